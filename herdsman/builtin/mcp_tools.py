@@ -1,0 +1,98 @@
+"""The tools of MCP servers, the hub's among them."""
+
+import math
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import httpx2
+import mcp
+from acp import RequestError
+from acp.schema import HttpMcpServer, McpServerStdio
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+from mcp.types import TextContent
+
+from herdsman.builtin.error_codes import INTERNAL_ERROR
+from herdsman.builtin.tool import Action, Tool, ToolError
+
+McpServer = HttpMcpServer | McpServerStdio
+
+SETUP_SECONDS = 60
+
+
+@asynccontextmanager
+async def connect_tools(
+    own_tools: Iterable[Tool], servers: Iterable[McpServer], folder: Path
+) -> AsyncIterator[dict[str, Tool]]:
+    """Connect to the servers, and yield all tools by name. A name that is taken gets its server's in front."""
+    tools = {tool.name: tool for tool in own_tools}
+    try:
+        async with AsyncExitStack() as connections:
+            for server in servers:
+                try:
+                    client = await _connect(server, folder, connections)
+                    listed = await _list_tools(client)
+                except Exception as error:
+                    message = f"The MCP server {server.name} gave no tools: {_sole_cause(error)}"
+                    raise RequestError(INTERNAL_ERROR, message) from error
+                for tool in listed:
+                    name = f"{server.name}_{tool.name}" if tool.name in tools else tool.name
+                    tools[name] = Tool(name, tool.description or "", tool.input_schema, partial(_action, client, tool))
+            yield tools
+    except ExceptionGroup as group:  # each connection's task groups wrap whatever the turn raises
+        raise _sole_cause(group) from None
+
+
+async def _connect(server: McpServer, folder: Path, connections: AsyncExitStack) -> mcp.Client:
+    if isinstance(server, McpServerStdio):
+        env = {variable.name: variable.value for variable in server.env}
+        transport = stdio_client(
+            mcp.StdioServerParameters(command=server.command, args=server.args, env=env, cwd=folder)
+        )
+    else:
+        http = httpx2.AsyncClient(
+            headers={header.name: header.value for header in server.headers},
+            timeout=None,  # the MCP client keeps the time
+            trust_env=False,  # a proxy must not get the hub's token
+        )
+        await connections.enter_async_context(http)
+        transport = streamable_http_client(
+            server.url,
+            http_client=http,
+            max_sse_event_size=None,  # a result that is refused for its size would take its inbox with it
+            keep_open_on_network_error=True,
+        )
+    return await connections.enter_async_context(mcp.Client(transport, read_timeout_seconds=SETUP_SECONDS))
+
+
+async def _list_tools(client: mcp.Client) -> list[mcp.Tool]:
+    page = await client.list_tools()
+    tools = list(page.tools)
+    while page.next_cursor:
+        page = await client.list_tools(cursor=page.next_cursor)
+        tools += page.tools
+    return tools
+
+
+def _action(client: mcp.Client, tool: mcp.Tool, arguments: dict[str, Any]) -> Action:
+    async def call() -> str:
+        # No limit: a call may wait many minutes for another session.
+        result = await client.call_tool(tool.name, arguments, read_timeout_seconds=math.inf)
+        text = "\n".join(
+            block.text if isinstance(block, TextContent) else f"[{block.type} content left out]"
+            for block in result.content
+        )
+        if result.is_error:
+            raise ToolError(text)
+        return text
+
+    return Action(tool.name, "other", call)
+
+
+def _sole_cause(error: Exception) -> Exception:
+    while isinstance(error, ExceptionGroup) and len(error.exceptions) == 1:
+        error = error.exceptions[0]
+    return error
