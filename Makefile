@@ -14,7 +14,7 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict herdsman
 	$(BIN)/lint-imports
-	$(BIN)/herdsman policy test policies/tests
+	$(BIN)/herdsman policy test
 
 format: .venv/installed
 	$(BIN)/ruff check --fix-only .

@@ -1,0 +1,1 @@
+"""Reaches the hub from another process. Standard library only, so that a command starts at once."""

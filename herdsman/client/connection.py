@@ -1,0 +1,71 @@
+"""Asks a running hub."""
+
+import http.client
+import json
+import os
+from contextlib import closing
+from typing import Any
+
+from herdsman.home import Address, Home
+from herdsman.model.errors import Code, HerdsmanError
+
+Answer = dict[str, Any]
+
+_PROOF_OF_LIFE_SECONDS = 5
+
+
+class RefusalError(HerdsmanError):
+    """An error that a hub answered with."""
+
+    def __init__(self, answer: Answer) -> None:
+        super().__init__(Code(answer["error"]["code"]), answer["error"]["message"])
+        self.hub = answer["hub"]
+
+
+class HubGoneError(HerdsmanError):
+    def __init__(self) -> None:
+        super().__init__(
+            Code.UNAVAILABLE,
+            "The hub went away before it answered. Whatever it had accepted is stored: see `herdsman status`.",
+        )
+
+
+class Connection:
+    def __init__(self, address: Address, token: str | None = None) -> None:
+        """Speak with a session's `token`, else as the person."""
+        self.address = address
+        self._token = token or address.token
+
+    def ask(self, command: str, /, **arguments: object) -> Answer:
+        """Run one of the hub's commands, and raise its error if it has one."""
+        return self._post(command, arguments, timeout=None)
+
+    def hub_status(self) -> Answer:
+        return self._post("hub_status", {}, _PROOF_OF_LIFE_SECONDS)
+
+    def _post(self, command: str, arguments: dict[str, object], timeout: float | None) -> Answer:
+        headers = {
+            "Authorization": b"Bearer " + self._token.encode("unicode_escape"),
+            "Herdsman-Pid": b"%d" % os.getpid(),
+        }
+        try:
+            with closing(http.client.HTTPConnection("127.0.0.1", self.address.port, timeout=timeout)) as link:
+                link.request("POST", f"/api/{command}", json.dumps(arguments).encode(), headers)
+                answer: Answer = json.load(link.getresponse())
+        except (OSError, http.client.HTTPException, ValueError) as error:
+            raise HubGoneError from error
+        if "error" in answer:
+            raise RefusalError(answer)
+        return answer
+
+
+def running_hub(home: Home) -> Answer | None:
+    """The status of the home's hub, if there is one that answers."""
+    # The lock comes first: another program may have the old port, and must not be sent the token.
+    if not home.is_held() or not (address := home.read_address()):
+        return None
+    try:
+        status = Connection(address).hub_status()
+    except HerdsmanError:
+        return None
+    return status if status["running"] else None

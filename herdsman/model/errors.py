@@ -1,0 +1,36 @@
+"""The one error that crosses Herdsman's boundaries."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+
+class Code(StrEnum):
+    INVALID_ARGUMENT = "invalid_argument"
+    DENIED = "denied"
+    NOT_FOUND = "not_found"
+    OFFLINE = "offline"
+    CONFLICT = "conflict"
+    RETIRED = "retired"
+    STALE = "stale"
+    UNSAFE = "unsafe"
+    TOO_LARGE = "too_large"
+    UNAVAILABLE = "unavailable"
+
+
+class HerdsmanError(Exception):
+    """A refusal or failure. Its message names the cause and what to do next."""
+
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message}
+
+
+def listing(names: Iterable[str], most: int = 20) -> str:
+    """Name what there is, briefly enough for a message."""
+    known = list(names)
+    more = f" and {len(known) - most} more" if len(known) > most else ""
+    return ", ".join(known[:most]) + more or "none"

@@ -1,0 +1,10 @@
+"""The limits that no setting changes."""
+
+KIB = 1024
+MIB = 1024 * KIB
+
+TEXT_BYTES = 256 * KIB
+FILE_BYTES = MIB
+FILES_PER_CALL = 20
+REQUEST_BYTES = 8 * MIB
+NAME_LENGTH = 64

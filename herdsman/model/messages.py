@@ -1,0 +1,52 @@
+"""Messages, and the envelopes that carry them in a prompt."""
+
+import html
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class Kind(StrEnum):
+    OPERATOR = auto()
+    TASK = auto()
+    INSTRUCTION = auto()
+    MESSAGE = auto()
+    RESULT = auto()
+    INTEGRATION = auto()
+    REMOVAL = auto()
+
+
+class ResultOutcome(StrEnum):
+    DONE = auto()
+    BLOCKED = auto()
+    FAILED = auto()
+
+
+_LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_LINE_BREAK = re.compile(f"[{_LINE_BREAKS}]")
+_TAG_AT_LINE_START = re.compile(f"(^|[{_LINE_BREAKS}])<(?=/?message)")
+
+
+def defused(text: str) -> str:
+    """Escape only what could open or close an envelope, so that ordinary code arrives unchanged."""
+    return _TAG_AT_LINE_START.sub(r"\1&lt;", text)
+
+
+@dataclass(frozen=True)
+class Envelope:
+    """A message as its receiver gets it."""
+
+    attributes: Mapping[str, str]
+    text: str
+
+    def in_prompt(self) -> str:
+        head = " ".join(f'{name}="{_escaped(value)}"' for name, value in self.attributes.items())
+        return f"<message {head}>\n{defused(self.text)}\n</message>"
+
+    def in_inbox(self) -> dict[str, str]:
+        return {**self.attributes, "text": self.text}
+
+
+def _escaped(value: str) -> str:
+    return _LINE_BREAK.sub(lambda match: f"&#{ord(match[0])};", html.escape(value))

@@ -1,0 +1,30 @@
+"""The roles, and who answers to whom. Who may do what is the policy's to say."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class Role(StrEnum):
+    CHIEF = auto()
+    MANAGER = auto()
+    LEAD = auto()
+    AGENT = auto()
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where a session stands in the hierarchy."""
+
+    role: Role
+    project: str | None
+    assigned: bool
+
+
+def reports_to(member: Position, supervisor: Position) -> bool:
+    match supervisor.role:
+        case Role.MANAGER:
+            return member.role is Role.LEAD and member.project == supervisor.project
+        case Role.CHIEF:
+            return member.role is Role.MANAGER or (member.role is Role.LEAD and not member.assigned)
+        case _:
+            return False

@@ -1,0 +1,28 @@
+"""Strict shapes for input, and plain words for what is wrong with it."""
+
+import difflib
+from collections.abc import Iterable
+
+from pydantic import BaseModel, ConfigDict
+from pydantic_core import ErrorDetails
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def dotted(problem: ErrorDetails) -> str:
+    return ".".join(map(str, problem["loc"]))
+
+
+def reason(problem: ErrorDetails) -> str:
+    message = problem["msg"].removeprefix("Value error, ")
+    return message[0].lower() + message[1:]
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that points from a mistyped word to the right one."""
+    choices = sorted(known)
+    if nearest := difflib.get_close_matches(word, choices, n=1):
+        return f"Did you mean `{nearest[0]}`?"
+    return f"Choose from: {', '.join(choices)}." if choices else "Leave it out."

@@ -1,0 +1,131 @@
+"""The states that things are in, and every legal move between them."""
+
+from collections.abc import Mapping
+from enum import StrEnum, auto
+
+
+class Lifecycle(StrEnum):
+    """Whether a session may work at all. A live one need not have a process."""
+
+    LIVE = auto()
+    PAUSED = auto()
+    ENDED = auto()
+
+
+class Activity(StrEnum):
+    """What a live session is doing."""
+
+    STARTING = auto()
+    IDLE = auto()
+    THINKING = auto()
+    TOOL = auto()
+
+
+class TurnOutcome(StrEnum):
+    ANSWERED = auto()
+    CUT = auto()  # stopped on purpose: its messages count as delivered
+    FAILED = auto()  # an error, or no answer: its messages come again
+    LOST = auto()  # the hub or the session went away under it: its messages come again
+
+
+class EntryKind(StrEnum):
+    """What a piece of a transcript is."""
+
+    HEARD = auto()
+    SAID = auto()
+    RAN = auto()
+
+
+class AssignmentState(StrEnum):
+    WAITING = auto()
+    ACTIVE = auto()
+    PAUSED = auto()
+    RETIRED = auto()
+
+
+class WorktreeState(StrEnum):
+    """`CUTTING` and `REMOVING` are intents, stored before Git acts so that a restart can finish the job."""
+
+    CUTTING = auto()
+    PRESENT = auto()
+    REMOVING = auto()
+    GONE = auto()
+
+
+class MessageState(StrEnum):
+    QUEUED = auto()
+    DELIVERED = auto()
+    DROPPED = auto()
+
+
+class ApprovalKind(StrEnum):
+    REMOVE_WORKTREE = auto()
+    INTEGRATE = auto()
+    PERMISSION = auto()
+
+
+class ApprovalState(StrEnum):
+    PENDING = auto()
+    APPROVED = auto()
+    DENIED = auto()
+    VOID = auto()  # what it asked about is no longer so
+
+
+class IntegrationState(StrEnum):
+    ASKING = auto()
+    QUEUED = auto()
+    DONE = auto()
+
+
+class IntegrationOutcome(StrEnum):
+    MERGED = auto()
+    CONFLICT = auto()
+    CHECK_FAILED = auto()
+    NEEDS_UPDATE = auto()
+    STALE = auto()
+    DENIED = auto()
+    BLOCKED = auto()
+
+    @property
+    def is_for_the_lead(self) -> bool:
+        """Whether the cure is more work on the branch."""
+        return self in (self.CONFLICT, self.CHECK_FAILED, self.NEEDS_UPDATE)
+
+
+_MOVES: Mapping[type[StrEnum], Mapping[StrEnum, set[StrEnum]]] = {
+    Lifecycle: {
+        Lifecycle.LIVE: {Lifecycle.PAUSED, Lifecycle.ENDED},
+        Lifecycle.PAUSED: {Lifecycle.LIVE, Lifecycle.ENDED},
+    },
+    AssignmentState: {
+        AssignmentState.WAITING: {AssignmentState.ACTIVE, AssignmentState.RETIRED},
+        AssignmentState.ACTIVE: {AssignmentState.PAUSED, AssignmentState.RETIRED},
+        AssignmentState.PAUSED: {AssignmentState.ACTIVE, AssignmentState.RETIRED},
+    },
+    WorktreeState: {
+        WorktreeState.CUTTING: {WorktreeState.PRESENT},
+        WorktreeState.PRESENT: {WorktreeState.REMOVING, WorktreeState.GONE},
+        WorktreeState.REMOVING: {WorktreeState.PRESENT, WorktreeState.GONE},
+    },
+    MessageState: {
+        MessageState.QUEUED: {MessageState.DELIVERED, MessageState.DROPPED},
+    },
+    ApprovalState: {
+        ApprovalState.PENDING: {ApprovalState.APPROVED, ApprovalState.DENIED, ApprovalState.VOID},
+    },
+    IntegrationState: {
+        IntegrationState.ASKING: {IntegrationState.QUEUED, IntegrationState.DONE},
+        IntegrationState.QUEUED: {IntegrationState.DONE},
+    },
+}
+
+
+def may_move(old: StrEnum, new: StrEnum) -> bool:
+    return new in _MOVES[type(old)].get(old, set())
+
+
+def status_of(lifecycle: Lifecycle, activity: Activity, reason: str | None) -> str:
+    """The one word for a session that rows show."""
+    if lifecycle is not Lifecycle.LIVE:
+        return lifecycle
+    return "blocked" if reason else activity

@@ -1,0 +1,22 @@
+"""Text from people, models and programs."""
+
+import re
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def well_formed(text: str) -> str:
+    """Replace lone surrogates, which JSON can spell but UTF-8, and so SQLite and MCP, cannot."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def beginning(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + "…"
+
+
+def ending(text: str, length: int) -> str:
+    return text if len(text) <= length else "…" + text[-length:]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
