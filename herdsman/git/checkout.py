@@ -1,0 +1,66 @@
+"""One working tree: its head, its files and the operation that it may be in the middle of."""
+
+from pathlib import Path
+
+import anyio
+
+from herdsman.git.command import BRANCHES, CHECKOUT_SECONDS, Output, run_git
+from herdsman.model.text import well_formed
+
+_OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "sequencer": "cherry-pick or revert",
+    "BISECT_START": "bisect",
+}
+# These detach the head, and come back to the branch that they name.
+_BRANCH_BOOKMARKS = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
+
+
+class Checkout:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    async def git(self, *arguments: str) -> Output:
+        return await run_git(self.path, *arguments)
+
+    async def git_dir(self) -> anyio.Path:
+        return anyio.Path((await self.git("rev-parse", "--absolute-git-dir")).text)
+
+    async def branch(self) -> str | None:
+        found = await run_git(self.path, "symbolic-ref", "--quiet", "HEAD", accept=(0, 1))
+        return found.text.removeprefix(BRANCHES) or None
+
+    async def uncommitted(self) -> list[str]:
+        """Changed, staged and untracked files, whatever the person's Git settings hide."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+        return [well_formed(field[3:]) for field in (await self.git("status", *options)).fields]
+
+    async def ignored(self) -> list[str]:
+        """Ignored files. A folder that is ignored whole is one entry, with a slash at its end."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
+        return [field[3:] for field in (await self.git("status", *options)).fields if field.startswith("!!")]
+
+    async def operation(self) -> str | None:
+        """The name of the Git operation that is under way, if one is."""
+        git_dir = await self.git_dir()
+        for marker, name in _OPERATIONS.items():
+            if await (git_dir / marker).exists():
+                return name
+        return None
+
+    async def will_return_to(self, branch: str) -> bool:
+        """Whether a paused rebase or bisect holds this branch, though the head is detached."""
+        git_dir = await self.git_dir()
+        for bookmark in (git_dir / name for name in _BRANCH_BOOKMARKS):
+            if await bookmark.exists():
+                return (await bookmark.read_text(errors="replace")).strip().removeprefix(BRANCHES) == branch
+        return False
+
+    async def fast_forward(self, commit: str) -> None:
+        """Advance the branch and its files together. Git refuses if that would touch uncommitted work."""
+        options = ("--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore")
+        await run_git(self.path, "merge", *options, commit, seconds=CHECKOUT_SECONDS)

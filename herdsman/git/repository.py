@@ -1,0 +1,110 @@
+"""A repository's refs, history and objects: everything that needs no working tree."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from herdsman.git.command import BRANCHES, GitError, Output, run_git
+from herdsman.git.worktrees import Worktrees
+from herdsman.model.text import well_formed
+
+_SIGNING_SECONDS = 20
+# For commits that only Git's merge machinery ever sees.
+_PLACEHOLDER_IDENTITY = ("-c", "user.name=Herdsman", "-c", "user.email=herdsman@localhost")
+
+
+@dataclass(frozen=True)
+class Merge:
+    tree: str
+    conflicts: list[str]
+
+
+class Repository:
+    """Commits are full object IDs. Branches are short names, which no tag can shadow here."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.worktrees = Worktrees(root)
+
+    async def primary_branch(self) -> str | None:
+        """The branch that the primary checkout has, unless it is detached."""
+        return (await self._ask("symbolic-ref", "--quiet", "HEAD")).text.removeprefix(BRANCHES) or None
+
+    async def branches(self, *, merged_into: str | None = None) -> dict[str, str]:
+        """The head of each local branch."""
+        only = [f"--merged={merged_into}"] if merged_into else []
+        listed = await run_git(self.root, "for-each-ref", "--format=%(objectname) %(refname)", *only, BRANCHES)
+        pairs = (line.split(" ", 1) for line in listed.text.split("\n") if line)
+        return {ref.removeprefix(BRANCHES): commit for commit, ref in pairs}
+
+    async def head_of(self, branch: str) -> str | None:
+        return await self.resolve(BRANCHES + branch)
+
+    async def resolve(self, revision: str) -> str | None:
+        found = await self._ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return found.text if found.status == 0 and found.text.isalnum() else None
+
+    async def tree_of(self, commit: str) -> str:
+        return (await run_git(self.root, "rev-parse", f"{commit}^{{tree}}")).text
+
+    async def is_branch_name(self, name: str) -> bool:
+        if name.startswith(("-", "refs/")) or name in ("HEAD", "@"):
+            return False
+        return (await self._ask("check-ref-format", BRANCHES + name)).status == 0
+
+    async def contains(self, commit: str, ancestor: str) -> bool:
+        """Whether `ancestor` is in the history of `commit`. One that Git has collected is not."""
+        if not await self.resolve(ancestor):
+            return False
+        return (await self._ask("merge-base", "--is-ancestor", ancestor, commit)).status == 0
+
+    async def commits(self, base: str, head: str) -> list[str]:
+        """The short ID and subject of each commit that `head` adds to `base`, oldest first."""
+        options = ("-z", "--reverse", "--no-show-signature", "--format=%h %s")
+        return _readable(await run_git(self.root, "log", *options, f"{base}..{head}", "--"))
+
+    async def changed_paths(self, base: str, head: str) -> list[str]:
+        """What `head` has changed since it left `base`. A rename counts as both of its paths."""
+        options = ("--name-only", "-z", "--no-renames", "--ignore-submodules=none")
+        return _readable(await run_git(self.root, "diff", *options, f"{base}...{head}", "--"))
+
+    async def merge(self, base: str, head: str) -> Merge:
+        """Merge in the object store alone."""
+        options = ("--write-tree", "--name-only", "--no-messages", "-z")
+        merged = await run_git(self.root, "merge-tree", *options, base, head, accept=(0, 1))
+        if not merged.fields:  # it exits with 1 for a bad commit too
+            raise GitError(f"Git could not merge {head} into {base} in {self.root}: one of them is missing.")
+        tree, *conflicts = _readable(merged)
+        return Merge(tree, conflicts or ["(Git names no file)"] * merged.status)
+
+    async def commit(self, tree: str, parents: list[str], message: str) -> str:
+        """Make a commit as the person, signed if theirs are."""
+        signs = (await self._ask("config", "--type=bool", "commit.gpgsign")).text == "true"
+        arguments = [*_parents(parents), *["-S"] * signs, "-m", message]
+        return (await run_git(self.root, "commit-tree", tree, *arguments, seconds=_SIGNING_SECONDS)).text
+
+    async def as_if_merged(self, commit: str, squashed: str) -> str:
+        """A stand-in for `commit` whose history also holds `squashed`, so that Git finds the true merge base."""
+        arguments = (f"{commit}^{{tree}}", *_parents([commit, squashed]), "-m", "Squashed earlier")
+        return (await run_git(self.root, *_PLACEHOLDER_IDENTITY, "commit-tree", *arguments)).text
+
+    async def move_branch(self, branch: str, to: str, *, was: str | None) -> None:
+        """Move a branch that is checked out nowhere, unless someone else has. With `was=None`, create it."""
+        await run_git(self.root, "update-ref", "-m", "herdsman", BRANCHES + branch, to, was or "")
+
+    async def delete_branch(self, branch: str, *, at: str) -> None:
+        await run_git(self.root, "update-ref", "-d", BRANCHES + branch, at)
+
+    async def keep(self, ref: str, commit: str) -> None:
+        await run_git(self.root, "update-ref", ref, commit)
+
+    async def _ask(self, *arguments: str) -> Output:
+        """Run a command whose exit status 1 means no."""
+        return await run_git(self.root, *arguments, accept=(0, 1))
+
+
+def _parents(commits: list[str]) -> list[str]:
+    return [argument for commit in commits for argument in ("-p", commit)]
+
+
+def _readable(output: Output) -> list[str]:
+    return [well_formed(field) for field in output.fields]

@@ -1,0 +1,93 @@
+"""Git's inventory of a repository's worktrees, and changes to it."""
+
+import itertools
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import anyio
+
+from herdsman.git.checkout import Checkout
+from herdsman.git.command import BRANCHES, CHECKOUT_SECONDS, run_git
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Path
+    head: str | None
+    branch: str | None
+    bare: bool
+    locked: bool
+    prunable: bool
+
+
+class Worktrees:
+    """One command at a time: Git dies on a worktree that another command has half made."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._lock = anyio.Lock()
+
+    async def entries(self) -> list[Entry]:
+        """The primary checkout first."""
+        async with self._lock:
+            fields = (await run_git(self._root, "worktree", "list", "--porcelain", "-z")).fields
+        return [_entry(list(group)) for is_entry, group in itertools.groupby(fields, key=bool) if is_entry]
+
+    async def holder_of(self, branch: str) -> Entry | None:
+        """The worktree that has a branch checked out, or is in the middle of rebasing or bisecting it."""
+        for entry in await self.entries():
+            if entry.branch == branch:
+                return entry
+            detached = not entry.branch and not entry.bare and await anyio.Path(entry.path, ".git").exists()
+            if detached and await Checkout(entry.path).will_return_to(branch):
+                return entry
+        return None
+
+    async def add(self, path: Path, branch: str) -> None:
+        # Here alone the short name is right: it means the branch even beside a tag, where a full one detaches.
+        await self._change("add", "--quiet", "--", path, branch)
+
+    async def add_detached(self, path: Path, commit: str) -> None:
+        await self._change("add", "--quiet", "--detach", "--", path, commit)
+
+    async def remove(self, path: Path) -> None:
+        await self._change("remove", "--", path)
+
+    async def discard(self, path: Path) -> None:
+        """Delete a worktree that no agent has ever worked in, however much of it exists."""
+        await anyio.to_thread.run_sync(_delete_folder, path)
+        if find_entry(await self.entries(), path):
+            await self._change("remove", "--force", "--force", "--", path)
+
+    async def _change(self, *arguments: str | Path) -> None:
+        async with self._lock:
+            await run_git(self._root, "worktree", *arguments, seconds=CHECKOUT_SECONDS)
+
+
+def find_entry(entries: list[Entry], path: Path) -> Entry | None:
+    return next((entry for entry in entries if entry.path == path.resolve()), None)
+
+
+def _entry(fields: list[str]) -> Entry:
+    values = {name: value for name, _, value in (field.partition(" ") for field in fields)}
+    return Entry(
+        path=Path(values["worktree"]).resolve(),
+        head=values.get("HEAD"),
+        branch=values["branch"].removeprefix(BRANCHES) if "branch" in values else None,
+        bare="bare" in values,
+        locked="locked" in values,
+        prunable="prunable" in values,
+    )
+
+
+def _delete_folder(path: Path) -> None:
+    # Checks leave read-only folders behind, such as Go's module cache.
+    for folder, subfolders, _ in os.walk(path):
+        for subfolder in (Path(folder, name) for name in subfolders):
+            if not subfolder.is_symlink():
+                with suppress(OSError):
+                    subfolder.chmod(0o700)
+    shutil.rmtree(path, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Starts programs, and ends them with everything that they started."""

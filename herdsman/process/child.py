@@ -1,0 +1,74 @@
+"""A program that runs for the length of a block, and not a moment longer."""
+
+import subprocess
+import tempfile
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import anyio
+from anyio.abc import Process
+
+from herdsman.model.environment import MARK
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.limits import MIB
+from herdsman.process.identity import identify
+from herdsman.process.trees import end_tree
+
+_OUTPUT_KEPT_BYTES = 8 * MIB
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a program is run with. `mark` must be unique among the trees that run at once."""
+
+    environment: Mapping[str, str]
+    mark: str
+
+
+@dataclass(frozen=True)
+class Finished:
+    output: str
+    failure: str | None  # such as "exited with status 1"
+
+
+@asynccontextmanager
+async def spawn(
+    command: Sequence[str], folder: Path, context: Context, output: IO[bytes] | None = None
+) -> AsyncIterator[Process]:
+    """Start a program with three pipes, or with no input and both outputs in the file `output`."""
+    await anyio.lowlevel.checkpoint_if_cancelled()
+    try:
+        with anyio.CancelScope(shield=True):
+            process = await anyio.open_process(
+                command,
+                cwd=folder,
+                env={**context.environment, "PWD": str(folder), MARK: context.mark},
+                stdin=subprocess.DEVNULL if output else subprocess.PIPE,
+                stdout=output or subprocess.PIPE,
+                stderr=output or subprocess.PIPE,
+                start_new_session=True,
+            )
+    except (OSError, ValueError) as error:
+        raise HerdsmanError(Code.UNAVAILABLE, f"Could not start {command[0]} in {folder}: {error}") from error
+    root = identify(process.pid)
+    try:
+        yield process
+    finally:
+        await end_tree(context.mark, root)
+        with anyio.move_on_after(1, shield=True):
+            await process.aclose()
+
+
+async def run_shell(script: str, folder: Path, context: Context, seconds: float) -> Finished:
+    # A file, not a pipe: a child left in the background would hold a pipe open.
+    with tempfile.TemporaryFile() as output:
+        async with spawn(["/bin/sh", "-c", script], folder, context, output) as process:
+            failure: str | None = f"timed out after {seconds:g} s"
+            with anyio.move_on_after(seconds):
+                status = await process.wait()
+                failure = f"exited with status {status}" if status else None
+        output.seek(max(0, output.tell() - _OUTPUT_KEPT_BYTES))
+        return Finished(output.read().decode(errors="replace"), failure)

@@ -1,0 +1,37 @@
+"""Tells one process from a later one with the same pid."""
+
+from typing import NamedTuple
+
+import psutil
+
+
+class ProcessId(NamedTuple):
+    pid: int
+    started: float
+
+    def find(self) -> psutil.Process | None:
+        try:
+            return psutil.Process(self.pid) if identify(self.pid) == self else None
+        except psutil.Error:
+            return None
+
+
+def identify(pid: int) -> ProcessId | None:
+    try:
+        return ProcessId(pid, _started(psutil.Process(pid)))
+    except psutil.Error:
+        return None
+
+
+def lineage(pid: int) -> list[ProcessId]:
+    """A process and all those above it."""
+    try:
+        process = psutil.Process(pid)
+        return [ProcessId(each.pid, _started(each)) for each in (process, *process.parents())]
+    except psutil.Error:
+        return []
+
+
+def _started(process: psutil.Process) -> float:
+    # Linux counts from the boot, whose date moves whenever the clock is set.
+    return round(process.create_time() - (psutil.boot_time() if psutil.LINUX else 0), 2)

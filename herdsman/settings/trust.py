@@ -1,0 +1,23 @@
+"""Which version of each project file the person has seen. A file, not the store, as `policy` needs no hub."""
+
+import json
+from collections.abc import Iterable
+
+from herdsman.home import Home, write_private
+from herdsman.settings.sources import Source
+
+
+class Trust:
+    def __init__(self, home: Home) -> None:
+        self._file = home.trust
+        try:
+            self._versions: dict[str, str] = dict(json.loads(self._file.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            self._versions = {}
+
+    def covers(self, source: Source) -> bool:
+        return self._versions.get(str(source.path)) == source.version
+
+    def grant(self, sources: Iterable[Source]) -> None:
+        self._versions |= {str(source.path): source.version for source in sources}
+        write_private(self._file, json.dumps(self._versions, indent=2))

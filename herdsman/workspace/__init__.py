@@ -1,0 +1,1 @@
+"""The folders that agents and checks work in. Nothing else touches one."""

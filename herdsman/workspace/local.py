@@ -1,0 +1,87 @@
+"""A workspace on this machine."""
+
+import shutil
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+
+import anyio
+from anyio.abc import Process
+
+from herdsman.git.checkout import Checkout
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.limits import FILE_BYTES
+from herdsman.process.child import Context, Finished, run_shell, spawn
+from herdsman.workspace.losses import Losses, find_losses
+
+
+class Workspace:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._checkout = Checkout(path)
+
+    def spawn(self, command: Sequence[str], context: Context) -> AbstractAsyncContextManager[Process]:
+        return spawn(command, self.path, context)
+
+    async def run(self, script: str, context: Context, seconds: float) -> Finished:
+        return await run_shell(script, self.path, context, seconds)
+
+    async def exists(self) -> bool:
+        return await anyio.Path(self.path).exists()
+
+    async def uncommitted(self) -> list[str]:
+        return await self._checkout.uncommitted()
+
+    async def branch(self) -> str | None:
+        return await self._checkout.branch()
+
+    async def losses(self) -> Losses:
+        return await find_losses(self._checkout)
+
+    async def holds(self, name: str) -> bool:
+        """Whether a path stays inside, once its symlinks and `..` are followed."""
+        try:
+            path = await anyio.Path(self.path, name).resolve()
+        except (OSError, RuntimeError, ValueError):  # a loop of links, or a NUL
+            return False
+        return path.is_relative_to(await anyio.Path(self.path).resolve())
+
+    async def read(self, name: str) -> bytes:
+        path = anyio.Path(self.path, name)
+        if not await self.holds(name):
+            raise HerdsmanError(Code.DENIED, f"{name} leads outside your folder, {self.path}. Name a file inside it.")
+        try:
+            if not await path.is_file():
+                raise HerdsmanError(Code.NOT_FOUND, f"{name} is not a file in {self.path}. Check the path.")
+            async with await path.open("rb") as file:
+                content = await file.read(FILE_BYTES + 1)
+        except OSError as error:
+            raise HerdsmanError(Code.UNAVAILABLE, f"Could not read {name}: {error.strerror}.") from error
+        if len(content) > FILE_BYTES:
+            raise HerdsmanError(Code.TOO_LARGE, f"{name} is larger than 1 MiB. Send a part of it, or commit it.")
+        return content
+
+    async def copy_in(self, source: Path, patterns: Sequence[str]) -> None:
+        """Copy what matches from `source`. What is here already stays as it is."""
+        try:
+            await anyio.to_thread.run_sync(self._copy_in, source, patterns)
+        except OSError as error:
+            message = f"Could not copy into {self.path}: {error}. Check `copy` under [worktrees]."
+            raise HerdsmanError(Code.UNAVAILABLE, message) from error
+
+    def _copy_in(self, source: Path, patterns: Sequence[str]) -> None:
+        for pattern in patterns:
+            for match in [source / pattern] if (source / pattern).exists() else source.glob(pattern):
+                for file in match.rglob("*") if match.is_dir() else [match]:
+                    # A link that was named stands for its content. One inside a folder is part of the folder.
+                    if file.is_file() or file.is_symlink():
+                        self._copy_file(file, file.relative_to(source), follow=file == match)
+
+    def _copy_file(self, file: Path, name: Path, *, follow: bool) -> None:
+        copy = self.path / name
+        if not copy.is_symlink() and not copy.exists() and copy.resolve().is_relative_to(self.path.resolve()):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            draft = copy.with_name(f".{copy.name}.herdsman")  # so that a crash leaves no half of a file in its place
+            draft.unlink(missing_ok=True)
+            shutil.copy2(file, draft, follow_symlinks=follow)
+            draft.replace(copy)

@@ -1,0 +1,92 @@
+"""What removing a worktree would destroy. `git worktree remove` misses most of it, even unforced."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import anyio
+
+from herdsman.git.checkout import Checkout
+from herdsman.model.errors import listing
+from herdsman.model.text import well_formed
+
+_SUBMODULE_MODE = "160000"
+_SYMLINK_MODE = "120000"
+
+
+@dataclass(frozen=True)
+class Losses:
+    work: list[str]  # any of this forbids a removal
+    ignored: list[str]  # a person may give these up
+
+
+@dataclass(frozen=True)
+class _Tracked:
+    flag: str
+    mode: str
+    blob: str
+    name: str
+
+    @property
+    def is_hidden_from_status(self) -> bool:
+        return self.flag.islower() or self.flag == "S"  # assume-unchanged, skip-worktree
+
+
+async def find_losses(checkout: Checkout) -> Losses:
+    ignored = await checkout.ignored()
+    tracked = await _tracked(checkout)
+    operation = await checkout.operation()
+    found = {
+        "uncommitted files": await checkout.uncommitted(),
+        "edits that Git is told to overlook": await _hidden_edits(checkout, tracked),
+        "an unfinished Git operation": [operation] if operation else [],
+        "commits on no branch": await _stray_commits(checkout),
+        "refs of this worktree alone": await _private_refs(checkout),
+        "submodules that hold files": await anyio.to_thread.run_sync(_filled_submodules, checkout.path, tracked),
+        "repositories in ignored folders": await anyio.to_thread.run_sync(_nested_repositories, checkout.path, ignored),
+    }
+    work = [well_formed(f"{kind}: {listing(names)}") for kind, names in found.items() if names]
+    return Losses(work, [well_formed(name) for name in ignored])
+
+
+async def _tracked(checkout: Checkout) -> list[_Tracked]:
+    rows = (field.split("\t", 1) for field in (await checkout.git("ls-files", "-z", "-v", "--stage")).fields)
+    return [_Tracked(flag, mode, blob, name) for facts, name in rows for flag, mode, blob, _ in [facts.split()]]
+
+
+async def _hidden_edits(checkout: Checkout, tracked: list[_Tracked]) -> list[str]:
+    return [file.name for file in tracked if file.is_hidden_from_status and await _differs(checkout, file)]
+
+
+async def _differs(checkout: Checkout, file: _Tracked) -> bool:
+    path = anyio.Path(checkout.path, file.name)
+    if await path.is_symlink():
+        stored = (await checkout.git("cat-file", "blob", file.blob)).text
+        return file.mode != _SYMLINK_MODE or str(await path.readlink()) != stored
+    if await path.is_file():
+        return (await checkout.git("hash-object", "--", file.name)).text != file.blob
+    return await path.exists()  # a sparse checkout leaves files out, which loses nothing
+
+
+async def _stray_commits(checkout: Checkout) -> list[str]:
+    elsewhere = ("--not", "--branches", "--tags", "--remotes")
+    return (await checkout.git("rev-list", "--abbrev-commit", "HEAD", *elsewhere, "--")).text.split()
+
+
+async def _private_refs(checkout: Checkout) -> list[str]:
+    return (await checkout.git("for-each-ref", "--format=%(refname)", "refs/worktree/")).text.split()
+
+
+def _filled_submodules(root: Path, tracked: list[_Tracked]) -> list[str]:
+    folders = (file.name for file in tracked if file.mode == _SUBMODULE_MODE)
+    return [name for name in folders if (root / name).is_dir() and any((root / name).iterdir())]
+
+
+def _nested_repositories(root: Path, ignored: list[str]) -> list[str]:
+    return [
+        str(Path(folder).relative_to(root))
+        for name in ignored
+        if name.endswith("/")
+        for folder, subfolders, files in os.walk(root / name)
+        if ".git" in subfolders or ".git" in files or ("HEAD" in files and {"objects", "refs"} <= set(subfolders))
+    ]
