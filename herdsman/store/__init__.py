@@ -1,0 +1,1 @@
+"""The SQLite store. It is the truth: memory holds only what can be rebuilt from it."""

@@ -1,0 +1,64 @@
+"""Opens the database file, with its schema up to date."""
+
+import sqlite3
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, inspect, text
+
+from herdsman.bundled import bundled
+from herdsman.model.errors import Code, HerdsmanError
+
+# The newest migration. A store that is already there opens without the half second that Alembic takes to import.
+REVISION = "0001"
+
+
+def open_engine(path: Path) -> Engine:
+    path.touch(mode=0o600)
+    # A batch migration rebuilds a table, and with foreign keys on, dropping the old one would cascade.
+    with _engine(path, foreign_keys=False).begin() as connection:
+        if (revision := _revision(connection)) != REVISION:
+            _migrate(connection, path, revision)
+    return _engine(path, foreign_keys=True)
+
+
+def _engine(path: Path, *, foreign_keys: bool) -> Engine:
+    # No parameters in errors, since those are logged and these are people's words.
+    engine = create_engine(URL.create("sqlite", database=str(path)), poolclass=NullPool, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None  # the driver's own BEGIN would leave out DDL and savepoints
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute(f"PRAGMA foreign_keys = {int(foreign_keys)}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    return engine
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision
+
+
+def _migrate(connection: Connection, path: Path, revision: str | None) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.script import ScriptDirectory
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(bundled("migrations")).replace("%", "%%"))
+    if revision and revision not in {
+        script.revision for script in ScriptDirectory.from_config(config).walk_revisions()
+    }:
+        raise HerdsmanError(
+            Code.UNAVAILABLE, f"{path} was written by a newer Herdsman, and was left as it is. Upgrade Herdsman."
+        )
+    command.upgrade(config, REVISION)
+    if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+        raise HerdsmanError(Code.UNAVAILABLE, f"Migrating {path} would break it, so it was left as it is.")

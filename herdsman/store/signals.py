@@ -1,0 +1,54 @@
+"""Wake-ups that follow a commit. One only ever says "look", so a lost or a spare one harms nothing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
+
+import anyio
+
+
+class Topic(Enum):
+    """What changed. Each comes with the ID of the thing that it changed for."""
+
+    MAIL = auto()  # session: its mailboxes
+    SESSION = auto()  # session: it was started, stopped or resumed, or its processes are gone
+    SLOTS = auto()  # project: waiting work, or how many Leads are at work
+    MERGES = auto()  # project: its merge queue
+    WORKTREE = auto()  # assignment: its worktree's state
+    APPROVAL = auto()  # approval: it is no longer pending
+    FEED = auto()  # EVERYONE: anything that a person may be watching
+
+
+EVERYONE = ""
+
+
+class Signals:
+    def __init__(self) -> None:
+        self._listeners: defaultdict[Topic, list[Callable[[str], None]]] = defaultdict(list)
+        self._waiters: dict[tuple[Topic, str], set[anyio.Event]] = {}
+
+    def listen(self, topic: Topic, listener: Callable[[str], None]) -> None:
+        self._listeners[topic].append(listener)
+
+    @contextmanager
+    def expect(self, topic: Topic, key: str) -> Iterator[anyio.Event]:
+        """An event that the next such signal sets. Enter before looking, or the signal may come in between."""
+        waiters = self._waiters.setdefault((topic, key), set())
+        waiters.add(event := anyio.Event())
+        try:
+            yield event
+        finally:
+            waiters.remove(event)
+            if not waiters:
+                del self._waiters[topic, key]
+
+    def rouse_waiters(self) -> None:
+        for event in set().union(*self._waiters.values()):
+            event.set()
+
+    def fire(self, topic: Topic, key: str) -> None:
+        for event in self._waiters.get((topic, key), ()):
+            event.set()
+        for listener in self._listeners[topic]:
+            listener(key)

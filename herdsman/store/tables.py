@@ -1,0 +1,301 @@
+"""Every table. Uniqueness is held by partial indexes, and state columns accept legal moves only."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, CheckConstraint, Enum, ForeignKey, Index, MetaData, text
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship, validates
+
+from herdsman.model.clock import now
+from herdsman.model.messages import Kind
+from herdsman.model.roles import Position, Role
+from herdsman.model.states import (
+    Activity,
+    ApprovalKind,
+    ApprovalState,
+    AssignmentState,
+    EntryKind,
+    IntegrationOutcome,
+    IntegrationState,
+    Lifecycle,
+    MessageState,
+    TurnOutcome,
+    WorktreeState,
+    may_move,
+)
+from herdsman.store.columns import Folder, Serial, Unicode
+
+_IDS_ARE_NEVER_REUSED = {"sqlite_autoincrement": True}
+
+
+def _index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    return Index(name, *columns, unique=unique, sqlite_where=text(where))
+
+
+class Row(DeclarativeBase):
+    # SQLite alters a table by rebuilding it, and Alembic can only do that to constraints with names.
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ck": "ck_%(table_name)s_%(constraint_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        str: Unicode,
+        Path: Folder,
+        StrEnum: Enum(
+            StrEnum, native_enum=False, length=32, values_callable=lambda kind: [each.value for each in kind]
+        ),
+        list[str]: JSON,
+        dict[str, str]: JSON,
+        dict[str, Any]: JSON,
+    }
+
+    created: Mapped[float] = mapped_column(default=now, sort_order=1)
+
+    @validates("state", "lifecycle")
+    def _check_move(self, column: str, new: StrEnum) -> StrEnum:
+        if (old := getattr(self, column)) not in (None, new) and not may_move(old, new):
+            raise AssertionError(f"{type(self).__name__}.{column} cannot move from {old} to {new}")
+        return new
+
+
+class Project(Row):
+    __tablename__ = "projects"
+    __table_args__ = _IDS_ARE_NEVER_REUSED
+
+    id: Mapped[str] = mapped_column(Serial("p"), primary_key=True, autoincrement=True)
+    git_dir: Mapped[Path] = mapped_column(unique=True)
+    root: Mapped[Path]
+
+
+class Session(Row):
+    __tablename__ = "sessions"
+    __table_args__ = (
+        _index("one_session_a_name", "name", unique=True, where="lifecycle != 'ended'"),
+        _index("one_chief", "role", unique=True, where="role = 'chief' AND lifecycle != 'ended'"),
+        _index("one_manager_a_project", "project_id", unique=True, where="role = 'manager' AND lifecycle != 'ended'"),
+        _IDS_ARE_NEVER_REUSED,
+    )
+
+    id: Mapped[str] = mapped_column(Serial("s"), primary_key=True, autoincrement=True)
+    name: Mapped[str]
+    role: Mapped[Role]
+    attached: Mapped[bool] = mapped_column(default=False)
+    project_id: Mapped[str | None] = mapped_column(ForeignKey("projects.id"), index=True)
+    owner_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"))
+    folder: Mapped[Path]
+    tag: Mapped[str]
+    token_hash: Mapped[str | None] = mapped_column(unique=True)
+    note: Mapped[str | None]
+
+    # The session whose command started this tree, unless it is this one, and the storable part of its environment.
+    origin_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"))
+    environment: Mapped[dict[str, str]]
+
+    lifecycle: Mapped[Lifecycle] = mapped_column(default=Lifecycle.LIVE)
+    activity: Mapped[Activity] = mapped_column(default=Activity.IDLE)
+    tool: Mapped[str | None]
+    reason: Mapped[str | None]  # why it is blocked, or why the hub paused it
+
+    harness: Mapped[str | None]  # as asked for; else the settings choose at each launch
+    model: Mapped[str | None]
+    conversation: Mapped[str | None]
+    conversation_harness: Mapped[str | None]
+    needs_recap: Mapped[bool] = mapped_column(default=False)  # the conversation is new, and has been told nothing yet
+
+    generation: Mapped[int] = mapped_column(default=0)  # moves on at each launch and each stop
+    launched: Mapped[bool] = mapped_column(default=False)  # processes of a launch may exist
+    pid: Mapped[int | None]
+    pid_started: Mapped[float | None]
+    failures: Mapped[int] = mapped_column(default=0)  # in a row
+
+    owed_result: Mapped[str | None]  # the text so far of the result that it owes
+    last_result: Mapped[str | None]
+
+    context_used: Mapped[int | None]
+    context_size: Mapped[int | None]
+    tokens: Mapped[int | None]
+    usd: Mapped[float | None]
+    usd_reported: Mapped[float] = mapped_column(default=0)  # the harness's last running total
+
+    project: Mapped[Project | None] = relationship(lazy="joined")
+    assignment: Mapped["Assignment | None"] = relationship(
+        back_populates="lead", foreign_keys="Assignment.lead_id", lazy="joined"
+    )
+
+    @property
+    def position(self) -> Position:
+        return Position(self.role, self.project_id, assigned=self.assignment is not None)
+
+
+class Assignment(Row):
+    __tablename__ = "assignments"
+    __table_args__ = (
+        _index("one_assignment_a_branch", "project_id", "branch", unique=True, where="state != 'retired'"),
+        _IDS_ARE_NEVER_REUSED,
+    )
+
+    id: Mapped[str] = mapped_column(Serial("w"), primary_key=True, autoincrement=True)
+    project_id: Mapped[str] = mapped_column(ForeignKey("projects.id"), index=True)
+    delegator_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"))
+    lead_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"), unique=True)
+    state: Mapped[AssignmentState] = mapped_column(default=AssignmentState.WAITING)
+    branch: Mapped[str]
+    target: Mapped[str]
+    base: Mapped[str | None]  # a commit; else the target's head when the worktree is cut
+    task: Mapped[str]
+    evidence: Mapped[list[str]]
+    harness: Mapped[str | None]
+    model: Mapped[str | None]
+
+    head: Mapped[str | None]  # when Git was last asked
+    reported_head: Mapped[str | None]
+    merged: Mapped[bool] = mapped_column(default=False)
+
+    project: Mapped[Project] = relationship(lazy="joined")
+    lead: Mapped[Session | None] = relationship(back_populates="assignment", foreign_keys=lead_id)
+    worktree: Mapped["Worktree | None"] = relationship(lazy="joined", cascade="all, delete-orphan")
+
+
+class Worktree(Row):
+    __tablename__ = "worktrees"
+
+    assignment_id: Mapped[str] = mapped_column(ForeignKey("assignments.id"), primary_key=True)
+    state: Mapped[WorktreeState] = mapped_column(default=WorktreeState.CUTTING)
+    path: Mapped[Path] = mapped_column(unique=True)
+    start: Mapped[str]
+    owns_branch: Mapped[bool]  # the branch was made for it, and goes again if the cut fails
+    prepared: Mapped[bool] = mapped_column(default=False)
+    removal_head: Mapped[str | None]  # the branch's head when its removal was allowed
+    removal_error: Mapped[dict[str, str] | None]  # why the last removal came to nothing
+
+
+class Turn(Row):
+    __tablename__ = "turns"
+    __table_args__ = (
+        _index("one_open_turn", "session_id", unique=True, where="outcome IS NULL"),
+        _IDS_ARE_NEVER_REUSED,
+    )
+
+    id: Mapped[str] = mapped_column(Serial("t"), primary_key=True, autoincrement=True)
+    session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), index=True)
+    generation: Mapped[int]
+    woken_by: Mapped[str] = mapped_column(Serial("m"))  # no foreign key: messages point here
+    outcome: Mapped[TurnOutcome | None]
+    text: Mapped[str | None]  # its final text, or why it failed
+    tokens: Mapped[int | None]
+    ended: Mapped[float | None]
+
+
+class Message(Row):
+    """It goes to a session's mailbox, or to a project's Manager seat, which outlives its holder."""
+
+    __tablename__ = "messages"
+    __table_args__ = (
+        CheckConstraint("(receiver_id IS NULL) != (seat_id IS NULL)", name="one_mailbox"),
+        Index(None, "receiver_id", "state"),
+        Index(None, "seat_id", "state"),
+        _IDS_ARE_NEVER_REUSED,
+    )
+
+    id: Mapped[str] = mapped_column(Serial("m"), primary_key=True, autoincrement=True)
+    receiver_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"))
+    seat_id: Mapped[str | None] = mapped_column(ForeignKey("projects.id"))
+    sender_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"))
+    kind: Mapped[Kind]
+    state: Mapped[MessageState] = mapped_column(default=MessageState.QUEUED)
+    text: Mapped[str]
+    attributes: Mapped[dict[str, str]]
+    gives_work: Mapped[bool]
+
+    in_flight: Mapped[bool] = mapped_column(default=False)  # handed over, and not yet known to have arrived
+    handovers: Mapped[int] = mapped_column(default=0)
+    turn_id: Mapped[str | None] = mapped_column(ForeignKey("turns.id"))  # the last that carried it
+
+
+class Evidence(Row):
+    __tablename__ = "evidence"
+    __table_args__ = _IDS_ARE_NEVER_REUSED
+
+    id: Mapped[str] = mapped_column(Serial("e"), primary_key=True, autoincrement=True)
+    author_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"), index=True)
+    name: Mapped[str]
+    content: Mapped[bytes]
+
+
+class Enclosure(Row):
+    """Evidence sent with a message. Whoever has the mailbox may read it."""
+
+    __tablename__ = "enclosures"
+
+    evidence_id: Mapped[str] = mapped_column(ForeignKey("evidence.id"), primary_key=True)
+    message_id: Mapped[str] = mapped_column(ForeignKey("messages.id"), primary_key=True)
+
+
+class TranscriptEntry(Row):
+    __tablename__ = "transcript_entries"
+    __table_args__ = _IDS_ARE_NEVER_REUSED
+
+    id: Mapped[str] = mapped_column(Serial("l"), primary_key=True, autoincrement=True)
+    session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), index=True)
+    kind: Mapped[EntryKind]
+    text: Mapped[str]
+
+
+class Approval(Row):
+    __tablename__ = "approvals"
+    __table_args__ = (
+        _index("one_question_a_kind", "assignment_id", "kind", unique=True, where="state = 'pending'"),
+        _IDS_ARE_NEVER_REUSED,
+    )
+
+    id: Mapped[str] = mapped_column(Serial("a"), primary_key=True, autoincrement=True)
+    kind: Mapped[ApprovalKind]
+    state: Mapped[ApprovalState] = mapped_column(default=ApprovalState.PENDING, index=True)
+    session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"))  # who asks
+    assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))
+    head: Mapped[str | None]  # the commit that the question is about
+    summary: Mapped[str]
+    reason: Mapped[str | None]  # why it was denied, or came to nothing
+
+    session: Mapped[Session] = relationship()
+    assignment: Mapped[Assignment | None] = relationship()
+
+
+class Integration(Row):
+    """A request to merge one head of a branch."""
+
+    __tablename__ = "integrations"
+    __table_args__ = (
+        _index("one_request_a_head", "assignment_id", "head", unique=True, where="state != 'done'"),
+        _IDS_ARE_NEVER_REUSED,
+    )
+
+    id: Mapped[str] = mapped_column(Serial("i"), primary_key=True, autoincrement=True)
+    assignment_id: Mapped[str] = mapped_column(ForeignKey("assignments.id"), index=True)
+    requester_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"))
+    approval_id: Mapped[str | None] = mapped_column(ForeignKey("approvals.id"), unique=True)
+    state: Mapped[IntegrationState] = mapped_column(index=True)
+    head: Mapped[str]
+    trusted: Mapped[bool]  # the project's own settings, and so its check, counted when this was asked
+    candidate: Mapped[str | None]  # the checked commit, stored before the target moves to it
+    outcome: Mapped[IntegrationOutcome | None]
+
+    assignment: Mapped[Assignment] = relationship(lazy="joined")
+    approval: Mapped[Approval | None] = relationship()
+
+
+class Event(Row):
+    __tablename__ = "events"
+    __table_args__ = _IDS_ARE_NEVER_REUSED
+
+    seq: Mapped[int] = mapped_column(primary_key=True)
+    type: Mapped[str]
+    session_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"))
+    project_id: Mapped[str | None] = mapped_column(ForeignKey("projects.id"), index=True)
+    details: Mapped[dict[str, Any]]

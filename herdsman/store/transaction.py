@@ -1,0 +1,38 @@
+"""A unit of work: a change, the messages that it causes and its events commit together, or not at all."""
+
+from typing import TypeVar
+
+from sqlalchemy import Connection, orm
+
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Event, Project, Row, Session
+
+R = TypeVar("R", bound=Row)
+
+
+class Tx(orm.Session):
+    """Rows outlive it as snapshots. To change one later, fetch it again in a new transaction."""
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection, join_transaction_mode="create_savepoint", expire_on_commit=False)
+        self.signals: set[tuple[Topic, str]] = set()
+
+    def insert(self, row: R) -> R:
+        """Add a row, and give it its ID."""
+        self.add(row)
+        self.flush()
+        return row
+
+    def wake(self, topic: Topic, key: str) -> None:
+        """Signal once this has committed."""
+        self.signals.add((topic, key))
+
+    def record(self, event_type: str, about: Session | Project | None, /, **details: object) -> None:
+        """Add to the audit log."""
+        event = Event(type=event_type, details=details)
+        if isinstance(about, Session):
+            event.session_id, event.project_id = about.id, about.project_id
+        elif about:
+            event.project_id = about.id
+        self.add(event)
+        self.wake(Topic.FEED, EVERYONE)
