@@ -1,0 +1,1 @@
+"""Who may do what. Cedar decides, and nothing else does."""

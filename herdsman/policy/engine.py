@@ -1,0 +1,93 @@
+"""Takes decisions."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import cedarpy
+
+from herdsman.policy.files import Rule
+from herdsman.policy.questions import Person, Principal, Question, Resource
+from herdsman.policy.schema import schema
+
+# Whatever the policies say, and however broken they are, the person can look on, refuse and stop.
+_INALIENABLE = {"status", "approvals", "messages", "events", "deny", "stop", "hub_status", "hub_stop"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    allowed: bool
+    reason: str
+    rules: tuple[Rule, ...] = ()
+    broken: bool = False  # denied for an error, not by the rules
+
+
+class Policies:
+    def __init__(self, rules: Iterable[Rule], problems: Sequence[str]) -> None:
+        self.problems = problems
+        self.rules = {f"{rule.file}#{number}": rule for number, rule in enumerate(rules)}
+        policies = {key: rule.cedar for key, rule in self.rules.items()}
+        self._set = cedarpy.PolicySet.from_json_str(
+            json.dumps({"staticPolicies": policies, "templates": {}, "templateLinks": []})
+        )
+
+    def decide(self, question: Question) -> Verdict:
+        if verdict := self._foregone(question.principal, question.action):
+            return verdict
+        principal, resource = _entity(question.principal, "principal"), _entity(question.resource, "resource")
+        request = {
+            "principal": principal["uid"],
+            "action": {"type": "Action", "id": question.action},
+            "resource": resource["uid"],
+            "context": question.context.model_dump_json(),
+        }
+        result = cedarpy.is_authorized(request, self._set, [principal, resource], schema())
+        if errors := result.diagnostics.errors:
+            return Verdict(False, f"A policy could not be evaluated, which denies: {errors[0]}.", broken=True)
+        return self._verdict(question.principal, question.action, result.allowed, result.diagnostics.reasons)
+
+    def foresee(self, principal: Principal, action: str) -> Verdict | None:
+        """The verdict that every such call would get, or None where it depends on the call."""
+        return self._foregone(principal, action) or self._partial(principal, action)
+
+    def offers(self, principal: Principal, action: str) -> bool:
+        """Whether to list a tool. A broken file hides none, so that calling one can name the file."""
+        verdict = self._partial(principal, action)
+        return verdict is None or verdict.allowed
+
+    def explain(self, principal: Principal, action: str) -> tuple[Literal["allow", "deny", "depends"], str]:
+        if verdict := self.foresee(principal, action):
+            return "allow" if verdict.allowed else "deny", verdict.reason
+        open_rules = self._evaluate_partly(principal, action).diagnostics.nontrivial_residuals
+        return "depends", f"On {', '.join(str(rule) for key, rule in self.rules.items() if key in open_rules)}."
+
+    def _foregone(self, principal: Principal, action: str) -> Verdict | None:
+        if isinstance(principal, Person) and action in _INALIENABLE:
+            return Verdict(True, "No policy can deny the person this.")
+        if self.problems:
+            cure = "Everything is denied until the person fixes it; `herdsman policy check` tells when it is."
+            return Verdict(False, f"{' '.join(self.problems)} {cure}", broken=True)
+        return None
+
+    def _partial(self, principal: Principal, action: str) -> Verdict | None:
+        result = self._evaluate_partly(principal, action)
+        if result.decision is cedarpy.Decision.NoDecision:
+            return None
+        return self._verdict(principal, action, result.allowed, result.diagnostics.reasons)
+
+    def _evaluate_partly(self, principal: Principal, action: str) -> cedarpy.PartialAuthzResult:
+        """With the resource and the context left unknown."""
+        request = {"principal": f'{type(principal).__name__}::"principal"', "action": f'Action::"{action}"'}
+        return cedarpy.is_authorized_partial(request, self._set, [_entity(principal, "principal")], schema())
+
+    def _verdict(self, principal: Principal, action: str, allowed: bool, keys: list[str]) -> Verdict:
+        rules = tuple(rule for key, rule in self.rules.items() if key in keys and rule.forbids != allowed)
+        if allowed:
+            return Verdict(True, f"Permitted by {', '.join(map(str, rules))}.", rules)
+        reasons = " ".join(f"Forbidden by {rule}. {rule.reason}" for rule in rules)
+        return Verdict(False, reasons or f"No rule permits {action} to this {principal.role}.", rules)
+
+
+def _entity(subject: Principal | Resource, key: str) -> dict[str, Any]:
+    return {"uid": {"type": type(subject).__name__, "id": key}, "attrs": subject.model_dump(), "parents": []}

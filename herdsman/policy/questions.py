@@ -1,0 +1,83 @@
+"""What can be put to the policy: policies/schema.cedarschema, in Python.
+
+Every attribute has an ordinary default, so that a user's test cases keep working when the schema gains one.
+"""
+
+from dataclasses import dataclass
+
+from herdsman.model.roles import Role
+from herdsman.model.shapes import Shape
+
+_ANY_PROJECT = "/project"
+
+
+class Person(Shape):
+    role: str = "person"
+
+
+class Session(Shape):
+    role: Role
+    name: str = ""
+    project: str = _ANY_PROJECT
+    assigned: bool = False
+    attached: bool = False
+
+
+class Work(Shape):
+    branch: str = "work"
+    target: str = "main"
+    project: str = _ANY_PROJECT
+
+
+class Hub(Shape):
+    pass
+
+
+class Context(Shape):
+    pass
+
+
+class Merging(Context):
+    mode: str = "ask"
+    trusted: bool = True
+    paths: tuple[str, ...] = ()
+    changes_settings: bool = False
+
+
+class Removing(Context):
+    merged: bool = False
+    ignored_files: int = 0
+
+
+class Reading(Context):
+    holds: bool = True
+
+
+class UsingTool(Context):
+    permissions: str = "workspace"
+    kind: str = "other"
+    edits: bool = False
+    outside: bool = False
+    command: str = ""
+    risky: bool = False
+
+
+class Commanding(Context):
+    below_agent: bool = False
+
+
+Principal = Person | Session
+Resource = Session | Work | Hub
+
+
+@dataclass(frozen=True)
+class Question:
+    principal: Principal
+    action: str
+    resource: Resource
+    context: Context
+
+
+def unasked(action: str) -> str:
+    """The second decision about an action: may it go ahead without a person's approval?"""
+    return f"{action}_unasked"

@@ -1,0 +1,68 @@
+// What must hold whatever a user permits. A `forbid` outranks every `permit`.
+
+@id("commands-are-the-persons")
+@reason("Only the person may do this, and HERDSMAN_TOKEN makes this a session's call. Use your tools, or ask the person.")
+forbid (principal is Session, action in Action::"commands", resource);
+
+@id("no-approval-below-an-agent")
+@reason("An agent started this process. The person must run the command in a terminal of their own.")
+forbid (principal, action in [Action::"approve", Action::"trust"], resource)
+when { context.below_agent };
+
+@id("project-work-is-the-managers")
+@reason("Only a project's Manager may do this. Ask the Manager.")
+forbid (principal, action in Action::"project_work", resource)
+unless { principal.role == "manager" };
+
+@id("own-project-only")
+@reason("This work belongs to another project. Ask that project's Manager.")
+forbid (principal is Session, action, resource is Work)
+unless { resource.project == principal.project };
+
+@id("staff-needs-a-supervisor")
+@reason("Only a Chief or a Manager has staff.")
+forbid (principal, action in Action::"staff", resource)
+unless { ["chief", "manager"].contains(principal.role) };
+
+@id("direct-reports-only")
+@reason("That session does not report to you. Call list_staff to see who does.")
+forbid (principal, action in Action::"staff", resource is Session)
+unless {
+  (principal.role == "manager" && resource.role == "lead" && resource.project == principal.project) ||
+  (principal.role == "chief" && (resource.role == "manager" || (resource.role == "lead" && !resource.assigned)))
+};
+
+@id("no-supervisor")
+@reason("A Chief answers to the person, and an Agent to its owner. Say it in your answer instead.")
+forbid (principal, action == Action::"message_supervisor", resource)
+when { ["chief", "agent"].contains(principal.role) };
+
+@id("evidence-is-for-its-receivers")
+@reason("Only its author and those it was sent to may read it. Ask its author to send it.")
+forbid (principal, action == Action::"read_evidence", resource)
+unless { context.holds };
+
+@id("managed-sessions-are-woken")
+@reason("The hub wakes you when a message comes. End your turn instead.")
+forbid (principal, action == Action::"wait_for_messages", resource)
+unless { principal.attached };
+
+@id("integration-is-off")
+@reason("[integration] mode is \"off\", so the person merges by hand. Tell them which branch is ready.")
+forbid (principal, action == Action::"integrate_branch", resource)
+when { context.mode == "off" };
+
+@id("settings-changes-need-a-person")
+@reason("The branch changes .herdsman/.")
+forbid (principal, action == Action::"integrate_branch_unasked", resource)
+when { context.changes_settings };
+
+@id("untrusted-projects-need-a-person")
+@reason("The project's own settings are not trusted yet, so its check may not be in force. See `herdsman trust`.")
+forbid (principal, action == Action::"integrate_branch_unasked", resource)
+unless { context.trusted };
+
+@id("supervisors-do-not-edit")
+@reason("A Chief or a Manager does not edit files. Delegate the change.")
+forbid (principal, action == Action::"use_harness_tool", resource)
+when { context.edits && ["chief", "manager"].contains(principal.role) && context.permissions != "all" };

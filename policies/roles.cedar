@@ -1,0 +1,50 @@
+// What each role may do. Whatever no rule permits is denied.
+
+@id("person-commands")
+permit (principal is Person, action in Action::"commands", resource);
+
+@id("manager-runs-project-work")
+permit (
+  principal,
+  action in [
+    Action::"delegate_work",
+    Action::"resume_work",
+    Action::"stop_lead",
+    Action::"cancel_work",
+    Action::"integrate_branch",
+    Action::"remove_worktree"
+  ],
+  resource
+)
+when { principal.role == "manager" };
+
+@id("auto-mode-merges-unasked")
+permit (principal, action == Action::"integrate_branch_unasked", resource)
+when { context.mode == "auto" };
+
+@id("supervisors-see-staff")
+permit (principal, action in Action::"staff", resource)
+when { ["chief", "manager"].contains(principal.role) };
+
+@id("staff-reach-supervisor")
+permit (principal, action == Action::"message_supervisor", resource)
+when { ["manager", "lead"].contains(principal.role) };
+
+@id("everyone-reads-evidence")
+permit (principal, action == Action::"read_evidence", resource);
+
+@id("attached-sessions-wait")
+permit (principal, action == Action::"wait_for_messages", resource)
+when { principal.attached };
+
+@id("harness-tools")
+permit (principal, action == Action::"use_harness_tool", resource);
+
+@id("all-permissions")
+permit (principal, action == Action::"use_harness_tool_unasked", resource)
+when { context.permissions == "all" };
+
+@id("workspace-permissions")
+permit (principal, action == Action::"use_harness_tool_unasked", resource)
+when { context.permissions == "workspace" }
+unless { context.risky || (context.edits && context.outside) };
