@@ -1,0 +1,1 @@
+"""Drives agent programs over the Agent Client Protocol."""

@@ -1,0 +1,61 @@
+"""The client's side of ACP: what a harness tells and asks the hub."""
+
+import shlex
+from typing import Any
+
+from acp import schema
+
+from herdsman.harness.port import Listener, PermissionRequest, Said, ToolUse, Update, Usage
+from herdsman.model.text import well_formed
+
+
+class Callbacks:
+    def __init__(self, listener: Listener) -> None:
+        self.replaying = True  # a loaded conversation tells its history again, which is no news
+        self._listener = listener
+
+    async def session_update(self, session_id: str, update: object, **_: Any) -> None:
+        if not self.replaying and (translated := _translate(update)):
+            self._listener.hear(translated)
+
+    async def request_permission(
+        self, session_id: str, tool_call: schema.ToolCallUpdate, options: list[schema.PermissionOption], **_: Any
+    ) -> schema.RequestPermissionResponse:
+        # Never `allow_always` by choice: the policy must see the next request too.
+        allowed = await self._listener.permits(_request(tool_call))
+        wanted = ("allow_once", "allow_always") if allowed else ("reject_once", "reject_always")
+        if chosen := next((option for kind in wanted for option in options if option.kind == kind), None):
+            return schema.RequestPermissionResponse(
+                outcome=schema.AllowedOutcome(outcome="selected", option_id=chosen.option_id)
+            )
+        return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
+
+
+def _translate(update: object) -> Update | None:
+    match update:
+        case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
+            return Said(well_formed(text))
+        case schema.ToolCallStart() | schema.ToolCallProgress():
+            return ToolUse(
+                id=update.tool_call_id,
+                title=update.title and well_formed(update.title),
+                starts=isinstance(update, schema.ToolCallStart),
+                running=update.status not in ("completed", "failed"),
+            )
+        case schema.UsageUpdate(cost=cost):
+            return Usage(update.used, update.size, cost.amount if cost and cost.currency == "USD" else None)
+    return None
+
+
+def _request(call: schema.ToolCallUpdate) -> PermissionRequest:
+    title = well_formed(call.title or "a tool call")
+    command = call.raw_input.get("command") if isinstance(call.raw_input, dict) else None
+    if isinstance(command, list):
+        command = shlex.join(map(str, command))
+    return PermissionRequest(
+        title=title,
+        kind=call.kind or "other",
+        paths=[well_formed(location.path) for location in call.locations or []],
+        # Some harnesses give the command as the title only.
+        command=well_formed(str(command)) if command else title if call.kind == "execute" else None,
+    )
