@@ -1,0 +1,57 @@
+"""Questions that wait for a person. Only `herdsman approve` says yes to one."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, select
+
+from herdsman.model.clock import iso
+from herdsman.model.states import ApprovalKind, ApprovalState
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Approval, Assignment, Session
+from herdsman.store.transaction import Tx
+
+
+def ask(
+    tx: Tx,
+    kind: ApprovalKind,
+    asker: Session,
+    summary: str,
+    assignment: Assignment | None = None,
+    head: str | None = None,
+) -> Approval:
+    approval = tx.insert(Approval(kind=kind, session=asker, summary=summary, assignment=assignment, head=head))
+    tx.record("approval.requested", asker, id=approval.id, kind=kind, summary=summary)
+    return approval
+
+
+def close(tx: Tx, approval: Approval, state: ApprovalState, reason: str | None = None) -> None:
+    approval.state, approval.reason = state, reason
+    tx.record(f"approval.{state}", approval.session, id=approval.id, kind=approval.kind, reason=reason)
+    tx.wake(Topic.APPROVAL, approval.id)
+
+
+def pending(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Approval]:
+    query = select(Approval).where(Approval.state == ApprovalState.PENDING, *conditions)
+    return tx.scalars(query.order_by(Approval.id)).all()
+
+
+def pending_permissions(tx: Tx, session: Session) -> Sequence[Approval]:
+    return pending(tx, Approval.session_id == session.id, Approval.kind == ApprovalKind.PERMISSION)
+
+
+def denial(approval: Approval) -> str:
+    return f"The person said no: {approval.reason}" if approval.reason else "The person said no."
+
+
+def approval_row(approval: Approval) -> dict[str, object]:
+    project = approval.session.project
+    return {
+        "id": approval.id,
+        "kind": approval.kind,
+        "state": approval.state,
+        "summary": approval.summary,
+        "session": approval.session_id,
+        "project": str(project.root) if project else None,
+        "branch": approval.assignment.branch if approval.assignment else None,
+        "time": iso(approval.created),
+    }

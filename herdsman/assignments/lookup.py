@@ -1,0 +1,54 @@
+"""Finds assignments by their handle, the branch."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, select
+
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.states import AssignmentState, WorktreeState
+from herdsman.store.tables import Assignment, Project, Session, Worktree
+from herdsman.store.transaction import Tx
+
+
+def live_assignments(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Assignment]:
+    query = select(Assignment).where(Assignment.state != AssignmentState.RETIRED, *conditions)
+    return tx.scalars(query.order_by(Assignment.id)).all()
+
+
+def find_assignment(tx: Tx, project: Project, branch: str) -> Assignment:
+    """The branch's newest assignment, which is the live one if there is one."""
+    query = select(Assignment).where(Assignment.project_id == project.id, Assignment.branch == branch)
+    if assignment := tx.scalar(query.order_by(Assignment.id.desc()).limit(1)):
+        return assignment
+    known = listing(each.branch for each in live_assignments(tx, Assignment.project_id == project.id))
+    raise HerdsmanError(Code.NOT_FOUND, f"This project has no work on the branch `{branch}`. It has: {known}.")
+
+
+def lead_of(assignment: Assignment) -> Session:
+    """The Lead of an assignment that is under way, or the reason why it is not."""
+    if assignment.state is AssignmentState.RETIRED:
+        raise is_retired(assignment)
+    if not assignment.lead:
+        raise HerdsmanError(
+            Code.CONFLICT,
+            f"The work on {assignment.branch} still waits for a free slot, and has no Lead yet. "
+            "Wait for its result, or call cancel_work.",
+        )
+    if worktree_of(assignment).state is WorktreeState.REMOVING:
+        raise HerdsmanError(
+            Code.CONFLICT, f"The worktree of {assignment.branch} is being removed. Wait for the outcome."
+        )
+    return assignment.lead
+
+
+def worktree_of(assignment: Assignment) -> Worktree:
+    assert assignment.worktree, "only an assignment that has not started lacks one"
+    return assignment.worktree
+
+
+def is_retired(assignment: Assignment) -> HerdsmanError:
+    return HerdsmanError(
+        Code.RETIRED,
+        f"The assignment on {assignment.branch} is over, and it has no worktree. "
+        "To go on, call delegate_work with this branch, which keeps its commits.",
+    )

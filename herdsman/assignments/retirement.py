@@ -1,0 +1,70 @@
+"""Ends an assignment, but only on proof that its worktree is gone."""
+
+from herdsman import approvals
+from herdsman.assignments.lookup import is_retired, worktree_of
+from herdsman.git.worktrees import Entry, find_entry
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, WorktreeState
+from herdsman.services import Services
+from herdsman.sessions import lifecycle
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Approval, Assignment
+from herdsman.store.transaction import Tx
+from herdsman.workspace.local import Workspace
+
+
+async def present_worktree(services: Services, assignment: Assignment) -> Entry:
+    """Git's entry for the worktree. If it is verifiably gone, retire the assignment and raise."""
+    if entry := await take_inventory(services, assignment):
+        return entry
+    await services.store.run(retire, assignment.id)
+    raise is_retired(assignment)
+
+
+async def take_inventory(services: Services, assignment: Assignment) -> Entry | None:
+    """Git's entry for the worktree, or None if it is gone. Anything less than certain raises."""
+    repository, path = services.repository(assignment.project), worktree_of(assignment).path
+    entries = await repository.worktrees.entries()
+    entry = find_entry(entries, path)
+    exists = await Workspace(path).exists()
+    if entry and exists and not entry.prunable:
+        return entry
+
+    moved = next((each for each in entries if each.branch == assignment.branch and each != entry), None)
+    if exists:
+        doubt = "its folder is there, but Git does not know it as a worktree. Try `git worktree repair`"
+    elif entry and entry.locked:
+        doubt = "its folder is missing, but it is locked. Bring the folder back, or run `git worktree unlock`"
+    elif entry and not await Workspace(path.parent).exists():
+        doubt = f"all of {path.parent} is missing. Bring it back, or run `git worktree remove` on the worktree"
+    elif moved and not entry:
+        doubt = f"it is gone, but the branch is checked out in {moved.path}. Move that back, or leave the branch"
+    else:
+        await keep_last_head(services, assignment, entry.head if entry else None)
+        if entry:  # its folder was deleted by hand, and Git still holds the branch for it
+            await repository.worktrees.remove(path)
+        return None
+    raise HerdsmanError(Code.UNAVAILABLE, f"The work on {assignment.branch} is kept, as {path} is in doubt: {doubt}.")
+
+
+async def keep_last_head(services: Services, assignment: Assignment, head: str | None) -> None:
+    repository = services.repository(assignment.project)
+    if head := (head and await repository.resolve(head)) or await repository.head_of(assignment.branch):
+        # The ID comes first, or `a` and `a/b` could not both be kept.
+        await repository.keep(f"refs/herdsman/retired/{assignment.id}/{assignment.branch}", head)
+
+
+def retire(tx: Tx, assignment_id: str) -> None:
+    assignment = tx.get_one(Assignment, assignment_id)
+    if assignment.state is AssignmentState.RETIRED:
+        return
+    assignment.state = AssignmentState.RETIRED
+    if assignment.worktree:
+        assignment.worktree.state = WorktreeState.GONE
+    if assignment.lead:
+        lifecycle.end(tx, assignment.lead)
+    about_it = (Approval.assignment_id == assignment.id, Approval.kind == ApprovalKind.REMOVE_WORKTREE)
+    for approval in approvals.pending(tx, *about_it):
+        approvals.close(tx, approval, ApprovalState.VOID, "The worktree is gone.")
+    tx.record("work.retired", assignment.project, branch=assignment.branch)
+    tx.wake(Topic.WORKTREE, assignment.id)

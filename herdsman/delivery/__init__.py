@@ -1,0 +1,1 @@
+"""Mailboxes, and the evidence that travels with messages."""

@@ -1,0 +1,42 @@
+"""Messages that ride on a tool's result."""
+
+from sqlalchemy import select
+
+from herdsman.delivery import mailbox
+from herdsman.model.messages import Envelope
+from herdsman.model.states import Lifecycle
+from herdsman.store.tables import Message, Session, Turn
+from herdsman.store.transaction import Tx
+
+
+class Inbox:
+    """One request's messages. They count as having arrived only if the answer reached the caller's connection."""
+
+    def __init__(self, session_id: str) -> None:
+        self.envelopes: list[Envelope] = []
+        self.answered = False  # the result that holds them is on its way out
+        self._session_id = session_id
+        self._settled = False
+
+    def collect(self, tx: Tx) -> list[Envelope]:
+        session = tx.get_one(Session, self._session_id)
+        turn = None if session.attached else open_turn(tx, session)
+        if not self._settled and session.lifecycle is Lifecycle.LIVE and (session.attached or turn):
+            self.envelopes += mailbox.hand_over(mailbox.waiting(tx, session), session, turn)
+        return self.envelopes
+
+    def settle(self, tx: Tx, *, arrived: bool) -> None:
+        self._settled = True
+        if not self.envelopes:
+            return
+        session = tx.get_one(Session, self._session_id)
+        ids = [envelope.attributes["id"] for envelope in self.envelopes]
+        messages = tx.scalars(select(Message).where(Message.id.in_(ids), Message.in_flight)).all()
+        if not arrived:
+            mailbox.take_back(tx, messages, session)
+        elif session.attached:  # a managed session's are delivered when its turn ends
+            mailbox.confirm(tx, messages)
+
+
+def open_turn(tx: Tx, session: Session) -> Turn | None:
+    return tx.scalar(select(Turn).where(Turn.session_id == session.id, Turn.outcome.is_(None)))

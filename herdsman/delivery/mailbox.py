@@ -1,0 +1,142 @@
+"""Stores messages, and moves them from queued to delivered.
+
+A message that is handed over stays queued, `in_flight`, until it is known to have arrived. If that never
+becomes known, it is handed over again and says so.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from sqlalchemy import ColumnElement, Select, exists, select, update
+
+from herdsman.model.messages import Envelope, Kind
+from herdsman.model.roles import Role
+from herdsman.model.states import Lifecycle, MessageState
+from herdsman.model.text import beginning
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Enclosure, Message, Project, Session, Turn
+from herdsman.store.transaction import Tx
+
+Mailbox = Session | Project  # a project stands for its Manager seat
+
+_EXCERPT_LENGTH = 200
+_IS_QUEUED = Message.state == MessageState.QUEUED
+
+
+def send(
+    tx: Tx,
+    to: Mailbox,
+    kind: Kind,
+    text: str,
+    *,
+    sender: Session | None = None,
+    gives_work: bool = False,
+    attributes: Mapping[str, str] | None = None,
+    evidence: Sequence[str] = (),
+    ref: str | None = None,
+) -> Message:
+    """With no `sender`, it is from the person or the hub. `ref` is evidence that holds the whole text."""
+    extras = {"ref": ref, "evidence": " ".join(evidence)}
+    message = tx.insert(
+        Message(
+            receiver_id=to.id if isinstance(to, Session) else None,
+            seat_id=to.id if isinstance(to, Project) else None,
+            sender_id=sender.id if sender else None,
+            kind=kind,
+            text=text,
+            gives_work=gives_work,
+            attributes={
+                **_signature(kind, sender),
+                **(attributes or {}),
+                **{name: value for name, value in extras.items() if value},
+            },
+        )
+    )
+    tx.add_all(Enclosure(evidence_id=each, message_id=message.id) for each in {*evidence, ref} if each)
+    tx.record(
+        "message.queued",
+        to,
+        id=message.id,
+        kind=kind,
+        to=to.name if isinstance(to, Session) else Role.MANAGER,
+        attributes=message.attributes,
+        excerpt=beginning(text, _EXCERPT_LENGTH),
+    )
+    if receiver := to if isinstance(to, Session) else manager_of(tx, to):
+        tx.wake(Topic.MAIL, receiver.id)
+    return message
+
+
+def manager_of(tx: Tx, project: Project) -> Session | None:
+    holds_seat = (Session.role == Role.MANAGER, Session.lifecycle != Lifecycle.ENDED)
+    return tx.scalar(select(Session).where(Session.project_id == project.id, *holds_seat))
+
+
+def addressed_to(session: Session) -> ColumnElement[bool]:
+    own = Message.receiver_id == session.id
+    return own | (Message.seat_id == session.project_id) if session.role is Role.MANAGER else own
+
+
+def undelivered(tx: Tx, session: Session) -> Sequence[Message]:
+    return tx.scalars(_queued_for(session)).all()
+
+
+def has_mail(tx: Tx, session: Session) -> bool:
+    """True from the moment that it has something to do until the turn that deals with it is over."""
+    return bool(tx.scalar(select(exists().where(addressed_to(session), _IS_QUEUED))))
+
+
+def waiting(tx: Tx, session: Session) -> Sequence[Message]:
+    """What the session has not been handed yet, oldest first."""
+    return tx.scalars(_queued_for(session).where(~Message.in_flight)).all()
+
+
+def carried_by(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:
+    return tx.scalars(_queued_for(session).where(Message.in_flight, Message.turn_id == turn.id)).all()
+
+
+def hand_over(messages: Iterable[Message], session: Session, turn: Turn | None) -> list[Envelope]:
+    envelopes = []
+    for message in messages:
+        again = {"redelivered": "true"} if message.handovers else {}
+        attributes = {"id": message.id, "kind": str(message.kind), **message.attributes, "tag": session.tag, **again}
+        envelopes.append(Envelope(attributes, message.text))
+        message.in_flight = True
+        message.handovers += 1
+        message.turn_id = turn.id if turn else None
+    return envelopes
+
+
+def confirm(tx: Tx, messages: Iterable[Message]) -> None:
+    for message in messages:
+        message.state, message.in_flight = MessageState.DELIVERED, False
+    tx.wake(Topic.FEED, EVERYONE)
+
+
+def take_back(tx: Tx, messages: Iterable[Message], session: Session) -> None:
+    for message in messages:
+        message.in_flight = False
+        tx.wake(Topic.MAIL, session.id)
+
+
+def take_back_all(tx: Tx) -> None:
+    """Nothing that an earlier hub had in flight can still be confirmed."""
+    tx.execute(update(Message).where(_IS_QUEUED, Message.in_flight).values(in_flight=False))
+
+
+def close(tx: Tx, session: Session) -> None:
+    """Drop what was meant for this session alone. What was meant for its seat waits for the next holder."""
+    for message in undelivered(tx, session):
+        message.in_flight = False
+        if message.receiver_id:
+            message.state = MessageState.DROPPED
+
+
+def _queued_for(session: Session) -> Select[Message]:
+    return select(Message).where(addressed_to(session), _IS_QUEUED).order_by(Message.id)
+
+
+def _signature(kind: Kind, sender: Session | None) -> dict[str, str]:
+    if sender:
+        return {"from": sender.name, "role": str(sender.role), "session": sender.id, "folder": str(sender.folder)}
+    author = "operator" if kind is Kind.OPERATOR else "hub"
+    return {"from": author, "role": author}

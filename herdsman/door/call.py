@@ -1,0 +1,88 @@
+"""One call of a tool by a session."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from herdsman.assignments.lookup import find_assignment
+from herdsman.delivery import evidence
+from herdsman.delivery.inbox import Inbox
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.policy import questions
+from herdsman.policy.engine import Verdict
+from herdsman.policy.rulebook import Rulebook
+from herdsman.services import Services
+from herdsman.sessions.subjects import session_subject, work_subject
+from herdsman.store.tables import Assignment, Project, Session
+from herdsman.store.transaction import Tx
+from herdsman.workspace.local import Workspace
+
+Resource = Session | Assignment | None
+
+
+class PolicyDenialError(HerdsmanError):
+    def __init__(self, action: str, verdict: Verdict) -> None:
+        super().__init__(Code.DENIED, f"{action} is denied. {verdict.reason}")
+        self.verdict = verdict
+
+
+class Call:
+    def __init__(self, services: Services, tool: str, caller: Session, inbox: Inbox) -> None:
+        self.services = services
+        self.store = services.store
+        self.tool = tool
+        self.caller = caller  # as it was when the call came in
+        self.inbox = inbox
+        self.authorized = False
+
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        return self.services.rulebook(self.caller.project)
+
+    @property
+    def project(self) -> Project:
+        if not self.caller.project:
+            raise HerdsmanError(Code.NOT_FOUND, "You are in no project, so you have no branches. Name a `session`.")
+        return self.caller.project
+
+    def authorize(self, tx: Tx, resource: Resource = None, context: questions.Context | None = None) -> Session:
+        """Put the call to the policy, in the transaction that acts on it. Return the caller as it is now."""
+        caller = self.still_here(tx)
+        if not (verdict := self._decide(caller, self.tool, resource, context)).allowed:
+            raise PolicyDenialError(self.tool, verdict)
+        self.authorized = True
+        return caller
+
+    def unasked(self, resource: Resource, context: questions.Context) -> Verdict:
+        """Whether the call may go ahead without a person's approval."""
+        return self._decide(self.caller, questions.unasked(self.tool), resource, context)
+
+    def still_here(self, tx: Tx) -> Session:
+        caller = tx.get_one(Session, self.caller.id)
+        if caller.token_hash != self.caller.token_hash:
+            raise HerdsmanError(Code.OFFLINE, "Your session was stopped during this call. Make no more calls.")
+        return caller
+
+    def assignment(self, tx: Tx, branch: str) -> Assignment:
+        return find_assignment(tx, self.project, branch)
+
+    async def read_files(self, names: Sequence[str]) -> dict[str, bytes | None]:
+        """Copy the `files` of a call out of the caller's folder. Evidence that it holds needs no copy."""
+        if not names:
+            return {}
+        held = await self.store.run(lambda tx: {name for name in names if evidence.holds(tx, self.caller, name)})
+        workspace = Workspace(self.caller.folder)
+        return {name: None if name in held else await workspace.read(name) for name in names}
+
+    def keep_files(self, tx: Tx, files: dict[str, bytes | None]) -> list[str]:
+        """Turn what `read_files` gave into refs."""
+        return [
+            name if content is None else evidence.keep(tx, name, content, self.caller)
+            for name, content in files.items()
+        ]
+
+    def _decide(self, caller: Session, action: str, resource: Resource, context: questions.Context | None) -> Verdict:
+        subject: questions.Resource = questions.Hub()
+        if resource:
+            subject = session_subject(resource) if isinstance(resource, Session) else work_subject(resource)
+        question = questions.Question(session_subject(caller), action, subject, context or questions.Context())
+        return self.rulebook.policies.decide(question)

@@ -1,0 +1,73 @@
+"""Declares a tool or a command, once, on its use case."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar, get_type_hints
+
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema
+
+from herdsman.door.call import Call
+from herdsman.model.shapes import Shape
+from herdsman.services import Services
+
+Answer = dict[str, Any]
+A = TypeVar("A", bound=Shape)
+
+
+@dataclass(frozen=True)
+class Tool:
+    """For sessions. Its name is its policy action, and its use case authorizes the call once it knows the target."""
+
+    name: str
+    description: str
+    arguments: type[Shape]
+    read_only: bool
+    run: Callable[[Call, Any], Awaitable[Answer]]
+
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        schema = self.arguments.model_json_schema(schema_generator=_Terse)
+        return {key: value for key, value in schema.items() if key != "title"}
+
+
+@dataclass(frozen=True)
+class Command:
+    """For the person. The door authorizes it, as `action`."""
+
+    name: str
+    action: str
+    arguments: type[Shape]
+    run: Callable[[Services, Any], Awaitable[Answer]]
+
+
+def tool(*, read_only: bool = False) -> Callable[[Callable[[Call, A], Awaitable[Answer]]], Tool]:
+    """The function's docstring is what a model reads."""
+
+    def declare(use_case: Callable[[Call, A], Awaitable[Answer]]) -> Tool:
+        description = " ".join((inspect.getdoc(use_case) or "").split())
+        return Tool(use_case.__name__, description, get_type_hints(use_case)["arguments"], read_only, use_case)
+
+    return declare
+
+
+def command(*, action: str | None = None) -> Callable[[Callable[[Services, A], Awaitable[Answer]]], Command]:
+    def declare(use_case: Callable[[Services, A], Awaitable[Answer]]) -> Command:
+        name = use_case.__name__
+        return Command(name, action or name, get_type_hints(use_case)["arguments"], use_case)
+
+    return declare
+
+
+class _Terse(GenerateJsonSchema):
+    """A model reads every schema in every turn, so leave out what tells it nothing."""
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
+
+    def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        return {key: value for key, value in super().default_schema(schema).items() if value is not None}

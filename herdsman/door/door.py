@@ -1,0 +1,115 @@
+"""Lets calls in."""
+
+import hmac
+from collections.abc import Awaitable, Iterable
+from contextlib import suppress
+from typing import Any
+
+import anyio
+import structlog
+
+from herdsman.delivery.inbox import Inbox
+from herdsman.door.arguments import parse_arguments
+from herdsman.door.call import Call, PolicyDenialError
+from herdsman.door.declarations import Answer, Command, Tool
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.shapes import suggestion
+from herdsman.policy.questions import Commanding, Hub, Person, Question
+from herdsman.process.identity import lineage
+from herdsman.services import Services
+from herdsman.sessions.lookup import live_sessions
+from herdsman.sessions.subjects import session_subject
+from herdsman.sessions.tokens import holder_of
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+log = structlog.get_logger()
+
+
+class Door:
+    def __init__(self, services: Services, tools: Iterable[Tool], commands: Iterable[Command]) -> None:
+        self.services = services
+        self._tools = {tool.name: tool for tool in tools}
+        self._commands = {command.name: command for command in commands}
+
+    async def authenticate(self, token: str) -> Session | Person | None:
+        if hmac.compare_digest(token.encode(), self.services.address.token.encode()):
+            return Person()
+        return await self.services.store.run(holder_of, token)
+
+    def tools_of(self, session: Session) -> list[Tool]:
+        policies, principal = self.services.rulebook(session.project).policies, session_subject(session)
+        return [tool for tool in self._tools.values() if policies.offers(principal, tool.name)]
+
+    async def call_tool(self, session: Session, name: str, arguments: dict[str, Any], inbox: Inbox) -> Answer:
+        """The tool's result, or its `error`."""
+        with structlog.contextvars.bound_contextvars(session=session.id, tool=name):
+            answer = await self._answer(
+                session, name, self._run_tool(Call(self.services, name, session, inbox), arguments)
+            )
+            # What the call did stands, even if the store has failed since.
+            with suppress(HerdsmanError):
+                await self.services.store.run(_close_call, session, name, answer, inbox)
+            if "error" not in answer and inbox.envelopes:
+                answer["inbox"] = [envelope.in_inbox() for envelope in inbox.envelopes]
+                inbox.answered = True
+            return answer
+
+    async def run_command(self, caller: Session | Person, pid: int, name: str, arguments: dict[str, Any]) -> Answer:
+        """The command's result, or its `error`. `pid` is the process that sent it."""
+        session = caller if isinstance(caller, Session) else None
+        with structlog.contextvars.bound_contextvars(command=name):
+            return await self._answer(session, name, self._run_command(session, pid, name, arguments))
+
+    def refusal(self, error: HerdsmanError) -> Answer:
+        return {"hub": self.services.address.hub, "error": error.as_json()}
+
+    async def _run_tool(self, call: Call, arguments: dict[str, Any]) -> Answer:
+        if not (tool := self._tools.get(call.tool)):
+            hint = suggestion(call.tool, (each.name for each in self.tools_of(call.caller)))
+            raise HerdsmanError(Code.NOT_FOUND, f"There is no tool `{call.tool}`. {hint}")
+        # Before anything is looked up, so that a caller learns nothing through a tool that is not its own.
+        verdict = call.rulebook.policies.foresee(session_subject(call.caller), tool.name)
+        if verdict and not verdict.allowed:
+            raise PolicyDenialError(tool.name, verdict)
+        answer = await tool.run(call, parse_arguments(tool.arguments, arguments))
+        assert call.authorized, f"{tool.name} never asked the policy"
+        return answer
+
+    async def _run_command(self, session: Session | None, pid: int, name: str, arguments: dict[str, Any]) -> Answer:
+        if not (command := self._commands.get(name)):
+            message = f"The running hub has no command `{name}`. It may be an older version: run `herdsman hub stop`."
+            raise HerdsmanError(Code.NOT_FOUND, message)
+        principal = session_subject(session) if session else Person()
+        context = Commanding(below_agent=await self._is_below_agent(pid))
+        verdict = self.services.rulebook(None).policies.decide(Question(principal, command.action, Hub(), context))
+        if not verdict.allowed:
+            raise PolicyDenialError(f"`herdsman {command.action.replace('_', ' ')}`", verdict)
+        return await command.run(self.services, parse_arguments(command.arguments, arguments))
+
+    async def _is_below_agent(self, pid: int) -> bool:
+        above = await anyio.to_thread.run_sync(lineage, pid)
+        suspects = await self.services.store.run(live_sessions, Session.pid.in_([each.pid for each in above]))
+        return any((session.pid, session.pid_started) in above for session in suspects)
+
+    async def _answer(self, session: Session | None, name: str, outcome: Awaitable[Answer]) -> Answer:
+        try:
+            return {"hub": self.services.address.hub, **await outcome}
+        except PolicyDenialError as denial:
+            rules = [rule.name for rule in denial.verdict.rules]
+            with suppress(HerdsmanError):
+                await self.services.store.run(Tx.record, "policy.denied", session, action=name, rules=rules)
+            return self.refusal(denial)
+        except HerdsmanError as error:
+            return self.refusal(error)
+        except Exception:
+            log.exception("call.crashed")
+            message = f"The hub failed unexpectedly. The cause is in {self.services.home.log}."
+            return self.refusal(HerdsmanError(Code.UNAVAILABLE, message))
+
+
+def _close_call(tx: Tx, session: Session, tool: str, answer: Answer, inbox: Inbox) -> None:
+    failure = answer.get("error")
+    tx.record("tool.call", session, tool=tool[:100], error=failure["code"] if failure else None)
+    if not failure:
+        inbox.collect(tx)

@@ -1,0 +1,74 @@
+"""What every use case and worker has at hand."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+import anyio
+
+from herdsman.git.repository import Repository
+from herdsman.home import Address, Home
+from herdsman.model.environment import inheritable
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.policy.rulebook import Rulebook, read_rulebook
+from herdsman.store.signals import Topic
+from herdsman.store.store import Store
+from herdsman.store.tables import Project, Session
+from herdsman.store.transaction import Tx
+
+T = TypeVar("T")
+
+
+class Environments:
+    """The environment of the command that started each tree of sessions. It holds secrets, so it is never stored."""
+
+    def __init__(self) -> None:
+        self._by_origin: dict[str, Mapping[str, str]] = {}
+
+    def remember(self, session: Session, environment: Mapping[str, str]) -> None:
+        self._by_origin[session.id] = inheritable(environment)
+
+    def of(self, session: Session) -> Mapping[str, str]:
+        remembered = self._by_origin.get(session.origin_id or session.id)
+        return remembered or inheritable(os.environ) | session.environment
+
+
+@dataclass(frozen=True)
+class Services:
+    home: Home
+    address: Address
+    store: Store
+    environments: Environments = field(default_factory=Environments)
+    stopping: anyio.Event = field(default_factory=anyio.Event)
+    _repositories: dict[Path, Repository] = field(default_factory=dict)
+    _locks: dict[str, anyio.Lock] = field(default_factory=dict)
+
+    def stop(self) -> None:
+        self.stopping.set()
+        self.store.signals.rouse_waiters()
+
+    async def wait(self, topic: Topic, key: str, look: Callable[[Tx], T | None]) -> T:
+        """`Store.until` for a caller on a connection, who is told if the hub stops first."""
+
+        def look_unless_stopping(tx: Tx) -> T | None:
+            if self.stopping.is_set():
+                raise HerdsmanError(Code.UNAVAILABLE, "The hub was stopped. `herdsman hub start` carries on the work.")
+            return look(tx)
+
+        return await self.store.until(topic, key, look_unless_stopping)
+
+    def rulebook(self, project: Project | None) -> Rulebook:
+        return read_rulebook(self.home, project.root if project else None)
+
+    def repository(self, project: Project) -> Repository:
+        return self._repositories.setdefault(project.root, Repository(project.root))
+
+    def cutting(self, project: Project) -> anyio.Lock:
+        """Held from the look at a project's branches until the new worktree is there."""
+        return self._locks.setdefault(project.id, anyio.Lock())
+
+    def mark(self, name: str) -> str:
+        """A name for a process tree that no other hub's has."""
+        return f"{self.address.hub}/{name}"

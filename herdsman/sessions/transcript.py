@@ -1,0 +1,52 @@
+"""What a session heard, said and ran."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Select, select
+
+from herdsman.model.states import EntryKind
+from herdsman.store.tables import Session, TranscriptEntry
+from herdsman.store.transaction import Tx
+
+_ENTRY_LENGTH = 2000
+_PAGE_LENGTH = 20_000
+
+
+@dataclass(frozen=True)
+class Page:
+    text: str
+    before: str | None  # for the page above, if there is one
+
+
+def append(tx: Tx, session: Session, kind: EntryKind, text: str) -> None:
+    """Speech comes a few words at a time, so it joins the entry before it. No entry outgrows a page."""
+    if kind is EntryKind.SAID:
+        last = tx.scalar(_newest_first(session).limit(1))
+        if last and last.kind is kind and len(last.text) + len(text) <= _ENTRY_LENGTH:
+            last.text += text
+            return
+    for start in range(0, len(text), _ENTRY_LENGTH):
+        tx.add(TranscriptEntry(session_id=session.id, kind=kind, text=text[start : start + _ENTRY_LENGTH]))
+
+
+def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -> Page:
+    """The last `limit` entries before a cursor, or as many of them as fit a page."""
+    query = _newest_first(session).where(TranscriptEntry.id < before) if before else _newest_first(session)
+    found = tx.scalars(query.limit(limit + 1)).all()
+    shown: list[TranscriptEntry] = []
+    room = _PAGE_LENGTH
+    for entry in found[:limit]:
+        if (room := room - len(entry.text)) < 0:
+            break
+        shown.insert(0, entry)
+
+    text, previous = "", None
+    for entry in shown:
+        goes_on = entry.kind is previous is EntryKind.SAID
+        text += entry.text if goes_on else f"\n[{entry.kind}] {entry.text}"
+        previous = entry.kind
+    return Page(text.removeprefix("\n"), shown[0].id if len(shown) < len(found) else None)
+
+
+def _newest_first(session: Session) -> Select[TranscriptEntry]:
+    return select(TranscriptEntry).where(TranscriptEntry.session_id == session.id).order_by(TranscriptEntry.id.desc())
