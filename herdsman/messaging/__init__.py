@@ -1,0 +1,1 @@
+"""The tools with which sessions see and reach each other."""

@@ -1,0 +1,57 @@
+"""Waits for messages, and reads the evidence that comes with them."""
+
+import anyio
+from pydantic import Field
+
+from herdsman.delivery import evidence
+from herdsman.door.arguments import Word
+from herdsman.door.call import Call
+from herdsman.door.declarations import Answer, tool
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.limits import TEXT_BYTES
+from herdsman.model.messages import Envelope
+from herdsman.model.shapes import Shape
+from herdsman.policy.questions import Reading
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Evidence
+from herdsman.store.transaction import Tx
+
+
+class WaitForMessages(Shape):
+    timeout: float = Field(50, ge=0, description="Seconds")  # below the minute after which many clients give up
+
+
+class ReadEvidence(Shape):
+    ref: Word
+    offset: int = Field(0, ge=0)
+    limit: int = Field(20_000, ge=1, description="Characters")
+
+
+@tool(read_only=True)
+async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Answer:
+    """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out."""
+    await call.store.run(call.authorize)
+
+    def collect(tx: Tx) -> list[Envelope]:
+        call.still_here(tx)
+        return call.inbox.collect(tx)
+
+    with anyio.move_on_after(arguments.timeout):
+        await call.services.wait(Topic.MAIL, call.caller.id, collect)
+    return {"inbox": []}  # the door fills it, as it does for every tool
+
+
+@tool(read_only=True)
+async def read_evidence(call: Call, arguments: ReadEvidence) -> Answer:
+    """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next page."""
+
+    def read(tx: Tx) -> Evidence:
+        if not (found := tx.get(Evidence, arguments.ref)):
+            known = listing(evidence.held_refs(tx, call.caller))
+            raise HerdsmanError(Code.NOT_FOUND, f"There is no evidence `{arguments.ref}`. You hold: {known}.")
+        call.authorize(tx, context=Reading(holds=evidence.holds(tx, call.caller, found.id)))
+        return found
+
+    found = await call.store.run(read)
+    text, end = found.content.decode(errors="replace"), arguments.offset + min(arguments.limit, TEXT_BYTES)
+    return {"name": found.name, "text": text[arguments.offset : end], "next_offset": end if end < len(text) else None}

@@ -1,0 +1,137 @@
+"""A Chief's and a Manager's view of their direct reports."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from herdsman.assignments.lookup import lead_of, live_assignments
+from herdsman.assignments.rows import assignment_row, refresh_heads
+from herdsman.delivery import mailbox
+from herdsman.door.arguments import Files, NoArguments, Text, Word
+from herdsman.door.call import Call
+from herdsman.door.declarations import Answer, tool
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.model.roles import Role, reports_to
+from herdsman.model.shapes import Shape
+from herdsman.model.states import Lifecycle
+from herdsman.sessions import transcript
+from herdsman.sessions.lookup import find_session, has_ended, live_sessions, no_such_session
+from herdsman.sessions.rows import message_row, session_row
+from herdsman.store.tables import Assignment, Session
+from herdsman.store.transaction import Tx
+
+
+class OnStaff(Shape):
+    branch: Word | None = Field(None, description="Give this or `session`")
+    session: Word | None = Field(None, description="An ID or an exact name")
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if (self.branch is None) == (self.session is None):
+            raise ValueError("give either `branch` or `session`")
+        return self
+
+
+class ReadStaffTranscript(OnStaff):
+    before: str | None = Field(None, pattern="^l[0-9]+$", description="From the last page, for the one above it")
+    limit: int = Field(50, ge=1, description="Entries")
+
+
+class MessageStaff(OnStaff):
+    message: Text
+    files: Files
+
+
+@tool(read_only=True)
+async def list_staff(call: Call, arguments: NoArguments) -> Answer:
+    """Your direct reports, and for a Manager the project's work. Never poll this: results come as messages."""
+    await _refresh(call)
+
+    def look(tx: Tx) -> Answer:
+        caller = call.authorize(tx)
+        answer = {"staff": [session_row(member) for member in _staff_of(tx, caller)]}
+        if caller.role is Role.MANAGER:
+            work = live_assignments(tx, Assignment.project_id == caller.project_id)
+            answer["work"] = [assignment_row(assignment) for assignment in work]
+        return answer
+
+    return await call.store.run(look)
+
+
+@tool(read_only=True)
+async def inspect_staff(call: Call, arguments: OnStaff) -> Answer:
+    """One direct report in full: status, assignment, usage, last result and undelivered messages."""
+    await _refresh(call)
+
+    def look(tx: Tx) -> Answer:
+        if isinstance(member := _authorized_target(tx, call, arguments), Assignment):
+            return {"session": None, "assignment": assignment_row(member)}
+        return {
+            **session_row(member),
+            "assignment": assignment_row(member.assignment) if member.assignment else None,
+            "agents": [session_row(agent) for agent in live_sessions(tx, Session.owner_id == member.id)],
+            "last_result": member.last_result,
+            "undelivered": [message_row(message) for message in mailbox.waiting(tx, member)],
+        }
+
+    return await call.store.run(look)
+
+
+@tool(read_only=True)
+async def read_staff_transcript(call: Call, arguments: ReadStaffTranscript) -> Answer:
+    """The newest page of what a direct report heard, said and ran."""
+
+    def read(tx: Tx) -> Answer:
+        member = _authorized_target(tx, call, arguments)
+        page = transcript.read_page(tx, _as_session(member), arguments.limit, arguments.before)
+        return {"text": page.text, "before": page.before}
+
+    return await call.store.run(read)
+
+
+@tool()
+async def message_staff(call: Call, arguments: MessageStaff) -> Answer:
+    """Write to a direct report. It reads the message at its next tool result or turn; a paused one, when resumed."""
+    files = await call.read_files(arguments.files)
+
+    def send(tx: Tx) -> Answer:
+        member = _as_session(_authorized_target(tx, call, arguments))
+        if member.assignment and arguments.branch:
+            lead_of(member.assignment)
+        if member.lifecycle is Lifecycle.ENDED:
+            raise has_ended(member, _staff_of(tx, call.caller))
+        refs = call.keep_files(tx, files)
+        sent = mailbox.send(
+            tx, member, Kind.MESSAGE, arguments.message, sender=call.caller, gives_work=True, evidence=refs
+        )
+        return {"id": sent.id, "status": sent.state}
+
+    return await call.store.run(send)
+
+
+async def _refresh(call: Call) -> None:
+    if call.caller.project:
+        await refresh_heads(call.services, call.caller.project)
+
+
+def _staff_of(tx: Tx, supervisor: Session) -> list[Session]:
+    return [member for member in live_sessions(tx) if reports_to(member.position, supervisor.position)]
+
+
+def _authorized_target(tx: Tx, call: Call, arguments: OnStaff) -> Session | Assignment:
+    """The session that the arguments name, or the assignment where it has no Lead."""
+    target: Session | Assignment | None
+    if arguments.branch:
+        assignment = call.assignment(tx, arguments.branch)
+        target = assignment.lead or assignment
+    elif not (target := find_session(tx, arguments.session or "")):
+        raise no_such_session(arguments.session or "", _staff_of(tx, call.caller))
+    if target.id == call.caller.id:
+        raise HerdsmanError(Code.INVALID_ARGUMENT, "That session is you. Call list_staff to see who reports to you.")
+    call.authorize(tx, target)
+    return target
+
+
+def _as_session(target: Session | Assignment) -> Session:
+    return lead_of(target) if isinstance(target, Assignment) else target

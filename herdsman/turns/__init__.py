@@ -1,0 +1,1 @@
+"""Runs managed sessions: their processes, their turns and the results that follow."""

@@ -1,0 +1,77 @@
+"""What Git shows of a Lead's work, whatever the Lead says of it."""
+
+from dataclasses import dataclass
+
+from herdsman.assignments.lookup import live_assignments, worktree_of
+from herdsman.assignments.targets import read_target
+from herdsman.model.errors import HerdsmanError, listing
+from herdsman.model.text import beginning, counted
+from herdsman.services import Services
+from herdsman.store.tables import Assignment
+from herdsman.workspace.local import Workspace
+
+_MOST_COMMITS = 20
+_MOST_FILES = 50
+_LINE_LENGTH = 120
+
+
+@dataclass(frozen=True)
+class Findings:
+    head: str | None
+    text: str
+
+
+async def measure(services: Services, assignment: Assignment) -> Findings:
+    """Never fails: a result goes out even when Git cannot be asked."""
+    head = None
+    try:
+        head = await services.repository(assignment.project).head_of(assignment.branch)
+        lines = await _describe(services, assignment, head) if head else [f"The branch {assignment.branch} is gone."]
+    except HerdsmanError as error:
+        lines = [f"Nothing could be measured. {error.message}"]
+    return Findings(head, "\n".join(["--- Measured by the hub in Git ---", *lines]))
+
+
+async def _describe(services: Services, assignment: Assignment, head: str) -> list[str]:
+    repository = services.repository(assignment.project)
+    workspace = Workspace(worktree_of(assignment).path)
+    target = await read_target(services, assignment)
+    commits = await repository.commits(target.baseline, head)
+    lines = [
+        f"{counted(len(commits), 'commit')} ahead of {assignment.target}",
+        *(f"  {beginning(commit, _LINE_LENGTH)}" for commit in commits[-_MOST_COMMITS:]),
+        f"Changed files: {listing(await repository.changed_paths(target.baseline, head), _MOST_FILES)}",
+        f"Uncommitted files: {listing(await workspace.uncommitted(), _MOST_FILES)}",
+    ]
+    if (current := await workspace.branch()) != assignment.branch:
+        lines.append(f"The worktree has left {assignment.branch}, and is on {current or 'a detached head'}.")
+    if not commits:
+        return lines
+
+    if conflicts := (await repository.merge(target.baseline, head)).conflicts:
+        lines.append(f"Conflicts with {assignment.target} in: {listing(conflicts)}")
+    else:
+        lines.append(f"Merges cleanly into {assignment.target}.")
+    for branch, other_head in (await _rivals(services, assignment, target.head)).items():
+        if conflicts := (await repository.merge(other_head, head)).conflicts:
+            lines.append(f"Conflicts with the live branch {branch} in: {listing(conflicts)}")
+    return lines
+
+
+async def _rivals(services: Services, assignment: Assignment, target_head: str) -> dict[str, str]:
+    """The heads of the other live branches that have work still to merge into the same target."""
+    repository = services.repository(assignment.project)
+    heads, merged = await repository.branches(), await repository.branches(merged_into=target_head)
+    others = await services.store.run(
+        live_assignments,
+        Assignment.project_id == assignment.project_id,
+        Assignment.target == assignment.target,
+        Assignment.id != assignment.id,
+    )
+    return {
+        other.branch: head
+        for other in others
+        if (head := heads.get(other.branch))
+        and other.branch not in merged
+        and not (other.merged and other.head == head)
+    }

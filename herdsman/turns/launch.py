@@ -1,0 +1,112 @@
+"""One launch of a managed session: prepare its folder, start its harness, and keep it until either side stops."""
+
+from contextlib import suppress
+
+import structlog
+
+from herdsman.assignments.lookup import worktree_of
+from herdsman.concurrency import background
+from herdsman.delivery.mailbox import has_mail
+from herdsman.harness.catalog import choose_program
+from herdsman.harness.conversation import Conversation
+from herdsman.harness.port import HarnessError, Listener, Opening, Program
+from herdsman.model.environment import TOKEN
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.states import Activity
+from herdsman.model.text import ending
+from herdsman.process.child import Context
+from herdsman.process.identity import ProcessId, identify
+from herdsman.services import Services
+from herdsman.sessions.briefs import brief_for
+from herdsman.settings.schema import Settings
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+from herdsman.turns import failures
+from herdsman.turns.dialogue import Dialogue
+from herdsman.turns.lease import Lease, LeaseLostError
+from herdsman.turns.permissions import Permissions
+from herdsman.turns.recorder import Recorder
+from herdsman.workspace.local import Workspace
+from herdsman.workspace.preparation import prepare
+
+_SETUP_OUTPUT_LENGTH = 2000
+
+
+class Launch:
+    def __init__(self, services: Services, session: Session, token: str) -> None:
+        self._services = services
+        self._session = session
+        self._token = token
+        self._lease = Lease(services.store, session)
+        self._workspace = Workspace(session.folder)
+
+    async def run(self) -> None:
+        if assignment := self._session.assignment:
+            structlog.contextvars.bind_contextvars(branch=assignment.branch)
+        with suppress(LeaseLostError):
+            async with self._lease.held():
+                try:
+                    await self._converse()
+                except HarnessError as error:
+                    await failures.back_off(self._lease, error)
+                except HerdsmanError as error:  # its settings or its folder, which another try would not cure
+                    await self._lease.run(failures.give_up, error.message)
+
+    async def _converse(self) -> None:
+        services, session = self._services, self._session
+        settings = services.rulebook(session.project).settings
+        program = choose_program(services.home, settings, session.role, session.harness, session.model)
+        await self._prepare_worktree(settings)
+
+        identity = {
+            "HERDSMAN_HOME": str(services.home.path),
+            "HERDSMAN_URL": services.address.url,
+            "HERDSMAN_SESSION": session.id,
+            TOKEN: self._token,
+        }
+        model = {"HERDSMAN_MODEL": program.model} if program.model else {}
+        context = self._context({**program.environment, **model, **identity})
+        resume = session.conversation if session.conversation_harness == program.name else None
+        opening = Opening(brief_for(session), resume, services.address.url, self._token, identity)
+        recorder = Recorder(services.store, session.id)
+        permissions = Permissions(services, self._lease)
+
+        async with self._workspace.spawn(program.command, context) as process, background() as tasks:
+            tasks.start_soon(recorder.keep_writing)
+            await self._lease.run(_note_process, identify(process.pid))
+            listener = Listener(recorder.hear, permissions.permits)
+            async with Conversation.open(program, process, session.folder, opening, listener) as conversation:
+                await self._lease.run(_note_conversation, program, conversation)
+                await Dialogue(services, self._lease, conversation, recorder).take_turns()
+
+    async def _prepare_worktree(self, settings: Settings) -> None:
+        assignment = self._session.assignment
+        if not assignment or worktree_of(assignment).prepared:
+            return
+        setup = await prepare(self._workspace, assignment.project.root, settings.worktrees, self._context({}))
+        if setup.failure:
+            output = ending(setup.output, _SETUP_OUTPUT_LENGTH)
+            raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.failure}:\n{output}")
+        await self._lease.run(_note_prepared)
+
+    def _context(self, variables: dict[str, str]) -> Context:
+        environment = {**self._services.environments.of(self._session), **variables}
+        return Context(environment, self._services.mark(self._session.id))
+
+
+def _note_prepared(tx: Tx, session: Session) -> None:
+    assert session.assignment
+    worktree_of(session.assignment).prepared = True
+
+
+def _note_process(tx: Tx, session: Session, process: ProcessId | None) -> None:
+    session.pid, session.pid_started = process or (None, None)
+
+
+def _note_conversation(tx: Tx, session: Session, program: Program, conversation: Conversation) -> None:
+    session.conversation, session.conversation_harness = conversation.id, program.name
+    if not conversation.resumed:
+        session.needs_recap, session.usd_reported = True, 0
+    if not has_mail(tx, session):
+        session.activity = Activity.IDLE
+    tx.record("session.launched", session, harness=program.name, model=program.model, resumed=conversation.resumed)

@@ -1,0 +1,26 @@
+"""What a new conversation is told of the one before it, where that could not be resumed."""
+
+import textwrap
+from collections.abc import Sequence
+
+from herdsman.model.messages import Kind
+from herdsman.sessions import transcript
+from herdsman.store.tables import Message, Session
+from herdsman.store.transaction import Tx
+
+_ENTRIES = 30
+
+
+def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
+    """Paragraphs for the prompt. There are none for a session that has no past."""
+    parts = []
+    if session.assignment and not any(message.kind is Kind.TASK for message in coming):
+        parts.append(f"Your saved task:\n{_quoted(session.assignment.task)}")
+    if past := transcript.read_page(tx, session, _ENTRIES).text:
+        parts.append(f"Your earlier conversation could not be resumed. This is how it ended:\n{_quoted(past)}")
+    return parts
+
+
+def _quoted(text: str) -> str:
+    """No line of it can then pass for an envelope's."""
+    return textwrap.indent(text, "> ", lambda line: True)

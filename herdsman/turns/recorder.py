@@ -1,0 +1,101 @@
+"""Writes a harness's updates to the store, many at a time."""
+
+import itertools
+
+import anyio
+
+from herdsman.delivery.inbox import open_turn
+from herdsman.harness.port import Said, ToolUse, Update, Usage
+from herdsman.model.states import Activity, EntryKind
+from herdsman.model.text import beginning
+from herdsman.sessions import transcript
+from herdsman.store.store import Store
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+_PAUSE_SECONDS = 0.1
+_TITLE_LENGTH = 300
+
+
+class Recorder:
+    def __init__(self, store: Store, session_id: str) -> None:
+        self._store = store
+        self._session_id = session_id
+        self._unwritten: list[Update] = []
+        self._heard = anyio.Event()
+        self._speech: list[str] = []
+        self._running: dict[str, str] = {}
+        self._used_tool = False
+
+    @property
+    def final_text(self) -> str:
+        """What this turn has said since its last tool call."""
+        return "".join(self._speech).strip()
+
+    @property
+    def showed_life(self) -> bool:
+        return self._used_tool or bool(self.final_text)
+
+    def begin_turn(self) -> None:
+        self._speech, self._running, self._used_tool = [], {}, False
+
+    def hear(self, update: Update) -> None:
+        match update:
+            case Said(text):
+                self._speech.append(text)
+            case ToolUse():
+                self._track(update)
+        self._unwritten.append(update)
+        self._heard.set()
+
+    async def keep_writing(self) -> None:
+        while True:
+            await self._heard.wait()
+            await self.flush()
+            await anyio.sleep(_PAUSE_SECONDS)
+
+    async def flush(self) -> None:
+        """It goes through even when cancelled, so that a stopped session's last words are kept."""
+        updates, self._unwritten = self._unwritten, []
+        if self._heard.is_set():
+            self._heard = anyio.Event()
+        if updates:
+            with anyio.CancelScope(shield=True):
+                await self._store.run(self._write, updates, next(reversed(self._running.values()), None))
+
+    def _track(self, use: ToolUse) -> None:
+        if use.starts:
+            self._speech, self._used_tool = [], True
+        if not use.running:
+            self._running.pop(use.id, None)
+        elif use.title is not None and (use.starts or use.id in self._running):
+            self._running[use.id] = beginning(use.title, _TITLE_LENGTH)
+
+    def _write(self, tx: Tx, updates: list[Update], tool: str | None) -> None:
+        session = tx.get_one(Session, self._session_id)
+        for update in _with_speech_joined(updates):
+            match update:
+                case Said(text):
+                    transcript.append(tx, session, EntryKind.SAID, text)
+                case ToolUse(starts=True, title=str(title)):
+                    transcript.append(tx, session, EntryKind.RAN, beginning(title, _TITLE_LENGTH))
+                case Usage():
+                    _count(session, update)
+        if open_turn(tx, session):
+            session.activity, session.tool = Activity.THINKING if tool is None else Activity.TOOL, tool
+
+
+def _with_speech_joined(updates: list[Update]) -> list[Update]:
+    joined: list[Update] = []
+    for is_speech, group in itertools.groupby(updates, key=lambda update: isinstance(update, Said)):
+        run = list(group)
+        joined += [Said("".join(each.text for each in run if isinstance(each, Said)))] if is_speech else run
+    return joined
+
+
+def _count(session: Session, usage: Usage) -> None:
+    session.context_used, session.context_size = usage.context_used, usage.context_size
+    if usage.usd is not None:
+        # Some harnesses carry their total over a resume, and some start it again.
+        spent = usage.usd - session.usd_reported if usage.usd >= session.usd_reported else usage.usd
+        session.usd, session.usd_reported = round((session.usd or 0) + spent, 9), usage.usd

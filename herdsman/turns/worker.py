@@ -1,0 +1,67 @@
+"""The worker of each managed session. One step is the whole life of one process."""
+
+from collections.abc import Iterable
+
+import anyio
+from sqlalchemy import select
+
+from herdsman.delivery.mailbox import has_mail
+from herdsman.model.states import Activity, Lifecycle, TurnOutcome
+from herdsman.process.identity import ProcessId
+from herdsman.process.trees import end_tree
+from herdsman.services import Services
+from herdsman.sessions.lifecycle import close_turn
+from herdsman.sessions.tokens import issue_token
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+from herdsman.turns.launch import Launch
+from herdsman.workers import Worker
+
+
+async def _step(services: Services, session_id: str) -> None:
+    session = await services.store.run(Tx.get_one, Session, session_id)
+    if session.attached:
+        return
+    if session.launched:  # by a hub that was killed
+        await _clear_launch(services, session_id)
+    if begun := await services.store.run(_begin_launch, session_id):
+        try:
+            await Launch(services, *begun).run()
+        finally:
+            with anyio.CancelScope(shield=True):
+                await _clear_launch(services, session_id)
+
+
+def _begin_launch(tx: Tx, session_id: str) -> tuple[Session, str] | None:
+    session = tx.get_one(Session, session_id)
+    if session.lifecycle is not Lifecycle.LIVE or (session.conversation and not has_mail(tx, session)):
+        return None
+    session.generation += 1
+    session.launched, session.activity = True, Activity.STARTING
+    return session, issue_token(session)
+
+
+async def _clear_launch(services: Services, session_id: str) -> None:
+    def disown(tx: Tx) -> ProcessId | None:
+        session = tx.get_one(Session, session_id)
+        session.token_hash = None
+        if session.lifecycle is Lifecycle.LIVE:
+            close_turn(tx, session, TurnOutcome.LOST)
+        return ProcessId(session.pid, session.pid_started) if session.pid and session.pid_started else None
+
+    def forget(tx: Tx) -> None:
+        session = tx.get_one(Session, session_id)
+        session.launched, session.pid, session.pid_started = False, None, None
+        session.activity = Activity.STARTING if has_mail(tx, session) else Activity.IDLE
+        tx.wake(Topic.SESSION, session_id)
+
+    await end_tree(services.mark(session_id), await services.store.run(disown))
+    await services.store.run(forget)
+
+
+def _unfinished(tx: Tx) -> Iterable[str]:
+    return tx.scalars(select(Session.id).where(Session.launched | (Session.lifecycle == Lifecycle.LIVE)))
+
+
+SESSION_WORKER = Worker("session", (Topic.SESSION, Topic.MAIL), _unfinished, _step)

@@ -1,0 +1,78 @@
+"""Stops and resumes work that is under way."""
+
+from pydantic import Field
+
+from herdsman.assignments.lookup import lead_of
+from herdsman.assignments.retirement import present_worktree
+from herdsman.delivery import mailbox
+from herdsman.door.arguments import Files, OnBranch, Text, Word
+from herdsman.door.call import Call
+from herdsman.door.declarations import Answer, tool
+from herdsman.harness.catalog import choose_program
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.model.states import AssignmentState, Lifecycle
+from herdsman.sessions import lifecycle
+from herdsman.store.tables import Assignment, Session
+from herdsman.store.transaction import Tx
+
+
+class ResumeWork(OnBranch):
+    instruction: Text = Field(description="What to do now. The Lead keeps its task and its conversation")
+    harness: Word | None = None
+    model: Word | None = None
+    files: Files
+
+
+@tool()
+async def resume_work(call: Call, arguments: ResumeWork) -> Answer:
+    """Give a branch's Lead more to do, and restart it if it is paused. A new `result` follows."""
+    assignment, _ = await call.store.run(_authorized_work, call, arguments.branch)
+    await present_worktree(call.services, assignment)
+    files = await call.read_files(arguments.files)
+
+    def resume(tx: Tx) -> Answer:
+        assignment, lead = _authorized_work(tx, call, arguments.branch)
+        relaunched = lead.lifecycle is Lifecycle.PAUSED
+        if arguments.harness or arguments.model:
+            _switch_program(call, lead, arguments)
+        lifecycle.resume(tx, lead)
+        refs = call.keep_files(tx, files)
+        mailbox.send(
+            tx, lead, Kind.INSTRUCTION, arguments.instruction, sender=call.caller, gives_work=True, evidence=refs
+        )
+        return {"branch": assignment.branch, "state": assignment.state, "session": lead.id, "relaunched": relaunched}
+
+    return await call.store.run(resume)
+
+
+@tool()
+async def stop_lead(call: Call, arguments: OnBranch) -> Answer:
+    """End the processes of a branch's Lead. Its worktree and messages stay, for resume_work."""
+
+    def pause(tx: Tx) -> Session:
+        _, lead = _authorized_work(tx, call, arguments.branch)
+        lifecycle.pause(tx, lead)
+        return lead
+
+    await lifecycle.wait_until_stopped(call.store, await call.store.run(pause))
+    return {"branch": arguments.branch, "state": AssignmentState.PAUSED}
+
+
+def _authorized_work(tx: Tx, call: Call, branch: str) -> tuple[Assignment, Session]:
+    assignment = call.assignment(tx, branch)
+    call.authorize(tx, assignment)
+    return assignment, lead_of(assignment)
+
+
+def _switch_program(call: Call, lead: Session, arguments: ResumeWork) -> None:
+    home, settings = call.services.home, call.rulebook.settings
+    harness = arguments.harness or lead.harness
+    model = arguments.model or (lead.model if harness == lead.harness else None)
+    wanted = choose_program(home, settings, lead.role, harness, model)
+    if lead.lifecycle is Lifecycle.LIVE and wanted != choose_program(
+        home, settings, lead.role, lead.harness, lead.model
+    ):
+        message = f"{lead.name} is running. To change its harness or model, call stop_lead first."
+        raise HerdsmanError(Code.CONFLICT, message)
+    lead.harness, lead.model = harness, model

@@ -1,0 +1,95 @@
+"""New work."""
+
+from pydantic import Field
+
+from herdsman.assignments.lookup import is_retired, live_assignments
+from herdsman.assignments.retirement import retire
+from herdsman.assignments.targets import choose_target
+from herdsman.door.arguments import Files, OnBranch, Text, Word
+from herdsman.door.call import Call
+from herdsman.door.declarations import Answer, tool
+from herdsman.harness.catalog import choose_program
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.roles import Role
+from herdsman.model.shapes import Shape
+from herdsman.model.states import AssignmentState
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Assignment
+from herdsman.store.transaction import Tx
+from herdsman.work.branches import branch_for, check_branch, resolve_base
+from herdsman.work.starting import next_to_start, start
+
+
+class DelegateWork(Shape):
+    task: Text = Field(description="All that the Lead will know: purpose, files, limits, and how to test it")
+    branch: Word | None = Field(None, description="Default: named after the task")
+    base: Word | None = Field(None, description="Where a new branch starts. Default: the target branch")
+    harness: Word | None = None
+    model: Word | None = None
+    files: Files
+
+
+@tool()
+async def delegate_work(call: Call, arguments: DelegateWork) -> Answer:
+    """Start a Lead on a task, in its own branch and worktree. Returns at once; its `result` comes as a message.
+    `waiting` means that it starts by itself when a slot is free."""
+    services, project, settings = call.services, call.project, call.rulebook.settings
+    repository = services.repository(project)
+    choose_program(services.home, settings, Role.LEAD, arguments.harness, arguments.model)
+    files = await call.read_files(arguments.files)
+
+    async with services.cutting(project):
+        assigned = [each.branch for each in await call.store.run(live_assignments, Assignment.project_id == project.id)]
+        target = await choose_target(repository, settings)
+        branch = arguments.branch or await branch_for(repository, arguments.task, assigned)
+        await check_branch(repository, branch, target, assigned)
+        base = await resolve_base(repository, arguments.base) if arguments.base else None
+
+        def accept(tx: Tx) -> tuple[Assignment, bool]:
+            manager = call.still_here(tx)
+            assignment = Assignment(
+                project=manager.project,
+                delegator_id=manager.id,
+                branch=branch,
+                target=target,
+                base=base,
+                task=arguments.task,
+                harness=arguments.harness,
+                model=arguments.model,
+                worktree=None,
+            )
+            call.authorize(tx, assignment)
+            assignment.evidence = call.keep_files(tx, files)
+            tx.insert(assignment)
+            tx.record("work.delegated", manager, branch=branch)
+            tx.wake(Topic.SLOTS, project.id)  # if this call is cut short, the worker finishes it
+            return assignment, next_to_start(tx, project.id, settings.limits.leads) is assignment
+
+        assignment, has_slot = await call.store.run(accept)
+        if not has_slot:
+            return {"branch": branch, "state": assignment.state}
+        try:
+            lead = await start(services, assignment)
+        except HerdsmanError:
+            await call.store.run(lambda tx: tx.delete(tx.get_one(Assignment, assignment.id)))
+            raise
+    return {"branch": branch, "state": AssignmentState.ACTIVE, "session": lead.id, "worktree": str(lead.folder)}
+
+
+@tool()
+async def cancel_work(call: Call, arguments: OnBranch) -> Answer:
+    """Call off work that is still `waiting`."""
+
+    def cancel(tx: Tx) -> Answer:
+        assignment = call.assignment(tx, arguments.branch)
+        call.authorize(tx, assignment)
+        if assignment.state is AssignmentState.RETIRED:
+            raise is_retired(assignment)
+        if assignment.worktree:
+            message = f"The work on {assignment.branch} has started. Use stop_lead, and then remove_worktree."
+            raise HerdsmanError(Code.CONFLICT, message)
+        retire(tx, assignment.id)
+        return {"branch": assignment.branch, "state": assignment.state}
+
+    async with call.services.cutting(call.project):
+        return await call.store.run(cancel)

@@ -1,0 +1,118 @@
+"""Removes a worktree whose removal was allowed, if it still loses nothing."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from sqlalchemy import select
+
+from herdsman.assignments.lookup import worktree_of
+from herdsman.assignments.retirement import keep_last_head, retire, take_inventory
+from herdsman.delivery import mailbox
+from herdsman.git.worktrees import Entry
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.model.states import WorktreeState
+from herdsman.services import Services
+from herdsman.sessions import lifecycle
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Assignment, Session, Worktree
+from herdsman.store.transaction import Tx
+from herdsman.workers import Worker
+from herdsman.workspace.local import Workspace
+
+
+async def check_removable(assignment: Assignment, entry: Entry) -> list[str]:
+    """Raise if anything but ignored files would be lost, and return those."""
+    losses = await Workspace(entry.path).losses()
+    if losses.work:
+        raise HerdsmanError(
+            Code.UNSAFE,
+            f"Removing the worktree of {assignment.branch} would lose {'; '.join(losses.work)}. "
+            f"Have that committed to the branch or deleted in {entry.path}, then ask again.",
+        )
+    if entry.locked:
+        message = (
+            f"Someone has locked the worktree of {assignment.branch}. `git worktree unlock` on {entry.path} frees it."
+        )
+        raise HerdsmanError(Code.UNSAFE, message)
+    return losses.ignored
+
+
+def begin_removal(tx: Tx, assignment: Assignment, head: str | None) -> None:
+    worktree = worktree_of(assignment)
+    worktree.state, worktree.removal_head, worktree.removal_error = WorktreeState.REMOVING, head, None
+    tx.wake(Topic.WORKTREE, assignment.id)
+
+
+async def wait_for_removal(services: Services, assignment_id: str) -> None:
+    """Return once the worktree is gone, or raise the reason why it stays."""
+
+    def settled(tx: Tx) -> Worktree | None:
+        worktree = tx.get_one(Worktree, assignment_id)
+        return None if worktree.state is WorktreeState.REMOVING else worktree
+
+    if error := (await services.wait(Topic.WORKTREE, assignment_id, settled)).removal_error:
+        raise HerdsmanError(Code(error["code"]), error["message"])
+
+
+def report_removal(tx: Tx, assignment: Assignment, outcome: Literal["removed", "denied", "unsafe"], text: str) -> None:
+    mailbox.send(
+        tx, assignment.project, Kind.REMOVAL, text, attributes={"branch": assignment.branch, "outcome": outcome}
+    )
+
+
+async def _step(services: Services, assignment_id: str) -> None:
+    assignment = await services.store.run(Tx.get_one, Assignment, assignment_id)
+    if not assignment.worktree or assignment.worktree.state is not WorktreeState.REMOVING:
+        return
+    try:
+        await _remove(services, assignment)
+    except HerdsmanError as error:
+        await services.store.run(_keep, assignment_id, error)
+    else:
+        await services.store.run(_removed, assignment_id)
+
+
+async def _remove(services: Services, assignment: Assignment) -> None:
+    def pause_lead(tx: Tx) -> Session:
+        lead = tx.get_one(Session, assignment.lead_id)
+        lifecycle.pause(tx, lead)
+        return lead
+
+    # The first look spares the Lead a needless stop. The second, with nothing left running, is the one that counts.
+    await _inspect(services, assignment)
+    await lifecycle.wait_until_stopped(services.store, await services.store.run(pause_lead))
+    if entry := await _inspect(services, assignment):
+        await keep_last_head(services, assignment, entry.head)
+        await services.repository(assignment.project).worktrees.remove(entry.path)
+
+
+async def _inspect(services: Services, assignment: Assignment) -> Entry | None:
+    if not (entry := await take_inventory(services, assignment)):
+        return None
+    await check_removable(assignment, entry)
+    if entry.head != worktree_of(assignment).removal_head:
+        message = f"{assignment.branch} has a new commit since its removal was asked for. Review that, then ask again."
+        raise HerdsmanError(Code.UNSAFE, message)
+    return entry
+
+
+def _keep(tx: Tx, assignment_id: str, error: HerdsmanError) -> None:
+    assignment = tx.get_one(Assignment, assignment_id)
+    worktree = worktree_of(assignment)
+    worktree.state, worktree.removal_error = WorktreeState.PRESENT, error.as_json()
+    report_removal(tx, assignment, "unsafe", f"The worktree stays. {error.message}")
+    tx.wake(Topic.WORKTREE, assignment_id)
+
+
+def _removed(tx: Tx, assignment_id: str) -> None:
+    retire(tx, assignment_id)
+    assignment = tx.get_one(Assignment, assignment_id)
+    report_removal(tx, assignment, "removed", f"The worktree of {assignment.branch} is removed. The branch stays.")
+
+
+def _unfinished(tx: Tx) -> Iterable[str]:
+    return tx.scalars(select(Worktree.assignment_id).where(Worktree.state == WorktreeState.REMOVING))
+
+
+REMOVAL_WORKER = Worker("assignment", (Topic.WORKTREE,), _unfinished, _step)

@@ -1,0 +1,129 @@
+"""Gives waiting work its worktree and its Lead, as slots come free."""
+
+import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+
+from sqlalchemy import func, select
+
+from herdsman.assignments.lookup import live_assignments, worktree_of
+from herdsman.assignments.retirement import retire
+from herdsman.assignments.targets import read_target
+from herdsman.delivery import mailbox
+from herdsman.git.command import GitError
+from herdsman.git.repository import Repository
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.messages import Kind, ResultOutcome
+from herdsman.model.names import name_from, slug
+from herdsman.model.roles import Role
+from herdsman.model.states import AssignmentState, MessageState, WorktreeState
+from herdsman.services import Services
+from herdsman.sessions.lifecycle import admit
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Assignment, Message, Session, Worktree
+from herdsman.store.transaction import Tx
+from herdsman.work.branches import check_branch
+from herdsman.workers import Worker
+
+_IS_WAITING = Assignment.state == AssignmentState.WAITING
+
+
+def next_to_start(tx: Tx, project_id: str, slots: int) -> Assignment | None:
+    if not (waiting := live_assignments(tx, Assignment.project_id == project_id, _IS_WAITING)):
+        return None
+    # A turn's messages stay queued until it ends, so a Lead is at work exactly while it has some.
+    has_mail = select(Message).where(Message.receiver_id == Assignment.lead_id, Message.state == MessageState.QUEUED)
+    at_work = (Assignment.project_id == project_id, Assignment.state == AssignmentState.ACTIVE, has_mail.exists())
+    busy = tx.scalars(select(func.count(Assignment.id)).where(*at_work)).one()
+    return waiting[0] if busy < slots or waiting[0].worktree else None
+
+
+async def start(services: Services, assignment: Assignment) -> Session:
+    """Cut the worktree and admit the Lead. If that fails, Git is as it was. Hold the project's `cutting` lock."""
+    repository = services.repository(assignment.project)
+    if worktree := assignment.worktree:  # an earlier try was cut short
+        await repository.worktrees.discard(worktree.path)
+    else:
+        worktree = await _plan_worktree(services, assignment)
+    try:
+        if not await repository.head_of(assignment.branch):
+            await repository.move_branch(assignment.branch, worktree.start, was=None)
+        await repository.worktrees.add(worktree.path, assignment.branch)
+        return await services.store.run(_activate, assignment.id)
+    except HerdsmanError:
+        await _undo(repository, assignment.branch, worktree)
+        raise
+
+
+async def _plan_worktree(services: Services, assignment: Assignment) -> Worktree:
+    existing = await services.repository(assignment.project).head_of(assignment.branch)
+    # Random, as two projects or two branches can have one slug.
+    folder = f"{slug(assignment.branch)}-{secrets.token_hex(3)}"
+    worktree = Worktree(
+        assignment_id=assignment.id,
+        path=services.home.worktrees / slug(assignment.project.root.name) / folder,
+        start=existing or assignment.base or (await read_target(services, assignment)).head,
+        owns_branch=not existing,
+    )
+    return await services.store.run(Tx.insert, worktree)
+
+
+async def _undo(repository: Repository, branch: str, worktree: Worktree) -> None:
+    with suppress(GitError):  # the first error is the one to report
+        await repository.worktrees.discard(worktree.path)
+        if worktree.owns_branch and not await repository.worktrees.holder_of(branch):
+            await repository.delete_branch(branch, at=worktree.start)
+
+
+def _activate(tx: Tx, assignment_id: str) -> Session:
+    assignment = tx.get_one(Assignment, assignment_id)
+    worktree, manager = worktree_of(assignment), tx.get_one(Session, assignment.delegator_id)
+    lead = Session(
+        name=name_from(assignment.branch),
+        role=Role.LEAD,
+        project=assignment.project,
+        folder=worktree.path,
+        origin_id=manager.origin_id or manager.id,
+        environment=manager.environment,
+        harness=assignment.harness,
+        model=assignment.model,
+    )
+    assignment.lead = admit(tx, lead)
+    assignment.state, worktree.state = AssignmentState.ACTIVE, WorktreeState.PRESENT
+    assignment.head = assignment.reported_head = worktree.start
+    tx.record("work.started", lead, branch=assignment.branch, worktree=str(worktree.path))
+    mailbox.send(tx, lead, Kind.TASK, assignment.task, sender=manager, gives_work=True, evidence=assignment.evidence)
+    return lead
+
+
+def _abandon(tx: Tx, assignment_id: str, reason: str) -> None:
+    assignment = tx.get_one(Assignment, assignment_id)
+    assignment.worktree = None
+    retire(tx, assignment_id)
+    text = f"This work could not start, and is retired. {reason}\nOnce that is cured, call delegate_work again."
+    attributes = {"outcome": ResultOutcome.FAILED, "branch": assignment.branch}
+    mailbox.send(tx, assignment.project, Kind.RESULT, text, attributes=attributes)
+
+
+async def _step(services: Services, project_id: str) -> None:
+    store = services.store
+    if not (waiting := await store.run(live_assignments, Assignment.project_id == project_id, _IS_WAITING)):
+        return
+    project = waiting[0].project
+    async with services.cutting(project):
+        while assignment := await store.run(
+            next_to_start, project_id, services.rulebook(project).settings.limits.leads
+        ):
+            try:
+                if not assignment.worktree:  # much may have happened while it waited
+                    await check_branch(services.repository(project), assignment.branch, assignment.target, ())
+                await start(services, assignment)
+            except HerdsmanError as error:
+                await store.run(_abandon, assignment.id, error.message)
+
+
+def _unfinished(tx: Tx) -> Iterable[str]:
+    return tx.scalars(select(Assignment.project_id).where(_IS_WAITING))
+
+
+START_WORKER = Worker("project", (Topic.SLOTS,), _unfinished, _step)
