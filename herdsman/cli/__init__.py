@@ -1,0 +1,1 @@
+"""The `herdsman` command. It imports what a command needs only when that command runs."""

@@ -1,0 +1,63 @@
+"""approvals, approve, deny and trust."""
+
+import textwrap
+from argparse import Namespace
+
+from herdsman.cli.output import respond, warn
+from herdsman.cli.surroundings import ask, current_folder, has_terminal
+from herdsman.client.connection import Answer
+from herdsman.client.startup import connect
+from herdsman.model.errors import Code, HerdsmanError
+
+_AFTER_APPROVAL = {
+    "integrate": "The branch is queued, and merges if its check passes.",
+    "remove_worktree": "The worktree is removed.",
+    "permission": "The session goes on.",
+}
+
+
+def approvals(arguments: Namespace) -> None:
+    answer = connect().ask("approvals")
+    respond(arguments, answer, describe_approvals(answer["approvals"]) or "Nothing waits for you.")
+
+
+def approve(arguments: Namespace) -> None:
+    hub = connect()
+    if not arguments.yes:
+        warn(describe_approval(hub.ask("review", id=arguments.id)))
+        _confirm("Approve?")
+    row = hub.ask("approve", id=arguments.id)
+    respond(arguments, row, f"Approved {row['id']}. {_AFTER_APPROVAL[row['kind']]}")
+
+
+def deny(arguments: Namespace) -> None:
+    row = connect().ask("deny", id=arguments.id, reason=arguments.reason)
+    respond(arguments, row, f"Denied {row['id']}.")
+
+
+def trust(arguments: Namespace) -> None:
+    hub, folder = connect(), str(current_folder())
+    files = hub.ask("untrusted", folder=folder)["files"]
+    for file in files:
+        warn(f"{file['path']}\n{textwrap.indent(file['text'].rstrip(), '  | ', lambda line: True)}\n")
+    if files and not arguments.yes:
+        _confirm("Commands in these files will run as you. Trust this version of them?")
+    answer = hub.ask("trust", folder=folder, versions=[file["version"] for file in files])
+    respond(arguments, answer, "Trusted, until they change." if files else "Nothing here needs trust.")
+
+
+def describe_approval(row: Answer) -> str:
+    # Indented, so that no line of an agent's command can pose as a request of its own.
+    return f"{row['id']}  {row['kind']}  {row['project'] or ''}\n{textwrap.indent(row['summary'], '    ')}"
+
+
+def describe_approvals(rows: list[Answer]) -> str:
+    advice = ["Answer with `herdsman approve ID` or `herdsman deny ID`."] if rows else []
+    return "\n".join([*map(describe_approval, rows), *advice])
+
+
+def _confirm(question: str) -> None:
+    if not has_terminal():
+        raise HerdsmanError(Code.INVALID_ARGUMENT, "There is no terminal to ask on. To go ahead, add --yes.")
+    if ask(f"{question} [y/N]").lower() not in ("y", "yes"):
+        raise HerdsmanError(Code.DENIED, "You did not say yes, so nothing changed.")

@@ -1,0 +1,41 @@
+"""Runs one command, and turns whatever ends it into words and an exit status."""
+
+import importlib
+import io
+import os
+import signal
+import sys
+
+from herdsman.cli.output import Exit, print_json, warn
+from herdsman.cli.parser import UsageError, build_parser
+from herdsman.client.connection import RefusalError
+from herdsman.model.errors import Code, HerdsmanError
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        arguments = build_parser().parse_args()
+        module, function = arguments.handler.split(".")
+        status: int | None = getattr(importlib.import_module(f"herdsman.cli.{module}"), function)(arguments)
+    except UsageError as error:
+        _report(HerdsmanError(Code.INVALID_ARGUMENT, str(error)), error.usage)
+        return Exit.USAGE
+    except HerdsmanError as error:
+        _report(error)
+        return Exit.FAILED
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it flushes at exit
+        return 128 + signal.SIGPIPE
+    return status or Exit.DONE
+
+
+def _report(error: HerdsmanError, usage: str = "") -> None:
+    if "--json" in sys.argv:
+        print_json({"hub": error.hub if isinstance(error, RefusalError) else None, "error": error.as_json()})
+    else:
+        warn(f"{usage}herdsman: {error.message}")

@@ -1,0 +1,69 @@
+"""status, messages and events."""
+
+import json
+from argparse import Namespace
+
+from herdsman.cli.output import respond, table
+from herdsman.client.connection import Answer
+from herdsman.client.startup import connect
+from herdsman.model.text import counted
+
+_FOLLOW_SECONDS = 60
+
+
+def status(arguments: Namespace) -> None:
+    answer = connect().ask("status", all=arguments.all)
+    sessions, work = answer["sessions"], answer["assignments"]
+    parts = [
+        _describe_project(project, sessions, work)
+        for project in dict.fromkeys(row["project"] for row in (*sessions, *work))
+    ]
+    if waiting := answer["approvals"]:
+        parts.append(f"Waiting for you: {counted(len(waiting), 'request')}. See `herdsman approvals`.")
+    nothing = 'Nothing is going on. Start with `herdsman run "GOAL"`.'
+    respond(arguments, answer, "\n\n".join(parts + answer["warnings"]) or nothing)
+
+
+def messages(arguments: Namespace) -> None:
+    answer = connect().ask("messages", limit=arguments.limit)
+    columns = ("id", "kind", "state", "from", "to", "text")
+    rows = [[row[column] for column in columns] for row in answer["messages"]]
+    respond(arguments, answer, table([column.upper() for column in columns], rows) if rows else "No messages yet.")
+
+
+def events(arguments: Namespace) -> None:
+    hub, since = connect(), arguments.since
+    while True:
+        page = hub.ask("events", since=since, patience=_FOLLOW_SECONDS if arguments.follow else 0)
+        for event in page["events"]:
+            respond(arguments, {"hub": page["hub"], **event}, _describe_event(event))
+            since = event["seq"]
+        if not page["events"] and not arguments.follow:
+            return
+
+
+def work_table(assignments: list[Answer]) -> str:
+    rows = ([row["branch"], row["state"], "yes" if row["merged"] else "no", row["task"]] for row in assignments)
+    return table(["BRANCH", "STATE", "MERGED", "TASK"], rows)
+
+
+def _describe_project(project: str | None, sessions: list[Answer], work: list[Answer]) -> str:
+    rows = [
+        [row["session"], row["name"], row["role"], row["status"], row["reason"] or row["tool"]]
+        for row in sessions
+        if row["project"] == project
+    ]
+    parts = [project or "Outside any project", table(["SESSION", "NAME", "ROLE", "STATUS", "DOING"], rows)]
+    if own_work := [row for row in work if row["project"] == project]:
+        parts.append(f"\n{work_table(own_work)}")
+    return "\n".join(parts)
+
+
+def _describe_event(event: Answer) -> str:
+    heading = ("seq", "time", "type", "session")
+    details = (
+        f"{name}={json.dumps(value, ensure_ascii=False)}"
+        for name, value in event.items()
+        if name not in heading and value
+    )
+    return " ".join([*(str(event[name] or "-") for name in heading), *details])

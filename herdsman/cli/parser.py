@@ -1,0 +1,112 @@
+"""The command line's grammar. Each command names its handler, as `module.function` in this package."""
+
+import argparse
+from typing import NoReturn
+
+from herdsman import __version__
+
+_ROLES = ("chief", "manager", "lead")
+
+
+class UsageError(Exception):
+    def __init__(self, message: str, usage: str = "") -> None:
+        super().__init__(message)
+        self.usage = usage
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message, self.format_usage())
+
+
+class _Commands:
+    def __init__(self, parent: argparse.ArgumentParser) -> None:
+        self._commands = parent.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def add(self, name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+        command = self._commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.add_argument("--json", action="store_true", help="print JSON")
+        command.set_defaults(handler=handler)
+        return command
+
+    def group(self, name: str, summary: str) -> "_Commands":
+        return _Commands(self._commands.add_parser(name, help=summary, description=summary))
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="herdsman", description="Run a team of coding agents.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"herdsman {__version__}")
+    commands = _Commands(parser)
+    _add_work(commands)
+    _add_sessions(commands)
+    _add_decisions(commands)
+    _add_overview(commands)
+    _add_policy(commands.group("policy", "Check, test and explain the policies. These need no hub."))
+    _add_hub(commands.group("hub", "Start, stop or ask the hub."))
+    return parser
+
+
+def _add_work(commands: _Commands) -> None:
+    run = commands.add("run", "run.run", "Give this project's Manager a goal, and follow the work until all is quiet.")
+    run.add_argument("goal", nargs="?", metavar="GOAL", help="leave it out to come back to work that is under way")
+    commands.add("demo", "demo.demo", "Watch the whole job on a sample project, with no key and no network.")
+
+
+def _add_sessions(commands: _Commands) -> None:
+    start = commands.add("start", "sessions.start", "Start a Chief, a Manager or an ordinary Lead, here.")
+    join = commands.add("join", "sessions.join", "Attach your own agent or script, here, and print its token.")
+    for newcomer in (start, join):
+        newcomer.add_argument("role", choices=_ROLES)
+    start.add_argument("task", nargs="?", metavar="TASK", help="the first thing to say to it")
+    start.add_argument("--harness", help="default: what the settings say")
+    start.add_argument("--model", help="default: what the settings say")
+
+    mcp = commands.add("mcp", "sessions.mcp", "Serve a session's tools over standard input and output.")
+    mcp.add_argument("--role", choices=_ROLES, default="lead", help="to join as, where HERDSMAN_TOKEN is not set")
+    for newcomer in (start, join, mcp):
+        newcomer.add_argument("--name", help="default: the role")
+
+    say = commands.add("say", "sessions.say", "Speak to a session, as the person.")
+    stop = commands.add("stop", "sessions.stop", "End a session, or pause an assigned Lead.")
+    for command in (say, stop):
+        command.add_argument("session", metavar="SESSION", help="an ID or an exact name")
+    say.add_argument("text", metavar="TEXT")
+
+
+def _add_decisions(commands: _Commands) -> None:
+    commands.add("approvals", "decisions.approvals", "List what waits for you.")
+    approve = commands.add("approve", "decisions.approve", "Say yes to a request.")
+    deny = commands.add("deny", "decisions.deny", "Say no to a request.")
+    trust = commands.add("trust", "decisions.trust", "Review this project's own settings and policies, and trust them.")
+    for command in (approve, deny):
+        command.add_argument("id", metavar="ID", help="as `herdsman approvals` lists it")
+    for command in (approve, trust):
+        command.add_argument("--yes", action="store_true", help="do not ask; needed where there is no terminal")
+    deny.add_argument("--reason", help="is passed on to the Manager")
+
+
+def _add_overview(commands: _Commands) -> None:
+    status = commands.add("status", "overview.status", "Show the sessions and the work of all projects.")
+    status.add_argument("--all", action="store_true", help="ended sessions and retired work too")
+    messages = commands.add("messages", "overview.messages", "Show recent messages.")
+    messages.add_argument("--limit", type=int, default=100, metavar="N", help="default: %(default)s")
+    events = commands.add("events", "overview.events", "Show the audit log.")
+    events.add_argument("--since", type=int, default=0, metavar="SEQ", help="only events after this one")
+    events.add_argument("--follow", action="store_true", help="go on as more happen")
+
+
+def _add_policy(commands: _Commands) -> None:
+    commands.add("check", "policy.check", "Parse and validate every policy that applies here.")
+    test = commands.add("test", "policy.test", "Run policy test cases.")
+    test.add_argument("folder", nargs="?", metavar="DIR", help="default: the bundled cases, yours and this project's")
+    test.add_argument("--junit", metavar="FILE", help="also write a JUnit XML report")
+    explain = commands.add("explain", "policy.explain", "Say what each role may do here, and by which rule.")
+    explain.add_argument("role", nargs="?", choices=(*_ROLES, "agent"), help="default: every role")
+    explain.add_argument("action", nargs="?", metavar="ACTION", help="a tool's name; default: all of them")
+
+
+def _add_hub(commands: _Commands) -> None:
+    start = commands.add("start", "hub.start", "Start the hub, unless it runs.")
+    start.add_argument("--foreground", action="store_true", help="run it in this process")
+    commands.add("stop", "hub.stop", "Stop the hub and its agents. The next start carries on.")
+    commands.add("status", "hub.status", "Say whether the hub runs. This never starts it.")

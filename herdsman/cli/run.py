@@ -1,0 +1,98 @@
+"""run: gives a goal, shows the work as it goes, and asks for approvals in place."""
+
+import os
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from herdsman.cli.decisions import describe_approval, describe_approvals
+from herdsman.cli.narration import Narrator
+from herdsman.cli.output import Exit, respond, warn
+from herdsman.cli.overview import work_table
+from herdsman.cli.surroundings import ask, current_folder, has_terminal
+from herdsman.client.connection import Answer, Connection, HubGoneError, RefusalError
+from herdsman.client.startup import connect
+from herdsman.home import Home
+from herdsman.model.errors import Code, HerdsmanError
+
+Decide = Callable[[Connection, Answer], None]
+
+_LEAVING = """
+The work goes on without you.
+  herdsman run         comes back to it
+  herdsman status      shows where it stands
+  herdsman hub stop    stops all of it, until the next command"""
+
+
+def run(arguments: Namespace) -> Exit:
+    home = Home.of_user()
+    begun = give_goal(home, current_folder(), arguments.goal)
+    try:
+        end = follow(home, begun, ask_person if has_terminal() else None)
+    except KeyboardInterrupt:
+        warn(_LEAVING)
+        raise
+
+    parts = [end["answer"], end["assignments"] and work_table(end["assignments"])]
+    if end["approvals"]:
+        parts.append(f"{describe_approvals(end['approvals'])}\nThen `herdsman run` follows the rest.")
+    answer = {name: end[name] for name in ("hub", "answer", "assignments", "approvals")}
+    respond(arguments, answer, "\n\n".join(filter(None, parts)) or "All is quiet.")
+    return Exit.NEEDS_A_PERSON if end["approvals"] else Exit.DONE
+
+
+def give_goal(home: Home, folder: Path, goal: str | None) -> Answer:
+    begun = connect(home).ask("run", goal=goal, folder=str(folder), environment=dict(os.environ))
+    for warning in begun["warnings"]:
+        warn(warning)
+    if begun["manager"]["attached"]:
+        warn(f"The Manager, {begun['manager']['name']}, is an attached session. It answers in its own program.")
+    return begun
+
+
+def follow(home: Home, begun: Answer, decide: Decide | None) -> Answer:
+    """Narrate until all is quiet, and put each request to `decide` once. Return the last state."""
+    hub, since, seen = connect(home), begun["since"], set[str]()
+    run_of = {"manager": begun["manager"]["session"], "began": since}
+    with Narrator() as narrator:
+        while True:
+            try:
+                state = hub.ask("progress", **run_of, since=since, patience=narrator.patience)
+            except HubGoneError:
+                narrator.tell("hub", "went away, and is started again")
+                hub = connect(home)
+                continue
+            narrator.update(state)
+            since = state["events"][-1]["seq"] if state["events"] else since
+            _check_manager(state["sessions"][0])
+            if decide and (request := next((row for row in state["approvals"] if row["id"] not in seen), None)):
+                narrator.clear()
+                seen.add(request["id"])
+                decide(hub, request)
+            elif state["quiet"]:
+                return state
+
+
+def ask_person(hub: Connection, request: Answer) -> None:
+    warn(f"\n{describe_approval(request)}")
+    reply = ask("Approve? [y]es, [n]o, or Enter for later:").lower()
+    with suppress(HubGoneError):  # the request is stored, and is listed at the end
+        try:
+            if reply in ("y", "yes"):
+                hub.ask("approve", id=request["id"])
+            elif reply in ("n", "no"):
+                hub.ask("deny", id=request["id"], reason=ask("Why? (optional)") or None)
+        except RefusalError as error:
+            warn(error.message)
+
+
+def _check_manager(manager: Answer) -> None:
+    if manager["status"] == "paused":
+        message = (
+            f"The Manager cannot go on. {manager['reason']}\nThe goal is kept: cure that, then run `herdsman run`."
+        )
+        raise HerdsmanError(Code.UNAVAILABLE, message)
+    if manager["status"] == "ended":
+        message = 'The Manager was stopped. Its Leads and their work are kept for the next: `herdsman run "GOAL"`.'
+        raise HerdsmanError(Code.OFFLINE, message)

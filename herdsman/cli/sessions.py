@@ -1,0 +1,51 @@
+"""start, join, mcp, say and stop."""
+
+import os
+from argparse import Namespace
+
+from herdsman.cli.output import respond
+from herdsman.cli.surroundings import current_folder
+from herdsman.client.startup import connect
+from herdsman.home import Home
+
+
+def start(arguments: Namespace) -> None:
+    choices = {"task": arguments.task, "harness": arguments.harness, "model": arguments.model}
+    row = connect().ask("start", **_newcomer(arguments), **choices)
+    respond(
+        arguments, row, f"Started {row['name']} ({row['session']}). Speak to it with `herdsman say {row['name']} TEXT`."
+    )
+
+
+def join(arguments: Namespace) -> None:
+    row = connect().ask("join", **_newcomer(arguments))
+    lines = [
+        f"Joined as {row['name']} ({row['session']}), until `herdsman stop {row['name']}`.",
+        f"MCP:   {row['url']}",
+        f"Token: {row['token']}",
+    ]
+    respond(arguments, row, "\n".join(lines))
+
+
+def mcp(arguments: Namespace) -> None:
+    from herdsman.bridge import serve_stdio
+
+    serve_stdio(Home.of_user(), _newcomer(arguments))
+
+
+def say(arguments: Namespace) -> None:
+    answer = connect().ask("say", session=arguments.session, text=arguments.text)
+    receiver = answer["receiver"]
+    delay = ", which is paused and reads it when it is resumed" if receiver["status"] == "paused" else ""
+    respond(arguments, answer, f"Queued {answer['id']} for {receiver['name']}{delay}.")
+
+
+def stop(arguments: Namespace) -> None:
+    row = connect().ask("stop", session=arguments.session)
+    outcome = "is paused, and its worktree stays" if row["status"] == "paused" else "has ended"
+    respond(arguments, row, f"{row['name']} ({row['session']}) {outcome}.")
+
+
+def _newcomer(arguments: Namespace) -> dict[str, object]:
+    place = {"folder": str(current_folder()), "environment": dict(os.environ)}
+    return {"role": arguments.role, "name": arguments.name, **place}

@@ -1,0 +1,27 @@
+"""Where a command was typed, and whether a person is there to ask."""
+
+import sys
+from pathlib import Path
+
+from herdsman.cli.output import inert
+from herdsman.model.errors import Code, HerdsmanError
+
+
+def current_folder() -> Path:
+    try:
+        return Path.cwd()
+    except OSError as error:
+        raise HerdsmanError(Code.NOT_FOUND, "The current folder no longer exists. Change to another.") from error
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(question: str) -> str:
+    """The person's reply. It is empty if their input has ended."""
+    import termios  # on use: commands must start at once
+
+    termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed before the question is no answer to it
+    print(inert(question), end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()

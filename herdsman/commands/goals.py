@@ -1,0 +1,131 @@
+"""`run`: gives a Manager a goal, and tells how the project is getting on."""
+
+from collections.abc import Sequence
+
+import anyio
+from pydantic import NonNegativeFloat
+from sqlalchemy import func, select
+
+from herdsman import approvals
+from herdsman.assignments.lookup import live_assignments
+from herdsman.assignments.rows import assignment_row
+from herdsman.commands.overview import event_row, events_after
+from herdsman.commands.projects import Here, check_ready_for_work, find_project, require_location, trust_warning
+from herdsman.commands.sessions import Newcomer, admit_newcomer, tell
+from herdsman.delivery import mailbox
+from herdsman.door.arguments import Text
+from herdsman.door.declarations import Answer, command
+from herdsman.harness.catalog import choose_program
+from herdsman.integration.queue import queued_in
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.model.roles import Role
+from herdsman.model.shapes import Shape
+from herdsman.model.states import AssignmentState, Lifecycle, TurnOutcome, WorktreeState
+from herdsman.policy.rulebook import read_rulebook
+from herdsman.services import Services
+from herdsman.sessions import lifecycle
+from herdsman.sessions.rows import session_row
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Approval, Assignment, Event, Project, Session, Turn
+from herdsman.store.transaction import Tx
+
+
+class Run(Here):
+    environment: dict[str, str]
+    goal: Text | None = None  # with none, it comes back to work that is under way
+
+
+class Progress(Shape):
+    manager: str
+    began: int  # the last event before the run
+    since: int
+    patience: NonNegativeFloat
+
+
+@command()
+async def run(services: Services, arguments: Run) -> Answer:
+    location = await require_location(arguments.folder)
+    rulebook = read_rulebook(services.home, location.root)
+    settings = rulebook.check_settings()
+    if arguments.goal:
+        await check_ready_for_work(location, settings)
+    choose_program(services.home, settings, Role.LEAD, None, None)
+
+    def give_goal(tx: Tx) -> Answer:
+        since = tx.scalar(select(func.max(Event.seq))) or 0
+        project = find_project(tx, location)
+        if not (manager := mailbox.manager_of(tx, project) if project else None):
+            if not arguments.goal:
+                message = f'{location.root} has no Manager to come back to. Start one with `herdsman run "GOAL"`.'
+                raise HerdsmanError(Code.NOT_FOUND, message)
+            choose_program(services.home, settings, Role.MANAGER, None, None)
+            newcomer = Newcomer(folder=location.root, environment=arguments.environment, role=Role.MANAGER)
+            manager = admit_newcomer(tx, services, newcomer, location)
+        if manager.lifecycle is Lifecycle.PAUSED:  # it had failed, and this shell may hold the cure, such as a key
+            services.environments.remember(manager, arguments.environment)
+            lifecycle.resume(tx, manager)
+        if arguments.goal and not _is_queued(tx, manager, arguments.goal):
+            tell(tx, manager, arguments.goal)
+        return {"manager": session_row(manager), "since": since, "warnings": trust_warning(rulebook)}
+
+    return await services.store.run(give_goal)
+
+
+@command(action="status")
+async def progress(services: Services, arguments: Progress) -> Answer:
+    """Wait, for `patience` seconds at most, until something happens in the project or all is quiet."""
+
+    def news(tx: Tx) -> Answer | None:
+        snapshot = _snapshot(tx, arguments)
+        return snapshot if snapshot["events"] or snapshot["quiet"] else None
+
+    with anyio.move_on_after(arguments.patience):
+        return await services.wait(Topic.FEED, EVERYONE, news)
+    return await services.store.run(_snapshot, arguments)
+
+
+def _is_queued(tx: Tx, manager: Session, goal: str) -> bool:
+    """Typing the same command again, after a failure or a Ctrl-C, must not double the work."""
+    return any(each.kind is Kind.OPERATOR and each.text == goal for each in mailbox.undelivered(tx, manager))
+
+
+def _snapshot(tx: Tx, arguments: Progress) -> Answer:
+    manager = tx.get_one(Session, arguments.manager)
+    project = manager.project
+    assert project
+    work = live_assignments(tx, Assignment.project_id == project.id)
+    team = [manager, *(assignment.lead for assignment in work if assignment.lead)]
+    events = events_after(tx, arguments.since, Event.project_id == project.id)
+    waiting = approvals.pending(tx, Approval.session.has(Session.project_id == project.id))
+    snapshot = {
+        "events": [event_row(event) for event in events],
+        "sessions": [session_row(session) for session in team],
+        "approvals": [approvals.approval_row(approval) for approval in waiting],
+        "quiet": not events and _is_quiet(tx, project, team, work),
+    }
+    return snapshot | _outcome(tx, manager, arguments.began) if snapshot["quiet"] else snapshot
+
+
+def _is_quiet(tx: Tx, project: Project, team: list[Session], work: Sequence[Assignment]) -> bool:
+    """Whether nothing more will happen unless a person acts."""
+    with_work = [each for each in team if each.lifecycle is Lifecycle.LIVE and mailbox.has_mail(tx, each)]
+    held_up = [session for session in with_work if approvals.pending_permissions(tx, session)]
+    return not (
+        len(with_work) > len(held_up)
+        or (not held_up and any(each.state is AssignmentState.WAITING for each in work))
+        or any(each.worktree and each.worktree.state is WorktreeState.REMOVING for each in work)
+        or tx.scalar(queued_in(project.id).limit(1))
+    )
+
+
+def _outcome(tx: Tx, manager: Session, began: int) -> Answer:
+    answered = (Turn.session_id == manager.id, Turn.outcome == TurnOutcome.ANSWERED)
+    # Retired work belongs to this run if its Lead ended during it.
+    retired_since = select(Event.session_id).where(Event.type == "session.vanished", Event.seq > began)
+    of_this_run = (Assignment.state != AssignmentState.RETIRED) | Assignment.lead_id.in_(retired_since)
+    work = select(Assignment).where(Assignment.project_id == manager.project_id, of_this_run).order_by(Assignment.id)
+    return {
+        "answer": tx.scalar(select(Turn.text).where(*answered).order_by(Turn.id.desc()).limit(1)),
+        "assignments": [assignment_row(assignment) for assignment in tx.scalars(work)],
+    }

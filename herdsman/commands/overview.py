@@ -1,0 +1,91 @@
+"""What there is, and what has happened."""
+
+from collections.abc import Sequence
+
+import anyio
+from pydantic import Field
+from sqlalchemy import ColumnElement, select
+
+from herdsman import approvals
+from herdsman.assignments.lookup import live_assignments
+from herdsman.assignments.rows import assignment_row, refresh_heads
+from herdsman.commands.projects import trust_warning
+from herdsman.door.declarations import Answer, command
+from herdsman.model.clock import iso
+from herdsman.model.shapes import Shape
+from herdsman.services import Services
+from herdsman.sessions.lookup import live_sessions
+from herdsman.sessions.rows import message_row, session_row
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Assignment, Event, Message, Project, Session
+from herdsman.store.transaction import Tx
+
+_EVENTS_A_PAGE = 1000
+_LARGEST_NUMBER = 2**62  # SQLite's integers end somewhere
+
+
+class Status(Shape):
+    all: bool = False
+
+
+class Messages(Shape):
+    limit: int = Field(100, ge=1, le=_LARGEST_NUMBER)
+
+
+class Events(Shape):
+    since: int = Field(0, ge=0, le=_LARGEST_NUMBER)
+    patience: float = Field(0, ge=0)
+
+
+@command()
+async def status(services: Services, arguments: Status) -> Answer:
+    projects = await services.store.run(_projects_in_use)
+    async with anyio.create_task_group() as tasks:
+        for project in projects:
+            tasks.start_soon(refresh_heads, services, project)
+
+    def look(tx: Tx) -> Answer:
+        sessions = tx.scalars(select(Session).order_by(Session.id)) if arguments.all else live_sessions(tx)
+        work = tx.scalars(select(Assignment).order_by(Assignment.id)) if arguments.all else live_assignments(tx)
+        return {
+            "sessions": [session_row(session) for session in sessions],
+            "assignments": [assignment_row(assignment) for assignment in work],
+            "approvals": [approvals.approval_row(approval) for approval in approvals.pending(tx)],
+        }
+
+    warnings = [warning for project in projects for warning in trust_warning(services.rulebook(project))]
+    return {**await services.store.run(look), "warnings": warnings}
+
+
+@command()
+async def messages(services: Services, arguments: Messages) -> Answer:
+    newest = select(Message).order_by(Message.id.desc()).limit(arguments.limit)
+    return {"messages": await services.store.run(lambda tx: [message_row(each) for each in tx.scalars(newest)][::-1])}
+
+
+@command()
+async def events(services: Services, arguments: Events) -> Answer:
+    """The next page of the audit log. If it is empty, wait up to `patience` seconds for more."""
+    found = await services.store.run(events_after, arguments.since)
+    if not found:
+        with anyio.move_on_after(arguments.patience):
+            found = await services.wait(Topic.FEED, EVERYONE, lambda tx: events_after(tx, arguments.since))
+    return {"events": [event_row(event) for event in found]}
+
+
+def events_after(tx: Tx, seq: int, *conditions: ColumnElement[bool]) -> Sequence[Event]:
+    return tx.scalars(select(Event).where(Event.seq > seq, *conditions).order_by(Event.seq).limit(_EVENTS_A_PAGE)).all()
+
+
+def event_row(event: Event) -> Answer:
+    return {
+        "seq": event.seq,
+        "time": iso(event.created),
+        "type": event.type,
+        "session": event.session_id,
+        **event.details,
+    }
+
+
+def _projects_in_use(tx: Tx) -> set[Project]:
+    return {session.project for session in live_sessions(tx) if session.project}

@@ -1,0 +1,51 @@
+"""The project that a command was typed in."""
+
+from pathlib import Path
+
+from sqlalchemy import select
+
+from herdsman.assignments.targets import choose_target
+from herdsman.git.location import Location, locate
+from herdsman.git.repository import Repository
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.shapes import Shape
+from herdsman.policy.rulebook import Rulebook
+from herdsman.settings.schema import Settings
+from herdsman.store.tables import Project
+from herdsman.store.transaction import Tx
+
+
+class Here(Shape):
+    folder: Path
+
+
+async def require_location(folder: Path) -> Location:
+    if location := await locate(folder):
+        return location
+    raise HerdsmanError(
+        Code.INVALID_ARGUMENT,
+        f"{folder} is not in a Git repository. Go to your project's folder, or run `git init` and make a first commit.",
+    )
+
+
+async def check_ready_for_work(location: Location, settings: Settings) -> None:
+    """Refuse now what would make every delegation fail, before a model is paid to find out."""
+    await choose_target(Repository(location.root), settings)
+
+
+def find_project(tx: Tx, location: Location) -> Project | None:
+    return tx.scalar(select(Project).where(Project.git_dir == location.git_dir))
+
+
+def register_project(tx: Tx, location: Location) -> Project:
+    project = find_project(tx, location) or Project(git_dir=location.git_dir)
+    project.root = location.root
+    return tx.insert(project)
+
+
+def trust_warning(rulebook: Rulebook) -> list[str]:
+    return [
+        f"{source.path} is not trusted, so it does not count and no branch merges unasked. "
+        "Review it with `herdsman trust`."
+        for source in rulebook.untrusted
+    ]

@@ -1,0 +1,140 @@
+"""Starts, joins, speaks to and stops sessions."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+
+from herdsman.commands.projects import Here, check_ready_for_work, register_project, require_location
+from herdsman.delivery import mailbox
+from herdsman.door.arguments import Text, Word
+from herdsman.door.declarations import Answer, command
+from herdsman.git.location import Location, locate
+from herdsman.harness.catalog import choose_program
+from herdsman.model.environment import harmless
+from herdsman.model.messages import Kind
+from herdsman.model.names import check_name
+from herdsman.model.roles import Role
+from herdsman.model.shapes import Shape
+from herdsman.model.states import Lifecycle
+from herdsman.policy.rulebook import read_rulebook
+from herdsman.process.identity import identify
+from herdsman.services import Services
+from herdsman.sessions import lifecycle
+from herdsman.sessions.lookup import find_session, has_ended, live_sessions, no_such_session
+from herdsman.sessions.rows import session_row
+from herdsman.sessions.tokens import issue_token
+from herdsman.store.tables import Message, Session
+from herdsman.store.transaction import Tx
+
+
+class Newcomer(Here):
+    environment: dict[str, str]
+    role: Literal[Role.CHIEF, Role.MANAGER, Role.LEAD]
+    name: Annotated[str, AfterValidator(check_name)] | None = None
+
+
+class Start(Newcomer):
+    task: Text | None = None
+    harness: Word | None = None
+    model: Word | None = None
+
+
+class Join(Newcomer):
+    agent_pid: int | None = None  # the program that the bridge serves
+
+
+class OnSession(Shape):
+    session: Word
+
+
+class Say(OnSession):
+    text: Text
+
+
+@command()
+async def start(services: Services, arguments: Start) -> Answer:
+    location = await _locate(arguments)
+    settings = read_rulebook(services.home, location.root if location else None).check_settings()
+    if location and arguments.role is Role.MANAGER:
+        await check_ready_for_work(location, settings)
+    choose_program(services.home, settings, arguments.role, arguments.harness, arguments.model)
+
+    def admit(tx: Tx) -> Answer:
+        session = admit_newcomer(tx, services, arguments, location, harness=arguments.harness, model=arguments.model)
+        if arguments.task:
+            tell(tx, session, arguments.task)
+        return session_row(session)
+
+    return await services.store.run(admit)
+
+
+@command()
+async def join(services: Services, arguments: Join) -> Answer:
+    location = await _locate(arguments)
+
+    def admit(tx: Tx) -> Answer:
+        session = admit_newcomer(tx, services, arguments, location, attached=True)
+        if arguments.agent_pid and (agent := identify(arguments.agent_pid)):
+            session.pid, session.pid_started = agent
+        return {**session_row(session), "url": services.address.url, "token": issue_token(session)}
+
+    return await services.store.run(admit)
+
+
+@command()
+async def say(services: Services, arguments: Say) -> Answer:
+    def send(tx: Tx) -> Answer:
+        session = _session(tx, arguments.session)
+        if session.lifecycle is Lifecycle.ENDED:
+            raise has_ended(session, live_sessions(tx))
+        message = tell(tx, session, arguments.text)
+        return {"id": message.id, "status": message.state, "receiver": session_row(session)}
+
+    return await services.store.run(send)
+
+
+@command()
+async def stop(services: Services, arguments: OnSession) -> Answer:
+    def halt(tx: Tx) -> Session:
+        session = _session(tx, arguments.session)
+        if session.assignment:
+            lifecycle.pause(tx, session)
+        else:
+            lifecycle.end(tx, session)
+        return session
+
+    session = await services.store.run(halt)
+    await lifecycle.wait_until_stopped(services.store, session)
+    return session_row(await services.store.run(Tx.get_one, Session, session.id))
+
+
+def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location | None, **more: object) -> Session:
+    session = Session(
+        name=who.name or who.role,
+        role=who.role,
+        project=register_project(tx, location) if location else None,
+        folder=who.folder,
+        environment=harmless(who.environment),
+        **more,
+    )
+    services.environments.remember(lifecycle.admit(tx, session), who.environment)
+    return session
+
+
+def tell(tx: Tx, session: Session, text: str) -> Message:
+    """Speak as the person. That wakes a session that had failed, unless it is a Manager's to resume."""
+    if not session.assignment:
+        lifecycle.resume(tx, session)
+    return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True)
+
+
+async def _locate(who: Newcomer) -> Location | None:
+    if who.role is Role.MANAGER:
+        return await require_location(who.folder)
+    return await locate(who.folder) if who.role is Role.LEAD else None
+
+
+def _session(tx: Tx, handle: str) -> Session:
+    if session := find_session(tx, handle):
+        return session
+    raise no_such_session(handle, live_sessions(tx))

@@ -1,0 +1,64 @@
+"""Runs the hub. It prints one line: that it is ready, or why it is not. With --json, that line is JSON."""
+
+import fcntl
+import json
+import os
+import shutil
+import sys
+import time
+from contextlib import suppress
+from typing import IO, Any
+
+import anyio
+
+from herdsman.home import Home, open_private
+from herdsman.model.errors import Code, HerdsmanError
+
+_LOCK_TRIES = 20
+_LOCK_PAUSE_SECONDS = 0.02
+
+
+def main() -> int:
+    home = Home.of_user()
+    try:
+        if not shutil.which("git"):
+            raise HerdsmanError(
+                Code.UNAVAILABLE, "Git is not installed, or is not on PATH. Install it, then try again."
+            )
+        home.create()
+        with open_private(home.hub_lock, "ab") as lock:
+            _claim(home, lock)
+            from herdsman.hub.server import serve  # only now: GitPython fails to import where Git is missing
+
+            anyio.run(serve, home, _announce)
+    except HerdsmanError as error:
+        _announce({"hub": None, "error": error.as_json()})
+        return 1
+    return 0
+
+
+def _claim(home: Home, lock: IO[bytes]) -> None:
+    """Hold the home until this process ends, however it ends."""
+    for _ in range(_LOCK_TRIES):  # a command that looks for a hub holds the lock for an instant
+        with suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock.truncate(0)
+            lock.write(b"%d\n" % os.getpid())
+            lock.flush()
+            return
+        time.sleep(_LOCK_PAUSE_SECONDS)
+    raise HerdsmanError(Code.CONFLICT, f"A hub already runs for {home.path}. `herdsman hub stop` ends it.")
+
+
+def _announce(status: dict[str, Any]) -> None:
+    with suppress(BrokenPipeError):  # the command that started us was interrupted
+        if "--json" in sys.argv:
+            print(json.dumps(status), flush=True)
+        elif "error" in status:
+            print(f"herdsman: {status['error']['message']}", file=sys.stderr)
+        else:
+            print(f"The hub runs as process {status['pid']}, at {status['url']}.", flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,66 @@
+"""The tools, over MCP."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from mcp import types
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request
+
+from herdsman import __version__
+from herdsman.delivery.inbox import Inbox
+from herdsman.door.declarations import Tool
+from herdsman.door.door import Door
+from herdsman.model.limits import REQUEST_BYTES
+from herdsman.sessions.briefs import brief_for
+from herdsman.store.tables import Session
+
+Context = ServerRequestContext[Any, Request]
+
+VISIT = "herdsman.visit"
+
+
+@dataclass(frozen=True)
+class Visit:
+    """What the gate knows of a request. It travels in the ASGI scope."""
+
+    session: Session
+    inbox: Inbox
+
+
+def mcp_endpoint(door: Door) -> StreamableHTTPSessionManager:
+    async def list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listing(tool) for tool in door.tools_of(_visit(context).session)])
+
+    async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
+        visit = _visit(context)
+        answer = await door.call_tool(visit.session, call.name, call.arguments or {}, visit.inbox)
+        text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
+        return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
+
+    server: Server[Any] = Server("herdsman", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+    server.middleware.append(_brief_as_instructions)
+    # Stateless, over SSE: in the other modes, a wait goes on when its caller has gone.
+    return StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=REQUEST_BYTES)
+
+
+async def _brief_as_instructions(ctx: Context, call_next: CallNext) -> HandlerResult:
+    """The SDK has one text for all clients, and each attached session needs its own."""
+    result = await call_next(ctx)
+    if ctx.method in ("initialize", "server/discover") and isinstance(result, dict) and _visit(ctx).session.attached:
+        return {**result, "instructions": brief_for(_visit(ctx).session)}
+    return result
+
+
+def _visit(context: Context) -> Visit:
+    assert context.request
+    visit: Visit = context.request.scope[VISIT]
+    return visit
+
+
+def _listing(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=True) if tool.read_only else None
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=hints)

@@ -1,0 +1,114 @@
+"""The hub's life, from opening the store to ending the last process."""
+
+import os
+import secrets
+import signal
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import anyio
+import structlog
+import uvicorn
+
+from herdsman.commands.hub import status_of_hub
+from herdsman.concurrency import background
+from herdsman.delivery.mailbox import take_back_all
+from herdsman.door.declarations import Answer
+from herdsman.door.door import Door
+from herdsman.git.command import check_version
+from herdsman.home import Address, Home
+from herdsman.hub.gate import Gate
+from herdsman.hub.logs import configure_logging
+from herdsman.hub.mcp_server import mcp_endpoint
+from herdsman.hub.wiring import COMMANDS, TOOLS, WORKERS
+from herdsman.model.environment import MARK
+from herdsman.process.trees import let_finish
+from herdsman.services import Services
+from herdsman.store.store import Store
+from herdsman.workers import Dispatcher
+
+log = structlog.get_logger()
+
+_DRAIN_SECONDS = 3
+_ORPHANED_GIT_SECONDS = 10
+
+
+class _HttpServer(uvicorn.Server):
+    """It sleeps until it is closed, where uvicorn's own wakes ten times a second, and leaves signals to the hub."""
+
+    def __init__(self, gate: Gate) -> None:
+        super().__init__(
+            uvicorn.Config(
+                gate,
+                lifespan="off",
+                ws="none",
+                timeout_graceful_shutdown=_DRAIN_SECONDS,
+                log_config=None,
+                access_log=False,
+            )
+        )
+        self.closing = anyio.Event()
+
+    async def main_loop(self) -> None:
+        await self.closing.wait()
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield
+
+
+async def serve(home: Home, announce: Callable[[Answer], None]) -> None:
+    configure_logging(home.log)
+    check_version()
+    previous = home.read_address() or Address(hub=secrets.token_hex(6), port=0, token=secrets.token_hex(24))
+    async with Store.open(home.database) as store:
+        listener = _listen(previous.port)
+        services = Services(home, previous._replace(port=listener.getsockname()[1]), store)
+        home.write_address(services.address)
+        await _take_over(services)
+
+        door = Door(services, TOOLS, COMMANDS)
+        mcp = mcp_endpoint(door)
+        http = _HttpServer(Gate(door, mcp.handle_request))
+        async with mcp.run(), anyio.create_task_group() as serving:
+            serving.start_soon(http.serve, [listener])
+            log.info("hub.started", pid=os.getpid(), port=services.address.port)
+            announce({"hub": services.address.hub, **status_of_hub(services)})
+            await _work_until_stopped(services)
+            http.closing.set()
+    log.info("hub.stopped")
+
+
+async def _take_over(services: Services) -> None:
+    """Git commands outlive a killed hub. Let them finish, so that the workers find each one done or not begun."""
+    mark = services.mark("git")
+    await let_finish(mark, _ORPHANED_GIT_SECONDS)
+    os.environ[MARK] = mark  # GitPython hands the environment to each command
+    await services.store.run(take_back_all)
+
+
+async def _work_until_stopped(services: Services) -> None:
+    async def stop_on_signal() -> None:
+        with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+            await anext(signals)
+            services.stop()
+
+    async with background() as tasks:
+        tasks.start_soon(stop_on_signal)
+        for worker in WORKERS:
+            await Dispatcher(worker, services, tasks).start()
+        await services.stopping.wait()
+
+
+def _listen(preferred_port: int) -> socket.socket:
+    """The last port if it is free, so that attached sessions find the hub again."""
+    # Without IPPROTO_TCP asyncio leaves Nagle's algorithm on, which costs each call 40 ms.
+    listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind(("127.0.0.1", preferred_port))
+    except OSError:
+        listener.bind(("127.0.0.1", 0))
+    listener.listen(socket.SOMAXCONN)
+    return listener
