@@ -1,0 +1,214 @@
+"""A home, a repository and a real hub process, and the person who owns them."""
+
+import json
+import multiprocessing
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+
+from herdsman.client.connection import Connection, running_hub
+from herdsman.home import Home
+from herdsman.model.errors import Code, HerdsmanError
+from tests.rig.players import Attached, Managed
+from tests.rig.repo import Repo
+from tests.rig.waiting import PATIENCE, until
+
+HERDSMAN = [sys.executable, "-P", "-m", "herdsman"]
+
+# Importing the hub takes seconds, so each test's hub is forked from a process that has done so.
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["herdsman.hub.server", "herdsman.hub.__main__", "alembic.command", __name__])
+
+
+class Herd:
+    def __init__(self, root):
+        self.root = root
+        self.home = Home(root / "home")
+        self.home.create()
+        (root / ".gitconfig").write_text("[user]\nname = Tester\nemail = tester@example.invalid\n")
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(root),
+            "HERDSMAN_HOME": str(self.home.path),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "LANG": "C.UTF-8",
+        }
+        # What the played harness says that it can do, and whether it has lost its conversations.
+        self.capabilities, self.forgetful = {"loadSession": True, "mcpCapabilities": {"http": True}}, False
+        self.processes, self.unclaimed = [], []
+        self._cleanup = ExitStack()
+        self._stage = self._open_stage()
+        self.configure()
+        self.repo = self.new_repo("repo")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._cleanup.close()
+        if running_hub(self.home):
+            self.stop_hub()
+        for process in self.processes:
+            process.hang_up()
+        if self.home.log.exists():
+            errors = [line for line in self.home.log.read_text().splitlines() if json.loads(line)["level"] == "error"]
+            assert not errors, "\n".join(json.loads(line).get("exception", line) for line in errors)
+
+    def configure(self, settings=""):
+        """Write the person's settings anew. The played harness is the default one."""
+        command = [sys.executable, "-IS", str(Path(__file__).with_name("stand_in.py")), self._stage]
+        self.home.config.write_text(
+            f'harness = "played"\n{settings}\n[harnesses.played]\ncommand = {json.dumps(command)}\n'
+        )
+
+    def merge_unasked(self, settings="", **integration):
+        keys = "".join(f"{key} = {json.dumps(value)}\n" for key, value in integration.items())
+        self.configure(f'{settings}\n[integration]\nmode = "auto"\n{keys}')
+
+    def add_policy(self, text, name="mine.cedar"):
+        file = self.home.path / "policies" / name
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(text)
+        return file
+
+    def new_repo(self, name, branch="main"):
+        repo = Repo(self.root / name, self.environment)
+        repo.path.mkdir(parents=True)
+        repo.git("init", "--quiet", "--initial-branch", branch)
+        repo.commit("README.md", "first\n")
+        return repo
+
+    def start_hub(self):
+        hub = _FORKS.Process(target=_be_the_hub, args=(self.environment,))
+        hub.start()
+        assert until(lambda: running_hub(self.home) or not hub.is_alive()) is not True, "the hub exited"
+
+    def stop_hub(self):
+        self._end_hub(signal.SIGTERM)
+
+    def kill_hub(self):
+        self._end_hub(signal.SIGKILL)
+
+    def crash(self):
+        self.kill_hub()
+        self.start_hub()
+
+    def ask(self, command, **arguments):
+        """One of the person's commands, without the cost of a process."""
+        return Connection(self.home.read_address()).ask(command, **arguments)
+
+    def spawn(self, *arguments, cwd=None, env=None, **streams):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        where = {"cwd": cwd or self.repo.path, "env": self.environment | (env or {})}
+        command = self._cleanup.enter_context(
+            subprocess.Popen([*HERDSMAN, *arguments], text=True, **where, **pipes | streams)
+        )
+        self._cleanup.callback(command.kill)
+        return command
+
+    def shell(self, *arguments, **where):
+        """Type a command, and wait for it."""
+        return outcome_of(self.spawn(*arguments, **where))
+
+    def cli(self, *arguments, **where):
+        answer = json.loads(self.shell(*arguments, "--json", **where).stdout)
+        if error := answer.get("error"):
+            raise HerdsmanError(Code(error["code"]), error["message"])
+        return answer
+
+    def join(self, role, repo=None, **more):
+        row = self.ask("join", role=role, **self._place(repo) | more)
+        return Attached(row["session"], row["url"], row["token"])
+
+    def start(self, role, repo=None, **more):
+        """A managed session, in the middle of its first turn."""
+        process = self.launch_of(self.ask("start", role=role, task="Stand by.", **self._place(repo) | more)["session"])
+        process.receive("operator")
+        return process
+
+    def launch_of(self, session=None):
+        """The next process that the hub starts for a session, or for any."""
+        process = until(lambda: next((each for each in self.unclaimed if session in (each.id, None)), None))
+        self.unclaimed.remove(process)
+        return process
+
+    def lead(self, manager, branch="work", task="Do the work.", **more):
+        """An assigned Lead that has just been given its task."""
+        lead = self.launch_of(manager.delegate_work(task=task, branch=branch, **more)["session"])
+        lead.branch, lead.task = branch, lead.receive("task")
+        return lead
+
+    def finished_lead(self, manager, branch="work", file=None, text="text\n"):
+        """An assigned Lead that has committed one file, as `head`, and reported."""
+        lead = self.lead(manager, branch)
+        lead.head = lead.folder.commit(file or f"{branch}.txt", text)
+        lead.finish()
+        manager.receive("result", branch=branch)
+        return lead
+
+    def row(self, player):
+        return next(row for row in self.ask("status", all=True)["sessions"] if row["session"] == player.id)
+
+    def wait_status(self, player, status):
+        return until(lambda: (row := self.row(player))["status"] == status and row)
+
+    def work(self, branch="work"):
+        """The branch's newest assignment."""
+        return [row for row in self.ask("status", all=True)["assignments"] if row["branch"] == branch][-1]
+
+    def approval(self):
+        return until(lambda: self.ask("approvals")["approvals"])[0]
+
+    def events(self, kind):
+        return [event for event in self.ask("events")["events"] if event["type"] == kind]
+
+    def _place(self, repo):
+        return {"folder": str((repo or self.repo).path), "environment": self.environment}
+
+    def _end_hub(self, how):
+        psutil.Process(running_hub(self.home)["pid"]).send_signal(how)
+        until(lambda: not self.home.is_held())
+
+    def _open_stage(self):
+        # Not under `root`: a socket's path may have only about a hundred bytes.
+        path = str(Path(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "stage"))
+        stage = self._cleanup.enter_context(socket.socket(socket.AF_UNIX))
+        stage.bind(path)
+        stage.listen(64)
+        self._cleanup.callback(stage.shutdown, socket.SHUT_RDWR)
+        threading.Thread(target=self._admit, args=(stage,), daemon=True).start()
+        return path
+
+    def _admit(self, stage):
+        with suppress(OSError):
+            while True:
+                threading.Thread(target=self._play, args=(stage.accept()[0],), daemon=True).start()
+
+    def _play(self, link):
+        with suppress(ValueError, KeyError, OSError, psutil.Error):  # it was ended as it started
+            self.processes.append(process := Managed(link, self))
+            process.serve()
+
+
+def outcome_of(command):
+    stdout, stderr = command.communicate(timeout=PATIENCE)
+    assert "Traceback" not in (stderr or "")
+    return subprocess.CompletedProcess(command.args, command.returncode, stdout, stderr)
+
+
+def _be_the_hub(environment):
+    from herdsman.hub.__main__ import main
+
+    os.setsid()
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
+    sys.exit(main())

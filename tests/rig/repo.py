@@ -1,0 +1,45 @@
+"""A real Git working tree."""
+
+import subprocess
+from pathlib import Path
+
+
+class Repo:
+    def __init__(self, path, environment):
+        self.path, self.environment = Path(path), environment
+
+    def git(self, *arguments, check=True):
+        command = ["git", "-C", self.path, *arguments]
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
+        assert not (check and done.returncode), done.stderr
+        return done.stdout.strip()
+
+    def write(self, name, text="text\n"):
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).write_text(text)
+
+    def read(self, name):
+        return (self.path / name).read_text()
+
+    def has(self, name):
+        return (self.path / name).exists()
+
+    def commit(self, name, text="text\n"):
+        self.write(name, text)
+        self.git("add", "--", name)
+        self.git("commit", "--quiet", "--message", f"Write {name}")
+        return self.head()
+
+    def head(self, revision="HEAD"):
+        return self.git("rev-parse", revision)
+
+    def branches(self):
+        return self.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
+
+    def worktrees(self):
+        lines = self.git("worktree", "list", "--porcelain", "-z").split("\0")
+        return [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
+
+    def hook(self, name, script):
+        self.write(f".git/hooks/{name}", f"#!/bin/sh\n{script}\n")
+        (self.path / ".git/hooks" / name).chmod(0o755)

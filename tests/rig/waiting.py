@@ -1,0 +1,52 @@
+"""Waits for conditions, and expects refusals."""
+
+import time
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+from herdsman.model.errors import HerdsmanError
+
+PATIENCE = 40
+
+
+def until(condition):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.01)
+    return value
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@contextmanager
+def refused(code, *mentioning):
+    with pytest.raises(HerdsmanError) as caught:
+        yield
+    assert caught.value.code == code, caught.value.message
+    for words in mentioning:
+        assert str(words) in caught.value.message
+
+
+class Latch:
+    """Holds a shell script, such as a check or a hook, at one line until the test lets it go."""
+
+    def __init__(self, folder):
+        self._reached, self._released = folder / "latch-reached", folder / "latch-released"
+        wait = f"until [ -e '{self._released}' ] || [ ! -d '{folder}' ]; do sleep 0.02; done"
+        self.line = f"echo $$ > '{self._reached}'; {wait}"
+
+    def wait(self):
+        """The pid of the shell that is held."""
+        return int(until(lambda: self._reached.exists() and self._reached.read_text()))
+
+    def release(self):
+        self._released.touch()
