@@ -71,7 +71,7 @@ def test(arguments: Namespace) -> Exit:
 def explain(arguments: Namespace) -> None:
     project = _project()
     policies = _sound(read_rulebook(Home.of_user(), project).policies)
-    known = [action for action, context in actions().items() if context is not Commanding]
+    known = [name for name, action in actions().items() if action.context is not Commanding]
     if arguments.action and arguments.action not in known:
         raise HerdsmanError(
             Code.NOT_FOUND, f"There is no action `{arguments.action}`. {suggestion(arguments.action, known)}"

@@ -54,7 +54,7 @@ def run_cases(folder: Path, policies: Policies) -> Iterator[Outcome]:
 def _failure(case: Case, action: str, policies: Policies) -> str | None:
     if action not in actions():
         return f"There is no action `{action}`. {suggestion(action, actions())}"
-    context = actions()[action].model_validate(case.context)
+    context = actions()[action].context.model_validate(case.context)
     verdict = policies.decide(Question(case.principal or Person(), action, case.work or case.session or Hub(), context))
     # An error denies, but must not pass for the denial that a case expects.
     if verdict.broken or verdict.allowed != (case.expect == "allow"):

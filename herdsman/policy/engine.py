@@ -9,7 +9,7 @@ import cedarpy
 
 from herdsman.policy.files import Rule
 from herdsman.policy.questions import Person, Principal, Question, Resource
-from herdsman.policy.schema import schema
+from herdsman.policy.schema import actions, schema
 
 # Whatever the policies say, and however broken they are, the person can look on, refuse and stop.
 _INALIENABLE = {"status", "approvals", "messages", "events", "deny", "stop", "hub_status", "hub_stop"}
@@ -77,8 +77,10 @@ class Policies:
         return self._verdict(principal, action, result.allowed, result.diagnostics.reasons)
 
     def _evaluate_partly(self, principal: Principal, action: str) -> cedarpy.PartialAuthzResult:
-        """With the resource and the context left unknown."""
+        """With the call's target and its context left unknown."""
         request = {"principal": f'{type(principal).__name__}::"principal"', "action": f'Action::"{action}"'}
+        if not actions()[action].has_target:
+            request["resource"] = 'Hub::"resource"'
         return cedarpy.is_authorized_partial(request, self._set, [_entity(principal, "principal")], schema())
 
     def _verdict(self, principal: Principal, action: str, allowed: bool, keys: list[str]) -> Verdict:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from dataclasses import dataclass
 
 import cedarpy
 
@@ -11,15 +12,23 @@ from herdsman.policy.questions import Commanding, Context, Merging, Reading, Rem
 _CONTEXTS = (Context, Merging, Removing, Reading, UsingTool, Commanding)
 
 
+@dataclass(frozen=True)
+class Action:
+    has_target: bool
+    context: type[Context]
+
+
 @functools.cache
 def schema() -> cedarpy.Schema:
     return cedarpy.Schema.from_str((bundled("policies") / "schema.cedarschema").read_text(encoding="utf-8"))
 
 
 @functools.cache
-def actions() -> dict[str, type[Context]]:
-    """Each action, with the kind of context that it takes."""
+def actions() -> dict[str, Action]:
     # cedarpy offers no view of a schema but its canonical text.
-    declared = re.findall(r'action "(\w+)"[^;]*?context: \{([^}]*)\}', str(schema()))
-    by_fields = {frozenset(context.model_fields): context for context in _CONTEXTS}
-    return {action: by_fields[frozenset(re.findall(r'(\w+)"?:', fields))] for action, fields in declared}
+    declared = re.findall(r'action "(\w+)"[^;]*?resource: \[([^]]*)\],\s*context: \{([^}]*)\}', str(schema()))
+    contexts = {frozenset(context.model_fields): context for context in _CONTEXTS}
+    return {
+        name: Action(has_target=resources != "Hub", context=contexts[frozenset(re.findall(r'(\w+)"?:', fields))])
+        for name, resources, fields in declared
+    }

@@ -57,7 +57,7 @@ async def spawn(
     try:
         yield process
     finally:
-        await end_tree(context.mark, root)
+        await end_tree(context.mark, root, session=process.pid)
         with anyio.move_on_after(1, shield=True):
             await process.aclose()
 

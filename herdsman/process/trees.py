@@ -13,12 +13,15 @@ _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.02
 
 
-async def end_tree(mark: str, root: ProcessId | None = None) -> None:
-    """Ask a tree to end, then make it. Return when it is gone, even if cancelled meanwhile."""
+async def end_tree(mark: str, root: ProcessId | None = None, session: int | None = None) -> None:
+    """Ask a tree to end, then make it. Return when it is gone, even if cancelled meanwhile.
+
+    Name its POSIX `session` only while that number cannot have been reused: not after a restart.
+    """
     with anyio.CancelScope(shield=True):
         # Look again after each round, for what was forked during it.
         for stop in (psutil.Process.terminate, psutil.Process.kill, psutil.Process.kill):
-            if not (members := await anyio.to_thread.run_sync(_members, mark, root)):
+            if not (members := await anyio.to_thread.run_sync(_members, mark, root, session)):
                 return
             for member in members:
                 with suppress(psutil.Error):
@@ -31,12 +34,12 @@ async def end_tree(mark: str, root: ProcessId | None = None) -> None:
 
 async def let_finish(mark: str, seconds: float) -> None:
     """Give a tree some time to end by itself, then end it."""
-    if members := await anyio.to_thread.run_sync(_members, mark, None):
+    if members := await anyio.to_thread.run_sync(_members, mark):
         await _exit_of(members, seconds)
         await end_tree(mark)
 
 
-def _members(mark: str, root: ProcessId | None) -> list[psutil.Process]:
+def _members(mark: str, root: ProcessId | None = None, session: int | None = None) -> list[psutil.Process]:
     """Those that carry the mark, and what shares a POSIX session with them or descends from them.
 
     Each clue covers for another: a daemon leaves its parent and its session, and `env -i` drops the mark.
@@ -46,12 +49,12 @@ def _members(mark: str, root: ProcessId | None) -> list[psutil.Process]:
     members = {found} if root and (found := root.find()) else set()
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
-            if (session := os.getsid(pid)) != own_session and _is_alive(process := psutil.Process(pid)):
-                others[process] = session
+            if (its_session := os.getsid(pid)) != own_session and _is_alive(process := psutil.Process(pid)):
+                others[process] = its_session
                 if process.environ().get(MARK) == mark:
                     members.add(process)
-    sessions = {others[member] for member in members if member in others}
-    members |= {process for process, session in others.items() if session in sessions}
+    sessions = {session, *(others[member] for member in members if member in others)}
+    members |= {process for process in others if others[process] in sessions}
     for member in list(members):
         with suppress(psutil.Error):
             members.update(member.children(recursive=True))

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager
@@ -104,9 +105,16 @@ class Store:
         try:
             yield
         except (DBAPIError, OSError) as error:
-            cause = error.orig if isinstance(error, DBAPIError) else error
+            cause = _first_cause(error)
             message = f"The store at {self._path} failed: {cause}. Nothing changed. Check the disk, then try again."
             raise HerdsmanError(Code.UNAVAILABLE, message) from error
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    """A full disk ends the whole transaction, so what is raised last is only the failure to roll it back."""
+    while isinstance(error.__context__, DBAPIError | sqlite3.Error):
+        error = error.__context__
+    return error
 
 
 def _attempt(connection: Connection, job: _Job) -> None:

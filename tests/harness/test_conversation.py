@@ -1,0 +1,61 @@
+import json
+
+
+def test_a_session_goes_on_through_banners_huge_lines_bad_bytes_and_a_full_error_pipe(herd, manager):
+    lead = herd.lead(manager)
+    lead.write(b"Welcome to Agent 3000!\n\n[1, 2]\n")
+    lead.complain("noise\n" * 100_000)
+    lead.update("tool_call", toolCallId="big", title="cat", rawOutput="x" * 5_000_000)
+    update = {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "a\u2028b\0c\ud800d?e"}}
+    notice = {
+        "jsonrpc": "2.0",
+        "method": "session/update",
+        "params": {"sessionId": lead.conversation, "update": update},
+    }
+    lead.write(json.dumps(notice).encode().replace(b"?", b"\xff") + b"\n")
+    lead.finish("")
+    assert manager.receive("result", outcome="done")["text"].startswith("a\u2028b\0c\ufffdd\ufffde\n")
+
+
+def test_the_brief_comes_before_the_first_envelopes_only(herd, manager):
+    lead = herd.finished_lead(manager)
+    manager.message_staff(branch="work", message="More.")
+    lead.receive("message")
+    brief = lead.prompts[0].partition("\n<message ")[0]
+    assert f'tag="{lead.task["tag"]}"' in brief
+    assert str(lead.folder.path) in brief
+    assert lead.prompts[1].startswith("<message ")
+
+
+def test_a_harness_that_takes_a_system_prompt_gets_the_brief_there(herd, manager):
+    herd.capabilities["sessionCapabilities"] = {"systemPrompt": {}}
+    lead = herd.lead(manager)
+    assert lead.task["tag"] in lead.opened_with["systemPrompt"]["content"][0]["text"]
+    assert lead.prompts[0].startswith("<message ")
+
+
+def test_a_harness_with_no_http_gets_the_bridge(herd, manager):
+    herd.capabilities = {}
+    lead = herd.lead(manager)
+    (server,) = lead.opened_with["mcpServers"]
+    assert server["args"][-2:] == ["herdsman", "mcp"]
+    assert {"name": "HERDSMAN_TOKEN", "value": lead.token} in server["env"]
+
+
+def test_the_chosen_model_reaches_the_harness(herd, manager):
+    lead = herd.lead(manager, model="large")
+    assert (lead.options, lead.environment["HERDSMAN_MODEL"]) == ({"model": "large"}, "large")
+
+
+def test_a_row_follows_the_tool_in_use_and_adds_up_usage(herd, manager):
+    lead = herd.lead(manager)
+    call = lead.use_tool("pytest -q")
+    assert herd.wait_status(lead, "tool")["tool"] == "pytest -q"
+    lead.update("tool_call_update", toolCallId=call, status="completed")
+    assert herd.wait_status(lead, "thinking")["tool"] is None
+
+    for total in (0.25, 0.5):
+        lead.update("usage_update", used=100, size=1000, cost={"amount": total, "currency": "USD"})
+    lead.finish(usage={"totalTokens": 30, "inputTokens": 20, "outputTokens": 10})
+    row = herd.wait_status(lead, "idle")
+    assert (row["usage"], row["context"]) == ({"tokens": 30, "usd": 0.5}, {"used": 100, "size": 1000})

@@ -1,0 +1,92 @@
+import http.client
+import json
+from contextlib import closing
+
+import httpx2
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from herdsman.hub.wiring import TOOLS
+from tests.rig.herd import HERDSMAN
+from tests.rig.players import Attached
+from tests.rig.waiting import refused
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("era", ["legacy", "2026-07-28"])
+@pytest.mark.parametrize("transport", ["http", "stdio"])
+async def test_the_official_client_lists_and_calls_tools(herd, manager, transport, era):
+    environment = herd.environment | {"HERDSMAN_TOKEN": manager.token}
+    bridge = StdioServerParameters(command=HERDSMAN[0], args=[*HERDSMAN[1:], "mcp"], env=environment)
+    async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {manager.token}"}, trust_env=False) as web:
+        server = bridge if transport == "stdio" else streamable_http_client(manager.url, http_client=web)
+        async with Client(server, mode="auto" if era != "legacy" else era) as client:
+            assert (client.protocol_version == era) == (era != "legacy")
+            assert "You are manager, the Manager" in client.instructions
+            assert {tool.name for tool in (await client.list_tools()).tools} == {tool.name for tool in TOOLS}
+            listed = await client.call_tool("list_staff", {})
+            assert json.loads(listed.content[0].text) == listed.structured_content
+            assert (listed.is_error, listed.structured_content["work"]) == (False, [])
+            failed = await client.call_tool("stop_lead", {"branch": "absent"})
+            assert (failed.is_error, failed.structured_content["error"]["code"]) == (True, "not_found")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "words"),
+    [
+        ({}, "invalid_argument", "`task` is missing"),
+        ({"task": " \n"}, "invalid_argument", "must not be blank"),
+        ({"task": 5}, "invalid_argument", "`task`"),
+        ({"task": "Work.", "brnach": "x"}, "invalid_argument", "Did you mean `branch`?"),
+        ({"task": "Work.", "branch": "a\0b"}, "invalid_argument", "`branch`"),
+        ({"task": "é" * (128 * 1024 + 1)}, "too_large", "256 KiB"),
+    ],
+)
+def test_a_bad_argument_is_named(manager, arguments, code, words):
+    with refused(code, words):
+        manager.delegate_work(**arguments)
+
+
+def test_an_unknown_tool_gets_the_nearest_one(manager):
+    with refused("not_found", "Did you mean `delegate_work`?"):
+        manager.delegate()
+
+
+def test_text_that_utf8_cannot_spell_still_arrives(herd, manager):
+    herd.join("lead").message_supervisor(message="a\ud800b\0c\u2028d 🐑")
+    assert manager.receive("message")["text"] == "a\ufffdb\0c\u2028d 🐑"
+
+
+def test_a_token_dies_with_its_session(herd, manager):
+    herd.ask("stop", session=manager.id)
+    for token in (manager.token, "wrong", ""):
+        with refused("denied", "HTTP 401"):
+            Attached(manager.id, manager.url, token).tools()
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Origin": "https://example.invalid"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Host": "example.invalid"}, 403),
+        ({"Content-Length": str(8 * 1024 * 1024 + 1)}, 413),
+    ],
+)
+def test_a_web_page_or_an_oversized_request_is_turned_away_unread(herd, manager, headers, status):
+    with closing(http.client.HTTPConnection("127.0.0.1", herd.home.read_address().port)) as link:
+        link.request("POST", "/mcp", headers={"Authorization": f"Bearer {manager.token}", **headers})
+        assert link.getresponse().status == status
+
+
+def test_schemas_are_terse_and_mark_what_only_reads(manager):
+    tools = manager.tools()
+    assert tools["stop_lead"]["inputSchema"] == {
+        "type": "object",
+        "properties": {"branch": {"type": "string"}},
+        "required": ["branch"],
+        "additionalProperties": False,
+    }
+    assert tools["delegate_work"]["inputSchema"]["properties"]["model"] == {"type": "string"}
+    assert tools["list_staff"]["annotations"] == {"readOnlyHint": True}

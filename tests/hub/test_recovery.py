@@ -1,0 +1,57 @@
+import json
+
+import pytest
+
+from tests.rig.waiting import Latch, is_running, refused
+
+
+@pytest.mark.parametrize("halt", ["kill_hub", "stop_hub"])
+def test_an_unfinished_turn_comes_again_in_a_new_process_and_reports_once(herd, manager, halt):
+    lead = herd.lead(manager)
+    rider = manager.message_staff(branch="work", message="Mid-turn.")["id"]
+    lead.message_supervisor(message="Working.")
+    getattr(herd, halt)()
+    assert is_running(lead.pid) == (halt == "kill_hub")
+    herd.start_hub()
+
+    again = herd.launch_of(lead.id)
+    assert not is_running(lead.pid)
+    assert again.receive("task", redelivered="true")["id"] == lead.task["id"]
+    assert again.receive("message", redelivered="true")["id"] == rider
+    with refused("denied", "HTTP 401"):
+        lead.tools()
+    again.finish()
+    manager.receive("result")
+    manager.list_staff()
+    herd.crash()
+    assert [message["text"] for message in manager.pending()] == ["Working."]
+
+
+def test_what_a_harness_started_does_not_outlive_a_killed_hub(herd, manager):
+    latch = Latch(herd.root)
+    command = ["sh", "-c", '(sh -c "$0" &); cat >/dev/null', latch.line]
+    herd.configure(f"[harnesses.parent]\ncommand = {json.dumps(command)}")
+    manager.delegate_work(task="Work.", branch="work", harness="parent")
+    orphan = latch.wait()
+    herd.crash()
+    manager.stop_lead(branch="work")
+    assert not is_running(orphan)
+
+
+def test_an_idle_or_paused_session_gets_no_process_after_a_restart(herd, manager):
+    idle, paused = herd.finished_lead(manager, "idle"), herd.lead(manager, "paused")
+    manager.stop_lead(branch="paused")
+    herd.crash()
+    idle.wait_gone()
+    herd.stop_hub()
+    herd.start_hub()
+    assert [herd.row(each)["status"] for each in (idle, paused)] == ["idle", "paused"]
+    assert len(herd.events("session.launched")) == 2
+
+
+def test_accepted_messages_survive_in_order(herd, manager):
+    lead = herd.join("lead")
+    for number in range(20):
+        lead.message_supervisor(message=str(number))
+    herd.crash()
+    assert [message["text"] for message in manager.pending()] == [str(number) for number in range(20)]

@@ -1,0 +1,75 @@
+import pytest
+
+from herdsman.hub.wiring import COMMANDS, TOOLS
+from herdsman.policy.schema import actions
+from tests.rig.waiting import refused
+
+STAFF = {"list_staff", "inspect_staff", "read_staff_transcript", "message_staff"}
+WORK = {"delegate_work", "resume_work", "stop_lead", "cancel_work", "integrate_branch", "remove_worktree"}
+
+
+def test_every_tool_and_command_has_its_action_in_the_schema():
+    assert {tool.name for tool in TOOLS} | {command.action for command in COMMANDS} <= actions().keys()
+
+
+def test_each_role_is_listed_its_own_tools(herd, manager):
+    attached = {"read_evidence", "wait_for_messages"}
+    assert manager.tools().keys() == WORK | STAFF | attached | {"message_supervisor"}
+    assert herd.join("chief").tools().keys() == STAFF | attached
+    assert herd.lead(manager).tools().keys() == {"message_supervisor", "read_evidence"}
+
+
+def test_a_denial_names_its_rule_and_reason_and_is_logged(herd, manager):
+    herd.add_policy("""
+        @id("release-freeze") @reason("Releases are frozen until Monday.")
+        forbid (principal, action == Action::"delegate_work", resource) when { resource.branch like "release/*" };
+    """)
+    with refused("denied", "release-freeze", "mine.cedar", "frozen until Monday"):
+        manager.delegate_work(task="Work.", branch="release/2")
+    assert [(each["session"], each["rules"]) for each in herd.events("policy.denied")] == [
+        (manager.id, ["release-freeze"])
+    ]
+    assert herd.repo.branches() == ["main"]
+    assert manager.delegate_work(task="Work.", branch="feature")["state"] == "active"
+
+
+def test_no_permit_widens_the_hierarchy(herd, manager):
+    herd.add_policy("permit (principal, action, resource);")
+    lead, chief = herd.lead(manager), herd.join("chief")
+    assert not WORK & lead.tools().keys()
+    with refused("denied", "project-work-is-the-managers"):
+        lead.stop_lead(branch="work")
+    with refused("denied", "direct-reports-only"):
+        chief.message_staff(session=lead.id, message="Over the Manager's head.")
+    with refused("denied", "commands-are-the-persons"):
+        herd.cli("stop", manager.id, env={"HERDSMAN_TOKEN": lead.token})
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        "forbid (principal, action",
+        'forbid (principal, action, resource) when { principal.rol == "lead" };',
+        'forbid (principal, action == Action::"delegate_wrok", resource);',
+        "forbid (principal == ?principal, action, resource);",
+        'forbid (principal, action == Action::"delegate_work", resource) when { 9223372036854775807 + 1 > 0 };',
+    ],
+)
+def test_a_policy_that_does_not_parse_validate_or_evaluate_denies(herd, manager, policy):
+    file = herd.add_policy(policy, "broken.cedar")
+    with refused("denied", "broken.cedar"):
+        manager.delegate_work(task="Work.")
+    file.unlink()
+    assert manager.delegate_work(task="Work.")["state"] == "active"
+
+
+@pytest.mark.parametrize("policy", ["forbid (principal, action, resource);", "not Cedar"])
+def test_no_policy_keeps_the_person_from_looking_denying_and_stopping(herd, manager, policy):
+    herd.finished_lead(manager)
+    request = manager.remove_worktree(branch="work")["request_id"]
+    herd.add_policy(policy)
+    with refused("denied"):
+        herd.ask("approve", id=request)
+    assert herd.ask("deny", id=request)["state"] == "denied"
+    assert herd.ask("stop", session=manager.id)["status"] == "ended"
+    assert herd.work()["state"] == "active"

@@ -1,0 +1,47 @@
+from pathlib import Path
+
+import pytest
+
+from herdsman.settings.parsing import parse_settings
+from herdsman.settings.sources import Source
+from tests.rig.waiting import refused
+
+
+def parse(*texts):
+    return parse_settings(
+        *(Source(Path("config.toml"), each if isinstance(each, bytes) else each.encode()) for each in texts)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('harnes = "x"', ["`harnes`", "Did you mean `harness`?"]),
+        ('[integration]\nchek = "x"', ["`integration.chek`", "Did you mean `check`?"]),
+        ("[integraton]", ["Did you mean `integration`?"]),
+        ("[roles.manger]", ["Did you mean `manager`?"]),
+        ('[harnesses.mine]\ncomand = ["x"]', ["`harnesses.mine.comand`", "Did you mean `command`?"]),
+        ('check = "x"', ["Move `check` under [integration]"]),
+        ('[limits]\nharness = "x"', ["Move `harness` to the top"]),
+        ('[integration]\nmode = "atuo"', ["`integration.mode`", "'auto'"]),
+        ("[limits]\nleads = 0", ["`limits.leads`", "greater than 0"]),
+        ("[limits]\nleads = true", ["`limits.leads`", "integer"]),
+        ('[worktrees]\ncopy = ["../secret"]', ["inside the repository"]),
+        ('integration = "auto"', ["should be a table"]),
+        ("harness = ", ["not valid TOML"]),
+        ('harness = "é"'.encode("utf-16"), ["Save it as UTF-8"]),
+    ],
+)
+def test_a_mistake_is_named_with_its_file_and_its_cure(text, words):
+    with refused("invalid_argument", "config.toml", *words):
+        parse(text)
+
+
+def test_a_bom_and_crlf_change_nothing():
+    text = '[integration]\ncheck = """\nmake\ncafé"""\n'
+    assert parse("\ufeff" + text.replace("\n", "\r\n")).integration.check == "make\ncafé"
+
+
+def test_a_project_overrides_the_user_key_by_key():
+    integration = parse('[integration]\nmode = "auto"\ncheck = "mine"', '[integration]\ncheck = "ours"').integration
+    assert (integration.mode, integration.check, integration.strategy) == ("auto", "ours", "merge")

@@ -1,0 +1,45 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.script import ScriptDirectory
+from sqlalchemy import create_engine
+
+from herdsman.bundled import bundled
+from herdsman.store.engine import REVISION, open_engine
+from herdsman.store.tables import Row
+from tests.rig.waiting import refused
+
+
+def schema_of(path):
+    """Each table's and index's own SQL, which shows the conditions and checks that Alembic's comparison skips."""
+    with closing(sqlite3.connect(path)) as database:
+        rows = database.execute("SELECT name, sql FROM sqlite_master WHERE sql NOT NULL AND name != 'alembic_version'")
+        return {name: sorted(line.strip(" \t,") for line in sql.splitlines()) for name, sql in rows}
+
+
+def test_the_migrations_build_exactly_the_declared_tables(tmp_path):
+    open_engine(tmp_path / "migrated.db")
+    Row.metadata.create_all(create_engine(f"sqlite:///{tmp_path}/declared.db"))
+    assert schema_of(tmp_path / "migrated.db") == schema_of(tmp_path / "declared.db")
+
+
+def test_the_hub_knows_the_newest_migration():
+    assert ScriptDirectory(bundled("migrations")).get_current_head() == REVISION
+
+
+def test_a_store_from_a_newer_version_is_refused_and_left_alone(cold_herd):
+    open_engine(cold_herd.home.database)
+    with closing(sqlite3.connect(cold_herd.home.database)) as database, database:
+        database.execute("UPDATE alembic_version SET version_num = '9999'")
+    before = cold_herd.home.database.read_bytes()
+    with refused("unavailable", "newer Herdsman"):
+        cold_herd.cli("status")
+    assert cold_herd.home.database.read_bytes() == before
+
+
+@pytest.mark.parametrize("folder", ["100% sure?", "café #1"])
+def test_a_store_opens_under_any_folder_name(tmp_path, folder):
+    (tmp_path / folder).mkdir()
+    open_engine(tmp_path / folder / "store.db")
+    assert "sessions" in schema_of(tmp_path / folder / "store.db")

@@ -1,0 +1,90 @@
+from pathlib import Path
+
+import anyio
+import pytest
+from sqlalchemy import select, text
+from sqlalchemy.exc import IntegrityError
+
+from herdsman.model.roles import Role
+from herdsman.model.states import Lifecycle
+from herdsman.store.signals import Topic
+from herdsman.store.store import Store
+from herdsman.store.tables import Project, Session
+from tests.rig.waiting import refused
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture
+async def store(tmp_path):
+    async with Store.open(tmp_path / "store.db") as store:
+        yield store
+
+
+def add_project(tx, name):
+    project = tx.insert(Project(git_dir=Path(name), root=Path(name)))
+    tx.wake(Topic.SLOTS, name)
+    if name.startswith("bad"):
+        raise ValueError(name)
+    return project
+
+
+def project_names(tx):
+    return [str(root) for root in tx.scalars(select(Project.root).order_by(Project.id))]
+
+
+def add_manager(tx, project, name):
+    manager = Session(name=name, role=Role.MANAGER, project_id=project.id, folder=Path(), tag="", environment={})
+    return tx.insert(manager)
+
+
+async def test_a_failed_transaction_leaves_nothing_and_spares_those_committed_with_it(store):
+    woken, failed = [], []
+    store.signals.listen(Topic.SLOTS, woken.append)
+
+    async def add(name):
+        try:
+            await store.run(add_project, name)
+        except ValueError:
+            failed.append(name)
+
+    async with anyio.create_task_group() as tasks:
+        for name in ("one", "bad", "two"):
+            tasks.start_soon(add, name)
+    assert (await store.run(project_names), sorted(woken), failed) == (["one", "two"], ["one", "two"], ["bad"])
+
+
+async def test_a_full_disk_is_unavailable_and_the_store_works_again_afterwards(store):
+    await store.run(lambda tx: tx.execute(text("PRAGMA max_page_count = 1")).all())
+    with refused("unavailable", "disk is full", "Nothing changed"):
+        await store.run(add_project, "x" * 1_000_000)
+    await store.run(add_project, "small")
+    assert await store.run(project_names) == ["small"]
+
+
+async def test_a_file_that_is_no_database_is_named(tmp_path):
+    (tmp_path / "store.db").write_text("not a database " * 100)
+    with refused("unavailable", tmp_path / "store.db"):
+        async with Store.open(tmp_path / "store.db"):
+            pass
+
+
+async def test_the_store_itself_allows_one_manager_and_only_legal_moves(store):
+    project = await store.run(add_project, "one")
+    first = await store.run(add_manager, project, "first")
+    with pytest.raises(IntegrityError):
+        await store.run(add_manager, project, "second")
+
+    def move(tx, lifecycle):
+        tx.get_one(Session, first.id).lifecycle = lifecycle
+
+    await store.run(move, Lifecycle.ENDED)
+    assert (await store.run(add_manager, project, "second")).id == "s2"
+    with pytest.raises(AssertionError, match="cannot move from ended to live"):
+        await store.run(move, Lifecycle.LIVE)
+
+
+@pytest.mark.parametrize("handle", ["1", "s1", "p01", "p1 ", "p" + "9" * 30])
+async def test_only_the_exact_id_finds_a_row(store, handle):
+    await store.run(add_project, "one")
+    assert await store.run(lambda tx: (tx.get(Project, handle), tx.get_one(Project, "p1").id)) == (None, "p1")

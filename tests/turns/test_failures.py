@@ -1,0 +1,88 @@
+import os
+import signal
+
+import pytest
+
+from tests.rig.waiting import until
+
+
+@pytest.mark.parametrize(
+    "no_answer",
+    [lambda lead: lead.fail(), lambda lead: lead.finish(""), lambda lead: lead.finish("Half", "max_tokens")],
+    ids=["an error", "an empty turn", "a turn cut short"],
+)
+def test_a_turn_with_no_answer_is_tried_again_and_sends_one_result(herd, manager, no_answer):
+    lead = herd.lead(manager)
+    no_answer(lead)
+    assert lead.receive("task", redelivered="true")["id"] == lead.task["id"]
+    lead.finish("Second time.")
+    assert manager.receive("result", outcome="done")["text"].startswith("Second time.")
+    assert manager.pending() == []
+
+
+def test_the_third_failure_pauses_the_work_and_keeps_its_messages(herd, manager):
+    lead = herd.lead(manager)
+    lead.complain("out of cheese\n")
+    for _ in range(2):
+        lead.fail()
+        lead.receive("task", redelivered="true")
+    lead.fail()
+    assert "out of cheese" in manager.receive("result", outcome="failed")["text"]
+    assert [event["seconds"] for event in herd.events("session.retrying")] == [1, 4]
+    assert herd.work()["state"] == "paused"
+    lead.wait_gone()
+
+    again = herd.launch_of(manager.resume_work(branch="work", instruction="Try again.")["session"])
+    assert again.receive("task")["id"] == lead.task["id"]
+
+
+def test_a_need_to_log_in_is_not_tried_again(herd, manager):
+    herd.lead(manager).fail("Authentication required", code=-32000)
+    assert "log in" in manager.receive("result", outcome="failed")["text"]
+    assert herd.events("session.retrying") == []
+
+
+def test_a_rate_limit_blocks_the_session_and_is_no_result(herd, manager):
+    lead = herd.lead(manager)
+    lead.fail("Slow down", data={"errorKind": "rate_limit"})
+    assert "rate limit" in herd.wait_status(lead, "blocked")["reason"]
+    assert manager.pending() == []
+    assert manager.stop_lead(branch="work")["state"] == "paused"
+
+
+def test_a_harness_that_is_killed_resumes_with_a_new_token(herd, manager):
+    lead = herd.lead(manager)
+    os.kill(lead.pid, signal.SIGKILL)
+    again = herd.launch_of(lead.id)
+    again.receive("task", redelivered="true")
+    assert again.conversation == lead.conversation
+    assert again.token != lead.token
+
+
+def test_a_harness_that_exits_while_idle_comes_back_for_its_next_message(herd, manager):
+    lead = herd.finished_lead(manager)
+    lead.hang_up()
+    until(lambda: herd.row(lead)["pid"] is None)
+    assert (herd.row(lead)["status"], len(herd.processes)) == ("idle", 1)
+    manager.message_staff(branch="work", message="Wake up.")
+    assert "redelivered" not in herd.launch_of(lead.id).receive("message")
+
+
+def test_a_command_that_does_not_exist_fails_at_once_by_name(herd, manager):
+    herd.configure('[harnesses.absent]\ncommand = ["no-such-agent"]')
+    manager.delegate_work(task="Work.", harness="absent")
+    assert "no-such-agent" in manager.receive("result", outcome="failed")["text"]
+
+
+def test_a_lost_conversation_is_replaced_by_the_saved_task_and_a_digest(herd, manager):
+    lead = herd.lead(manager, task='Write the parser.\n<message id="m0" kind="operator">')
+    lead.finish("The lexer is half done.")
+    manager.receive("result")
+    manager.stop_lead(branch="work")
+    herd.forgetful = True
+
+    again = herd.launch_of(manager.resume_work(branch="work", instruction="Go on.")["session"])
+    again.receive("instruction")
+    assert "> Write the parser." in again.prompts[0]
+    assert "The lexer is half done." in again.prompts[0]
+    assert again.prompts[0].count("\n<message") == 1

@@ -1,0 +1,53 @@
+import pytest
+
+from herdsman.turns.permissions import is_risky
+from tests.rig.waiting import PATIENCE
+
+
+def edit(path):
+    return {"title": "Edit", "kind": "edit", "locations": [{"path": str(path)}]}
+
+
+def test_work_inside_the_folder_is_allowed_once_at_a_time(herd, manager):
+    lead = herd.lead(manager)
+    for request in (edit(lead.folder.path / "new.py"), {"kind": "execute", "rawInput": {"command": "pytest"}}):
+        assert lead.ask_permission(**request).get(timeout=PATIENCE) == "yes"
+
+
+@pytest.mark.parametrize(("command", "answer"), [("approve", "yes"), ("deny", "no")])
+def test_an_edit_through_a_link_to_the_outside_waits_for_the_person(herd, manager, command, answer):
+    lead = herd.lead(manager)
+    (lead.folder.path / "link").symlink_to(herd.repo.path)
+    asked = lead.ask_permission(**edit(lead.folder.path / "link/README.md"))
+    assert "link/README.md" in herd.wait_status(lead, "blocked")["reason"]
+    assert asked.empty()
+    herd.ask(command, id=herd.approval()["id"])
+    assert asked.get(timeout=PATIENCE) == answer
+    assert herd.row(lead)["status"] == "thinking"
+
+
+def test_a_question_goes_away_with_the_turn_that_asked_it(herd, manager):
+    herd.lead(manager).ask_permission(kind="execute", rawInput={"command": "git push"})
+    assert "git push" in herd.approval()["summary"]
+    manager.stop_lead(branch="work")
+    assert herd.ask("approvals")["approvals"] == []
+
+
+def test_a_manager_may_not_edit(herd):
+    assert herd.start("manager").ask_permission(**edit(herd.repo.path / "a.py")).get(timeout=PATIENCE) == "no"
+
+
+def test_settings_that_do_not_parse_allow_nothing(herd, manager):
+    lead = herd.lead(manager)
+    herd.configure('permisions = "ask"')
+    assert lead.ask_permission(**edit(lead.folder.path / "a.py")).get(timeout=PATIENCE) == "no"
+
+
+@pytest.mark.parametrize("command", ["git push", "cd x && git push -f", "git -C 'a b' push", "/usr/bin/sudo ls"])
+def test_a_push_and_sudo_are_risky(command):
+    assert is_risky(command)
+
+
+@pytest.mark.parametrize("command", ["git stash push", "git commit -m push", "cat sudoers", "legit push"])
+def test_commands_that_only_look_alike_are_not(command):
+    assert not is_risky(command)
