@@ -1,0 +1,91 @@
+import json
+import subprocess
+import sys
+import sysconfig
+import venv
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+BRANCHES = ["gift-cards", "receipt", "sales-tax"]
+# With the build backend at hand, pip has nothing to fetch.
+BUILD_OPTIONS = ["--no-deps", *(["--no-build-isolation"] if find_spec("hatchling") else [])]
+
+
+def pip(*arguments):
+    """With the caller's environment, which says where a build backend is to be had."""
+    subprocess.run([sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check", *arguments], check=True)
+
+
+class Installation:
+    """A fresh virtual environment that borrows the tests' dependencies, but not their Herdsman."""
+
+    def __init__(self, folder):
+        venv.create(folder, symlinks=True)
+        self.python, self.herdsman = folder / "bin" / "python", folder / "bin" / "herdsman"
+        site_packages = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
+        self.package = site_packages / "herdsman"
+        # The .pth files in a borrowed folder are not read, so an editable install there stays out of sight.
+        (site_packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+
+    def install(self, requirement):
+        pip("--python", self.python, "install", *BUILD_OPTIONS, "--ignore-installed", "--no-compile", requirement)
+
+    def has_run(self, folder):
+        """Nothing was compiled at the install, so only an import can have left bytecode."""
+        return (self.package / folder / "__pycache__").is_dir()
+
+
+@pytest.fixture
+def installation(tmp_path):
+    return Installation(tmp_path.resolve() / "venv")
+
+
+def test_a_wheel_runs_the_demo_outside_the_checkout(source, installation, person, tmp_path):
+    pip("wheel", *BUILD_OPTIONS, "--wheel-dir", tmp_path, source)
+    installation.install(next(tmp_path.glob("*.whl")))
+
+    assert_the_demo_does_the_whole_job(installation, person)
+
+
+def test_an_install_from_git_runs_the_demo_whatever_the_persons_own_setup(source, installation, person):
+    installation.install(f"git+{source.as_uri()}")
+    # Each of these would fail the demo if it counted.
+    own_home = person.home / "herdsman"
+    own_home.mkdir()
+    (own_home / "config.toml").write_text("not a setting")
+    (person.home / ".gitconfig").write_text("[commit]\ngpgSign = true\n[gpg]\nprogram = false\n")
+    person.environment |= {
+        "HERDSMAN_HOME": str(own_home),
+        "HERDSMAN_TOKEN": "of-another-hub",
+        "GIT_DIR": str(person.home / "no-repository"),
+        "HTTP_PROXY": "unknown-scheme://",
+    }
+
+    assert_the_demo_does_the_whole_job(installation, person)
+
+
+def assert_the_demo_does_the_whole_job(installation, person):
+    person.environment["TMPDIR"] = str(person.home)
+    belongings = set(person.home.rglob("*"))
+
+    demo = person.run(installation.herdsman, "demo", "--json")
+
+    summary = json.loads(demo.stdout)
+    assert summary["completed"]
+    assert summary["merged"] == BRANCHES
+    assert sum("Merge branch" in commit for commit in summary["log"]) == len(BRANCHES)
+    assert summary["questions"] == ["sales-tax"]
+    assert summary["conflicts"] == ["gift-cards"]
+    assert summary["failed_checks"] == ["receipt"]
+    assert summary["suite"]["passed"]
+    assert summary["worktrees"] == []
+    assert "Only the model is scripted" in demo.stderr
+    assert "in your place" in demo.stderr
+    assert "tries again" not in demo.stderr
+    assert set(person.home.rglob("*")) == belongings
+
+    assert all(map(installation.has_run, ["cli", "hub", "builtin", "migrations/versions"]))
+    find_policies = "from herdsman.bundled import bundled; print(bundled('policies'), end='')"
+    assert person.run(installation.python, "-P", "-c", find_policies).stdout == str(installation.package / "policies")

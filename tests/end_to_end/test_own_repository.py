@@ -1,0 +1,86 @@
+import json
+import shlex
+import sys
+
+import pytest
+
+from herdsman.demo.history import History
+from herdsman.demo.model_server import Reply, ToolCall, serve_model
+
+HERDSMAN = (sys.executable, "-P", "-m", "herdsman")
+PYTHON = shlex.quote(sys.executable)
+GOAL = "Add a way to count the lines of a text."
+NEW_FUNCTION = """
+
+def line_count(text: str) -> int:
+    return len(text.splitlines())
+"""
+NEW_TEST = """\
+from herdsman.model.text import line_count
+
+
+def test_the_last_line_needs_no_line_break():
+    assert line_count("one\\ntwo") == 2
+"""
+
+
+def manager_duties(history):
+    for message in history.heard:
+        match message:
+            case {"kind": "operator", "text": goal}:
+                yield ToolCall("delegate_work", {"task": goal, "branch": "line-count"})
+            case {"kind": "result", "branch": branch, "head": head}:
+                yield (review := ToolCall("shell", {"command": f"git diff main...{head}"}))
+                if "+def line_count" in history.result_of(review):
+                    yield ToolCall("integrate_branch", {"branch": branch, "expected_head": head})
+
+
+def lead_duties():
+    yield ToolCall("shell", {"command": f"printf %s {shlex.quote(NEW_FUNCTION)} >> herdsman/model/text.py"})
+    yield ToolCall("write", {"path": "added/test_line_count.py", "content": NEW_TEST})
+    yield ToolCall("shell", {"command": "git add . && git commit --message 'Count lines'"})
+
+
+def script(request):
+    history = History(request.messages)
+    duties = manager_duties(history) if "delegate_work" in request.tools else lead_duties()
+    if call := history.first_undone(duties):
+        return Reply(tool_calls=[call])
+    return Reply(f"The last I heard: {history.heard[-1]['text']}")
+
+
+@pytest.fixture
+def clone(source, person):
+    """Its `herdsman/` has entry points that only fail, so nothing works if it stands in for the installed package."""
+    clone = person.home / "clone"
+    person.run("git", "clone", source, clone)
+    for entry_point in (clone / "herdsman").rglob("__main__.py"):
+        entry_point.write_text('raise SystemExit("The clone shadows the installed package.")\n')
+    person.run("git", "commit", "--all", "--message=Break the entry points", cwd=clone)
+    return clone
+
+
+@pytest.fixture
+def check_report(person):
+    """Sets up the built-in harness on the script, with a check that leaves its report in this file."""
+    home, report = person.home / "herdsman", person.home / "check.xml"
+    check = f"{PYTHON} -m pytest added --junitxml {shlex.quote(str(report))}"
+    home.mkdir()
+    (home / "config.toml").write_text(
+        f'harness = "builtin"\nmodel = "openai:scripted"\n[integration]\nmode = "auto"\ncheck = {json.dumps(check)}\n'
+    )
+    with serve_model(script) as url:
+        person.environment |= {"HERDSMAN_HOME": str(home), "OPENAI_BASE_URL": url, "OPENAI_API_KEY": "dummy"}
+        yield report
+        person.run(*HERDSMAN, "hub", "stop")
+
+
+def test_the_built_in_harness_takes_a_goal_to_a_checked_merge_in_a_clone_of_this_project(person, clone, check_report):
+    end = json.loads(person.run(*HERDSMAN, "run", GOAL, "--json", cwd=clone).stdout)
+
+    assert "line-count is merged into main" in end["answer"]
+    assert [(row["branch"], row["task"], row["merged"]) for row in end["assignments"]] == [("line-count", GOAL, True)]
+    assert 'name="test_the_last_line_needs_no_line_break"' in check_report.read_text()
+    assert person.run("git", "log", "-1", "--format=%s", "main^2", cwd=clone).stdout == "Count lines\n"
+    assert (clone / "herdsman/model/text.py").read_text().endswith(NEW_FUNCTION)
+    assert person.run("git", "status", "--porcelain", cwd=clone).stdout == ""
