@@ -30,6 +30,9 @@ class Checkout:
     async def git_dir(self) -> anyio.Path:
         return anyio.Path((await self.git("rev-parse", "--absolute-git-dir")).text)
 
+    async def head(self) -> str:
+        return (await self.git("rev-parse", "HEAD")).text
+
     async def branch(self) -> str | None:
         found = await run_git(self.path, "symbolic-ref", "--quiet", "HEAD", accept=(0, 1))
         return found.text.removeprefix(BRANCHES) or None
@@ -43,6 +46,14 @@ class Checkout:
         """Ignored files. A folder that is ignored whole is one entry, with a slash at its end."""
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
         return [field[3:] for field in (await self.git("status", *options)).fields if field.startswith("!!")]
+
+    async def tracked(self) -> list[str]:
+        return (await self.git("ls-files", "-z")).fields
+
+    async def staged_unlike(self, commit: str) -> list[str]:
+        """The paths at which the index differs from a commit."""
+        options = ("--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none")
+        return [well_formed(field) for field in (await self.git("diff-index", *options, commit, "--")).fields]
 
     async def operation(self) -> str | None:
         """The name of the Git operation that is under way, if one is."""
@@ -64,3 +75,7 @@ class Checkout:
         """Advance the branch and its files together. Git refuses if that would touch uncommitted work."""
         options = ("--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore")
         await run_git(self.path, "merge", *options, commit, seconds=CHECKOUT_SECONDS)
+
+    async def move_files(self, to: str, *, was: str) -> None:
+        """Take the index and the files from one commit to another. The branch and uncommitted work stay."""
+        await run_git(self.path, "read-tree", "-m", "-u", "--no-recurse-submodules", was, to, seconds=CHECKOUT_SECONDS)

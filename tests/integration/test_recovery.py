@@ -1,0 +1,66 @@
+import os
+import signal
+
+import pytest
+
+from tests.rig.waiting import is_running, until
+
+
+def assert_merged_once(herd, manager, lead):
+    message = manager.receive("integration")
+    assert message["outcome"] == "merged", message["text"]
+    assert manager.pending() == []
+    assert herd.repo.git("rev-list", "--count", "--first-parent", "main") == "2"
+    assert herd.repo.has("work.txt")
+    assert herd.repo.git("status", "--porcelain") == ""
+    assert herd.repo.worktrees() == [herd.repo.path, lead.folder.path]
+    assert list(herd.home.scratch.glob("*")) == []
+
+
+def test_a_crash_during_the_check_ends_that_check_and_runs_it_again(herd, manager, lead, request_merge, latch):
+    herd.merge_unasked(check=f"test ! -e litter && touch litter && {latch.line}")
+    request_merge(lead)
+    orphan = latch.wait()
+    herd.crash()
+    until(lambda: latch.wait() != orphan)
+    assert not is_running(orphan)
+
+    latch.release()
+    assert_merged_once(herd, manager, lead)
+
+
+def test_a_hub_that_is_stopped_clears_its_check_away_and_the_next_carries_on(herd, manager, lead, request_merge, latch):
+    herd.merge_unasked(check=latch.line)
+    request_merge(lead)
+    check = latch.wait()
+    herd.stop_hub()
+    assert not is_running(check)
+    assert herd.repo.worktrees() == [herd.repo.path, lead.folder.path]
+
+    latch.release()
+    herd.start_hub()
+    assert_merged_once(herd, manager, lead)
+
+
+@pytest.mark.parametrize(
+    ("hook", "when", "git_dies_too"),
+    [
+        pytest.param("post-checkout", "true", True, id="cutting the scratch worktree"),
+        pytest.param("reference-transaction", "grep -q refs/heads/main", False, id="Git goes on"),
+        pytest.param("reference-transaction", "grep -q refs/heads/main", True, id="the files moved, not the branch"),
+        pytest.param("post-merge", "true", True, id="the branch moved"),
+    ],
+)
+def test_a_crash_while_git_is_at_work_merges_once(herd, manager, lead, request_merge, latch, hook, when, git_dies_too):
+    herd.merge_unasked(check="true", strategy="squash")
+    herd.repo.hook(hook, f"if {when}; then {latch.line}; fi")
+    request_merge(lead)
+    held = latch.wait()
+    herd.kill_hub()
+    if git_dies_too:
+        os.killpg(os.getpgid(held), signal.SIGTERM)
+    latch.release()
+    herd.start_hub()
+
+    assert_merged_once(herd, manager, lead)
+    assert not is_running(held)
