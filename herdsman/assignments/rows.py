@@ -42,8 +42,8 @@ async def refresh_heads(services: Services, project: Project) -> None:
                 if assignment.worktree and (head := heads.get(assignment.branch)):
                     last = last_merge(tx, assignment)
                     by_history = contained.get(assignment.target, {}).get(assignment.branch) == head
-                    merged = by_history or (last is not None and last.head == head)
+                    by_the_queue = last is not None and last.head == head
                     assignment.head = head
-                    assignment.merged = merged and (head != assignment.worktree.start or last is not None)
+                    assignment.merged = by_the_queue or (by_history and head != assignment.worktree.start)
 
         await services.store.run(update)

@@ -53,10 +53,11 @@ class _Landing:
         candidate = await build_candidate(self._repository, request, target, rulebook.settings.integration.strategy)
         if isinstance(candidate, Ending):
             return candidate
-        if failure := await self._check(candidate, target, rulebook.settings):
-            return failure
+        failure = await self._check(candidate, target, rulebook.settings)
         if await self._has_moved():
             return moved_meanwhile(request)
+        if failure:
+            return failure if await self._repository.head_of(self._work.target) == target.head else None
         await self._services.store.run(_note_candidate, request.id, candidate)
         return (
             self._merged(candidate)

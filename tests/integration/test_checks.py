@@ -1,0 +1,115 @@
+import pytest
+
+from tests.rig.waiting import is_running
+
+
+def test_the_check_sees_the_merged_tree_after_copy_and_setup_and_nobodys_uncommitted_files(herd, lead, merge):
+    herd.repo.commit("theirs.txt")
+    herd.repo.write(".env")
+    herd.repo.write("their-draft.txt")
+    lead.folder.write("draft.txt")
+    herd.merge_unasked('[worktrees]\ncopy = [".env"]\nsetup = "cp .env built"', check="ls > ~/seen")
+    merge(lead)
+    assert set((herd.root / "seen").read_text().split()) == {"README.md", "built", "theirs.txt", "work.txt"}
+    assert herd.repo.worktrees() == [herd.repo.path, lead.folder.path]
+
+
+def test_a_failed_check_shows_the_end_of_its_output_and_gives_all_as_evidence(herd, manager, lead, merge):
+    herd.merge_unasked(check="test ! -e work.txt || { echo first; seq 2000; printf 'last \\377' >&2; exit 1; }")
+    before = herd.repo.head()
+    messages = {manager: merge(lead, "check_failed"), lead: lead.receive("integration", outcome="check_failed")}
+
+    for reader, message in messages.items():
+        assert message["text"].endswith("2000\nlast \ufffd")
+        assert "first\n1\n" not in message["text"]
+        assert reader.read_evidence(ref=message["evidence"])["text"].startswith("first\n1\n")
+    assert herd.repo.head() == before
+    assert herd.repo.worktrees() == [herd.repo.path, lead.folder.path]
+
+
+def test_a_target_that_fails_by_itself_blames_no_lead_and_takes_the_branch_that_mends_it(herd, lead, merge):
+    herd.merge_unasked(check="cat cure.txt")
+    text = merge(lead, "blocked")["text"]
+    assert "main fails the check by itself" in text
+    assert "No such file" in text
+    assert herd.row(lead)["status"] == "idle"
+
+    lead.folder.commit("cure.txt")
+    merge(lead)
+
+
+def test_a_branch_that_breaks_setup_fails_its_check(herd, lead, merge):
+    herd.merge_unasked('[worktrees]\nsetup = "test ! -e work.txt"', check="true")
+    assert "`setup` exited with status 1" in merge(lead, "check_failed")["text"]
+
+
+def test_a_check_that_hangs_is_ended_and_fails(herd, lead, merge, latch):
+    herd.merge_unasked(check=f"test ! -e work.txt || {{ {latch.line}; }}", check_timeout=1)
+    assert "timed out after 1 s" in merge(lead, "check_failed")["text"]
+    assert not is_running(latch.wait())
+
+
+def test_whatever_a_passing_check_leaves_behind_is_cleared_away(herd, lead, merge):
+    litter = "mkdir -p cache/deep; chmod 555 cache; git worktree lock .; echo edit > work.txt"
+    herd.merge_unasked(check=f"sleep 600 & echo $! > ~/child; {litter}")
+    merge(lead)
+    assert not is_running(int((herd.root / "child").read_text()))
+    assert list(herd.home.scratch.iterdir()) == []
+    assert herd.repo.worktrees() == [herd.repo.path, lead.folder.path]
+    assert herd.repo.read("work.txt") == "text\n"
+
+
+def test_a_queued_branch_is_checked_with_those_that_landed_before_it(herd, manager, lead, request_merge, latch):
+    rival = herd.finished_lead(manager, "rival")
+    herd.merge_unasked(check=f"{latch.line}; ! ls work.txt rival.txt")
+    for each in (lead, lead, rival):
+        request_merge(each)
+    latch.release()
+
+    manager.receive("integration", branch="rival", outcome="check_failed")
+    assert [message["outcome"] for message in manager.pending()] == ["merged"]
+
+
+@pytest.mark.parametrize(
+    ("check", "outcome"),
+    [
+        pytest.param("true", "merged", id="it passes on both"),
+        pytest.param("! ls work.txt theirs.txt", "check_failed", id="it passed only on the old one"),
+        pytest.param("ls theirs.txt", "merged", id="it failed only on the old one"),
+    ],
+)
+def test_a_target_that_moves_during_the_check_is_checked_anew(
+    herd, manager, lead, request_merge, latch, check, outcome
+):
+    herd.merge_unasked(check=f"{latch.line}; {check}")
+    request_merge(lead)
+    latch.wait()
+    theirs = herd.repo.commit("theirs.txt")
+    latch.release()
+
+    assert manager.receive("integration")["outcome"] == outcome
+    assert herd.repo.head("HEAD^" if outcome == "merged" else "HEAD") == theirs
+
+
+def test_a_commit_that_the_person_takes_back_during_the_check_stays_out(herd, manager, lead, request_merge, latch):
+    herd.merge_unasked(check=latch.line)
+    herd.repo.commit("regretted.txt")
+    request_merge(lead)
+    latch.wait()
+    herd.repo.git("reset", "--hard", "HEAD^")
+    latch.release()
+
+    manager.receive("integration", outcome="merged")
+    assert not herd.repo.has("regretted.txt")
+
+
+@pytest.mark.parametrize("check", ["true", "test ! -e work.txt"])
+def test_a_branch_that_moves_during_the_check_is_stale(herd, manager, lead, request_merge, latch, check):
+    herd.merge_unasked(check=f"{latch.line}; {check}")
+    request_merge(lead)
+    latch.wait()
+    lead.folder.commit("unreviewed.txt")
+    latch.release()
+
+    assert manager.receive("integration")["outcome"] == "stale"
+    assert not herd.repo.has("work.txt")

@@ -1,0 +1,85 @@
+def test_merge_makes_one_commit_by_the_person_on_both_histories(herd, lead, merge):
+    before = herd.repo.commit("theirs.txt")
+    merge(lead)
+    assert (
+        herd.repo.git("log", "-1", "--format=%P|%an|%s") == f"{before} {lead.head}|Tester|Merge branch 'work' into main"
+    )
+    assert herd.repo.has("work.txt")
+    assert herd.repo.git("status", "--porcelain") == ""
+    assert herd.work()["merged"]
+    assert lead.unread == []
+
+
+def test_squash_makes_one_commit_that_lists_the_subjects(herd, lead, merge):
+    herd.merge_unasked(strategy="squash")
+    before = herd.repo.head()
+    lead.folder.commit("more.txt")
+    merge(lead)
+    assert herd.repo.git("log", "-1", "--format=%P%n%b").splitlines() == [
+        before,
+        "- Write work.txt",
+        "- Write more.txt",
+    ]
+    assert herd.work()["merged"]
+
+
+def test_a_squashed_branch_merges_again_with_only_what_is_new(herd, lead, merge):
+    herd.merge_unasked(strategy="squash")
+    lead.folder.commit("unwanted.txt")
+    merge(lead)
+    herd.repo.git("rm", "unwanted.txt")
+    herd.repo.commit("theirs.txt")
+    lead.folder.commit("work.txt", "second thoughts\n")
+    assert not herd.work()["merged"]
+
+    merge(lead)
+    assert herd.repo.git("show", "--format=%s", "--name-only").split("\n\n") == ["Write work.txt", "work.txt"]
+    assert herd.repo.read("work.txt") == "second thoughts\n"
+
+
+def test_a_squash_of_what_the_target_has_already_makes_no_empty_commit(herd, lead, merge):
+    herd.merge_unasked(strategy="squash")
+    herd.repo.commit("theirs.txt")
+    before = herd.repo.commit("work.txt")
+    merge(lead)
+    assert herd.repo.head() == before
+
+
+def test_ff_only_has_the_lead_catch_up_and_then_moves_to_its_very_commit(herd, lead, merge):
+    herd.merge_unasked(strategy="ff-only")
+    before = herd.repo.commit("theirs.txt")
+    merge(lead, "needs_update")
+    lead.receive("integration", outcome="needs_update")
+    assert herd.repo.head() == before
+
+    lead.folder.git("rebase", "main")
+    merge(lead)
+    assert herd.repo.head() == lead.folder.head()
+
+
+def test_a_conflict_names_its_files_and_the_lead_owes_a_new_result(herd, manager, lead, merge):
+    before = herd.repo.commit("work.txt", "theirs\n")
+    assert "in: work.txt" in merge(lead, "conflict")["text"]
+    assert "in: work.txt" in lead.receive("integration", outcome="conflict")["text"]
+    assert herd.repo.head() == before
+
+    lead.folder.git("merge", "--strategy-option=ours", "main")
+    lead.finish("Resolved.")
+    manager.receive("result", head=lead.folder.head())
+    merge(lead)
+
+
+def test_a_conflict_waits_for_a_paused_lead_and_says_how_to_wake_it(herd, manager, lead, merge):
+    herd.repo.commit("work.txt", "theirs\n")
+    manager.stop_lead(branch="work")
+    assert "resume_work" in merge(lead, "conflict")["text"]
+    manager.resume_work(branch="work", instruction="Mend it.")
+    herd.launch_of(lead.id).receive("integration", outcome="conflict")
+
+
+def test_a_new_branch_with_the_name_of_a_merged_one_is_not_merged(herd, manager, lead, merge):
+    merge(lead)
+    herd.ask("approve", id=manager.remove_worktree(branch="work")["request_id"])
+    herd.repo.git("branch", "--delete", "work")
+    herd.lead(manager)
+    assert not herd.work()["merged"]
