@@ -27,10 +27,16 @@ async def locate(folder: Path) -> Location | None:
         raise
     git_dir = Path(await anyio.Path(common).resolve())
     if inside == "true" and own == common:
-        # The inventory would name the Git folder instead, where that lies elsewhere, as a submodule's does.
-        return Location(git_dir, Path((await run_git(folder, "rev-parse", "--show-toplevel")).text))
+        return Location(git_dir, await _top_of(folder))
 
-    primary, *linked = await Worktrees(folder).entries()
-    if primary.bare and (branch := await Repository(git_dir).primary_branch()):
-        primary = next((entry for entry in linked if entry.branch == branch and not entry.prunable), primary)
-    return Location(git_dir, primary.path)
+    primary, *linked = await Worktrees(git_dir).entries()
+    if not primary.bare:
+        return Location(git_dir, await _top_of(primary.path))
+    branch = await Repository(git_dir).primary_branch()
+    checkouts = (entry for entry in linked if branch and entry.branch == branch and not entry.prunable)
+    return Location(git_dir, next(checkouts, primary).path)
+
+
+async def _top_of(folder: Path) -> Path:
+    """The checkout that a folder is in, or that a submodule's Git folder serves. Else the folder itself."""
+    return Path((await run_git(folder, "rev-parse", "--show-toplevel", accept=(0, 128))).text or folder)

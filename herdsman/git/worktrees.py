@@ -3,8 +3,9 @@
 import itertools
 import os
 import shutil
+import stat
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import anyio
@@ -34,7 +35,11 @@ class Worktrees:
         """The primary checkout first."""
         async with self._lock:
             fields = (await run_git(self._root, "worktree", "list", "--porcelain", "-z")).fields
-        return [_entry(list(group)) for is_entry, group in itertools.groupby(fields, key=bool) if is_entry]
+        primary, *linked = (_entry(list(group)) for is_entry, group in itertools.groupby(fields, key=bool) if is_entry)
+        if not primary.bare and not await anyio.Path(primary.path, ".git").exists():
+            # Git names its own folder instead, where that lies outside the checkout, as a submodule's does.
+            primary = replace(primary, path=self._root)
+        return [primary, *linked]
 
     async def holder_of(self, branch: str) -> Entry | None:
         """The worktree that has a branch checked out, or is in the middle of rebasing or bisecting it."""
@@ -54,6 +59,7 @@ class Worktrees:
         await self._change("add", "--quiet", "--detach", "--", path, commit)
 
     async def remove(self, path: Path) -> None:
+        await anyio.to_thread.run_sync(_make_deletable, path)
         await self._change("remove", "--", path)
 
     async def discard(self, path: Path) -> None:
@@ -84,10 +90,14 @@ def _entry(fields: list[str]) -> Entry:
 
 
 def _delete_folder(path: Path) -> None:
-    # Checks leave read-only folders behind, such as Go's module cache.
+    _make_deletable(path)
+    shutil.rmtree(path, ignore_errors=True)
+
+
+def _make_deletable(path: Path) -> None:
+    """Builds leave read-only folders, such as Go's module cache. Git would stop at one, half-way through."""
     for folder, subfolders, _ in os.walk(path):
         for subfolder in (Path(folder, name) for name in subfolders):
             if not subfolder.is_symlink():
                 with suppress(OSError):
-                    subfolder.chmod(0o700)
-    shutil.rmtree(path, ignore_errors=True)
+                    subfolder.chmod(subfolder.stat().st_mode | stat.S_IRWXU)

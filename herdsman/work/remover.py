@@ -35,6 +35,9 @@ async def check_removable(assignment: Assignment, entry: Entry) -> list[str]:
             f"Someone has locked the worktree of {assignment.branch}. `git worktree unlock` on {entry.path} frees it."
         )
         raise HerdsmanError(Code.UNSAFE, message)
+    if await (folder := Workspace(worktree_of(assignment).path)).is_link():  # Git would empty it, and then fail
+        message = f"{folder.path} is now a link to {entry.path}. Move the worktree back, or remove it by hand."
+        raise HerdsmanError(Code.UNSAFE, message)
     return losses.ignored
 
 

@@ -29,6 +29,9 @@ class Workspace:
     async def exists(self) -> bool:
         return await anyio.Path(self.path).exists()
 
+    async def is_link(self) -> bool:
+        return await anyio.Path(self.path).is_symlink()
+
     async def uncommitted(self) -> list[str]:
         return await self._checkout.uncommitted()
 
@@ -62,20 +65,25 @@ class Workspace:
         return content
 
     async def copy_in(self, source: Path, patterns: Sequence[str]) -> None:
-        """Copy what matches from `source`. What is here already stays as it is."""
+        """Copy what matches from the checkout at `source`. What is here already stays as it is."""
+        if not patterns:
+            return
+        # A tracked file is missing here because the branch deleted it, and a check must not find it again.
+        tracked = set(await Checkout(source).tracked())
         try:
-            await anyio.to_thread.run_sync(self._copy_in, source, patterns)
-        except OSError as error:
+            await anyio.to_thread.run_sync(self._copy_in, source, patterns, tracked)
+        except (OSError, ValueError) as error:  # the latter for a pattern
             message = f"Could not copy into {self.path}: {error}. Check `copy` under [worktrees]."
             raise HerdsmanError(Code.UNAVAILABLE, message) from error
 
-    def _copy_in(self, source: Path, patterns: Sequence[str]) -> None:
+    def _copy_in(self, source: Path, patterns: Sequence[str], tracked: set[str]) -> None:
         for pattern in patterns:
             for match in [source / pattern] if (source / pattern).exists() else source.glob(pattern):
                 for file in match.rglob("*") if match.is_dir() else [match]:
-                    # A link that was named stands for its content. One inside a folder is part of the folder.
-                    if file.is_file() or file.is_symlink():
-                        self._copy_file(file, file.relative_to(source), follow=file == match)
+                    name = file.relative_to(source)
+                    if str(name) not in tracked and (file.is_file() or file.is_symlink()):
+                        # A link that was named stands for its content. One inside a folder is part of the folder.
+                        self._copy_file(file, name, follow=file == match)
 
     def _copy_file(self, file: Path, name: Path, *, follow: bool) -> None:
         copy = self.path / name

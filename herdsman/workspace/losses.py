@@ -1,5 +1,6 @@
 """What removing a worktree would destroy. `git worktree remove` misses most of it, even unforced."""
 
+import itertools
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,7 +34,6 @@ class _Tracked:
 
 
 async def find_losses(checkout: Checkout) -> Losses:
-    ignored = await checkout.ignored()
     tracked = await _tracked(checkout)
     operation = await checkout.operation()
     found = {
@@ -43,10 +43,11 @@ async def find_losses(checkout: Checkout) -> Losses:
         "commits on no branch": await _stray_commits(checkout),
         "refs of this worktree alone": await _private_refs(checkout),
         "submodules that hold files": await anyio.to_thread.run_sync(_filled_submodules, checkout.path, tracked),
-        "repositories in ignored folders": await anyio.to_thread.run_sync(_nested_repositories, checkout.path, ignored),
+        "this worktree's own clones of submodules": await _submodule_clones(checkout),
+        "nested repositories": await anyio.to_thread.run_sync(_nested_repositories, checkout.path, tracked),
     }
     work = [well_formed(f"{kind}: {listing(names)}") for kind, names in found.items() if names]
-    return Losses(work, [well_formed(name) for name in ignored])
+    return Losses(work, [well_formed(name) for name in await checkout.ignored()])
 
 
 async def _tracked(checkout: Checkout) -> list[_Tracked]:
@@ -82,11 +83,22 @@ def _filled_submodules(root: Path, tracked: list[_Tracked]) -> list[str]:
     return [name for name in folders if (root / name).is_dir() and any((root / name).iterdir())]
 
 
-def _nested_repositories(root: Path, ignored: list[str]) -> list[str]:
-    return [
-        str(Path(folder).relative_to(root))
-        for name in ignored
-        if name.endswith("/")
-        for folder, subfolders, files in os.walk(root / name)
-        if ".git" in subfolders or ".git" in files or ("HEAD" in files and {"objects", "refs"} <= set(subfolders))
-    ]
+async def _submodule_clones(checkout: Checkout) -> list[str]:
+    """They lie in the Git folder, and keep their commits even after `git submodule deinit`."""
+    clones = await checkout.git_dir() / "modules"
+    if not await clones.exists():
+        return []
+    return [f"{clones} ({listing([clone.name async for clone in clones.iterdir()])})"]
+
+
+def _nested_repositories(root: Path, tracked: list[_Tracked]) -> list[str]:
+    """Git's status shows neither one in an ignored folder nor one made in a tracked folder."""
+    committed = {file.name for file in tracked}
+    found = []
+    for folder, subfolders, files in itertools.islice(os.walk(root), 1, None):
+        name = os.path.relpath(folder, root)
+        is_bare = "HEAD" in files and {"objects", "refs"} <= set(subfolders)
+        if ".git" in subfolders + files or (is_bare and f"{name}/HEAD" not in committed):  # else a test's fixture
+            found.append(name)
+            subfolders.clear()
+    return found
