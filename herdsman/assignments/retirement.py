@@ -30,7 +30,8 @@ async def take_inventory(services: Services, assignment: Assignment) -> Entry | 
     if entry and exists and not entry.prunable:
         return entry
 
-    moved = next((each for each in entries if each.branch == assignment.branch and each != entry), None)
+    _, *linked = entries  # it cannot have become the primary checkout
+    moved = next((each for each in linked if each.branch == assignment.branch), None)
     if exists:
         doubt = "its folder is there, but Git does not know it as a worktree. Try `git worktree repair`"
     elif entry and entry.locked:

@@ -1,0 +1,92 @@
+import os
+import signal
+from contextlib import closing
+
+import pytest
+
+from tests.rig.waiting import Latch, is_running, until
+
+
+@pytest.fixture
+def latch(herd):
+    return Latch(herd.root)
+
+
+@pytest.mark.parametrize("git_dies_too", [False, True])
+@pytest.mark.parametrize("hook", ["reference-transaction", "post-checkout"])
+def test_a_crash_while_a_worktree_is_cut_ends_with_one_worktree_and_one_lead(herd, manager, latch, hook, git_dies_too):
+    herd.repo.hook(hook, latch.line)
+    with closing(manager.post("tools/call", name="delegate_work", arguments={"task": "Do it.", "branch": "work"})):
+        held = latch.wait()
+        herd.kill_hub()
+    if git_dies_too:
+        os.killpg(os.getpgid(held), signal.SIGTERM)
+    latch.release()
+    herd.start_hub()
+
+    lead = herd.launch_of()
+    assert lead.receive("task")["text"] == "Do it."
+    assert lead.folder.git("status", "--porcelain", "--branch") == "## work"
+    assert herd.repo.worktrees()[1:] == list(herd.home.worktrees.glob("*/*")) == [lead.folder.path]
+    assert len(herd.events("work.started")) == 1
+    assert not is_running(held)
+
+
+def test_a_cut_that_cannot_be_finished_after_a_crash_is_undone_and_reported(herd, manager, latch):
+    herd.repo.hook("post-checkout", f"{latch.line}; exit 1")
+    with closing(manager.post("tools/call", name="delegate_work", arguments={"task": "Do it.", "branch": "work"})):
+        latch.wait()
+        herd.kill_hub()
+    latch.release()
+    herd.start_hub()
+
+    manager.receive("result", branch="work", outcome="failed")
+    assert herd.work()["state"] == "retired"
+    assert (herd.repo.branches(), herd.repo.worktrees()) == (["main"], [herd.repo.path])
+
+
+def test_a_crash_during_setup_ends_that_setup_and_runs_it_again(herd, manager, latch):
+    herd.configure(f'[worktrees]\nsetup = "{latch.line}; echo done >> setups"')
+    manager.delegate_work(task="Do it.", branch="work")
+    orphan = latch.wait()
+    herd.crash()
+    until(lambda: latch.wait() != orphan)
+    assert not is_running(orphan)
+
+    latch.release()
+    lead = herd.launch_of()
+    lead.receive("task")
+    assert lead.folder.read("setups") == "done\n"
+
+
+def crash_during_removal(herd, manager, latch):
+    lead = herd.finished_lead(manager)
+    herd.repo.hook("reference-transaction", latch.line)
+    herd.spawn("approve", manager.remove_worktree(branch="work")["request_id"], "--yes")
+    latch.wait()
+    herd.kill_hub()
+    latch.release()
+    return lead
+
+
+@pytest.mark.parametrize("git_had_finished", [False, True])
+def test_a_crash_during_a_removal_ends_with_it_done_and_reported_once(herd, manager, latch, git_had_finished):
+    lead = crash_during_removal(herd, manager, latch)
+    if git_had_finished:
+        herd.repo.git("worktree", "remove", lead.folder.path)
+    herd.start_hub()
+
+    assert manager.receive("removal")["outcome"] == "removed"
+    assert manager.pending() == []
+    assert herd.repo.worktrees() == [herd.repo.path]
+    assert herd.repo.git("for-each-ref", "--format=%(objectname)", "refs/herdsman/retired") == lead.head
+
+
+def test_a_removal_that_a_crash_put_off_spares_what_was_written_since(herd, manager, latch):
+    lead = crash_during_removal(herd, manager, latch)
+    lead.folder.write("draft.txt")
+    herd.start_hub()
+
+    assert manager.receive("removal")["outcome"] == "unsafe"
+    assert lead.folder.has("draft.txt")
+    assert manager.resume_work(branch="work", instruction="Commit the draft.")["relaunched"]
