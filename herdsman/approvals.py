@@ -40,7 +40,7 @@ def pending_permissions(tx: Tx, session: Session) -> Sequence[Approval]:
 
 
 def denial(approval: Approval) -> str:
-    return f"The person said no: {approval.reason}" if approval.reason else "The person said no."
+    return f'The person said no: "{approval.reason}"' if approval.reason else "The person said no."
 
 
 def approval_row(approval: Approval) -> dict[str, object]:

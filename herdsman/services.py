@@ -69,6 +69,9 @@ class Services:
         """Held from the look at a project's branches until the new worktree is there."""
         return self._locks.setdefault(project.id, anyio.Lock())
 
+    def unexpected_failure(self) -> HerdsmanError:
+        return HerdsmanError(Code.UNAVAILABLE, f"The hub failed unexpectedly. The cause is in {self.home.log}.")
+
     def mark(self, name: str) -> str:
         """A name for a process tree that no other hub's has."""
         return f"{self.address.hub}/{name}"

@@ -1,24 +1,26 @@
 """Workers: `step(key)` reads the store, does one repeatable thing and stores the outcome.
 
-A step runs after each commit that concerns its key, and at start for whatever is unfinished. So nothing polls,
-and recovering from a crash is no second code path.
+A step runs after each commit that concerns its key, after the seconds that the last one returned, and at start for
+whatever is unfinished. So nothing polls, and recovering from a crash is no second code path.
 """
 
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import anyio
 import structlog
 from anyio.abc import TaskGroup
 
+from herdsman.model.errors import HerdsmanError
 from herdsman.services import Services
 from herdsman.store.signals import Topic
 from herdsman.store.transaction import Tx
 
 log = structlog.get_logger()
 
-_FIRST_RETRY_SECONDS = 1
-_SLOWEST_RETRY_SECONDS = 30
+HELD_UP = "hub.held_up"
+_RETRY_SECONDS = (1, 1, 2, 5)
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Worker:
     key_name: str
     topics: tuple[Topic, ...]
     unfinished: Callable[[Tx], Iterable[str]]
-    step: Callable[[Services, str], Awaitable[None]]
+    step: Callable[[Services, str], Awaitable[float | None]]
 
 
 class Dispatcher:
@@ -55,14 +57,29 @@ class Dispatcher:
 
     async def _run(self, key: str) -> None:
         structlog.contextvars.bind_contextvars(**{self._worker.key_name: key})
-        patience = _FIRST_RETRY_SECONDS
-        while self._woken[key].is_set():
-            self._woken[key] = anyio.Event()
+        failures = 0
+        while True:
+            woken = self._woken[key] = anyio.Event()
             try:
-                await self._worker.step(self._services, key)
-            except Exception:
-                log.exception("step.failed", retry_in=patience)
-                await anyio.sleep(patience)
-                patience = min(2 * patience, _SLOWEST_RETRY_SECONDS)
-                self._woken[key].set()
-        del self._woken[key]
+                delay, failures = await self._worker.step(self._services, key), 0
+            except Exception as error:
+                await self._report(error, first=not failures)
+                await anyio.sleep(_RETRY_SECONDS[min(failures, len(_RETRY_SECONDS) - 1)])
+                failures += 1
+                continue
+            if delay is None and not woken.is_set():
+                del self._woken[key]
+                return
+            with anyio.move_on_after(delay):
+                await woken.wait()
+
+    async def _report(self, error: Exception, *, first: bool) -> None:
+        """Work that is held up must not look like work that is slow."""
+        if isinstance(error, HerdsmanError):
+            log.warning("step.failed", reason=error.message)
+        else:
+            log.error("step.crashed", exc_info=error)
+            error = self._services.unexpected_failure()
+        if first:
+            with suppress(HerdsmanError):  # the store itself may be the cause
+                await self._services.store.run(Tx.record, HELD_UP, None, reason=error.message)

@@ -47,4 +47,4 @@ when { context.permissions == "all" };
 @id("workspace-permissions")
 permit (principal, action == Action::"use_harness_tool_unasked", resource)
 when { context.permissions == "workspace" }
-unless { context.risky || (context.edits && context.outside) };
+unless { context.risky || context.kind == "unknown" || (context.edits && context.outside) };

@@ -24,10 +24,10 @@ def find_assignment(tx: Tx, project: Project, branch: str) -> Assignment:
     raise HerdsmanError(Code.NOT_FOUND, f"This project has no work on the branch `{branch}`. It has: {known}.")
 
 
-def lead_of(assignment: Assignment) -> Session:
-    """The Lead of an assignment that is under way, or the reason why it is not."""
+def require_under_way(assignment: Assignment) -> Session:
+    """Return its Lead, or raise the reason why the assignment cannot be worked on."""
     if assignment.state is AssignmentState.RETIRED:
-        raise is_retired(assignment)
+        raise retired_error(assignment)
     if not assignment.lead:
         raise HerdsmanError(
             Code.CONFLICT,
@@ -46,7 +46,7 @@ def worktree_of(assignment: Assignment) -> Worktree:
     return assignment.worktree
 
 
-def is_retired(assignment: Assignment) -> HerdsmanError:
+def retired_error(assignment: Assignment) -> HerdsmanError:
     return HerdsmanError(
         Code.RETIRED,
         f"The assignment on {assignment.branch} is over, and it has no worktree. "

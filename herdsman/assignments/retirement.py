@@ -1,8 +1,9 @@
 """Ends an assignment, but only on proof that its worktree is gone."""
 
 from herdsman import approvals
-from herdsman.assignments.lookup import is_retired, worktree_of
+from herdsman.assignments.lookup import retired_error, worktree_of
 from herdsman.git.worktrees import Entry, find_entry
+from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, WorktreeState
 from herdsman.services import Services
@@ -18,7 +19,7 @@ async def present_worktree(services: Services, assignment: Assignment) -> Entry:
     if entry := await take_inventory(services, assignment):
         return entry
     await services.store.run(retire, assignment.id)
-    raise is_retired(assignment)
+    raise retired_error(assignment)
 
 
 async def take_inventory(services: Services, assignment: Assignment) -> Entry | None:
@@ -59,7 +60,7 @@ def retire(tx: Tx, assignment_id: str) -> None:
     assignment = tx.get_one(Assignment, assignment_id)
     if assignment.state is AssignmentState.RETIRED:
         return
-    assignment.state = AssignmentState.RETIRED
+    assignment.state, assignment.retired = AssignmentState.RETIRED, now()
     if assignment.worktree:
         assignment.worktree.state = WorktreeState.GONE
     if assignment.lead:

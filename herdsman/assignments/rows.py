@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+import anyio
+
 from herdsman.assignments.lookup import live_assignments
 from herdsman.assignments.targets import last_merge
 from herdsman.git.command import GitError
@@ -9,6 +11,8 @@ from herdsman.model.states import WorktreeState
 from herdsman.services import Services
 from herdsman.store.tables import Assignment, Project
 from herdsman.store.transaction import Tx
+
+_PATIENCE_SECONDS = 3
 
 
 def assignment_row(assignment: Assignment) -> dict[str, object]:
@@ -27,12 +31,12 @@ def assignment_row(assignment: Assignment) -> dict[str, object]:
 
 
 async def refresh_heads(services: Services, project: Project) -> None:
-    """Bring `head` and `merged` up to date, merges by hand included. Where Git fails, the last known ones stay."""
+    """Bring `head` and `merged` up to date, merges by hand included. If Git fails or hangs, the old ones stay."""
     repository = services.repository(project)
     started = (Assignment.project_id == project.id, Assignment.lead_id.is_not(None))
     if not (assignments := await services.store.run(live_assignments, *started)):
         return
-    with suppress(GitError):
+    with suppress(GitError), anyio.move_on_after(_PATIENCE_SECONDS):
         heads = await repository.branches()
         targets = {assignment.target for assignment in assignments} & heads.keys()
         contained = {target: await repository.branches(merged_into=heads[target]) for target in targets}

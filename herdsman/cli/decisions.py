@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from herdsman.cli.output import respond, warn
 from herdsman.cli.surroundings import ask, current_folder, has_terminal
-from herdsman.client.connection import Answer
 from herdsman.client.startup import connect
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 
 _AFTER_APPROVAL = {

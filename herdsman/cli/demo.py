@@ -6,11 +6,12 @@ from dataclasses import asdict
 from herdsman.cli.output import Exit, respond, warn
 from herdsman.cli.run import ask_person, follow, give_goal
 from herdsman.cli.surroundings import has_terminal
-from herdsman.client.connection import Answer, Connection
+from herdsman.client.connection import Connection
 from herdsman.client.startup import connect
 from herdsman.demo.sandbox import open_sandbox
 from herdsman.demo.story import GOAL, TARGET, TASKS
 from herdsman.demo.summary import Summary, summarize
+from herdsman.model.answers import Answer
 from herdsman.model.errors import listing
 
 _OPENING = """\

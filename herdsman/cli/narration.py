@@ -6,20 +6,22 @@ import time
 from typing import Self
 
 from herdsman.cli.output import inert, one_line, warn
-from herdsman.client.connection import Answer
+from herdsman.model.answers import Answer
 
 _ERASE_LINE = "\r\x1b[K"
-_NAME_WIDTH = 18
-_LINE_LENGTH = 160
+_NAME_WIDTH = 12
+_SHORTEST_TEXT = 20
+_WIDTH_IN_A_PIPE = 200
 
 
 class Narrator:
     """On a terminal it also keeps one last line that says who is doing what."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, tells_requests: bool) -> None:
+        self._tells_requests = tells_requests
         self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._began = time.monotonic()
-        self.patience = 1 if self._live else 30  # seconds between updates when nothing happens
+        self.timeout = 1 if self._live else 30  # seconds between updates when nothing happens
 
     def __enter__(self) -> Self:
         return self
@@ -29,22 +31,26 @@ class Narrator:
 
     def update(self, state: Answer) -> None:
         for event in state["events"]:
-            if line := _describe(event):
+            if (self._tells_requests or event["type"] != "approval.requested") and (line := _describe(event)):
                 self.tell(*line)
         if self._live:
             busy = (row for row in state["sessions"] if row["status"] not in ("idle", "paused"))
             doing = " · ".join(f"{row['name']}: {row['tool'] or row['status']}" for row in busy)
-            width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-            print(_ERASE_LINE + one_line(inert(doing), width - 1), end="", file=sys.stderr, flush=True)
+            print(_ERASE_LINE + one_line(inert(doing), self._width()), end="", file=sys.stderr, flush=True)
 
     def tell(self, who: str, what: str) -> None:
         self.clear()
         minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
-        warn(f"{minutes:>3}:{seconds:02}  {who:<{_NAME_WIDTH}} {one_line(what, _LINE_LENGTH)}")
+        heading = f"{minutes:>2}:{seconds:02}  {who:<{_NAME_WIDTH}} "
+        warn(heading + one_line(what, max(self._width() - len(heading), _SHORTEST_TEXT)))
 
     def clear(self) -> None:
         if self._live:
             print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+
+    def _width(self) -> int:
+        columns = os.get_terminal_size(sys.stderr.fileno()).columns if self._live else 0
+        return columns - 1 if columns else _WIDTH_IN_A_PIPE
 
 
 def _describe(event: Answer) -> tuple[str, str] | None:
@@ -55,10 +61,14 @@ def _describe(event: Answer) -> tuple[str, str] | None:
             return name, text
         case {"type": "session.retrying", "name": name, "seconds": seconds, "reason": reason}:
             return name, f"tries again in {seconds} s: {reason}"
+        case {"type": "integration.queued", "branch": branch}:
+            return branch, "queued to merge"
         case {"type": "integration.started", "branch": branch, "check": str(check)}:
             return branch, f"checking the merge: {check}"
         case {"type": "approval.requested", "id": request, "summary": summary}:
             return "needs you", f"{request}: {summary.splitlines()[0]}"
+        case {"type": "hub.held_up", "reason": reason}:
+            return "needs you", f"work is held up: {reason}"
         case {"type": "message.queued"}:
             return _describe_message(event)
     return None
@@ -70,7 +80,8 @@ def _describe_message(event: Answer) -> tuple[str, str] | None:
         case "task" | "instruction" | "message":
             return attributes["from"], f"{event['kind']} to {event['to']}: {first_line}"
         case "result":
-            return attributes["branch"], f"{attributes['outcome']}: {first_line}"
+            outcome = "" if attributes["outcome"] == "blocked" else f"{attributes['outcome']}: "  # its text says so
+            return attributes["branch"], outcome + first_line
         case "integration" | "removal" if not event["session"]:  # the Manager's copy
-            return attributes["branch"], f"{attributes['outcome']}: {first_line}"
+            return attributes["branch"], first_line
     return None

@@ -4,8 +4,8 @@ import json
 from argparse import Namespace
 
 from herdsman.cli.output import respond, table
-from herdsman.client.connection import Answer
 from herdsman.client.startup import connect
+from herdsman.model.answers import Answer
 from herdsman.model.text import counted
 
 _FOLLOW_SECONDS = 60
@@ -34,7 +34,7 @@ def messages(arguments: Namespace) -> None:
 def events(arguments: Namespace) -> None:
     hub, since = connect(), arguments.since
     while True:
-        page = hub.ask("events", since=since, patience=_FOLLOW_SECONDS if arguments.follow else 0)
+        page = hub.ask("events", since=since, timeout=_FOLLOW_SECONDS if arguments.follow else 0)
         for event in page["events"]:
             respond(arguments, {"hub": page["hub"], **event}, _describe_event(event))
             since = event["seq"]

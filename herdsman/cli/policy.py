@@ -1,6 +1,5 @@
 """policy check, test and explain. None of them needs a hub."""
 
-import shutil
 from argparse import Namespace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,22 +9,23 @@ import anyio
 from herdsman.bundled import bundled
 from herdsman.cli.output import Exit, respond
 from herdsman.cli.surroundings import current_folder
+from herdsman.git.location import locate
 from herdsman.home import Home
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
 from herdsman.model.shapes import suggestion
 from herdsman.model.text import counted
 from herdsman.policy.cases import Outcome, run_cases
-from herdsman.policy.engine import Policies
 from herdsman.policy.questions import Commanding, Session
 from herdsman.policy.rulebook import bundled_policies, combine, read_rulebook
-from herdsman.policy.schema import actions
+from herdsman.policy.schema import ACTIONS
 from herdsman.settings.sources import PROJECT_FOLDER
 
 
 def check(arguments: Namespace) -> None:
     rulebook = read_rulebook(Home.of_user(), _project())
-    policies = _sound(rulebook.policies)
+    policies = rulebook.policies
+    policies.check()
     files = [str(source.path) for source in rulebook.policy_files]
     untrusted = [str(source.path) for source in rulebook.policy_files if source in rulebook.untrusted]
     lines = [
@@ -38,7 +38,8 @@ def check(arguments: Namespace) -> None:
 def test(arguments: Namespace) -> Exit:
     home, project = Home.of_user(), _project()
     # As if trusted: a fresh checkout in CI never is, and a test runs nothing.
-    everything = _sound(combine(read_rulebook(home, project).policy_files))
+    everything = combine(read_rulebook(home, project).policy_files)
+    everything.check()
     if arguments.folder:
         suites = {Path(arguments.folder): everything}
     else:
@@ -70,8 +71,9 @@ def test(arguments: Namespace) -> Exit:
 
 def explain(arguments: Namespace) -> None:
     project = _project()
-    policies = _sound(read_rulebook(Home.of_user(), project).policies)
-    known = [name for name, action in actions().items() if action.context is not Commanding]
+    policies = read_rulebook(Home.of_user(), project).policies
+    policies.check()
+    known = [name for name, action in ACTIONS.items() if action.context is not Commanding]
     if arguments.action and arguments.action not in known:
         raise HerdsmanError(
             Code.NOT_FOUND, f"There is no action `{arguments.action}`. {suggestion(arguments.action, known)}"
@@ -88,20 +90,8 @@ def explain(arguments: Namespace) -> None:
 
 
 def _project() -> Path | None:
-    if not shutil.which("git"):
-        return None
-    from herdsman.git.location import locate  # only now: GitPython fails to import where Git is missing
-
     location = anyio.run(locate, current_folder())
     return location.root if location else None
-
-
-def _sound(policies: Policies) -> Policies:
-    if policies.problems:
-        raise HerdsmanError(
-            Code.INVALID_ARGUMENT, "\n".join([*policies.problems, "Calls are denied until that is fixed."])
-        )
-    return policies
 
 
 def _write_junit(path: Path, outcomes: list[Outcome]) -> None:

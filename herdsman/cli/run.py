@@ -11,9 +11,10 @@ from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, warn
 from herdsman.cli.overview import work_table
 from herdsman.cli.surroundings import ask, current_folder, has_terminal
-from herdsman.client.connection import Answer, Connection, HubGoneError, RefusalError
+from herdsman.client.connection import Connection, HubGoneError, RefusalError
 from herdsman.client.startup import connect
 from herdsman.home import Home
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 
 Decide = Callable[[Connection, Answer], None]
@@ -54,11 +55,11 @@ def give_goal(home: Home, folder: Path, goal: str | None) -> Answer:
 def follow(home: Home, begun: Answer, decide: Decide | None) -> Answer:
     """Narrate until all is quiet, and put each request to `decide` once. Return the last state."""
     hub, since, seen = connect(home), begun["since"], set[str]()
-    run_of = {"manager": begun["manager"]["session"], "began": since}
-    with Narrator() as narrator:
+    run_of = {"manager": begun["manager"]["session"], "began": begun["began"]}
+    with Narrator(tells_requests=not decide) as narrator:
         while True:
             try:
-                state = hub.ask("progress", **run_of, since=since, patience=narrator.patience)
+                state = hub.ask("progress", **run_of, since=since, timeout=narrator.timeout)
             except HubGoneError:
                 narrator.tell("hub", "went away, and is started again")
                 hub = connect(home)

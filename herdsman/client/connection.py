@@ -4,12 +4,10 @@ import http.client
 import json
 import os
 from contextlib import closing
-from typing import Any
 
 from herdsman.home import Address, Home
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
-
-Answer = dict[str, Any]
 
 _PROOF_OF_LIFE_SECONDS = 5
 
@@ -52,8 +50,10 @@ class Connection:
             with closing(http.client.HTTPConnection("127.0.0.1", self.address.port, timeout=timeout)) as link:
                 link.request("POST", f"/api/{command}", json.dumps(arguments).encode(), headers)
                 answer: Answer = json.load(link.getresponse())
-        except (OSError, http.client.HTTPException, ValueError) as error:
+        except (OSError, http.client.HTTPException) as error:
             raise HubGoneError from error
+        except ValueError as error:
+            raise HerdsmanError(Code.UNAVAILABLE, "The hub failed to answer. See hub.log in its home.") from error
         if "error" in answer:
             raise RefusalError(answer)
         return answer

@@ -1,23 +1,23 @@
 """The person's answers to what waits for them."""
 
-from herdsman import approvals as questions
+from herdsman import approvals
 from herdsman.door.arguments import NoArguments, Word
-from herdsman.door.declarations import Answer, command
+from herdsman.door.declarations import command
 from herdsman.integration.requests import on_integration_decided
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.shapes import Shape
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.services import Services
 from herdsman.store.tables import Approval
 from herdsman.store.transaction import Tx
-from herdsman.turns.permissions import on_permission_decided
-from herdsman.work.removal import on_removal_decided
-from herdsman.work.remover import wait_for_removal
+from herdsman.work.removal_requests import on_removal_decided
+from herdsman.work.removal_worker import wait_for_removal
 
+# A permission has none: the turn that asked is waiting for the answer itself.
 _CONSEQUENCES = {
     ApprovalKind.INTEGRATE: on_integration_decided,
     ApprovalKind.REMOVE_WORKTREE: on_removal_decided,
-    ApprovalKind.PERMISSION: on_permission_decided,
 }
 
 
@@ -29,15 +29,15 @@ class Deny(OnApproval):
     reason: str | None = None
 
 
-@command()
-async def approvals(services: Services, arguments: NoArguments) -> Answer:
-    return {"approvals": await services.store.run(lambda tx: list(map(questions.approval_row, questions.pending(tx))))}
+@command(name="approvals")
+async def list_approvals(services: Services, arguments: NoArguments) -> Answer:
+    return {"approvals": await services.store.run(lambda tx: list(map(approvals.approval_row, approvals.pending(tx))))}
 
 
 @command(action="approve")
 async def review(services: Services, arguments: OnApproval) -> Answer:
     """What `approve` would say yes to."""
-    return await services.store.run(lambda tx: questions.approval_row(_pending(tx, arguments.id)))
+    return await services.store.run(lambda tx: approvals.approval_row(_pending(tx, arguments.id)))
 
 
 @command()
@@ -56,16 +56,17 @@ async def deny(services: Services, arguments: Deny) -> Answer:
 
 def _decide(tx: Tx, approval_id: str, state: ApprovalState, reason: str | None) -> tuple[Approval, Answer]:
     approval = _pending(tx, approval_id)
-    questions.close(tx, approval, state, reason)
-    _CONSEQUENCES[approval.kind](tx, approval)
-    return approval, questions.approval_row(approval)
+    approvals.close(tx, approval, state, reason)
+    if consequence := _CONSEQUENCES.get(approval.kind):
+        consequence(tx, approval)
+    return approval, approvals.approval_row(approval)
 
 
 def _pending(tx: Tx, approval_id: str) -> Approval:
     approval = tx.get(Approval, approval_id)
     if approval and approval.state is ApprovalState.PENDING:
         return approval
-    waiting = f"Waiting now: {listing(each.id for each in questions.pending(tx))}."
+    waiting = f"Waiting now: {listing(each.id for each in approvals.pending(tx))}."
     if not approval:
         raise HerdsmanError(Code.NOT_FOUND, f"There is no request `{approval_id}`. {waiting}")
     why = f" ({approval.reason})" if approval.reason else ""

@@ -10,13 +10,15 @@ from herdsman import approvals
 from herdsman.assignments.lookup import live_assignments
 from herdsman.assignments.rows import assignment_row
 from herdsman.commands.overview import event_row, events_after
-from herdsman.commands.projects import Here, check_ready_for_work, find_project, require_location, trust_warning
+from herdsman.commands.projects import Here, check_ready_for_work, find_project, require_location
 from herdsman.commands.sessions import Newcomer, admit_newcomer, tell
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import Text
-from herdsman.door.declarations import Answer, command
+from herdsman.door.declarations import command
 from herdsman.harness.catalog import choose_program
 from herdsman.integration.queue import queued_in
+from herdsman.model.answers import Answer
+from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.roles import Role
@@ -29,6 +31,7 @@ from herdsman.sessions.rows import session_row
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Approval, Assignment, Event, Project, Session, Turn
 from herdsman.store.transaction import Tx
+from herdsman.workers import HELD_UP
 
 
 class Run(Here):
@@ -38,16 +41,16 @@ class Run(Here):
 
 class Progress(Shape):
     manager: str
-    began: int  # the last event before the run
+    began: float
     since: int
-    patience: NonNegativeFloat
+    timeout: NonNegativeFloat
 
 
 @command()
 async def run(services: Services, arguments: Run) -> Answer:
     location = await require_location(arguments.folder)
     rulebook = read_rulebook(services.home, location.root)
-    settings = rulebook.check_settings()
+    settings = rulebook.check()
     if arguments.goal:
         await check_ready_for_work(location, settings)
     choose_program(services.home, settings, Role.LEAD, None, None)
@@ -67,20 +70,20 @@ async def run(services: Services, arguments: Run) -> Answer:
             lifecycle.resume(tx, manager)
         if arguments.goal and not _is_queued(tx, manager, arguments.goal):
             tell(tx, manager, arguments.goal)
-        return {"manager": session_row(manager), "since": since, "warnings": trust_warning(rulebook)}
+        return {"manager": session_row(tx, manager), "began": now(), "since": since, "warnings": rulebook.warnings()}
 
     return await services.store.run(give_goal)
 
 
 @command(action="status")
 async def progress(services: Services, arguments: Progress) -> Answer:
-    """Wait, for `patience` seconds at most, until something happens in the project or all is quiet."""
+    """Wait, for `timeout` seconds at most, until something happens in the project or all is quiet."""
 
     def news(tx: Tx) -> Answer | None:
         snapshot = _snapshot(tx, arguments)
         return snapshot if snapshot["events"] or snapshot["quiet"] else None
 
-    with anyio.move_on_after(arguments.patience):
+    with anyio.move_on_after(arguments.timeout):
         return await services.wait(Topic.FEED, EVERYONE, news)
     return await services.store.run(_snapshot, arguments)
 
@@ -96,11 +99,11 @@ def _snapshot(tx: Tx, arguments: Progress) -> Answer:
     assert project
     work = live_assignments(tx, Assignment.project_id == project.id)
     team = [manager, *(assignment.lead for assignment in work if assignment.lead)]
-    events = events_after(tx, arguments.since, Event.project_id == project.id)
+    events = events_after(tx, arguments.since, (Event.project_id == project.id) | (Event.type == HELD_UP))
     waiting = approvals.pending(tx, Approval.session.has(Session.project_id == project.id))
     snapshot = {
         "events": [event_row(event) for event in events],
-        "sessions": [session_row(session) for session in team],
+        "sessions": [session_row(tx, session) for session in team],
         "approvals": [approvals.approval_row(approval) for approval in waiting],
         "quiet": not events and _is_quiet(tx, project, team, work),
     }
@@ -109,7 +112,7 @@ def _snapshot(tx: Tx, arguments: Progress) -> Answer:
 
 def _is_quiet(tx: Tx, project: Project, team: list[Session], work: Sequence[Assignment]) -> bool:
     """Whether nothing more will happen unless a person acts."""
-    with_work = [each for each in team if each.lifecycle is Lifecycle.LIVE and mailbox.has_mail(tx, each)]
+    with_work = [each for each in team if each.lifecycle is Lifecycle.LIVE and mailbox.has_work(tx, each)]
     held_up = [session for session in with_work if approvals.pending_permissions(tx, session)]
     return not (
         len(with_work) > len(held_up)
@@ -119,11 +122,9 @@ def _is_quiet(tx: Tx, project: Project, team: list[Session], work: Sequence[Assi
     )
 
 
-def _outcome(tx: Tx, manager: Session, began: int) -> Answer:
+def _outcome(tx: Tx, manager: Session, began: float) -> Answer:
     answered = (Turn.session_id == manager.id, Turn.outcome == TurnOutcome.ANSWERED)
-    # Retired work belongs to this run if its Lead ended during it.
-    retired_since = select(Event.session_id).where(Event.type == "session.vanished", Event.seq > began)
-    of_this_run = (Assignment.state != AssignmentState.RETIRED) | Assignment.lead_id.in_(retired_since)
+    of_this_run = Assignment.retired.is_(None) | (Assignment.retired >= began)
     work = select(Assignment).where(Assignment.project_id == manager.project_id, of_this_run).order_by(Assignment.id)
     return {
         "answer": tx.scalar(select(Turn.text).where(*answered).order_by(Turn.id.desc()).limit(1)),

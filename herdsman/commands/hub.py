@@ -4,7 +4,8 @@ import os
 
 from herdsman import __version__
 from herdsman.door.arguments import NoArguments
-from herdsman.door.declarations import Answer, command
+from herdsman.door.declarations import command
+from herdsman.model.answers import Answer
 from herdsman.services import Services
 
 

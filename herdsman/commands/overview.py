@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, select
 from herdsman import approvals
 from herdsman.assignments.lookup import live_assignments
 from herdsman.assignments.rows import assignment_row, refresh_heads
-from herdsman.commands.projects import trust_warning
-from herdsman.door.declarations import Answer, command
+from herdsman.door.declarations import command
+from herdsman.model.answers import Answer
 from herdsman.model.clock import iso
 from herdsman.model.shapes import Shape
 from herdsman.services import Services
@@ -34,7 +34,7 @@ class Messages(Shape):
 
 class Events(Shape):
     since: int = Field(0, ge=0, le=_LARGEST_NUMBER)
-    patience: float = Field(0, ge=0)
+    timeout: float = Field(0, ge=0)
 
 
 @command()
@@ -48,13 +48,13 @@ async def status(services: Services, arguments: Status) -> Answer:
         sessions = tx.scalars(select(Session).order_by(Session.id)) if arguments.all else live_sessions(tx)
         work = tx.scalars(select(Assignment).order_by(Assignment.id)) if arguments.all else live_assignments(tx)
         return {
-            "sessions": [session_row(session) for session in sessions],
+            "sessions": [session_row(tx, session) for session in sessions],
             "assignments": [assignment_row(assignment) for assignment in work],
             "approvals": [approvals.approval_row(approval) for approval in approvals.pending(tx)],
         }
 
-    warnings = [warning for project in projects for warning in trust_warning(services.rulebook(project))]
-    return {**await services.store.run(look), "warnings": warnings}
+    warnings = [warning for project in (None, *projects) for warning in services.rulebook(project).warnings()]
+    return {**await services.store.run(look), "warnings": list(dict.fromkeys(warnings))}
 
 
 @command()
@@ -65,10 +65,10 @@ async def messages(services: Services, arguments: Messages) -> Answer:
 
 @command()
 async def events(services: Services, arguments: Events) -> Answer:
-    """The next page of the audit log. If it is empty, wait up to `patience` seconds for more."""
+    """The next page of the audit log. If it is empty, wait up to `timeout` seconds for more."""
     found = await services.store.run(events_after, arguments.since)
     if not found:
-        with anyio.move_on_after(arguments.patience):
+        with anyio.move_on_after(arguments.timeout):
             found = await services.wait(Topic.FEED, EVERYONE, lambda tx: events_after(tx, arguments.since))
     return {"events": [event_row(event) for event in found]}
 

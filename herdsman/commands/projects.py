@@ -9,7 +9,6 @@ from herdsman.git.location import Location, locate
 from herdsman.git.repository import Repository
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.shapes import Shape
-from herdsman.policy.rulebook import Rulebook
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Project
 from herdsman.store.transaction import Tx
@@ -38,14 +37,7 @@ def find_project(tx: Tx, location: Location) -> Project | None:
 
 
 def register_project(tx: Tx, location: Location) -> Project:
-    project = find_project(tx, location) or Project(git_dir=location.git_dir)
-    project.root = location.root
+    project = find_project(tx, location) or Project(git_dir=location.git_dir, root=location.root)
+    if location.root != location.git_dir:  # else Git could not name the primary checkout from there
+        project.root = location.root
     return tx.insert(project)
-
-
-def trust_warning(rulebook: Rulebook) -> list[str]:
-    return [
-        f"{source.path} is not trusted, so it does not count and no branch merges unasked. "
-        "Review it with `herdsman trust`."
-        for source in rulebook.untrusted
-    ]

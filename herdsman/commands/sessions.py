@@ -7,9 +7,10 @@ from pydantic import AfterValidator
 from herdsman.commands.projects import Here, check_ready_for_work, register_project, require_location
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import Text, Word
-from herdsman.door.declarations import Answer, command
+from herdsman.door.declarations import command
 from herdsman.git.location import Location, locate
 from herdsman.harness.catalog import choose_program
+from herdsman.model.answers import Answer
 from herdsman.model.environment import harmless
 from herdsman.model.messages import Kind
 from herdsman.model.names import check_name
@@ -20,7 +21,7 @@ from herdsman.policy.rulebook import read_rulebook
 from herdsman.process.identity import identify
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
-from herdsman.sessions.lookup import find_session, has_ended, live_sessions, no_such_session
+from herdsman.sessions.lookup import ended_error, find_session, live_sessions, unknown_session_error
 from herdsman.sessions.rows import session_row
 from herdsman.sessions.tokens import issue_token
 from herdsman.store.tables import Message, Session
@@ -54,7 +55,7 @@ class Say(OnSession):
 @command()
 async def start(services: Services, arguments: Start) -> Answer:
     location = await _locate(arguments)
-    settings = read_rulebook(services.home, location.root if location else None).check_settings()
+    settings = read_rulebook(services.home, location.root if location else None).check()
     if location and arguments.role is Role.MANAGER:
         await check_ready_for_work(location, settings)
     choose_program(services.home, settings, arguments.role, arguments.harness, arguments.model)
@@ -63,7 +64,7 @@ async def start(services: Services, arguments: Start) -> Answer:
         session = admit_newcomer(tx, services, arguments, location, harness=arguments.harness, model=arguments.model)
         if arguments.task:
             tell(tx, session, arguments.task)
-        return session_row(session)
+        return session_row(tx, session)
 
     return await services.store.run(admit)
 
@@ -76,7 +77,7 @@ async def join(services: Services, arguments: Join) -> Answer:
         session = admit_newcomer(tx, services, arguments, location, attached=True)
         if arguments.agent_pid and (agent := identify(arguments.agent_pid)):
             session.pid, session.pid_started = agent
-        return {**session_row(session), "url": services.address.url, "token": issue_token(session)}
+        return {**session_row(tx, session), "url": services.address.url, "token": issue_token(session)}
 
     return await services.store.run(admit)
 
@@ -86,9 +87,9 @@ async def say(services: Services, arguments: Say) -> Answer:
     def send(tx: Tx) -> Answer:
         session = _session(tx, arguments.session)
         if session.lifecycle is Lifecycle.ENDED:
-            raise has_ended(session, live_sessions(tx))
+            raise ended_error(session, live_sessions(tx))
         message = tell(tx, session, arguments.text)
-        return {"id": message.id, "status": message.state, "receiver": session_row(session)}
+        return {"id": message.id, "status": message.state, "receiver": session_row(tx, session)}
 
     return await services.store.run(send)
 
@@ -105,7 +106,7 @@ async def stop(services: Services, arguments: OnSession) -> Answer:
 
     session = await services.store.run(halt)
     await lifecycle.wait_until_stopped(services.store, session)
-    return session_row(await services.store.run(Tx.get_one, Session, session.id))
+    return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, session.id)))
 
 
 def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location | None, **more: object) -> Session:
@@ -137,4 +138,4 @@ async def _locate(who: Newcomer) -> Location | None:
 def _session(tx: Tx, handle: str) -> Session:
     if session := find_session(tx, handle):
         return session
-    raise no_such_session(handle, live_sessions(tx))
+    raise unknown_session_error(handle, live_sessions(tx))

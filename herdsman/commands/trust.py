@@ -1,7 +1,8 @@
 """Trusts a project's own settings and policies, in the version that the person was shown."""
 
 from herdsman.commands.projects import Here, require_location
-from herdsman.door.declarations import Answer, command
+from herdsman.door.declarations import command
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.policy.rulebook import Rulebook, read_rulebook
 from herdsman.services import Services
@@ -33,7 +34,5 @@ async def trust(services: Services, arguments: Grant) -> Answer:
 
 async def _valid_rulebook(services: Services, here: Here) -> Rulebook:
     rulebook = read_rulebook(services.home, (await require_location(here.folder)).root)
-    rulebook.check_settings()
-    if problems := rulebook.policies.problems:
-        raise HerdsmanError(Code.INVALID_ARGUMENT, f"{' '.join(problems)} Fix that, then run `herdsman trust` again.")
+    rulebook.check()
     return rulebook

@@ -6,7 +6,7 @@ becomes known, it is handed over again and says so.
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sqlalchemy import ColumnElement, Select, exists, select, update
+from sqlalchemy import ColumnElement, Exists, Select, exists, select, update
 
 from herdsman.model.messages import Envelope, Kind
 from herdsman.model.roles import Role
@@ -80,9 +80,18 @@ def undelivered(tx: Tx, session: Session) -> Sequence[Message]:
     return tx.scalars(_queued_for(session)).all()
 
 
-def has_mail(tx: Tx, session: Session) -> bool:
-    """True from the moment that it has something to do until the turn that deals with it is over."""
-    return bool(tx.scalar(select(exists().where(addressed_to(session), _IS_QUEUED))))
+def has_work(tx: Tx, session: Session) -> bool:
+    return bool(tx.scalar(select(work_exists(addressed_to(session)))))
+
+
+def work_exists(mailbox: ColumnElement[bool]) -> Exists:
+    """True from the moment that a message calls for a turn until the turn that deals with it is over."""
+    return exists().where(mailbox, _IS_QUEUED)
+
+
+def last_result_of(tx: Tx, session: Session) -> str | None:
+    results = select(Message.text).where(Message.sender_id == session.id, Message.kind == Kind.RESULT)
+    return tx.scalar(results.order_by(Message.id.desc()).limit(1))
 
 
 def waiting(tx: Tx, session: Session) -> Sequence[Message]:

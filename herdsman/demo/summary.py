@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from herdsman.client.connection import Answer
 from herdsman.demo.project import SampleProject, SuiteRun
 from herdsman.demo.story import TASKS
+from herdsman.model.answers import Answer
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ def _few(files: list[str]) -> list[str]:
 
 Text = Annotated[str, AfterValidator(_not_blank)]
 Word = Annotated[Text, AfterValidator(_short_line)]
+Choice = Annotated[Word | None, Field(None, description="Leave it out, unless the person named one")]
 Files = Annotated[
     list[Text],
     AfterValidator(_few),

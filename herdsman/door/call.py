@@ -1,11 +1,12 @@
 """One call of a tool by a session."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TypeVar
 
-from herdsman.assignments.lookup import find_assignment
+from herdsman.assignments.lookup import find_assignment, require_under_way
 from herdsman.delivery import evidence
-from herdsman.delivery.inbox import Inbox
+from herdsman.door.inbox import Inbox
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.policy import questions
 from herdsman.policy.engine import Verdict
@@ -16,6 +17,7 @@ from herdsman.store.tables import Assignment, Project, Session
 from herdsman.store.transaction import Tx
 from herdsman.workspace.local import Workspace
 
+T = TypeVar("T")
 Resource = Session | Assignment | None
 
 
@@ -28,11 +30,11 @@ class PolicyDenialError(HerdsmanError):
 class Call:
     def __init__(self, services: Services, tool: str, caller: Session, inbox: Inbox) -> None:
         self.services = services
-        self.store = services.store
         self.tool = tool
         self.caller = caller  # as it was when the call came in
         self.inbox = inbox
-        self.authorized = False
+        self.logged = False
+        self._authorized = False
 
     @cached_property
     def rulebook(self) -> Rulebook:
@@ -44,12 +46,28 @@ class Call:
             raise HerdsmanError(Code.NOT_FOUND, "You are in no project, so you have no branches. Name a `session`.")
         return self.caller.project
 
+    async def transact(self, work: Callable[[Tx], T]) -> T:
+        """Run a transaction on the caller's behalf. It is undone unless `work` has called `authorize`."""
+
+        def guarded(tx: Tx) -> T:
+            self._authorized = False
+            result = work(tx)
+            if not self._authorized:
+                raise AssertionError(f"{self.tool} did not ask the policy")
+            if not self.logged:
+                tx.record("tool.call", self.caller, tool=self.tool)
+            return result
+
+        result = await self.services.store.run(guarded)
+        self.logged = True
+        return result
+
     def authorize(self, tx: Tx, resource: Resource = None, context: questions.Context | None = None) -> Session:
         """Put the call to the policy, in the transaction that acts on it. Return the caller as it is now."""
         caller = self.still_here(tx)
         if not (verdict := self._decide(caller, self.tool, resource, context)).allowed:
             raise PolicyDenialError(self.tool, verdict)
-        self.authorized = True
+        self._authorized = True
         return caller
 
     def unasked(self, resource: Resource, context: questions.Context) -> Verdict:
@@ -65,11 +83,17 @@ class Call:
     def assignment(self, tx: Tx, branch: str) -> Assignment:
         return find_assignment(tx, self.project, branch)
 
+    def work_under_way(self, tx: Tx, branch: str) -> Assignment:
+        require_under_way(assignment := self.assignment(tx, branch))
+        return assignment
+
     async def read_files(self, names: Sequence[str]) -> dict[str, bytes | None]:
         """Copy the `files` of a call out of the caller's folder. Evidence that it holds needs no copy."""
         if not names:
             return {}
-        held = await self.store.run(lambda tx: {name for name in names if evidence.holds(tx, self.caller, name)})
+        held = await self.services.store.run(
+            lambda tx: {name for name in names if evidence.holds(tx, self.caller, name)}
+        )
         workspace = Workspace(self.caller.folder)
         return {name: None if name in held else await workspace.read(name) for name in names}
 

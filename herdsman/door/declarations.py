@@ -9,10 +9,10 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from herdsman.door.call import Call
+from herdsman.model.answers import Answer
 from herdsman.model.shapes import Shape
 from herdsman.services import Services
 
-Answer = dict[str, Any]
 A = TypeVar("A", bound=Shape)
 
 
@@ -52,10 +52,12 @@ def tool(*, read_only: bool = False) -> Callable[[Callable[[Call, A], Awaitable[
     return declare
 
 
-def command(*, action: str | None = None) -> Callable[[Callable[[Services, A], Awaitable[Answer]]], Command]:
+def command(
+    *, name: str | None = None, action: str | None = None
+) -> Callable[[Callable[[Services, A], Awaitable[Answer]]], Command]:
     def declare(use_case: Callable[[Services, A], Awaitable[Answer]]) -> Command:
-        name = use_case.__name__
-        return Command(name, action or name, get_type_hints(use_case)["arguments"], use_case)
+        route = name or use_case.__name__
+        return Command(route, action or route, get_type_hints(use_case)["arguments"], use_case)
 
     return declare
 

@@ -8,10 +8,11 @@ from typing import Any
 import anyio
 import structlog
 
-from herdsman.delivery.inbox import Inbox
 from herdsman.door.arguments import parse_arguments
 from herdsman.door.call import Call, PolicyDenialError
-from herdsman.door.declarations import Answer, Command, Tool
+from herdsman.door.declarations import Command, Tool
+from herdsman.door.inbox import Inbox
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.shapes import suggestion
 from herdsman.policy.questions import Commanding, Hub, Person, Question
@@ -43,17 +44,19 @@ class Door:
 
     async def call_tool(self, session: Session, name: str, arguments: dict[str, Any], inbox: Inbox) -> Answer:
         """The tool's result, or its `error`."""
+        call = Call(self.services, name, session, inbox)
         with structlog.contextvars.bound_contextvars(session=session.id, tool=name):
-            answer = await self._answer(
-                session, name, self._run_tool(Call(self.services, name, session, inbox), arguments)
-            )
-            # What the call did stands, even if the store has failed since.
-            with suppress(HerdsmanError):
-                await self.services.store.run(_close_call, session, name, answer, inbox)
-            if "error" not in answer and inbox.envelopes:
-                answer["inbox"] = [envelope.in_inbox() for envelope in inbox.envelopes]
-                inbox.answered = True
-            return answer
+            answer = await self._answer(session, name, self._run_tool(call, arguments))
+        with suppress(HerdsmanError):  # what the call did stands, even if the store has failed since
+            if "error" not in answer:
+                await self.services.store.run(inbox.collect)
+            elif not call.logged:
+                await self.services.store.run(
+                    Tx.record, "tool.call", session, tool=name[:100], error=answer["error"]["code"]
+                )
+        if "error" not in answer and inbox.envelopes:
+            answer["inbox"] = inbox.hand_out()
+        return answer
 
     async def run_command(self, caller: Session | Person, pid: int, name: str, arguments: dict[str, Any]) -> Answer:
         """The command's result, or its `error`. `pid` is the process that sent it."""
@@ -72,9 +75,7 @@ class Door:
         verdict = call.rulebook.policies.foresee(session_subject(call.caller), tool.name)
         if verdict and not verdict.allowed:
             raise PolicyDenialError(tool.name, verdict)
-        answer = await tool.run(call, parse_arguments(tool.arguments, arguments))
-        assert call.authorized, f"{tool.name} never asked the policy"
-        return answer
+        return await tool.run(call, parse_arguments(tool.arguments, arguments))
 
     async def _run_command(self, session: Session | None, pid: int, name: str, arguments: dict[str, Any]) -> Answer:
         if not (command := self._commands.get(name)):
@@ -90,7 +91,7 @@ class Door:
     async def _is_below_agent(self, pid: int) -> bool:
         above = await anyio.to_thread.run_sync(lineage, pid)
         suspects = await self.services.store.run(live_sessions, Session.pid.in_([each.pid for each in above]))
-        return any((session.pid, session.pid_started) in above for session in suspects)
+        return any(session.process in above for session in suspects)
 
     async def _answer(self, session: Session | None, name: str, outcome: Awaitable[Answer]) -> Answer:
         try:
@@ -104,12 +105,4 @@ class Door:
             return self.refusal(error)
         except Exception:
             log.exception("call.crashed")
-            message = f"The hub failed unexpectedly. The cause is in {self.services.home.log}."
-            return self.refusal(HerdsmanError(Code.UNAVAILABLE, message))
-
-
-def _close_call(tx: Tx, session: Session, tool: str, answer: Answer, inbox: Inbox) -> None:
-    failure = answer.get("error")
-    tx.record("tool.call", session, tool=tool[:100], error=failure["code"] if failure else None)
-    if not failure:
-        inbox.collect(tx)
+            return self.refusal(self.services.unexpected_failure())

@@ -32,7 +32,9 @@ class Repository:
     async def branches(self, *, merged_into: str | None = None) -> dict[str, str]:
         """The head of each local branch."""
         only = [f"--merged={merged_into}"] if merged_into else []
-        listed = await run_git(self.root, "for-each-ref", "--format=%(objectname) %(refname)", *only, BRANCHES)
+        listed = await run_git(
+            self.root, "for-each-ref", "--format=%(objectname) %(refname)", *only, BRANCHES, cancellable=True
+        )
         pairs = (line.split(" ", 1) for line in listed.text.split("\n") if line)
         return {ref.removeprefix(BRANCHES): commit for commit, ref in pairs}
 

@@ -16,7 +16,7 @@ from herdsman import __version__
 from herdsman.concurrency import background
 from herdsman.harness.callbacks import Callbacks
 from herdsman.harness.pipes import Pipes
-from herdsman.harness.port import HarnessError, Listener, Opening, Program, Trouble
+from herdsman.harness.port import FailureKind, HarnessError, Listener, Opening, Program, TurnEnd
 
 _START_SECONDS = 60
 _SERVER_NAME = "herdsman"
@@ -61,17 +61,17 @@ class Conversation:
     async def wait_closed(self) -> None:
         await self._pipes.ended.wait()
 
-    async def turn(self, prompt: str) -> int | None:
-        """Run one turn to its end. Return the tokens that it took, where the harness says."""
+    async def turn(self, prompt: str) -> TurnEnd:
         async with self._translated_errors():
             reply = await self._agent.prompt(self.id, [_text(prompt)])
-        if reply.stop_reason != "end_turn":
-            raise self.failure(f"stopped its turn early ({reply.stop_reason})")
-        return reply.usage.total_tokens if reply.usage else None
+        return TurnEnd(
+            cut_short=None if reply.stop_reason == "end_turn" else reply.stop_reason,
+            tokens=reply.usage.total_tokens if reply.usage else None,
+        )
 
-    def failure(self, what: str, trouble: Trouble = Trouble.ERROR) -> HarnessError:
-        complaints = self._pipes.complaints and f"\nThe end of its standard error:\n{self._pipes.complaints}"
-        return HarnessError(f"The harness `{self._program.name}` {what.rstrip('.')}.{complaints}", trouble)
+    def failure(self, what: str, kind: FailureKind = FailureKind.ERROR) -> HarnessError:
+        stderr = self._pipes.stderr and f"\nThe end of its standard error:\n{self._pipes.stderr}"
+        return HarnessError(f"The harness `{self._program.name}` {what.rstrip('.')}.{stderr}", kind)
 
     async def postmortem(self) -> HarnessError:
         return self.failure(await self._pipes.cause_of_end())
@@ -92,7 +92,7 @@ class Conversation:
                 options = (await self._agent.load_session(session_id=opening.resume, **arguments)).config_options
                 self.id, self.resumed = opening.resume, True
             except acp.RequestError as error:
-                if _trouble(error) is not Trouble.ERROR:  # else it has lost that conversation, so begin another
+                if _kind_of(error) is not FailureKind.ERROR:  # else it has lost that conversation, so begin another
                     raise
         if not self.resumed:
             created = await self._agent.new_session(**arguments)
@@ -119,21 +119,21 @@ class Conversation:
 
     def _refusal(self, error: acp.RequestError) -> HarnessError:
         said = f"{error} {error.data}" if error.data else str(error)
-        match trouble := _trouble(error):
-            case Trouble.LOGIN:
+        match kind := _kind_of(error):
+            case FailureKind.LOGIN:
                 cure = "Log in with that program itself, or set its API key and run `herdsman hub stop`"
-                return self.failure(f"needs the person to log in: {said.rstrip('.')}. {cure}", trouble)
-            case Trouble.RATE_LIMIT:
-                return self.failure(f"hit a rate limit: {said}", trouble)
+                return self.failure(f"needs the person to log in: {said.rstrip('.')}. {cure}", kind)
+            case FailureKind.RATE_LIMIT:
+                return self.failure(f"hit a rate limit: {said}", kind)
         return self.failure(f"answered with an error: {said}")
 
 
-def _trouble(error: acp.RequestError) -> Trouble:
+def _kind_of(error: acp.RequestError) -> FailureKind:
     if error.code in (_AUTHENTICATION_REQUIRED, 401):
-        return Trouble.LOGIN
+        return FailureKind.LOGIN
     if error.code == 429 or (isinstance(error.data, dict) and error.data.get("errorKind") == "rate_limit"):
-        return Trouble.RATE_LIMIT
-    return Trouble.ERROR
+        return FailureKind.RATE_LIMIT
+    return FailureKind.ERROR
 
 
 def _tool_server(opening: Opening, able: schema.AgentCapabilities) -> schema.HttpMcpServer | schema.McpServerStdio:

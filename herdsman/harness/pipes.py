@@ -11,7 +11,7 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from herdsman.model.limits import MIB
 
 _LONGEST_LINE_BYTES = 64 * MIB
-_COMPLAINTS_KEPT_BYTES = 2000
+_STDERR_KEPT_BYTES = 2000
 _LAST_WORDS_SECONDS = 0.5
 
 
@@ -27,7 +27,7 @@ class Pipes:
         self._output = process.stdout
         self._lines = BufferedByteReceiveStream(process.stdout)
         self._sending = anyio.Lock()
-        self._complaints = b""
+        self._stderr = b""
         self._errors_ended = anyio.Event()
 
     async def send(self, message: dict[str, Any]) -> None:
@@ -54,7 +54,7 @@ class Pipes:
     async def drain_errors(self) -> None:
         """Keep reading, or the harness blocks on a full pipe."""
         async for chunk in self._errors:
-            self._complaints = (self._complaints + chunk)[-_COMPLAINTS_KEPT_BYTES:]
+            self._stderr = (self._stderr + chunk)[-_STDERR_KEPT_BYTES:]
         self._errors_ended.set()
 
     async def watch_exit(self) -> None:
@@ -72,6 +72,6 @@ class Pipes:
         return "closed its output" if status is None else f"exited with status {status}"
 
     @property
-    def complaints(self) -> str:
+    def stderr(self) -> str:
         """The end of the standard error."""
-        return self._complaints.decode(errors="replace").strip()
+        return self._stderr.decode(errors="replace").strip()

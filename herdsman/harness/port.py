@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from herdsman.model.text import well_formed
+
 
 @dataclass(frozen=True)
 class Program:
@@ -50,9 +52,15 @@ Update = Said | ToolUse | Usage
 
 
 @dataclass(frozen=True)
+class TurnEnd:
+    cut_short: str | None  # why it stopped before the model was done, such as "max_tokens"
+    tokens: int | None
+
+
+@dataclass(frozen=True)
 class PermissionRequest:
     title: str
-    kind: str
+    kind: str  # as ACP names it, or "unknown" where the harness does not say what it asks for
     paths: Sequence[str]
     command: str | None
 
@@ -63,14 +71,14 @@ class Listener:
     permits: Callable[[PermissionRequest], Awaitable[bool]]
 
 
-class Trouble(Enum):
+class FailureKind(Enum):
     ERROR = auto()
     LOGIN = auto()
     RATE_LIMIT = auto()
 
 
 class HarnessError(Exception):
-    def __init__(self, message: str, trouble: Trouble = Trouble.ERROR) -> None:
-        super().__init__(message)
-        self.message = message
-        self.trouble = trouble
+    def __init__(self, message: str, kind: FailureKind = FailureKind.ERROR) -> None:
+        self.message = well_formed(message)
+        super().__init__(self.message)
+        self.kind = kind

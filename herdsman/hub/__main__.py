@@ -3,7 +3,6 @@
 import fcntl
 import json
 import os
-import shutil
 import sys
 import time
 from contextlib import suppress
@@ -21,14 +20,10 @@ _LOCK_PAUSE_SECONDS = 0.02
 def main() -> int:
     home = Home.of_user()
     try:
-        if not shutil.which("git"):
-            raise HerdsmanError(
-                Code.UNAVAILABLE, "Git is not installed, or is not on PATH. Install it, then try again."
-            )
         home.create()
         with open_private(home.hub_lock, "ab") as lock:
             _claim(home, lock)
-            from herdsman.hub.server import serve  # only now: GitPython fails to import where Git is missing
+            from herdsman.hub.server import serve  # only now, as it takes seconds and the lock should not wait
 
             anyio.run(serve, home, _announce)
     except HerdsmanError as error:

@@ -11,8 +11,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from herdsman.delivery.inbox import Inbox
 from herdsman.door.door import Door
+from herdsman.door.inbox import Inbox
 from herdsman.hub.mcp_server import VISIT, Visit
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import REQUEST_BYTES
@@ -82,7 +82,7 @@ class Gate:
 
         async def watch(message: Message) -> None:
             nonlocal arrived
-            arrived |= inbox.answered and not caller_gone and b'"inbox"' in message.get("body", b"")
+            arrived |= inbox.handed_out and not caller_gone
             await send(message)
 
         try:

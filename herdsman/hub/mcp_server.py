@@ -11,14 +11,14 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 
 from herdsman import __version__
-from herdsman.delivery.inbox import Inbox
 from herdsman.door.declarations import Tool
 from herdsman.door.door import Door
+from herdsman.door.inbox import Inbox
 from herdsman.model.limits import REQUEST_BYTES
 from herdsman.sessions.briefs import brief_for
 from herdsman.store.tables import Session
 
-Context = ServerRequestContext[Any, Request]
+RequestContext = ServerRequestContext[Any, Request]
 
 VISIT = "herdsman.visit"
 
@@ -32,10 +32,10 @@ class Visit:
 
 
 def mcp_endpoint(door: Door) -> StreamableHTTPSessionManager:
-    async def list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+    async def list_tools(context: RequestContext, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(tool) for tool in door.tools_of(_visit(context).session)])
 
-    async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(context: RequestContext, call: types.CallToolRequestParams) -> types.CallToolResult:
         visit = _visit(context)
         answer = await door.call_tool(visit.session, call.name, call.arguments or {}, visit.inbox)
         text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
@@ -47,7 +47,7 @@ def mcp_endpoint(door: Door) -> StreamableHTTPSessionManager:
     return StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=REQUEST_BYTES)
 
 
-async def _brief_as_instructions(ctx: Context, call_next: CallNext) -> HandlerResult:
+async def _brief_as_instructions(ctx: RequestContext, call_next: CallNext) -> HandlerResult:
     """The SDK has one text for all clients, and each attached session needs its own."""
     result = await call_next(ctx)
     if ctx.method in ("initialize", "server/discover") and isinstance(result, dict) and _visit(ctx).session.attached:
@@ -55,7 +55,7 @@ async def _brief_as_instructions(ctx: Context, call_next: CallNext) -> HandlerRe
     return result
 
 
-def _visit(context: Context) -> Visit:
+def _visit(context: RequestContext) -> Visit:
     assert context.request
     visit: Visit = context.request.scope[VISIT]
     return visit

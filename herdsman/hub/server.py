@@ -13,17 +13,15 @@ import uvicorn
 
 from herdsman.commands.hub import status_of_hub
 from herdsman.concurrency import background
-from herdsman.delivery.mailbox import take_back_all
-from herdsman.door.declarations import Answer
 from herdsman.door.door import Door
 from herdsman.git.command import check_version
 from herdsman.home import Address, Home
 from herdsman.hub.gate import Gate
 from herdsman.hub.logs import configure_logging
 from herdsman.hub.mcp_server import mcp_endpoint
+from herdsman.hub.takeover import take_over
 from herdsman.hub.wiring import COMMANDS, TOOLS, WORKERS
-from herdsman.model.environment import MARK
-from herdsman.process.trees import let_finish
+from herdsman.model.answers import Answer
 from herdsman.services import Services
 from herdsman.store.store import Store
 from herdsman.workers import Dispatcher
@@ -31,7 +29,6 @@ from herdsman.workers import Dispatcher
 log = structlog.get_logger()
 
 _DRAIN_SECONDS = 3
-_ORPHANED_GIT_SECONDS = 10
 
 
 class _HttpServer(uvicorn.Server):
@@ -60,13 +57,13 @@ class _HttpServer(uvicorn.Server):
 
 async def serve(home: Home, announce: Callable[[Answer], None]) -> None:
     configure_logging(home.log)
-    check_version()
+    await check_version()
     previous = home.read_address() or Address(hub=secrets.token_hex(6), port=0, token=secrets.token_hex(24))
     async with Store.open(home.database) as store:
         listener = _listen(previous.port)
         services = Services(home, previous._replace(port=listener.getsockname()[1]), store)
         home.write_address(services.address)
-        await _take_over(services)
+        await take_over(services)
 
         door = Door(services, TOOLS, COMMANDS)
         mcp = mcp_endpoint(door)
@@ -78,14 +75,6 @@ async def serve(home: Home, announce: Callable[[Answer], None]) -> None:
             await _work_until_stopped(services)
             http.closing.set()
     log.info("hub.stopped")
-
-
-async def _take_over(services: Services) -> None:
-    """Git commands outlive a killed hub. Let them finish, so that the workers find each one done or not begun."""
-    mark = services.mark("git")
-    await let_finish(mark, _ORPHANED_GIT_SECONDS)
-    os.environ[MARK] = mark  # GitPython hands the environment to each command
-    await services.store.run(take_back_all)
 
 
 async def _work_until_stopped(services: Services) -> None:

@@ -5,8 +5,8 @@ from herdsman.integration.queue import MERGE_WORKER
 from herdsman.integration.requests import integrate_branch
 from herdsman.messaging import receiving, staff, supervisor
 from herdsman.turns.worker import SESSION_WORKER
-from herdsman.work import control, delegation, removal
-from herdsman.work.remover import REMOVAL_WORKER
+from herdsman.work import control, delegation, removal_requests
+from herdsman.work.removal_worker import REMOVAL_WORKER
 from herdsman.work.starting import START_WORKER
 
 TOOLS = (
@@ -15,7 +15,7 @@ TOOLS = (
     control.stop_lead,
     delegation.cancel_work,
     integrate_branch,
-    removal.remove_worktree,
+    removal_requests.remove_worktree,
     staff.list_staff,
     staff.inspect_staff,
     staff.read_staff_transcript,
@@ -35,7 +35,7 @@ COMMANDS = (
     overview.status,
     overview.messages,
     overview.events,
-    decisions.approvals,
+    decisions.list_approvals,
     decisions.review,
     decisions.approve,
     decisions.deny,

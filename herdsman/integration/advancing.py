@@ -15,7 +15,7 @@ async def advance(repository: Repository, target: str, old: str, new: str) -> bo
         return False
     try:
         if holder:  # moving the ref alone would make the person's next commit revert the merge
-            await _fast_forward(repository, Checkout(holder.path), old, new)
+            await _fast_forward(repository, Checkout(holder.path), target, old, new)
         else:
             await repository.move_branch(target, new, was=old)
     except GitError:
@@ -24,12 +24,12 @@ async def advance(repository: Repository, target: str, old: str, new: str) -> bo
     return await repository.contains(await repository.head_of(target) or old, new)
 
 
-async def _fast_forward(repository: Repository, checkout: Checkout, old: str, new: str) -> None:
+async def _fast_forward(repository: Repository, checkout: Checkout, target: str, old: str, new: str) -> None:
     """Git moves the files first and the branch last, so a crash or a locked ref can come in between."""
     changing = set(await repository.changed_paths(old, new))
     to_move = changing.intersection(await checkout.staged_unlike(new))
     await _check_clear(checkout, to_move)
-    if await checkout.head() != old:  # the person has moved meanwhile, so look again
+    if (await checkout.head(), await checkout.branch()) != (old, target):  # the person has moved, so look again
         return
     try:
         await checkout.fast_forward(new)

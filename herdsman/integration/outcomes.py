@@ -33,13 +33,12 @@ def conclude(tx: Tx, request_id: str, end: Ending) -> None:
     refs = [evidence.keep(tx, f"check of {assignment.branch}", end.output.encode(), None)] if end.output else []
 
     def tell(to: mailbox.Mailbox, advice: str) -> None:
-        output = end.output and f"The output ends:\n{ending(end.output.rstrip(), _OUTPUT_SHOWN_LENGTH)}"
         mailbox.send(
             tx,
             to,
             Kind.INTEGRATION,
-            "\n".join(filter(None, (end.text, advice, output))),
-            gives_work=end.outcome.is_for_the_lead,
+            "\n".join(filter(None, (end.text, advice, _shown(end.output)))),
+            gives_work=to is lead,
             attributes={"branch": assignment.branch, "outcome": end.outcome, "head": request.head},
             evidence=refs,
         )
@@ -52,6 +51,17 @@ def conclude(tx: Tx, request_id: str, end: Ending) -> None:
         paused = lead.lifecycle is Lifecycle.PAUSED
         tell(
             assignment.project,
-            "Its Lead is paused: call resume_work." if paused else "Its Lead is told, and will report.",
+            "Its Lead is paused: call resume_work."
+            if paused
+            else "Its Lead is mending that. Review its next result, and ask again.",
         )
-        tell(lead, f"Merge {assignment.target} into your branch, mend this, test, commit and report again.")
+        tell(
+            lead,
+            f"{assignment.target} may have moved since you began: merge it, fix this, test, commit and report again.",
+        )
+
+
+def _shown(output: str) -> str:
+    if len(output) > _OUTPUT_SHOWN_LENGTH:
+        return f"The end of the output, which is whole in the evidence:\n{ending(output, _OUTPUT_SHOWN_LENGTH)}"
+    return output and f"The whole output:\n{output}"

@@ -48,7 +48,9 @@ class _Landing:
         if await self._has_moved():
             return moved_meanwhile(request)
         if request.trusted and rulebook.untrusted:
-            return self._blocked("The project's settings have changed since the request, and need `herdsman trust`.")
+            return self._blocked(
+                "The project's settings have changed or gone since the request, and need `herdsman trust`."
+            )
 
         candidate = await build_candidate(self._repository, request, target, rulebook.settings.integration.strategy)
         if isinstance(candidate, Ending):

@@ -6,13 +6,13 @@ from pydantic import Field
 from sqlalchemy import select
 
 from herdsman import approvals
-from herdsman.assignments.lookup import lead_of
 from herdsman.assignments.retirement import present_worktree
 from herdsman.assignments.targets import read_target
 from herdsman.door.arguments import OnBranch
 from herdsman.door.call import Call
-from herdsman.door.declarations import Answer, tool
+from herdsman.door.declarations import tool
 from herdsman.integration.outcomes import Ending, conclude, moved_meanwhile
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.states import ApprovalKind, ApprovalState, IntegrationOutcome, IntegrationState
 from herdsman.model.text import counted
@@ -38,13 +38,9 @@ class _Change:
 async def integrate_branch(call: Call, arguments: IntegrateBranch) -> Answer:
     """Queue a reviewed branch to be checked and merged into the target. The person may have to approve. The outcome
     comes as an `integration` message."""
-
-    def find(tx: Tx) -> Assignment:
-        assignment = call.assignment(tx, arguments.branch)
-        lead_of(assignment)
-        return assignment
-
-    change = await _read_change(call, await call.store.run(find), arguments.expected_head)
+    change = await _read_change(
+        call, await call.services.store.run(call.work_under_way, arguments.branch), arguments.expected_head
+    )
     context = Merging(
         mode=call.rulebook.settings.integration.mode,
         trusted=not call.rulebook.untrusted,
@@ -53,7 +49,7 @@ async def integrate_branch(call: Call, arguments: IntegrateBranch) -> Answer:
     )
 
     def request(tx: Tx) -> Integration:
-        assignment = find(tx)
+        assignment = call.work_under_way(tx, arguments.branch)
         manager = call.authorize(tx, assignment, context)
         if same := _supersede_earlier(tx, assignment, change.head):
             return same
@@ -68,7 +64,7 @@ async def integrate_branch(call: Call, arguments: IntegrateBranch) -> Answer:
             integration.state = IntegrationState.ASKING
         return tx.insert(integration)
 
-    integration = await call.store.run(request)
+    integration = await call.transact(request)
     if integration.state is IntegrationState.ASKING:
         return {"status": "confirmation_required", "request_id": integration.approval_id}
     return {"status": "queued"}
@@ -117,6 +113,7 @@ def _supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration
 
 def _enqueue(tx: Tx, integration: Integration) -> None:
     integration.state = IntegrationState.QUEUED
+    tx.record("integration.queued", integration.assignment.project, branch=integration.assignment.branch)
     tx.wake(Topic.MERGES, integration.assignment.project_id)
 
 

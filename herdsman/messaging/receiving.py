@@ -6,7 +6,8 @@ from pydantic import Field
 from herdsman.delivery import evidence
 from herdsman.door.arguments import Word
 from herdsman.door.call import Call
-from herdsman.door.declarations import Answer, tool
+from herdsman.door.declarations import tool
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.limits import TEXT_BYTES
 from herdsman.model.messages import Envelope
@@ -30,7 +31,7 @@ class ReadEvidence(Shape):
 @tool(read_only=True)
 async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Answer:
     """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out."""
-    await call.store.run(call.authorize)
+    await call.transact(call.authorize)
 
     def collect(tx: Tx) -> list[Envelope]:
         call.still_here(tx)
@@ -52,6 +53,6 @@ async def read_evidence(call: Call, arguments: ReadEvidence) -> Answer:
         call.authorize(tx, context=Reading(holds=evidence.holds(tx, call.caller, found.id)))
         return found
 
-    found = await call.store.run(read)
+    found = await call.transact(read)
     text, end = found.content.decode(errors="replace"), arguments.offset + min(arguments.limit, TEXT_BYTES)
     return {"name": found.name, "text": text[arguments.offset : end], "next_offset": end if end < len(text) else None}

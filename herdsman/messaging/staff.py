@@ -4,19 +4,20 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from herdsman.assignments.lookup import lead_of, live_assignments
+from herdsman.assignments.lookup import live_assignments, require_under_way
 from herdsman.assignments.rows import assignment_row, refresh_heads
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import Files, NoArguments, Text, Word
 from herdsman.door.call import Call
-from herdsman.door.declarations import Answer, tool
+from herdsman.door.declarations import tool
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.roles import Role, reports_to
 from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
 from herdsman.sessions import transcript
-from herdsman.sessions.lookup import find_session, has_ended, live_sessions, no_such_session
+from herdsman.sessions.lookup import ended_error, find_session, live_sessions, unknown_session_error
 from herdsman.sessions.rows import message_row, session_row
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
@@ -50,13 +51,13 @@ async def list_staff(call: Call, arguments: NoArguments) -> Answer:
 
     def look(tx: Tx) -> Answer:
         caller = call.authorize(tx)
-        answer = {"staff": [session_row(member) for member in _staff_of(tx, caller)]}
+        answer = {"staff": [session_row(tx, member) for member in _staff_of(tx, caller)]}
         if caller.role is Role.MANAGER:
             work = live_assignments(tx, Assignment.project_id == caller.project_id)
             answer["work"] = [assignment_row(assignment) for assignment in work]
         return answer
 
-    return await call.store.run(look)
+    return await call.transact(look)
 
 
 @tool(read_only=True)
@@ -68,14 +69,14 @@ async def inspect_staff(call: Call, arguments: OnStaff) -> Answer:
         if isinstance(member := _authorized_target(tx, call, arguments), Assignment):
             return {"session": None, "assignment": assignment_row(member)}
         return {
-            **session_row(member),
+            **session_row(tx, member),
             "assignment": assignment_row(member.assignment) if member.assignment else None,
-            "agents": [session_row(agent) for agent in live_sessions(tx, Session.owner_id == member.id)],
-            "last_result": member.last_result,
+            "agents": [session_row(tx, agent) for agent in live_sessions(tx, Session.owner_id == member.id)],
+            "last_result": mailbox.last_result_of(tx, member),
             "undelivered": [message_row(message) for message in mailbox.waiting(tx, member)],
         }
 
-    return await call.store.run(look)
+    return await call.transact(look)
 
 
 @tool(read_only=True)
@@ -87,27 +88,27 @@ async def read_staff_transcript(call: Call, arguments: ReadStaffTranscript) -> A
         page = transcript.read_page(tx, _as_session(member), arguments.limit, arguments.before)
         return {"text": page.text, "before": page.before}
 
-    return await call.store.run(read)
+    return await call.transact(read)
 
 
 @tool()
 async def message_staff(call: Call, arguments: MessageStaff) -> Answer:
-    """Write to a direct report. It reads the message at its next tool result or turn; a paused one, when resumed."""
+    """Write to a direct report. That wakes an idle one; a paused one reads it when it is resumed."""
     files = await call.read_files(arguments.files)
 
     def send(tx: Tx) -> Answer:
         member = _as_session(_authorized_target(tx, call, arguments))
         if member.assignment and arguments.branch:
-            lead_of(member.assignment)
+            require_under_way(member.assignment)
         if member.lifecycle is Lifecycle.ENDED:
-            raise has_ended(member, _staff_of(tx, call.caller))
+            raise ended_error(member, _staff_of(tx, call.caller))
         refs = call.keep_files(tx, files)
         sent = mailbox.send(
             tx, member, Kind.MESSAGE, arguments.message, sender=call.caller, gives_work=True, evidence=refs
         )
         return {"id": sent.id, "status": sent.state}
 
-    return await call.store.run(send)
+    return await call.transact(send)
 
 
 async def _refresh(call: Call) -> None:
@@ -126,7 +127,7 @@ def _authorized_target(tx: Tx, call: Call, arguments: OnStaff) -> Session | Assi
         assignment = call.assignment(tx, arguments.branch)
         target = assignment.lead or assignment
     elif not (target := find_session(tx, arguments.session or "")):
-        raise no_such_session(arguments.session or "", _staff_of(tx, call.caller))
+        raise unknown_session_error(arguments.session or "", _staff_of(tx, call.caller))
     if target.id == call.caller.id:
         raise HerdsmanError(Code.INVALID_ARGUMENT, "That session is you. Call list_staff to see who reports to you.")
     call.authorize(tx, target)
@@ -134,4 +135,4 @@ def _authorized_target(tx: Tx, call: Call, arguments: OnStaff) -> Session | Assi
 
 
 def _as_session(target: Session | Assignment) -> Session:
-    return lead_of(target) if isinstance(target, Assignment) else target
+    return require_under_way(target) if isinstance(target, Assignment) else target

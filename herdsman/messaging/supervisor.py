@@ -3,7 +3,8 @@
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import Files, Text
 from herdsman.door.call import Call
-from herdsman.door.declarations import Answer, tool
+from herdsman.door.declarations import tool
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.messages import Kind
 from herdsman.model.roles import Role
@@ -20,7 +21,8 @@ class MessageSupervisor(Shape):
 
 @tool()
 async def message_supervisor(call: Call, arguments: MessageSupervisor) -> Answer:
-    """Send your supervisor a question or news. It does not wait: any answer comes as a message."""
+    """Send your supervisor, which is an agent and not the person, a question or news. It does not wait:
+    any answer comes as a message."""
     files = await call.read_files(arguments.files)
 
     def send(tx: Tx) -> Answer:
@@ -31,7 +33,7 @@ async def message_supervisor(call: Call, arguments: MessageSupervisor) -> Answer
         )
         return {"id": sent.id, "status": sent.state}
 
-    return await call.store.run(send)
+    return await call.transact(send)
 
 
 def _supervisor_of(tx: Tx, session: Session) -> mailbox.Mailbox:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
+from herdsman.model.text import well_formed
+
 
 class Code(StrEnum):
     INVALID_ARGUMENT = "invalid_argument"
@@ -21,9 +23,9 @@ class HerdsmanError(Exception):
     """A refusal or failure. Its message names the cause and what to do next."""
 
     def __init__(self, code: Code, message: str) -> None:
-        super().__init__(message)
         self.code = code
-        self.message = message
+        self.message = well_formed(message)  # it may quote any program
+        super().__init__(self.message)
 
     def as_json(self) -> dict[str, str]:
         return {"code": self.code, "message": self.message}

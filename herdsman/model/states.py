@@ -21,6 +21,18 @@ class Activity(StrEnum):
     TOOL = auto()
 
 
+class Status(StrEnum):
+    """The one word for a session that rows show. It is derived, never stored."""
+
+    STARTING = auto()
+    IDLE = auto()
+    THINKING = auto()
+    TOOL = auto()
+    BLOCKED = auto()
+    PAUSED = auto()
+    ENDED = auto()
+
+
 class TurnOutcome(StrEnum):
     ANSWERED = auto()
     CUT = auto()  # stopped on purpose: its messages count as delivered
@@ -92,6 +104,12 @@ class IntegrationOutcome(StrEnum):
         return self in (self.CONFLICT, self.CHECK_FAILED, self.NEEDS_UPDATE)
 
 
+class RemovalOutcome(StrEnum):
+    REMOVED = auto()
+    DENIED = auto()
+    UNSAFE = auto()
+
+
 _MOVES: Mapping[type[StrEnum], Mapping[StrEnum, set[StrEnum]]] = {
     Lifecycle: {
         Lifecycle.LIVE: {Lifecycle.PAUSED, Lifecycle.ENDED},
@@ -124,8 +142,7 @@ def may_move(old: StrEnum, new: StrEnum) -> bool:
     return new in _MOVES[type(old)].get(old, set())
 
 
-def status_of(lifecycle: Lifecycle, activity: Activity, reason: str | None) -> str:
-    """The one word for a session that rows show."""
+def status_of(lifecycle: Lifecycle, activity: Activity, *, blocked: bool) -> Status:
     if lifecycle is not Lifecycle.LIVE:
-        return lifecycle
-    return "blocked" if reason else activity
+        return Status(lifecycle)
+    return Status.BLOCKED if blocked else Status(activity)

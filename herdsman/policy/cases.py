@@ -12,7 +12,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.shapes import Shape, dotted, reason, suggestion
 from herdsman.policy.engine import Policies
 from herdsman.policy.questions import Hub, Person, Question, Session, Work
-from herdsman.policy.schema import actions
+from herdsman.policy.schema import ACTIONS
 from herdsman.settings.sources import read_source
 
 
@@ -52,9 +52,9 @@ def run_cases(folder: Path, policies: Policies) -> Iterator[Outcome]:
 
 
 def _failure(case: Case, action: str, policies: Policies) -> str | None:
-    if action not in actions():
-        return f"There is no action `{action}`. {suggestion(action, actions())}"
-    context = actions()[action].context.model_validate(case.context)
+    if action not in ACTIONS:
+        return f"There is no action `{action}`. {suggestion(action, ACTIONS)}"
+    context = ACTIONS[action].context.model_validate(case.context)
     verdict = policies.decide(Question(case.principal or Person(), action, case.work or case.session or Hub(), context))
     # An error denies, but must not pass for the denial that a case expects.
     if verdict.broken or verdict.allowed != (case.expect == "allow"):

@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 import cedarpy
 
+from herdsman.model.errors import Code, HerdsmanError
 from herdsman.policy.files import Rule
 from herdsman.policy.questions import Person, Principal, Question, Resource
-from herdsman.policy.schema import actions, schema
+from herdsman.policy.schema import ACTIONS, schema
 
 # Whatever the policies say, and however broken they are, the person can look on, refuse and stop.
 _INALIENABLE = {"status", "approvals", "messages", "events", "deny", "stop", "hub_status", "hub_stop"}
@@ -25,12 +26,16 @@ class Verdict:
 
 class Policies:
     def __init__(self, rules: Iterable[Rule], problems: Sequence[str]) -> None:
-        self.problems = problems
+        self._problems = problems
         self.rules = {f"{rule.file}#{number}": rule for number, rule in enumerate(rules)}
         policies = {key: rule.cedar for key, rule in self.rules.items()}
         self._set = cedarpy.PolicySet.from_json_str(
             json.dumps({"staticPolicies": policies, "templates": {}, "templateLinks": []})
         )
+
+    def check(self) -> None:
+        if self._problems:
+            raise HerdsmanError(Code.INVALID_ARGUMENT, self._problem_report())
 
     def decide(self, question: Question) -> Verdict:
         if verdict := self._foregone(question.principal, question.action):
@@ -60,15 +65,17 @@ class Policies:
         if verdict := self.foresee(principal, action):
             return "allow" if verdict.allowed else "deny", verdict.reason
         open_rules = self._evaluate_partly(principal, action).diagnostics.nontrivial_residuals
-        return "depends", f"On {', '.join(str(rule) for key, rule in self.rules.items() if key in open_rules)}."
+        return "depends", f"On {', '.join(rule.name for key, rule in self.rules.items() if key in open_rules)}."
 
     def _foregone(self, principal: Principal, action: str) -> Verdict | None:
         if isinstance(principal, Person) and action in _INALIENABLE:
             return Verdict(True, "No policy can deny the person this.")
-        if self.problems:
-            cure = "Everything is denied until the person fixes it; `herdsman policy check` tells when it is."
-            return Verdict(False, f"{' '.join(self.problems)} {cure}", broken=True)
+        if self._problems:
+            return Verdict(False, self._problem_report(), broken=True)
         return None
+
+    def _problem_report(self) -> str:
+        return " ".join([*self._problems, "Calls are denied until the person has fixed that."])
 
     def _partial(self, principal: Principal, action: str) -> Verdict | None:
         result = self._evaluate_partly(principal, action)
@@ -79,7 +86,7 @@ class Policies:
     def _evaluate_partly(self, principal: Principal, action: str) -> cedarpy.PartialAuthzResult:
         """With the call's target and its context left unknown."""
         request = {"principal": f'{type(principal).__name__}::"principal"', "action": f'Action::"{action}"'}
-        if not actions()[action].has_target:
+        if not ACTIONS[action].has_target:
             request["resource"] = 'Hub::"resource"'
         return cedarpy.is_authorized_partial(request, self._set, [_entity(principal, "principal")], schema())
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from herdsman.bundled import bundled
 from herdsman.home import Home
+from herdsman.model.errors import HerdsmanError
 from herdsman.policy.engine import Policies
 from herdsman.policy.files import parse_policy_file
 from herdsman.settings.parsing import parse_settings
 from herdsman.settings.schema import Settings
-from herdsman.settings.sources import PROJECT_FOLDER, Source, config_in, policies_in
+from herdsman.settings.sources import CONFIG_FILE, PROJECT_FOLDER, Source, config_in, policies_in
 from herdsman.settings.trust import Trust
 
 
@@ -28,22 +29,43 @@ class Rulebook:
     def policies(self) -> Policies:
         return combine(self.policy_files, self.untrusted)
 
-    def check_settings(self) -> Settings:
-        """Raise for a mistake in any settings file, trusted or not."""
+    def check(self) -> Settings:
+        """Raise for a mistake in any file, trusted or not."""
         parse_settings(*self.configs)
+        self.policies.check()
         return self.settings
+
+    def warnings(self) -> list[str]:
+        """What the person should know of these files."""
+        try:
+            self.check()
+        except HerdsmanError as mistake:
+            return [mistake.message]
+        return [
+            f"{source.path} {'is not trusted, so it does not count' if source.path.exists() else 'has gone'}. "
+            "No branch merges unasked until you review that with `herdsman trust`."
+            for source in self.untrusted
+        ]
 
 
 def read_rulebook(home: Home, project: Path | None) -> Rulebook:
     """`project` is a primary checkout. A worktree's copy of these files never counts."""
-    configs = config_in(project / PROJECT_FOLDER) if project else []
+    trust = Trust(home)
+    configs = _project_config(project, trust) if project else []
     policies = policies_in(project / PROJECT_FOLDER) if project else []
     needing_trust = [*configs, *(source for source in policies if parse_policy_file(source).permits)]
     return Rulebook(
         configs=(*config_in(home.path), *configs),
         policy_files=(*bundled_policies(), *policies_in(home.path), *policies),
-        untrusted=tuple(source for source in needing_trust if not Trust(home).covers(source)),
+        untrusted=tuple(source for source in needing_trust if not trust.covers(source)),
     )
+
+
+def _project_config(project: Path, trust: Trust) -> list[Source]:
+    """A trusted file that has gone is a new, empty version. Or switching branches would turn the check off unseen."""
+    folder = project / PROJECT_FOLDER
+    emptied = Source(folder / CONFIG_FILE, b"")
+    return config_in(folder) or ([emptied] if trust.knows(emptied.path) else [])
 
 
 @functools.cache

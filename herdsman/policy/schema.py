@@ -1,7 +1,6 @@
-"""The Cedar schema, and the actions that it declares."""
+"""The Cedar schema, and the actions that it declares. cedarpy cannot list those, so a test keeps the two in step."""
 
 import functools
-import re
 from dataclasses import dataclass
 
 import cedarpy
@@ -9,26 +8,26 @@ import cedarpy
 from herdsman.bundled import bundled
 from herdsman.policy.questions import Commanding, Context, Merging, Reading, Removing, UsingTool
 
-_CONTEXTS = (Context, Merging, Removing, Reading, UsingTool, Commanding)
-
 
 @dataclass(frozen=True)
 class Action:
-    has_target: bool
-    context: type[Context]
+    context: type[Context] = Context
+    has_target: bool = False
+
+
+ACTIONS = {
+    **dict.fromkeys(["delegate_work", "resume_work", "stop_lead", "cancel_work"], Action(has_target=True)),
+    **dict.fromkeys(["integrate_branch", "integrate_branch_unasked"], Action(Merging, has_target=True)),
+    **dict.fromkeys(["remove_worktree", "remove_worktree_unasked"], Action(Removing, has_target=True)),
+    **dict.fromkeys(["inspect_staff", "read_staff_transcript", "message_staff"], Action(has_target=True)),
+    **dict.fromkeys(["list_staff", "message_supervisor", "wait_for_messages"], Action()),
+    "read_evidence": Action(Reading),
+    **dict.fromkeys(["use_harness_tool", "use_harness_tool_unasked"], Action(UsingTool)),
+    **dict.fromkeys(["run", "start", "join", "say", "stop", "approve", "deny", "trust"], Action(Commanding)),
+    **dict.fromkeys(["status", "approvals", "messages", "events", "hub_status", "hub_stop"], Action(Commanding)),
+}
 
 
 @functools.cache
 def schema() -> cedarpy.Schema:
     return cedarpy.Schema.from_str((bundled("policies") / "schema.cedarschema").read_text(encoding="utf-8"))
-
-
-@functools.cache
-def actions() -> dict[str, Action]:
-    # cedarpy offers no view of a schema but its canonical text.
-    declared = re.findall(r'action "(\w+)"[^;]*?resource: \[([^]]*)\],\s*context: \{([^}]*)\}', str(schema()))
-    contexts = {frozenset(context.model_fields): context for context in _CONTEXTS}
-    return {
-        name: Action(has_target=resources != "Hub", context=contexts[frozenset(re.findall(r'(\w+)"?:', fields))])
-        for name, resources, fields in declared
-    }

@@ -26,17 +26,17 @@ async def end_tree(mark: str, root: ProcessId | None = None, session: int | None
             for member in members:
                 with suppress(psutil.Error):
                     stop(member)
-            await _exit_of(members, _GRACE_SECONDS)
+            await wait_for_exit(members, _GRACE_SECONDS)
             for straggler in members:
                 with suppress(psutil.Error):
                     straggler.kill()
 
 
-async def let_finish(mark: str, seconds: float) -> None:
-    """Give a tree some time to end by itself, then end it."""
-    if members := await anyio.to_thread.run_sync(_members, mark):
-        await _exit_of(members, seconds)
-        await end_tree(mark)
+def marked_leaders(mark: str) -> list[psutil.Process]:
+    """The processes with this mark that lead a POSIX session, as each that the hub starts does."""
+    return [
+        process for process, session in _other_processes().items() if process.pid == session and _has(process, mark)
+    ]
 
 
 def _members(mark: str, root: ProcessId | None = None, session: int | None = None) -> list[psutil.Process]:
@@ -44,24 +44,38 @@ def _members(mark: str, root: ProcessId | None = None, session: int | None = Non
 
     Each clue covers for another: a daemon leaves its parent and its session, and `env -i` drops the mark.
     """
-    own_session = os.getsid(0)
-    others: dict[psutil.Process, int] = {}
-    members = {found} if root and (found := root.find()) else set()
-    for pid in psutil.pids():
-        with suppress(psutil.Error, OSError):
-            if (its_session := os.getsid(pid)) != own_session and _is_alive(process := psutil.Process(pid)):
-                others[process] = its_session
-                if process.environ().get(MARK) == mark:
-                    members.add(process)
+    others = _other_processes()
+    members = {process for process in others if _has(process, mark)}
+    if root and (found := root.find()):
+        members.add(found)
     sessions = {session, *(others[member] for member in members if member in others)}
     members |= {process for process in others if others[process] in sessions}
-    for member in list(members):
+    # An agent's command may have started this very hub, whose other trees are then below that agent too.
+    above_us = set(psutil.Process().parents())
+    for member in members - above_us:
         with suppress(psutil.Error):
             members.update(member.children(recursive=True))
     return [member for member in members if member in others]
 
 
-async def _exit_of(processes: list[psutil.Process], seconds: float) -> None:
+def _other_processes() -> dict[psutil.Process, int]:
+    """Each live process outside our own POSIX session, with its session."""
+    own_session, others = os.getsid(0), {}
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            if (session := os.getsid(pid)) != own_session and _is_alive(process := psutil.Process(pid)):
+                others[process] = session
+    return others
+
+
+def _has(process: psutil.Process, mark: str) -> bool:
+    try:
+        return process.environ().get(MARK) == mark
+    except (psutil.Error, OSError):
+        return False
+
+
+async def wait_for_exit(processes: list[psutil.Process], seconds: float) -> None:
     # Only a parent can wait for a process. Anyone else has to look.
     with anyio.move_on_after(seconds):
         while any(map(_is_alive, processes)):  # noqa: ASYNC110

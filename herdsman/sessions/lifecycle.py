@@ -4,13 +4,12 @@ import secrets
 
 from herdsman import approvals
 from herdsman.delivery import mailbox
-from herdsman.delivery.inbox import open_turn
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.names import first_free
 from herdsman.model.roles import Role
 from herdsman.model.states import Activity, ApprovalState, AssignmentState, Lifecycle, TurnOutcome
-from herdsman.sessions.lookup import live_sessions
+from herdsman.sessions.lookup import live_sessions, open_turn
 from herdsman.store.signals import Topic
 from herdsman.store.store import Store
 from herdsman.store.tables import Session, Turn
@@ -35,7 +34,7 @@ def pause(tx: Tx, session: Session, reason: str | None = None) -> None:
         return
     close_turn(tx, session, TurnOutcome.CUT)
     _stop(tx, session, Lifecycle.PAUSED)
-    session.reason = reason
+    session.pause_reason = reason
     if session.assignment:
         session.assignment.state = AssignmentState.PAUSED
     tx.record("session.paused", session, name=session.name, reason=reason)
@@ -45,7 +44,7 @@ def resume(tx: Tx, session: Session) -> None:
     if session.lifecycle is not Lifecycle.PAUSED:
         return
     session.lifecycle, session.activity = Lifecycle.LIVE, Activity.STARTING
-    session.reason, session.failures = None, 0
+    session.pause_reason, session.failures = None, 0
     if session.assignment:
         session.assignment.state = AssignmentState.ACTIVE
     tx.record("session.resumed", session, name=session.name)
@@ -65,7 +64,7 @@ def end(tx: Tx, session: Session) -> None:
 
 def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None = None) -> Turn | None:
     """End its open turn, if it has one, and settle the messages and questions of that turn."""
-    session.tool = session.reason = None
+    session.tool = None
     for approval in approvals.pending_permissions(tx, session):
         approvals.close(tx, approval, ApprovalState.VOID, "The turn that asked is over.")
     if not (turn := open_turn(tx, session)):
@@ -94,6 +93,7 @@ async def wait_until_stopped(store: Store, session: Session) -> None:
 
 def _stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
     session.lifecycle, session.token_hash = lifecycle, None
+    session.rate_limit = session.not_before = None
     session.generation += 1
     tx.wake(Topic.SESSION, session.id)
     tx.wake(Topic.MAIL, session.id)

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, select
 
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.states import Lifecycle
-from herdsman.store.tables import Session
+from herdsman.store.tables import Session, Turn
 from herdsman.store.transaction import Tx
 
 
@@ -23,11 +23,15 @@ def find_session(tx: Tx, handle: str) -> Session | None:
     return tx.get(Session, handle) or tx.scalar(by_name.order_by(Session.id.desc()).limit(1))
 
 
-def no_such_session(handle: str, known: Sequence[Session]) -> HerdsmanError:
+def open_turn(tx: Tx, session: Session) -> Turn | None:
+    return tx.scalar(select(Turn).where(Turn.session_id == session.id, Turn.outcome.is_(None)))
+
+
+def unknown_session_error(handle: str, known: Sequence[Session]) -> HerdsmanError:
     return HerdsmanError(Code.NOT_FOUND, f"There is no session `{handle}`. Use one of: {_named(known)}.")
 
 
-def has_ended(session: Session, known: Sequence[Session]) -> HerdsmanError:
+def ended_error(session: Session, known: Sequence[Session]) -> HerdsmanError:
     return HerdsmanError(Code.OFFLINE, f"{session.name} ({session.id}) has ended. Live now: {_named(known)}.")
 
 

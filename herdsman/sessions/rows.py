@@ -1,20 +1,23 @@
 """Sessions and their messages, as tools and commands show them."""
 
+from herdsman import approvals
 from herdsman.model.clock import iso
-from herdsman.model.states import status_of
+from herdsman.model.states import Activity, status_of
 from herdsman.model.text import beginning
 from herdsman.store.tables import Message, Session
+from herdsman.store.transaction import Tx
 
 _EXCERPT_LENGTH = 500
 
 
-def session_row(session: Session) -> dict[str, object]:
+def session_row(tx: Tx, session: Session) -> dict[str, object]:
+    obstacle = _obstacle(tx, session)
     return {
         "session": session.id,
         "name": session.name,
         "role": session.role,
-        "status": status_of(session.lifecycle, session.activity, session.reason),
-        "reason": session.reason,
+        "status": status_of(session.lifecycle, session.activity, blocked=obstacle is not None),
+        "reason": obstacle or session.pause_reason,
         "tool": session.tool,
         "folder": str(session.folder),
         "project": str(session.project.root) if session.project else None,
@@ -38,3 +41,10 @@ def message_row(message: Message) -> dict[str, object]:
         "time": iso(message.created),
         "text": beginning(message.text, _EXCERPT_LENGTH),
     }
+
+
+def _obstacle(tx: Tx, session: Session) -> str | None:
+    mid_turn = session.activity in (Activity.THINKING, Activity.TOOL)
+    if mid_turn and (asked := approvals.pending_permissions(tx, session)):
+        return f"permission {asked[0].id}: {asked[0].summary}"
+    return session.rate_limit

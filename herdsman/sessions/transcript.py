@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import Select, select
 
 from herdsman.model.states import EntryKind
-from herdsman.store.tables import Session, TranscriptEntry
+from herdsman.store.tables import Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
 
 _ENTRY_LENGTH = 2000
@@ -18,15 +18,18 @@ class Page:
     before: str | None  # for the page above, if there is one
 
 
-def append(tx: Tx, session: Session, kind: EntryKind, text: str) -> None:
+def append(tx: Tx, session: Session, turn: Turn | None, kind: EntryKind, text: str) -> None:
     """Speech comes a few words at a time, so it joins the entry before it. No entry outgrows a page."""
+    turn_id = turn.id if turn else None
     if kind is EntryKind.SAID:
         last = tx.scalar(_newest_first(session).limit(1))
-        if last and last.kind is kind and len(last.text) + len(text) <= _ENTRY_LENGTH:
+        if last and (last.kind, last.turn_id) == (kind, turn_id) and len(last.text) + len(text) <= _ENTRY_LENGTH:
             last.text += text
             return
     for start in range(0, len(text), _ENTRY_LENGTH):
-        tx.add(TranscriptEntry(session_id=session.id, kind=kind, text=text[start : start + _ENTRY_LENGTH]))
+        tx.add(
+            TranscriptEntry(session_id=session.id, turn_id=turn_id, kind=kind, text=text[start : start + _ENTRY_LENGTH])
+        )
 
 
 def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -> Page:

@@ -7,6 +7,7 @@ from pathlib import Path
 from herdsman.model.errors import Code, HerdsmanError
 
 PROJECT_FOLDER = ".herdsman"
+CONFIG_FILE = "config.toml"
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def read_source(path: Path) -> Source:
 
 
 def config_in(folder: Path) -> list[Source]:
-    path = folder / "config.toml"
+    path = folder / CONFIG_FILE
     return [read_source(path)] if path.exists() else []
 
 

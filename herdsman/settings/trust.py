@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from pathlib import Path
 
 from herdsman.home import Home, write_private
 from herdsman.settings.sources import Source
@@ -14,6 +15,9 @@ class Trust:
             self._versions: dict[str, str] = dict(json.loads(self._file.read_bytes()))
         except (OSError, ValueError, TypeError):
             self._versions = {}
+
+    def knows(self, path: Path) -> bool:
+        return str(path) in self._versions
 
     def covers(self, source: Source) -> bool:
         return self._versions.get(str(source.path)) == source.version

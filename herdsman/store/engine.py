@@ -1,5 +1,6 @@
 """Opens the database file, with its schema up to date."""
 
+import json
 import sqlite3
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, 
 
 from herdsman.bundled import bundled
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.text import well_formed
 
 # The newest migration. A store that is already there opens without the half second that Alembic takes to import.
 REVISION = "0001"
@@ -23,7 +25,9 @@ def open_engine(path: Path) -> Engine:
 
 def _engine(path: Path, *, foreign_keys: bool) -> Engine:
     # No parameters in errors, since those are logged and these are people's words.
-    engine = create_engine(URL.create("sqlite", database=str(path)), poolclass=NullPool, hide_parameters=True)
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)), poolclass=NullPool, hide_parameters=True, json_serializer=_as_json
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
@@ -37,6 +41,10 @@ def _engine(path: Path, *, foreign_keys: bool) -> Engine:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     return engine
+
+
+def _as_json(value: object) -> str:
+    return well_formed(json.dumps(value, ensure_ascii=False))
 
 
 def _revision(connection: Connection) -> str | None:

@@ -83,11 +83,11 @@ class Session(Row):
     )
 
     id: Mapped[str] = mapped_column(Serial("s"), primary_key=True, autoincrement=True)
-    name: Mapped[str]
+    name: Mapped[str] = mapped_column(index=True)
     role: Mapped[Role]
     attached: Mapped[bool] = mapped_column(default=False)
     project_id: Mapped[str | None] = mapped_column(ForeignKey("projects.id"), index=True)
-    owner_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"))
+    owner_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"), index=True)
     folder: Mapped[Path]
     tag: Mapped[str]
     token_hash: Mapped[str | None] = mapped_column(unique=True)
@@ -100,7 +100,8 @@ class Session(Row):
     lifecycle: Mapped[Lifecycle] = mapped_column(default=Lifecycle.LIVE)
     activity: Mapped[Activity] = mapped_column(default=Activity.IDLE)
     tool: Mapped[str | None]
-    reason: Mapped[str | None]  # why it is blocked, or why the hub paused it
+    pause_reason: Mapped[str | None]  # where the hub paused it, and not a Manager or the person
+    rate_limit: Mapped[str | None]  # what the harness said of the limit that holds it up
 
     harness: Mapped[str | None]  # as asked for; else the settings choose at each launch
     model: Mapped[str | None]
@@ -113,9 +114,9 @@ class Session(Row):
     pid: Mapped[int | None]
     pid_started: Mapped[float | None]
     failures: Mapped[int] = mapped_column(default=0)  # in a row
+    not_before: Mapped[float | None]  # of the next try
 
-    owed_result: Mapped[str | None]  # the text so far of the result that it owes
-    last_result: Mapped[str | None]
+    owed_result: Mapped[str | None] = mapped_column(deferred=True)  # its text so far
 
     context_used: Mapped[int | None]
     context_size: Mapped[int | None]
@@ -127,6 +128,10 @@ class Session(Row):
     assignment: Mapped["Assignment | None"] = relationship(
         back_populates="lead", foreign_keys="Assignment.lead_id", lazy="joined"
     )
+
+    @property
+    def process(self) -> tuple[int, float] | None:
+        return None if self.pid is None or self.pid_started is None else (self.pid, self.pid_started)
 
     @property
     def position(self) -> Position:
@@ -156,6 +161,7 @@ class Assignment(Row):
     head: Mapped[str | None]  # when Git was last asked
     reported_head: Mapped[str | None]
     merged: Mapped[bool] = mapped_column(default=False)
+    retired: Mapped[float | None]
 
     project: Mapped[Project] = relationship(lazy="joined")
     lead: Mapped[Session | None] = relationship(back_populates="assignment", foreign_keys=lead_id)
@@ -172,6 +178,7 @@ class Worktree(Row):
     owns_branch: Mapped[bool]  # the branch was made for it, and goes again if the cut fails
     prepared: Mapped[bool] = mapped_column(default=False)
     removal_head: Mapped[str | None]  # the branch's head when its removal was allowed
+    removal_ignored: Mapped[list[str] | None]  # the ignored files that may go with it
     removal_error: Mapped[dict[str, str] | None]  # why the last removal came to nothing
 
 
@@ -189,6 +196,7 @@ class Turn(Row):
     outcome: Mapped[TurnOutcome | None]
     text: Mapped[str | None]  # its final text, or why it failed
     tokens: Mapped[int | None]
+    usd: Mapped[float | None]
     ended: Mapped[float | None]
 
 
@@ -206,7 +214,7 @@ class Message(Row):
     id: Mapped[str] = mapped_column(Serial("m"), primary_key=True, autoincrement=True)
     receiver_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"))
     seat_id: Mapped[str | None] = mapped_column(ForeignKey("projects.id"))
-    sender_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"))
+    sender_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"), index=True)
     kind: Mapped[Kind]
     state: Mapped[MessageState] = mapped_column(default=MessageState.QUEUED)
     text: Mapped[str]
@@ -243,6 +251,7 @@ class TranscriptEntry(Row):
 
     id: Mapped[str] = mapped_column(Serial("l"), primary_key=True, autoincrement=True)
     session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), index=True)
+    turn_id: Mapped[str | None] = mapped_column(ForeignKey("turns.id"))
     kind: Mapped[EntryKind]
     text: Mapped[str]
 
@@ -260,6 +269,7 @@ class Approval(Row):
     session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"))  # who asks
     assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))
     head: Mapped[str | None]  # the commit that the question is about
+    ignored: Mapped[list[str] | None]  # for a removal: the files that the summary lists
     summary: Mapped[str]
     reason: Mapped[str | None]  # why it was denied, or came to nothing
 

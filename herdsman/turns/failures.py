@@ -1,16 +1,17 @@
 """What follows a turn or a start that went wrong: another try, or a `failed` result."""
 
-import anyio
 import structlog
 
-from herdsman.harness.port import HarnessError, Trouble
-from herdsman.model.messages import ResultOutcome
+from herdsman.harness.port import FailureKind, HarnessError
+from herdsman.model.clock import now
 from herdsman.model.states import TurnOutcome
+from herdsman.services import Services
 from herdsman.sessions import lifecycle
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
+from herdsman.turns.findings import Findings, measure
 from herdsman.turns.lease import Lease
-from herdsman.turns.results import send_result
+from herdsman.turns.results import report_failure
 
 log = structlog.get_logger()
 
@@ -18,33 +19,39 @@ _RETRY_SECONDS = (1, 4)
 _RATE_LIMIT_SECONDS = 60
 
 
-async def back_off(lease: Lease, error: HarnessError) -> None:
-    """Store the failure, and return when it is time for the next try."""
-    log.warning("harness.failed", trouble=error.trouble.name)
-    await anyio.sleep(await lease.run(_count, error))
+async def handle_failure(services: Services, lease: Lease, error: HarnessError) -> None:
+    log.warning("harness.failed", kind=error.kind.name)
+    if not await lease.run(_schedule_retry, error):
+        await give_up(services, lease, error.message)
 
 
-def give_up(tx: Tx, session: Session, reason: str) -> None:
+async def give_up(services: Services, lease: Lease, reason: str) -> None:
     """Pause the session, with its messages still queued, and tell whoever waits for it."""
+    assignment = lease.session.assignment
+    await lease.run(_pause, reason, await measure(services, assignment) if assignment else None)
+
+
+def seconds_until_retry(session: Session) -> float:
+    # Capped, in case the clock was set back.
+    return max(0, min((session.not_before or 0) - now(), _RATE_LIMIT_SECONDS))
+
+
+def _schedule_retry(tx: Tx, session: Session, error: HarnessError) -> bool:
+    seconds = _RATE_LIMIT_SECONDS
+    if error.kind is not FailureKind.RATE_LIMIT:
+        if error.kind is FailureKind.LOGIN or session.failures >= len(_RETRY_SECONDS):
+            return False
+        seconds = _RETRY_SECONDS[session.failures]
+        session.failures += 1
+    lifecycle.close_turn(tx, session, TurnOutcome.FAILED, error.message)
+    session.not_before = now() + seconds
+    session.rate_limit = error.message if error.kind is FailureKind.RATE_LIMIT else None
+    tx.record("session.retrying", session, name=session.name, reason=error.message, seconds=seconds)
+    return True
+
+
+def _pause(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
     lifecycle.close_turn(tx, session, TurnOutcome.FAILED, reason)
     lifecycle.pause(tx, session, reason)
-    if session.assignment:
-        advice = (
-            "The assignment is paused, with its worktree and messages kept. Once the cause is cured, call resume_work."
-        )
-        send_result(tx, session, ResultOutcome.FAILED, reason, advice)
-
-
-def _count(tx: Tx, session: Session, error: HarnessError) -> float:
-    if error.trouble is Trouble.ERROR:
-        session.failures += 1
-    if error.trouble is Trouble.LOGIN or session.failures > len(_RETRY_SECONDS):
-        give_up(tx, session, error.message)
-        return 0
-
-    lifecycle.close_turn(tx, session, TurnOutcome.FAILED, error.message)
-    if error.trouble is Trouble.RATE_LIMIT:
-        session.reason = error.message
-    seconds = _RATE_LIMIT_SECONDS if error.trouble is Trouble.RATE_LIMIT else _RETRY_SECONDS[session.failures - 1]
-    tx.record("session.retrying", session, name=session.name, reason=error.message, seconds=seconds)
-    return seconds
+    if findings:
+        report_failure(tx, session, reason, findings)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from herdsman.assignments.lookup import live_assignments, worktree_of
 from herdsman.assignments.targets import read_target
 from herdsman.model.errors import HerdsmanError, listing
-from herdsman.model.text import beginning, counted
+from herdsman.model.text import beginning, counted, well_formed
 from herdsman.services import Services
 from herdsman.store.tables import Assignment
 from herdsman.workspace.local import Workspace
@@ -17,6 +17,7 @@ _LINE_LENGTH = 120
 
 @dataclass(frozen=True)
 class Findings:
+    assignment_id: str
     head: str | None
     text: str
 
@@ -29,7 +30,7 @@ async def measure(services: Services, assignment: Assignment) -> Findings:
         lines = await _describe(services, assignment, head) if head else [f"The branch {assignment.branch} is gone."]
     except HerdsmanError as error:
         lines = [f"Nothing could be measured. {error.message}"]
-    return Findings(head, "\n".join(["--- Measured by the hub in Git ---", *lines]))
+    return Findings(assignment.id, head, well_formed("\n".join(["--- Measured by the hub in Git ---", *lines])))
 
 
 async def _describe(services: Services, assignment: Assignment, head: str) -> list[str]:
@@ -51,11 +52,11 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> li
     if conflicts := (await repository.merge(target.baseline, head)).conflicts:
         lines.append(f"Conflicts with {assignment.target} in: {listing(conflicts)}")
     else:
-        lines.append(f"Merges cleanly into {assignment.target}.")
+        lines.append(f"Merges cleanly into {assignment.target}, as that is now ({target.head[:10]}).")
     for branch, other_head in (await _rivals(services, assignment, target.head)).items():
         if conflicts := (await repository.merge(other_head, head)).conflicts:
             lines.append(f"Conflicts with the live branch {branch} in: {listing(conflicts)}")
-    return lines
+    return [*lines, f"To review: git diff {target.baseline[:10]}...{head[:10]}"]
 
 
 async def _rivals(services: Services, assignment: Assignment, target_head: str) -> dict[str, str]:

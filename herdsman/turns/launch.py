@@ -6,7 +6,7 @@ import structlog
 
 from herdsman.assignments.lookup import worktree_of
 from herdsman.concurrency import background
-from herdsman.delivery.mailbox import has_mail
+from herdsman.delivery.mailbox import has_work
 from herdsman.harness.catalog import choose_program
 from herdsman.harness.conversation import Conversation
 from herdsman.harness.port import HarnessError, Listener, Opening, Program
@@ -29,6 +29,8 @@ from herdsman.turns.recorder import Recorder
 from herdsman.workspace.local import Workspace
 from herdsman.workspace.preparation import prepare
 
+log = structlog.get_logger()
+
 _SETUP_OUTPUT_LENGTH = 2000
 
 
@@ -48,9 +50,14 @@ class Launch:
                 try:
                     await self._converse()
                 except HarnessError as error:
-                    await failures.back_off(self._lease, error)
+                    await failures.handle_failure(self._services, self._lease, error)
                 except HerdsmanError as error:  # its settings or its folder, which another try would not cure
-                    await self._lease.run(failures.give_up, error.message)
+                    await failures.give_up(self._services, self._lease, error.message)
+                except LeaseLostError:
+                    raise
+                except Exception:  # a fault of our own, which must not buy turn after turn
+                    log.exception("launch.crashed")
+                    await failures.give_up(self._services, self._lease, self._services.unexpected_failure().message)
 
     async def _converse(self) -> None:
         services, session = self._services, self._session
@@ -107,6 +114,6 @@ def _note_conversation(tx: Tx, session: Session, program: Program, conversation:
     session.conversation, session.conversation_harness = conversation.id, program.name
     if not conversation.resumed:
         session.needs_recap, session.usd_reported = True, 0
-    if not has_mail(tx, session):
+    if not has_work(tx, session):
         session.activity = Activity.IDLE
     tx.record("session.launched", session, harness=program.name, model=program.model, resumed=conversation.resumed)

@@ -58,7 +58,7 @@ class Permissions:
         return decide(unasked(_ACTION)).allowed or await self._ask_person(request)
 
     async def _ask_person(self, request: PermissionRequest) -> bool:
-        approval = await self._lease.run(_block, request)
+        approval = await self._lease.run(_ask, request)
 
         def answer(tx: Tx) -> ApprovalState | None:
             state = tx.get_one(Approval, approval.id).state
@@ -71,22 +71,9 @@ def is_risky(command: str) -> bool:
     return _RISKY.search(command) is not None
 
 
-def on_permission_decided(tx: Tx, approval: Approval) -> None:
-    _show_block(tx, approval.session)
-
-
-def _block(tx: Tx, session: Session, request: PermissionRequest) -> Approval:
-    wish = (
-        f"run: {request.command}" if request.command else f"{request.kind}: {', '.join(request.paths) or request.title}"
-    )
-    approval = approvals.ask(tx, ApprovalKind.PERMISSION, session, f"{session.name} wants to {wish}")
-    _show_block(tx, session)
-    return approval
-
-
-def _show_block(tx: Tx, session: Session) -> None:
-    waiting = approvals.pending_permissions(tx, session)
-    session.reason = f"permission {waiting[0].id}: {waiting[0].summary}" if waiting else None
+def _ask(tx: Tx, session: Session, request: PermissionRequest) -> Approval:
+    wish = f"run: {request.command}" if request.command else f"use {request.title} {' '.join(request.paths)}".strip()
+    return approvals.ask(tx, ApprovalKind.PERMISSION, session, f"{session.name} wants to {wish}")
 
 
 def _note_denial(tx: Tx, session: Session, verdict: Verdict) -> None:

@@ -4,13 +4,13 @@ import itertools
 
 import anyio
 
-from herdsman.delivery.inbox import open_turn
 from herdsman.harness.port import Said, ToolUse, Update, Usage
 from herdsman.model.states import Activity, EntryKind
 from herdsman.model.text import beginning
 from herdsman.sessions import transcript
+from herdsman.sessions.lookup import open_turn
 from herdsman.store.store import Store
-from herdsman.store.tables import Session
+from herdsman.store.tables import Session, Turn
 from herdsman.store.transaction import Tx
 
 _PAUSE_SECONDS = 0.1
@@ -73,15 +73,16 @@ class Recorder:
 
     def _write(self, tx: Tx, updates: list[Update], tool: str | None) -> None:
         session = tx.get_one(Session, self._session_id)
+        turn = open_turn(tx, session)
         for update in _with_speech_joined(updates):
             match update:
                 case Said(text):
-                    transcript.append(tx, session, EntryKind.SAID, text)
+                    transcript.append(tx, session, turn, EntryKind.SAID, text)
                 case ToolUse(starts=True, title=str(title)):
-                    transcript.append(tx, session, EntryKind.RAN, beginning(title, _TITLE_LENGTH))
+                    transcript.append(tx, session, turn, EntryKind.RAN, beginning(title, _TITLE_LENGTH))
                 case Usage():
-                    _count(session, update)
-        if open_turn(tx, session):
+                    _count(session, turn, update)
+        if turn:
             session.activity, session.tool = Activity.THINKING if tool is None else Activity.TOOL, tool
 
 
@@ -93,9 +94,11 @@ def _with_speech_joined(updates: list[Update]) -> list[Update]:
     return joined
 
 
-def _count(session: Session, usage: Usage) -> None:
+def _count(session: Session, turn: Turn | None, usage: Usage) -> None:
     session.context_used, session.context_size = usage.context_used, usage.context_size
     if usage.usd is not None:
         # Some harnesses carry their total over a resume, and some start it again.
         spent = usage.usd - session.usd_reported if usage.usd >= session.usd_reported else usage.usd
         session.usd, session.usd_reported = round((session.usd or 0) + spent, 9), usage.usd
+        if turn:
+            turn.usd = round((turn.usd or 0) + spent, 9)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import anyio
 from sqlalchemy import select
 
-from herdsman.delivery.mailbox import has_mail
+from herdsman.delivery.mailbox import has_work
 from herdsman.model.states import Activity, Lifecycle, TurnOutcome
 from herdsman.process.identity import ProcessId
 from herdsman.process.trees import end_tree
@@ -15,27 +15,31 @@ from herdsman.sessions.tokens import issue_token
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
+from herdsman.turns.failures import seconds_until_retry
 from herdsman.turns.launch import Launch
 from herdsman.workers import Worker
 
 
-async def _step(services: Services, session_id: str) -> None:
+async def _step(services: Services, session_id: str) -> float | None:
     session = await services.store.run(Tx.get_one, Session, session_id)
     if session.attached:
-        return
+        return None
     if session.launched:  # by a hub that was killed
         await _clear_launch(services, session_id)
+    if delay := seconds_until_retry(session):
+        return delay
     if begun := await services.store.run(_begin_launch, session_id):
         try:
             await Launch(services, *begun).run()
         finally:
             with anyio.CancelScope(shield=True):
                 await _clear_launch(services, session_id)
+    return None
 
 
 def _begin_launch(tx: Tx, session_id: str) -> tuple[Session, str] | None:
     session = tx.get_one(Session, session_id)
-    if session.lifecycle is not Lifecycle.LIVE or (session.conversation and not has_mail(tx, session)):
+    if session.lifecycle is not Lifecycle.LIVE or (session.conversation and not has_work(tx, session)):
         return None
     session.generation += 1
     session.launched, session.activity = True, Activity.STARTING
@@ -48,12 +52,12 @@ async def _clear_launch(services: Services, session_id: str) -> None:
         session.token_hash = None
         if session.lifecycle is Lifecycle.LIVE:
             close_turn(tx, session, TurnOutcome.LOST)
-        return ProcessId(session.pid, session.pid_started) if session.pid and session.pid_started else None
+        return ProcessId(*session.process) if session.process else None
 
     def forget(tx: Tx) -> None:
         session = tx.get_one(Session, session_id)
         session.launched, session.pid, session.pid_started = False, None, None
-        session.activity = Activity.STARTING if has_mail(tx, session) else Activity.IDLE
+        session.activity = Activity.STARTING if has_work(tx, session) else Activity.IDLE
         tx.wake(Topic.SESSION, session_id)
 
     await end_tree(services.mark(session_id), await services.store.run(disown))

@@ -2,13 +2,14 @@
 
 from pydantic import Field
 
-from herdsman.assignments.lookup import lead_of
+from herdsman.assignments.lookup import require_under_way
 from herdsman.assignments.retirement import present_worktree
 from herdsman.delivery import mailbox
-from herdsman.door.arguments import Files, OnBranch, Text, Word
+from herdsman.door.arguments import Choice, Files, OnBranch, Text
 from herdsman.door.call import Call
-from herdsman.door.declarations import Answer, tool
+from herdsman.door.declarations import tool
 from herdsman.harness.catalog import choose_program
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.states import AssignmentState, Lifecycle
@@ -19,15 +20,15 @@ from herdsman.store.transaction import Tx
 
 class ResumeWork(OnBranch):
     instruction: Text = Field(description="What to do now. The Lead keeps its task and its conversation")
-    harness: Word | None = None
-    model: Word | None = None
+    harness: Choice
+    model: Choice
     files: Files
 
 
 @tool()
 async def resume_work(call: Call, arguments: ResumeWork) -> Answer:
     """Give a branch's Lead more to do, and restart it if it is paused. A new `result` follows."""
-    assignment, _ = await call.store.run(_authorized_work, call, arguments.branch)
+    assignment, _ = await call.transact(lambda tx: _authorized_work(tx, call, arguments.branch))
     await present_worktree(call.services, assignment)
     files = await call.read_files(arguments.files)
 
@@ -43,7 +44,7 @@ async def resume_work(call: Call, arguments: ResumeWork) -> Answer:
         )
         return {"branch": assignment.branch, "state": assignment.state, "session": lead.id, "relaunched": relaunched}
 
-    return await call.store.run(resume)
+    return await call.transact(resume)
 
 
 @tool()
@@ -55,14 +56,14 @@ async def stop_lead(call: Call, arguments: OnBranch) -> Answer:
         lifecycle.pause(tx, lead)
         return lead
 
-    await lifecycle.wait_until_stopped(call.store, await call.store.run(pause))
+    await lifecycle.wait_until_stopped(call.services.store, await call.transact(pause))
     return {"branch": arguments.branch, "state": AssignmentState.PAUSED}
 
 
 def _authorized_work(tx: Tx, call: Call, branch: str) -> tuple[Assignment, Session]:
     assignment = call.assignment(tx, branch)
     call.authorize(tx, assignment)
-    return assignment, lead_of(assignment)
+    return assignment, require_under_way(assignment)
 
 
 def _switch_program(call: Call, lead: Session, arguments: ResumeWork) -> None:

@@ -2,13 +2,14 @@
 
 from pydantic import Field
 
-from herdsman.assignments.lookup import is_retired, live_assignments
+from herdsman.assignments.lookup import live_assignments, retired_error
 from herdsman.assignments.retirement import retire
 from herdsman.assignments.targets import choose_target
-from herdsman.door.arguments import Files, OnBranch, Text, Word
+from herdsman.door.arguments import Choice, Files, OnBranch, Text, Word
 from herdsman.door.call import Call
-from herdsman.door.declarations import Answer, tool
+from herdsman.door.declarations import tool
 from herdsman.harness.catalog import choose_program
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
@@ -17,15 +18,15 @@ from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment
 from herdsman.store.transaction import Tx
 from herdsman.work.branches import branch_for, check_branch, resolve_base
-from herdsman.work.starting import next_to_start, start
+from herdsman.work.starting import fill_slots, next_to_start, start
 
 
 class DelegateWork(Shape):
     task: Text = Field(description="All that the Lead will know: purpose, files, limits, and how to test it")
     branch: Word | None = Field(None, description="Default: named after the task")
     base: Word | None = Field(None, description="Where a new branch starts. Default: the target branch")
-    harness: Word | None = None
-    model: Word | None = None
+    harness: Choice
+    model: Choice
     files: Files
 
 
@@ -39,7 +40,10 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> Answer:
     files = await call.read_files(arguments.files)
 
     async with services.cutting(project):
-        assigned = [each.branch for each in await call.store.run(live_assignments, Assignment.project_id == project.id)]
+        await fill_slots(services, project)  # older work goes first
+        assigned = [
+            each.branch for each in await services.store.run(live_assignments, Assignment.project_id == project.id)
+        ]
         target = await choose_target(repository, settings)
         branch = arguments.branch or await branch_for(repository, arguments.task, assigned)
         await check_branch(repository, branch, target, assigned)
@@ -65,13 +69,13 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> Answer:
             tx.wake(Topic.SLOTS, project.id)  # if this call is cut short, the worker finishes it
             return assignment, next_to_start(tx, project.id, settings.limits.leads) is assignment
 
-        assignment, has_slot = await call.store.run(accept)
+        assignment, has_slot = await call.transact(accept)
         if not has_slot:
             return {"branch": branch, "state": assignment.state}
         try:
             lead = await start(services, assignment)
         except HerdsmanError:
-            await call.store.run(lambda tx: tx.delete(tx.get_one(Assignment, assignment.id)))
+            await services.store.run(lambda tx: tx.delete(tx.get_one(Assignment, assignment.id)))
             raise
     return {"branch": branch, "state": AssignmentState.ACTIVE, "session": lead.id, "worktree": str(lead.folder)}
 
@@ -84,7 +88,7 @@ async def cancel_work(call: Call, arguments: OnBranch) -> Answer:
         assignment = call.assignment(tx, arguments.branch)
         call.authorize(tx, assignment)
         if assignment.state is AssignmentState.RETIRED:
-            raise is_retired(assignment)
+            raise retired_error(assignment)
         if assignment.worktree:
             message = f"The work on {assignment.branch} has started. Use stop_lead, and then remove_worktree."
             raise HerdsmanError(Code.CONFLICT, message)
@@ -92,4 +96,4 @@ async def cancel_work(call: Call, arguments: OnBranch) -> Answer:
         return {"branch": assignment.branch, "state": assignment.state}
 
     async with call.services.cutting(call.project):
-        return await call.store.run(cancel)
+        return await call.transact(cancel)

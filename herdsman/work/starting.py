@@ -16,11 +16,11 @@ from herdsman.model.errors import HerdsmanError
 from herdsman.model.messages import Kind, ResultOutcome
 from herdsman.model.names import name_from, slug
 from herdsman.model.roles import Role
-from herdsman.model.states import AssignmentState, MessageState, WorktreeState
+from herdsman.model.states import AssignmentState, WorktreeState
 from herdsman.services import Services
 from herdsman.sessions.lifecycle import admit
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Assignment, Message, Session, Worktree
+from herdsman.store.tables import Assignment, Message, Project, Session, Worktree
 from herdsman.store.transaction import Tx
 from herdsman.work.branches import check_branch
 from herdsman.workers import Worker
@@ -31,11 +31,23 @@ _IS_WAITING = Assignment.state == AssignmentState.WAITING
 def next_to_start(tx: Tx, project_id: str, slots: int) -> Assignment | None:
     if not (waiting := live_assignments(tx, Assignment.project_id == project_id, _IS_WAITING)):
         return None
-    # A turn's messages stay queued until it ends, so a Lead is at work exactly while it has some.
-    has_mail = select(Message).where(Message.receiver_id == Assignment.lead_id, Message.state == MessageState.QUEUED)
-    at_work = (Assignment.project_id == project_id, Assignment.state == AssignmentState.ACTIVE, has_mail.exists())
+    active = (Assignment.project_id == project_id, Assignment.state == AssignmentState.ACTIVE)
+    at_work = (*active, mailbox.work_exists(Message.receiver_id == Assignment.lead_id))
     busy = tx.scalars(select(func.count(Assignment.id)).where(*at_work)).one()
     return waiting[0] if busy < slots or waiting[0].worktree else None
+
+
+async def fill_slots(services: Services, project: Project) -> None:
+    """Start waiting work, oldest first, while there is room. Hold the project's `cutting` lock."""
+    repository, slots = services.repository(project), services.rulebook(project).settings.limits.leads
+    while assignment := await services.store.run(next_to_start, project.id, slots):
+        await repository.branches()  # a repository that is away raises here, and its work waits for it
+        try:
+            if not assignment.worktree:  # much may have happened while it waited
+                await check_branch(repository, assignment.branch, assignment.target, ())
+            await start(services, assignment)
+        except HerdsmanError as error:
+            await services.store.run(_abandon, assignment.id, error.message)
 
 
 async def start(services: Services, assignment: Assignment) -> Session:
@@ -106,20 +118,9 @@ def _abandon(tx: Tx, assignment_id: str, reason: str) -> None:
 
 
 async def _step(services: Services, project_id: str) -> None:
-    store = services.store
-    if not (waiting := await store.run(live_assignments, Assignment.project_id == project_id, _IS_WAITING)):
-        return
-    project = waiting[0].project
-    async with services.cutting(project):
-        while assignment := await store.run(
-            next_to_start, project_id, services.rulebook(project).settings.limits.leads
-        ):
-            try:
-                if not assignment.worktree:  # much may have happened while it waited
-                    await check_branch(services.repository(project), assignment.branch, assignment.target, ())
-                await start(services, assignment)
-            except HerdsmanError as error:
-                await store.run(_abandon, assignment.id, error.message)
+    if waiting := await services.store.run(live_assignments, Assignment.project_id == project_id, _IS_WAITING):
+        async with services.cutting(waiting[0].project):
+            await fill_slots(services, waiting[0].project)
 
 
 def _unfinished(tx: Tx) -> Iterable[str]:

@@ -35,7 +35,8 @@ def upgrade() -> None:
         sa.Column("lifecycle", sa.String(32), nullable=False),
         sa.Column("activity", sa.String(32), nullable=False),
         sa.Column("tool", sa.Text(), nullable=True),
-        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("pause_reason", sa.Text(), nullable=True),
+        sa.Column("rate_limit", sa.Text(), nullable=True),
         sa.Column("harness", sa.Text(), nullable=True),
         sa.Column("model", sa.Text(), nullable=True),
         sa.Column("conversation", sa.Text(), nullable=True),
@@ -46,8 +47,8 @@ def upgrade() -> None:
         sa.Column("pid", sa.Integer(), nullable=True),
         sa.Column("pid_started", sa.Double(), nullable=True),
         sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("not_before", sa.Double(), nullable=True),
         sa.Column("owed_result", sa.Text(), nullable=True),
-        sa.Column("last_result", sa.Text(), nullable=True),
         sa.Column("context_used", sa.Integer(), nullable=True),
         sa.Column("context_size", sa.Integer(), nullable=True),
         sa.Column("tokens", sa.Integer(), nullable=True),
@@ -61,6 +62,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("token_hash", name="uq_sessions_token_hash"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_sessions_name", "sessions", ["name"])
+    op.create_index("ix_sessions_owner_id", "sessions", ["owner_id"])
     op.create_index("ix_sessions_project_id", "sessions", ["project_id"])
     op.create_index(
         "one_chief", "sessions", ["role"], unique=True, sqlite_where=sa.text("role = 'chief' AND lifecycle != 'ended'")
@@ -92,6 +95,7 @@ def upgrade() -> None:
         sa.Column("head", sa.Text(), nullable=True),
         sa.Column("reported_head", sa.Text(), nullable=True),
         sa.Column("merged", sa.Boolean(), nullable=False),
+        sa.Column("retired", sa.Double(), nullable=True),
         sa.Column("created", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["delegator_id"], ["sessions.id"], name="fk_assignments_delegator_id"),
         sa.ForeignKeyConstraint(["lead_id"], ["sessions.id"], name="fk_assignments_lead_id"),
@@ -135,18 +139,6 @@ def upgrade() -> None:
     )
     op.create_index("ix_evidence_author_id", "evidence", ["author_id"])
     op.create_table(
-        "transcript_entries",
-        sa.Column("id", sa.Integer(), autoincrement=True, nullable=False),
-        sa.Column("session_id", sa.Integer(), nullable=False),
-        sa.Column("kind", sa.String(32), nullable=False),
-        sa.Column("text", sa.Text(), nullable=False),
-        sa.Column("created", sa.Double(), nullable=False),
-        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name="fk_transcript_entries_session_id"),
-        sa.PrimaryKeyConstraint("id", name="pk_transcript_entries"),
-        sqlite_autoincrement=True,
-    )
-    op.create_index("ix_transcript_entries_session_id", "transcript_entries", ["session_id"])
-    op.create_table(
         "turns",
         sa.Column("id", sa.Integer(), autoincrement=True, nullable=False),
         sa.Column("session_id", sa.Integer(), nullable=False),
@@ -155,6 +147,7 @@ def upgrade() -> None:
         sa.Column("outcome", sa.String(32), nullable=True),
         sa.Column("text", sa.Text(), nullable=True),
         sa.Column("tokens", sa.Integer(), nullable=True),
+        sa.Column("usd", sa.Double(), nullable=True),
         sa.Column("ended", sa.Double(), nullable=True),
         sa.Column("created", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name="fk_turns_session_id"),
@@ -171,6 +164,7 @@ def upgrade() -> None:
         sa.Column("session_id", sa.Integer(), nullable=False),
         sa.Column("assignment_id", sa.Integer(), nullable=True),
         sa.Column("head", sa.Text(), nullable=True),
+        sa.Column("ignored", sa.JSON(), nullable=True),
         sa.Column("summary", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=True),
         sa.Column("created", sa.Double(), nullable=False),
@@ -212,6 +206,21 @@ def upgrade() -> None:
     )
     op.create_index("ix_messages_receiver_id_state", "messages", ["receiver_id", "state"])
     op.create_index("ix_messages_seat_id_state", "messages", ["seat_id", "state"])
+    op.create_index("ix_messages_sender_id", "messages", ["sender_id"])
+    op.create_table(
+        "transcript_entries",
+        sa.Column("id", sa.Integer(), autoincrement=True, nullable=False),
+        sa.Column("session_id", sa.Integer(), nullable=False),
+        sa.Column("turn_id", sa.Integer(), nullable=True),
+        sa.Column("kind", sa.String(32), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name="fk_transcript_entries_session_id"),
+        sa.ForeignKeyConstraint(["turn_id"], ["turns.id"], name="fk_transcript_entries_turn_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_transcript_entries"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_transcript_entries_session_id", "transcript_entries", ["session_id"])
     op.create_table(
         "worktrees",
         sa.Column("assignment_id", sa.Integer(), nullable=False),
@@ -221,6 +230,7 @@ def upgrade() -> None:
         sa.Column("owns_branch", sa.Boolean(), nullable=False),
         sa.Column("prepared", sa.Boolean(), nullable=False),
         sa.Column("removal_head", sa.Text(), nullable=True),
+        sa.Column("removal_ignored", sa.JSON(), nullable=True),
         sa.Column("removal_error", sa.JSON(), nullable=True),
         sa.Column("created", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["assignment_id"], ["assignments.id"], name="fk_worktrees_assignment_id"),

@@ -3,18 +3,16 @@ import subprocess
 import sys
 import sysconfig
 import venv
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 BRANCHES = ["gift-cards", "receipt", "sales-tax"]
 # With the build backend at hand, pip has nothing to fetch.
-BUILD_OPTIONS = ["--no-deps", *(["--no-build-isolation"] if find_spec("hatchling") else [])]
+BUILD_OPTIONS = ["--no-deps", "--no-build-isolation"]
 
 
 def pip(*arguments):
-    """With the caller's environment, which says where a build backend is to be had."""
     subprocess.run([sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check", *arguments], check=True)
 
 

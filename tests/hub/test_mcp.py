@@ -88,5 +88,5 @@ def test_schemas_are_terse_and_mark_what_only_reads(manager):
         "required": ["branch"],
         "additionalProperties": False,
     }
-    assert tools["delegate_work"]["inputSchema"]["properties"]["model"] == {"type": "string"}
+    assert tools["delegate_work"]["inputSchema"]["properties"]["model"].keys() == {"type", "description"}
     assert tools["list_staff"]["annotations"] == {"readOnlyHint": True}

@@ -1,4 +1,6 @@
 import json
+import shlex
+import sys
 
 import pytest
 
@@ -55,3 +57,14 @@ def test_accepted_messages_survive_in_order(herd, manager):
         lead.message_supervisor(message=str(number))
     herd.crash()
     assert [message["text"] for message in manager.pending()] == [str(number) for number in range(20)]
+
+
+def test_a_daemon_that_a_git_hook_started_is_not_ours_to_end(herd, manager):
+    latch = Latch(herd.root)
+    detach = f"import os; os.setsid(); os.execv('/bin/sh', ['sh', '-c', {latch.line!r}])"
+    herd.repo.hook("post-checkout", f"{sys.executable} -c {shlex.quote(detach)} &")
+    herd.lead(manager)
+    daemon = latch.wait()
+    herd.crash()
+    assert is_running(daemon)
+    latch.release()

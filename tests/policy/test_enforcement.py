@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from herdsman.hub.wiring import COMMANDS, TOOLS
-from herdsman.policy.schema import actions
+from herdsman.policy.schema import ACTIONS, schema
 from tests.rig.waiting import refused
 
 STAFF = {"list_staff", "inspect_staff", "read_staff_transcript", "message_staff"}
@@ -9,7 +11,14 @@ WORK = {"delegate_work", "resume_work", "stop_lead", "cancel_work", "integrate_b
 
 
 def test_every_tool_and_command_has_its_action_in_the_schema():
-    assert {tool.name for tool in TOOLS} | {command.action for command in COMMANDS} <= actions().keys()
+    assert {tool.name for tool in TOOLS} | {command.action for command in COMMANDS} <= ACTIONS.keys()
+
+
+def test_the_table_of_actions_agrees_with_the_schema():
+    declared = re.findall(r'action "(\w+)"[^;]*?resource: \[([^]]*)\],\s*context: \{([^}]*)\}', str(schema()))
+    assert {
+        name: (resources != "Hub", set(re.findall(r'(\w+)"?:', fields))) for name, resources, fields in declared
+    } == {name: (action.has_target, set(action.context.model_fields)) for name, action in ACTIONS.items()}
 
 
 def test_each_role_is_listed_its_own_tools(herd, manager):

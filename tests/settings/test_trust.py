@@ -42,3 +42,18 @@ def test_files_that_change_while_they_are_read_are_not_trusted(herd):
     herd.repo.write(".herdsman/config.toml", '[worktrees]\nsetup = "surprise"\n')
     with refused("stale"):
         herd.ask("trust", folder=str(herd.repo.path), versions=[shown["version"]])
+
+
+def test_a_check_does_not_vanish_with_the_file_that_set_it(herd, manager):
+    herd.merge_unasked()
+    herd.repo.git("branch", "older")
+    herd.repo.commit(".herdsman/config.toml", '[integration]\nmode = "ask"\ncheck = "test ! -e bad.txt"\n')
+    herd.cli("trust", "--yes")
+    lead = herd.finished_lead(manager, "bad")
+    request = manager.integrate_branch(branch="bad", expected_head=lead.head)["request_id"]
+
+    herd.repo.git("switch", "older")
+    herd.ask("approve", id=request)
+    assert "herdsman trust" in manager.receive("integration", outcome="blocked")["text"]
+    assert manager.integrate_branch(branch="bad", expected_head=lead.head)["status"] == "confirmation_required"
+    assert "has gone" in herd.ask("status")["warnings"][0]

@@ -8,8 +8,8 @@ from tests.rig.waiting import until
 
 @pytest.mark.parametrize(
     "no_answer",
-    [lambda lead: lead.fail(), lambda lead: lead.finish(""), lambda lead: lead.finish("Half", "max_tokens")],
-    ids=["an error", "an empty turn", "a turn cut short"],
+    [lambda lead: lead.fail(), lambda lead: lead.finish("")],
+    ids=["an error", "an empty turn"],
 )
 def test_a_turn_with_no_answer_is_tried_again_and_sends_one_result(herd, manager, no_answer):
     lead = herd.lead(manager)
@@ -36,16 +36,22 @@ def test_the_third_failure_pauses_the_work_and_keeps_its_messages(herd, manager)
     assert again.receive("task")["id"] == lead.task["id"]
 
 
-def test_a_need_to_log_in_is_not_tried_again(herd, manager):
-    herd.lead(manager).fail("Authentication required", code=-32000)
-    assert "log in" in manager.receive("result", outcome="failed")["text"]
+def test_a_need_to_log_in_fails_at_once_with_what_git_shows(herd, manager):
+    lead = herd.lead(manager)
+    head = lead.folder.commit("so-far.txt")
+    lead.fail("Authentication required, cut at \ud83d", code=-32000)
+    text = manager.receive("result", outcome="failed", head=head)["text"]
+    assert ("log in" in text, "cut at \ufffd" in text, "so-far.txt" in text) == (True, True, True)
     assert herd.events("session.retrying") == []
 
 
-def test_a_rate_limit_blocks_the_session_and_is_no_result(herd, manager):
+def test_a_rate_limit_blocks_the_session_across_a_restart_and_is_no_result(herd, manager):
     lead = herd.lead(manager)
     lead.fail("Slow down", data={"errorKind": "rate_limit"})
     assert "rate limit" in herd.wait_status(lead, "blocked")["reason"]
+    herd.crash()
+    lead.wait_gone()
+    assert (herd.row(lead)["status"], len(herd.processes)) == ("blocked", 1)
     assert manager.pending() == []
     assert manager.stop_lead(branch="work")["state"] == "paused"
 

@@ -33,6 +33,18 @@ def test_a_question_goes_away_with_the_turn_that_asked_it(herd, manager):
     assert herd.ask("approvals")["approvals"] == []
 
 
+def test_a_request_is_judged_with_what_the_harness_said_of_that_call_before(herd, manager):
+    lead = herd.lead(manager)
+    lead.update("tool_call", toolCallId="push", title="Bash", kind="execute", rawInput={"command": "git push origin"})
+    lead.ask_permission(toolCallId="push")
+    assert herd.approval()["summary"] == "work wants to run: git push origin"
+
+
+def test_a_request_that_says_nothing_waits_for_the_person(herd, manager):
+    herd.lead(manager).ask_permission()
+    assert "does not name" in herd.approval()["summary"]
+
+
 def test_a_manager_may_not_edit(herd):
     assert herd.start("manager").ask_permission(**edit(herd.repo.path / "a.py")).get(timeout=PATIENCE) == "no"
 

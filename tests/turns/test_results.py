@@ -18,7 +18,8 @@ def test_a_result_holds_the_text_after_the_last_tool_call_and_what_git_shows(her
         f"  {head[:7]} Write login.py",
         "Changed files: login.py",
         "Uncommitted files: scratch.txt",
-        "Merges cleanly into main.",
+        f"Merges cleanly into main, as that is now ({herd.repo.head()[:10]}).",
+        f"To review: git diff {herd.repo.head()[:10]}...{head[:10]}",
     ]
     assert manager.read_evidence(ref=result["ref"])["text"] == result["text"]
 
@@ -41,6 +42,11 @@ def test_a_result_names_the_target_and_the_live_branches_that_it_conflicts_with(
 def test_a_report_that_starts_with_blocked_is_blocked(herd, manager):
     herd.lead(manager).finish("**BLOCKED**: which database?")
     assert manager.receive("result")["outcome"] == "blocked"
+
+
+def test_a_turn_that_the_harness_cut_short_says_so(herd, manager):
+    herd.lead(manager).finish("Half of", stop_reason="max_tokens")
+    assert manager.receive("result")["text"].startswith("Half of\n\n[The harness cut this turn short: max_tokens.]")
 
 
 def test_one_result_follows_when_more_work_came_during_the_turn(herd, manager):

@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.rig.waiting import refused
+from tests.rig.waiting import refused, until
 
 
 def test_a_lead_gets_its_task_in_a_worktree_of_its_own_outside_the_repository(herd, manager):
@@ -131,3 +131,23 @@ def test_waiting_work_that_can_no_longer_start_is_reported_and_holds_up_no_other
     assert herd.launch_of().id == herd.work("next")["session"]
     assert herd.work()["state"] == "retired"
     assert "work" in herd.repo.branches()
+
+
+def test_a_raised_limit_starts_older_work_first_and_then_the_new(herd, manager):
+    herd.configure("[limits]\nleads = 1")
+    states = [manager.delegate_work(task="Work.", branch=branch)["state"] for branch in ("one", "two")]
+    herd.configure("[limits]\nleads = 3")
+    states += [manager.delegate_work(task="Work.", branch="three")["state"], herd.work("two")["state"]]
+    assert states == ["active", "waiting", "active", "active"]
+
+
+def test_work_that_a_typo_holds_up_says_so_and_starts_once_that_is_fixed(herd, manager):
+    herd.configure("[limits]\nleads = 1")
+    first = herd.lead(manager, "one")
+    manager.delegate_work(task="Later.", branch="two")
+    herd.configure("[limits]\nleeds = 1")
+    first.finish()
+    assert "leeds" in until(lambda: herd.events("hub.held_up"))[0]["reason"]
+    assert "leeds" in herd.ask("status")["warnings"][0]
+    herd.configure()
+    assert herd.launch_of().receive("task")["text"] == "Later."

@@ -15,11 +15,6 @@ async def test_a_missing_folder_is_an_error_and_never_stands_for_another_reposit
         await run_git(repo.path / "missing", "status")
 
 
-async def test_output_is_whole_even_when_no_wait_is_long_enough_to_read_it(repo, monkeypatch):
-    monkeypatch.setattr("herdsman.git.command._POLL_SECONDS", 0)
-    assert (await run_git(repo.path, "rev-parse", "HEAD")).text == repo.head()
-
-
 async def test_a_job_that_a_hook_leaves_in_the_background_is_neither_awaited_nor_ended(repo):
     repo.hook("post-checkout", "(sleep 20; touch finished) & echo $! > job; echo indexing >&2; exit 1")
     with refused("unavailable", "indexing"):

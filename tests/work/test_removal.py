@@ -151,3 +151,15 @@ def test_each_retired_assignment_keeps_a_head_of_its_own(herd, manager, lead):
     herd.ask("approve", id=manager.remove_worktree(branch="work/again")["request_id"])
     kept = herd.repo.git("for-each-ref", "--format=%(objectname)", "refs/herdsman/retired")
     assert kept.split() == [lead.head, second.head]
+
+
+def test_an_ignored_file_that_the_request_did_not_list_is_not_removed(herd, manager):
+    lead = herd.finished_lead(manager, file=".gitignore", text="*.db\n")
+    first = manager.remove_worktree(branch="work")["request_id"]
+    lead.folder.write("precious.db")
+    with refused("unsafe", "precious.db"):
+        herd.ask("approve", id=first)
+    assert lead.folder.has("precious.db")
+
+    herd.ask("approve", id=manager.remove_worktree(branch="work")["request_id"])
+    assert not lead.folder.path.exists()

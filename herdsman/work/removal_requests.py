@@ -1,18 +1,19 @@
 """Asks for a worktree's removal, and takes the person's answer."""
 
 from herdsman import approvals
-from herdsman.assignments.lookup import lead_of, worktree_of
+from herdsman.assignments.lookup import worktree_of
 from herdsman.assignments.retirement import present_worktree
 from herdsman.assignments.rows import refresh_heads
 from herdsman.door.arguments import OnBranch
 from herdsman.door.call import Call
-from herdsman.door.declarations import Answer, tool
+from herdsman.door.declarations import tool
+from herdsman.model.answers import Answer
 from herdsman.model.errors import listing
-from herdsman.model.states import ApprovalKind, ApprovalState
+from herdsman.model.states import ApprovalKind, ApprovalState, RemovalOutcome
 from herdsman.policy.questions import Removing
 from herdsman.store.tables import Approval, Assignment
 from herdsman.store.transaction import Tx
-from herdsman.work.remover import begin_removal, check_removable, report_removal, wait_for_removal
+from herdsman.work.removal_worker import begin_removal, check_removable, report_removal, wait_for_removal
 
 _MOST_IGNORED_NAMED = 100
 
@@ -21,35 +22,30 @@ _MOST_IGNORED_NAMED = 100
 async def remove_worktree(call: Call, arguments: OnBranch) -> Answer:
     """Ask to remove a branch's worktree and end its Lead. The branch stays. The person confirms, and the outcome
     comes as a `removal` message."""
-
-    def find(tx: Tx) -> Assignment:
-        assignment = call.assignment(tx, arguments.branch)
-        lead_of(assignment)
-        return assignment
-
-    found = await call.store.run(find)
+    found = await call.services.store.run(call.work_under_way, arguments.branch)
     entry = await present_worktree(call.services, found)
     ignored = await check_removable(found, entry)
     await refresh_heads(call.services, call.project)
 
     def request(tx: Tx) -> Approval | None:
-        assignment = find(tx)
+        assignment = call.work_under_way(tx, arguments.branch)
         context = Removing(merged=assignment.merged, ignored_files=len(ignored))
         manager = call.authorize(tx, assignment, context)
         if call.unasked(assignment, context).allowed:
-            begin_removal(tx, assignment, entry.head)
+            begin_removal(tx, assignment, entry.head, ignored)
             return None
 
-        summary = _summary(assignment, ignored)
         about_it = (Approval.assignment_id == assignment.id, Approval.kind == ApprovalKind.REMOVE_WORKTREE)
         for earlier in approvals.pending(tx, *about_it):
-            if earlier.head == entry.head:
-                earlier.summary = summary
+            if earlier.head == entry.head and set(ignored) <= set(earlier.ignored or ()):
                 return earlier
-            approvals.close(tx, earlier, ApprovalState.VOID, "The branch has a new commit.")
-        return approvals.ask(tx, ApprovalKind.REMOVE_WORKTREE, manager, summary, assignment, entry.head)
+            approvals.close(tx, earlier, ApprovalState.VOID, "The worktree has a new commit or new ignored files.")
+        summary = _summary(assignment, ignored)
+        approval = approvals.ask(tx, ApprovalKind.REMOVE_WORKTREE, manager, summary, assignment, entry.head)
+        approval.ignored = ignored
+        return approval
 
-    if approval := await call.store.run(request):
+    if approval := await call.transact(request):
         return {"status": "confirmation_required", "request_id": approval.id}
     await wait_for_removal(call.services, found.id)
     return {"status": "removed"}
@@ -58,9 +54,11 @@ async def remove_worktree(call: Call, arguments: OnBranch) -> Answer:
 def on_removal_decided(tx: Tx, approval: Approval) -> None:
     assert approval.assignment
     if approval.state is ApprovalState.APPROVED:
-        begin_removal(tx, approval.assignment, approval.head)
+        begin_removal(tx, approval.assignment, approval.head, approval.ignored or [])
     else:
-        report_removal(tx, approval.assignment, "denied", f"{approvals.denial(approval)} The worktree stays.")
+        report_removal(
+            tx, approval.assignment, RemovalOutcome.DENIED, f"The worktree stays. {approvals.denial(approval)}"
+        )
 
 
 def _summary(assignment: Assignment, ignored: list[str]) -> str:

@@ -1,7 +1,6 @@
 """Removes a worktree whose removal was allowed, if it still loses nothing."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 from sqlalchemy import select
 
@@ -9,9 +8,9 @@ from herdsman.assignments.lookup import worktree_of
 from herdsman.assignments.retirement import keep_last_head, retire, take_inventory
 from herdsman.delivery import mailbox
 from herdsman.git.worktrees import Entry
-from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.messages import Kind
-from herdsman.model.states import WorktreeState
+from herdsman.model.states import AssignmentState, RemovalOutcome, WorktreeState
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
 from herdsman.store.signals import Topic
@@ -41,9 +40,10 @@ async def check_removable(assignment: Assignment, entry: Entry) -> list[str]:
     return losses.ignored
 
 
-def begin_removal(tx: Tx, assignment: Assignment, head: str | None) -> None:
+def begin_removal(tx: Tx, assignment: Assignment, head: str | None, ignored: list[str]) -> None:
     worktree = worktree_of(assignment)
-    worktree.state, worktree.removal_head, worktree.removal_error = WorktreeState.REMOVING, head, None
+    worktree.state, worktree.removal_error = WorktreeState.REMOVING, None
+    worktree.removal_head, worktree.removal_ignored = head, ignored
     tx.wake(Topic.WORKTREE, assignment.id)
 
 
@@ -58,7 +58,7 @@ async def wait_for_removal(services: Services, assignment_id: str) -> None:
         raise HerdsmanError(Code(error["code"]), error["message"])
 
 
-def report_removal(tx: Tx, assignment: Assignment, outcome: Literal["removed", "denied", "unsafe"], text: str) -> None:
+def report_removal(tx: Tx, assignment: Assignment, outcome: RemovalOutcome, text: str) -> None:
     mailbox.send(
         tx, assignment.project, Kind.REMOVAL, text, attributes={"branch": assignment.branch, "outcome": outcome}
     )
@@ -93,25 +93,32 @@ async def _remove(services: Services, assignment: Assignment) -> None:
 async def _inspect(services: Services, assignment: Assignment) -> Entry | None:
     if not (entry := await take_inventory(services, assignment)):
         return None
-    await check_removable(assignment, entry)
-    if entry.head != worktree_of(assignment).removal_head:
-        message = f"{assignment.branch} has a new commit since its removal was asked for. Review that, then ask again."
-        raise HerdsmanError(Code.UNSAFE, message)
-    return entry
+    worktree, ignored = worktree_of(assignment), await check_removable(assignment, entry)
+    if entry.head != worktree.removal_head:
+        news = "a new commit"
+    elif unlisted := sorted(set(ignored).difference(worktree.removal_ignored or ())):
+        news = f"new ignored files ({listing(unlisted)})"
+    else:
+        return entry
+    message = f"{assignment.branch} has {news} since its removal was asked for. Review that, then ask again."
+    raise HerdsmanError(Code.UNSAFE, message)
 
 
 def _keep(tx: Tx, assignment_id: str, error: HerdsmanError) -> None:
     assignment = tx.get_one(Assignment, assignment_id)
     worktree = worktree_of(assignment)
     worktree.state, worktree.removal_error = WorktreeState.PRESENT, error.as_json()
-    report_removal(tx, assignment, "unsafe", f"The worktree stays. {error.message}")
+    paused = ", and its Lead is paused" if assignment.state is AssignmentState.PAUSED else ""
+    report_removal(tx, assignment, RemovalOutcome.UNSAFE, f"The worktree stays{paused}. {error.message}")
     tx.wake(Topic.WORKTREE, assignment_id)
 
 
 def _removed(tx: Tx, assignment_id: str) -> None:
     retire(tx, assignment_id)
     assignment = tx.get_one(Assignment, assignment_id)
-    report_removal(tx, assignment, "removed", f"The worktree of {assignment.branch} is removed. The branch stays.")
+    report_removal(
+        tx, assignment, RemovalOutcome.REMOVED, f"The worktree of {assignment.branch} is removed. The branch stays."
+    )
 
 
 def _unfinished(tx: Tx) -> Iterable[str]:

@@ -5,7 +5,8 @@ from sqlalchemy import select
 from herdsman.delivery import mailbox
 from herdsman.model.messages import Envelope
 from herdsman.model.states import Lifecycle
-from herdsman.store.tables import Message, Session, Turn
+from herdsman.sessions.lookup import open_turn
+from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
 
@@ -14,7 +15,7 @@ class Inbox:
 
     def __init__(self, session_id: str) -> None:
         self.envelopes: list[Envelope] = []
-        self.answered = False  # the result that holds them is on its way out
+        self.handed_out = False
         self._session_id = session_id
         self._settled = False
 
@@ -24,6 +25,11 @@ class Inbox:
         if not self._settled and session.lifecycle is Lifecycle.LIVE and (session.attached or turn):
             self.envelopes += mailbox.hand_over(mailbox.waiting(tx, session), session, turn)
         return self.envelopes
+
+    def hand_out(self) -> list[dict[str, str]]:
+        """For the result that is about to be sent."""
+        self.handed_out = True
+        return [envelope.in_inbox() for envelope in self.envelopes]
 
     def settle(self, tx: Tx, *, arrived: bool) -> None:
         self._settled = True
@@ -36,7 +42,3 @@ class Inbox:
             mailbox.take_back(tx, messages, session)
         elif session.attached:  # a managed session's are delivered when its turn ends
             mailbox.confirm(tx, messages)
-
-
-def open_turn(tx: Tx, session: Session) -> Turn | None:
-    return tx.scalar(select(Turn).where(Turn.session_id == session.id, Turn.outcome.is_(None)))

@@ -1,0 +1,39 @@
+"""What a hub must settle of its predecessor's before any worker starts."""
+
+import os
+import signal
+from contextlib import suppress
+
+import psutil
+
+from herdsman.delivery.mailbox import take_back_all
+from herdsman.model.environment import MARK
+from herdsman.process.trees import marked_leaders, wait_for_exit
+from herdsman.services import Services
+
+_ORPHANED_GIT_SECONDS = 10
+_GRACE_SECONDS = 2
+
+
+async def take_over(services: Services) -> None:
+    mark = services.mark("git")
+    await _outlast_git(mark)
+    os.environ[MARK] = mark
+    await services.store.run(take_back_all)
+
+
+async def _outlast_git(mark: str) -> None:
+    """Git commands outlive a killed hub. Let them finish, so that the workers find each one done or not begun."""
+    orphans = {}
+    for process in marked_leaders(mark):
+        with suppress(psutil.Error):
+            if process.name() == "git":  # a daemon that a hook or signing started is the person's
+                orphans[process] = process.cmdline()
+    await wait_for_exit(list(orphans), _ORPHANED_GIT_SECONDS)
+
+    # A merge is left to run, as it may be half-way through the person's files.
+    stuck = [process for process, command in orphans.items() if process.is_running() and "merge" not in command]
+    for process in stuck:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGTERM)
+    await wait_for_exit(stuck, _GRACE_SECONDS)

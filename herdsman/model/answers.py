@@ -1,0 +1,5 @@
+"""What every tool and command gives back."""
+
+from typing import Any
+
+Answer = dict[str, Any]  # one JSON object
