@@ -3,7 +3,6 @@
 import anyio
 
 from herdsman.process.child import Context, Finished
-from herdsman.process.trees import end_tree
 from herdsman.services import Services
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Project, Session
@@ -20,7 +19,7 @@ class Checker:
     async def clear(self) -> None:
         """End and remove whatever a check has left, under this hub or one that was killed."""
         if await self._scratch.exists():
-            await end_tree(self._context.mark)
+            await self._scratch.end_leftovers(self._context.mark)
             await self._repository.worktrees.discard(self._scratch.path)
 
     async def check(self, commit: str, settings: Settings) -> Finished:

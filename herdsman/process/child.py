@@ -14,7 +14,7 @@ from anyio.abc import Process
 from herdsman.model.environment import MARK
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
-from herdsman.process.identity import identify
+from herdsman.process.identity import ProcessId, identify
 from herdsman.process.trees import end_tree
 
 _OUTPUT_KEPT_BYTES = 8 * MIB
@@ -29,6 +29,12 @@ class Context:
 
 
 @dataclass(frozen=True)
+class Child:
+    process: Process
+    id: ProcessId | None  # None if it exited at once
+
+
+@dataclass(frozen=True)
 class Finished:
     output: str
     failure: str | None  # such as "exited with status 1"
@@ -37,7 +43,7 @@ class Finished:
 @asynccontextmanager
 async def spawn(
     command: Sequence[str], folder: Path, context: Context, output: IO[bytes] | None = None
-) -> AsyncIterator[Process]:
+) -> AsyncIterator[Child]:
     """Start a program with three pipes, or with no input and both outputs in the file `output`."""
     await anyio.lowlevel.checkpoint_if_cancelled()
     try:
@@ -55,7 +61,7 @@ async def spawn(
         raise HerdsmanError(Code.UNAVAILABLE, f"Could not start {command[0]} in {folder}: {error}") from error
     root = identify(process.pid)
     try:
-        yield process
+        yield Child(process, root)
     finally:
         await end_tree(context.mark, root, session=process.pid)
         with anyio.move_on_after(1, shield=True):
@@ -65,10 +71,10 @@ async def spawn(
 async def run_shell(script: str, folder: Path, context: Context, seconds: float) -> Finished:
     # A file, not a pipe: a child left in the background would hold a pipe open.
     with tempfile.TemporaryFile() as output:
-        async with spawn(["/bin/sh", "-c", script], folder, context, output) as process:
+        async with spawn(["/bin/sh", "-c", script], folder, context, output) as child:
             failure: str | None = f"timed out after {seconds:g} s"
             with anyio.move_on_after(seconds):
-                status = await process.wait()
+                status = await child.process.wait()
                 failure = f"exited with status {status}" if status else None
         output.seek(max(0, output.tell() - _OUTPUT_KEPT_BYTES))
         return Finished(output.read().decode(errors="replace"), failure)

@@ -15,7 +15,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.states import Activity
 from herdsman.model.text import ending
 from herdsman.process.child import Context
-from herdsman.process.identity import ProcessId, identify
+from herdsman.process.identity import ProcessId
 from herdsman.services import Services
 from herdsman.sessions.briefs import brief_for
 from herdsman.settings.schema import Settings
@@ -78,11 +78,11 @@ class Launch:
         recorder = Recorder(services.store, session.id)
         permissions = Permissions(services, self._lease)
 
-        async with self._workspace.spawn(program.command, context) as process, background() as tasks:
+        async with self._workspace.spawn(program.command, context) as child, background() as tasks:
             tasks.start_soon(recorder.keep_writing)
-            await self._lease.run(_note_process, identify(process.pid))
+            await self._lease.run(_note_process, child.id)
             listener = Listener(recorder.hear, permissions.permits)
-            async with Conversation.open(program, process, session.folder, opening, listener) as conversation:
+            async with Conversation.open(program, child.process, session.folder, opening, listener) as conversation:
                 await self._lease.run(_note_conversation, program, conversation)
                 await Dialogue(services, self._lease, conversation, recorder).take_turns()
 

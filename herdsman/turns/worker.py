@@ -8,7 +8,6 @@ from sqlalchemy import select
 from herdsman.delivery.mailbox import has_work
 from herdsman.model.states import Activity, Lifecycle, TurnOutcome
 from herdsman.process.identity import ProcessId
-from herdsman.process.trees import end_tree
 from herdsman.services import Services
 from herdsman.sessions.lifecycle import close_turn
 from herdsman.sessions.tokens import issue_token
@@ -18,22 +17,27 @@ from herdsman.store.transaction import Tx
 from herdsman.turns.failures import seconds_until_retry
 from herdsman.turns.launch import Launch
 from herdsman.workers import Worker
+from herdsman.workspace.local import Workspace
 
 
 async def _step(services: Services, session_id: str) -> float | None:
-    session = await services.store.run(Tx.get_one, Session, session_id)
+    store = services.store
+    session = await store.run(Tx.get_one, Session, session_id)
     if session.attached:
         return None
     if session.launched:  # by a hub that was killed
-        await _clear_launch(services, session_id)
+        await store.run(_disown, session_id)
+        root = ProcessId(*session.process) if session.process else None
+        await Workspace(session.folder).end_leftovers(services.mark(session_id), root)
+        await store.run(_end_launch, session_id)
     if delay := seconds_until_retry(session):
         return delay
-    if begun := await services.store.run(_begin_launch, session_id):
+    if begun := await store.run(_begin_launch, session_id):
         try:
             await Launch(services, *begun).run()
         finally:
             with anyio.CancelScope(shield=True):
-                await _clear_launch(services, session_id)
+                await store.run(_end_launch, session_id)
     return None
 
 
@@ -46,22 +50,19 @@ def _begin_launch(tx: Tx, session_id: str) -> tuple[Session, str] | None:
     return session, issue_token(session)
 
 
-async def _clear_launch(services: Services, session_id: str) -> None:
-    def disown(tx: Tx) -> ProcessId | None:
-        session = tx.get_one(Session, session_id)
-        session.token_hash = None
-        if session.lifecycle is Lifecycle.LIVE:
-            close_turn(tx, session, TurnOutcome.LOST)
-        return ProcessId(*session.process) if session.process else None
+def _disown(tx: Tx, session_id: str) -> Session:
+    """From here on, the launch's processes can do nothing through the hub."""
+    session = tx.get_one(Session, session_id)
+    session.token_hash = None
+    close_turn(tx, session, TurnOutcome.LOST)
+    return session
 
-    def forget(tx: Tx) -> None:
-        session = tx.get_one(Session, session_id)
-        session.launched, session.pid, session.pid_started = False, None, None
-        session.activity = Activity.STARTING if has_work(tx, session) else Activity.IDLE
-        tx.wake(Topic.SESSION, session_id)
 
-    await end_tree(services.mark(session_id), await services.store.run(disown))
-    await services.store.run(forget)
+def _end_launch(tx: Tx, session_id: str) -> None:
+    session = _disown(tx, session_id)
+    session.launched, session.pid, session.pid_started = False, None, None
+    session.activity = Activity.STARTING if has_work(tx, session) else Activity.IDLE
+    tx.wake(Topic.SESSION, session_id)
 
 
 def _unfinished(tx: Tx) -> Iterable[str]:

@@ -6,12 +6,13 @@ from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
 import anyio
-from anyio.abc import Process
 
 from herdsman.git.checkout import Checkout
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import FILE_BYTES
-from herdsman.process.child import Context, Finished, run_shell, spawn
+from herdsman.process.child import Child, Context, Finished, run_shell, spawn
+from herdsman.process.identity import ProcessId
+from herdsman.process.trees import end_tree
 from herdsman.workspace.losses import Losses, find_losses
 
 
@@ -20,11 +21,15 @@ class Workspace:
         self.path = path
         self._checkout = Checkout(path)
 
-    def spawn(self, command: Sequence[str], context: Context) -> AbstractAsyncContextManager[Process]:
+    def spawn(self, command: Sequence[str], context: Context) -> AbstractAsyncContextManager[Child]:
         return spawn(command, self.path, context)
 
     async def run(self, script: str, context: Context, seconds: float) -> Finished:
         return await run_shell(script, self.path, context, seconds)
+
+    async def end_leftovers(self, mark: str, root: ProcessId | None = None) -> None:
+        """End what was started here under this mark, by a hub that could not see to it."""
+        await end_tree(mark, root)
 
     async def exists(self) -> bool:
         return await anyio.Path(self.path).exists()
