@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from typing import Any
 
-from herdsman.client.connection import Connection, HubGoneError
+from herdsman.client.connection import HubGoneError, running_hub
 from herdsman.client.startup import connect, ensure_hub
 from herdsman.home import Home
 from herdsman.model.environment import TOKEN
@@ -39,7 +39,8 @@ def serve_stdio(home: Home, newcomer: Mapping[str, object]) -> None:
     try:
         _Bridge(home, joined["token"]).relay()
     finally:
-        Connection(ensure_hub(home)).ask("stop", session=joined["session"])
+        if running_hub(home):  # starting one would resume work that the person has stopped
+            connect(home).ask("stop", session=joined["session"])
 
 
 class _Bridge:

@@ -61,3 +61,19 @@ def test_nothing_below_the_agent_that_joined_can_approve_or_trust(herd, bridge):
     for command in (["approve", "a1", "--yes"], ["trust", "--yes"]):
         with refused("denied", "no-approval-below-an-agent"):
             herd.cli(*command)
+
+
+def test_leaving_does_not_start_a_hub_that_was_stopped(herd, bridge):
+    call(bridge, 1, "list_staff")
+    answer(bridge)
+    herd.stop_hub()
+    assert outcome_of(bridge).returncode == 0
+    assert not herd.home.is_held()
+
+
+def test_the_seat_of_an_agent_that_was_killed_goes_to_the_next(herd):
+    with subprocess.Popen(["sleep", "600"]) as agent:
+        first = herd.join("manager", agent_pid=agent.pid)
+        agent.kill()
+    herd.join("manager")
+    assert herd.row(first)["status"] == "ended"

@@ -31,6 +31,9 @@ def main() -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it flushes at exit
         return 128 + signal.SIGPIPE
+    except OSError as error:
+        _report(HerdsmanError(Code.UNAVAILABLE, f"{error}. Check that path and its disk, then try again."))
+        return Exit.FAILED
     return status or Exit.DONE
 
 

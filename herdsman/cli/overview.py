@@ -4,6 +4,7 @@ import json
 from argparse import Namespace
 
 from herdsman.cli.output import respond, table
+from herdsman.cli.surroundings import current_folder
 from herdsman.client.startup import connect
 from herdsman.model.answers import Answer
 from herdsman.model.text import counted
@@ -12,7 +13,7 @@ _FOLLOW_SECONDS = 60
 
 
 def status(arguments: Namespace) -> None:
-    answer = connect().ask("status", all=arguments.all)
+    answer = connect().ask("status", all=arguments.all, folder=str(current_folder()))
     sessions, work = answer["sessions"], answer["assignments"]
     parts = [
         _describe_project(project, sessions, work)

@@ -38,7 +38,9 @@ def run(arguments: Namespace) -> Exit:
     parts = [end["answer"], end["assignments"] and work_table(end["assignments"])]
     if end["approvals"]:
         parts.append(f"{describe_approvals(end['approvals'])}\nThen `herdsman run` follows the rest.")
-    answer = {name: end[name] for name in ("hub", "answer", "assignments", "approvals")}
+    answer = {name: end[name] for name in ("hub", "answer", "assignments", "approvals")} | {
+        "warnings": begun["warnings"]
+    }
     respond(arguments, answer, "\n\n".join(filter(None, parts)) or "All is quiet.")
     return Exit.NEEDS_A_PERSON if end["approvals"] else Exit.DONE
 

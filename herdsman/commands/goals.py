@@ -57,6 +57,7 @@ async def run(services: Services, arguments: Run) -> Answer:
 
     def give_goal(tx: Tx) -> Answer:
         since = tx.scalar(select(func.max(Event.seq))) or 0
+        lifecycle.end_departed(tx)
         project = find_project(tx, location)
         if not (manager := mailbox.manager_of(tx, project) if project else None):
             if not arguments.goal:

@@ -1,6 +1,8 @@
 """What there is, and what has happened."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
 import anyio
 from pydantic import Field
@@ -10,9 +12,12 @@ from herdsman import approvals
 from herdsman.assignments.lookup import live_assignments
 from herdsman.assignments.rows import assignment_row, refresh_heads
 from herdsman.door.declarations import command
+from herdsman.git.command import GitError
+from herdsman.git.location import locate
 from herdsman.model.answers import Answer
 from herdsman.model.clock import iso
 from herdsman.model.shapes import Shape
+from herdsman.policy.rulebook import read_rulebook
 from herdsman.services import Services
 from herdsman.sessions.lookup import live_sessions
 from herdsman.sessions.rows import message_row, session_row
@@ -25,6 +30,7 @@ _LARGEST_NUMBER = 2**62  # SQLite's integers end somewhere
 
 
 class Status(Shape):
+    folder: Path | None = None  # its project gets warnings too, sessions or not
     all: bool = False
 
 
@@ -53,7 +59,8 @@ async def status(services: Services, arguments: Status) -> Answer:
             "approvals": [approvals.approval_row(approval) for approval in approvals.pending(tx)],
         }
 
-    warnings = [warning for project in (None, *projects) for warning in services.rulebook(project).warnings()]
+    roots = [None, *(project.root for project in projects), await _root_of(arguments.folder)]
+    warnings = (warning for root in roots for warning in read_rulebook(services.home, root).warnings())
     return {**await services.store.run(look), "warnings": list(dict.fromkeys(warnings))}
 
 
@@ -89,3 +96,10 @@ def event_row(event: Event) -> Answer:
 
 def _projects_in_use(tx: Tx) -> set[Project]:
     return {session.project for session in live_sessions(tx) if session.project}
+
+
+async def _root_of(folder: Path | None) -> Path | None:
+    with suppress(GitError):  # `status` must work when nothing else does
+        if folder and (location := await locate(folder)):
+            return location.root
+    return None

@@ -110,6 +110,7 @@ async def stop(services: Services, arguments: OnSession) -> Answer:
 
 
 def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location | None, **more: object) -> Session:
+    lifecycle.end_departed(tx)  # one may hold the seat or the name
     session = Session(
         name=who.name or who.role,
         role=who.role,

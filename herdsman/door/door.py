@@ -1,6 +1,7 @@
 """Lets calls in."""
 
 import hmac
+import os
 from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from typing import Any
@@ -90,6 +91,8 @@ class Door:
 
     async def _is_below_agent(self, pid: int) -> bool:
         above = await anyio.to_thread.run_sync(lineage, pid)
+        if os.getpid() in (each.pid for each in above):  # a check runs code that agents wrote
+            return True
         suspects = await self.services.store.run(live_sessions, Session.pid.in_([each.pid for each in above]))
         return any(session.process in above for session in suspects)
 

@@ -10,6 +10,7 @@ from herdsman.delivery.mailbox import take_back_all
 from herdsman.model.environment import MARK
 from herdsman.process.trees import marked_leaders, wait_for_exit
 from herdsman.services import Services
+from herdsman.sessions.lifecycle import end_departed
 
 _ORPHANED_GIT_SECONDS = 10
 _GRACE_SECONDS = 2
@@ -20,6 +21,7 @@ async def take_over(services: Services) -> None:
     await _outlast_git(mark)
     os.environ[MARK] = mark
     await services.store.run(take_back_all)
+    await services.store.run(end_departed)
 
 
 async def _outlast_git(mark: str) -> None:

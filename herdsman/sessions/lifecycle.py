@@ -9,6 +9,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.names import first_free
 from herdsman.model.roles import Role
 from herdsman.model.states import Activity, ApprovalState, AssignmentState, Lifecycle, TurnOutcome
+from herdsman.process.identity import ProcessId
 from herdsman.sessions.lookup import live_sessions, open_turn
 from herdsman.store.signals import Topic
 from herdsman.store.store import Store
@@ -60,6 +61,13 @@ def end(tx: Tx, session: Session) -> None:
     if session.attached:
         session.pid = session.pid_started = None
     tx.record("session.vanished", session, name=session.name, role=session.role)
+
+
+def end_departed(tx: Tx) -> None:
+    """End the attached sessions whose agent has exited without a word."""
+    for session in live_sessions(tx, Session.attached, Session.pid.is_not(None)):
+        if session.process and not ProcessId(*session.process).find():
+            end(tx, session)
 
 
 def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None = None) -> Turn | None:

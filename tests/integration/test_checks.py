@@ -1,5 +1,8 @@
+import shlex
+
 import pytest
 
+from tests.rig.herd import HERDSMAN
 from tests.rig.waiting import is_running
 
 
@@ -113,3 +116,11 @@ def test_a_branch_that_moves_during_the_check_is_stale(herd, manager, lead, requ
 
     assert manager.receive("integration")["outcome"] == "stale"
     assert not herd.repo.has("work.txt")
+
+
+def test_a_check_cannot_approve_in_the_persons_place(herd, manager, lead, request_merge):
+    request = manager.remove_worktree(branch="work")["request_id"]
+    herd.merge_unasked(check=f"{shlex.join(HERDSMAN)} approve {request} --yes; true")
+    request_merge(lead)
+    manager.receive("integration", outcome="merged")
+    assert [event["rules"] for event in herd.events("policy.denied")] == [["no-approval-below-an-agent"]]

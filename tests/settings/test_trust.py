@@ -57,3 +57,8 @@ def test_a_check_does_not_vanish_with_the_file_that_set_it(herd, manager):
     assert "herdsman trust" in manager.receive("integration", outcome="blocked")["text"]
     assert manager.integrate_branch(branch="bad", expected_head=lead.head)["status"] == "confirmation_required"
     assert "has gone" in herd.ask("status")["warnings"][0]
+
+
+def test_status_warns_in_a_project_that_has_no_session_yet(herd):
+    herd.repo.write(".herdsman/config.toml", "[limits]\nleads = 2\n")
+    assert "herdsman trust" in herd.shell("status").stdout
