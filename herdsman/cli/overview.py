@@ -2,18 +2,23 @@
 
 import json
 from argparse import Namespace
+from contextlib import suppress
 
 from herdsman.cli.output import respond, table
 from herdsman.cli.surroundings import current_folder
 from herdsman.client.startup import connect
 from herdsman.model.answers import Answer
+from herdsman.model.errors import HerdsmanError
 from herdsman.model.text import counted
 
 _FOLLOW_SECONDS = 60
 
 
 def status(arguments: Namespace) -> None:
-    answer = connect().ask("status", all=arguments.all, folder=str(current_folder()))
+    folder = None
+    with suppress(HerdsmanError):  # typed in a worktree that has just been removed
+        folder = str(current_folder())
+    answer = connect().ask("status", all=arguments.all, folder=folder)
     sessions, work = answer["sessions"], answer["assignments"]
     parts = [
         _describe_project(project, sessions, work)

@@ -1,17 +1,17 @@
 """Where a command was typed, and whether a person is there to ask."""
 
-import os
 import sys
 from pathlib import Path
 
 from herdsman.cli.output import inert
+from herdsman.model.errors import Code, HerdsmanError
 
 
 def current_folder() -> Path:
     try:
         return Path.cwd()
-    except OSError:  # it was deleted, as a removed worktree is; whatever needs it will say so by name
-        return Path(os.environ.get("PWD", os.sep))
+    except OSError as error:
+        raise HerdsmanError(Code.NOT_FOUND, "The current folder no longer exists. Change to another.") from error
 
 
 def has_terminal() -> bool:

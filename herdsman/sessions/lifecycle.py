@@ -65,7 +65,7 @@ def end(tx: Tx, session: Session) -> None:
 
 def end_departed(tx: Tx) -> None:
     """End the attached sessions whose agent has exited without a word."""
-    for session in live_sessions(tx, Session.attached, Session.pid.is_not(None)):
+    for session in live_sessions(tx, Session.attached.is_(True), Session.pid.is_not(None)):
         if session.process and not ProcessId(*session.process).find():
             end(tx, session)
 
