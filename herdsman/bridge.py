@@ -19,6 +19,7 @@ from herdsman.client.startup import connect, ensure_hub
 from herdsman.home import Home
 from herdsman.model.environment import TOKEN
 from herdsman.model.errors import HerdsmanError
+from herdsman.model.json_text import object_in
 
 Message = dict[str, Any]
 
@@ -53,7 +54,7 @@ class _Bridge:
 
     def relay(self) -> None:
         for line in filter(bytes.strip, sys.stdin.buffer):
-            if not (message := _parse(line)):
+            if not (message := object_in(line.decode("utf-8-sig", errors="replace"))):
                 self._write(_failure(None, _PARSE_ERROR, "That line is not a JSON-RPC message."))
             elif message.get("method") == "notifications/cancelled":
                 self._abandon(json.dumps(_params(message).get("requestId")))
@@ -130,13 +131,6 @@ class _Bridge:
     def _write(self, message: Message) -> None:
         with self._changed, suppress(BrokenPipeError):
             print(json.dumps(message), flush=True)
-
-
-def _parse(line: bytes) -> Message | None:
-    with suppress(ValueError, RecursionError):
-        if isinstance(message := json.loads(line.decode("utf-8-sig", errors="replace")), dict):
-            return message
-    return None
 
 
 def _params(message: Message) -> Message:

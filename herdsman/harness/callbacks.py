@@ -6,7 +6,6 @@ from typing import Any
 from acp import schema
 
 from herdsman.harness.port import Listener, PermissionRequest, Said, ToolUse, Update, Usage
-from herdsman.model.text import well_formed
 
 _TELLING_FIELDS = ("title", "kind", "locations", "raw_input")
 _OVER = ("completed", "failed")
@@ -50,11 +49,11 @@ class Callbacks:
 def _translate(update: object) -> Update | None:
     match update:
         case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
-            return Said(well_formed(text))
+            return Said(text)
         case schema.ToolCallStart() | schema.ToolCallProgress():
             return ToolUse(
                 id=update.tool_call_id,
-                title=update.title and well_formed(update.title),
+                title=update.title,
                 starts=isinstance(update, schema.ToolCallStart),
                 running=update.status not in _OVER,
             )
@@ -64,14 +63,14 @@ def _translate(update: object) -> Update | None:
 
 
 def _request(call: schema.ToolCallUpdate) -> PermissionRequest:
-    title = well_formed(call.title or "a tool that it does not name")
+    title = call.title or "a tool that it does not name"
     command = call.raw_input.get("command") if isinstance(call.raw_input, dict) else None
     if isinstance(command, list):
         command = shlex.join(map(str, command))
     return PermissionRequest(
         title=title,
         kind=call.kind or ("other" if call.title or command else "unknown"),
-        paths=[well_formed(location.path) for location in call.locations or []],
+        paths=[location.path for location in call.locations or []],
         # Some harnesses give the command as the title only.
-        command=well_formed(str(command)) if command else title if call.kind == "execute" else None,
+        command=str(command) if command else title if call.kind == "execute" else None,
     )

@@ -8,6 +8,7 @@ import anyio
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
+from herdsman.model.json_text import object_in, well_formed_json
 from herdsman.model.limits import MIB
 
 _LONGEST_LINE_BYTES = 64 * MIB
@@ -41,9 +42,8 @@ class Pipes:
         with suppress(anyio.IncompleteRead, anyio.ClosedResourceError, anyio.DelimiterNotFound):
             while True:
                 line = await self._lines.receive_until(b"\n", _LONGEST_LINE_BYTES)
-                with suppress(ValueError, RecursionError):  # a banner
-                    if isinstance(message := json.loads(line.decode(errors="replace")), dict):
-                        return message
+                if (message := object_in(well_formed_json(line))) is not None:  # else a banner
+                    return message
         self.ended.set()
         return None
 

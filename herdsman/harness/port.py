@@ -4,8 +4,6 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from herdsman.model.text import well_formed
-
 
 @dataclass(frozen=True)
 class Program:
@@ -79,6 +77,6 @@ class FailureKind(Enum):
 
 class HarnessError(Exception):
     def __init__(self, message: str, kind: FailureKind = FailureKind.ERROR) -> None:
-        self.message = well_formed(message)
-        super().__init__(self.message)
+        super().__init__(message)
+        self.message = message
         self.kind = kind

@@ -1,6 +1,5 @@
 """The hub's HTTP face: /mcp for sessions' tools, /api/COMMAND for the person's commands."""
 
-import json
 import re
 from contextlib import suppress
 from http import HTTPStatus
@@ -15,13 +14,12 @@ from herdsman.door.door import Door
 from herdsman.door.inbox import Inbox
 from herdsman.hub.mcp_server import VISIT, Visit
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.json_text import object_in, well_formed_json
 from herdsman.model.limits import REQUEST_BYTES
-from herdsman.model.text import well_formed
 from herdsman.policy.questions import Person
 from herdsman.store.tables import Session
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
-_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 class _TurnedAwayError(HerdsmanError):
@@ -102,7 +100,6 @@ def _check_origin(request: Request) -> None:
 
 
 async def _read_body(request: Request) -> bytes:
-    """The body, as well-formed UTF-8, so that nothing further in has to doubt it."""
     too_large = _TurnedAwayError(
         HTTPStatus.REQUEST_ENTITY_TOO_LARGE, Code.TOO_LARGE, "A request may have 8 MiB at most."
     )
@@ -113,17 +110,12 @@ async def _read_body(request: Request) -> bytes:
         body += chunk
         if len(body) > REQUEST_BYTES:
             raise too_large
-    text = body.decode(errors="replace")
-    if _ESCAPED_SURROGATE.search(text):
-        with suppress(ValueError, RecursionError):
-            text = well_formed(json.dumps(json.loads(text), ensure_ascii=False))
-    return text.encode()
+    return well_formed_json(bytes(body)).encode()
 
 
 def _arguments(body: bytes) -> dict[str, object]:
-    with suppress(ValueError, RecursionError):
-        if isinstance(arguments := json.loads(body), dict):
-            return arguments
+    if (arguments := object_in(body)) is not None:
+        return arguments
     raise _TurnedAwayError(HTTPStatus.BAD_REQUEST, Code.INVALID_ARGUMENT, "The body must be one JSON object.")
 
 
