@@ -59,7 +59,7 @@ async def status(services: Services, arguments: Status) -> Answer:
             "approvals": [approvals.approval_row(approval) for approval in approvals.pending(tx)],
         }
 
-    roots = [None, *(project.root for project in projects), await _root_of(arguments.folder)]
+    roots = dict.fromkeys([None, *(project.root for project in projects), await _root_of(arguments.folder)])
     warnings = (warning for root in roots for warning in read_rulebook(services.home, root).warnings())
     return {**await services.store.run(look), "warnings": list(dict.fromkeys(warnings))}
 

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar, get_type_hints
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -26,7 +27,7 @@ class Tool:
     read_only: bool
     run: Callable[[Call, Any], Awaitable[Answer]]
 
-    @property
+    @cached_property
     def input_schema(self) -> dict[str, Any]:
         schema = self.arguments.model_json_schema(schema_generator=_Terse)
         return {key: value for key, value in schema.items() if key != "title"}

@@ -83,8 +83,10 @@ class Door:
             message = f"The running hub has no command `{name}`. It may be an older version: run `herdsman hub stop`."
             raise HerdsmanError(Code.NOT_FOUND, message)
         principal = session_subject(session) if session else Person()
-        context = Commanding(below_agent=await self._is_below_agent(pid))
-        verdict = self.services.rulebook(None).policies.decide(Question(principal, command.action, Hub(), context))
+        policies = self.services.rulebook(None).policies
+        if not (verdict := policies.foregone(principal, command.action)):
+            context = Commanding(below_agent=await self._is_below_agent(pid))
+            verdict = policies.decide(Question(principal, command.action, Hub(), context))
         if not verdict.allowed:
             raise PolicyDenialError(f"`herdsman {command.action.replace('_', ' ')}`", verdict)
         return await command.run(self.services, parse_arguments(command.arguments, arguments))

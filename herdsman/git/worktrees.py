@@ -74,7 +74,8 @@ class Worktrees:
 
 
 def find_entry(entries: list[Entry], path: Path) -> Entry | None:
-    return next((entry for entry in entries if entry.path == path.resolve()), None)
+    resolved = path.resolve()
+    return next((entry for entry in entries if entry.path == resolved), None)
 
 
 def _entry(fields: list[str]) -> Entry:

@@ -26,12 +26,13 @@ _GIT_LOCAL = {
     "GIT_WORK_TREE",
 }
 _OF_ONE_SESSION = {TOKEN, MARK, "HERDSMAN_MODEL", "HERDSMAN_SESSION", "HERDSMAN_URL", "CLAUDECODE", "PWD", "OLDPWD"}
+_NOT_INHERITED = _GIT_LOCAL | _OF_ONE_SESSION
 _HARMLESS = {"PATH", "LANG", "LANGUAGE", "TZ", "VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV"}
 
 
 def inheritable(environment: Mapping[str, str]) -> dict[str, str]:
     """Leave out what ties a process to the repository or the session that it was started from."""
-    return {name: value for name, value in environment.items() if name not in _GIT_LOCAL | _OF_ONE_SESSION}
+    return {name: value for name, value in environment.items() if name not in _NOT_INHERITED}
 
 
 def harmless(environment: Mapping[str, str]) -> dict[str, str]:

@@ -38,7 +38,7 @@ class Policies:
             raise HerdsmanError(Code.INVALID_ARGUMENT, self._problem_report())
 
     def decide(self, question: Question) -> Verdict:
-        if verdict := self._foregone(question.principal, question.action):
+        if verdict := self.foregone(question.principal, question.action):
             return verdict
         principal, resource = _entity(question.principal, "principal"), _entity(question.resource, "resource")
         request = {
@@ -54,7 +54,7 @@ class Policies:
 
     def foresee(self, principal: Principal, action: str) -> Verdict | None:
         """The verdict that every such call would get, or None where it depends on the call."""
-        return self._foregone(principal, action) or self._partial(principal, action)
+        return self.foregone(principal, action) or self._partial(principal, action)
 
     def offers(self, principal: Principal, action: str) -> bool:
         """Whether to list a tool. A broken file hides none, so that calling one can name the file."""
@@ -67,7 +67,8 @@ class Policies:
         open_rules = self._evaluate_partly(principal, action).diagnostics.nontrivial_residuals
         return "depends", f"On {', '.join(rule.name for key, rule in self.rules.items() if key in open_rules)}."
 
-    def _foregone(self, principal: Principal, action: str) -> Verdict | None:
+    def foregone(self, principal: Principal, action: str) -> Verdict | None:
+        """The verdict where no rule has a say, so that nothing need be found out about the call."""
         if isinstance(principal, Person) and action in _INALIENABLE:
             return Verdict(True, "No policy can deny the person this.")
         if self._problems:
