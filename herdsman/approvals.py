@@ -39,6 +39,10 @@ def pending_permissions(tx: Tx, session: Session) -> Sequence[Approval]:
     return pending(tx, Approval.session_id == session.id, Approval.kind == ApprovalKind.PERMISSION)
 
 
+def pending_removals(tx: Tx, assignment: Assignment) -> Sequence[Approval]:
+    return pending(tx, Approval.assignment_id == assignment.id, Approval.kind == ApprovalKind.REMOVE_WORKTREE)
+
+
 def denial(approval: Approval) -> str:
     return f'The person said no: "{approval.reason}"' if approval.reason else "The person said no."
 

@@ -5,11 +5,11 @@ from herdsman.assignments.lookup import retired_error, worktree_of
 from herdsman.git.worktrees import Entry, find_entry
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, WorktreeState
+from herdsman.model.states import ApprovalState, AssignmentState, WorktreeState
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Approval, Assignment
+from herdsman.store.tables import Assignment
 from herdsman.store.transaction import Tx
 from herdsman.workspace.local import Workspace
 
@@ -65,8 +65,7 @@ def retire(tx: Tx, assignment_id: str) -> None:
         assignment.worktree.state = WorktreeState.GONE
     if assignment.lead:
         lifecycle.end(tx, assignment.lead)
-    about_it = (Approval.assignment_id == assignment.id, Approval.kind == ApprovalKind.REMOVE_WORKTREE)
-    for approval in approvals.pending(tx, *about_it):
+    for approval in approvals.pending_removals(tx, assignment):
         approvals.close(tx, approval, ApprovalState.VOID, "The worktree is gone.")
     tx.record("work.retired", assignment.project, branch=assignment.branch)
     tx.wake(Topic.WORKTREE, assignment.id)

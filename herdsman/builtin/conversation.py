@@ -1,6 +1,5 @@
 """A conversation that is on disk after every step, so that a killed harness can take it up again."""
 
-import os
 import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +11,7 @@ from pydantic_ai import ModelMessage, ModelRequest, ModelResponse, ToolCallPart,
 from pydantic_ai.messages import repair_messages
 
 from herdsman.builtin.error_codes import NOT_FOUND
+from herdsman.home import write_private
 
 FORGOTTEN = (
     "[Older steps of this conversation were dropped here to fit the context. "
@@ -94,12 +94,7 @@ class Conversation:
 
     def save(self) -> None:
         """Not async, so that no cancel can come between a step and its record."""
-        draft = self.path.with_suffix(".draft")
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(_Saved(messages=self.messages, usd=self.usd).model_dump_json())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.path)
+        write_private(self.path, _Saved(messages=self.messages, usd=self.usd).model_dump_json())
 
     def _add(self, message: ModelMessage) -> None:
         self.messages.append(message)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from herdsman.git.checkout import Checkout
 from herdsman.git.command import BRANCHES, GitError, Output, run_git
 from herdsman.git.worktrees import Worktrees
 from herdsman.model.text import well_formed
@@ -27,7 +28,7 @@ class Repository:
 
     async def primary_branch(self) -> str | None:
         """The branch that the primary checkout has, unless it is detached."""
-        return (await self._ask("symbolic-ref", "--quiet", "HEAD")).text.removeprefix(BRANCHES) or None
+        return await Checkout(self.root).branch()
 
     async def branches(self, *, merged_into: str | None = None) -> dict[str, str]:
         """The head of each local branch."""

@@ -1,6 +1,5 @@
 """Runs policy test cases, which are TOML files."""
 
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,11 +40,9 @@ class Outcome:
 def run_cases(folder: Path, policies: Policies) -> Iterator[Outcome]:
     for file in sorted(folder.glob("*.toml")):
         try:
-            for case in _CaseFile.model_validate(tomllib.loads(read_source(file).text())).case:
+            for case in _CaseFile.model_validate(read_source(file).toml()).case:
                 for action in case.actions:
                     yield Outcome(file, f"{case.name} ({action})", _failure(case, action, policies))
-        except tomllib.TOMLDecodeError as error:
-            raise HerdsmanError(Code.INVALID_ARGUMENT, f"{file} is not valid TOML: {error}.") from error
         except ValidationError as error:
             problems = "; ".join(f"`{dotted(problem)}`: {reason(problem)}" for problem in error.errors())
             raise HerdsmanError(Code.INVALID_ARGUMENT, f"{file} has a case that is wrong. {problems}.") from error

@@ -9,7 +9,6 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.names import first_free
 from herdsman.model.roles import Role
 from herdsman.model.states import Activity, ApprovalState, AssignmentState, Lifecycle, TurnOutcome
-from herdsman.process.identity import ProcessId
 from herdsman.sessions.lookup import live_sessions, open_turn
 from herdsman.store.signals import Topic
 from herdsman.store.store import Store
@@ -66,7 +65,7 @@ def end(tx: Tx, session: Session) -> None:
 def end_departed(tx: Tx) -> None:
     """End the attached sessions whose agent has exited without a word."""
     for session in live_sessions(tx, Session.attached.is_(True), Session.pid.is_not(None)):
-        if session.process and not ProcessId(*session.process).find():
+        if session.process and not session.process.find():
             end(tx, session)
 
 

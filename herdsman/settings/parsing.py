@@ -1,7 +1,6 @@
 """Turns settings files into `Settings`, or says which file and key are wrong."""
 
 import functools
-import tomllib
 from typing import Any
 
 from pydantic import ValidationError
@@ -22,11 +21,9 @@ def parse_settings(*sources: Source) -> Settings:
 
 
 def _checked_table(source: Source) -> Table:
+    table = source.toml()
     try:
-        table = tomllib.loads(source.text())
         Settings.model_validate(table, strict=True)
-    except tomllib.TOMLDecodeError as error:
-        raise HerdsmanError(Code.INVALID_ARGUMENT, f"{source.path} is not valid TOML: {error}.") from error
     except ValidationError as error:
         problems = " ".join(map(_describe, error.errors()))
         raise HerdsmanError(Code.INVALID_ARGUMENT, f"{source.path}: {problems}") from error

@@ -1,8 +1,10 @@
 """The files that configure a project, read afresh for each call so that edits need no restart."""
 
 import hashlib
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from herdsman.model.errors import Code, HerdsmanError
 
@@ -23,6 +25,12 @@ class Source:
         except UnicodeDecodeError as error:
             raise HerdsmanError(Code.INVALID_ARGUMENT, f"{self.path} is not UTF-8 text. Save it as UTF-8.") from error
         raise HerdsmanError(Code.INVALID_ARGUMENT, f"Cannot read {self.path}: {self.problem}.")
+
+    def toml(self) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self.text())
+        except tomllib.TOMLDecodeError as error:
+            raise HerdsmanError(Code.INVALID_ARGUMENT, f"{self.path} is not valid TOML: {error}.") from error
 
     @property
     def version(self) -> str:

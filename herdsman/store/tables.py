@@ -24,6 +24,7 @@ from herdsman.model.states import (
     WorktreeState,
     may_move,
 )
+from herdsman.process.identity import ProcessId
 from herdsman.store.columns import Folder, Serial, Unicode
 
 _IDS_ARE_NEVER_REUSED = {"sqlite_autoincrement": True}
@@ -130,8 +131,8 @@ class Session(Row):
     )
 
     @property
-    def process(self) -> tuple[int, float] | None:
-        return None if self.pid is None or self.pid_started is None else (self.pid, self.pid_started)
+    def process(self) -> ProcessId | None:
+        return None if self.pid is None or self.pid_started is None else ProcessId(self.pid, self.pid_started)
 
     @property
     def position(self) -> Position:

@@ -7,7 +7,6 @@ from sqlalchemy import select
 
 from herdsman.delivery.mailbox import has_work
 from herdsman.model.states import Activity, Lifecycle, TurnOutcome
-from herdsman.process.identity import ProcessId
 from herdsman.services import Services
 from herdsman.sessions.lifecycle import close_turn
 from herdsman.sessions.tokens import issue_token
@@ -27,8 +26,7 @@ async def _step(services: Services, session_id: str) -> float | None:
         return None
     if session.launched:  # by a hub that was killed
         await store.run(_disown, session_id)
-        root = ProcessId(*session.process) if session.process else None
-        await Workspace(session.folder).end_leftovers(services.mark(session_id), root)
+        await Workspace(session.folder).end_leftovers(services.mark(session_id), session.process)
         await store.run(_end_launch, session_id)
     if delay := seconds_until_retry(session):
         return delay

@@ -35,8 +35,7 @@ async def remove_worktree(call: Call, arguments: OnBranch) -> Answer:
             begin_removal(tx, assignment, entry.head, ignored)
             return None
 
-        about_it = (Approval.assignment_id == assignment.id, Approval.kind == ApprovalKind.REMOVE_WORKTREE)
-        for earlier in approvals.pending(tx, *about_it):
+        for earlier in approvals.pending_removals(tx, assignment):
             if earlier.head == entry.head and set(ignored) <= set(earlier.ignored or ()):
                 return earlier
             approvals.close(tx, earlier, ApprovalState.VOID, "The worktree has a new commit or new ignored files.")
