@@ -1,8 +1,12 @@
+import os
+from unittest import mock
+
 import pytest
 
 pytest.register_assert_rewrite("tests.rig")
 
 from tests.rig.herd import Herd  # noqa: E402
+from tests.rig.waiting import Latch  # noqa: E402
 
 
 @pytest.fixture
@@ -21,6 +25,18 @@ def herd(cold_herd):
 @pytest.fixture
 def manager(herd):
     return herd.join("manager")
+
+
+@pytest.fixture
+def repo(cold_herd):
+    """A repository for code that runs Git in this process, away from the developer's own Git settings."""
+    with mock.patch.dict(os.environ, cold_herd.environment, clear=True):
+        yield cold_herd.repo
+
+
+@pytest.fixture
+def latch(herd):
+    return Latch(herd.root)
 
 
 @pytest.fixture

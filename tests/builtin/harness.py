@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import acp
 import anyio
-import psutil
 from acp import schema
 
 from herdsman.demo.model_server import Reply, ToolCall
@@ -27,13 +26,6 @@ async def sleeper_in(folder):
     file = folder / "sleeper.pid"
     await until(lambda: file.exists() and file.read_text().endswith("\n"))
     return int(file.read_text())
-
-
-def has_ended(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def calls(name, **arguments):

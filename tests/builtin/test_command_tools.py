@@ -6,7 +6,8 @@ import pytest
 
 from herdsman.builtin.command_tools import Search, Shell
 from herdsman.builtin.tool import MAX_OUTPUT, ToolError
-from tests.builtin.harness import SLEEPER, has_ended, sleeper_in, until
+from tests.builtin.harness import SLEEPER, sleeper_in, until
+from tests.rig.waiting import is_running
 
 pytestmark = pytest.mark.anyio
 
@@ -39,7 +40,7 @@ async def test_a_timeout_ends_even_children_that_ignore_sigterm(run, tmp_path):
         await run(Shell(command=f"trap '' TERM; echo so far; {SLEEPER}; wait", timeout=0.5))
 
     pid = await sleeper_in(tmp_path)
-    await until(lambda: has_ended(pid))
+    await until(lambda: not is_running(pid))
 
 
 async def test_a_cancel_ends_the_children(run, tmp_path):
@@ -48,14 +49,14 @@ async def test_a_cancel_ends_the_children(run, tmp_path):
         pid = await sleeper_in(tmp_path)
         tasks.cancel_scope.cancel()
 
-    await until(lambda: has_ended(pid))
+    await until(lambda: not is_running(pid))
 
 
 async def test_a_background_child_ends_with_its_command(run, tmp_path):
     assert await run(Shell(command=f"{SLEEPER}; echo started", timeout=10)) == "started\n"
 
     pid = await sleeper_in(tmp_path)
-    await until(lambda: has_ended(pid))
+    await until(lambda: not is_running(pid))
 
 
 async def test_a_child_that_left_the_group_and_holds_the_pipe_is_not_waited_for(run):

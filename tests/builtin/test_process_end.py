@@ -2,7 +2,8 @@ import anyio
 import pytest
 
 from herdsman.demo.model_server import Reply, ToolCall
-from tests.builtin.harness import PATIENCE, SLEEPER, calls, has_ended, sleeper_in, start_harness, until
+from tests.builtin.harness import PATIENCE, SLEEPER, calls, sleeper_in, start_harness, until
+from tests.rig.waiting import is_running
 
 pytestmark = pytest.mark.anyio
 
@@ -18,7 +19,7 @@ async def end_during_a_command(end, harness, session, folder):
         tasks.start_soon(prompt)
         pid = await sleeper_in(folder)
         end()
-    await until(lambda: has_ended(pid))
+    await until(lambda: not is_running(pid))
     (folder / "sleeper.pid").unlink()
     with anyio.fail_after(PATIENCE):
         return await harness.process.wait()

@@ -12,7 +12,8 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import CallToolResult, TextContent
 
 from herdsman.demo.model_server import Failure, Reply, ToolCall
-from tests.builtin.harness import PATIENCE, SLEEPER, calls, has_ended, sleeper_in, until
+from tests.builtin.harness import PATIENCE, SLEEPER, calls, sleeper_in, until
+from tests.rig.waiting import is_running
 
 pytestmark = pytest.mark.anyio
 
@@ -225,7 +226,7 @@ async def test_a_cancel_ends_a_command_and_the_model_is_told_next_turn(harness, 
     await harness.prompt(session)
 
     pid = await sleeper_in(tmp_path)
-    await until(lambda: has_ended(pid))
+    await until(lambda: not is_running(pid))
     assert "interrupted" in model.last_saw("tool")[0]
 
 

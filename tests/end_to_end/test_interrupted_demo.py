@@ -1,33 +1,20 @@
 import signal
 import sys
-import time
-from contextlib import suppress
 
 import psutil
 import pytest
 
+from tests.rig.waiting import is_running, until
+
 PATIENCE = 60
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.01)
-
-
 def as_its_hub_starts(demo):
-    wait_until(psutil.Process(demo.pid).children)
+    until(psutil.Process(demo.pid).children)
 
 
 def as_its_leads_start(demo):
     assert any("task to receipt" in line for line in demo.stderr)
-
-
-def is_running(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 @pytest.mark.parametrize(("moment", "how"), [(as_its_hub_starts, signal.SIGINT), (as_its_leads_start, signal.SIGTERM)])
@@ -46,4 +33,4 @@ def test_an_interrupted_demo_leaves_no_process_and_no_file(person, moment, how):
     assert demo.returncode == 128 + how
     assert "Traceback" not in stderr
     assert set(person.home.rglob("*")) == belongings
-    wait_until(lambda: not any(map(is_running, started)))  # the hub lets go of its home just before it exits
+    until(lambda: not any(is_running(each.pid) for each in started))  # the hub lets go of its home just before it exits

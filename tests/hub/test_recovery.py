@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.rig.waiting import Latch, is_running, refused
+from tests.rig.waiting import is_running, refused
 
 
 @pytest.mark.parametrize("halt", ["kill_hub", "stop_hub"])
@@ -29,8 +29,7 @@ def test_an_unfinished_turn_comes_again_in_a_new_process_and_reports_once(herd, 
     assert [message["text"] for message in manager.pending()] == ["Working."]
 
 
-def test_what_a_harness_started_does_not_outlive_a_killed_hub(herd, manager):
-    latch = Latch(herd.root)
+def test_what_a_harness_started_does_not_outlive_a_killed_hub(herd, manager, latch):
     command = ["sh", "-c", '(sh -c "$0" &); cat >/dev/null', latch.line]
     herd.configure(f"[harnesses.parent]\ncommand = {json.dumps(command)}")
     manager.delegate_work(task="Work.", branch="work", harness="parent")
@@ -59,8 +58,7 @@ def test_accepted_messages_survive_in_order(herd, manager):
     assert [message["text"] for message in manager.pending()] == [str(number) for number in range(20)]
 
 
-def test_a_daemon_that_a_git_hook_started_is_not_ours_to_end(herd, manager):
-    latch = Latch(herd.root)
+def test_a_daemon_that_a_git_hook_started_is_not_ours_to_end(herd, manager, latch):
     detach = f"import os; os.setsid(); os.execv('/bin/sh', ['sh', '-c', {latch.line!r}])"
     herd.repo.hook("post-checkout", f"{sys.executable} -c {shlex.quote(detach)} &")
     herd.lead(manager)

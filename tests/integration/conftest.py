@@ -1,7 +1,5 @@
 import pytest
 
-from tests.rig.waiting import Latch
-
 
 @pytest.fixture
 def lead(herd, manager):
@@ -26,8 +24,3 @@ def merge(manager, request_merge):
         return message
 
     return run
-
-
-@pytest.fixture
-def latch(herd):
-    return Latch(herd.root)

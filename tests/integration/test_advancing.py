@@ -1,6 +1,4 @@
-import os
 import subprocess
-from unittest import mock
 
 import pytest
 
@@ -12,9 +10,8 @@ pytestmark = pytest.mark.anyio
 
 
 @pytest.fixture
-def repo(cold_herd):
+def repo(repo):
     """`main` is checked out. `checked` is one commit ahead: it edits, adds and deletes."""
-    repo = cold_herd.repo
     repo.write("doomed.txt")
     repo.write("other.txt")
     repo.git("add", ".")
@@ -26,8 +23,7 @@ def repo(cold_herd):
     repo.git("add", ".")
     repo.commit("README.md", "merged\n")
     repo.git("switch", "main")
-    with mock.patch.dict(os.environ, repo.environment, clear=True):
-        yield repo
+    return repo
 
 
 def type_in(repo, script):

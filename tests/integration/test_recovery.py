@@ -1,6 +1,3 @@
-import os
-import signal
-
 import pytest
 
 from tests.rig.waiting import is_running, until
@@ -55,12 +52,7 @@ def test_a_crash_while_git_is_at_work_merges_once(herd, manager, lead, request_m
     herd.merge_unasked(check="true", strategy="squash")
     herd.repo.hook(hook, f"if {when}; then {latch.line}; fi")
     request_merge(lead)
-    held = latch.wait()
-    herd.kill_hub()
-    if git_dies_too:
-        os.killpg(os.getpgid(held), signal.SIGTERM)
-    latch.release()
-    herd.start_hub()
+    held = herd.crash_at(latch, git_dies_too=git_dies_too)
 
     assert_merged_once(herd, manager, lead)
     assert not is_running(held)

@@ -101,6 +101,16 @@ class Herd:
         self.kill_hub()
         self.start_hub()
 
+    def crash_at(self, latch, *, git_dies_too=False):
+        """Crash while a hook holds Git at the latch. Return the pid of that hook."""
+        held = latch.wait()
+        self.kill_hub()
+        if git_dies_too:
+            os.killpg(os.getpgid(held), signal.SIGTERM)
+        latch.release()
+        self.start_hub()
+        return held
+
     def ask(self, command, **arguments):
         """One of the person's commands, without the cost of a process."""
         return Connection(self.home.read_address()).ask(command, **arguments)

@@ -1,7 +1,7 @@
 import pytest
 
 from herdsman.workspace.local import Workspace
-from tests.rig.waiting import Latch, is_running, refused
+from tests.rig.waiting import is_running, refused
 
 
 @pytest.fixture
@@ -39,8 +39,7 @@ def test_a_failing_setup_pauses_the_work_and_a_resume_runs_it_again(herd, manage
     assert lead.folder.has("ready")
 
 
-def test_stopping_a_lead_ends_its_setup(herd, manager):
-    latch = Latch(herd.root)
+def test_stopping_a_lead_ends_its_setup(herd, manager, latch):
     herd.configure(f'[worktrees]\nsetup = "{latch.line}"')
     assert manager.delegate_work(task="Do the work.", branch="work")["state"] == "active"
     setup = latch.wait()

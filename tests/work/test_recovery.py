@@ -1,15 +1,8 @@
-import os
-import signal
 from contextlib import closing
 
 import pytest
 
-from tests.rig.waiting import Latch, is_running, until
-
-
-@pytest.fixture
-def latch(herd):
-    return Latch(herd.root)
+from tests.rig.waiting import is_running, until
 
 
 @pytest.mark.parametrize("git_dies_too", [False, True])
@@ -17,12 +10,7 @@ def latch(herd):
 def test_a_crash_while_a_worktree_is_cut_ends_with_one_worktree_and_one_lead(herd, manager, latch, hook, git_dies_too):
     herd.repo.hook(hook, latch.line)
     with closing(manager.post("tools/call", name="delegate_work", arguments={"task": "Do it.", "branch": "work"})):
-        held = latch.wait()
-        herd.kill_hub()
-    if git_dies_too:
-        os.killpg(os.getpgid(held), signal.SIGTERM)
-    latch.release()
-    herd.start_hub()
+        held = herd.crash_at(latch, git_dies_too=git_dies_too)
 
     lead = herd.launch_of()
     assert lead.receive("task")["text"] == "Do it."
@@ -35,10 +23,7 @@ def test_a_crash_while_a_worktree_is_cut_ends_with_one_worktree_and_one_lead(her
 def test_a_cut_that_cannot_be_finished_after_a_crash_is_undone_and_reported(herd, manager, latch):
     herd.repo.hook("post-checkout", f"{latch.line}; exit 1")
     with closing(manager.post("tools/call", name="delegate_work", arguments={"task": "Do it.", "branch": "work"})):
-        latch.wait()
-        herd.kill_hub()
-    latch.release()
-    herd.start_hub()
+        herd.crash_at(latch)
 
     manager.receive("result", branch="work", outcome="failed")
     assert herd.work()["state"] == "retired"

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.rig.waiting import Latch, is_running, refused
+from tests.rig.waiting import is_running, refused
 
 MERGED_WORK_MAY_GO = """
 permit (principal, action == Action::"remove_worktree_unasked", resource) when { context.merged };
@@ -89,8 +89,7 @@ def test_a_new_commit_voids_the_approval(herd, manager, lead):
     assert lead.folder.has("still-more.txt")
 
 
-def test_what_a_lead_saves_as_it_is_stopped_is_not_lost(herd, manager):
-    latch = Latch(herd.root)
+def test_what_a_lead_saves_as_it_is_stopped_is_not_lost(herd, manager, latch):
     herd.configure(f"[worktrees]\nsetup = \"trap 'touch rescued.txt; exit' TERM; {latch.line}\"")
     manager.delegate_work(task="Do the work.", branch="work")
     latch.wait()
