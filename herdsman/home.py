@@ -32,6 +32,8 @@ class Home:
         self.crash_log = path / "hub.stderr"
         self.worktrees = path / "worktrees"
         self.scratch = path / "scratch"
+        self.harnesses = path / "harnesses"
+        self.launches = path / "launches"
         self.trust = path / "trust.json"
         self.hub_lock = path / "hub.lock"
         self.start_lock = path / "start.lock"

@@ -9,6 +9,7 @@ from typing import TypeVar
 import anyio
 
 from herdsman.git.repository import Repository
+from herdsman.harness.choice import Programs
 from herdsman.home import Address, Home
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
@@ -19,6 +20,8 @@ from herdsman.store.tables import Project, Session
 from herdsman.store.transaction import Tx
 
 T = TypeVar("T")
+
+_STARTS_AT_ONCE = max(3, os.cpu_count() or 0)
 
 
 class Environments:
@@ -44,6 +47,7 @@ class Services:
     stopping: anyio.Event = field(default_factory=anyio.Event)
     _repositories: dict[Path, Repository] = field(default_factory=dict)
     _locks: dict[str, anyio.Lock] = field(default_factory=dict)
+    _starts: dict[str, anyio.Semaphore] = field(default_factory=dict)
 
     def stop(self) -> None:
         self.stopping.set()
@@ -68,6 +72,17 @@ class Services:
     def cutting(self, project: Project) -> anyio.Lock:
         """Held from the look at a project's branches until the new worktree is there."""
         return self._locks.setdefault(project.id, anyio.Lock())
+
+    def installing(self, harness: str) -> anyio.Lock:
+        return self._locks.setdefault(f"install {harness}", anyio.Lock())
+
+    def starting(self, harness: str) -> anyio.Semaphore:
+        """Many at once starve each other past the time that a start is given."""
+        return self._starts.setdefault(harness, anyio.Semaphore(_STARTS_AT_ONCE))
+
+    def programs(self, session: Session) -> Programs:
+        """The harnesses that a session can run, or can give to those that it starts."""
+        return Programs(self.home, self.rulebook(session.project).settings, self.environments.of(session))
 
     def unexpected_failure(self) -> HerdsmanError:
         return HerdsmanError(Code.UNAVAILABLE, f"The hub failed unexpectedly. The cause is in {self.home.log}.")

@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 from unittest import mock
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 pytest.register_assert_rewrite("tests.rig")
 
 from tests.rig.herd import Herd  # noqa: E402
+from tests.rig.terminal import Terminal  # noqa: E402
 from tests.rig.waiting import Latch  # noqa: E402
 
 
@@ -37,6 +39,12 @@ def repo(cold_herd):
 @pytest.fixture
 def latch(herd):
     return Latch(herd.root)
+
+
+@pytest.fixture
+def terminal():
+    with closing(Terminal()) as terminal:
+        yield terminal
 
 
 @pytest.fixture

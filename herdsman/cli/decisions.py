@@ -4,10 +4,9 @@ import textwrap
 from argparse import Namespace
 
 from herdsman.cli.output import respond, warn
-from herdsman.cli.surroundings import ask, current_folder, has_terminal
+from herdsman.cli.surroundings import confirm, current_folder
 from herdsman.client.startup import connect
 from herdsman.model.answers import Answer
-from herdsman.model.errors import Code, HerdsmanError
 
 _AFTER_APPROVAL = {
     "integrate": "The branch is queued, and merges if its check passes.",
@@ -25,7 +24,7 @@ def approve(arguments: Namespace) -> None:
     hub = connect()
     if not arguments.yes:
         warn(describe_approval(hub.ask("review", id=arguments.id)))
-        _confirm("Approve?")
+        confirm("Approve?")
     row = hub.ask("approve", id=arguments.id)
     respond(arguments, row, f"Approved {row['id']}. {_AFTER_APPROVAL[row['kind']]}")
 
@@ -41,7 +40,7 @@ def trust(arguments: Namespace) -> None:
     for file in files:
         warn(f"{file['path']}\n{textwrap.indent(file['text'].rstrip(), '  | ', lambda line: True)}\n")
     if files and not arguments.yes:
-        _confirm("Commands in these files will run as you. Trust this version of them?")
+        confirm("Commands in these files will run as you. Trust this version of them?")
     answer = hub.ask("trust", folder=folder, versions=[file["version"] for file in files])
     respond(arguments, answer, "Trusted, until they change." if files else "Nothing here needs trust.")
 
@@ -54,10 +53,3 @@ def describe_approval(row: Answer) -> str:
 def describe_approvals(rows: list[Answer]) -> str:
     advice = ["Answer with `herdsman approve ID` or `herdsman deny ID`."] if rows else []
     return "\n".join([*map(describe_approval, rows), *advice])
-
-
-def _confirm(question: str) -> None:
-    if not has_terminal():
-        raise HerdsmanError(Code.INVALID_ARGUMENT, "There is no terminal to ask on. To go ahead, add --yes.")
-    if ask(f"{question} [y/N]").lower() not in ("y", "yes"):
-        raise HerdsmanError(Code.DENIED, "You did not say yes, so nothing changed.")

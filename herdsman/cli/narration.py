@@ -55,12 +55,6 @@ class Narrator:
 
 def _describe(event: Answer) -> tuple[str, str] | None:
     match event:
-        case {"type": "session.appeared", "role": "manager", "name": name}:
-            return name, "started"
-        case {"type": "session.answered", "name": name, "excerpt": text}:
-            return name, text
-        case {"type": "session.retrying", "name": name, "seconds": seconds, "reason": reason}:
-            return name, f"tries again in {seconds} s: {reason}"
         case {"type": "integration.queued", "branch": branch}:
             return branch, "queued to merge"
         case {"type": "integration.started", "branch": branch, "check": str(check)}:
@@ -71,6 +65,21 @@ def _describe(event: Answer) -> tuple[str, str] | None:
             return "needs you", f"work is held up: {reason}"
         case {"type": "message.queued"}:
             return _describe_message(event)
+    return _describe_session(event)
+
+
+def _describe_session(event: Answer) -> tuple[str, str] | None:
+    match event:
+        case {"type": "session.appeared", "role": "manager", "name": name}:
+            return name, "started"
+        case {"type": "session.launched", "resumed": False, "name": name, "harness": harness, "model": model}:
+            return name, f"runs on {harness}, with {model or 'its own choice of model'}"
+        case {"type": "session.answered", "name": name, "excerpt": text}:
+            return name, text
+        case {"type": "session.retrying", "name": name, "seconds": seconds, "reason": reason}:
+            return name, f"tries again in {seconds} s: {reason}"
+        case {"type": "session.stalled", "name": name, "reason": reason}:
+            return name, f"is held up. {reason}"
     return None
 
 

@@ -41,6 +41,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_sessions(commands)
     _add_decisions(commands)
     _add_overview(commands)
+    _add_harnesses(commands)
     _add_policy(commands.group("policy", "Check, test and explain the policies. These need no hub."))
     _add_hub(commands.group("hub", "Start, stop or ask the hub."))
     return parser
@@ -68,9 +69,19 @@ def _add_sessions(commands: _Commands) -> None:
 
     say = commands.add("say", "sessions.say", "Speak to a session, as the person.")
     stop = commands.add("stop", "sessions.stop", "End a session, or pause an assigned Lead.")
-    for command in (say, stop):
+    compact = commands.add("compact", "sessions.compact", "Have an idle session summarize its conversation.")
+    for command in (say, stop, compact):
         command.add_argument("session", metavar="SESSION", help="an ID or an exact name")
     say.add_argument("text", metavar="TEXT")
+    compact.add_argument("instructions", nargs="?", default="", metavar="INSTRUCTIONS", help="what to keep")
+
+
+def _add_harnesses(commands: _Commands) -> None:
+    doctor = commands.add("doctor", "doctor.doctor", "Check Git, the hub, its store, the policies and each harness.")
+    doctor.add_argument("harnesses", nargs="*", metavar="HARNESS", help="default: all of them")
+    install = commands.add("install", "harnesses.install", "Install a harness's tested version under the hub's home.")
+    install.add_argument("harness", metavar="HARNESS", help="claude, codex, opencode, gemini or pi")
+    install.add_argument("--yes", action="store_true", help="do not ask; needed where there is no terminal")
 
 
 def _add_decisions(commands: _Commands) -> None:

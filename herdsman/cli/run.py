@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from herdsman.cli.decisions import describe_approval, describe_approvals
+from herdsman.cli.harnesses import ask_with_harness
 from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, warn
 from herdsman.cli.overview import work_table
@@ -46,7 +47,7 @@ def run(arguments: Namespace) -> Exit:
 
 
 def give_goal(home: Home, folder: Path, goal: str | None) -> Answer:
-    begun = connect(home).ask("run", goal=goal, folder=str(folder), environment=dict(os.environ))
+    begun = ask_with_harness(connect(home), "run", goal=goal, folder=str(folder), environment=dict(os.environ))
     for warning in begun["warnings"]:
         warn(warning)
     if begun["manager"]["attached"]:

@@ -1,8 +1,9 @@
-"""start, join, mcp, say and stop."""
+"""start, join, mcp, say, compact and stop."""
 
 import os
 from argparse import Namespace
 
+from herdsman.cli.harnesses import ask_with_harness
 from herdsman.cli.output import respond
 from herdsman.cli.surroundings import current_folder
 from herdsman.client.startup import connect
@@ -11,7 +12,7 @@ from herdsman.home import Home
 
 def start(arguments: Namespace) -> None:
     choices = {"task": arguments.task, "harness": arguments.harness, "model": arguments.model}
-    row = connect().ask("start", **_newcomer(arguments), **choices)
+    row = ask_with_harness(connect(), "start", **_newcomer(arguments), **choices)
     respond(
         arguments, row, f"Started {row['name']} ({row['session']}). Speak to it with `herdsman say {row['name']} TEXT`."
     )
@@ -38,6 +39,11 @@ def say(arguments: Namespace) -> None:
     receiver = answer["receiver"]
     delay = ", which is paused and reads it when it is resumed" if receiver["status"] == "paused" else ""
     respond(arguments, answer, f"Queued {answer['id']} for {receiver['name']}{delay}.")
+
+
+def compact(arguments: Namespace) -> None:
+    row = connect().ask("compact", session=arguments.session, instructions=arguments.instructions)
+    respond(arguments, row, f"Compacted {row['name']} ({row['session']}).")
 
 
 def stop(arguments: Namespace) -> None:

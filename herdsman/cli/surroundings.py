@@ -25,3 +25,10 @@ def ask(question: str) -> str:
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed before the question is no answer to it
     print(inert(question), end=" ", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip()
+
+
+def confirm(question: str) -> None:
+    if not has_terminal():
+        raise HerdsmanError(Code.INVALID_ARGUMENT, "There is no terminal to ask on. To go ahead, add --yes.")
+    if ask(f"{question} [y/N]").lower() not in ("y", "yes"):
+        raise HerdsmanError(Code.DENIED, "You did not say yes, so nothing changed.")

@@ -18,6 +18,7 @@ class RefusalError(HerdsmanError):
     def __init__(self, answer: Answer) -> None:
         super().__init__(Code(answer["error"]["code"]), answer["error"]["message"])
         self.hub = answer["hub"]
+        self.missing_harness: str | None = answer["error"].get("install")
 
 
 class HubGoneError(HerdsmanError):

@@ -15,7 +15,7 @@ from herdsman.commands.sessions import Newcomer, admit_newcomer, tell
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import Text
 from herdsman.door.declarations import command
-from herdsman.harness.catalog import choose_program
+from herdsman.harness.choice import Programs
 from herdsman.integration.queue import queued_in
 from herdsman.model.answers import Answer
 from herdsman.model.clock import now
@@ -53,7 +53,8 @@ async def run(services: Services, arguments: Run) -> Answer:
     settings = rulebook.check()
     if arguments.goal:
         await check_ready_for_work(location, settings)
-    choose_program(services.home, settings, Role.LEAD, None, None)
+    programs = Programs(services.home, settings, arguments.environment)
+    programs.choose(Role.LEAD)
 
     def give_goal(tx: Tx) -> Answer:
         since = tx.scalar(select(func.max(Event.seq))) or 0
@@ -63,7 +64,7 @@ async def run(services: Services, arguments: Run) -> Answer:
             if not arguments.goal:
                 message = f'{location.root} has no Manager to come back to. Start one with `herdsman run "GOAL"`.'
                 raise HerdsmanError(Code.NOT_FOUND, message)
-            choose_program(services.home, settings, Role.MANAGER, None, None)
+            programs.choose(Role.MANAGER)
             newcomer = Newcomer(folder=location.root, environment=arguments.environment, role=Role.MANAGER)
             manager = admit_newcomer(tx, services, newcomer, location)
         if manager.lifecycle is Lifecycle.PAUSED:  # it had failed, and this shell may hold the cure, such as a key

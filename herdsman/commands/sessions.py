@@ -1,4 +1,4 @@
-"""Starts, joins, speaks to and stops sessions."""
+"""Starts, joins, speaks to, compacts and stops sessions."""
 
 from typing import Annotated, Literal
 
@@ -9,7 +9,7 @@ from herdsman.delivery import mailbox
 from herdsman.door.arguments import Text, Word
 from herdsman.door.declarations import command
 from herdsman.git.location import Location, locate
-from herdsman.harness.catalog import choose_program
+from herdsman.harness.choice import Programs
 from herdsman.model.answers import Answer
 from herdsman.model.environment import harmless
 from herdsman.model.messages import Kind
@@ -20,7 +20,7 @@ from herdsman.model.states import Lifecycle
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.process.identity import identify
 from herdsman.services import Services
-from herdsman.sessions import lifecycle
+from herdsman.sessions import compaction, lifecycle
 from herdsman.sessions.lookup import ended_error, find_session, live_sessions, unknown_session_error
 from herdsman.sessions.rows import session_row
 from herdsman.sessions.tokens import issue_token
@@ -52,13 +52,17 @@ class Say(OnSession):
     text: Text
 
 
+class Compact(OnSession):
+    instructions: str = ""
+
+
 @command()
 async def start(services: Services, arguments: Start) -> Answer:
     location = await _locate(arguments)
     settings = read_rulebook(services.home, location.root if location else None).check()
     if location and arguments.role is Role.MANAGER:
         await check_ready_for_work(location, settings)
-    choose_program(services.home, settings, arguments.role, arguments.harness, arguments.model)
+    Programs(services.home, settings, arguments.environment).choose(arguments.role, arguments.harness, arguments.model)
 
     def admit(tx: Tx) -> Answer:
         session = admit_newcomer(tx, services, arguments, location, harness=arguments.harness, model=arguments.model)
@@ -107,6 +111,15 @@ async def stop(services: Services, arguments: OnSession) -> Answer:
     session = await services.store.run(halt)
     await lifecycle.wait_until_stopped(services.store, session)
     return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, session.id)))
+
+
+@command()
+async def compact(services: Services, arguments: Compact) -> Answer:
+    request = await services.store.run(
+        lambda tx: compaction.request(tx, _session(tx, arguments.session), arguments.instructions)
+    )
+    await compaction.wait_for(services, request)
+    return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
 
 
 def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location | None, **more: object) -> Session:

@@ -103,6 +103,10 @@ def carried_by(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:
     return tx.scalars(_queued_for(session).where(Message.in_flight, Message.turn_id == turn.id)).all()
 
 
+def in_flight(tx: Tx, ids: Iterable[str]) -> Sequence[Message]:
+    return tx.scalars(select(Message).where(Message.id.in_(ids), Message.in_flight).order_by(Message.id)).all()
+
+
 def hand_over(messages: Iterable[Message], session: Session, turn: Turn | None) -> list[Envelope]:
     envelopes = []
     for message in messages:
@@ -125,6 +129,13 @@ def take_back(tx: Tx, messages: Iterable[Message], session: Session) -> None:
     for message in messages:
         message.in_flight = False
         tx.wake(Topic.MAIL, session.id)
+
+
+def take_back_unseen(tx: Tx, messages: Sequence[Message], session: Session) -> None:
+    """For a handover that is known to have come to nothing, so that the next is no redelivery."""
+    for message in messages:
+        message.handovers -= 1
+    take_back(tx, messages, session)
 
 
 def take_back_all(tx: Tx) -> None:

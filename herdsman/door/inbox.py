@@ -1,12 +1,11 @@
 """Messages that ride on a tool's result."""
 
-from sqlalchemy import select
-
 from herdsman.delivery import mailbox
+from herdsman.harness.catalog import entry_of
 from herdsman.model.messages import Envelope
 from herdsman.model.states import Lifecycle
 from herdsman.sessions.lookup import open_turn
-from herdsman.store.tables import Message, Session
+from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
 
@@ -22,7 +21,8 @@ class Inbox:
     def collect(self, tx: Tx) -> list[Envelope]:
         session = tx.get_one(Session, self._session_id)
         turn = None if session.attached else open_turn(tx, session)
-        if not self._settled and session.lifecycle is Lifecycle.LIVE and (session.attached or turn):
+        reads_results = session.attached or (turn and entry_of(session.conversation_harness).inbox)
+        if not self._settled and session.lifecycle is Lifecycle.LIVE and reads_results:
             self.envelopes += mailbox.hand_over(mailbox.waiting(tx, session), session, turn)
         return self.envelopes
 
@@ -36,8 +36,7 @@ class Inbox:
         if not self.envelopes:
             return
         session = tx.get_one(Session, self._session_id)
-        ids = [envelope.attributes["id"] for envelope in self.envelopes]
-        messages = tx.scalars(select(Message).where(Message.id.in_(ids), Message.in_flight)).all()
+        messages = mailbox.in_flight(tx, [envelope.attributes["id"] for envelope in self.envelopes])
         if not arrived:
             mailbox.take_back(tx, messages, session)
         elif session.attached:  # a managed session's are delivered when its turn ends

@@ -30,6 +30,11 @@ class Checkout:
     async def git_dir(self) -> anyio.Path:
         return anyio.Path((await self.git("rev-parse", "--absolute-git-dir")).text)
 
+    async def git_dirs(self) -> list[Path]:
+        """Its own and the one that it shares, which are one in a primary checkout."""
+        found = await self.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
+        return list(dict.fromkeys(map(Path, found.text.split("\n"))))
+
     async def head(self) -> str:
         return (await self.git("rev-parse", "HEAD")).text
 

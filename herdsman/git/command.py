@@ -77,10 +77,11 @@ async def run_git(
         return Output(status, _text_of(stdout))
 
 
-async def check_version() -> None:
+async def check_version() -> str:
     found = (await run_git(Path(os.sep), "version")).text
     if tuple(map(int, re.findall("[0-9]+", found))) < _OLDEST_VERSION:
         raise GitError(f"Herdsman needs Git {'.'.join(map(str, _OLDEST_VERSION))} or later, and found {found}.")
+    return found
 
 
 async def _start(command: list[str | Path], stdout: IO[bytes], stderr: IO[bytes]) -> Process:

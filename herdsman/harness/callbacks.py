@@ -1,35 +1,61 @@
 """The client's side of ACP: what a harness tells and asks the hub."""
 
-import shlex
+from collections.abc import Callable
 from typing import Any
 
+import anyio
 from acp import schema
 
-from herdsman.harness.port import Listener, PermissionRequest, Said, ToolUse, Update, Usage
-
-_TELLING_FIELDS = ("title", "kind", "locations", "raw_input")
-_OVER = ("completed", "failed")
+from herdsman.harness.calls import Calls
+from herdsman.harness.dialects.plain import Dialect, Json
+from herdsman.harness.port import Listener, Said, Update, Usage
 
 
 class Callbacks:
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, dialect: Dialect, listener: Listener) -> None:
         self.replaying = True  # a loaded conversation tells its history again, which is no news
+        self.calls = Calls()
+        self.commands: list[str] | None = None
+        self.notices: dict[str, Json] = {}  # the latest of each extension's
+        self.compactions = 0
+        self.refusals = 0
+        self.reports_cost = False
+        self._dialect = dialect
         self._listener = listener
-        self._calls: dict[str, dict[str, Any]] = {}
+        self._heard = anyio.Event()
+        self._context_used = 0
+        self._speaking: str | None = None  # the ID of the message that the last words belonged to
+
+    def begin_prompt(self) -> None:
+        self.calls, self._speaking = Calls(), None
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        """Wait for something that the harness has yet to tell."""
+        while not condition():
+            await self._heard.wait()
 
     async def session_update(self, session_id: str, update: object, **_: Any) -> None:
-        if self.replaying:
-            return
-        if isinstance(update, schema.ToolCallStart | schema.ToolCallProgress):
-            self._learn(update)
-        if translated := _translate(update):
-            self._listener.hear(translated)
+        if isinstance(update, schema.AvailableCommandsUpdate):
+            self.commands = [command.name for command in update.available_commands]
+        elif not self.replaying:
+            self._listener.hear(self._translate(self._dialect.screen(update)))
+        self._rouse()
+
+    async def ext_notification(self, method: str, params: Json) -> None:
+        self.notices[method] = params
+        self._rouse()
+
+    async def auth_status_update(self, **_: Any) -> None:
+        """Of no use here, but the SDK logs an error for a notification that nobody takes."""
 
     async def request_permission(
-        self, session_id: str, tool_call: schema.ToolCallUpdate, options: list[schema.PermissionOption], **_: Any
+        self, session_id: str, tool_call: schema.ToolCallUpdate, options: list[schema.PermissionOption], **meta: Any
     ) -> schema.RequestPermissionResponse:
+        request = self._dialect.request(self.calls.completed(tool_call), meta)
+        allowed = request is None or await self._listener.permits(request)
+        self._listener.hear(None)  # the wait for a person was not its silence
+        self.refusals += not allowed
         # Never `allow_always` by choice: the policy must see the next request too.
-        allowed = await self._listener.permits(_request(self._learn(tool_call)))
         wanted = ("allow_once", "allow_always") if allowed else ("reject_once", "reject_always")
         if chosen := next((option for kind in wanted for option in options if option.kind == kind), None):
             return schema.RequestPermissionResponse(
@@ -37,40 +63,25 @@ class Callbacks:
             )
         return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
 
-    def _learn(self, news: schema.ToolCall | schema.ToolCallUpdate) -> schema.ToolCallUpdate:
-        """All that is known of a tool call. A permission request, like any update, need only give what is new."""
-        known = self._calls.pop(news.tool_call_id, {})
-        known |= {name: value for name in _TELLING_FIELDS if (value := getattr(news, name))}
-        if news.status not in _OVER:
-            self._calls[news.tool_call_id] = known
-        return schema.ToolCallUpdate(tool_call_id=news.tool_call_id, **known)
+    def _translate(self, update: object) -> Update | None:
+        match update:
+            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text), message_id=message):
+                earlier, self._speaking = self._speaking, message
+                return Said(f"\n\n{text}" if earlier not in (None, message) else text)
+            case schema.ToolCallStart():
+                self._speaking = None
+                return self.calls.learn(update)
+            case schema.ToolCallProgress():
+                return self.calls.learn(update)
+            case schema.CompactionUpdate(status="completed"):
+                self.compactions += 1
+            case schema.UsageUpdate(used=used, size=size, cost=cost):
+                self.compactions += used < self._context_used / 2  # most harnesses do not say that they compacted
+                self._context_used = used
+                self.reports_cost |= cost is not None
+                return Usage(used, size, cost.amount if cost and cost.currency == "USD" else None)
+        return None
 
-
-def _translate(update: object) -> Update | None:
-    match update:
-        case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
-            return Said(text)
-        case schema.ToolCallStart() | schema.ToolCallProgress():
-            return ToolUse(
-                id=update.tool_call_id,
-                title=update.title,
-                starts=isinstance(update, schema.ToolCallStart),
-                running=update.status not in _OVER,
-            )
-        case schema.UsageUpdate(cost=cost):
-            return Usage(update.used, update.size, cost.amount if cost and cost.currency == "USD" else None)
-    return None
-
-
-def _request(call: schema.ToolCallUpdate) -> PermissionRequest:
-    title = call.title or "a tool that it does not name"
-    command = call.raw_input.get("command") if isinstance(call.raw_input, dict) else None
-    if isinstance(command, list):
-        command = shlex.join(map(str, command))
-    return PermissionRequest(
-        title=title,
-        kind=call.kind or ("other" if call.title or command else "unknown"),
-        paths=[location.path for location in call.locations or []],
-        # Some harnesses give the command as the title only.
-        command=str(command) if command else title if call.kind == "execute" else None,
-    )
+    def _rouse(self) -> None:
+        self._heard.set()
+        self._heard = anyio.Event()

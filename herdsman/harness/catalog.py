@@ -1,49 +1,51 @@
-"""Chooses the program that a session runs."""
+"""What is known of each harness, as data. The entries are in catalog.toml."""
 
-import sys
+import tomllib
+from importlib import resources
+from typing import Literal
 
-from herdsman.harness.port import Program
-from herdsman.home import Home
-from herdsman.model.errors import Code, HerdsmanError, listing
-from herdsman.model.roles import Role
-from herdsman.settings.schema import HarnessSettings, Settings
+from pydantic import Field
 
-BUILTIN = "builtin"
-_BUILTIN_COMMAND = [sys.executable, "-P", "-m", "herdsman.builtin"]
+from herdsman.model.shapes import Shape
 
 
-def choose_program(home: Home, settings: Settings, role: Role, harness: str | None, model: str | None) -> Program:
-    """What was asked for, else what the role's settings say, else the general ones, else the first that there is."""
-    of_role = settings.roles.of(role)
-    general = settings.harness or next(iter(settings.harnesses), None)
-    usual = of_role.harness or general
-    name = harness or usual or BUILTIN
-    # A model's name means something to one harness only, so it does not follow a session to another.
-    model = model or (of_role.model if usual in (name, None) else None)
-    model = model or (settings.model if general in (name, None) else None)
+class Entry(Shape):
+    """The defaults describe any agent that speaks plain ACP."""
 
-    if name != BUILTIN and name not in settings.harnesses:
-        known = listing(dict.fromkeys([*settings.harnesses, BUILTIN]))
-        raise HerdsmanError(
-            Code.NOT_FOUND,
-            f"There is no harness `{name}`. There are: {known}. "
-            f"To add an ACP agent, give its `command` under [harnesses.{name}] in {home.config}.",
-        )
-    entry = settings.harnesses.get(name, HarnessSettings())
-    if name != BUILTIN and not entry.command:
-        raise HerdsmanError(Code.INVALID_ARGUMENT, f"[harnesses.{name}] has no `command`. Add one in {home.config}.")
-    if not entry.command and not model:
-        raise HerdsmanError(Code.NOT_FOUND, _how_to_get_one(home, role))
-    return Program(name, entry.command or _BUILTIN_COMMAND, entry.env, model)
+    title: str = ""
+
+    # Finding and starting it.
+    own_command: str = ""  # what a person who uses it has on PATH, with or without the adapter
+    command: tuple[str, ...] = ()
+    packages: dict[str, str] = Field(default_factory=dict)  # from npm, each at the version that is tested
+    node: tuple[int, ...] = ()  # the oldest Node.js that runs it
+    log_in: str = ""  # a command line
+    environment: dict[str, str] = Field(default_factory=dict)
+    model_variable: str | None = None  # in place of ACP's `model` option
+    mode: str | None = None  # the one in which it asks before it acts
+
+    # How its brief reaches it: as ACP's system prompt, or failing that in a prompt; as the instructions of the hub's
+    # MCP server; or by its dialect's own means.
+    brief: Literal["acp", "mcp", "dialect"] = "acp"
+
+    # How a message reaches it mid-turn: by `_session/steering`, by a prompt that joins the turn, on a tool's result.
+    steering: Literal["extension", "second_prompt"] | None = None
+    inbox: bool = True
+
+    compaction: Literal["if_listed", "always", "never"] = "if_listed"  # whether it knows `/compact`
+    cost_restarts: bool = False  # its running total is of the process, and not of the conversation
+
+    # Regular expressions for the errors that its codes do not tell apart.
+    limit_signs: str | None = None
+    login_signs: str | None = None
 
 
-def _how_to_get_one(home: Home, role: Role) -> str:
-    return (
-        f"No harness is ready to run a {role.title()}. Write one of these in {home.config}.\n\n"
-        "The built-in one, with your provider's API key in the environment:\n"
-        '  harness = "builtin"\n'
-        '  model = "anthropic:claude-sonnet-5-5"\n\n'
-        "Any agent that speaks ACP:\n"
-        "  [harnesses.mine]\n"
-        '  command = ["my-agent", "--acp"]'
-    )
+CATALOG = {
+    name: Entry.model_validate(table)
+    for name, table in tomllib.loads(resources.files(__package__).joinpath("catalog.toml").read_text("utf-8")).items()
+}
+_PLAIN = Entry()
+
+
+def entry_of(harness: str | None) -> Entry:
+    return CATALOG.get(harness or "", _PLAIN)

@@ -1,149 +1,150 @@
-"""Opens or resumes a conversation with a running harness, and runs its turns."""
+"""An open conversation with a harness: its turns, steering and compaction."""
 
-import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from pathlib import Path
-from typing import Any, cast
-
-import acp
 import anyio
 from acp import schema
-from anyio.abc import Process
-from pydantic import ValidationError
+from anyio.abc import TaskGroup
 
-from herdsman import __version__
 from herdsman.concurrency import background
-from herdsman.harness.callbacks import Callbacks
-from herdsman.harness.pipes import Pipes
-from herdsman.harness.port import FailureKind, HarnessError, Listener, Opening, Program, TurnEnd
+from herdsman.harness.handshake import Opened, shake_hands
+from herdsman.harness.link import Link, as_content
+from herdsman.harness.port import HarnessError, TurnEnd
+from herdsman.harness.prices import estimate_usd
+from herdsman.model.errors import Code, HerdsmanError
 
-_START_SECONDS = 60
-_SERVER_NAME = "herdsman"
-_AUTHENTICATION_REQUIRED = acp.RequestError.auth_required().code
+_STEERING_SECONDS = 60
+_COMPACTION_SECONDS = 180
+_COMMAND_LIST_SECONDS = 5
+_GO_ON = "Permission for that tool call was refused, so it did not run. Go on without it."
 
 
 class Conversation:
-    id: str
-    resumed = False
-    briefed = False  # the brief is its system prompt
-
-    def __init__(self, program: Program, pipes: Pipes, listener: Listener) -> None:
-        self._program = program
-        self._pipes = pipes
-        self._callbacks = Callbacks(listener)
-        # The SDK answers "no such method" for those that a client leaves out.
-        self._agent = acp.connect_to_agent(cast(acp.Client, self._callbacks), pipes)
-
-    @classmethod
-    @asynccontextmanager
-    async def open(
-        cls, program: Program, process: Process, folder: Path, opening: Opening, listener: Listener
-    ) -> AsyncIterator["Conversation"]:
-        pipes = Pipes(process)
-        conversation = cls(program, pipes, listener)
-        try:
-            async with background() as tasks:
-                tasks.start_soon(pipes.drain_errors)
-                tasks.start_soon(pipes.watch_exit)
-                async with conversation._translated_errors():
-                    with anyio.fail_after(_START_SECONDS):
-                        await conversation._begin(folder, opening)
-                yield conversation
-        finally:
-            with anyio.move_on_after(1, shield=True):
-                await conversation._agent.close()
+    def __init__(self, link: Link, opened: Opened) -> None:
+        self.opened = opened
+        self._link = link
+        self._dialect = link.dialect
+        self._entry = link.dialect.program.entry
+        self._turn: _Turn | None = None
 
     @property
     def is_open(self) -> bool:
-        return not self._pipes.ended.is_set()
+        return not self._link.pipes.ended.is_set()
+
+    @property
+    def steers(self) -> bool:
+        return self._entry.steering is not None
+
+    @property
+    def compactions(self) -> int:
+        """It grows whenever the conversation may have forgotten what a prompt told it."""
+        return self._link.callbacks.compactions
 
     async def wait_closed(self) -> None:
-        await self._pipes.ended.wait()
+        await self._link.pipes.ended.wait()
 
-    async def turn(self, prompt: str) -> TurnEnd:
-        async with self._translated_errors():
-            reply = await self._agent.prompt(self.id, [_text(prompt)])
-        return TurnEnd(
-            cut_short=None if reply.stop_reason == "end_turn" else reply.stop_reason,
-            tokens=reply.usage.total_tokens if reply.usage else None,
-        )
-
-    def failure(self, what: str, kind: FailureKind = FailureKind.ERROR) -> HarnessError:
-        stderr = self._pipes.stderr and f"\nThe end of its standard error:\n{self._pipes.stderr}"
-        return HarnessError(f"The harness `{self._program.name}` {what.rstrip('.')}.{stderr}", kind)
+    def failure(self, what: str) -> HarnessError:
+        return self._link.failure(what)
 
     async def postmortem(self) -> HarnessError:
-        return self.failure(await self._pipes.cause_of_end())
+        return await self._link.postmortem()
 
-    async def _begin(self, folder: Path, opening: Opening) -> None:
-        hello = await self._agent.initialize(
-            acp.PROTOCOL_VERSION, client_info=schema.Implementation(name="herdsman", version=__version__)
+    async def turn(self, prompt: str) -> TurnEnd:
+        callbacks, replies = self._link.callbacks, []
+        while True:
+            refusals = callbacks.refusals
+            replies.append(reply := await self._prompt(prompt))
+            refused = self._dialect.refusal_cancels_turn and callbacks.refusals > refusals
+            if not (refused and reply.stop_reason == "cancelled"):
+                break
+            prompt = _GO_ON
+        usages = [each.usage for each in replies if each.usage]
+        model = None if callbacks.reports_cost else self._dialect.model_used(reply) or self.opened.model
+        return TurnEnd(
+            cut_short=None if reply.stop_reason == "end_turn" else reply.stop_reason,
+            tokens=sum(usage.total_tokens for usage in usages) if usages else None,
+            estimated_usd=await estimate_usd(model, usages) if model and usages else None,
         )
-        able = hello.agent_capabilities or schema.AgentCapabilities()
-        arguments: dict[str, Any] = {"cwd": str(folder), "mcp_servers": [_tool_server(opening, able)]}
-        if able.session_capabilities and able.session_capabilities.system_prompt is not None:
-            arguments["system_prompt"] = schema.SystemPrompt(mode="append", content=[_text(opening.brief)])
-            self.briefed = True
 
-        options = None
-        if opening.resume and able.load_session:
-            try:
-                options = (await self._agent.load_session(session_id=opening.resume, **arguments)).config_options
-                self.id, self.resumed = opening.resume, True
-            except acp.RequestError as error:
-                if _kind_of(error) is not FailureKind.ERROR:  # else it has lost that conversation, so begin another
-                    raise
-        if not self.resumed:
-            created = await self._agent.new_session(**arguments)
-            self.id, options = created.session_id, created.config_options
-        self._callbacks.replaying = False
+    async def until_steerable(self) -> None:
+        """Never in the middle of a tool call: some harnesses abort it, and the others hold the words in memory only."""
+        await self._link.callbacks.until(self._is_between_calls)
 
-        choice = next((option for option in options or [] if "model" in (option.id, option.category)), None)
-        if choice and self._program.model:
-            await self._agent.set_config_option(config_id=choice.id, session_id=self.id, value=self._program.model)
+    async def steer(self, text: str) -> bool:
+        """Add to the turn that is under way. False where the moment has passed, and the text was not taken."""
+        if not (self._turn and self._turn.unanswered and self._is_between_calls()):
+            return False
+        if self._entry.steering == "second_prompt":
+            self._turn.send(text)
+            return True
+        request = {
+            "sessionId": self.opened.id,
+            "prompt": [{"type": "text", "text": text}],
+            "_meta": {"steering": {"idleBehavior": "promptRequired"}},  # or it starts a turn of its own
+        }
+        async with self._link.asking("take a message", _STEERING_SECONDS):
+            return (await self._link.agent.ext_method("session/steering", request)).get("outcome") == "injected"
 
-    @asynccontextmanager
-    async def _translated_errors(self) -> AsyncIterator[None]:
+    async def compact(self, instructions: str) -> None:
+        if not await self._knows_compact():
+            raise HerdsmanError(Code.UNSUPPORTED, f"The harness `{self._dialect.program.name}` has no `/compact`.")
+        if self._dialect.reopens_to_compact:
+            instructions = instructions.replace("@", "(at)")  # it then also reads `@path` as that file
+            await self._reopen(for_command=True)
+        async with self._link.asking("finish compacting", _COMPACTION_SECONDS):
+            await self._prompt(f"/compact {instructions}".strip())
+        self._link.callbacks.compactions += 1
+        if self._dialect.reopens_to_compact:
+            await self._reopen(for_command=False)
+
+    def _is_between_calls(self) -> bool:
+        calls = self._link.callbacks.calls
+        return self._dialect.is_between_calls(calls.open, calls.latest)
+
+    async def _knows_compact(self) -> bool:
+        if self._entry.compaction != "if_listed":
+            return self._entry.compaction == "always"
+        callbacks = self._link.callbacks
+        with anyio.move_on_after(_COMMAND_LIST_SECONDS):  # the list follows the opening
+            await callbacks.until(lambda: callbacks.commands is not None)
+        return "compact" in (callbacks.commands or [])
+
+    async def _reopen(self, *, for_command: bool) -> None:
+        if not (await shake_hands(self._link, self.opened.id, for_command=for_command)).resumed:
+            raise self.failure("could not reopen its conversation")
+
+    async def _prompt(self, text: str) -> schema.PromptResponse:
+        self._link.callbacks.begin_prompt()
+        async with self._link.asking("end its turn"), background() as tasks:
+            self._turn = _Turn(self._link, self.opened.id, tasks)
+            self._turn.send(text)
+            return self._dialect.conclude(await self._turn.last_reply())
+
+
+class _Turn:
+    """A prompt, and any that have joined it."""
+
+    def __init__(self, link: Link, conversation: str, tasks: TaskGroup) -> None:
+        self.unanswered = 0
+        self._link = link
+        self._conversation = conversation
+        self._tasks = tasks
+        self._over = anyio.Event()
+        self._outcome: schema.PromptResponse | Exception
+
+    def send(self, text: str) -> None:
+        self.unanswered += 1
+        self._tasks.start_soon(self._ask, text)
+
+    async def last_reply(self) -> schema.PromptResponse:
+        await self._over.wait()
+        if isinstance(self._outcome, Exception):
+            raise self._outcome
+        return self._outcome
+
+    async def _ask(self, text: str) -> None:
         try:
-            yield
-        except acp.RequestError as error:
-            raise self._refusal(error) from error
-        except ConnectionError as error:
-            self._pipes.ended.set()
-            raise await self.postmortem() from error
-        except TimeoutError as error:
-            raise self.failure(f"did not open a conversation in {_START_SECONDS} s") from error
-        except ValidationError as error:
-            raise self.failure(f"gave an answer that is not ACP: {error}") from error
-
-    def _refusal(self, error: acp.RequestError) -> HarnessError:
-        said = f"{error} {error.data}" if error.data else str(error)
-        match kind := _kind_of(error):
-            case FailureKind.LOGIN:
-                cure = "Log in with that program itself, or set its API key and run `herdsman hub stop`"
-                return self.failure(f"needs the person to log in: {said.rstrip('.')}. {cure}", kind)
-            case FailureKind.RATE_LIMIT:
-                return self.failure(f"hit a rate limit: {said}", kind)
-        return self.failure(f"answered with an error: {said}")
-
-
-def _kind_of(error: acp.RequestError) -> FailureKind:
-    if error.code in (_AUTHENTICATION_REQUIRED, 401):
-        return FailureKind.LOGIN
-    if error.code == 429 or (isinstance(error.data, dict) and error.data.get("errorKind") == "rate_limit"):
-        return FailureKind.RATE_LIMIT
-    return FailureKind.ERROR
-
-
-def _tool_server(opening: Opening, able: schema.AgentCapabilities) -> schema.HttpMcpServer | schema.McpServerStdio:
-    if able.mcp_capabilities and able.mcp_capabilities.http:
-        headers = [schema.HttpHeader(name="Authorization", value=f"Bearer {opening.token}")]
-        return schema.HttpMcpServer(type="http", name=_SERVER_NAME, url=opening.url, headers=headers)
-    variables = [schema.EnvVariable(name=name, value=value) for name, value in opening.bridge_environment.items()]
-    arguments = ["-P", "-m", "herdsman", "mcp"]
-    return schema.McpServerStdio(name=_SERVER_NAME, command=sys.executable, args=arguments, env=variables)
-
-
-def _text(text: str) -> schema.TextContentBlock:
-    return schema.TextContentBlock(type="text", text=text)
+            self._outcome = await self._link.agent.prompt(self._conversation, as_content(text))
+        except Exception as error:  # each prompt of a turn gets the same one, and it is raised once
+            self._outcome = error
+        self.unanswered -= 1
+        if not self.unanswered:
+            self._over.set()

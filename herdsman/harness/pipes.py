@@ -12,7 +12,7 @@ from herdsman.model.json_text import object_in, well_formed_json
 from herdsman.model.limits import MIB
 
 _LONGEST_LINE_BYTES = 64 * MIB
-_STDERR_KEPT_BYTES = 2000
+_KEPT_LENGTH = 2000
 _LAST_WORDS_SECONDS = 0.5
 
 
@@ -24,6 +24,7 @@ class Pipes:
             raise ValueError("a harness needs all three pipes")
         self.process = process
         self.ended = anyio.Event()
+        self.banner = ""  # the end of what it printed that is not ACP
         self._input, self._errors = process.stdin, process.stderr
         self._output = process.stdout
         self._lines = BufferedByteReceiveStream(process.stdout)
@@ -42,8 +43,9 @@ class Pipes:
         with suppress(anyio.IncompleteRead, anyio.ClosedResourceError, anyio.DelimiterNotFound):
             while True:
                 line = await self._lines.receive_until(b"\n", _LONGEST_LINE_BYTES)
-                if (message := object_in(well_formed_json(line))) is not None:  # else a banner
+                if (message := object_in(well_formed_json(line))) is not None:
                     return message
+                self.banner = (self.banner + line.decode(errors="replace"))[-_KEPT_LENGTH:]
         self.ended.set()
         return None
 
@@ -54,7 +56,7 @@ class Pipes:
     async def drain_errors(self) -> None:
         """Keep reading, or the harness blocks on a full pipe."""
         async for chunk in self._errors:
-            self._stderr = (self._stderr + chunk)[-_STDERR_KEPT_BYTES:]
+            self._stderr = (self._stderr + chunk)[-_KEPT_LENGTH:]
         self._errors_ended.set()
 
     async def watch_exit(self) -> None:

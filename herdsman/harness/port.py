@@ -1,8 +1,14 @@
 """What the hub and a harness say to each other, free of any protocol's types."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
+from pathlib import Path
+
+from herdsman.harness.catalog import Entry
+from herdsman.settings.schema import McpServer
+
+BRIEF_HEADER = "Herdsman-Brief"  # asks the hub's MCP server to give the brief as its instructions
 
 
 @dataclass(frozen=True)
@@ -13,17 +19,36 @@ class Program:
     command: Sequence[str]
     environment: Mapping[str, str]
     model: str | None
+    entry: Entry
+
+
+class Editing(Enum):
+    """What the policy says of edits inside a session's folder. Some harnesses must be told, as they do not ask."""
+
+    FREE = auto()
+    ASKED = auto()
+    NEVER = auto()
+
+
+@dataclass(frozen=True)
+class HubServer:
+    url: str
+    token: str
+    variables: Mapping[str, str]  # tell a process which session it is
 
 
 @dataclass(frozen=True)
 class Opening:
     """What a conversation is opened with."""
 
+    folder: Path
+    private_folder: Path  # for files that last as long as the process
     brief: str
-    resume: str | None  # an earlier conversation's ID
-    url: str
-    token: str
-    bridge_environment: Mapping[str, str]  # for a harness that reaches tools over stdio only
+    hub: HubServer | None = None
+    servers: Mapping[str, McpServer] = field(default_factory=dict)  # beside the hub's
+    resume: str | None = None  # an earlier conversation's ID
+    editing: Editing = Editing.NEVER
+    git_dirs: Sequence[Path] = ()  # what a commit writes to
 
 
 @dataclass(frozen=True)
@@ -53,19 +78,20 @@ Update = Said | ToolUse | Usage
 class TurnEnd:
     cut_short: str | None  # why it stopped before the model was done, such as "max_tokens"
     tokens: int | None
+    estimated_usd: float | None  # where the harness reports no cost
 
 
 @dataclass(frozen=True)
 class PermissionRequest:
     title: str
     kind: str  # as ACP names it, or "unknown" where the harness does not say what it asks for
-    paths: Sequence[str]
-    command: str | None
+    paths: Sequence[str] = ()
+    command: str | None = None
 
 
 @dataclass(frozen=True)
 class Listener:
-    hear: Callable[[Update], None]  # it cannot wait, so updates stay in order
+    hear: Callable[[Update | None], None]  # None is a mere sign of life. It cannot wait, so updates stay in order
     permits: Callable[[PermissionRequest], Awaitable[bool]]
 
 

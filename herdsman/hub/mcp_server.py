@@ -1,6 +1,7 @@
 """The tools, over MCP."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,10 @@ from herdsman import __version__
 from herdsman.door.declarations import Tool
 from herdsman.door.door import Door
 from herdsman.door.inbox import Inbox
+from herdsman.harness.port import BRIEF_HEADER
+from herdsman.model.errors import HerdsmanError
 from herdsman.model.limits import REQUEST_BYTES
+from herdsman.services import Services
 from herdsman.sessions.briefs import brief_for
 from herdsman.store.tables import Session
 
@@ -41,18 +45,28 @@ def mcp_endpoint(door: Door) -> StreamableHTTPSessionManager:
         text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
 
+    async def add_brief(ctx: RequestContext, call_next: CallNext) -> HandlerResult:
+        """The SDK has one text of instructions for all clients, and each session needs its own."""
+        result = await call_next(ctx)
+        if ctx.method in ("initialize", "server/discover") and isinstance(result, dict) and _wants_brief(ctx):
+            return {**result, "instructions": _brief(door.services, _visit(ctx).session)}
+        return result
+
     server: Server[Any] = Server("herdsman", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
-    server.middleware.append(_brief_as_instructions)
+    server.middleware.append(add_brief)
     # Stateless, over SSE: in the other modes, a wait goes on when its caller has gone.
     return StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=REQUEST_BYTES)
 
 
-async def _brief_as_instructions(ctx: RequestContext, call_next: CallNext) -> HandlerResult:
-    """The SDK has one text for all clients, and each attached session needs its own."""
-    result = await call_next(ctx)
-    if ctx.method in ("initialize", "server/discover") and isinstance(result, dict) and _visit(ctx).session.attached:
-        return {**result, "instructions": brief_for(_visit(ctx).session)}
-    return result
+def _wants_brief(context: RequestContext) -> bool:
+    assert context.request
+    return _visit(context).session.attached or BRIEF_HEADER in context.request.headers
+
+
+def _brief(services: Services, session: Session) -> str:
+    with suppress(HerdsmanError):  # a mistake in the settings, which each call that needs them reports
+        return brief_for(session, services.rulebook(session.project).settings.roles.of(session.role).instructions)
+    return brief_for(session, "")
 
 
 def _visit(context: RequestContext) -> Visit:
@@ -63,4 +77,10 @@ def _visit(context: RequestContext) -> Visit:
 
 def _listing(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(read_only_hint=True) if tool.read_only else None
-    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=hints)
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.input_schema,
+        annotations=hints,
+        _meta={"anthropic/alwaysLoad": True},  # or Claude Code shows its model only the name
+    )

@@ -1,6 +1,7 @@
 """What a hub must settle of its predecessor's before any worker starts."""
 
 import os
+import shutil
 import signal
 from contextlib import suppress
 
@@ -20,6 +21,7 @@ async def take_over(services: Services) -> None:
     mark = services.mark("git")
     await _outlast_git(mark)
     os.environ[MARK] = mark
+    shutil.rmtree(services.home.launches, ignore_errors=True)
     await services.store.run(take_back_all)
     await services.store.run(end_departed)
 

@@ -1,6 +1,6 @@
 """Everything that the hub serves and runs."""
 
-from herdsman.commands import decisions, goals, hub, overview, sessions, trust
+from herdsman.commands import decisions, goals, harnesses, hub, overview, sessions, trust
 from herdsman.integration.queue import MERGE_WORKER
 from herdsman.integration.requests import integrate_branch
 from herdsman.messaging import receiving, staff, supervisor
@@ -31,6 +31,7 @@ COMMANDS = (
     sessions.start,
     sessions.join,
     sessions.say,
+    sessions.compact,
     sessions.stop,
     overview.status,
     overview.messages,
@@ -41,6 +42,8 @@ COMMANDS = (
     decisions.deny,
     trust.untrusted,
     trust.trust,
+    harnesses.review_installation,
+    harnesses.install,
     hub.hub_status,
     hub.hub_stop,
 )

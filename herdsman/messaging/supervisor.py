@@ -1,4 +1,4 @@
-"""The way up the hierarchy."""
+"""Messages up the hierarchy."""
 
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import Files, Text
@@ -7,9 +7,9 @@ from herdsman.door.declarations import tool
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.messages import Kind
-from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
 from herdsman.sessions.lookup import live_sessions
+from herdsman.sessions.supervision import supervisor_of
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
@@ -27,23 +27,17 @@ async def message_supervisor(call: Call, arguments: MessageSupervisor) -> Answer
 
     def send(tx: Tx) -> Answer:
         caller = call.authorize(tx)
+        if not (supervisor := supervisor_of(tx, caller)):
+            raise _no_supervisor(tx, caller)
         refs = call.keep_files(tx, files)
-        sent = mailbox.send(
-            tx, _supervisor_of(tx, caller), Kind.MESSAGE, arguments.message, sender=caller, evidence=refs
-        )
+        sent = mailbox.send(tx, supervisor, Kind.MESSAGE, arguments.message, sender=caller, evidence=refs)
         return {"id": sent.id, "status": sent.state}
 
     return await call.transact(send)
 
 
-def _supervisor_of(tx: Tx, session: Session) -> mailbox.Mailbox:
-    project = session.project
-    # An assigned Lead writes to the seat even while it is empty, and so never to the Chief.
-    if project and session.role is Role.LEAD and (session.assignment or mailbox.manager_of(tx, project)):
-        return project
-    if chiefs := live_sessions(tx, Session.role == Role.CHIEF):
-        return chiefs[0]
+def _no_supervisor(tx: Tx, session: Session) -> HerdsmanError:
     others = listing(each.name for each in live_sessions(tx, Session.project_id == session.project_id))
-    raise HerdsmanError(
+    return HerdsmanError(
         Code.OFFLINE, f"You have no supervisor now, so tell the person in your answer. Live in your project: {others}."
     )

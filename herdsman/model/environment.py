@@ -5,6 +5,8 @@ from collections.abc import Mapping
 TOKEN = "HERDSMAN_TOKEN"
 # Set on every process that the hub starts. It is inherited, so it finds a whole tree even after a crash.
 MARK = "HERDSMAN_MARK"
+# Names the variables that were set for one harness, so that a hub which is started from inside it does not keep them.
+_ADDED = "HERDSMAN_ADDED"
 
 # What `git rev-parse --local-env-vars` names. Inside a hook they point every Git command at that repository.
 _GIT_LOCAL = {
@@ -25,14 +27,49 @@ _GIT_LOCAL = {
     "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
 }
-_OF_ONE_SESSION = {TOKEN, MARK, "HERDSMAN_MODEL", "HERDSMAN_SESSION", "HERDSMAN_URL", "CLAUDECODE", "PWD", "OLDPWD"}
-_NOT_INHERITED = _GIT_LOCAL | _OF_ONE_SESSION
+# What agent programs set for the commands that they run. One that finds these takes itself for a part of that session.
+_INSIDE_AN_AGENT = {
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_EXECPATH",
+    "CLAUDE_CODE_MESSAGING_SOCKET",
+    "CLAUDE_CODE_MESSAGING_TOKEN",
+    "CLAUDE_CODE_SESSION_ATTENDED",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_CODE_SSE_PORT",
+    "CLAUDE_EFFORT",
+    "CLAUDE_PID",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CODEX_TOOL_CALL_ID",
+    "GEMINI_CLI",
+    "GEMINI_CLI_IN_SHELL",
+    "OPENCODE",
+    "OPENCODE_CLIENT",
+    "OPENCODE_PID",
+    "PI_CODING_AGENT",
+    "PI_SESSION_FILE",
+    "PI_SESSION_ID",
+}
+_OF_ONE_SESSION = {TOKEN, MARK, _ADDED, "HERDSMAN_MODEL", "HERDSMAN_SESSION", "HERDSMAN_URL", "PWD", "OLDPWD"}
+_NOT_INHERITED = _GIT_LOCAL | _INSIDE_AN_AGENT | _OF_ONE_SESSION
 _HARMLESS = {"PATH", "LANG", "LANGUAGE", "TZ", "VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV"}
 
 
 def inheritable(environment: Mapping[str, str]) -> dict[str, str]:
     """Leave out what ties a process to the repository or the session that it was started from."""
-    return {name: value for name, value in environment.items() if name not in _NOT_INHERITED}
+    left_out = _NOT_INHERITED.union(environment.get(_ADDED, "").split())
+    return {name: value for name, value in environment.items() if name not in left_out}
+
+
+def with_added(environment: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
+    """The environment of one harness."""
+    names = (name for name in added if name not in {*_HARMLESS, "HOME", "HERDSMAN_HOME"})
+    return {**environment, **added, _ADDED: " ".join(names)}
 
 
 def harmless(environment: Mapping[str, str]) -> dict[str, str]:

@@ -15,6 +15,8 @@ class Code(StrEnum):
     RETIRED = "retired"
     STALE = "stale"
     UNSAFE = "unsafe"
+    BUSY = "busy"
+    UNSUPPORTED = "unsupported"
     TOO_LARGE = "too_large"
     UNAVAILABLE = "unavailable"
 

@@ -15,6 +15,8 @@ class Kind(StrEnum):
     RESULT = auto()
     INTEGRATION = auto()
     REMOVAL = auto()
+    SESSION_STATUS = "session-status"
+    COMPACTION = auto()  # for the harness, and never put in an envelope
 
 
 class ResultOutcome(StrEnum):

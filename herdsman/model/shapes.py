@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import ErrorDetails
@@ -9,6 +10,12 @@ from pydantic_core import ErrorDetails
 
 class Shape(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def overlay(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    """One set of settings over another, key by key."""
+    tables = {key for key, value in above.items() if isinstance(value, dict) and isinstance(below.get(key), dict)}
+    return below | above | {key: overlay(below[key], above[key]) for key in tables}
 
 
 def dotted(problem: ErrorDetails) -> str:

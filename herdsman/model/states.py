@@ -19,6 +19,7 @@ class Activity(StrEnum):
     IDLE = auto()
     THINKING = auto()
     TOOL = auto()
+    COMPACTING = auto()
 
 
 class Status(StrEnum):
@@ -29,6 +30,7 @@ class Status(StrEnum):
     THINKING = auto()
     TOOL = auto()
     BLOCKED = auto()
+    COMPACTING = auto()
     PAUSED = auto()
     ENDED = auto()
 

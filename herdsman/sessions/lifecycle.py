@@ -71,7 +71,7 @@ def end_departed(tx: Tx) -> None:
 
 def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None = None) -> Turn | None:
     """End its open turn, if it has one, and settle the messages and questions of that turn."""
-    session.tool = None
+    session.tool = session.silent_since = None
     for approval in approvals.pending_permissions(tx, session):
         approvals.close(tx, approval, ApprovalState.VOID, "The turn that asked is over.")
     if not (turn := open_turn(tx, session)):

@@ -12,12 +12,13 @@ _EXCERPT_LENGTH = 500
 
 def session_row(tx: Tx, session: Session) -> dict[str, object]:
     obstacle = _obstacle(tx, session)
+    silence = f"silent since {iso(session.silent_since)}" if session.silent_since else None
     return {
         "session": session.id,
         "name": session.name,
         "role": session.role,
         "status": status_of(session.lifecycle, session.activity, blocked=obstacle is not None),
-        "reason": obstacle or session.pause_reason,
+        "reason": obstacle or session.pause_reason or silence,
         "tool": session.tool,
         "folder": str(session.folder),
         "project": str(session.project.root) if session.project else None,
@@ -27,7 +28,8 @@ def session_row(tx: Tx, session: Session) -> dict[str, object]:
         "pid": session.pid,
         "attached": session.attached,
         "context": {"used": session.context_used, "size": session.context_size},
-        "usage": {"tokens": session.tokens, "usd": session.usd},
+        "usage": {"tokens": session.tokens, "usd": session.usd}
+        | ({"estimated": True} if session.usd_estimated else {}),
     }
 
 
@@ -47,4 +49,4 @@ def _obstacle(tx: Tx, session: Session) -> str | None:
     mid_turn = session.activity in (Activity.THINKING, Activity.TOOL)
     if mid_turn and (asked := approvals.pending_permissions(tx, session)):
         return f"permission {asked[0].id}: {asked[0].summary}"
-    return session.rate_limit
+    return session.rate_limit if session.not_before else None

@@ -1,14 +1,17 @@
 """What a session heard, said and ran."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlalchemy import Select, select
 
 from herdsman.model.states import EntryKind
-from herdsman.store.tables import Session, TranscriptEntry, Turn
+from herdsman.model.text import beginning
+from herdsman.store.tables import Message, Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
 
 _ENTRY_LENGTH = 2000
+_HEARD_LENGTH = 1000
 _PAGE_LENGTH = 20_000
 
 
@@ -30,6 +33,12 @@ def append(tx: Tx, session: Session, turn: Turn | None, kind: EntryKind, text: s
         tx.add(
             TranscriptEntry(session_id=session.id, turn_id=turn_id, kind=kind, text=text[start : start + _ENTRY_LENGTH])
         )
+
+
+def append_heard(tx: Tx, session: Session, turn: Turn | None, messages: Iterable[Message]) -> None:
+    for message in messages:
+        heard = f"{message.kind} from {message.attributes['from']}: {beginning(message.text, _HEARD_LENGTH)}"
+        append(tx, session, turn, EntryKind.HEARD, heard)
 
 
 def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -> Page:

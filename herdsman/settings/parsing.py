@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.shapes import dotted, reason, suggestion
+from herdsman.model.shapes import dotted, overlay, reason, suggestion
 from herdsman.settings.schema import Settings
 from herdsman.settings.sources import Source
 
@@ -17,7 +17,7 @@ Table = dict[str, Any]
 @functools.lru_cache(maxsize=64)
 def parse_settings(*sources: Source) -> Settings:
     """Later files override earlier ones, key by key."""
-    return Settings.model_validate(functools.reduce(_overlay, map(_checked_table, sources), Table()))
+    return Settings.model_validate(functools.reduce(overlay, map(_checked_table, sources), Table()))
 
 
 def _checked_table(source: Source) -> Table:
@@ -28,11 +28,6 @@ def _checked_table(source: Source) -> Table:
         problems = " ".join(map(_describe, error.errors()))
         raise HerdsmanError(Code.INVALID_ARGUMENT, f"{source.path}: {problems}") from error
     return table
-
-
-def _overlay(below: Table, above: Table) -> Table:
-    tables = {key for key, value in above.items() if isinstance(value, dict) and key in below}
-    return below | above | {key: _overlay(below[key], above[key]) for key in tables}
 
 
 def _describe(problem: ErrorDetails) -> str:

@@ -1,12 +1,15 @@
 """Every setting, with its type and default."""
 
+import re
 from pathlib import PurePosixPath
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
+
+HUB_SERVER = "herdsman"
 
 
 def _inside_the_checkout(pattern: str) -> str:
@@ -16,9 +19,30 @@ def _inside_the_checkout(pattern: str) -> str:
     return pattern
 
 
+def _server_name(name: str) -> str:
+    if name == HUB_SERVER or not re.fullmatch("[A-Za-z0-9_-]+", name):
+        raise ValueError(f"must be letters, digits, - and _, and not `{HUB_SERVER}`, which is the hub's own")
+    return name
+
+
+class McpServer(Shape):
+    command: list[str] = Field(default_factory=list)
+    env: dict[str, str] = Field(default_factory=dict)
+    url: str | None = None
+    headers: dict[str, str] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _one_transport(self) -> Self:
+        if bool(self.command or self.env) == bool(self.url or self.headers) or not (self.command or self.url):
+            raise ValueError("needs either `command`, with any `env`, or `url`, with any `headers`")
+        return self
+
+
 class RoleSettings(Shape):
     harness: str | None = None
     model: str | None = None
+    instructions: str = ""
+    mcp_servers: dict[Annotated[str, AfterValidator(_server_name)], McpServer] = Field(default_factory=dict)
 
 
 class Roles(Shape):
@@ -54,6 +78,7 @@ class IntegrationSettings(Shape):
 
 class Limits(Shape):
     leads: PositiveInt = 8
+    stall_after: NonNegativeFloat = 600
 
 
 class Settings(Shape):

@@ -11,7 +11,13 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import well_formed
 
 # The newest migration. A store that is already there opens without the half second that Alembic takes to import.
-REVISION = "0001"
+REVISION = "0002"
+
+
+class NewerStoreError(HerdsmanError):
+    def __init__(self, path: Path) -> None:
+        message = f"{path} was written by a newer Herdsman, and was left as it is. Upgrade Herdsman."
+        super().__init__(Code.UNAVAILABLE, message)
 
 
 def open_engine(path: Path) -> Engine:
@@ -64,9 +70,7 @@ def _migrate(connection: Connection, path: Path, revision: str | None) -> None:
     if revision and revision not in {
         script.revision for script in ScriptDirectory.from_config(config).walk_revisions()
     }:
-        raise HerdsmanError(
-            Code.UNAVAILABLE, f"{path} was written by a newer Herdsman, and was left as it is. Upgrade Herdsman."
-        )
+        raise NewerStoreError(path)
     command.upgrade(config, REVISION)
     if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
         raise HerdsmanError(Code.UNAVAILABLE, f"Migrating {path} would break it, so it was left as it is.")

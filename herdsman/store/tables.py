@@ -102,7 +102,8 @@ class Session(Row):
     activity: Mapped[Activity] = mapped_column(default=Activity.IDLE)
     tool: Mapped[str | None]
     pause_reason: Mapped[str | None]  # where the hub paused it, and not a Manager or the person
-    rate_limit: Mapped[str | None]  # what the harness said of the limit that holds it up
+    rate_limit: Mapped[str | None]  # what the harness said of a limit, until a turn has got past it
+    silent_since: Mapped[float | None]  # once a silence in its turn has been reported
 
     harness: Mapped[str | None]  # as asked for; else the settings choose at each launch
     model: Mapped[str | None]
@@ -123,6 +124,7 @@ class Session(Row):
     context_size: Mapped[int | None]
     tokens: Mapped[int | None]
     usd: Mapped[float | None]
+    usd_estimated: Mapped[bool | None]  # some of `usd` is from list prices, and not from the harness
     usd_reported: Mapped[float] = mapped_column(default=0)  # the harness's last running total
 
     project: Mapped[Project | None] = relationship(lazy="joined")

@@ -6,82 +6,115 @@ from herdsman.concurrency import background
 from herdsman.delivery import mailbox
 from herdsman.harness.conversation import Conversation
 from herdsman.harness.port import HarnessError, TurnEnd
-from herdsman.model.states import Activity, EntryKind, TurnOutcome
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.model.states import Activity, TurnOutcome
 from herdsman.model.text import beginning
 from herdsman.services import Services
-from herdsman.sessions import transcript
-from herdsman.sessions.briefs import brief_for
+from herdsman.sessions import compaction, transcript
 from herdsman.sessions.lifecycle import close_turn
 from herdsman.sessions.lookup import open_turn
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Session, Turn
+from herdsman.store.tables import Message, Session, Turn
 from herdsman.store.transaction import Tx
 from herdsman.turns import failures, results
 from herdsman.turns.findings import Findings, measure
 from herdsman.turns.lease import Lease
 from herdsman.turns.recap import recap
-from herdsman.turns.recorder import Recorder
+from herdsman.turns.recorder import Recorder, add_cost
+from herdsman.turns.stalls import watch_for_silence
+from herdsman.turns.steering import steering
 
 _EXCERPT_LENGTH = 1000
 
 
 class Dialogue:
-    def __init__(self, services: Services, lease: Lease, conversation: Conversation, recorder: Recorder) -> None:
+    def __init__(
+        self, services: Services, lease: Lease, conversation: Conversation, recorder: Recorder, brief: str
+    ) -> None:
         self._services = services
         self._lease = lease
         self._conversation = conversation
         self._recorder = recorder
-        # At every launch, as a resumed conversation may have been compacted since it was told.
-        self._needs_brief = not conversation.briefed
+        self._brief = brief
+        # How often it had compacted when a prompt last gave it the brief. A resumed one may have, unseen.
+        self._briefed_at: int | None = None
 
     async def take_turns(self) -> None:
-        """Return if the harness exits with nothing to do. Raise if it leaves work undone."""
-        while prompt := await self._next_prompt():
-            try:
-                await self._take_turn(prompt)
-            except HarnessError as error:
-                if not self._conversation.is_open:
-                    raise
-                await failures.handle_failure(self._services, self._lease, error)
-                await anyio.sleep(await self._lease.run(lambda _, session: failures.seconds_until_retry(session)))
+        """Return when the launch should end. Raise if the harness exits and leaves work undone."""
+        while work := await self._next_work():
+            if isinstance(work, str):
+                await self._try_turn(work)
+            elif not await self._compact(work):
+                return
         if await self._lease.run(mailbox.has_work):  # or one that always exits at once is started for ever
             raise await self._conversation.postmortem()
 
-    async def _next_prompt(self) -> str | None:
+    async def _next_work(self) -> str | Message | None:
+        """A prompt, or a request to compact."""
+
         async def give_up_on_exit() -> None:
             await self._conversation.wait_closed()
             tasks.cancel_scope.cancel()
 
         async with background() as tasks:
             tasks.start_soon(give_up_on_exit)
-            return await self._lease.until(Topic.MAIL, self._begin_turn)
+            return await self._lease.until(Topic.MAIL, self._begin)
         return None
 
-    def _begin_turn(self, tx: Tx, session: Session) -> str | None:
+    def _begin(self, tx: Tx, session: Session) -> str | Message | None:
         if not (messages := mailbox.waiting(tx, session)):
             return None
-        parts = [brief_for(session)] if self._needs_brief else []
+        session.not_before = None
+        if messages[0].kind is Kind.COMPACTION:
+            session.activity = Activity.COMPACTING
+            return messages[0]
+        has_brief = self._conversation.opened.briefed or self._briefed_at == self._conversation.compactions
+        parts = [] if has_brief else [self._brief]
         if session.needs_recap:
             parts += recap(tx, session, messages)
         turn = tx.insert(Turn(session_id=session.id, generation=session.generation, woken_by=messages[0].id))
         parts += [envelope.in_prompt() for envelope in mailbox.hand_over(messages, session, turn)]
-        for message in messages:
-            heard = f"{message.kind} from {message.attributes['from']}: {beginning(message.text, _EXCERPT_LENGTH)}"
-            transcript.append(tx, session, turn, EntryKind.HEARD, heard)
-        session.activity, session.rate_limit, session.not_before = Activity.THINKING, None, None
+        transcript.append_heard(tx, session, turn, messages)
+        session.activity = Activity.THINKING
         tx.record("turn.started", session, turn=turn.id)
         return "\n\n".join(parts)
 
+    async def _try_turn(self, prompt: str) -> None:
+        try:
+            await self._take_turn(prompt)
+        except HarnessError as error:
+            if not self._conversation.is_open:
+                raise
+            await failures.handle_failure(self._services, self._lease, error)
+            await anyio.sleep(await self._lease.run(lambda _, session: failures.seconds_until_retry(session)))
+
     async def _take_turn(self, prompt: str) -> None:
         self._recorder.begin_turn()
+        compactions = self._conversation.compactions
         try:
-            end = await self._conversation.turn(prompt)
+            async with background() as tasks, steering(self._lease, self._conversation, self._recorder):
+                tasks.start_soon(watch_for_silence, self._services, self._lease, self._recorder)
+                end = await self._conversation.turn(prompt)
         finally:
             await self._recorder.flush()
         assignment = self._lease.session.assignment
         findings = await measure(self._services, assignment) if assignment else None
         await self._lease.run(self._end_turn, end, findings)
-        self._needs_brief = False
+        self._briefed_at = compactions
+
+    async def _compact(self, request: Message) -> bool:
+        """Whether the harness is fit to go on. A failure is the requester's to hear of, and is not tried again."""
+        failure, fit = None, True
+        try:
+            await self._conversation.compact(request.text)
+        except HerdsmanError as refusal:
+            failure = refusal
+        except HarnessError as error:
+            failure, fit = HerdsmanError(Code.UNAVAILABLE, error.message), False
+        await self._recorder.flush()
+        await self._lease.run(compaction.settle, request.id, failure)
+        return fit
 
     def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, findings: Findings | None) -> None:
         turn = open_turn(tx, session)
@@ -93,9 +126,12 @@ class Dialogue:
         if end.cut_short:
             text = f"{text}\n\n[The harness cut this turn short: {end.cut_short}.]".lstrip()
         close_turn(tx, session, TurnOutcome.ANSWERED, text)
-        session.failures, session.needs_recap = 0, False
+        session.failures, session.needs_recap, session.rate_limit = 0, False, None
         if end.tokens is not None:
             turn.tokens, session.tokens = end.tokens, (session.tokens or 0) + end.tokens
+        if end.estimated_usd is not None:
+            add_cost(session, turn, end.estimated_usd)
+            session.usd_estimated = True
         if findings:
             results.report_if_due(tx, session, text, findings, given_work=given_work)
         elif text:

@@ -7,11 +7,13 @@ from herdsman.model.clock import now
 from herdsman.model.states import TurnOutcome
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
+from herdsman.sessions.supervision import supervisor_of
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 from herdsman.turns.findings import Findings, measure
 from herdsman.turns.lease import Lease
 from herdsman.turns.results import report_failure
+from herdsman.turns.stalls import tell_of_stall
 
 log = structlog.get_logger()
 
@@ -45,8 +47,12 @@ def _schedule_retry(tx: Tx, session: Session, error: HarnessError) -> bool:
         session.failures += 1
     lifecycle.close_turn(tx, session, TurnOutcome.FAILED, error.message)
     session.not_before = now() + seconds
-    session.rate_limit = error.message if error.kind is FailureKind.RATE_LIMIT else None
-    tx.record("session.retrying", session, name=session.name, reason=error.message, seconds=seconds)
+    limited, was_limited = error.kind is FailureKind.RATE_LIMIT, session.rate_limit is not None
+    session.rate_limit = error.message if limited else None
+    if not limited:
+        tx.record("session.retrying", session, name=session.name, reason=error.message, seconds=seconds)
+    elif not was_limited:
+        tell_of_stall(tx, session, f"{error.message} It is tried again every {seconds} s, and nothing is lost.")
     return True
 
 
@@ -55,3 +61,5 @@ def _pause(tx: Tx, session: Session, reason: str, findings: Findings | None) -> 
     lifecycle.pause(tx, session, reason)
     if findings:
         report_failure(tx, session, reason, findings)
+    elif supervisor_of(tx, session):  # who gets no result from this one
+        tell_of_stall(tx, session, f"{reason}\nIt is paused until the person speaks to it.")

@@ -1,29 +1,30 @@
 """One launch of a managed session: prepare its folder, start its harness, and keep it until either side stops."""
 
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 import structlog
 
 from herdsman.assignments.lookup import worktree_of
 from herdsman.concurrency import background
 from herdsman.delivery.mailbox import has_work
-from herdsman.harness.catalog import choose_program
 from herdsman.harness.conversation import Conversation
-from herdsman.harness.port import HarnessError, Listener, Opening, Program
-from herdsman.model.environment import TOKEN
+from herdsman.harness.dialects import dialect_of
+from herdsman.harness.handshake import Opened, shake_hands
+from herdsman.harness.link import Link
+from herdsman.harness.port import HarnessError, Listener, Program
+from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.states import Activity
 from herdsman.model.text import ending
 from herdsman.process.child import Context
 from herdsman.process.identity import ProcessId
 from herdsman.services import Services
-from herdsman.sessions.briefs import brief_for
-from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 from herdsman.turns import failures
 from herdsman.turns.dialogue import Dialogue
 from herdsman.turns.lease import Lease, LeaseLostError
+from herdsman.turns.opening import opening_for, private_folder
 from herdsman.turns.permissions import Permissions
 from herdsman.turns.recorder import Recorder
 from herdsman.workspace.local import Workspace
@@ -61,35 +62,30 @@ class Launch:
 
     async def _converse(self) -> None:
         services, session = self._services, self._session
-        settings = services.rulebook(session.project).settings
-        program = choose_program(services.home, settings, session.role, session.harness, session.model)
-        await self._prepare_worktree(settings)
-
-        identity = {
-            "HERDSMAN_HOME": str(services.home.path),
-            "HERDSMAN_URL": services.address.url,
-            "HERDSMAN_SESSION": session.id,
-            TOKEN: self._token,
-        }
-        model = {"HERDSMAN_MODEL": program.model} if program.model else {}
-        context = self._context({**program.environment, **model, **identity})
-        resume = session.conversation if session.conversation_harness == program.name else None
-        opening = Opening(brief_for(session), resume, services.address.url, self._token, identity)
+        program = services.programs(session).choose(session.role, session.harness, session.model)
+        await self._prepare_worktree()
         recorder = Recorder(services.store, session.id)
-        permissions = Permissions(services, self._lease)
+        listener = Listener(recorder.hear, Permissions(services, self._lease).permits)
 
-        async with self._workspace.spawn(program.command, context) as child, background() as tasks:
+        async with background() as tasks, AsyncExitStack() as running:
             tasks.start_soon(recorder.keep_writing)
-            await self._lease.run(_note_process, child.id)
-            listener = Listener(recorder.hear, permissions.permits)
-            async with Conversation.open(program, child.process, session.folder, opening, listener) as conversation:
-                await self._lease.run(_note_conversation, program, conversation)
-                await Dialogue(services, self._lease, conversation, recorder).take_turns()
+            private = running.enter_context(private_folder(services.home, session))
+            opening = await opening_for(services, session, self._token, program, private)
+            dialect = dialect_of(program, opening)
+            context = self._context(dialect.environment(services.environments.of(session)))
+            async with services.starting(program.name):
+                child = await running.enter_async_context(self._workspace.spawn(dialect.command, context))
+                await self._lease.run(_note_process, child.id)
+                link = await running.enter_async_context(Link.open(dialect, child.process, listener))
+                opened = await shake_hands(link, opening.resume)
+            await self._lease.run(_note_conversation, program, opened)
+            await Dialogue(services, self._lease, Conversation(link, opened), recorder, opening.brief).take_turns()
 
-    async def _prepare_worktree(self, settings: Settings) -> None:
+    async def _prepare_worktree(self) -> None:
         assignment = self._session.assignment
         if not assignment or worktree_of(assignment).prepared:
             return
+        settings = self._services.rulebook(assignment.project).settings
         setup = await prepare(self._workspace, assignment.project.root, settings.worktrees, self._context({}))
         if setup.failure:
             output = ending(setup.output, _SETUP_OUTPUT_LENGTH)
@@ -97,7 +93,7 @@ class Launch:
         await self._lease.run(_note_prepared)
 
     def _context(self, variables: dict[str, str]) -> Context:
-        environment = {**self._services.environments.of(self._session), **variables}
+        environment = with_added(self._services.environments.of(self._session), variables)
         return Context(environment, self._services.mark(self._session.id))
 
 
@@ -110,10 +106,19 @@ def _note_process(tx: Tx, session: Session, process: ProcessId | None) -> None:
     session.pid, session.pid_started = process or (None, None)
 
 
-def _note_conversation(tx: Tx, session: Session, program: Program, conversation: Conversation) -> None:
+def _note_conversation(tx: Tx, session: Session, program: Program, conversation: Opened) -> None:
     session.conversation, session.conversation_harness = conversation.id, program.name
     if not conversation.resumed:
-        session.needs_recap, session.usd_reported = True, 0
+        session.needs_recap = True
+    if not conversation.resumed or program.entry.cost_restarts:
+        session.usd_reported = 0
     if not has_work(tx, session):
         session.activity = Activity.IDLE
-    tx.record("session.launched", session, harness=program.name, model=program.model, resumed=conversation.resumed)
+    tx.record(
+        "session.launched",
+        session,
+        name=session.name,
+        harness=program.name,
+        model=conversation.model,
+        resumed=conversation.resumed,
+    )

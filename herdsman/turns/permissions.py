@@ -1,13 +1,13 @@
 """Answers a harness's permission requests: by the policy, or by a person."""
 
-import re
-
 from herdsman import approvals
-from herdsman.harness.port import PermissionRequest
+from herdsman.harness.port import Editing, PermissionRequest
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.policy.engine import Verdict
 from herdsman.policy.questions import Hub, Question, UsingTool, unasked
+from herdsman.policy.rulebook import Rulebook
+from herdsman.policy.shell import is_risky
 from herdsman.services import Services
 from herdsman.sessions.subjects import session_subject
 from herdsman.store.signals import Topic
@@ -18,47 +18,41 @@ from herdsman.workspace.local import Workspace
 
 _ACTION = "use_harness_tool"
 _EDITING_KINDS = ("edit", "delete", "move")
-# It errs on the side of asking. A command can always hide what it does, so this stops accidents only.
-_RISKY = re.compile(
-    r"""(?<![\w.-]) (?: sudo | git (?: \s+ (?: -[Cc] \s+ (?:"[^"]*"|'[^']*'|\S+) | --\S+ ) )* \s+ push ) (?![\w.-])""",
-    re.VERBOSE,
-)
 
 
 class Permissions:
     def __init__(self, services: Services, lease: Lease) -> None:
         self._services = services
         self._lease = lease
+        self._workspace = Workspace(lease.session.folder)
 
     async def permits(self, request: PermissionRequest) -> bool:
         try:
-            return await self._decide(request)
+            return await self._judge(request)
         except (LeaseLostError, HerdsmanError):  # such as settings that do not parse, which must not fail open
             return False
 
-    async def _decide(self, request: PermissionRequest) -> bool:
+    async def _judge(self, request: PermissionRequest) -> bool:
         session = self._lease.session
         rulebook = self._services.rulebook(session.project)
-        workspace, edits = Workspace(session.folder), request.kind in _EDITING_KINDS
+        edits = request.kind in _EDITING_KINDS
+        # Harnesses read `~` as the home folder.
+        inside = [not path.startswith("~") and await self._workspace.holds(path) for path in request.paths]
         context = UsingTool(
             permissions=rulebook.settings.permissions,
             kind=request.kind,
             edits=edits,
-            outside=not all([await workspace.holds(path) for path in request.paths]) or (edits and not request.paths),
+            outside=not all(inside) or (edits and not request.paths),
             command=request.command or "",
             risky=is_risky(request.command or ""),
         )
-
-        def decide(action: str) -> Verdict:
-            return rulebook.policies.decide(Question(session_subject(session), action, Hub(), context))
-
-        if not (verdict := decide(_ACTION)).allowed:
+        if not (verdict := _decide(rulebook, session, _ACTION, context)).allowed:
             await self._lease.run(_note_denial, verdict)
             return False
-        return decide(unasked(_ACTION)).allowed or await self._ask_person(request)
+        return _decide(rulebook, session, unasked(_ACTION), context).allowed or await self._ask_person(request)
 
     async def _ask_person(self, request: PermissionRequest) -> bool:
-        approval = await self._lease.run(_ask, request)
+        approval = await self._lease.run(_ask, await self._wish(request))
 
         def answer(tx: Tx) -> ApprovalState | None:
             state = tx.get_one(Approval, approval.id).state
@@ -66,13 +60,31 @@ class Permissions:
 
         return await self._services.store.until(Topic.APPROVAL, approval.id, answer) is ApprovalState.APPROVED
 
+    async def _wish(self, request: PermissionRequest) -> str:
+        if request.command:
+            return f"run: {request.command}"
+        places = ", ".join([await self._place(path) for path in request.paths])
+        if places and request.kind in (*_EDITING_KINDS, "read"):
+            return f"{request.kind}: {places}"
+        return f"use {request.title} {places}".strip()
 
-def is_risky(command: str) -> bool:
-    return _RISKY.search(command) is not None
+    async def _place(self, path: str) -> str:
+        real = None if path.startswith("~") else await self._workspace.resolve(path)
+        return path if real is None or str(real) == path else f"{path}, which is {real}"
 
 
-def _ask(tx: Tx, session: Session, request: PermissionRequest) -> Approval:
-    wish = f"run: {request.command}" if request.command else f"use {request.title} {' '.join(request.paths)}".strip()
+def editing_for(rulebook: Rulebook, session: Session) -> Editing:
+    context = UsingTool(permissions=rulebook.settings.permissions, kind="edit", edits=True)
+    if not _decide(rulebook, session, _ACTION, context).allowed:
+        return Editing.NEVER
+    return Editing.FREE if _decide(rulebook, session, unasked(_ACTION), context).allowed else Editing.ASKED
+
+
+def _decide(rulebook: Rulebook, session: Session, action: str, context: UsingTool) -> Verdict:
+    return rulebook.policies.decide(Question(session_subject(session), action, Hub(), context))
+
+
+def _ask(tx: Tx, session: Session, wish: str) -> Approval:
     return approvals.ask(tx, ApprovalKind.PERMISSION, session, f"{session.name} wants to {wish}")
 
 

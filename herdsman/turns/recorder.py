@@ -10,7 +10,7 @@ from herdsman.model.text import beginning
 from herdsman.sessions import transcript
 from herdsman.sessions.lookup import open_turn
 from herdsman.store.store import Store
-from herdsman.store.tables import Session, Turn
+from herdsman.store.tables import Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
 
 _PAUSE_SECONDS = 0.1
@@ -26,6 +26,9 @@ class Recorder:
         self._speech: list[str] = []
         self._running: dict[str, str] = {}
         self._used_tool = False
+        self._entries: dict[str, str] = {}  # the transcript's entry for each call that is running
+        self._alive = anyio.Event()
+        self.last_sign_of_life = anyio.current_time()
 
     @property
     def final_text(self) -> str:
@@ -38,9 +41,19 @@ class Recorder:
 
     def begin_turn(self) -> None:
         self._speech, self._running, self._used_tool = [], {}, False
+        self.last_sign_of_life = anyio.current_time()
 
-    def hear(self, update: Update) -> None:
+    async def next_sign_of_life(self) -> None:
+        if self._alive.is_set():
+            self._alive = anyio.Event()
+        await self._alive.wait()
+
+    def hear(self, update: Update | None) -> None:
+        self.last_sign_of_life = anyio.current_time()
+        self._alive.set()
         match update:
+            case None:
+                return
             case Said(text):
                 self._speech.append(text)
             case ToolUse():
@@ -78,12 +91,23 @@ class Recorder:
             match update:
                 case Said(text):
                     transcript.append(tx, session, turn, EntryKind.SAID, text)
-                case ToolUse(starts=True, title=str(title)):
-                    transcript.append(tx, session, turn, EntryKind.RAN, beginning(title, _TITLE_LENGTH))
+                case ToolUse():
+                    self._write_call(tx, session, turn, update)
                 case Usage():
                     _count(session, turn, update)
         if turn:
             session.activity, session.tool = Activity.THINKING if tool is None else Activity.TOOL, tool
+
+    def _write_call(self, tx: Tx, session: Session, turn: Turn | None, use: ToolUse) -> None:
+        """Harnesses announce a call by its tool's name, and give the command or the path once the model has."""
+        if use.title and use.starts:
+            entry = TranscriptEntry(session_id=session.id, turn_id=turn and turn.id, kind=EntryKind.RAN)
+            entry.text = beginning(use.title, _TITLE_LENGTH)
+            self._entries[use.id] = tx.insert(entry).id
+        elif use.title and use.id in self._entries:
+            tx.get_one(TranscriptEntry, self._entries[use.id]).text = beginning(use.title, _TITLE_LENGTH)
+        if not use.running:
+            self._entries.pop(use.id, None)
 
 
 def _with_speech_joined(updates: list[Update]) -> list[Update]:
@@ -99,6 +123,11 @@ def _count(session: Session, turn: Turn | None, usage: Usage) -> None:
     if usage.usd is not None:
         # Some harnesses carry their total over a resume, and some start it again.
         spent = usage.usd - session.usd_reported if usage.usd >= session.usd_reported else usage.usd
-        session.usd, session.usd_reported = round((session.usd or 0) + spent, 9), usage.usd
-        if turn:
-            turn.usd = round((turn.usd or 0) + spent, 9)
+        session.usd_reported = usage.usd
+        add_cost(session, turn, spent)
+
+
+def add_cost(session: Session, turn: Turn | None, usd: float) -> None:
+    session.usd = round((session.usd or 0) + usd, 9)
+    if turn:
+        turn.usd = round((turn.usd or 0) + usd, 9)

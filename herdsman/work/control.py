@@ -8,7 +8,6 @@ from herdsman.delivery import mailbox
 from herdsman.door.arguments import Choice, Files, OnBranch, Text
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.harness.catalog import choose_program
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
@@ -67,13 +66,11 @@ def _authorized_work(tx: Tx, call: Call, branch: str) -> tuple[Assignment, Sessi
 
 
 def _switch_program(call: Call, lead: Session, arguments: ResumeWork) -> None:
-    home, settings = call.services.home, call.rulebook.settings
+    programs = call.services.programs(lead)
     harness = arguments.harness or lead.harness
     model = arguments.model or (lead.model if harness == lead.harness else None)
-    wanted = choose_program(home, settings, lead.role, harness, model)
-    if lead.lifecycle is Lifecycle.LIVE and wanted != choose_program(
-        home, settings, lead.role, lead.harness, lead.model
-    ):
+    wanted = programs.choose(lead.role, harness, model)
+    if lead.lifecycle is Lifecycle.LIVE and wanted != programs.choose(lead.role, lead.harness, lead.model):
         message = f"{lead.name} is running. To change its harness or model, call stop_lead first."
         raise HerdsmanError(Code.CONFLICT, message)
     lead.harness, lead.model = harness, model

@@ -8,7 +8,6 @@ from herdsman.assignments.targets import choose_target
 from herdsman.door.arguments import Choice, Files, OnBranch, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.harness.catalog import choose_program
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
@@ -36,7 +35,7 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> Answer:
     `waiting` means that it starts by itself when a slot is free."""
     services, project, settings = call.services, call.project, call.rulebook.settings
     repository = services.repository(project)
-    choose_program(services.home, settings, Role.LEAD, arguments.harness, arguments.model)
+    services.programs(call.caller).choose(Role.LEAD, arguments.harness, arguments.model)
     files = await call.read_files(arguments.files)
 
     async with services.cutting(project):

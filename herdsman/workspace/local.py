@@ -46,13 +46,19 @@ class Workspace:
     async def losses(self) -> Losses:
         return await find_losses(self._checkout)
 
-    async def holds(self, name: str) -> bool:
-        """Whether a path stays inside, once its symlinks and `..` are followed."""
+    async def git_dirs(self) -> list[Path]:
+        return await self._checkout.git_dirs()
+
+    async def resolve(self, name: str) -> Path | None:
+        """Where a path leads, once its symlinks and `..` are followed."""
         try:
-            path = await anyio.Path(self.path, name).resolve()
+            return Path(await anyio.Path(self.path, name).resolve())
         except (OSError, RuntimeError, ValueError):  # a loop of links, or a NUL
-            return False
-        return path.is_relative_to(await anyio.Path(self.path).resolve())
+            return None
+
+    async def holds(self, name: str) -> bool:
+        path = await self.resolve(name)
+        return path is not None and path.is_relative_to(await anyio.Path(self.path).resolve())
 
     async def read(self, name: str) -> bytes:
         path = anyio.Path(self.path, name)

@@ -1,39 +1,8 @@
 import json
-import os
-import pty
-import select
 import signal
-
-import pytest
 
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused, until
-
-
-class Terminal:
-    def __init__(self):
-        self._ours, self.theirs = pty.openpty()
-        self.screen = ""
-
-    def answer(self, question, reply):
-        seen = len(self.screen)
-        until(lambda: self._read() or question in self.screen[seen:])
-        os.write(self._ours, f"{reply}\n".encode())
-
-    def close(self):
-        os.close(self._ours)
-        os.close(self.theirs)
-
-    def _read(self):
-        while select.select([self._ours], [], [], 0)[0]:
-            self.screen += os.read(self._ours, 65536).decode(errors="replace")
-
-
-@pytest.fixture
-def terminal():
-    terminal = Terminal()
-    yield terminal
-    terminal.close()
 
 
 def ask_to_merge(herd):
@@ -141,5 +110,5 @@ def test_bad_input_is_explained_and_starts_nothing(herd):
         herd.cli("run", "Greet.")
     herd.home.config.unlink()
     with refused("not_found", "No harness"):
-        herd.cli("run", "Greet.")
+        herd.cli("run", "Greet.", env=herd.bare_path())
     assert herd.ask("status", all=True)["sessions"] == []

@@ -1,5 +1,7 @@
 import json
 
+HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "0"}}
+
 
 def test_a_session_goes_on_through_banners_huge_lines_bad_bytes_and_a_full_error_pipe(herd, manager):
     lead = herd.lead(manager)
@@ -59,3 +61,36 @@ def test_a_row_follows_the_tool_in_use_and_adds_up_usage(herd, manager):
     lead.finish(usage={"totalTokens": 30, "inputTokens": 20, "outputTokens": 10})
     row = herd.wait_status(lead, "idle")
     assert (row["usage"], row["context"]) == ({"tokens": 30, "usd": 0.5}, {"used": 100, "size": 1000})
+
+
+def test_a_calls_transcript_has_its_last_title_and_two_messages_stay_two_paragraphs(herd, manager):
+    lead = herd.lead(manager)
+    lead.update("tool_call_update", toolCallId=lead.use_tool("Terminal"), title="pytest -q", status="completed")
+    for message, text in (("one", "It pas"), ("one", "ses."), ("two", "And more.")):
+        lead.update("agent_message_chunk", messageId=message, content={"type": "text", "text": text})
+    lead.finish("")
+    assert manager.receive("result")["text"].startswith("It passes.\n\nAnd more.\n")
+    assert "\n[ran] pytest -q\n[said] It" in manager.read_staff_transcript(branch="work")["text"]
+
+
+def test_tokens_with_no_cost_are_priced_as_an_estimate(herd, manager):
+    lead = herd.lead(manager, model="openai/gpt-4o")
+    lead.finish(usage={"totalTokens": 1_100_000, "inputTokens": 1_000_000, "outputTokens": 100_000})
+    assert herd.wait_status(lead, "idle")["usage"] == {"tokens": 1_100_000, "usd": 3.5, "estimated": True}
+
+
+def test_a_role_gets_its_own_instructions_and_servers(herd):
+    settings = (
+        '[roles.lead]\ninstructions = "Costs are in $."\n[roles.lead.mcp_servers.docs]\nurl = "http://127.0.0.1:1"\n'
+    )
+    herd.configure(settings + 'headers = { Authorization = "Bearer ${DOCS_KEY}" }')
+    manager = herd.join("manager", environment=herd.environment | {"DOCS_KEY": "dummy"})
+    lead = herd.lead(manager)
+    assert "Costs are in $." in lead.prompts[0].partition("\n<message ")[0]
+    assert lead.opened_with["mcpServers"][1]["headers"] == [{"name": "Authorization", "value": "Bearer dummy"}]
+    assert "Costs are in $." in herd.join("lead").request("initialize", **HELLO)["instructions"]
+    assert "Costs" not in manager.request("initialize", **HELLO)["instructions"]
+
+    herd.configure(settings + 'headers = { Authorization = "${UNSET}" }')
+    manager.delegate_work(task="Work.", branch="other")
+    assert "`docs` needs ${UNSET}" in manager.receive("result", outcome="failed")["text"]

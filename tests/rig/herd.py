@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -62,16 +63,24 @@ class Herd:
             errors = [line for line in self.home.log.read_text().splitlines() if json.loads(line)["level"] == "error"]
             assert not errors, "\n".join(json.loads(line).get("exception", line) for line in errors)
 
-    def configure(self, settings=""):
+    def configure(self, settings="", played_as="played"):
         """Write the person's settings anew. The played harness is the default one."""
         command = [sys.executable, "-IS", str(Path(__file__).with_name("stand_in.py")), self._stage]
         self.home.config.write_text(
-            f'harness = "played"\n{settings}\n[harnesses.played]\ncommand = {json.dumps(command)}\n'
+            f'harness = "{played_as}"\n{settings}\n[harnesses.{played_as}]\ncommand = {json.dumps(command)}\n'
         )
 
     def merge_unasked(self, settings="", **integration):
         keys = "".join(f"{key} = {json.dumps(value)}\n" for key, value in integration.items())
         self.configure(f'{settings}\n[integration]\nmode = "auto"\n{keys}')
+
+    def bare_path(self, *programs):
+        """A PATH with these of the machine's programs only, and so with none of the developer's agents."""
+        folder = self.root / "bin"
+        folder.mkdir(exist_ok=True)
+        for program in programs:
+            (folder / program).symlink_to(shutil.which(program))
+        return {"PATH": str(folder)}
 
     def add_policy(self, text, name="mine.cedar"):
         file = self.home.path / "policies" / name

@@ -101,6 +101,7 @@ class Managed(Player):
         self.pid = int(pid)
         self.environment = psutil.Process(self.pid).environ()
         super().__init__(*(self.environment[f"HERDSMAN_{name}"] for name in ("SESSION", "URL", "TOKEN")))
+        self.steered, self.takes_steering = [], True
         self.prompts, self.opened_with, self.options = [], None, {}
         self.conversation, self.resumed, self.folder = None, False, None
 
@@ -188,6 +189,12 @@ class Managed(Player):
             case "session/set_config_option":
                 self.options[params["configId"]] = params["value"]
                 self._send(id=message["id"], result={"configOptions": []})
+            case "_session/steering":
+                self.steered.append(text := params["prompt"][0]["text"])
+                self.unread += envelopes_in(text) if self.takes_steering else []
+                self._send(
+                    id=message["id"], result={"outcome": "injected" if self.takes_steering else "promptRequired"}
+                )
             case "session/prompt":
                 self._turn = message["id"]
                 self.prompts.append(params["prompt"][0]["text"])

@@ -1,5 +1,8 @@
+import re
 import sqlite3
 from contextlib import closing
+from pathlib import Path
+from unittest import mock
 
 import pytest
 from alembic.script import ScriptDirectory
@@ -15,13 +18,30 @@ def schema_of(path):
     """Each table's and index's own SQL, which shows the conditions and checks that Alembic's comparison skips."""
     with closing(sqlite3.connect(path)) as database:
         rows = database.execute("SELECT name, sql FROM sqlite_master WHERE sql NOT NULL AND name != 'alembic_version'")
-        return {name: sorted(line.strip(" \t,") for line in sql.splitlines()) for name, sql in rows}
+        return {name: sorted(re.split(r",\s+|\s*\n\s*", sql)) for name, sql in rows}
 
 
 def test_the_migrations_build_exactly_the_declared_tables(tmp_path):
     open_engine(tmp_path / "migrated.db")
     Row.metadata.create_all(create_engine(f"sqlite:///{tmp_path}/declared.db"))
     assert schema_of(tmp_path / "migrated.db") == schema_of(tmp_path / "declared.db")
+
+
+def test_a_filled_store_of_the_first_format_keeps_every_row_and_reuses_no_id(tmp_path):
+    path = tmp_path / "old.db"
+    with mock.patch("herdsman.store.engine.REVISION", "0001"):
+        open_engine(path)
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript(Path(__file__).with_name("rows_0001.sql").read_text())
+        before = {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in Row.metadata.tables}
+        counters = sorted(database.execute("SELECT * FROM sqlite_sequence"))
+    assert all(before.values())
+
+    open_engine(path)
+    with closing(sqlite3.connect(path)) as database:
+        for table, rows in before.items():
+            assert [row[: len(rows[0])] for row in database.execute(f"SELECT * FROM {table}")] == rows
+        assert sorted(database.execute("SELECT * FROM sqlite_sequence")) == counters
 
 
 def test_the_hub_knows_the_newest_migration():

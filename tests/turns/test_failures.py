@@ -1,5 +1,7 @@
 import os
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -49,6 +51,7 @@ def test_a_rate_limit_blocks_the_session_across_a_restart_and_is_no_result(herd,
     lead = herd.lead(manager)
     lead.fail("Slow down", data={"errorKind": "rate_limit"})
     assert "rate limit" in herd.wait_status(lead, "blocked")["reason"]
+    assert "Slow down" in manager.receive("session-status", outcome="stalled", branch="work")["text"]
     herd.crash()
     lead.wait_gone()
     assert (herd.row(lead)["status"], len(herd.processes)) == ("blocked", 1)
@@ -92,3 +95,29 @@ def test_a_lost_conversation_is_replaced_by_the_saved_task_and_a_digest(herd, ma
     assert "> Write the parser." in again.prompts[0]
     assert "The lexer is half done." in again.prompts[0]
     assert again.prompts[0].count("\n<message") == 1
+
+
+def test_a_limit_that_lasts_is_told_once_and_the_work_goes_on_when_it_lifts(herd, manager):
+    def next_try():
+        herd.wait_status(lead, "blocked")
+        herd.stop_hub()
+        with closing(sqlite3.connect(herd.home.database)) as store, store:
+            store.execute("UPDATE sessions SET not_before = not_before - 60")
+        herd.start_hub()
+        (again := herd.launch_of(lead.id)).receive("task", redelivered="true")
+        assert (herd.row(again)["status"], herd.row(again)["reason"]) == ("thinking", None)
+        return again
+
+    lead = herd.lead(manager)
+    lead.fail(code=429)
+    next_try().fail(code=429)
+    next_try().finish()
+    manager.receive("result", outcome="done")
+    assert [message["kind"] for message in manager.pending()] == ["session-status"]
+
+
+def test_a_session_that_sends_no_results_cannot_lose_its_login_unseen(herd, manager):
+    lead = herd.start("lead")
+    lead.fail("Authentication required", code=-32000)
+    assert "log in" in manager.receive("session-status", outcome="stalled", session=lead.id)["text"]
+    assert "log in" in herd.wait_status(lead, "paused")["reason"]

@@ -1,6 +1,5 @@
 import pytest
 
-from herdsman.turns.permissions import is_risky
 from tests.rig.waiting import PATIENCE
 
 
@@ -55,11 +54,17 @@ def test_settings_that_do_not_parse_allow_nothing(herd, manager):
     assert lead.ask_permission(**edit(lead.folder.path / "a.py")).get(timeout=PATIENCE) == "no"
 
 
-@pytest.mark.parametrize("command", ["git push", "cd x && git push -f", "git -C 'a b' push", "/usr/bin/sudo ls"])
-def test_a_push_and_sudo_are_risky(command):
-    assert is_risky(command)
-
-
-@pytest.mark.parametrize("command", ["git stash push", "git commit -m push", "cat sudoers", "legit push"])
-def test_commands_that_only_look_alike_are_not(command):
-    assert not is_risky(command)
+def test_a_path_is_judged_and_shown_by_where_it_leads(herd, manager):
+    lead = herd.lead(manager)
+    moved = {"type": "diff", "path": f"{lead.folder.path}/../moved.py", "newText": ""}
+    lead.update("tool_call", toolCallId="move", title="Edit", kind="edit", content=[moved])
+    for request, shown in (
+        (edit("~/.bashrc"), "~/.bashrc"),
+        (edit("a/../../b.py"), f"a/../../b.py, which is {lead.folder.path.parent}/b.py"),
+        (edit("a.py") | {"toolCallId": "move"}, f"{moved['path']}, which is {lead.folder.path.parent}/moved.py"),
+    ):
+        lead.ask_permission(**request)
+        approval = herd.approval()
+        assert approval["summary"].startswith("work wants to edit: ")
+        assert approval["summary"].endswith(shown)
+        herd.ask("deny", id=approval["id"])

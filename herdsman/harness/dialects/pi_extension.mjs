@@ -1,0 +1,41 @@
+// Gives Pi its MCP servers, puts its tool calls to the hub, and reports what each model request came to.
+// pi.py writes this file and herdsman.json into one folder, and reads what is sent from here.
+
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { fileURLToPath } from "node:url";
+
+const { hub, servers } = JSON.parse(readFileSync(new URL("herdsman.json", import.meta.url), "utf8"));
+const KINDS = { bash: "execute", edit: "edit", write: "edit", read: "read", ls: "read", grep: "search", find: "search" };
+
+// Pi reads `@path`, `~/path` and file URLs as other paths than they spell.
+function meant(path) {
+  const bare = path.replace(/^@/, "");
+  return bare.startsWith("file://") ? fileURLToPath(bare) : bare.replace(/^~(?=\/|$)/, homedir());
+}
+
+export default function (pi) {
+  for (const [name, server] of Object.entries(servers)) {
+    pi.registerMcpServer(name, { ...server, exposure: "direct" });
+  }
+
+  pi.on("tool_call", async ({ toolName, input }, context) => {
+    if (toolName.startsWith(`mcp__${hub}__`)) return;
+    const request = {
+      title: toolName,
+      kind: KINDS[toolName] ?? "other",
+      paths: typeof input.path === "string" ? [meant(input.path)] : [],
+      command: typeof input.command === "string" ? input.command : null,
+    };
+    if (!(await context.ui.confirm("herdsman", JSON.stringify(request)))) {
+      return { block: true, reason: "Permission for this was refused." };
+    }
+  });
+
+  pi.on("message_end", ({ message }, context) => {
+    if (message.role !== "assistant") return;
+    const error = message.stopReason === "error" ? message.errorMessage || "The model request failed." : null;
+    const report = { error, tokens: message.usage?.totalTokens ?? 0, usd: message.usage?.cost?.total ?? 0 };
+    context.ui.notify(JSON.stringify({ herdsman: report }));
+  });
+}

@@ -1,0 +1,113 @@
+"""ACP as it is written. A harness's dialect overrides the points where it differs."""
+
+import shlex
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from acp import schema
+
+from herdsman.harness.port import BRIEF_HEADER, Opening, PermissionRequest, Program
+from herdsman.home import write_private
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.json_text import object_in
+from herdsman.settings.schema import HUB_SERVER, McpServer
+
+Json = dict[str, Any]
+
+
+class Dialect:
+    """One serves one process, so it may keep what it has heard."""
+
+    # Refusing it a tool ends the whole turn, so the turn has to be taken up again.
+    refusal_cancels_turn = False
+    # It takes no slash command in a conversation that was opened for turns.
+    reopens_to_compact = False
+
+    def __init__(self, program: Program, opening: Opening) -> None:
+        self.program = program
+        self.opening = opening
+
+    @property
+    def command(self) -> Sequence[str]:
+        return self.program.command
+
+    def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        """The variables to add for its process."""
+        program, entry = self.program, self.program.entry
+        model_variables = filter(None, ("HERDSMAN_MODEL", entry.model_variable))
+        return {
+            **entry.environment,
+            **program.environment,
+            **self.configure({**inherited, **program.environment}),
+            **(dict.fromkeys(model_variables, program.model) if program.model else {}),
+            **(self.opening.hub.variables if self.opening.hub else {}),
+        }
+
+    def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
+        """Its own settings, as variables. These may name files in the private folder, but never the person's."""
+        return {}
+
+    @property
+    def mode(self) -> str | None:
+        return self.program.entry.mode
+
+    def session_options(self, *, for_command: bool) -> Json:
+        """More arguments for opening a conversation. Those that the SDK does not know go as `_meta`."""
+        return {}
+
+    def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
+        """The MCP servers to name when a conversation is opened."""
+        if not (hub := self.opening.hub):
+            return {}
+        if over_http:
+            brief = {BRIEF_HEADER: "instructions"} if self.program.entry.brief == "mcp" else {}
+            own = McpServer(url=hub.url, headers={"Authorization": f"Bearer {hub.token}", **brief})
+        else:
+            own = McpServer(command=[sys.executable, "-P", "-m", "herdsman", "mcp"], env=dict(hub.variables))
+        return {HUB_SERVER: own, **self.opening.servers}
+
+    def opened(self, meta: Json) -> None:
+        """Take the `_meta` of the answer that opened the conversation."""
+
+    def screen(self, update: object) -> object | None:
+        """The update as plain ACP would have it. None where it is the harness's own chatter."""
+        return update
+
+    def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
+        """What it asks leave to do. None for one of the hub's tools, which the hub authorizes when it is called."""
+        title = call.title or "a tool that it does not name"
+        command = call.raw_input.get("command") if isinstance(call.raw_input, dict) else None
+        if isinstance(command, list):
+            command = shlex.join(map(str, command))
+        return PermissionRequest(
+            title=title,
+            kind=call.kind or ("other" if call.title or command else "unknown"),
+            paths=[location.path for location in call.locations or []],
+            # Some harnesses give the command as the title only.
+            command=str(command) if command else title if call.kind == "execute" else None,
+        )
+
+    def is_between_calls(self, open_calls: Collection[str], latest: str | None) -> bool:
+        """Whether its model would get a steered message at once."""
+        return not open_calls
+
+    def conclude(self, reply: schema.PromptResponse) -> schema.PromptResponse:
+        """The end of a prompt as plain ACP would have it. Raise `acp.RequestError` where it only looks like one."""
+        return reply
+
+    def model_used(self, reply: schema.PromptResponse) -> str | None:
+        """Where it chooses the model itself, and says so only here."""
+        return None
+
+    def private_file(self, name: str, text: str) -> Path:
+        write_private(path := self.opening.private_folder / name, text)
+        return path
+
+
+def settings_in(environment: Mapping[str, str], variable: str) -> Json:
+    """The person's own settings, where a harness takes them from the variable that ours must go into."""
+    if (settings := object_in(environment.get(variable) or "{}")) is None:
+        raise HerdsmanError(Code.INVALID_ARGUMENT, f"{variable} is not one JSON object. Correct it, or unset it.")
+    return settings

@@ -1,0 +1,32 @@
+"""Estimates what tokens cost at their provider's list price."""
+
+import math
+from collections.abc import Sequence
+
+import anyio
+from acp import schema
+
+_ORDINARY_REQUEST_TOKENS = 100_000
+
+
+async def estimate_usd(model: str, usages: Sequence[schema.Usage]) -> float | None:
+    """None for a model that has no known price."""
+    return await anyio.to_thread.run_sync(_estimate, model, usages)
+
+
+def _estimate(model: str, usages: Sequence[schema.Usage]) -> float | None:
+    import genai_prices  # on use, in a thread: it takes a third of a second
+
+    output = sum(usage.output_tokens for usage in usages)
+    # Harnesses differ on whether `input_tokens` holds the cached ones, but not on the total.
+    prompt = max(0, sum(usage.total_tokens for usage in usages) - output)
+    cached = min(prompt, sum(usage.cached_read_tokens or 0 for usage in usages))
+    # A turn is many requests. Priced as one, it would fall under the higher rate for very long prompts.
+    requests = max(1, math.ceil(prompt / _ORDINARY_REQUEST_TOKENS))
+    share = genai_prices.Usage(
+        input_tokens=prompt // requests, cache_read_tokens=cached // requests, output_tokens=output // requests
+    )
+    try:
+        return float(genai_prices.calc_price(share, model.rpartition("/")[2]).total_price) * requests
+    except LookupError:
+        return None

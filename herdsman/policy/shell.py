@@ -1,0 +1,69 @@
+"""Whether a shell command pushes or runs as root. One can always hide that, so this stops accidents only."""
+
+import re
+from collections.abc import Iterator
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+_BASH = Language(tree_sitter_bash.language())
+_GIT_OPTION = r"(?: -[Cc] | --git-dir | --work-tree | --namespace ) \s+ (?:\"[^\"]*\"|'[^']*'|\S+) | -\S+"
+_RISKY = re.compile(
+    rf"""(?<![\w.-]) (?:
+        sudo | doas | git ['"]? (?: \s+ (?:{_GIT_OPTION}) )*+ \s+ (?: (?:subtree|lfs) \s+ )? ['"]? (?:push|send-pack)
+    ) (?![\w.-])""",
+    re.VERBOSE,
+)
+# These only read, print or store their arguments. Any other program may run them, as `sh -c` and `xargs` do.
+_TAKES_TEXT = re.compile(
+    rb"(cat|echo|egrep|grep|head|printf|rg|tail|tee|wc|git\s+(add|commit|diff|grep|log|show|status|tag))(\s|$)"
+)
+_LITERALS = ("word", "raw_string", "string_content", "heredoc_content", "heredoc_body", "comment")
+
+
+def is_risky(command: str) -> bool:
+    """It errs on the side of asking, but not for a commit message or a search that merely has the words."""
+    if not _mentions_risk(command):
+        return False
+    script = bytearray(command.encode())
+    root = Parser(_BASH).parse(bytes(script)).root_node
+    for node in [] if root.has_error else _mere_text(root):
+        script[node.start_byte : node.end_byte] = b" " * (node.end_byte - node.start_byte)
+    return _mentions_risk(script.decode())
+
+
+def _mentions_risk(script: str) -> bool:
+    return _RISKY.search(script.replace("\\\n", " ")) is not None
+
+
+def _mere_text(root: Node) -> Iterator[Node]:
+    for node in _descendants(root):
+        if node.type in _LITERALS and not node.children and (node.type == "comment" or _is_never_run(node)):
+            yield node
+
+
+def _is_never_run(literal: Node) -> bool:
+    """Whether every command that it reaches, by substitution or through a pipe too, takes it as text."""
+    receivers, node = [], literal.parent
+    while node:
+        if node.type == "command":
+            receivers.append(node)
+        elif node.type in ("pipeline", "redirected_statement"):
+            receivers += [each for each in _descendants(node) if each.type == "command" and _may_get(each, node)]
+        elif node.type == "variable_assignment":
+            return False
+        node = node.parent
+    return bool(receivers) and all(_TAKES_TEXT.match(receiver.text or b"") for receiver in receivers)
+
+
+def _may_get(command: Node, statement: Node) -> bool:
+    """In `a && b <<END`, the grammar hangs the redirection on the whole list, but only `b` gets it."""
+    body = statement.child_by_field_name("body")
+    return not body or body.type != "list" or command.end_byte >= body.end_byte
+
+
+def _descendants(root: Node) -> Iterator[Node]:
+    unvisited = [root]
+    while unvisited:
+        yield (node := unvisited.pop())
+        unvisited += node.children

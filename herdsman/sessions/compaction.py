@@ -1,0 +1,46 @@
+"""A request to compact a conversation. It waits in the mailbox, so it wakes the session and survives a crash."""
+
+from herdsman.delivery import mailbox
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.model.states import Activity, Lifecycle, MessageState
+from herdsman.services import Services
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Message, Session
+from herdsman.store.transaction import Tx
+
+
+def request(tx: Tx, session: Session, instructions: str) -> Message:
+    """Only of a session with an empty mailbox, so that a request is always first in it."""
+    if session.attached:
+        raise HerdsmanError(Code.UNSUPPORTED, f"{session.name} is attached. Compact it in its own program.")
+    if session.lifecycle is not Lifecycle.LIVE:
+        raise HerdsmanError(Code.OFFLINE, f"{session.name} is {session.lifecycle}, so it cannot be compacted.")
+    if mailbox.has_work(tx, session):
+        raise HerdsmanError(Code.BUSY, f"{session.name} is at work. Try again when it is idle.")
+    return mailbox.send(tx, session, Kind.COMPACTION, instructions)
+
+
+def settle(tx: Tx, session: Session, request_id: str, failure: HerdsmanError | None) -> None:
+    message = tx.get_one(Message, request_id)
+    message.state = MessageState.DROPPED if failure else MessageState.DELIVERED
+    message.attributes = message.attributes | (failure.as_json() if failure else {})
+    session.activity = Activity.IDLE
+    tx.record("session.compacted", session, name=session.name, error=failure and failure.message)
+    if session.assignment:
+        tx.wake(Topic.SLOTS, session.assignment.project_id)
+
+
+async def wait_for(services: Services, request: Message) -> None:
+    """Raise unless it was done."""
+
+    def is_done(tx: Tx) -> bool:
+        message, session = tx.get_one(Message, request.id), tx.get_one(Session, request.receiver_id)
+        if code := message.attributes.get("code"):
+            raise HerdsmanError(Code(code), message.attributes["message"])
+        if message.state is not MessageState.DELIVERED and session.lifecycle is not Lifecycle.LIVE:
+            reason = session.pause_reason or "It was stopped."
+            raise HerdsmanError(Code.OFFLINE, f"{session.name} was not compacted. {reason}")
+        return message.state is MessageState.DELIVERED
+
+    await services.wait(Topic.FEED, EVERYONE, is_done)

@@ -1,0 +1,58 @@
+"""Tells of a session that has stopped making progress. Nothing is ended for that: a quiet build looks the same."""
+
+from contextlib import suppress
+
+import anyio
+
+from herdsman import approvals
+from herdsman.delivery import mailbox
+from herdsman.model.clock import now
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.services import Services
+from herdsman.sessions.supervision import supervisor_of
+from herdsman.settings.schema import Limits
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+from herdsman.turns.lease import Lease
+from herdsman.turns.recorder import Recorder
+
+
+async def watch_for_silence(services: Services, lease: Lease, recorder: Recorder) -> None:
+    """For the length of a turn. Each silence is told once."""
+    while seconds := _stall_after(services, lease.session):
+        if (left := recorder.last_sign_of_life + seconds - anyio.current_time()) > 0:
+            await anyio.sleep(left)
+            continue
+        began = recorder.last_sign_of_life
+        await lease.run(_note_silence, seconds)
+        if recorder.last_sign_of_life == began:
+            await recorder.next_sign_of_life()
+        await lease.run(_note_life)
+
+
+def tell_of_stall(tx: Tx, session: Session, reason: str) -> None:
+    """Its supervisor gets a message, and the person an event."""
+    tx.record("session.stalled", session, name=session.name, reason=reason)
+    if supervisor := supervisor_of(tx, session):
+        attributes = {"outcome": "stalled"} | ({"branch": session.assignment.branch} if session.assignment else {})
+        text = f"The hub reports that {session.name} is held up. {reason}"
+        mailbox.send(tx, supervisor, Kind.SESSION_STATUS, text, sender=session, attributes=attributes)
+
+
+def _stall_after(services: Services, session: Session) -> float:
+    with suppress(HerdsmanError):  # settings that someone is half-way through editing
+        return services.rulebook(session.project).settings.limits.stall_after
+    return Limits().stall_after
+
+
+def _note_silence(tx: Tx, session: Session, seconds: float) -> None:
+    if approvals.pending_permissions(tx, session):  # the person has been asked, and only they can end it
+        return
+    session.silent_since = now() - seconds
+    doing = f"while it runs: {session.tool}" if session.tool else "while it waits for its model"
+    tell_of_stall(tx, session, f"It was left running, but has been silent for {seconds:g} s {doing}")
+
+
+def _note_life(tx: Tx, session: Session) -> None:
+    session.silent_since = None

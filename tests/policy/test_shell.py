@@ -1,0 +1,53 @@
+import pytest
+
+from herdsman.policy.shell import is_risky
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git push",
+        "cd x && git push -f",
+        "git -C 'a b' push",
+        "git --git-dir .git -c a=b --no-pager push",
+        'git "push"',
+        "git \\\n  push",
+        "git subtree push --prefix x origin main",
+        "/usr/bin/sudo ls",
+        "timeout 5 env A=b git push",
+        "bash -lc 'cd x; git push'",
+        "git commit -m 'Not a git push' && git push",
+        'echo "$(git push)"',
+        "echo `sudo id`",
+        "echo git push | sh",
+        "cat <<END | bash\ngit push\nEND",
+        "true && sh <<END\ngit push\nEND",
+        "cat <<END\n$(git push)\nEND",
+        'sh -c "$(echo git push)"',
+        "X='git push'; $X",
+        "echo hello | sudo tee /etc/motd",
+        "git rebase --exec 'git push' main",
+        "echo 'unclosed; git push",
+    ],
+)
+def test_a_push_and_sudo_are_risky_wherever_they_would_run(command):
+    assert is_risky(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git stash push",
+        "git commit -m push",
+        "cat sudoers",
+        "legit push",
+        "git" + " -c" * 200 + " status",
+        'git add . && git commit -m "Café: never git push with sudo"',
+        "git commit -m \"$(cat <<'END'\nExplain git push\nEND\n)\"",
+        "grep -rn sudo docs | head",
+        "cd docs && cat > install.md <<'END'\nsudo apt install git\nEND",
+        "pytest  # and no git push",
+    ],
+)
+def test_commands_that_only_have_the_words_are_not(command):
+    assert not is_risky(command)

@@ -1,0 +1,26 @@
+"""A terminal that the test types at."""
+
+import os
+import pty
+import select
+
+from tests.rig.waiting import until
+
+
+class Terminal:
+    def __init__(self):
+        self._ours, self.theirs = pty.openpty()
+        self.screen = ""
+
+    def answer(self, question, reply):
+        seen = len(self.screen)
+        until(lambda: self._read() or question in self.screen[seen:])
+        os.write(self._ours, f"{reply}\n".encode())
+
+    def close(self):
+        os.close(self._ours)
+        os.close(self.theirs)
+
+    def _read(self):
+        while select.select([self._ours], [], [], 0)[0]:
+            self.screen += os.read(self._ours, 65536).decode(errors="replace")
