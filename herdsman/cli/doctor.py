@@ -1,0 +1,71 @@
+"""doctor."""
+
+import dataclasses
+import os
+import textwrap
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import suppress
+
+import anyio
+
+from herdsman.cli.output import Exit, respond
+from herdsman.cli.surroundings import current_folder
+from herdsman.client.connection import running_hub
+from herdsman.doctor import basics
+from herdsman.doctor.findings import Finding, HarnessFinding, Health
+from herdsman.doctor.harnesses import Examiner
+from herdsman.git.location import locate
+from herdsman.home import Home
+from herdsman.model.environment import inheritable
+from herdsman.model.errors import HerdsmanError
+from herdsman.policy.rulebook import read_rulebook
+from herdsman.settings.schema import Settings
+
+_STATUS_WIDTH = 9
+
+
+def doctor(arguments: Namespace) -> Exit:
+    home = Home.of_user()
+    checks, harnesses = anyio.run(_examine, home, arguments.harnesses)
+    findings = [*checks, *harnesses]
+    ready = all(finding.status is not Health.FAILED for finding in findings)
+    answer = {
+        "hub": (running_hub(home) or {}).get("hub"),
+        "ok": ready,
+        "checks": list(map(dataclasses.asdict, checks)),
+        "harnesses": list(map(dataclasses.asdict, harnesses)),
+    }
+    width = max(len(finding.name) for finding in findings) + 2
+    respond(arguments, answer, "\n".join(_describe(finding, width) for finding in findings))
+    return Exit.DONE if ready else Exit.FAILED
+
+
+async def _examine(home: Home, only: Sequence[str]) -> tuple[list[Finding], list[HarnessFinding]]:
+    folder, location, settings = current_folder(), None, Settings()
+    # What goes wrong in these two is among the findings, and must not hide the others.
+    with suppress(HerdsmanError):
+        location = await locate(folder)
+    rulebook = read_rulebook(home, location.root if location else None)
+    with suppress(HerdsmanError):
+        settings = rulebook.settings
+    checks = [
+        await basics.examine_git(folder),
+        basics.examine_hub(home),
+        basics.examine_store(home),
+        basics.examine_settings(rulebook),
+        basics.examine_policies(rulebook),
+    ]
+    return checks, await Examiner(home, settings, inheritable(os.environ)).examine(only)
+
+
+def _describe(finding: Finding, width: int) -> str:
+    lines = finding.detail.splitlines()
+    if isinstance(finding, HarnessFinding):
+        facts = {"version": finding.version, "for": ", ".join(finding.used_by)}
+        if known := "; ".join(f"{label} {fact}" for label, fact in facts.items() if fact):
+            lines[0] += f" ({known})"
+    if finding.fix:
+        lines.append(f"$ {finding.fix}")
+    heading = f"{finding.status:<{_STATUS_WIDTH}}{finding.name:<{width}}"
+    return heading + textwrap.indent("\n".join(lines), " " * len(heading)).lstrip()

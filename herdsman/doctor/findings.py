@@ -1,0 +1,31 @@
+"""What the doctor reports."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+
+class Health(StrEnum):
+    OK = auto()
+    ABSENT = auto()  # and not needed
+    WARNING = auto()
+    FAILED = auto()
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    status: Health
+    detail: str
+    fix: str | None = None  # a command line
+
+
+@dataclass(frozen=True)
+class HarnessFinding(Finding):
+    """None stands for not known."""
+
+    used_by: list[str] = field(default_factory=list)
+    installed: bool = True
+    version: str | None = None
+    starts: bool | None = None
+    logged_in: bool | None = None
+    account: str | None = None  # the one that would pay
