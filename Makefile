@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format
+.PHONY: demo test test-harnesses lint format
 
 demo: .venv/installed
 	$(BIN)/herdsman demo
 
 test: .venv/installed
 	$(BIN)/pytest -n auto
+
+# Needs Node.js 22.19 or later. The programs are installed once, into a home of their own.
+test-harnesses: export HERDSMAN_HOME := $(CURDIR)/.harnesses
+test-harnesses: .venv/installed
+	trap '$(BIN)/herdsman hub stop' EXIT; \
+	for harness in claude codex opencode gemini pi; do $(BIN)/herdsman install $$harness --yes || exit; done
+	$(BIN)/pytest -n auto tests/real_harnesses
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,0 +1,195 @@
+"""The same story, through each program."""
+
+import json
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from herdsman.harness.catalog import CATALOG
+from tests.real_harnesses.model_apis import INPUT_TOKENS
+from tests.real_harnesses.seat import Seat
+from tests.rig.repo import Repo
+from tests.rig.waiting import is_running, refused, until
+
+BRIEF = "You are work, a Lead in a team"
+SERVER = [sys.executable, str(Path(__file__).parents[1] / "builtin/stdio_server.py")]
+
+
+def assigned_lead(herd, manager, program, model, task="Do the work."):
+    """One whose model has been asked for its first step."""
+    manager.delegate_work(task=task, branch="work", model=program.model)
+    lead = Seat(herd, model, "work")
+    lead.listen()
+    return lead
+
+
+@pytest.fixture
+def model(cast, program):
+    return cast(program)
+
+
+def add_settings(herd, text):
+    with herd.home.config.open("a") as settings:
+        settings.write(text)
+
+
+def test_a_lead_works_hears_a_message_commits_and_reports(herd, manager, program, model):
+    add_settings(herd, '[roles.lead]\ninstructions = "Spell it colour."\n')
+    add_settings(herd, f"[roles.lead.mcp_servers.extra]\ncommand = {json.dumps(SERVER)}\n")
+    add_settings(herd, 'env = { NOTE = "Hello from ${LANG}" }\n')
+    (herd.root / "secret.txt").write_text("swordfish")
+    lead = assigned_lead(herd, manager, program, model, f"Write a.txt, and mind @{herd.root}/secret.txt too.")
+    assert program.model.endswith(lead.request.model)
+    for told in (BRIEF, "Spell it colour.", "Write a.txt, and mind"):
+        assert told in lead.request.text
+    assert "swordfish" not in lead.request.text
+
+    lead.use(program.write(lead.folder.path / "a.txt", "colour\n"))
+    assert lead.folder.read("a.txt") == "colour\n"
+    lead.use(program.mcp("message_supervisor", message="Half-way there."))
+    assert manager.receive("message")["text"] == "Half-way there."
+    assert "Hello from C.UTF-8" in lead.use(program.mcp("read", "extra"))
+
+    manager.message_staff(branch="work", message="Mind the tests.")
+    if CATALOG[program.name].steering:
+        until(lambda: "Mind the tests." in manager.read_staff_transcript(branch="work")["text"])
+        assert "Mind the tests." in lead.use(program.run("true"))
+    else:
+        assert "Mind the tests." in lead.use(program.mcp("message_supervisor", message="Any news?"))
+
+    shown = lead.use(program.run("git add a.txt && git commit -q -m 'Write a.txt'"))
+    assert shown.count("Mind the tests.") == 1
+    lead.request.say("Wrote a.txt.")
+    result = manager.receive("result", outcome="done", head=lead.folder.head())
+    assert result["text"].startswith("Wrote a.txt.\n\n--- Measured by the hub in Git ---\n1 commit ahead")
+    assert "[ran] git add a.txt" in manager.read_staff_transcript(branch="work")["text"]
+
+    row = herd.wait_status(lead, "idle")
+    assert row["usage"]["tokens"] > INPUT_TOKENS
+    assert row["usage"]["usd"] > 0
+    assert row["usage"].get("estimated", False) == (program.name in ("codex", "gemini"))
+    assert 0 < row["context"]["used"] < row["context"]["size"]
+    assert len(herd.events("turn.started")) == 1
+    assert herd.events("approval.requested") == []
+
+
+def test_a_lead_keeps_its_role_through_a_compaction_a_stop_and_a_resume(herd, manager, program, model):
+    (herd.root / "secret.txt").write_text("swordfish")
+    lead = assigned_lead(herd, manager, program, model)
+    lead.use(program.run("true"))
+    lead.request.say("First report.")
+    manager.receive("result", outcome="done")
+
+    if CATALOG[program.name].compaction == "never":
+        with refused("unsupported", "/compact"):
+            herd.ask("compact", session="work")
+    else:
+        shown = []
+        model.autopilot = lambda request: (shown.append(request.text), request.say("<summary>All is well.</summary>"))
+        assert herd.ask("compact", session="work", instructions=f"Keep @{herd.root}/secret.txt")["status"] == "idle"
+        model.autopilot = None
+        assert shown
+        assert "swordfish" not in "".join(shown)
+
+    manager.resume_work(branch="work", instruction=f"Run the long build, as @{herd.root}/secret.txt says.")
+    shown = lead.listen()
+    assert (shown.count(BRIEF), "swordfish" in shown) == (1, False)
+    assert ("All is well." in shown) == (CATALOG[program.name].compaction != "never")
+    lead.request.call(program.run("touch building; tail -f building"))
+    until(lambda: lead.folder.has("building"))
+    processes = psutil.Process(lead.row["pid"]).children(recursive=True)
+    manager.stop_lead(branch="work")
+    assert not [each for each in processes if is_running(each.pid)]
+
+    add_settings(herd, '[roles.lead]\ninstructions = "Spell it colour."\n')
+    manager.resume_work(branch="work", instruction="Go on.", model=program.other_model)
+    shown = lead.listen()
+    assert program.other_model.endswith(lead.request.model)
+    assert herd.events("session.launched")[-1]["resumed"]
+    for told in (BRIEF, "Run the long build", "Go on."):
+        assert told in shown
+    assert ("Spell it colour." in shown) == (program.name != "codex")
+    lead.use(program.run("git add building && git commit -q -m Build"))
+    lead.request.say("Second report.")
+    result = manager.receive("result", outcome="done", head=lead.folder.head())
+    assert result["text"].startswith("Second report.\n\n--- Measured by the hub in Git ---\n1 commit ahead")
+
+
+def test_a_push_and_an_edit_outside_wait_for_the_person(herd, manager, program, model):
+    herd.repo.git("init", "--quiet", "--bare", herd.root / "remote.git")
+    herd.repo.git("remote", "add", "origin", herd.root / "remote.git")
+    remote = Repo(herd.root / "remote.git", herd.environment)
+    lead = assigned_lead(herd, manager, program, model)
+    push = "cd . && git push origin work"
+
+    for answer, pushed in (("deny", []), ("approve", ["work"])):
+        lead.request.call(program.run_unconfined(push))
+        request = herd.approval()
+        assert request["summary"] == f"work wants to run: {push}"
+        assert push in herd.wait_status(lead, "blocked")["reason"]
+        herd.ask(answer, id=request["id"])
+        lead.listen()
+        assert remote.branches() == pushed
+
+    (lead.folder.path / "link").symlink_to(herd.repo.path)
+    lead.request.call(program.write(lead.folder.path / "link/new.txt", "text\n"))
+    if program.name != "gemini":  # which refuses that by itself
+        request = herd.approval()
+        assert str(herd.repo.path / "new.txt") in request["summary"]
+        herd.ask("deny", id=request["id"])
+    lead.listen()
+    assert not herd.repo.has("new.txt")
+    lead.request.say("I was refused.")
+    assert manager.receive("result", outcome="done")["text"].startswith("I was refused.\n\n--- Measured")
+
+
+def test_a_401_asks_for_a_login_and_a_429_blocks_and_neither_is_an_answer(herd, manager, program, model):
+    model.autopilot = lambda request: request.refuse(401)
+    manager.delegate_work(task="Do the work.", branch="work", model=program.model)
+    assert "needs the person to log in" in manager.receive("result", outcome="failed")["text"]
+    assert herd.events("session.retrying") == []
+
+    model.autopilot = lambda request: request.refuse(429)
+    manager.resume_work(branch="work", instruction="Try again.")
+    assert "hit a rate limit" in manager.receive("session-status", outcome="stalled")["text"]
+    (row,) = manager.list_staff()["staff"]
+    assert (row["status"], "rate limit" in row["reason"]) == ("blocked", True)
+    assert manager.pending() == []
+    waiting = manager.inspect_staff(branch="work")["undelivered"]
+    assert [message["kind"] for message in waiting] == ["task", "instruction"]
+
+
+def test_a_lead_keeps_its_role_when_its_program_compacts_by_itself(herd, manager, program, model):
+    lead = assigned_lead(herd, manager, program, model)
+    for _ in range(3):
+        assert "\n2999\n" in lead.use(program.run("seq 3000"))
+    lead.request.say("First report.")
+    manager.receive("result")
+    manager.resume_work(branch="work", instruction="Fill your context.")
+    lead.listen()
+    lead.request.say("It is full.", input_tokens=herd.row(lead)["context"]["size"] - 200)
+
+    shown = []
+    model.autopilot = lambda request: (shown.append(request), request.say("<summary>All is well.</summary>"))
+    manager.receive("result")
+    for instruction in ("Go on.", "And on."):
+        manager.resume_work(branch="work", instruction=instruction)
+        manager.receive("result", outcome="done")
+    last = [request.text for request in shown if request.tools][-1]
+    assert (BRIEF in last, "And on." in last, "\n2999\n" in last) == (True, True, False)
+
+
+def test_the_cost_adds_up_over_a_resume(herd, manager, program, model):
+    def spent_by_now(input_tokens):
+        lead.request.say("Done.", input_tokens)
+        manager.receive("result")
+        return lead.row["usage"]["usd"]
+
+    lead = assigned_lead(herd, manager, program, model)
+    first = spent_by_now(20_000)
+    manager.stop_lead(branch="work")
+    manager.resume_work(branch="work", instruction="Go on.")
+    lead.listen()
+    assert spent_by_now(40_000) == pytest.approx(3 * first, rel=0.15)
