@@ -3,10 +3,12 @@ from pathlib import Path
 
 import pytest
 
+from herdsman.harness.catalog import CATALOG
 from herdsman.hub.wiring import TOOLS
 from herdsman.policy.cases import run_cases
 from herdsman.policy.rulebook import bundled_policies, combine
 from herdsman.settings.parsing import parse_settings
+from herdsman.settings.schema import RoleSettings
 from herdsman.settings.sources import Source
 
 ROOT = Path(__file__).parent.parent
@@ -20,6 +22,16 @@ def examples(page, language):
 def test_the_settings_that_a_new_user_copies_are_valid_together():
     settings = parse_settings(*examples("getting-started.md", "toml"))
     assert (settings.harness, settings.integration.check) == ("builtin", ".venv/bin/pytest -q")
+
+
+@pytest.mark.parametrize("page", ["harnesses.md", "settings.md"])
+def test_the_example_settings_are_valid(page):
+    assert parse_settings(*examples(page, "toml")).roles.lead != RoleSettings()
+
+
+def test_the_versions_said_to_be_tested_are_the_pinned_ones():
+    page = (ROOT / "docs/harnesses.md").read_text()
+    assert [version for entry in CATALOG.values() for version in entry.packages.values() if version not in page] == []
 
 
 def test_the_example_policies_pass_the_example_case(tmp_path):
