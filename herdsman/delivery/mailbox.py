@@ -143,6 +143,11 @@ def take_back_all(tx: Tx) -> None:
     tx.execute(update(Message).where(_IS_QUEUED, Message.in_flight).values(in_flight=False))
 
 
+def drop_all(tx: Tx, session: Session, kind: Kind) -> None:
+    for message in tx.scalars(_queued_for(session).where(Message.kind == kind)):
+        message.state = MessageState.DROPPED
+
+
 def close(tx: Tx, session: Session) -> None:
     """Drop what was meant for this session alone. What was meant for its seat waits for the next holder."""
     for message in undelivered(tx, session):

@@ -13,8 +13,8 @@ from herdsman.doctor.findings import HarnessFinding, Health
 from herdsman.doctor.probe import Probe
 from herdsman.harness.catalog import CATALOG
 from herdsman.harness.choice import BUILTIN, Programs
-from herdsman.harness.installation import NotInstalledError, check_node, login_command
-from herdsman.harness.port import FailureKind, HarnessError, Program
+from herdsman.harness.installation import NotInstalledError, OldNodeError, check_node, folder_of, login_command
+from herdsman.harness.port import FailureKind, HarnessError
 from herdsman.home import Home
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.roles import Role
@@ -26,6 +26,7 @@ _ROLES = (Role.MANAGER, Role.LEAD, Role.CHIEF)
 
 class Examiner:
     def __init__(self, home: Home, settings: Settings, environment: Mapping[str, str]) -> None:
+        self._home = home
         self._environment = environment
         self._programs = Programs(home, settings, environment)
         self._choices = {role: self._programs.choice(role) for role in _ROLES}
@@ -65,7 +66,12 @@ class Examiner:
             try:
                 account = await _account(probe)
             except (HarnessError, HerdsmanError) as error:
-                return finding(trouble, error.message, self._repair(program), version=probe.version, starts=False)
+                fix = (
+                    "nvm install --lts  # or however you get Node.js"
+                    if isinstance(error, OldNodeError)
+                    else self._repair(probe)
+                )
+                return finding(trouble, error.message, fix, version=probe.version, starts=probe.started)
         known = functools.partial(
             finding,
             version=probe.version,
@@ -80,8 +86,13 @@ class Examiner:
         payer = f"Paid by {account.payer}." if account.payer else "It does not say whether it is logged in."
         return known(Health.OK, f"It starts. {payer}")
 
-    def _repair(self, program: Program) -> str:
-        return f"herdsman install {program.name}" if program.name in CATALOG else self._edit_settings
+    def _repair(self, probe: Probe) -> str:
+        program = probe.program
+        if probe.started:  # and then refused its model, which is how some say that they lack a login
+            return login_command(program) or self._edit_settings
+        if program.name not in CATALOG:
+            return self._edit_settings
+        return f"rm -rf {shlex.quote(str(folder_of(self._home, program.name)))} && herdsman install {program.name}"
 
 
 async def _account(probe: Probe) -> Account:

@@ -26,7 +26,7 @@ class Probe:
         dialect = dialect_of(self.program, Opening(self.folder, self.folder, brief="Do nothing."))
         context = self.context(**dialect.environment(self.environment) | variables)
         async with (
-            spawn(dialect.command, self.folder, context) as child,
+            spawn(dialect.command(), self.folder, context) as child,
             Link.open(dialect, child.process, Listener(lambda _: None, _refuse)) as link,
         ):
             self.started, self.version = True, link.version

@@ -17,6 +17,7 @@ class Callbacks:
         self.calls = Calls()
         self.commands: list[str] | None = None
         self.notices: dict[str, Json] = {}  # the latest of each extension's
+        self.shown: set[str] = set()  # the proofs of a compaction that this prompt has brought
         self.compactions = 0
         self.refusals = 0
         self.reports_cost = False
@@ -27,7 +28,7 @@ class Callbacks:
         self._speaking: str | None = None  # the ID of the message that the last words belonged to
 
     def begin_prompt(self) -> None:
-        self.calls, self._speaking = Calls(), None
+        self.calls, self.shown, self._speaking = Calls(), set(), None
 
     async def until(self, condition: Callable[[], object]) -> None:
         """Wait for something that the harness has yet to tell."""
@@ -67,13 +68,15 @@ class Callbacks:
         match update:
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text), message_id=message):
                 earlier, self._speaking = self._speaking, message
-                return Said(f"\n\n{text}" if earlier not in (None, message) else text)
+                self.shown.add("summary")
+                return Said(text, anew=earlier not in (None, message))
             case schema.ToolCallStart():
                 self._speaking = None
                 return self.calls.learn(update)
             case schema.ToolCallProgress():
                 return self.calls.learn(update)
             case schema.CompactionUpdate(status="completed"):
+                self.shown.add("update")
                 self.compactions += 1
             case schema.UsageUpdate(used=used, size=size, cost=cost):
                 self.compactions += used < self._context_used / 2  # most harnesses do not say that they compacted

@@ -38,6 +38,7 @@ class Entry(Shape):
     # Regular expressions for the errors that its codes do not tell apart.
     limit_signs: str | None = None
     login_signs: str | None = None
+    login_banner: str | None = None  # what it prints where it asks for a login as a terminal program would
 
 
 CATALOG = {

@@ -34,7 +34,8 @@ class Programs:
     def choice(self, role: Role, harness: str | None = None, model: str | None = None) -> tuple[str, str | None]:
         """What was asked for, else what the role's settings say, else the general ones, else the first there is."""
         settings, of_role = self._settings, self._settings.roles.of(role)
-        general = settings.harness or next(iter(settings.harnesses), None)
+        defined = (name for name, own in settings.harnesses.items() if own.command or name not in CATALOG)
+        general = settings.harness or next(defined, None)
         usual = of_role.harness or general
         name = harness or usual or self._first_found(model or of_role.model or settings.model)
         # A model's name means something to one harness only, so it does not follow a session to another.

@@ -27,11 +27,15 @@ class Conversation:
 
     @property
     def is_open(self) -> bool:
-        return not self._link.pipes.ended.is_set()
+        return not (self._link.pipes.ended.is_set() or self._link.lost_conversation)
 
     @property
     def steers(self) -> bool:
         return self._entry.steering is not None
+
+    @property
+    def survives_failed_compaction(self) -> bool:
+        return not self._dialect.spoiled_by_unfinished_compaction
 
     @property
     def compactions(self) -> int:
@@ -91,6 +95,8 @@ class Conversation:
             await self._reopen(for_command=True)
         async with self._link.asking("finish compacting", _COMPACTION_SECONDS):
             await self._prompt(f"/compact {instructions}".strip())
+        if self._dialect.proof_of_compaction not in (None, *self._link.callbacks.shown):
+            raise self.failure("did not compact. Its model may be out of reach, or the conversation too short")
         self._link.callbacks.compactions += 1
         if self._dialect.reopens_to_compact:
             await self._reopen(for_command=False)
@@ -128,7 +134,8 @@ class _Turn:
         self._conversation = conversation
         self._tasks = tasks
         self._over = anyio.Event()
-        self._outcome: schema.PromptResponse | Exception
+        self._reply: schema.PromptResponse
+        self._error: Exception | None = None
 
     def send(self, text: str) -> None:
         self.unanswered += 1
@@ -136,15 +143,15 @@ class _Turn:
 
     async def last_reply(self) -> schema.PromptResponse:
         await self._over.wait()
-        if isinstance(self._outcome, Exception):
-            raise self._outcome
-        return self._outcome
+        if self._error:
+            raise self._error
+        return self._reply
 
     async def _ask(self, text: str) -> None:
         try:
-            self._outcome = await self._link.agent.prompt(self._conversation, as_content(text))
-        except Exception as error:  # each prompt of a turn gets the same one, and it is raised once
-            self._outcome = error
+            self._reply = await self._link.agent.prompt(self._conversation, as_content(text))
+        except Exception as error:  # of any prompt, it fails the turn once the others are answered
+            self._error = self._error or error
         self.unanswered -= 1
         if not self.unanswered:
             self._over.set()

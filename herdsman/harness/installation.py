@@ -34,15 +34,19 @@ class NotInstalledError(HerdsmanError):
         return super().as_json() | {"install": self.name}
 
 
+class OldNodeError(HerdsmanError):
+    pass
+
+
 def describe_installation(home: Home, name: str) -> str:
-    folder = _folder(home, name)
+    folder = folder_of(home, name)
     return f"Installing takes {' and '.join(_specifiers(name))} from npm, into {folder}."
 
 
 def find_command(home: Home, name: str, environment: Mapping[str, str]) -> list[str] | None:
     """The tested version if that is installed, else the person's own."""
     program, *arguments = CATALOG[name].command
-    found = shutil.which(program, path=_programs_in(_folder(home, name))) or shutil.which(
+    found = shutil.which(program, path=_programs_in(folder_of(home, name))) or shutil.which(
         program, path=environment.get("PATH", "")
     )
     return [found, *arguments] if found else None
@@ -63,7 +67,7 @@ def companion(program: Program, command: str) -> str:
 
 async def install(home: Home, name: str, context: Context) -> Path:
     """The folder appears whole or not at all."""
-    folder = _folder(home, name)
+    folder = folder_of(home, name)
     if await anyio.Path(folder).exists():
         return folder
     if not shutil.which("npm", path=context.environment.get("PATH", "")):
@@ -93,10 +97,10 @@ async def check_node(entry: Entry, folder: Path, context: Context) -> None:
     if tuple(map(int, re.findall("[0-9]+", found))) < entry.node:
         needed = ".".join(map(str, entry.node))
         message = f"{entry.title} needs Node.js {needed} or later on PATH, and found {found}. Install a newer one."
-        raise HerdsmanError(Code.UNAVAILABLE, message)
+        raise OldNodeError(Code.UNAVAILABLE, message)
 
 
-def _folder(home: Home, name: str) -> Path:
+def folder_of(home: Home, name: str) -> Path:
     if name not in CATALOG:
         raise HerdsmanError(Code.NOT_FOUND, f"Herdsman cannot install `{name}`. It can install: {listing(CATALOG)}.")
     return home.harnesses / "-".join([name, *CATALOG[name].packages.values()])

@@ -23,6 +23,7 @@ from herdsman.harness.port import FailureKind, HarnessError, Listener
 START_SECONDS = 60
 
 _AUTHENTICATION_REQUIRED = acp.RequestError.auth_required().code
+_NOT_FOUND = acp.RequestError.resource_not_found().code
 # Without these, harnesses put their warnings and summaries among the model's words.
 _CAPABILITIES = schema.ClientCapabilities(
     session=schema.ClientSessionCapabilities(
@@ -38,6 +39,7 @@ class Link:
     def __init__(self, dialect: Dialect, pipes: Pipes, listener: Listener) -> None:
         self.dialect = dialect
         self.pipes = pipes
+        self.lost_conversation = False  # as when the program behind an adapter has died
         self.callbacks = Callbacks(dialect, listener)
         # The SDK answers "no such method" for those that a client leaves out.
         self.agent = acp.connect_to_agent(cast(acp.Client, self.callbacks), pipes, use_unstable_protocol=True)
@@ -77,7 +79,7 @@ class Link:
             raise self.failure(f"gave an answer that is not ACP: {error}") from error
 
     def failure(self, what: str) -> HarnessError:
-        if _shows(self.pipes.banner, self.dialect.program.entry.login_signs):
+        if _shows(self.pipes.banner, self.dialect.program.entry.login_banner):
             return self._need_to_log_in("it asks for that on its standard output")
         stderr = self.pipes.stderr and f"\nThe end of its standard error:\n{self.pipes.stderr}"
         return HarnessError(f"The harness `{self.dialect.program.name}` {what.rstrip('.')}.{stderr}")
@@ -94,6 +96,7 @@ class Link:
         return FailureKind.LOGIN if _shows(words, entry.login_signs) else FailureKind.ERROR
 
     def _refusal(self, error: acp.RequestError) -> HarnessError:
+        self.lost_conversation = error.code == _NOT_FOUND
         program, said = self.dialect.program, str(error).removeprefix("Internal error: ").rstrip(".")
         match kind := self.kind_of(error):
             case FailureKind.LOGIN:

@@ -48,12 +48,14 @@ class Opening:
     servers: Mapping[str, McpServer] = field(default_factory=dict)  # beside the hub's
     resume: str | None = None  # an earlier conversation's ID
     editing: Editing = Editing.NEVER
+    asks_for_commands: bool = False  # even an ordinary one needs a person
     git_dirs: Sequence[Path] = ()  # what a commit writes to
 
 
 @dataclass(frozen=True)
 class Said:
     text: str
+    anew: bool = False  # it begins another message, with no tool call since the last
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,10 @@ class ResultOutcome(StrEnum):
     FAILED = auto()
 
 
+def declares_blocked(report: str) -> bool:
+    return report.lstrip("*#` ").startswith("BLOCKED")  # models like to set the word in bold, or as a heading
+
+
 _LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _LINE_BREAK = re.compile(f"[{_LINE_BREAKS}]")
 _TAG_AT_LINE_START = re.compile(f"(^|[{_LINE_BREAKS}])<(?=/?message)")

@@ -7,7 +7,8 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 _BASH = Language(tree_sitter_bash.language())
-_GIT_OPTION = r"(?: -[Cc] | --git-dir | --work-tree | --namespace ) \s+ (?:\"[^\"]*\"|'[^']*'|\S+) | -\S+"
+_WORD = r"""(?: \\?"[^"]*" | '[^']*' | \$\([^)]*\) | `[^`]*` | \\. | \S )++"""
+_GIT_OPTION = rf"(?: -[Cc] | --git-dir | --work-tree | --namespace ) \s+ {_WORD} | -{_WORD}"
 _RISKY = re.compile(
     rf"""(?<![\w.-]) (?:
         sudo | doas | git ['"]? (?: \s+ (?:{_GIT_OPTION}) )*+ \s+ (?: (?:subtree|lfs) \s+ )? ['"]? (?:push|send-pack)
@@ -18,7 +19,8 @@ _RISKY = re.compile(
 _TAKES_TEXT = re.compile(
     rb"(cat|echo|egrep|grep|head|printf|rg|tail|tee|wc|git\s+(add|commit|diff|grep|log|show|status|tag))(\s|$)"
 )
-_LITERALS = ("word", "raw_string", "string_content", "heredoc_content", "heredoc_body", "comment")
+_WRITES_A_FILE = re.compile(rb">|\btee\b")
+_LITERALS = ("word", "raw_string", "string_content", "heredoc_content", "heredoc_body")
 
 
 def is_risky(command: str) -> bool:
@@ -37,23 +39,32 @@ def _mentions_risk(script: str) -> bool:
 
 
 def _mere_text(root: Node) -> Iterator[Node]:
+    commands = [node for node in _descendants(root) if node.type == "command"]
     for node in _descendants(root):
-        if node.type in _LITERALS and not node.children and (node.type == "comment" or _is_never_run(node)):
+        if node.type == "comment" or (node.type in _LITERALS and not node.children and _is_never_run(node, commands)):
             yield node
 
 
-def _is_never_run(literal: Node) -> bool:
-    """Whether every command that it reaches, by substitution or through a pipe too, takes it as text."""
+def _is_never_run(literal: Node, commands: list[Node]) -> bool:
+    """Whether every command that it may reach takes it as text: by substitution, a pipe or a file too."""
     receivers, node = [], literal.parent
     while node:
+        if node.type == "variable_assignment" or (node.type == "heredoc_redirect" and _substitutes(node)):
+            return False
         if node.type == "command":
             receivers.append(node)
         elif node.type in ("pipeline", "redirected_statement"):
             receivers += [each for each in _descendants(node) if each.type == "command" and _may_get(each, node)]
-        elif node.type == "variable_assignment":
-            return False
+            if _WRITES_A_FILE.search(node.text or b""):
+                receivers += [each for each in commands if each.start_byte >= node.end_byte]
         node = node.parent
     return bool(receivers) and all(_TAKES_TEXT.match(receiver.text or b"") for receiver in receivers)
+
+
+def _substitutes(heredoc: Node) -> bool:
+    """The grammar does not find every substitution in one."""
+    text = heredoc.text or b""
+    return not re.match(rb"""<<-?\s*['"\\]""", text) and re.search(rb"`|\$\(", text) is not None
 
 
 def _may_get(command: Node, statement: Node) -> bool:

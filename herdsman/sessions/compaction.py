@@ -38,7 +38,7 @@ async def wait_for(services: Services, request: Message) -> None:
         message, session = tx.get_one(Message, request.id), tx.get_one(Session, request.receiver_id)
         if code := message.attributes.get("code"):
             raise HerdsmanError(Code(code), message.attributes["message"])
-        if message.state is not MessageState.DELIVERED and session.lifecycle is not Lifecycle.LIVE:
+        if message.state is MessageState.DROPPED:
             reason = session.pause_reason or "It was stopped."
             raise HerdsmanError(Code.OFFLINE, f"{session.name} was not compacted. {reason}")
         return message.state is MessageState.DELIVERED

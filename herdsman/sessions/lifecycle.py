@@ -6,6 +6,7 @@ from herdsman import approvals
 from herdsman.delivery import mailbox
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
 from herdsman.model.names import first_free
 from herdsman.model.roles import Role
 from herdsman.model.states import Activity, ApprovalState, AssignmentState, Lifecycle, TurnOutcome
@@ -33,6 +34,7 @@ def pause(tx: Tx, session: Session, reason: str | None = None) -> None:
     if session.lifecycle is not Lifecycle.LIVE:
         return
     close_turn(tx, session, TurnOutcome.CUT)
+    mailbox.drop_all(tx, session, Kind.COMPACTION)
     _stop(tx, session, Lifecycle.PAUSED)
     session.pause_reason = reason
     if session.assignment:

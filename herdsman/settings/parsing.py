@@ -33,6 +33,8 @@ def _checked_table(source: Source) -> Table:
 def _describe(problem: ErrorDetails) -> str:
     if problem["type"] == "model_type":
         return f"`{dotted(problem)}` should be a table, as in [{dotted(problem)}]."
+    if isinstance(problem["input"], dict) and problem["type"] == "value_error":  # not shown: it may hold a key
+        return f"[{dotted(problem)}] {reason(problem)}."
     if problem["type"] != "extra_forbidden":
         return f"`{dotted(problem)}` is {problem['input']!r}, but {reason(problem)}."
     *tables, key = map(str, problem["loc"])

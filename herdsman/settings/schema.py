@@ -1,6 +1,7 @@
 """Every setting, with its type and default."""
 
 import re
+from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 
@@ -36,6 +37,11 @@ class McpServer(Shape):
         if bool(self.command or self.env) == bool(self.url or self.headers) or not (self.command or self.url):
             raise ValueError("needs either `command`, with any `env`, or `url`, with any `headers`")
         return self
+
+    def with_values(self, change: Callable[[str], str]) -> Self:
+        """A copy with each value of `env` and `headers` changed."""
+        env, headers = ({key: change(value) for key, value in table.items()} for table in (self.env, self.headers))
+        return self.model_copy(update={"env": env, "headers": headers})
 
 
 class RoleSettings(Shape):

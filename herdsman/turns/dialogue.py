@@ -68,6 +68,8 @@ class Dialogue:
         session.not_before = None
         if messages[0].kind is Kind.COMPACTION:
             session.activity = Activity.COMPACTING
+            if not self._conversation.survives_failed_compaction:
+                session.conversation = None  # until it is known to be done, whatever ends it
             return messages[0]
         has_brief = self._conversation.opened.briefed or self._briefed_at == self._conversation.compactions
         parts = [] if has_brief else [self._brief]
@@ -113,8 +115,13 @@ class Dialogue:
         except HarnessError as error:
             failure, fit = HerdsmanError(Code.UNAVAILABLE, error.message), False
         await self._recorder.flush()
-        await self._lease.run(compaction.settle, request.id, failure)
+        await self._lease.run(self._end_compaction, request, failure)
         return fit
+
+    def _end_compaction(self, tx: Tx, session: Session, request: Message, failure: HerdsmanError | None) -> None:
+        compaction.settle(tx, session, request.id, failure)
+        if not failure:
+            session.conversation = self._conversation.opened.id
 
     def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, findings: Findings | None) -> None:
         turn = open_turn(tx, session)

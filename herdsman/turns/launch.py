@@ -74,7 +74,7 @@ class Launch:
             dialect = dialect_of(program, opening)
             context = self._context(dialect.environment(services.environments.of(session)))
             async with services.starting(program.name):
-                child = await running.enter_async_context(self._workspace.spawn(dialect.command, context))
+                child = await running.enter_async_context(self._workspace.spawn(dialect.command(), context))
                 await self._lease.run(_note_process, child.id)
                 link = await running.enter_async_context(Link.open(dialect, child.process, listener))
                 opened = await shake_hands(link, opening.resume)

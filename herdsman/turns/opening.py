@@ -42,6 +42,7 @@ async def opening_for(services: Services, session: Session, token: str, program:
         servers={name: _filled_in(name, server, environment) for name, server in of_role.mcp_servers.items()},
         resume=session.conversation if session.conversation_harness == program.name else None,
         editing=editing_for(rulebook, session),
+        asks_for_commands=rulebook.settings.permissions == "ask",
         git_dirs=await Workspace(session.folder).git_dirs() if session.project else (),
     )
 
@@ -55,7 +56,4 @@ def _filled_in(name: str, server: McpServer, environment: Mapping[str, str]) -> 
             raise HerdsmanError(Code.NOT_FOUND, f"The MCP server `{name}` needs {match[0]}, which is not set. {cure}")
         return environment[match[1]]
 
-    def filled(table: dict[str, str]) -> dict[str, str]:
-        return {key: _VARIABLE.sub(value_of, text) for key, text in table.items()}
-
-    return server.model_copy(update={"env": filled(server.env), "headers": filled(server.headers)})
+    return server.with_values(lambda text: _VARIABLE.sub(value_of, text))

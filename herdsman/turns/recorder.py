@@ -5,6 +5,7 @@ import itertools
 import anyio
 
 from herdsman.harness.port import Said, ToolUse, Update, Usage
+from herdsman.model.messages import declares_blocked
 from herdsman.model.states import Activity, EntryKind
 from herdsman.model.text import beginning
 from herdsman.sessions import transcript
@@ -24,6 +25,7 @@ class Recorder:
         self._unwritten: list[Update] = []
         self._heard = anyio.Event()
         self._speech: list[str] = []
+        self._last_message = 0  # where that begins in the speech
         self._running: dict[str, str] = {}
         self._used_tool = False
         self._entries: dict[str, str] = {}  # the transcript's entry for each call that is running
@@ -33,14 +35,16 @@ class Recorder:
     @property
     def final_text(self) -> str:
         """What this turn has said since its last tool call."""
-        return "".join(self._speech).strip()
+        last = "".join(self._speech[self._last_message :]).strip()
+        # A steered message may turn a report that was done into one that is not.
+        return last if declares_blocked(last) else "".join(self._speech).strip()
 
     @property
     def showed_life(self) -> bool:
         return self._used_tool or bool(self.final_text)
 
     def begin_turn(self) -> None:
-        self._speech, self._running, self._used_tool = [], {}, False
+        self._speech, self._last_message, self._running, self._used_tool = [], 0, {}, False
         self.last_sign_of_life = anyio.current_time()
 
     async def next_sign_of_life(self) -> None:
@@ -54,6 +58,9 @@ class Recorder:
         match update:
             case None:
                 return
+            case Said(text, anew=True):
+                self._last_message, update = len(self._speech), Said(f"\n\n{text}")
+                self._speech.append(update.text)
             case Said(text):
                 self._speech.append(text)
             case ToolUse():
@@ -78,7 +85,7 @@ class Recorder:
 
     def _track(self, use: ToolUse) -> None:
         if use.starts:
-            self._speech, self._used_tool = [], True
+            self._speech, self._last_message, self._used_tool = [], 0, True
         if not use.running:
             self._running.pop(use.id, None)
         elif use.title is not None and (use.starts or use.id in self._running):

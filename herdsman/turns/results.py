@@ -1,7 +1,7 @@
 """A Lead's result: owed once it is given work or commits, and sent once, when it has nothing more to do."""
 
 from herdsman.delivery import evidence, mailbox
-from herdsman.model.messages import Kind, ResultOutcome
+from herdsman.model.messages import Kind, ResultOutcome, declares_blocked
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 from herdsman.turns.findings import Findings
@@ -18,9 +18,7 @@ def report_if_due(tx: Tx, lead: Session, text: str, findings: Findings, *, given
         lead.owed_result = "\n\n".join(filter(None, (lead.owed_result, text)))
 
     if lead.owed_result is not None and not mailbox.has_work(tx, lead):
-        # Models like to set the word in bold, or as a heading.
-        blocked = lead.owed_result.lstrip("*#` ").startswith("BLOCKED")
-        outcome = ResultOutcome.BLOCKED if blocked else ResultOutcome.DONE
+        outcome = ResultOutcome.BLOCKED if declares_blocked(lead.owed_result) else ResultOutcome.DONE
         _send(tx, lead, outcome, lead.owed_result or "(It said nothing after its last tool call.)", findings)
         lead.owed_result = None
 

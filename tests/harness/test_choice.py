@@ -36,6 +36,7 @@ def choose(tmp_path):
         ({}, {"on_path": ["claude", "gemini"]}, ("gemini", None)),
         ({"model": "opus"}, {"on_path": ["claude-agent-acp"]}, ("claude", "opus")),
         ({"model": "openai:big"}, {"on_path": ["claude-agent-acp"]}, ("builtin", "openai:big")),
+        ({"model": "a:big", "harnesses": {"claude": {"env": {"A": ""}}}}, {}, ("builtin", "a:big")),
         (MINE, {"on_path": ["claude-agent-acp"]}, ("mine", None)),
     ],
 )

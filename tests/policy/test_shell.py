@@ -28,6 +28,15 @@ from herdsman.policy.shell import is_risky
         "echo hello | sudo tee /etc/motd",
         "git rebase --exec 'git push' main",
         "echo 'unclosed; git push",
+        "cat > notes.md <<END\nThen run `git push` to publish.\nEND",
+        "cat <<END\n  $(git push)\nEND",
+        "echo 'git push' > p.sh && sh p.sh",
+        "cat > p.sh <<'END'\ngit push\nEND\nsh p.sh",
+        "echo git push | tee p.sh; sh p.sh",
+        'git -c core.sshCommand="ssh -i key" push',
+        "git -C $(git rev-parse --show-toplevel) push",
+        'git --git-dir="a b/.git" push',
+        'sh -c "git -C \\"a b\\" push"',
     ],
 )
 def test_a_push_and_sudo_are_risky_wherever_they_would_run(command):
@@ -46,6 +55,7 @@ def test_a_push_and_sudo_are_risky_wherever_they_would_run(command):
         "git commit -m \"$(cat <<'END'\nExplain git push\nEND\n)\"",
         "grep -rn sudo docs | head",
         "cd docs && cat > install.md <<'END'\nsudo apt install git\nEND",
+        "cat > notes.md <<'END'\nThen run `git push`.\nEND\ngit add notes.md",
         "pytest  # and no git push",
     ],
 )

@@ -90,6 +90,7 @@ class OpenCode(Program):
         provider = {"anthropic": {"options": {"baseURL": f"{url}/v1"}}}
         settings = {"model": "anthropic/claude-sonnet-4-5", "provider": provider, "share": "disabled"}
         settings["permission"] = {"edit": "allow", "bash": {"*": "allow", "git *": "allow"}}
+        settings["agent"] = {"build": {"permission": {"edit": "allow", "bash": "allow"}}}
         _write(home / ".config/opencode/opencode.json", json.dumps(settings))
         return {"ANTHROPIC_API_KEY": KEY}
 

@@ -37,3 +37,10 @@ def test_it_warns_of_a_key_that_would_be_billed_in_place_of_a_subscription(cold_
 
     cold_herd.home.config.write_text(cold_herd.home.config.read_text().replace(KEY, ""))
     assert examine(cold_herd, "claude")["account"].startswith("the max subscription")
+
+
+def test_a_model_that_is_refused_for_want_of_a_login_is_not_blamed_on_the_installation(cold_herd, cast):
+    cold_herd.home.config.write_text(f'harness = "opencode"\nmodel = "{PROGRAMS["opencode"].model}"\n')
+    cast(PROGRAMS["opencode"], logged_in=False)
+    finding = examine(cold_herd, "opencode")
+    assert (finding["status"], finding["starts"], finding["fix"].endswith("auth login")) == ("failed", True, True)

@@ -19,7 +19,7 @@ SERVER = [sys.executable, str(Path(__file__).parents[1] / "builtin/stdio_server.
 
 def assigned_lead(herd, manager, program, model, task="Do the work."):
     """One whose model has been asked for its first step."""
-    manager.delegate_work(task=task, branch="work", model=program.model)
+    manager.delegate_work(task=task, branch="work", harness=program.name, model=program.model)
     lead = Seat(herd, model, "work")
     lead.listen()
     return lead
@@ -147,7 +147,7 @@ def test_a_push_and_an_edit_outside_wait_for_the_person(herd, manager, program, 
 
 def test_a_401_asks_for_a_login_and_a_429_blocks_and_neither_is_an_answer(herd, manager, program, model):
     model.autopilot = lambda request: request.refuse(401)
-    manager.delegate_work(task="Do the work.", branch="work", model=program.model)
+    manager.delegate_work(task="Do the work.", branch="work", harness=program.name, model=program.model)
     assert "needs the person to log in" in manager.receive("result", outcome="failed")["text"]
     assert herd.events("session.retrying") == []
 
@@ -193,3 +193,29 @@ def test_the_cost_adds_up_over_a_resume(herd, manager, program, model):
     manager.resume_work(branch="work", instruction="Go on.")
     lead.listen()
     assert spent_by_now(40_000) == pytest.approx(3 * first, rel=0.15)
+
+
+def test_a_compaction_that_fails_says_so_and_the_next_instruction_is_still_followed(herd, manager, program, model):
+    lead = assigned_lead(herd, manager, program, model, "Count the sheep.")
+    lead.use(program.run("true"))
+    lead.request.say("First report.")
+    manager.receive("result")
+    model.autopilot = lambda request: request.refuse(401)
+    with refused("unsupported" if CATALOG[program.name].compaction == "never" else "unavailable"):
+        herd.ask("compact", session="work")
+
+    model.autopilot = None
+    manager.resume_work(branch="work", instruction="Now the goats.")
+    shown = lead.listen()
+    assert ("Count the sheep." in shown, "Now the goats." in shown) == (True, True)
+
+
+@pytest.mark.parametrize("program", ["claude", "codex", "pi"], indirect=True)
+def test_a_turn_is_tried_again_when_the_program_behind_an_adapter_dies(herd, manager, program, model):
+    lead = assigned_lead(herd, manager, program, model)
+    processes = psutil.Process(lead.row["pid"]).children(recursive=True)
+    assert not [each for each in processes if each.environ()["HERDSMAN_TOKEN"] in " ".join(each.cmdline())]
+    max(processes, key=lambda each: each.memory_info().rss).kill()
+    assert 'redelivered="true"' in lead.listen()
+    lead.request.say("Second time.")
+    assert manager.receive("result", outcome="done")["text"].startswith("Second time.")

@@ -58,7 +58,7 @@ def test_a_manager_has_its_tools_and_cannot_edit(herd, cast, program):
     assert herd.events("approval.requested") == []
 
 
-def test_with_ask_an_edit_waits_for_the_person_and_the_hubs_tools_do_not(herd, cast, program):
+def test_with_ask_an_edit_and_a_command_wait_for_the_person_and_the_hubs_tools_do_not(herd, cast, program):
     herd.home.config.write_text('permissions = "ask"\n')
     lead = Seat(herd, cast(program), "lead")
     manager = herd.join("manager")
@@ -72,3 +72,5 @@ def test_with_ask_an_edit_waits_for_the_person_and_the_hubs_tools_do_not(herd, c
     herd.ask("approve", id=request["id"])
     lead.listen()
     assert herd.repo.read("new.txt") == "text\n"
+    lead.request.call(program.run_unconfined("touch ran"))
+    assert (herd.approval()["summary"], herd.repo.has("ran")) == ("lead wants to run: touch ran", False)

@@ -97,7 +97,7 @@ class Managed(Player):
     def __init__(self, link, herd):
         pid, (self._input, self._output, self._errors), _, _ = socket.recv_fds(link, 32, 3)
         self._link, self._herd, self._sending = link, herd, threading.Lock()
-        self._ids, self._answers, self._turn = itertools.count(1), {}, None
+        self._ids, self._answers, self.turn = itertools.count(1), {}, None
         self.pid = int(pid)
         self.environment = psutil.Process(self.pid).environ()
         super().__init__(*(self.environment[f"HERDSMAN_{name}"] for name in ("SESSION", "URL", "TOKEN")))
@@ -162,10 +162,10 @@ class Managed(Player):
     def finish(self, text="Done.", stop_reason="end_turn", **reply):
         if text:
             self.say(text)
-        self._send(id=self._turn, result={"stopReason": stop_reason, **reply})
+        self._send(id=self.turn, result={"stopReason": stop_reason, **reply})
 
     def fail(self, message="It broke.", code=-32603, data=None):
-        self._send(id=self._turn, error={"code": code, "message": message, "data": data})
+        self._send(id=self.turn, error={"code": code, "message": message, "data": data})
 
     def wait_gone(self):
         until(lambda: not is_running(self.pid))
@@ -196,7 +196,7 @@ class Managed(Player):
                     id=message["id"], result={"outcome": "injected" if self.takes_steering else "promptRequired"}
                 )
             case "session/prompt":
-                self._turn = message["id"]
+                self.turn = message["id"]
                 self.prompts.append(params["prompt"][0]["text"])
                 self.unread += envelopes_in(self.prompts[-1])
 

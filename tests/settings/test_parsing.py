@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from herdsman.model.errors import HerdsmanError
 from herdsman.settings.parsing import parse_settings
 from herdsman.settings.sources import Source
 from tests.rig.waiting import refused
@@ -45,3 +46,10 @@ def test_a_bom_and_crlf_change_nothing():
 def test_a_project_overrides_the_user_key_by_key():
     integration = parse('[integration]\nmode = "auto"\ncheck = "mine"', '[integration]\ncheck = "ours"').integration
     assert (integration.mode, integration.check, integration.strategy) == ("auto", "ours", "merge")
+
+
+def test_a_server_with_two_transports_is_refused_without_showing_its_secrets():
+    table = b'[roles.lead.mcp_servers.docs]\ncommand = ["docs"]\nheaders = { Authorization = "swordfish" }'
+    with pytest.raises(HerdsmanError, match="either `command`") as refusal:
+        parse_settings(Source(Path("config.toml"), table))
+    assert "swordfish" not in refusal.value.message

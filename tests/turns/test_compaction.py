@@ -66,3 +66,12 @@ def test_the_brief_is_given_again_once_after_the_harness_compacted_by_itself(her
         manager.message_staff(branch="work", message="More.")
         lead.receive("message")
     assert list(map(has_brief, lead.prompts)) == [True, True, False]
+
+
+def test_a_stop_calls_a_compaction_off(herd, manager):
+    offer(lead := herd.finished_lead(manager), "compact")
+    command = herd.spawn("compact", "work")
+    herd.wait_status(lead, "compacting")
+    manager.stop_lead(branch="work")
+    assert "was not compacted" in outcome_of(command).stderr
+    herd.launch_of(manager.resume_work(branch="work", instruction="Go on.")["session"]).receive("instruction")

@@ -121,3 +121,11 @@ def test_a_session_that_sends_no_results_cannot_lose_its_login_unseen(herd, mana
     lead.fail("Authentication required", code=-32000)
     assert "log in" in manager.receive("session-status", outcome="stalled", session=lead.id)["text"]
     assert "log in" in herd.wait_status(lead, "paused")["reason"]
+
+
+def test_a_number_or_a_banner_that_only_looks_like_a_limit_or_a_login_is_a_plain_error(herd, manager):
+    herd.configure(played_as="opencode")
+    lead = herd.lead(manager)
+    lead.write(b"authentication helper loaded\n")
+    lead.fail("400 messages.429.content: 200,401 tokens are too many")
+    lead.receive("task", redelivered="true")

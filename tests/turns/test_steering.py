@@ -38,3 +38,22 @@ def test_a_steered_message_comes_again_if_its_turn_fails(manager, lead):
     steered = lead.receive("message")
     lead.fail()
     assert lead.receive("message", redelivered="true")["id"] == steered["id"]
+
+
+def test_a_report_that_a_later_message_calls_blocked_is_not_done(manager, lead):
+    for message, text in (("one", "All finished."), ("two", "BLOC"), ("two", "KED: no access.")):
+        lead.update("agent_message_chunk", messageId=message, content={"type": "text", "text": text})
+    lead.finish("")
+    assert manager.receive("result", outcome="blocked")["text"].startswith("BLOCKED: no access.")
+
+
+def test_a_second_prompt_that_is_refused_fails_the_turn_and_so_loses_nothing(herd, manager):
+    herd.configure(played_as="opencode")
+    lead = herd.lead(manager)
+    first = lead.turn
+    manager.message_staff(branch="work", message="Mind the tests.")
+    lead.receive("message")
+    lead.fail()
+    lead.turn = first
+    lead.finish()
+    lead.receive("message", redelivered="true")

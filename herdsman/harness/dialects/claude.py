@@ -1,8 +1,10 @@
 """Claude Code, through claude-agent-acp."""
 
+from collections.abc import Mapping
+
 from herdsman.harness.dialects.plain import Dialect, Json
 from herdsman.harness.port import Editing
-from herdsman.settings.schema import HUB_SERVER
+from herdsman.settings.schema import HUB_SERVER, McpServer
 
 _EDITING_TOOLS = ["Edit", "Write", "NotebookEdit"]
 # These would start turns that the hub does not know of, or move the work to another folder.
@@ -11,6 +13,18 @@ _UNSUPERVISED_TOOLS = ["CronCreate", "ScheduleWakeup", "EnterWorktree"]
 
 class Claude(Dialect):
     reopens_to_compact = True
+    proof_of_compaction = "update"
+
+    def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
+        return {variable: value for value, variable in self._hidden_values().items()}
+
+    def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
+        """They end up on its command line, which every user can read. So their secrets go by variable."""
+        variables = self._hidden_values()
+        return {
+            name: server.with_values(lambda value: f"${{{variables[value]}}}")
+            for name, server in super().servers().items()
+        }
 
     def session_options(self, *, for_command: bool) -> Json:
         never_edits = self.opening.editing is Editing.NEVER
@@ -25,3 +39,7 @@ class Claude(Dialect):
         }
         # ACP's own system prompt is recorded, so a resumed conversation would keep its old brief.
         return {"claudeCode": {"options": options}, "systemPrompt": {"append": self.opening.brief, "snapshot": False}}
+
+    def _hidden_values(self) -> dict[str, str]:
+        values = (value for server in super().servers().values() for value in (server.env | server.headers).values())
+        return {value: f"HERDSMAN_MCP_{number}" for number, value in enumerate(values)}

@@ -1,7 +1,6 @@
 """Gemini CLI."""
 
 from collections.abc import Sequence
-from importlib import resources
 
 from acp import schema
 
@@ -9,13 +8,26 @@ from herdsman.harness.dialects.plain import Dialect, Json
 from herdsman.harness.port import PermissionRequest
 from herdsman.settings.schema import HUB_SERVER
 
-_POLICY = resources.files(__package__) / "gemini_policy.toml"
+# It outranks the person's own rules, their denials too, so it covers only what Herdsman's policy may stop.
+_POLICY = """
+[[rule]]
+toolName = "run_shell_command"
+commandRegex = '{commands}'
+decision = "ask_user"
+priority = 900
+
+[[rule]]
+toolName = ["write_file", "replace"]
+decision = "ask_user"
+priority = 900
+"""
 
 
 class Gemini(Dialect):
-    @property
     def command(self) -> Sequence[str]:
-        return [*self.program.command, "--admin-policy", str(_POLICY)]
+        commands = ".*" if self.opening.asks_for_commands else ".*(push|sudo|doas)"
+        policy = self.private_file("policy.toml", _POLICY.format(commands=commands))
+        return [*self.program.command, "--admin-policy", str(policy)]
 
     def screen(self, update: object) -> object | None:
         match update:

@@ -14,16 +14,24 @@ _SETTINGS = "OPENCODE_CONFIG_CONTENT"
 
 
 class OpenCode(Dialect):
+    proof_of_compaction = "summary"
+    spoiled_by_unfinished_compaction = True
+
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
         theirs = settings_in(environment, _SETTINGS)
+        never_edits = self.opening.editing is Editing.NEVER
+        # Its last rule that matches wins, and an agent's come last. So the person's own fall between these two.
+        by_default = {"bash": {"*": "ask"}, "edit": {"*": "ask"}}
+        in_any_case = {
+            "bash": {"*git*push*": "ask", "*sudo*": "ask"},
+            "edit": "deny" if never_edits else {"../*": "ask"},
+            "task": "deny",  # a subagent's requests never reach ACP, so it would wait for ever
+        }
         ours: Json = {
             "instructions": [*theirs.get("instructions", []), str(self.private_file("brief.md", self.opening.brief))],
-            # Its last rule that matches wins, so the person's own come between the first of these and the others.
-            "permission": {
-                "bash": {"*": "ask", "*git*push*": "ask", "*sudo*": "ask"},
-                "edit": "deny" if self.opening.editing is Editing.NEVER else {"*": "ask"},
-                "task": "deny",  # a subagent's requests never reach ACP, so it would wait for ever
-            },
+            "permission": by_default,
+            "default_agent": "build",
+            "agent": {"build": {"permission": in_any_case}},
             "experimental": {"continue_loop_on_deny": True},
         }
         # It also serves HTTP on loopback, by default to anyone.

@@ -29,15 +29,14 @@ class Pi(Dialect):
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
         servers = {name: _registration(server) for name, server in super().servers().items()}
-        extension = self.private_file("herdsman.mjs", _EXTENSION.read_text("utf-8"))
-        self.private_file("herdsman.json", json.dumps({"hub": HUB_SERVER, "servers": servers}))
         brief = self.private_file("brief.md", self.opening.brief)
 
         pi = environment.get(_PI_COMMAND) or companion(self.program, "pi")
-        command = shlex.join([pi, "--extension", str(extension), "--append-system-prompt", str(brief)])
-        wrapper = self.private_file("pi", f'#!/bin/sh\nexec {command} "$@"\n')
+        command = shlex.join([pi, "--extension", str(_EXTENSION), "--append-system-prompt", str(brief)])
+        # The adapter does not notice when Pi dies, and would leave its turn open for ever.
+        wrapper = self.private_file("pi", f'#!/bin/sh\n{command} "$@"\nkill $PPID\n')
         wrapper.chmod(0o700)
-        return {_PI_COMMAND: str(wrapper)}
+        return {_PI_COMMAND: str(wrapper), "HERDSMAN_PI": json.dumps({"hub": HUB_SERVER, "servers": servers})}
 
     def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
         return {}

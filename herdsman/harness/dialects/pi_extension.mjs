@@ -1,11 +1,10 @@
 // Gives Pi its MCP servers, puts its tool calls to the hub, and reports what each model request came to.
-// pi.py writes this file and herdsman.json into one folder, and reads what is sent from here.
+// pi.py sets HERDSMAN_PI, and reads what is sent from here.
 
-import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { fileURLToPath } from "node:url";
 
-const { hub, servers } = JSON.parse(readFileSync(new URL("herdsman.json", import.meta.url), "utf8"));
+const { hub, servers } = JSON.parse(process.env.HERDSMAN_PI);
 const KINDS = { bash: "execute", edit: "edit", write: "edit", read: "read", ls: "read", grep: "search", find: "search" };
 
 // Pi reads `@path`, `~/path` and file URLs as other paths than they spell.

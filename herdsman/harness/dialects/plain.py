@@ -4,7 +4,7 @@ import shlex
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from acp import schema
 
@@ -24,12 +24,15 @@ class Dialect:
     refusal_cancels_turn = False
     # It takes no slash command in a conversation that was opened for turns.
     reopens_to_compact = False
+    # It answers `/compact` alike whether or not that worked, and only this shows that it did.
+    proof_of_compaction: Literal["update", "summary"] | None = None
+    # An unfinished compaction takes the place of the next prompt, so that conversation is of no more use.
+    spoiled_by_unfinished_compaction = False
 
     def __init__(self, program: Program, opening: Opening) -> None:
         self.program = program
         self.opening = opening
 
-    @property
     def command(self) -> Sequence[str]:
         return self.program.command
 
