@@ -30,6 +30,10 @@ async def account_of(probe: Probe) -> Account:
     return await _READERS.get(probe.program.name, _any_agent)(probe)
 
 
+def key_variable(provider: str) -> str:
+    return f"{provider.upper().replace('-', '_')}_API_KEY"
+
+
 def _key(variable: str, *, beside_subscription: bool = False) -> Account:
     if beside_subscription:
         warning = f"{variable} would be billed in place of your subscription."
@@ -38,7 +42,7 @@ def _key(variable: str, *, beside_subscription: bool = False) -> Account:
 
 
 def _key_of_provider(probe: Probe, provider: str) -> Account:
-    variable = f"{provider.upper().replace('-', '_')}_API_KEY"
+    variable = key_variable(provider)
     return _key(variable) if probe.environment.get(variable) else Account(True, f"its own key for {provider}")
 
 

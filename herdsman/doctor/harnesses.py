@@ -8,13 +8,14 @@ from pathlib import Path
 
 import anyio
 
-from herdsman.doctor.accounts import Account, account_of
+from herdsman.doctor.accounts import Account, account_of, key_variable
 from herdsman.doctor.findings import HarnessFinding, Health
 from herdsman.doctor.probe import Probe
 from herdsman.harness.catalog import CATALOG
 from herdsman.harness.choice import BUILTIN, Programs
+from herdsman.harness.handshake import ModelRefusedError
 from herdsman.harness.installation import NotInstalledError, OldNodeError, check_node, folder_of, login_command
-from herdsman.harness.port import FailureKind, HarnessError
+from herdsman.harness.port import FailureKind, HarnessError, Program
 from herdsman.home import Home
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.roles import Role
@@ -65,13 +66,12 @@ class Examiner:
             probe = Probe(program, self._environment, Path(folder))
             try:
                 account = await _account(probe)
+            except ModelRefusedError as error:  # which is how some say that they lack a login
+                return finding(trouble, error.message, _log_in(program), version=probe.version, starts=True)
+            except OldNodeError as error:
+                return finding(trouble, error.message, "nvm install --lts  # or however you get Node.js", starts=False)
             except (HarnessError, HerdsmanError) as error:
-                fix = (
-                    "nvm install --lts  # or however you get Node.js"
-                    if isinstance(error, OldNodeError)
-                    else self._repair(probe)
-                )
-                return finding(trouble, error.message, fix, version=probe.version, starts=probe.started)
+                return finding(trouble, error.message, self._repair(name), version=probe.version, starts=False)
         known = functools.partial(
             finding,
             version=probe.version,
@@ -80,19 +80,22 @@ class Examiner:
             account=account.payer,
         )
         if account.warning:
-            return known(Health.WARNING, account.warning, account.fix or login_command(program))
+            return known(Health.WARNING, account.warning, account.fix or _log_in(program))
         if account.logged_in is False:
-            return known(trouble, "It is not logged in.", login_command(program) or "export ..._API_KEY=...")
+            return known(trouble, "It is not logged in.", _log_in(program))
         payer = f"Paid by {account.payer}." if account.payer else "It does not say whether it is logged in."
         return known(Health.OK, f"It starts. {payer}")
 
-    def _repair(self, probe: Probe) -> str:
-        program = probe.program
-        if probe.started:  # and then refused its model, which is how some say that they lack a login
-            return login_command(program) or self._edit_settings
-        if program.name not in CATALOG:
+    def _repair(self, name: str) -> str:
+        if name not in CATALOG:
             return self._edit_settings
-        return f"rm -rf {shlex.quote(str(folder_of(self._home, program.name)))} && herdsman install {program.name}"
+        return f"rm -rf {shlex.quote(str(folder_of(self._home, name)))} && herdsman install {name}"
+
+
+def _log_in(program: Program) -> str:
+    if program.name == BUILTIN:
+        return f"export {key_variable((program.model or '').partition(':')[0])}=YOUR_KEY"
+    return login_command(program) or f"{shlex.quote(program.command[0])} --help  # for its own way to log in"
 
 
 async def _account(probe: Probe) -> Account:

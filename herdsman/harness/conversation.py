@@ -1,7 +1,7 @@
 """An open conversation with a harness: its turns, steering and compaction."""
 
 import anyio
-from acp import schema
+from acp import RequestError, schema
 from anyio.abc import TaskGroup
 
 from herdsman.concurrency import background
@@ -24,14 +24,11 @@ class Conversation:
         self._dialect = link.dialect
         self._entry = link.dialect.program.entry
         self._turn: _Turn | None = None
+        self.steers = self._entry.steering is not None
 
     @property
     def is_open(self) -> bool:
         return not (self._link.pipes.ended.is_set() or self._link.lost_conversation)
-
-    @property
-    def steers(self) -> bool:
-        return self._entry.steering is not None
 
     @property
     def survives_failed_compaction(self) -> bool:
@@ -85,7 +82,12 @@ class Conversation:
             "_meta": {"steering": {"idleBehavior": "promptRequired"}},  # or it starts a turn of its own
         }
         async with self._link.asking("take a message", _STEERING_SECONDS):
-            return (await self._link.agent.ext_method("session/steering", request)).get("outcome") == "injected"
+            try:
+                answer = await self._link.agent.ext_method("session/steering", request)
+            except RequestError as error:
+                self.steers = error.code != RequestError.method_not_found("").code  # an older adapter
+                return False
+        return answer.get("outcome") == "injected"
 
     async def compact(self, instructions: str) -> None:
         if not await self._knows_compact():

@@ -14,6 +14,10 @@ from herdsman.settings.schema import McpServer
 _Reply = schema.NewSessionResponse | schema.LoadSessionResponse | schema.ResumeSessionResponse
 
 
+class ModelRefusedError(HerdsmanError):
+    pass
+
+
 @dataclass(frozen=True)
 class Opened:
     id: str
@@ -80,7 +84,7 @@ async def _choose_model(link: Link, conversation: str, reply: _Reply) -> str | N
                 raise
             offered = listing(each.value for each in option.options if hasattr(each, "value"))
             message = f"The harness `{program.name}` refused the model `{program.model}`: {error}. It has: {offered}."
-            raise HerdsmanError(Code.NOT_FOUND, message) from error
+            raise ModelRefusedError(Code.NOT_FOUND, message) from error
     return program.model or option.current_value
 
 

@@ -20,6 +20,8 @@ from herdsman.model.errors import Code, HerdsmanError
 from tests.rig.repo import Repo
 from tests.rig.waiting import PATIENCE, is_running, until
 
+INJECTED = {"result": {"outcome": "injected"}}
+
 
 class Player:
     def __init__(self, session, url, token):
@@ -101,7 +103,7 @@ class Managed(Player):
         self.pid = int(pid)
         self.environment = psutil.Process(self.pid).environ()
         super().__init__(*(self.environment[f"HERDSMAN_{name}"] for name in ("SESSION", "URL", "TOKEN")))
-        self.steered, self.takes_steering = [], True
+        self.steered, self.steering_reply = [], INJECTED
         self.prompts, self.opened_with, self.options = [], None, {}
         self.conversation, self.resumed, self.folder = None, False, None
 
@@ -191,10 +193,8 @@ class Managed(Player):
                 self._send(id=message["id"], result={"configOptions": []})
             case "_session/steering":
                 self.steered.append(text := params["prompt"][0]["text"])
-                self.unread += envelopes_in(text) if self.takes_steering else []
-                self._send(
-                    id=message["id"], result={"outcome": "injected" if self.takes_steering else "promptRequired"}
-                )
+                self.unread += envelopes_in(text) if self.steering_reply == INJECTED else []
+                self._send(id=message["id"], **self.steering_reply)
             case "session/prompt":
                 self.turn = message["id"]
                 self.prompts.append(params["prompt"][0]["text"])

@@ -51,5 +51,5 @@ def test_a_project_overrides_the_user_key_by_key():
 def test_a_server_with_two_transports_is_refused_without_showing_its_secrets():
     table = b'[roles.lead.mcp_servers.docs]\ncommand = ["docs"]\nheaders = { Authorization = "swordfish" }'
     with pytest.raises(HerdsmanError, match="either `command`") as refusal:
-        parse_settings(Source(Path("config.toml"), table))
+        parse(table)
     assert "swordfish" not in refusal.value.message

@@ -24,8 +24,11 @@ def test_a_message_waits_for_the_tool_call_to_end_and_rides_on_no_result_that_ma
     assert (len(lead.prompts), len(lead.steered)) == (1, 1)
 
 
-def test_a_message_that_the_harness_turns_down_starts_the_next_turn_and_is_no_redelivery(manager, lead):
-    lead.takes_steering = False
+@pytest.mark.parametrize(
+    "reply", [{"result": {"outcome": "promptRequired"}}, {"error": {"code": -32601, "message": "?"}}]
+)
+def test_a_message_that_the_harness_turns_down_starts_the_next_turn_and_is_no_redelivery(manager, lead, reply):
+    lead.steering_reply = reply
     manager.message_staff(branch="work", message="Too late.")
     until(lambda: lead.steered)
     lead.finish()
