@@ -1,7 +1,10 @@
 """The same story, through each program."""
 
 import json
+import os
+import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -105,10 +108,11 @@ def test_a_lead_keeps_its_role_through_a_compaction_a_stop_and_a_resume(herd, ma
 
     add_settings(herd, '[roles.lead]\ninstructions = "Spell it colour."\n')
     manager.resume_work(branch="work", instruction="Go on.", model=program.other_model)
-    shown = lead.listen()
+    until(lambda: "Go on." in lead.listen())  # a program may have asked once more as it was ended
+    shown = lead.request.text
     assert program.other_model.endswith(lead.request.model)
     assert herd.events("session.launched")[-1]["resumed"]
-    for told in (BRIEF, "Run the long build", "Go on."):
+    for told in (BRIEF, "Run the long build"):
         assert told in shown
     assert ("Spell it colour." in shown) == (program.name != "codex")
     lead.use(program.run("git add building && git commit -q -m Build"))
@@ -213,9 +217,12 @@ def test_a_compaction_that_fails_says_so_and_the_next_instruction_is_still_follo
 @pytest.mark.parametrize("program", ["claude", "codex", "pi"], indirect=True)
 def test_a_turn_is_tried_again_when_the_program_behind_an_adapter_dies(herd, manager, program, model):
     lead = assigned_lead(herd, manager, program, model)
-    processes = psutil.Process(lead.row["pid"]).children(recursive=True)
-    assert not [each for each in processes if each.environ()["HERDSMAN_TOKEN"] in " ".join(each.cmdline())]
-    max(processes, key=lambda each: each.memory_info().rss).kill()
+    adapter, behind = psutil.Process(lead.row["pid"]), []
+    for process in adapter.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):  # a short-lived helper
+            assert adapter.environ()["HERDSMAN_TOKEN"] not in " ".join(process.cmdline())
+            behind.append((process.memory_info().rss, process.pid))
+    os.kill(max(behind)[1], signal.SIGKILL)
     assert 'redelivered="true"' in lead.listen()
     lead.request.say("Second time.")
     assert manager.receive("result", outcome="done")["text"].startswith("Second time.")
