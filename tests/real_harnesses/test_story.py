@@ -1,8 +1,6 @@
 """The same story, through each program."""
 
 import json
-import os
-import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -221,8 +219,10 @@ def test_a_turn_is_tried_again_when_the_program_behind_an_adapter_dies(herd, man
     for process in adapter.children(recursive=True):
         with suppress(psutil.NoSuchProcess):  # a short-lived helper
             assert adapter.environ()["HERDSMAN_TOKEN"] not in " ".join(process.cmdline())
-            behind.append((process.memory_info().rss, process.pid))
-    os.kill(max(behind)[1], signal.SIGKILL)
+            if model.server_address in [link.raddr for link in process.net_connections()]:
+                behind.append(process)
+    (waiting_for_the_model,) = behind
+    waiting_for_the_model.kill()
     assert 'redelivered="true"' in lead.listen()
     lead.request.say("Second time.")
     assert manager.receive("result", outcome="done")["text"].startswith("Second time.")
