@@ -14,6 +14,7 @@ from herdsman.home import Address, Home
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.policy.rulebook import Rulebook, read_rulebook
+from herdsman.settings.schema import Settings
 from herdsman.store.signals import Topic
 from herdsman.store.store import Store
 from herdsman.store.tables import Project, Session
@@ -80,9 +81,9 @@ class Services:
         """Many at once starve each other past the time that a start is given."""
         return self._starts.setdefault(harness, anyio.Semaphore(_STARTS_AT_ONCE))
 
-    def programs(self, session: Session) -> Programs:
+    def programs(self, session: Session, settings: Settings) -> Programs:
         """The harnesses that a session can run, or can give to those that it starts."""
-        return Programs(self.home, self.rulebook(session.project).settings, self.environments.of(session))
+        return Programs(self.home, settings, self.environments.of(session))
 
     def unexpected_failure(self) -> HerdsmanError:
         return HerdsmanError(Code.UNAVAILABLE, f"The hub failed unexpectedly. The cause is in {self.home.log}.")

@@ -17,21 +17,22 @@ from herdsman.doctor.findings import Finding, HarnessFinding, Health
 from herdsman.doctor.harnesses import Examiner
 from herdsman.git.location import locate
 from herdsman.home import Home
+from herdsman.model.answers import Answer
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import HerdsmanError
 from herdsman.policy.rulebook import read_rulebook
-from herdsman.settings.schema import Settings
 
 _STATUS_WIDTH = 9
 
 
 def doctor(arguments: Namespace) -> Exit:
     home = Home.of_user()
-    checks, harnesses = anyio.run(_examine, home, arguments.harnesses)
+    hub = running_hub(home)
+    checks, harnesses = anyio.run(_examine, home, hub, arguments.harnesses)
     findings = [*checks, *harnesses]
     ready = all(finding.status is not Health.FAILED for finding in findings)
     answer = {
-        "hub": (running_hub(home) or {}).get("hub"),
+        "hub": hub["hub"] if hub else None,
         "ok": ready,
         "checks": list(map(dataclasses.asdict, checks)),
         "harnesses": list(map(dataclasses.asdict, harnesses)),
@@ -41,22 +42,19 @@ def doctor(arguments: Namespace) -> Exit:
     return Exit.DONE if ready else Exit.FAILED
 
 
-async def _examine(home: Home, only: Sequence[str]) -> tuple[list[Finding], list[HarnessFinding]]:
-    folder, location, settings = current_folder(), None, Settings()
-    # What goes wrong in these two is among the findings, and must not hide the others.
-    with suppress(HerdsmanError):
+async def _examine(home: Home, hub: Answer | None, only: Sequence[str]) -> tuple[list[Finding], list[HarnessFinding]]:
+    folder, location = current_folder(), None
+    with suppress(HerdsmanError):  # a fault of Git's is among the findings, and must not hide the others
         location = await locate(folder)
     rulebook = read_rulebook(home, location.root if location else None)
-    with suppress(HerdsmanError):
-        settings = rulebook.settings
     checks = [
         await basics.examine_git(folder),
-        basics.examine_hub(home),
+        basics.examine_hub(home, hub),
         basics.examine_store(home),
         basics.examine_settings(rulebook),
         basics.examine_policies(rulebook),
     ]
-    return checks, await Examiner(home, settings, inheritable(os.environ)).examine(only)
+    return checks, await Examiner(home, rulebook.settings_or_defaults, inheritable(os.environ)).examine(only)
 
 
 def _describe(finding: Finding, width: int) -> str:

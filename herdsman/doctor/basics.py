@@ -4,10 +4,10 @@ import shlex
 from pathlib import Path
 
 from herdsman import __version__
-from herdsman.client.connection import running_hub
 from herdsman.doctor.findings import Finding, Health
 from herdsman.git.command import GitError, check_version, run_git
 from herdsman.home import Home
+from herdsman.model.answers import Answer
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.text import counted
 from herdsman.policy.rulebook import Rulebook
@@ -27,8 +27,9 @@ async def examine_git(folder: Path) -> Finding:
     return Finding("git", Health.OK, version)
 
 
-def examine_hub(home: Home) -> Finding:
-    if not (hub := running_hub(home)):
+def examine_hub(home: Home, hub: Answer | None) -> Finding:
+    """`hub` is the status that it answered with, if any."""
+    if not hub:
         if home.is_held():
             detail = f"A hub holds {home.path} but does not answer. Unless it is just starting, see {home.log}."
             return Finding("hub", Health.FAILED, detail, f"kill $(cat {shlex.quote(str(home.hub_lock))})")

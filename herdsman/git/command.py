@@ -1,7 +1,6 @@
 """Runs one Git command, and translates its failures."""
 
 import os
-import re
 import signal
 import subprocess
 import tempfile
@@ -16,7 +15,7 @@ from anyio.abc import Process
 
 from herdsman.model.environment import MARK, inheritable
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.text import ending
+from herdsman.model.text import ending, version_in
 
 BRANCHES = "refs/heads/"
 CHECKOUT_SECONDS = 600
@@ -79,7 +78,7 @@ async def run_git(
 
 async def check_version() -> str:
     found = (await run_git(Path(os.sep), "version")).text
-    if tuple(map(int, re.findall("[0-9]+", found))) < _OLDEST_VERSION:
+    if version_in(found) < _OLDEST_VERSION:
         raise GitError(f"Herdsman needs Git {'.'.join(map(str, _OLDEST_VERSION))} or later, and found {found}.")
     return found
 

@@ -23,6 +23,7 @@ class Entry(Shape):
     environment: dict[str, str] = Field(default_factory=dict)
     model_variable: str | None = None  # in place of ACP's `model` option
     mode: str | None = None  # the one in which it asks before it acts
+    sandboxed: bool = False  # it must be told which folders a commit writes to
 
     # How its brief reaches it: as ACP's system prompt, or failing that in a prompt; as the instructions of the hub's
     # MCP server; or by its dialect's own means.

@@ -70,9 +70,9 @@ class Programs:
         if model and ":" in model:  # as only the built-in one names its models
             return BUILTIN
         path = self._environment.get("PATH", "")
-        ready = [name for name in CATALOG if find_command(self._home, name, self._environment)]
-        in_use = [name for name, entry in CATALOG.items() if shutil.which(entry.own_command, path=path)]
-        return [*ready, *in_use, BUILTIN][0]
+        ready = (name for name in CATALOG if find_command(self._home, name, self._environment))
+        in_use = (name for name, entry in CATALOG.items() if shutil.which(entry.own_command, path=path))
+        return next(ready, None) or next(in_use, BUILTIN)
 
     def _how_to_get_one(self) -> str:
         return (

@@ -1,6 +1,5 @@
 """Finds a catalog harness on this machine, or installs its pinned version under the hub's home."""
 
-import re
 import shlex
 import shutil
 from collections.abc import Mapping
@@ -12,7 +11,7 @@ from herdsman.harness.catalog import CATALOG, Entry
 from herdsman.harness.port import Program
 from herdsman.home import Home
 from herdsman.model.errors import Code, HerdsmanError, listing
-from herdsman.model.text import ending
+from herdsman.model.text import ending, version_in
 from herdsman.process.child import Context, run_shell
 from herdsman.process.trees import end_tree
 
@@ -94,7 +93,7 @@ async def check_node(entry: Entry, folder: Path, context: Context) -> None:
         return
     node = await run_shell("node --version", folder, context, _VERSION_SECONDS)
     found = "none" if node.failure else node.output.strip()
-    if tuple(map(int, re.findall("[0-9]+", found))) < entry.node:
+    if version_in(found) < entry.node:
         needed = ".".join(map(str, entry.node))
         message = f"{entry.title} needs Node.js {needed} or later on PATH, and found {found}. Install a newer one."
         raise OldNodeError(Code.UNAVAILABLE, message)

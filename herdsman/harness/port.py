@@ -49,7 +49,7 @@ class Opening:
     resume: str | None = None  # an earlier conversation's ID
     editing: Editing = Editing.NEVER
     asks_for_commands: bool = False  # even an ordinary one needs a person
-    git_dirs: Sequence[Path] = ()  # what a commit writes to
+    git_dirs: Sequence[Path] = ()  # what a commit writes to, for a harness with a sandbox
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The tools, over MCP."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +15,6 @@ from herdsman.door.declarations import Tool
 from herdsman.door.door import Door
 from herdsman.door.inbox import Inbox
 from herdsman.harness.port import BRIEF_HEADER
-from herdsman.model.errors import HerdsmanError
 from herdsman.model.limits import REQUEST_BYTES
 from herdsman.services import Services
 from herdsman.sessions.briefs import brief_for
@@ -64,9 +62,8 @@ def _wants_brief(context: RequestContext) -> bool:
 
 
 def _brief(services: Services, session: Session) -> str:
-    with suppress(HerdsmanError):  # a mistake in the settings, which each call that needs them reports
-        return brief_for(session, services.rulebook(session.project).settings.roles.of(session.role).instructions)
-    return brief_for(session, "")
+    settings = services.rulebook(session.project).settings_or_defaults
+    return brief_for(session, settings.roles.of(session.role).instructions)
 
 
 def _visit(context: RequestContext) -> Visit:

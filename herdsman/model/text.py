@@ -20,3 +20,8 @@ def ending(text: str, length: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def version_in(text: str) -> tuple[int, ...]:
+    """The numbers in what a program prints as its version, to compare."""
+    return tuple(map(int, re.findall("[0-9]+", text)))

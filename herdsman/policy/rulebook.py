@@ -26,6 +26,14 @@ class Rulebook:
         return parse_settings(*(source for source in self.configs if source not in self.untrusted))
 
     @property
+    def settings_or_defaults(self) -> Settings:
+        """For what must go on despite a mistake in the files, which is reported elsewhere."""
+        try:
+            return self.settings
+        except HerdsmanError:
+            return Settings()
+
+    @property
     def policies(self) -> Policies:
         return combine(self.policy_files, self.untrusted)
 

@@ -5,6 +5,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.states import Activity, Lifecycle, MessageState
 from herdsman.services import Services
+from herdsman.sessions.lifecycle import free_slot
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
@@ -27,8 +28,7 @@ def settle(tx: Tx, session: Session, request_id: str, failure: HerdsmanError | N
     message.attributes = message.attributes | (failure.as_json() if failure else {})
     session.activity = Activity.IDLE
     tx.record("session.compacted", session, name=session.name, error=failure and failure.message)
-    if session.assignment:
-        tx.wake(Topic.SLOTS, session.assignment.project_id)
+    free_slot(tx, session)
 
 
 async def wait_for(services: Services, request: Message) -> None:

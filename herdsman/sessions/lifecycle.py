@@ -86,7 +86,7 @@ def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None 
     turn.outcome, turn.text, turn.ended = outcome, text, now()
     session.activity = Activity.IDLE
     tx.record("turn.ended", session, turn=turn.id, outcome=outcome)
-    _free_slot(tx, session)
+    free_slot(tx, session)
     return turn
 
 
@@ -106,10 +106,10 @@ def _stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
     session.generation += 1
     tx.wake(Topic.SESSION, session.id)
     tx.wake(Topic.MAIL, session.id)
-    _free_slot(tx, session)
+    free_slot(tx, session)
 
 
-def _free_slot(tx: Tx, session: Session) -> None:
+def free_slot(tx: Tx, session: Session) -> None:
     if session.assignment:
         tx.wake(Topic.SLOTS, session.assignment.project_id)
 

@@ -19,6 +19,7 @@ from herdsman.model.text import ending
 from herdsman.process.child import Context
 from herdsman.process.identity import ProcessId
 from herdsman.services import Services
+from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 from herdsman.turns import failures
@@ -62,8 +63,9 @@ class Launch:
 
     async def _converse(self) -> None:
         services, session = self._services, self._session
-        program = services.programs(session).choose(session.role, session.harness, session.model)
-        await self._prepare_worktree()
+        settings = services.rulebook(session.project).settings
+        program = services.programs(session, settings).choose(session.role, session.harness, session.model)
+        await self._prepare_worktree(settings)
         recorder = Recorder(services.store, session.id)
         listener = Listener(recorder.hear, Permissions(services, self._lease).permits)
 
@@ -81,11 +83,10 @@ class Launch:
             await self._lease.run(_note_conversation, program, opened)
             await Dialogue(services, self._lease, Conversation(link, opened), recorder, opening.brief).take_turns()
 
-    async def _prepare_worktree(self) -> None:
+    async def _prepare_worktree(self, settings: Settings) -> None:
         assignment = self._session.assignment
         if not assignment or worktree_of(assignment).prepared:
             return
-        settings = self._services.rulebook(assignment.project).settings
         setup = await prepare(self._workspace, assignment.project.root, settings.worktrees, self._context({}))
         if setup.failure:
             output = ending(setup.output, _SETUP_OUTPUT_LENGTH)

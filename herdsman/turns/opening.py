@@ -43,7 +43,7 @@ async def opening_for(services: Services, session: Session, token: str, program:
         resume=session.conversation if session.conversation_harness == program.name else None,
         editing=editing_for(rulebook, session),
         asks_for_commands=rulebook.settings.permissions == "ask",
-        git_dirs=await Workspace(session.folder).git_dirs() if session.project else (),
+        git_dirs=await Workspace(session.folder).git_dirs() if session.project and program.entry.sandboxed else (),
     )
 
 

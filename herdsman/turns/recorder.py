@@ -88,7 +88,7 @@ class Recorder:
             self._speech, self._last_message, self._used_tool = [], 0, True
         if not use.running:
             self._running.pop(use.id, None)
-        elif use.title is not None and (use.starts or use.id in self._running):
+        elif use.title is not None:
             self._running[use.id] = beginning(use.title, _TITLE_LENGTH)
 
     def _write(self, tx: Tx, updates: list[Update], tool: str | None) -> None:

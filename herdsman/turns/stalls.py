@@ -1,17 +1,13 @@
 """Tells of a session that has stopped making progress. Nothing is ended for that: a quiet build looks the same."""
 
-from contextlib import suppress
-
 import anyio
 
 from herdsman import approvals
 from herdsman.delivery import mailbox
 from herdsman.model.clock import now
-from herdsman.model.errors import HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.services import Services
 from herdsman.sessions.supervision import supervisor_of
-from herdsman.settings.schema import Limits
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 from herdsman.turns.lease import Lease
@@ -20,7 +16,7 @@ from herdsman.turns.recorder import Recorder
 
 async def watch_for_silence(services: Services, lease: Lease, recorder: Recorder) -> None:
     """For the length of a turn. Each silence is told once."""
-    while seconds := _stall_after(services, lease.session):
+    while seconds := services.rulebook(lease.session.project).settings_or_defaults.limits.stall_after:
         if (left := recorder.last_sign_of_life + seconds - anyio.current_time()) > 0:
             await anyio.sleep(left)
             continue
@@ -38,12 +34,6 @@ def tell_of_stall(tx: Tx, session: Session, reason: str) -> None:
         attributes = {"outcome": "stalled"} | ({"branch": session.assignment.branch} if session.assignment else {})
         text = f"The hub reports that {session.name} is held up. {reason}"
         mailbox.send(tx, supervisor, Kind.SESSION_STATUS, text, sender=session, attributes=attributes)
-
-
-def _stall_after(services: Services, session: Session) -> float:
-    with suppress(HerdsmanError):  # settings that someone is half-way through editing
-        return services.rulebook(session.project).settings.limits.stall_after
-    return Limits().stall_after
 
 
 def _note_silence(tx: Tx, session: Session, seconds: float) -> None:

@@ -66,7 +66,7 @@ def _authorized_work(tx: Tx, call: Call, branch: str) -> tuple[Assignment, Sessi
 
 
 def _switch_program(call: Call, lead: Session, arguments: ResumeWork) -> None:
-    programs = call.services.programs(lead)
+    programs = call.services.programs(lead, call.rulebook.settings)
     harness = arguments.harness or lead.harness
     model = arguments.model or (lead.model if harness == lead.harness else None)
     wanted = programs.choose(lead.role, harness, model)

@@ -35,7 +35,7 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> Answer:
     `waiting` means that it starts by itself when a slot is free."""
     services, project, settings = call.services, call.project, call.rulebook.settings
     repository = services.repository(project)
-    services.programs(call.caller).choose(Role.LEAD, arguments.harness, arguments.model)
+    services.programs(call.caller, settings).choose(Role.LEAD, arguments.harness, arguments.model)
     files = await call.read_files(arguments.files)
 
     async with services.cutting(project):

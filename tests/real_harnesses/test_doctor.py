@@ -4,8 +4,8 @@ from herdsman.harness.catalog import CATALOG
 from tests.real_harnesses.programs import KEY, PROGRAMS
 
 
-def examine(herd, harness, **more):
-    done = herd.shell("doctor", harness, "--json", **more)
+def examine(herd, harness):
+    done = herd.shell("doctor", harness, "--json")
     assert KEY not in done.stdout
     (finding,) = json.loads(done.stdout)["harnesses"]
     return finding
