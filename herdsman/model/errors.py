@@ -18,6 +18,9 @@ class Code(StrEnum):
     BUSY = "busy"
     UNSUPPORTED = "unsupported"
     TOO_LARGE = "too_large"
+    LIMIT = "limit"
+    MODEL_ONLY = "model_only"
+    TURN_MUST_END = "turn_must_end"
     UNAVAILABLE = "unavailable"
 
 

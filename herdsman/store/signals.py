@@ -13,6 +13,7 @@ class Topic(Enum):
 
     MAIL = auto()  # session: its mailboxes
     SESSION = auto()  # session: it was started, stopped or resumed, or its processes are gone
+    ROLE = auto()  # session: its place in the hierarchy, and so its tools
     SLOTS = auto()  # project: waiting work, or how many Leads are at work
     MERGES = auto()  # project: its merge queue
     WORKTREE = auto()  # assignment: its worktree's state

@@ -1,0 +1,19 @@
+"""What an Agent is made from. A copy is stored with each Agent, so a field may be added but never changed."""
+
+from herdsman.model.shapes import Shape
+
+ANY_DEFINITION = "*"
+
+
+class Definition(Shape):
+    name: str
+    description: str = ""
+    instructions: str = ""  # the file's body
+    source: str = ""  # the file's path, or "bundled"
+    written_for: str | None = None  # the harness from whose own folder it was imported
+    harness: str | None = None
+    model: str | None = None
+    thinking: str | None = None
+    tools: tuple[str, ...] | None = None  # the harness's own that it may use, by any harness's names. None is all
+    exclude_tools: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()  # the definitions that it may delegate to
