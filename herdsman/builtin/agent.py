@@ -1,6 +1,6 @@
 """The requests that an ACP client can make of the built-in harness."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from herdsman.builtin.error_codes import INTERNAL_ERROR, INVALID_PARAMS, NOT_FOU
 from herdsman.builtin.language_model import LanguageModel
 from herdsman.builtin.mcp_tools import McpServer
 from herdsman.builtin.session import Session
+from herdsman.model.toolset import Toolset
 
 
 class BuiltinAgent:
@@ -37,10 +38,10 @@ class BuiltinAgent:
         )
 
     async def new_session(
-        self, cwd: str, mcp_servers: Sequence[object], system_prompt: schema.SystemPrompt | None, **_: Any
+        self, cwd: str, mcp_servers: Sequence[object], system_prompt: schema.SystemPrompt | None, **meta: Any
     ) -> schema.NewSessionResponse:
         conversation = Conversation.start(self._conversations)
-        self._open(conversation, cwd, mcp_servers, system_prompt)
+        self._open(conversation, cwd, mcp_servers, system_prompt, meta)
         conversation.save()
         return schema.NewSessionResponse(session_id=conversation.id)
 
@@ -50,10 +51,10 @@ class BuiltinAgent:
         cwd: str,
         mcp_servers: Sequence[object],
         system_prompt: schema.SystemPrompt | None,
-        **_: Any,
+        **meta: Any,
     ) -> schema.LoadSessionResponse:
         conversation = Conversation.load(self._conversations, session_id)
-        await self._open(conversation, cwd, mcp_servers, system_prompt).replay()
+        await self._open(conversation, cwd, mcp_servers, system_prompt, meta).replay()
         return schema.LoadSessionResponse()
 
     async def prompt(self, session_id: str, prompt: Sequence[object], **_: Any) -> schema.PromptResponse:
@@ -69,7 +70,12 @@ class BuiltinAgent:
             session.cancel()
 
     def _open(
-        self, conversation: Conversation, cwd: str, servers: Sequence[object], system_prompt: schema.SystemPrompt | None
+        self,
+        conversation: Conversation,
+        cwd: str,
+        servers: Sequence[object],
+        system_prompt: schema.SystemPrompt | None,
+        meta: Mapping[str, Any],
     ) -> Session:
         if system_prompt and system_prompt.mode != "append":
             raise RequestError(INVALID_PARAMS, "Give the system prompt in `append` mode; no other is supported.")
@@ -78,11 +84,12 @@ class BuiltinAgent:
             raise RequestError(INVALID_PARAMS, "Give MCP servers over HTTP or stdio; no other transport is supported.")
         session = self._sessions[conversation.id] = Session(
             client=self._client,
-            model=LanguageModel(self._model_name),
+            model=LanguageModel(self._model_name, meta.get("thinking")),
             conversation=conversation,
             folder=Path(cwd),
             brief=_text_of(system_prompt.content) if system_prompt else "",
             mcp_servers=supported,
+            toolset=Toolset.model_validate(meta.get("toolset", {})),
         )
         return session
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from http import HTTPStatus
+from typing import get_args
 
 from acp import RequestError
 from pydantic_ai import InstructionPart, ModelMessage, ModelResponse, ToolDefinition
@@ -20,6 +21,7 @@ from pydantic_ai.exceptions import (
 )
 from pydantic_ai.models import ModelRequestParameters, infer_model
 from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
+from pydantic_ai.settings import ModelSettings, ThinkingEffort, ThinkingLevel
 
 from herdsman.builtin.error_codes import AUTH_REQUIRED, INTERNAL_ERROR
 from herdsman.builtin.tool import Tool
@@ -28,10 +30,11 @@ HOW_TO_CHOOSE = (
     'Set model = "PROVIDER:NAME", such as "anthropic:claude-sonnet-5-5", in config.toml, '
     "at the top level or under [roles.ROLE]."
 )
+_THINKING_LEVELS: dict[str, ThinkingLevel] = {"off": False} | {level: level for level in get_args(ThinkingEffort)}
 
 
 class LanguageModel:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, thinking: str | None = None) -> None:
         if not name:
             raise RequestError(INTERNAL_ERROR, f"The built-in harness has no model. {HOW_TO_CHOOSE}")
         provider_name, _, model_name = name.partition(":")
@@ -40,6 +43,9 @@ class LanguageModel:
         if provider_name == "openai" and os.environ.get("OPENAI_BASE_URL"):
             provider_name = "openai-chat"  # local servers rarely have the Responses API
         self._name = name
+        self._settings = ModelSettings(cache=True)
+        if thinking in _THINKING_LEVELS:
+            self._settings["thinking"] = _THINKING_LEVELS[thinking]
         self._provider = _open_provider(provider_name)
         try:
             self._model = infer_model(f"{provider_name}:{model_name}", lambda _: self._provider)
@@ -67,7 +73,7 @@ class LanguageModel:
         )
         try:
             response = await model_request(
-                self._model, messages, model_settings={"cache": True}, model_request_parameters=parameters
+                self._model, messages, model_settings=self._settings, model_request_parameters=parameters
             )
         except ModelContextWindowExceededError:
             raise

@@ -17,6 +17,8 @@ from mcp.types import TextContent
 
 from herdsman.builtin.error_codes import INTERNAL_ERROR
 from herdsman.builtin.tool import Action, Tool, ToolError
+from herdsman.model.toolset import Toolset
+from herdsman.settings.schema import HUB_SERVER
 
 McpServer = HttpMcpServer | McpServerStdio
 
@@ -25,7 +27,7 @@ SETUP_SECONDS = 60
 
 @asynccontextmanager
 async def connect_tools(
-    own_tools: Iterable[Tool], servers: Iterable[McpServer], folder: Path
+    own_tools: Iterable[Tool], servers: Iterable[McpServer], toolset: Toolset, folder: Path
 ) -> AsyncIterator[dict[str, Tool]]:
     """Connect to the servers, and yield all tools by name. A name that is taken gets its server's in front."""
     tools = {tool.name: tool for tool in own_tools}
@@ -39,6 +41,8 @@ async def connect_tools(
                     message = f"The MCP server {server.name} gave no tools: {_sole_cause(error)}"
                     raise RequestError(INTERNAL_ERROR, message) from error
                 for tool in listed:
+                    if server.name != HUB_SERVER and not toolset.allows(f"mcp__{server.name}__{tool.name}"):
+                        continue
                     name = f"{server.name}_{tool.name}" if tool.name in tools else tool.name
                     tools[name] = Tool(name, tool.description or "", tool.input_schema, partial(_action, client, tool))
             yield tools

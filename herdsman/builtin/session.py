@@ -18,6 +18,7 @@ from herdsman.builtin.language_model import LanguageModel
 from herdsman.builtin.mcp_tools import McpServer, connect_tools
 from herdsman.builtin.tool import Tool
 from herdsman.builtin.tool_call import run_tool_call
+from herdsman.model.toolset import Toolset
 
 MAX_REQUESTS_PER_TURN = 200
 OWN_TOOLS = (Read, Search, Edit, Write, Shell)
@@ -31,6 +32,7 @@ class Session:
     folder: Path
     brief: str
     mcp_servers: Sequence[McpServer]
+    toolset: Toolset
     _turn: anyio.CancelScope | None = field(default=None, init=False)
 
     async def replay(self) -> None:
@@ -51,8 +53,8 @@ class Session:
         self.conversation.add_prompt(text)
         try:
             with anyio.CancelScope() as self._turn:
-                own_tools = [tool.offered_in(self.folder) for tool in OWN_TOOLS]
-                async with connect_tools(own_tools, self.mcp_servers, self.folder) as tools:
+                own_tools = [tool.offered_in(self.folder) for tool in OWN_TOOLS if self.toolset.allows(tool.__name__)]
+                async with connect_tools(own_tools, self.mcp_servers, self.toolset, self.folder) as tools:
                     stop_reason = await self._run_turn(tools, usage)
         except Exception:
             # The hub sends a failed turn's messages again, and the copies would pile up.

@@ -13,8 +13,8 @@ from herdsman.doctor.findings import HarnessFinding, Health
 from herdsman.doctor.probe import Probe
 from herdsman.harness.catalog import CATALOG
 from herdsman.harness.choice import BUILTIN, Programs
-from herdsman.harness.handshake import ModelRefusedError
 from herdsman.harness.installation import NotInstalledError, OldNodeError, check_node, folder_of, login_command
+from herdsman.harness.options import ModelRefusedError
 from herdsman.harness.port import FailureKind, HarnessError, Program
 from herdsman.home import Home
 from herdsman.model.errors import HerdsmanError

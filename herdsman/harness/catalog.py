@@ -22,6 +22,7 @@ class Entry(Shape):
     log_in: str = ""  # a command line
     environment: dict[str, str] = Field(default_factory=dict)
     model_variable: str | None = None  # in place of ACP's `model` option
+    model_aliases: bool = False  # it knows `sonnet`, `opus` and `haiku`
     mode: str | None = None  # the one in which it asks before it acts
     sandboxed: bool = False  # it must be told which folders a commit writes to
 

@@ -1,4 +1,4 @@
-"""Opens or resumes a conversation, with its tools, brief, mode and model."""
+"""Opens or resumes a conversation, with its tools, brief, mode and options."""
 
 from dataclasses import dataclass
 
@@ -7,15 +7,11 @@ from acp import schema
 
 from herdsman.harness.dialects.plain import Json
 from herdsman.harness.link import START_SECONDS, Link, as_content
+from herdsman.harness.options import Options
 from herdsman.harness.port import FailureKind
-from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.settings.schema import McpServer
 
 _Reply = schema.NewSessionResponse | schema.LoadSessionResponse | schema.ResumeSessionResponse
-
-
-class ModelRefusedError(HerdsmanError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -39,7 +35,9 @@ async def shake_hands(link: Link, resume: str | None, *, for_command: bool = Fal
         # Each time, as a resumed conversation does not keep its mode.
         if dialect.mode and reply.modes and reply.modes.current_mode_id != dialect.mode:
             await link.agent.set_session_mode(session_id=conversation, mode_id=dialect.mode)
-        model = await _choose_model(link, conversation, reply)
+        options = Options(link, conversation, reply.config_options or [])
+        model = await options.choose_model()
+        await options.choose_thinking()
     briefed = dialect.program.entry.brief != "acp" or "system_prompt" in fields
     return Opened(conversation, conversation == resume, briefed, model)
 
@@ -69,23 +67,6 @@ async def _resume(link: Link, conversation: str, fields: Json) -> _Reply | None:
         if link.kind_of(error) is not FailureKind.ERROR:
             raise
     return None
-
-
-async def _choose_model(link: Link, conversation: str, reply: _Reply) -> str | None:
-    program = link.dialect.program
-    selects = (each for each in reply.config_options or [] if isinstance(each, schema.SessionConfigSelect))
-    if not (option := next((each for each in selects if "model" in (each.id, each.category)), None)):
-        return program.model
-    if program.model and program.model != option.current_value and not program.entry.model_variable:
-        try:
-            await link.agent.set_config_option(config_id=option.id, session_id=conversation, value=program.model)
-        except acp.RequestError as error:
-            if link.kind_of(error) is not FailureKind.ERROR:
-                raise
-            offered = listing(each.value for each in option.options if hasattr(each, "value"))
-            message = f"The harness `{program.name}` refused the model `{program.model}`: {error}. It has: {offered}."
-            raise ModelRefusedError(Code.NOT_FOUND, message) from error
-    return program.model or option.current_value
 
 
 def _as_acp(name: str, server: McpServer) -> schema.HttpMcpServer | schema.McpServerStdio:

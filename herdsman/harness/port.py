@@ -6,6 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from herdsman.harness.catalog import Entry
+from herdsman.model.toolset import Toolset
 from herdsman.settings.schema import McpServer
 
 BRIEF_HEADER = "Herdsman-Brief"  # asks the hub's MCP server to give the brief as its instructions
@@ -20,6 +21,7 @@ class Program:
     environment: Mapping[str, str]
     model: str | None
     entry: Entry
+    preferred_model: str | None = None  # in place of `model`, unless the harness refuses it
 
 
 class Editing(Enum):
@@ -50,6 +52,8 @@ class Opening:
     editing: Editing = Editing.NEVER
     asks_for_commands: bool = False  # even an ordinary one needs a person
     git_dirs: Sequence[Path] = ()  # what a commit writes to, for a harness with a sandbox
+    toolset: Toolset = field(default_factory=Toolset)
+    thinking: str | None = None  # a level in lower case, which the harness may not know
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,7 @@ class PermissionRequest:
     kind: str  # as ACP names it, or "unknown" where the harness does not say what it asks for
     paths: Sequence[str] = ()
     command: str | None = None
+    tool: str | None = None  # its name, where the harness gives that. An MCP server's is `mcp__SERVER__TOOL`
 
 
 @dataclass(frozen=True)

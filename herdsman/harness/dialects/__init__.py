@@ -1,5 +1,6 @@
 """How each harness departs from plain ACP."""
 
+from herdsman.harness.dialects.builtin import Builtin
 from herdsman.harness.dialects.claude import Claude
 from herdsman.harness.dialects.codex import Codex
 from herdsman.harness.dialects.gemini import Gemini
@@ -8,7 +9,7 @@ from herdsman.harness.dialects.pi import Pi
 from herdsman.harness.dialects.plain import Dialect
 from herdsman.harness.port import Opening, Program
 
-_DIALECTS = {"claude": Claude, "codex": Codex, "opencode": OpenCode, "gemini": Gemini, "pi": Pi}
+_DIALECTS = {"claude": Claude, "codex": Codex, "opencode": OpenCode, "gemini": Gemini, "pi": Pi, "builtin": Builtin}
 
 
 def dialect_of(program: Program, opening: Opening) -> Dialect:

@@ -9,6 +9,11 @@ from herdsman.settings.schema import HUB_SERVER, McpServer
 _EDITING_TOOLS = ["Edit", "Write", "NotebookEdit"]
 # These would start turns that the hub does not know of, or move the work to another folder.
 _UNSUPERVISED_TOOLS = ["CronCreate", "ScheduleWakeup", "EnterWorktree"]
+# All that a definition which limits its tools can have. The rest start subagents, or run commands by another name.
+_DEFINABLE_TOOLS = [
+    *("Read", "Grep", "Glob", *_EDITING_TOOLS, "Bash", "WebFetch", "WebSearch"),
+    *("Skill", "TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "LSP"),
+]
 
 
 class Claude(Dialect):
@@ -16,7 +21,8 @@ class Claude(Dialect):
     proof_of_compaction = "update"
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
-        return {variable: value for value, variable in self._hidden_values().items()}
+        thinking = {"MAX_THINKING_TOKENS": "0"} if self.opening.thinking == "off" else {}  # no level of effort is that
+        return thinking | {variable: value for value, variable in self._hidden_values().items()}
 
     def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
         """They end up on its command line, which every user can read. So their secrets go by variable."""
@@ -27,16 +33,23 @@ class Claude(Dialect):
         }
 
     def session_options(self, *, for_command: bool) -> Json:
-        never_edits = self.opening.editing is Editing.NEVER
+        never_edits, toolset = self.opening.editing is Editing.NEVER, self.opening.toolset
         options = {
             "allowedTools": [f"mcp__{HUB_SERVER}"],
             "disallowedTools": _UNSUPERVISED_TOOLS + (_EDITING_TOOLS if never_edits else []),
             # `ask` outranks the person's own `allow` rules, and not their `deny` rules.
-            "settings": {"permissions": {"ask": ["Bash", *_EDITING_TOOLS]}},
+            "settings": {
+                "permissions": {"ask": ["Bash", *_EDITING_TOOLS, *(["mcp__*"] if toolset.is_limited else [])]}
+            },
             "promptSuggestions": False,
             # Or `@/some/path` in one agent's words would put that file before another. It also turns commands off.
             "verbatimPrompts": not for_command,
         }
+        if toolset.is_limited:
+            options["tools"] = [*filter(toolset.allows, _DEFINABLE_TOOLS), "ToolSearch"]
+        usual_model = self.program.model or "default"
+        if self.program.preferred_model not in (None, usual_model):  # only the API tells it that a model is gone
+            options["fallbackModel"] = usual_model
         # ACP's own system prompt is recorded, so a resumed conversation would keep its old brief.
         return {"claudeCode": {"options": options}, "systemPrompt": {"append": self.opening.brief, "snapshot": False}}
 

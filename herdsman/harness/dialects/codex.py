@@ -10,6 +10,7 @@ from herdsman.harness.dialects.plain import Dialect, Json, settings_in
 from herdsman.harness.port import Editing, PermissionRequest
 from herdsman.model.environment import TOKEN
 from herdsman.model.shapes import overlay
+from herdsman.model.toolset import Ability
 from herdsman.settings.schema import HUB_SERVER, McpServer
 
 _SETTINGS = "CODEX_CONFIG"
@@ -22,7 +23,7 @@ class Codex(Dialect):
     _failure: str | None = None  # what it has said since its thread failed
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
-        ours: Json = {"model": self.program.model} if self.program.model else {}
+        ours = self._tool_settings() | ({"model": self.program.model} if self.program.model else {})
         if hub := self.opening.hub:
             # Here, and not with the conversation, its tools need no approval and are described from the start.
             server = {
@@ -39,7 +40,9 @@ class Codex(Dialect):
     @property
     def mode(self) -> str:
         """In its usual mode a model answers in place of the policy. In these, it asks before it leaves its sandbox."""
-        return "workspace-write" if self.opening.editing is Editing.FREE else "read-only"
+        toolset = self.opening.toolset
+        runs_anything = toolset.has(Ability.EXECUTE) and not toolset.limits_commands
+        return "workspace-write" if self.opening.editing is Editing.FREE and runs_anything else "read-only"
 
     def session_options(self, *, for_command: bool) -> Json:
         # Its sandbox keeps Git's folders read-only unless each is named, so that no commit could be made.
@@ -60,7 +63,9 @@ class Codex(Dialect):
 
     def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
         if meta.get("is_mcp_tool_approval"):  # which it calls a command
-            return PermissionRequest(call.title or "an MCP tool", "other")
+            called = call.raw_input or {}
+            tool = f"mcp__{called.get('server')}__{called.get('tool')}"
+            return PermissionRequest(call.title or "an MCP tool", "other", tool=tool)
         return super().request(call, meta)
 
     def is_between_calls(self, open_calls: Collection[str], latest: str | None) -> bool:
@@ -70,3 +75,17 @@ class Codex(Dialect):
         if self._failure is not None:  # most of its errors come as an answer
             raise acp.RequestError(acp.RequestError.internal_error().code, self._failure.strip() or "Its thread failed")
         return reply
+
+    def _tool_settings(self) -> Json:
+        has = self.opening.toolset.has
+        features = {
+            "shell_tool": has(Ability.EXECUTE) or has(Ability.READ) or has(Ability.SEARCH),  # it reads by no other
+            "view_image": has(Ability.READ),
+            "apps": not self.opening.toolset.is_closed,
+        }
+        settings: Json = {"features": {name: False for name, kept in features.items() if not kept}}
+        if not has(Ability.SUBAGENT):
+            settings["agents"] = {"enabled": False}
+        if not has(Ability.FETCH):
+            settings["web_search"] = "disabled"
+        return settings

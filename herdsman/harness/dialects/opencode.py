@@ -2,15 +2,19 @@
 
 import json
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
 
 from acp import schema
 
 from herdsman.harness.dialects.plain import Dialect, Json, settings_in
 from herdsman.harness.port import Editing, PermissionRequest
 from herdsman.model.shapes import overlay
+from herdsman.model.toolset import is_known
+from herdsman.settings.schema import HUB_SERVER
 
 _SETTINGS = "OPENCODE_CONFIG_CONTENT"
+_OWN_TOOLS = ["read", "grep", "glob", "list", "bash", "webfetch", "websearch", "todowrite", "skill", "lsp"]
 
 
 class OpenCode(Dialect):
@@ -23,9 +27,11 @@ class OpenCode(Dialect):
         # Its last rule that matches wins, and an agent's come last. So the person's own fall between these two.
         by_default = {"bash": {"*": "ask"}, "edit": {"*": "ask"}}
         in_any_case = {
-            "bash": {"*git*push*": "ask", "*sudo*": "ask"},
+            **self._rules_for_mcp(),
+            "bash": {f"*{words}*": "ask" for words in ("git*push", "sudo", *self.words_of_limited_commands())},
             "edit": "deny" if never_edits else {"../*": "ask"},
             "task": "deny",  # a subagent's requests never reach ACP, so it would wait for ever
+            **dict.fromkeys(self.withheld(_OWN_TOOLS), "deny"),
         }
         ours: Json = {
             "instructions": [*theirs.get("instructions", []), str(self.private_file("brief.md", self.opening.brief))],
@@ -43,3 +49,28 @@ class OpenCode(Dialect):
         if request and call.kind == "other" and {"parentDir", "directories"} & set(call.raw_input or {}):
             return PermissionRequest(request.title, "read", request.paths)
         return request
+
+    def _rules_for_mcp(self) -> Json:
+        """It never asks about an MCP tool, which it calls `SERVER_TOOL`."""
+        toolset = self.opening.toolset
+        if not toolset.is_limited:
+            return {}
+        kept = dict.fromkeys(_as_its_own(toolset.tools or ()), "allow")
+        excluded = dict.fromkeys(_as_its_own(toolset.exclude_tools), "deny")
+        rules = ({"*_*": "deny"} | kept if toolset.is_closed else {}) | excluded
+        patterns_first = sorted(rules, key=lambda name: "*" not in name)
+        return {name: _for_tools_only(name, rules[name]) for name in patterns_first} | {f"{HUB_SERVER}_*": "allow"}
+
+
+def _as_its_own(tools: Iterable[str]) -> Iterator[str]:
+    for tool in tools:
+        if tool.startswith("mcp__"):
+            server, _, name = tool.removeprefix("mcp__").partition("__")
+            yield f"{server}_{name or '*'}"
+        elif tool != "*" and not is_known(tool):
+            yield tool.removeprefix("mcp_")
+
+
+def _for_tools_only(name: str, action: str) -> str | Json:
+    """Its rule on folders shares their namespace. That is looked up with a path, and a tool with one character."""
+    return {"?": action} if fnmatchcase("external_directory", name) else action

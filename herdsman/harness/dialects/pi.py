@@ -13,11 +13,13 @@ from herdsman.harness.dialects.plain import Dialect, Json
 from herdsman.harness.installation import companion
 from herdsman.harness.port import PermissionRequest
 from herdsman.model.json_text import object_in
+from herdsman.model.toolset import Ability
 from herdsman.settings.schema import HUB_SERVER, McpServer
 
 _EXTENSION = resources.files(__package__) / "pi_extension.mjs"
 _PI_COMMAND = "PI_ACP_PI_COMMAND"
 _FROM_EXTENSION = "herdsman"
+_OWN_TOOLS = ["read", "grep", "find", "ls", "edit", "write", "bash", "powershell", "subagent"]
 _RETRY_CHATTER = re.compile(r"Retrying( \(attempt .*\))?\.\.\.|Retry finished, resuming\.")
 
 
@@ -32,7 +34,8 @@ class Pi(Dialect):
         brief = self.private_file("brief.md", self.opening.brief)
 
         pi = environment.get(_PI_COMMAND) or companion(self.program, "pi")
-        command = shlex.join([pi, "--extension", str(_EXTENSION), "--append-system-prompt", str(brief)])
+        options = ["--extension", str(_EXTENSION), "--append-system-prompt", str(brief), *self._tool_options()]
+        command = shlex.join([pi, *options])
         # The adapter does not notice when Pi dies, and would leave its turn open for ever.
         wrapper = self.private_file("pi", f'#!/bin/sh\n{command} "$@"\nkill $PPID\n')
         wrapper.chmod(0o700)
@@ -72,6 +75,14 @@ class Pi(Dialect):
             raise acp.RequestError(acp.RequestError.internal_error().code, failure)
         reply.usage = schema.Usage(total_tokens=tokens, input_tokens=0, output_tokens=0) if tokens else None
         return reply
+
+    def _tool_options(self) -> list[str]:
+        toolset, options = self.opening.toolset, []
+        if toolset.is_limited and toolset.has(Ability.SEARCH):  # it usually searches with the shell, which may be gone
+            options += ["--tools", "+grep,+find,+ls"]
+        if withheld := self.withheld(_OWN_TOOLS):
+            options += ["--exclude-tools", ",".join(withheld)]
+        return options
 
 
 def _registration(server: McpServer) -> Json:

@@ -22,6 +22,7 @@ export default function (pi) {
     if (toolName.startsWith(`mcp__${hub}__`)) return;
     const request = {
       title: toolName,
+      tool: toolName,
       kind: KINDS[toolName] ?? "other",
       paths: typeof input.path === "string" ? [meant(input.path)] : [],
       command: typeof input.command === "string" ? input.command : null,

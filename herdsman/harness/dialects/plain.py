@@ -1,8 +1,9 @@
 """ACP as it is written. A harness's dialect overrides the points where it differs."""
 
+import re
 import shlex
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,6 +16,9 @@ from herdsman.model.json_text import object_in
 from herdsman.settings.schema import HUB_SERVER, McpServer
 
 Json = dict[str, Any]
+
+_HUB_TOOLS = f"mcp__{HUB_SERVER}__"
+_MCP_TOOL = re.compile(r"mcp__\S+")
 
 
 class Dialect:
@@ -39,12 +43,12 @@ class Dialect:
     def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
         """The variables to add for its process."""
         program, entry = self.program, self.program.entry
-        model_variables = filter(None, ("HERDSMAN_MODEL", entry.model_variable))
+        models = {"HERDSMAN_MODEL": program.model, entry.model_variable: program.preferred_model or program.model}
         return {
             **entry.environment,
             **program.environment,
             **self.configure({**inherited, **program.environment}),
-            **(dict.fromkeys(model_variables, program.model) if program.model else {}),
+            **{variable: model for variable, model in models.items() if variable and model},
             **(self.opening.hub.variables if self.opening.hub else {}),
         }
 
@@ -81,6 +85,9 @@ class Dialect:
     def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
         """What it asks leave to do. None for one of the hub's tools, which the hub authorizes when it is called."""
         title = call.title or "a tool that it does not name"
+        tool = title if call.kind in (None, "other") and _MCP_TOOL.fullmatch(title) else None
+        if tool and tool.startswith(_HUB_TOOLS):
+            return None
         command = call.raw_input.get("command") if isinstance(call.raw_input, dict) else None
         if isinstance(command, list):
             command = shlex.join(map(str, command))
@@ -90,6 +97,7 @@ class Dialect:
             paths=[location.path for location in call.locations or []],
             # Some harnesses give the command as the title only.
             command=str(command) if command else title if call.kind == "execute" else None,
+            tool=tool,
         )
 
     def is_between_calls(self, open_calls: Collection[str], latest: str | None) -> bool:
@@ -103,6 +111,16 @@ class Dialect:
     def model_used(self, reply: schema.PromptResponse) -> str | None:
         """Where it chooses the model itself, and says so only here."""
         return None
+
+    def withheld(self, tools: Iterable[str]) -> list[str]:
+        """Those of its own tools that the session's definition does not give it."""
+        return [tool for tool in tools if not self.opening.toolset.allows(tool)]
+
+    def words_of_limited_commands(self) -> list[str]:
+        """The policy must see each command that holds one of these. The empty one is in all."""
+        toolset = self.opening.toolset
+        barred = [re.split(r"\W", pattern)[0] for pattern in toolset.barred_commands]
+        return [""] if toolset.only_commands else barred
 
     def private_file(self, name: str, text: str) -> Path:
         write_private(path := self.opening.private_folder / name, text)
