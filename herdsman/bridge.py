@@ -10,6 +10,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from typing import Any
@@ -27,6 +28,7 @@ _PARSE_ERROR = -32700
 _INTERNAL_ERROR = -32603
 _VERSION_KEY = "io.modelcontextprotocol/protocolVersion"  # where clients since 2026 put it, having no handshake
 _LAST_ANSWERS_SECONDS = 2
+_LOOK_AGAIN_SECONDS = 1
 
 
 def serve_stdio(home: Home, newcomer: Mapping[str, object]) -> None:
@@ -70,7 +72,7 @@ class _Bridge:
         try:
             for reply in self._exchange(request, line):
                 if request["method"] == "initialize" and "result" in reply:
-                    self._version = reply["result"]["protocolVersion"]
+                    self._begin(reply["result"]["protocolVersion"])
                 self._write(reply)
                 if "method" not in reply:
                     return
@@ -82,8 +84,33 @@ class _Bridge:
         finally:
             self._abandon(key)
 
+    def _begin(self, version: str) -> None:
+        """A client with a handshake cannot ask for notifications over stdio, so the bridge asks for it."""
+        first, self._version = self._version is None, version
+        if first:
+            threading.Thread(
+                target=self._relay_notifications, args=(listening := threading.Event(),), daemon=True
+            ).start()
+            listening.wait(_LAST_ANSWERS_SECONDS)
+
+    def _relay_notifications(self, listening: threading.Event) -> None:
+        headers = {"Authorization": f"Bearer {self._token}", "Accept": "text/event-stream"}
+        while True:
+            with suppress(OSError, http.client.HTTPException), closing(self._connect_once_it_runs()) as link:
+                link.request("GET", "/mcp", headers=headers)
+                if (response := link.getresponse()).status == http.HTTPStatus.UNAUTHORIZED:
+                    return
+                for line in response:
+                    listening.set()
+                    if line.startswith(b"id:"):
+                        headers["Last-Event-ID"] = line[3:].strip().decode()
+                    elif line.startswith(b"data:"):
+                        self._write(json.loads(line[5:]))
+            time.sleep(_LOOK_AGAIN_SECONDS)
+
     def _exchange(self, request: Message, line: bytes) -> Iterator[Message]:
-        with closing(self._connect()) as link:
+        only_listens = request["method"] == "subscriptions/listen"
+        with closing(self._connect_once_it_runs() if only_listens else self._connect()) as link:
             with self._changed:
                 if (key := json.dumps(request["id"])) not in self._open:
                     return
@@ -105,6 +132,14 @@ class _Bridge:
         except ConnectionRefusedError:  # it is starting or stopping
             link = http.client.HTTPConnection("127.0.0.1", ensure_hub(self._home).port)
             link.connect()
+        return link
+
+    def _connect_once_it_runs(self) -> http.client.HTTPConnection:
+        """Merely to listen is no reason to start a hub, which would resume work that the person has stopped."""
+        while not (running_hub(self._home) and (address := self._home.read_address())):
+            time.sleep(_LOOK_AGAIN_SECONDS)
+        link = http.client.HTTPConnection("127.0.0.1", address.port)
+        link.connect()
         return link
 
     def _headers(self, request: Message) -> dict[str, str]:

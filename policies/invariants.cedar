@@ -37,6 +37,31 @@ unless {
 forbid (principal, action == Action::"message_supervisor", resource)
 when { ["chief", "agent"].contains(principal.role) };
 
+@id("owners-only")
+@reason("Only a Lead, or an Agent whose definition lists `agents`, has Agents.")
+forbid (principal, action in Action::"owning", resource)
+unless { principal.role == "lead" || (principal.role == "agent" && !principal.agents.isEmpty()) };
+
+@id("own-agents-only")
+@reason("That session is not an Agent of your own. Call list_agents to see which are.")
+forbid (principal, action in Action::"owning", resource is Session)
+unless { resource.owner == principal.id };
+
+@id("listed-definitions-only")
+@reason("Your own definition does not list that one. Call list_agents to see which it does.")
+forbid (principal, action == Action::"delegate_agent", resource)
+when { principal.role == "agent" && !principal.agents.containsAny([resource.name, "*"]) };
+
+@id("only-agents-have-an-owner")
+@reason("Only an Agent has an owner. Use message_supervisor, or say it in your answer.")
+forbid (principal, action == Action::"ask_owner", resource)
+unless { principal.role == "agent" };
+
+@id("handoffs-need-a-result")
+@reason("Only an Agent or an assigned Lead sends results. Give the files to a message, as `files`.")
+forbid (principal, action == Action::"attach_handoff", resource)
+unless { principal.role == "agent" || principal.assigned };
+
 @id("evidence-is-for-its-receivers")
 @reason("Only its author and those it was sent to may read it. Ask its author to send it.")
 forbid (principal, action == Action::"read_evidence", resource)

@@ -30,6 +30,18 @@ when { ["chief", "manager"].contains(principal.role) };
 permit (principal, action == Action::"message_supervisor", resource)
 when { ["manager", "lead"].contains(principal.role) };
 
+@id("leads-and-agents-own-agents")
+permit (principal, action in Action::"owning", resource)
+when { ["lead", "agent"].contains(principal.role) };
+
+@id("agents-ask-their-owner")
+permit (principal, action == Action::"ask_owner", resource)
+when { principal.role == "agent" };
+
+@id("results-carry-files")
+permit (principal, action == Action::"attach_handoff", resource)
+when { principal.role == "agent" || principal.assigned };
+
 @id("everyone-reads-evidence")
 permit (principal, action == Action::"read_evidence", resource);
 

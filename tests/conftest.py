@@ -30,6 +30,12 @@ def manager(herd):
 
 
 @pytest.fixture
+def owner(herd):
+    """An ordinary Lead, attached."""
+    return herd.join("lead")
+
+
+@pytest.fixture
 def repo(cold_herd):
     """A repository for code that runs Git in this process, away from the developer's own Git settings."""
     with mock.patch.dict(os.environ, cold_herd.environment, clear=True):

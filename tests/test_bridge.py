@@ -77,3 +77,24 @@ def test_the_seat_of_an_agent_that_was_killed_goes_to_the_next(herd):
         agent.kill()
     herd.join("manager")
     assert herd.row(first)["status"] == "ended"
+
+
+@pytest.mark.parametrize("listen", [False, True], ids=["after a handshake", "on request"])
+def test_listening_for_a_new_tool_list_outlasts_a_stop_of_the_hub(herd, bridge, listen):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    if not listen:
+        send(bridge, id=1, method="initialize", params=hello)
+        answer(bridge)
+    herd.stop_hub()
+    if listen:
+        about = {
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {},
+        }
+        wanted = {"notifications": {"toolsListChanged": True}, "_meta": about}
+        send(bridge, id=1, method="subscriptions/listen", params=wanted)
+    herd.start_hub()
+    if listen:
+        assert answer(bridge)["method"] == "notifications/subscriptions/acknowledged"
+    herd.ask("role", session="manager", role="lead")
+    assert answer(bridge)["method"] == "notifications/tools/list_changed"

@@ -47,6 +47,9 @@ def worktree_of(assignment: Assignment) -> Worktree:
 
 
 def retired_error(assignment: Assignment) -> HerdsmanError:
+    if (worktree := assignment.worktree) and worktree.state is WorktreeState.RELEASED:
+        message = f"The person has taken over {assignment.branch}, in {worktree.path}. That work is theirs to finish."
+        return HerdsmanError(Code.RETIRED, message)
     return HerdsmanError(
         Code.RETIRED,
         f"The assignment on {assignment.branch} is over, and it has no worktree. "

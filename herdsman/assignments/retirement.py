@@ -1,4 +1,4 @@
-"""Ends an assignment, but only on proof that its worktree is gone."""
+"""Ends an assignment, but only on proof that its worktree is gone, or when the person takes it over."""
 
 from herdsman import approvals
 from herdsman.assignments.lookup import retired_error, worktree_of
@@ -60,12 +60,23 @@ def retire(tx: Tx, assignment_id: str) -> None:
     assignment = tx.get_one(Assignment, assignment_id)
     if assignment.state is AssignmentState.RETIRED:
         return
-    assignment.state, assignment.retired = AssignmentState.RETIRED, now()
     if assignment.worktree:
         assignment.worktree.state = WorktreeState.GONE
     if assignment.lead:
         lifecycle.end(tx, assignment.lead)
+    _close(tx, assignment, "The worktree is gone.")
+
+
+def release(tx: Tx, assignment: Assignment) -> None:
+    """Let go of its worktree and its Lead, which both go on as they are."""
+    worktree_of(assignment).state, assignment.lead = WorktreeState.RELEASED, None
+    tx.wake(Topic.SLOTS, assignment.project_id)
+    _close(tx, assignment, "The work was taken over.")
+
+
+def _close(tx: Tx, assignment: Assignment, reason: str) -> None:
+    assignment.state, assignment.retired = AssignmentState.RETIRED, now()
     for approval in approvals.pending_removals(tx, assignment):
-        approvals.close(tx, approval, ApprovalState.VOID, "The worktree is gone.")
+        approvals.close(tx, approval, ApprovalState.VOID, reason)
     tx.record("work.retired", assignment.project, branch=assignment.branch)
     tx.wake(Topic.WORKTREE, assignment.id)

@@ -86,11 +86,11 @@ def _describe_session(event: Answer) -> tuple[str, str] | None:
 def _describe_message(event: Answer) -> tuple[str, str] | None:
     attributes, first_line = event["attributes"], event["excerpt"].strip().partition("\n")[0]
     match event["kind"]:
-        case "task" | "instruction" | "message":
+        case "task" | "instruction" | "message" | "question" | "reply":
             return attributes["from"], f"{event['kind']} to {event['to']}: {first_line}"
         case "result":
             outcome = "" if attributes["outcome"] == "blocked" else f"{attributes['outcome']}: "  # its text says so
-            return attributes["branch"], outcome + first_line
+            return attributes.get("branch", attributes["from"]), outcome + first_line
         case "integration" | "removal" if not event["session"]:  # the Manager's copy
             return attributes["branch"], first_line
     return None

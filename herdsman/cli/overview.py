@@ -26,6 +26,7 @@ def status(arguments: Namespace) -> None:
     ]
     if waiting := answer["approvals"]:
         parts.append(f"Waiting for you: {counted(len(waiting), 'request')}. See `herdsman approvals`.")
+    parts += map(describe_unanswered, answer["unanswered"])
     nothing = 'Nothing is going on. Start with `herdsman run "GOAL"`.'
     respond(arguments, answer, "\n\n".join(parts + answer["warnings"]) or nothing)
 
@@ -53,9 +54,16 @@ def work_table(assignments: list[Answer]) -> str:
     return table(["BRANCH", "STATE", "MERGED", "TASK"], rows)
 
 
+def describe_unanswered(agent: Answer) -> str:
+    return (
+        f"{agent['name']} is blocked on an {agent['reason']}\n"
+        f"Give its owner the answer with `herdsman say {agent['owner']} TEXT`, or `herdsman stop {agent['session']}`."
+    )
+
+
 def _describe_project(project: str | None, sessions: list[Answer], work: list[Answer]) -> str:
     rows = [
-        [row["session"], row["name"], row["role"], row["status"], row["reason"] or row["tool"]]
+        [row["session"], row["name"], _describe_role(row), row["status"], row["reason"] or row["tool"]]
         for row in sessions
         if row["project"] == project
     ]
@@ -63,6 +71,10 @@ def _describe_project(project: str | None, sessions: list[Answer], work: list[An
     if own_work := [row for row in work if row["project"] == project]:
         parts.append(f"\n{work_table(own_work)}")
     return "\n".join(parts)
+
+
+def _describe_role(row: Answer) -> str:
+    return f"{row['definition']} of {row['owner']}" if row["owner"] else row["role"]
 
 
 def _describe_event(event: Answer) -> str:

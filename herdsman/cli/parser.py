@@ -70,10 +70,14 @@ def _add_sessions(commands: _Commands) -> None:
     say = commands.add("say", "sessions.say", "Speak to a session, as the person.")
     stop = commands.add("stop", "sessions.stop", "End a session, or pause an assigned Lead.")
     compact = commands.add("compact", "sessions.compact", "Have an idle session summarize its conversation.")
-    for command in (say, stop, compact):
+    role = commands.add("role", "sessions.role", "Make a Chief, a Manager or an ordinary Lead another of the three.")
+    for command in (say, stop, compact, role):
         command.add_argument("session", metavar="SESSION", help="an ID or an exact name")
     say.add_argument("text", metavar="TEXT")
     compact.add_argument("instructions", nargs="?", default="", metavar="INSTRUCTIONS", help="what to keep")
+    role.add_argument("role", choices=_ROLES)
+    takeover = commands.add("takeover", "sessions.takeover", "Make an assigned Lead your own, with its worktree.")
+    takeover.add_argument("branch", metavar="BRANCH", help="of this project")
 
 
 def _add_harnesses(commands: _Commands) -> None:

@@ -10,7 +10,7 @@ from herdsman.cli.decisions import describe_approval, describe_approvals
 from herdsman.cli.harnesses import ask_with_harness
 from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, warn
-from herdsman.cli.overview import work_table
+from herdsman.cli.overview import describe_unanswered, work_table
 from herdsman.cli.surroundings import ask, current_folder, has_terminal
 from herdsman.client.connection import Connection, HubGoneError, RefusalError
 from herdsman.client.startup import connect
@@ -39,11 +39,11 @@ def run(arguments: Namespace) -> Exit:
     parts = [end["answer"], end["assignments"] and work_table(end["assignments"])]
     if end["approvals"]:
         parts.append(f"{describe_approvals(end['approvals'])}\nThen `herdsman run` follows the rest.")
-    answer = {name: end[name] for name in ("hub", "answer", "assignments", "approvals")} | {
-        "warnings": begun["warnings"]
-    }
+    parts += map(describe_unanswered, end["unanswered"])
+    answer = {name: end[name] for name in ("hub", "answer", "assignments", "approvals", "unanswered")}
+    answer["warnings"] = begun["warnings"]
     respond(arguments, answer, "\n\n".join(filter(None, parts)) or "All is quiet.")
-    return Exit.NEEDS_A_PERSON if end["approvals"] else Exit.DONE
+    return Exit.NEEDS_A_PERSON if end["approvals"] or end["unanswered"] else Exit.DONE
 
 
 def give_goal(home: Home, folder: Path, goal: str | None) -> Answer:

@@ -1,4 +1,4 @@
-"""start, join, mcp, say, compact and stop."""
+"""start, join, mcp, say, compact, stop, role and takeover."""
 
 import os
 from argparse import Namespace
@@ -8,6 +8,11 @@ from herdsman.cli.output import respond
 from herdsman.cli.surroundings import current_folder
 from herdsman.client.startup import connect
 from herdsman.home import Home
+
+_DELAYS = {
+    "paused": ", which is paused and reads it when it is resumed",
+    "blocked": ", which is blocked and reads it when it goes on: `herdsman status` says why",
+}
 
 
 def start(arguments: Namespace) -> None:
@@ -37,7 +42,7 @@ def mcp(arguments: Namespace) -> None:
 def say(arguments: Namespace) -> None:
     answer = connect().ask("say", session=arguments.session, text=arguments.text)
     receiver = answer["receiver"]
-    delay = ", which is paused and reads it when it is resumed" if receiver["status"] == "paused" else ""
+    delay = _DELAYS.get(receiver["status"], "")
     respond(arguments, answer, f"Queued {answer['id']} for {receiver['name']}{delay}.")
 
 
@@ -50,6 +55,20 @@ def stop(arguments: Namespace) -> None:
     row = connect().ask("stop", session=arguments.session)
     outcome = "is paused, and its worktree stays" if row["status"] == "paused" else "has ended"
     respond(arguments, row, f"{row['name']} ({row['session']}) {outcome}.")
+
+
+def role(arguments: Namespace) -> None:
+    row = connect().ask("role", session=arguments.session, role=arguments.role)
+    respond(arguments, row, f"{row['name']} ({row['session']}) is now a {row['role'].title()}.")
+
+
+def takeover(arguments: Namespace) -> None:
+    row = connect().ask("takeover", branch=arguments.branch, folder=str(current_folder()))
+    lines = [
+        f"{row['name']} ({row['session']}) is now your own Lead. Speak to it with `herdsman say {row['name']} TEXT`.",
+        f"Its worktree is yours to merge and to remove: {row['folder']}",
+    ]
+    respond(arguments, row, "\n".join(lines))
 
 
 def _newcomer(arguments: Namespace) -> dict[str, object]:

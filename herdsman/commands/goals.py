@@ -27,6 +27,9 @@ from herdsman.model.states import AssignmentState, Lifecycle, TurnOutcome, Workt
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
+from herdsman.sessions.lookup import live_sessions
+from herdsman.sessions.ownership import is_below
+from herdsman.sessions.questions import is_overlooked
 from herdsman.sessions.rows import session_row
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Approval, Assignment, Event, Project, Session, Turn
@@ -97,19 +100,25 @@ def _is_queued(tx: Tx, manager: Session, goal: str) -> bool:
 
 def _snapshot(tx: Tx, arguments: Progress) -> Answer:
     manager = tx.get_one(Session, arguments.manager)
-    project = manager.project
-    assert project
+    if manager.role is not Role.MANAGER or not (project := manager.project):
+        advice = 'Its Leads and their work are kept for the next: `herdsman run "GOAL"`.'
+        raise HerdsmanError(Code.OFFLINE, f"{manager.name} is now a {manager.role.title()}. {advice}")
     work = live_assignments(tx, Assignment.project_id == project.id)
-    team = [manager, *(assignment.lead for assignment in work if assignment.lead)]
+    leads = [assignment.lead for assignment in work if assignment.lead]
+    team = [manager, *leads, *live_sessions(tx, is_below(*leads))]
     events = events_after(tx, arguments.since, (Event.project_id == project.id) | (Event.type == HELD_UP))
-    waiting = approvals.pending(tx, Approval.session.has(Session.project_id == project.id))
+    about_its_work = Approval.assignment.has(Assignment.project_id == project.id)  # whatever has become of the asker
+    waiting = approvals.pending(tx, about_its_work | Approval.session.has(Session.project_id == project.id))
     snapshot = {
         "events": [event_row(event) for event in events],
         "sessions": [session_row(tx, session) for session in team],
         "approvals": [approvals.approval_row(approval) for approval in waiting],
         "quiet": not events and _is_quiet(tx, project, team, work),
     }
-    return snapshot | _outcome(tx, manager, arguments.began) if snapshot["quiet"] else snapshot
+    if not snapshot["quiet"]:
+        return snapshot
+    unanswered = [session_row(tx, session) for session in team if is_overlooked(session)]
+    return {**snapshot, "unanswered": unanswered, **_outcome(tx, manager, arguments.began)}
 
 
 def _is_quiet(tx: Tx, project: Project, team: list[Session], work: Sequence[Assignment]) -> bool:

@@ -20,6 +20,7 @@ from herdsman.model.shapes import Shape
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.services import Services
 from herdsman.sessions.lookup import live_sessions
+from herdsman.sessions.questions import is_overlooked
 from herdsman.sessions.rows import message_row, session_row
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Assignment, Event, Message, Project, Session
@@ -51,12 +52,13 @@ async def status(services: Services, arguments: Status) -> Answer:
             tasks.start_soon(refresh_heads, services, project)
 
     def look(tx: Tx) -> Answer:
-        sessions = tx.scalars(select(Session).order_by(Session.id)) if arguments.all else live_sessions(tx)
+        sessions = tx.scalars(select(Session).order_by(Session.id)).all() if arguments.all else live_sessions(tx)
         work = tx.scalars(select(Assignment).order_by(Assignment.id)) if arguments.all else live_assignments(tx)
         return {
             "sessions": [session_row(tx, session) for session in sessions],
             "assignments": [assignment_row(assignment) for assignment in work],
             "approvals": [approvals.approval_row(approval) for approval in approvals.pending(tx)],
+            "unanswered": [session_row(tx, session) for session in sessions if is_overlooked(session)],
         }
 
     roots = dict.fromkeys([None, *(project.root for project in projects), await _root_of(arguments.folder)])

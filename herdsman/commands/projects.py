@@ -8,6 +8,7 @@ from herdsman.assignments.targets import choose_target
 from herdsman.git.location import Location, locate
 from herdsman.git.repository import Repository
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Project
@@ -25,6 +26,13 @@ async def require_location(folder: Path) -> Location:
         Code.INVALID_ARGUMENT,
         f"{folder} is not in a Git repository. Go to your project's folder, or run `git init` and make a first commit.",
     )
+
+
+async def locate_for(role: Role, folder: Path) -> Location | None:
+    """A Manager needs a project, a Lead may be in one, and a Chief stands above them all."""
+    if role is Role.MANAGER:
+        return await require_location(folder)
+    return await locate(folder) if role is Role.LEAD else None
 
 
 async def check_ready_for_work(location: Location, settings: Settings) -> None:

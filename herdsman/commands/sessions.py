@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from herdsman.commands.projects import Here, check_ready_for_work, register_project, require_location
+from herdsman.commands.projects import Here, check_ready_for_work, locate_for, register_project
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import Text, Word
 from herdsman.door.declarations import command
-from herdsman.git.location import Location, locate
+from herdsman.git.location import Location
 from herdsman.harness.choice import Programs
 from herdsman.model.answers import Answer
 from herdsman.model.environment import harmless
@@ -27,10 +27,12 @@ from herdsman.sessions.tokens import issue_token
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
+OwnRole = Literal[Role.CHIEF, Role.MANAGER, Role.LEAD]  # an Agent is its owner's to start
+
 
 class Newcomer(Here):
     environment: dict[str, str]
-    role: Literal[Role.CHIEF, Role.MANAGER, Role.LEAD]
+    role: OwnRole
     name: Annotated[str, AfterValidator(check_name)] | None = None
 
 
@@ -58,7 +60,7 @@ class Compact(OnSession):
 
 @command()
 async def start(services: Services, arguments: Start) -> Answer:
-    location = await _locate(arguments)
+    location = await locate_for(arguments.role, arguments.folder)
     settings = read_rulebook(services.home, location.root if location else None).check()
     if location and arguments.role is Role.MANAGER:
         await check_ready_for_work(location, settings)
@@ -75,7 +77,7 @@ async def start(services: Services, arguments: Start) -> Answer:
 
 @command()
 async def join(services: Services, arguments: Join) -> Answer:
-    location = await _locate(arguments)
+    location = await locate_for(arguments.role, arguments.folder)
 
     def admit(tx: Tx) -> Answer:
         session = admit_newcomer(tx, services, arguments, location, attached=True)
@@ -89,9 +91,7 @@ async def join(services: Services, arguments: Join) -> Answer:
 @command()
 async def say(services: Services, arguments: Say) -> Answer:
     def send(tx: Tx) -> Answer:
-        session = _session(tx, arguments.session)
-        if session.lifecycle is Lifecycle.ENDED:
-            raise ended_error(session, live_sessions(tx))
+        session = unended_session(tx, arguments.session)
         message = tell(tx, session, arguments.text)
         return {"id": message.id, "status": message.state, "receiver": session_row(tx, session)}
 
@@ -104,6 +104,8 @@ async def stop(services: Services, arguments: OnSession) -> Answer:
         session = _session(tx, arguments.session)
         if session.assignment:
             lifecycle.pause(tx, session)
+        elif session.owner_id:
+            lifecycle.dismiss(tx, session, "the person stopped it")
         else:
             lifecycle.end(tx, session)
         return session
@@ -143,10 +145,11 @@ def tell(tx: Tx, session: Session, text: str) -> Message:
     return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True)
 
 
-async def _locate(who: Newcomer) -> Location | None:
-    if who.role is Role.MANAGER:
-        return await require_location(who.folder)
-    return await locate(who.folder) if who.role is Role.LEAD else None
+def unended_session(tx: Tx, handle: str) -> Session:
+    session = _session(tx, handle)
+    if session.lifecycle is Lifecycle.ENDED:
+        raise ended_error(session, live_sessions(tx))
+    return session
 
 
 def _session(tx: Tx, handle: str) -> Session:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import ColumnElement, Exists, Select, exists, select, update
 
-from herdsman.model.messages import Envelope, Kind
+from herdsman.model.messages import Delivery, Envelope, Kind
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle, MessageState
 from herdsman.model.text import beginning
@@ -30,6 +30,7 @@ def send(
     *,
     sender: Session | None = None,
     gives_work: bool = False,
+    delivery: Delivery = Delivery.NOW,
     attributes: Mapping[str, str] | None = None,
     evidence: Sequence[str] = (),
     ref: str | None = None,
@@ -44,6 +45,7 @@ def send(
             kind=kind,
             text=text,
             gives_work=gives_work,
+            delivery=delivery,
             attributes={
                 **_signature(kind, sender),
                 **(attributes or {}),
@@ -81,22 +83,42 @@ def undelivered(tx: Tx, session: Session) -> Sequence[Message]:
 
 
 def has_work(tx: Tx, session: Session) -> bool:
-    return bool(tx.scalar(select(work_exists(addressed_to(session)))))
+    """An Agent with an open question has only the rest of the turn that asked it."""
+    mail = addressed_to(session) & Message.in_flight if session.question_id else addressed_to(session)
+    return bool(tx.scalar(select(work_exists(mail))))
 
 
 def work_exists(mailbox: ColumnElement[bool]) -> Exists:
     """True from the moment that a message calls for a turn until the turn that deals with it is over."""
-    return exists().where(mailbox, _IS_QUEUED)
+    return exists().where(mailbox, _IS_QUEUED, Message.delivery != Delivery.QUIET)
 
 
-def last_result_of(tx: Tx, session: Session) -> str | None:
+def last_task_of(tx: Tx, session: Session) -> Message:
+    """Of an assigned Lead or an Agent."""
+    tasks = select(Message).where(Message.receiver_id == session.id, Message.kind == Kind.TASK)
+    return tx.scalars(tasks.order_by(Message.id.desc()).limit(1)).one()
+
+
+def last_result_of(tx: Tx, session: Session, since: Message | None = None) -> str | None:
     results = select(Message.text).where(Message.sender_id == session.id, Message.kind == Kind.RESULT)
+    results = results.where(Message.id > since.id) if since else results
     return tx.scalar(results.order_by(Message.id.desc()).limit(1))
 
 
 def waiting(tx: Tx, session: Session) -> Sequence[Message]:
     """What the session has not been handed yet, oldest first."""
     return tx.scalars(_queued_for(session).where(~Message.in_flight)).all()
+
+
+def deliverable(tx: Tx, session: Session) -> Sequence[Message]:
+    """What it may be handed now: nothing in a turn that must end, and nothing until its question is answered."""
+    return [] if session.turn_ending or session.question_id else waiting(tx, session)
+
+
+def waking(tx: Tx, session: Session) -> Sequence[Message]:
+    """All that is deliverable, if any of it calls for the session's attention."""
+    messages = deliverable(tx, session)
+    return messages if any(message.delivery is not Delivery.QUIET for message in messages) else []
 
 
 def carried_by(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:
@@ -143,17 +165,22 @@ def take_back_all(tx: Tx) -> None:
     tx.execute(update(Message).where(_IS_QUEUED, Message.in_flight).values(in_flight=False))
 
 
-def drop_all(tx: Tx, session: Session, kind: Kind) -> None:
-    for message in tx.scalars(_queued_for(session).where(Message.kind == kind)):
-        message.state = MessageState.DROPPED
+def drop_all(tx: Tx, session: Session, kind: Kind | None = None) -> None:
+    """Of those that were meant for this session alone."""
+    for message in undelivered(tx, session):
+        if message.receiver_id and kind in (None, message.kind):
+            message.state, message.in_flight = MessageState.DROPPED, False
+
+
+def leave_seat(tx: Tx, session: Session) -> None:
+    """What was meant for its seat waits for the next holder."""
+    for message in tx.scalars(_queued_for(session).where(Message.receiver_id.is_(None))):
+        message.in_flight = False
 
 
 def close(tx: Tx, session: Session) -> None:
-    """Drop what was meant for this session alone. What was meant for its seat waits for the next holder."""
-    for message in undelivered(tx, session):
-        message.in_flight = False
-        if message.receiver_id:
-            message.state = MessageState.DROPPED
+    leave_seat(tx, session)
+    drop_all(tx, session)
 
 
 def _queued_for(session: Session) -> Select[Message]:

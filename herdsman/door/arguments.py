@@ -35,11 +35,10 @@ def _few(files: list[str]) -> list[str]:
 Text = Annotated[str, AfterValidator(_not_blank)]
 Word = Annotated[Text, AfterValidator(_short_line)]
 Choice = Annotated[Word | None, Field(None, description="Leave it out, unless the person named one")]
-Files = Annotated[
-    list[Text],
-    AfterValidator(_few),
-    Field(default_factory=list, description="Paths in your folder, or evidence refs, to send along"),
+Paths = Annotated[
+    list[Text], AfterValidator(_few), Field(description="Paths in your folder, or evidence refs, to send along")
 ]
+Files = Annotated[Paths, Field(default_factory=list)]
 
 
 class NoArguments(Shape):
@@ -48,6 +47,11 @@ class NoArguments(Shape):
 
 class OnBranch(Shape):
     branch: Word
+
+
+class OnPage(Shape):
+    before: str | None = Field(None, pattern="^l[0-9]+$", description="From the last page, for the one above it")
+    limit: int = Field(50, ge=1, description="Entries")
 
 
 def parse_arguments(shape: type[A], given: dict[str, Any]) -> A:

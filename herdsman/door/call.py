@@ -7,24 +7,37 @@ from typing import TypeVar
 from herdsman.assignments.lookup import find_assignment, require_under_way
 from herdsman.delivery import evidence
 from herdsman.door.inbox import Inbox
+from herdsman.model.definitions import Definition
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.states import TurnEnding
 from herdsman.policy import questions
 from herdsman.policy.engine import Verdict
 from herdsman.policy.rulebook import Rulebook
 from herdsman.services import Services
-from herdsman.sessions.subjects import session_subject, work_subject
+from herdsman.sessions.subjects import definition_subject, session_subject, work_subject
+from herdsman.sessions.tokens import still_holder
 from herdsman.store.tables import Assignment, Project, Session
 from herdsman.store.transaction import Tx
 from herdsman.workspace.local import Workspace
 
 T = TypeVar("T")
-Resource = Session | Assignment | None
+Resource = Session | Assignment | Definition | None
+
+_WHY_THE_TURN_MUST_END = {
+    TurnEnding.ASKED: "You have asked your owner. Make no more calls, and end your turn: the reply starts the next.",
+    TurnEnding.INTERRUPTED: "Your owner has interrupted this turn. End it: its message starts the next.",
+}
 
 
 class PolicyDenialError(HerdsmanError):
     def __init__(self, action: str, verdict: Verdict) -> None:
         super().__init__(Code.DENIED, f"{action} is denied. {verdict.reason}")
         self.verdict = verdict
+
+
+def check_turn_goes_on(session: Session) -> None:
+    if session.turn_ending:
+        raise HerdsmanError(Code.TURN_MUST_END, _WHY_THE_TURN_MUST_END[session.turn_ending])
 
 
 class Call:
@@ -74,10 +87,12 @@ class Call:
         """Whether the call may go ahead without a person's approval."""
         return self._decide(self.caller, questions.unasked(self.tool), resource, context)
 
+    def may(self, action: str, resource: Resource) -> bool:
+        """Whether another call would be allowed."""
+        return self._decide(self.caller, action, resource, None).allowed
+
     def still_here(self, tx: Tx) -> Session:
-        caller = tx.get_one(Session, self.caller.id)
-        if caller.token_hash != self.caller.token_hash:
-            raise HerdsmanError(Code.OFFLINE, "Your session was stopped during this call. Make no more calls.")
+        check_turn_goes_on(caller := still_holder(tx, self.caller))
         return caller
 
     def assignment(self, tx: Tx, branch: str) -> Assignment:
@@ -105,8 +120,16 @@ class Call:
         ]
 
     def _decide(self, caller: Session, action: str, resource: Resource, context: questions.Context | None) -> Verdict:
-        subject: questions.Resource = questions.Hub()
-        if resource:
-            subject = session_subject(resource) if isinstance(resource, Session) else work_subject(resource)
-        question = questions.Question(session_subject(caller), action, subject, context or questions.Context())
+        principal = session_subject(caller)
+        subject: questions.Resource
+        match resource:
+            case Session():
+                subject = session_subject(resource)
+            case Assignment():
+                subject = work_subject(resource)
+            case Definition():
+                subject = definition_subject(resource, principal)
+            case None:
+                subject = questions.Hub()
+        question = questions.Question(principal, action, subject, context or questions.Context())
         return self.rulebook.policies.decide(question)

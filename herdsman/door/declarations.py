@@ -25,6 +25,7 @@ class Tool:
     description: str
     arguments: type[Shape]
     read_only: bool
+    model_only: bool
     run: Callable[[Call, Any], Awaitable[Answer]]
 
     @cached_property
@@ -43,12 +44,15 @@ class Command:
     run: Callable[[Services, Any], Awaitable[Answer]]
 
 
-def tool(*, read_only: bool = False) -> Callable[[Callable[[Call, A], Awaitable[Answer]]], Tool]:
+def tool(
+    *, read_only: bool = False, model_only: bool = False
+) -> Callable[[Callable[[Call, A], Awaitable[Answer]]], Tool]:
     """The function's docstring is what a model reads."""
 
     def declare(use_case: Callable[[Call, A], Awaitable[Answer]]) -> Tool:
         description = " ".join((inspect.getdoc(use_case) or "").split())
-        return Tool(use_case.__name__, description, get_type_hints(use_case)["arguments"], read_only, use_case)
+        arguments = get_type_hints(use_case)["arguments"]
+        return Tool(use_case.__name__, description, arguments, read_only, model_only, use_case)
 
     return declare
 

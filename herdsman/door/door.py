@@ -10,7 +10,7 @@ import anyio
 import structlog
 
 from herdsman.door.arguments import parse_arguments
-from herdsman.door.call import Call, PolicyDenialError
+from herdsman.door.call import Call, PolicyDenialError, check_turn_goes_on
 from herdsman.door.declarations import Command, Tool
 from herdsman.door.inbox import Inbox
 from herdsman.model.answers import Answer
@@ -43,14 +43,17 @@ class Door:
         policies, principal = self.services.rulebook(session.project).policies, session_subject(session)
         return [tool for tool in self._tools.values() if policies.offers(principal, tool.name)]
 
-    async def call_tool(self, session: Session, name: str, arguments: dict[str, Any], inbox: Inbox) -> Answer:
-        """The tool's result, or its `error`."""
+    async def call_tool(
+        self, session: Session, name: str, arguments: dict[str, Any], inbox: Inbox, *, code_mode: bool
+    ) -> Answer:
+        """The tool's result, or its `error`. No message rides on it in code mode, where no model would read that."""
         call = Call(self.services, name, session, inbox)
         with structlog.contextvars.bound_contextvars(session=session.id, tool=name):
-            answer = await self._answer(session, name, self._run_tool(call, arguments))
+            answer = await self._answer(session, name, self._run_tool(call, arguments, code_mode=code_mode))
         with suppress(HerdsmanError):  # what the call did stands, even if the store has failed since
             if "error" not in answer:
-                await self.services.store.run(inbox.collect)
+                if not code_mode:
+                    await self.services.store.run(inbox.collect)
             elif not call.logged:
                 await self.services.store.run(
                     Tx.record, "tool.call", session, tool=name[:100], error=answer["error"]["code"]
@@ -68,7 +71,8 @@ class Door:
     def refusal(self, error: HerdsmanError) -> Answer:
         return {"hub": self.services.address.hub, "error": error.as_json()}
 
-    async def _run_tool(self, call: Call, arguments: dict[str, Any]) -> Answer:
+    async def _run_tool(self, call: Call, arguments: dict[str, Any], *, code_mode: bool) -> Answer:
+        check_turn_goes_on(call.caller)
         if not (tool := self._tools.get(call.tool)):
             hint = suggestion(call.tool, (each.name for each in self.tools_of(call.caller)))
             raise HerdsmanError(Code.NOT_FOUND, f"There is no tool `{call.tool}`. {hint}")
@@ -76,6 +80,9 @@ class Door:
         verdict = call.rulebook.policies.foresee(session_subject(call.caller), tool.name)
         if verdict and not verdict.allowed:
             raise PolicyDenialError(tool.name, verdict)
+        if code_mode and tool.model_only:
+            message = f"{tool.name} ends a model's turn, so a script cannot call it. The model must call it as a tool."
+            raise HerdsmanError(Code.MODEL_ONLY, message)
         return await tool.run(call, parse_arguments(tool.arguments, arguments))
 
     async def _run_command(self, session: Session | None, pid: int, name: str, arguments: dict[str, Any]) -> Answer:

@@ -23,7 +23,7 @@ class Inbox:
         turn = None if session.attached else open_turn(tx, session)
         reads_results = session.attached or (turn and entry_of(session.conversation_harness).inbox)
         if not self._settled and session.lifecycle is Lifecycle.LIVE and reads_results:
-            self.envelopes += mailbox.hand_over(mailbox.waiting(tx, session), session, turn)
+            self.envelopes += mailbox.hand_over(mailbox.deliverable(tx, session), session, turn)
         return self.envelopes
 
     def hand_out(self) -> list[dict[str, str]]:

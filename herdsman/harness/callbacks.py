@@ -6,9 +6,10 @@ from typing import Any
 import anyio
 from acp import schema
 
+from herdsman.concurrency import background
 from herdsman.harness.calls import Calls
 from herdsman.harness.dialects.plain import Dialect, Json
-from herdsman.harness.port import Listener, Said, Update, Usage
+from herdsman.harness.port import Listener, PermissionRequest, Said, Update, Usage
 
 
 class Callbacks:
@@ -20,6 +21,7 @@ class Callbacks:
         self.shown: set[str] = set()  # the proofs of a compaction that this prompt has brought
         self.compactions = 0
         self.refusals = 0
+        self.cancelled = False
         self.reports_cost = False
         self._dialect = dialect
         self._listener = listener
@@ -29,6 +31,10 @@ class Callbacks:
 
     def begin_prompt(self) -> None:
         self.calls, self.shown, self._speaking = Calls(), set(), None
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        self._rouse()
 
     async def until(self, condition: Callable[[], object]) -> None:
         """Wait for something that the harness has yet to tell."""
@@ -53,16 +59,29 @@ class Callbacks:
         self, session_id: str, tool_call: schema.ToolCallUpdate, options: list[schema.PermissionOption], **meta: Any
     ) -> schema.RequestPermissionResponse:
         request = self._dialect.request(self.calls.completed(tool_call), meta)
-        allowed = request is None or await self._listener.permits(request)
+        allowed = request is None or await self._permitted_before_a_cancel(request)
         self._listener.hear(None)  # the wait for a person was not its silence
         self.refusals += not allowed
         # Never `allow_always` by choice: the policy must see the next request too.
         wanted = ("allow_once", "allow_always") if allowed else ("reject_once", "reject_always")
-        if chosen := next((option for kind in wanted for option in options if option.kind == kind), None):
+        chosen = next((option for kind in wanted for option in options if option.kind == kind), None)
+        if chosen and not self.cancelled:
             return schema.RequestPermissionResponse(
                 outcome=schema.AllowedOutcome(outcome="selected", option_id=chosen.option_id)
             )
         return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
+
+    async def _permitted_before_a_cancel(self, request: PermissionRequest) -> bool:
+        """ACP wants an answer to every open request of a cancelled turn, which may not end without one."""
+
+        async def give_up_on_cancel() -> None:
+            await self.until(lambda: self.cancelled)
+            tasks.cancel_scope.cancel()
+
+        async with background() as tasks:
+            tasks.start_soon(give_up_on_cancel)
+            return await self._listener.permits(request)
+        return False
 
     def _translate(self, update: object) -> Update | None:
         match update:

@@ -1,4 +1,6 @@
-"""An open conversation with a harness: its turns, steering and compaction."""
+"""An open conversation with a harness: its turns, and steering, cancelling and compaction."""
+
+from contextlib import suppress
 
 import anyio
 from acp import RequestError, schema
@@ -12,6 +14,7 @@ from herdsman.harness.prices import estimate_usd
 from herdsman.model.errors import Code, HerdsmanError
 
 _STEERING_SECONDS = 60
+_CANCEL_SECONDS = 10
 _COMPACTION_SECONDS = 180
 _COMMAND_LIST_SECONDS = 5
 _GO_ON = "Permission for that tool call was refused, so it did not run. Go on without it."
@@ -24,6 +27,7 @@ class Conversation:
         self._dialect = link.dialect
         self._entry = link.dialect.program.entry
         self._turn: _Turn | None = None
+        self._patience = anyio.CancelScope()  # for the end of a turn that was cancelled
         self.steers = self._entry.steering is not None
 
     @property
@@ -49,21 +53,27 @@ class Conversation:
         return await self._link.postmortem()
 
     async def turn(self, prompt: str) -> TurnEnd:
-        callbacks, replies = self._link.callbacks, []
-        while True:
-            refusals = callbacks.refusals
-            replies.append(reply := await self._prompt(prompt))
-            refused = self._dialect.refusal_cancels_turn and callbacks.refusals > refusals
-            if not (refused and reply.stop_reason == "cancelled"):
-                break
-            prompt = _GO_ON
-        usages = [each.usage for each in replies if each.usage]
+        callbacks = self._link.callbacks
+        callbacks.cancelled = False
+        with anyio.CancelScope() as self._patience:
+            replies = await self._prompt_past_refusals(prompt)
+        if self._patience.cancelled_caught:
+            return TurnEnd(cut_short="cancelled", tokens=None, estimated_usd=None, left_running=True)
+        reply, usages = replies[-1], [each.usage for each in replies if each.usage]
         model = None if callbacks.reports_cost else self._dialect.model_used(reply) or self.opened.model
         return TurnEnd(
             cut_short=None if reply.stop_reason == "end_turn" else reply.stop_reason,
             tokens=sum(usage.total_tokens for usage in usages) if usages else None,
             estimated_usd=await estimate_usd(model, usages) if model and usages else None,
+            left_running=callbacks.cancelled and self._dialect.commands_outlive_a_cancel,
         )
+
+    async def cancel(self) -> None:
+        """Make the turn that is under way end soon, whether or not the harness agrees."""
+        self._patience.deadline = anyio.current_time() + _CANCEL_SECONDS
+        self._link.callbacks.cancel()
+        with suppress(ConnectionError):  # the turn itself will say so
+            await self._link.agent.cancel(self.opened.id)
 
     async def until_steerable(self) -> None:
         """Never in the middle of a tool call: some harnesses abort it, and the others hold the words in memory only."""
@@ -118,6 +128,16 @@ class Conversation:
     async def _reopen(self, *, for_command: bool) -> None:
         if not (await shake_hands(self._link, self.opened.id, for_command=for_command)).resumed:
             raise self.failure("could not reopen its conversation")
+
+    async def _prompt_past_refusals(self, prompt: str) -> list[schema.PromptResponse]:
+        callbacks, replies = self._link.callbacks, []
+        while True:
+            refusals = callbacks.refusals
+            replies.append(reply := await self._prompt(prompt))
+            refused = self._dialect.refusal_cancels_turn and callbacks.refusals > refusals
+            if callbacks.cancelled or not (refused and reply.stop_reason == "cancelled"):
+                return replies
+            prompt = _GO_ON
 
     async def _prompt(self, text: str) -> schema.PromptResponse:
         self._link.callbacks.begin_prompt()

@@ -81,6 +81,7 @@ class TurnEnd:
     cut_short: str | None  # why it stopped before the model was done, such as "max_tokens"
     tokens: int | None
     estimated_usd: float | None  # where the harness reports no cost
+    left_running: bool = False  # it was cancelled, and only the end of its process stops what it began
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from herdsman.door.door import Door
 from herdsman.door.inbox import Inbox
 from herdsman.hub.mcp_server import VISIT, Visit
+from herdsman.hub.tool_changes import standing_stream
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.json_text import object_in, well_formed_json
 from herdsman.model.limits import REQUEST_BYTES
@@ -41,7 +42,11 @@ class Gate:
             body = await _read_body(request)
             path: str = scope["path"]
             if path.rstrip("/") == "/mcp" and isinstance(caller, Session):
-                await self._serve_mcp(caller, body, scope, receive, send)
+                if request.method == "GET":
+                    stream = standing_stream(self._door.services, caller, request.headers.get("last-event-id"))
+                    await stream(scope, receive, send)
+                else:
+                    await self._serve_mcp(caller, body, scope, receive, send)
             elif path.startswith("/api/") and request.method == "POST":
                 answer = await self._door.run_command(
                     caller, _pid(request), path.removeprefix("/api/"), _arguments(body)
@@ -81,6 +86,9 @@ class Gate:
         async def watch(message: Message) -> None:
             nonlocal arrived
             arrived |= inbox.handed_out and not caller_gone
+            if message["type"] == "http.response.start" and (object_in(body) or {}).get("method") == "initialize":
+                # It means nothing to a stateless server, but without one some clients listen for no notifications.
+                message["headers"] = [*message["headers"], (b"mcp-session-id", session.id.encode())]
             await send(message)
 
         try:

@@ -15,7 +15,10 @@ from herdsman.door.declarations import Tool
 from herdsman.door.door import Door
 from herdsman.door.inbox import Inbox
 from herdsman.harness.port import BRIEF_HEADER
+from herdsman.hub.tool_changes import subscription
+from herdsman.model.answers import CODE_MODE_HEADER
 from herdsman.model.limits import REQUEST_BYTES
+from herdsman.model.shapes import overlay
 from herdsman.services import Services
 from herdsman.sessions.briefs import brief_for
 from herdsman.store.tables import Session
@@ -39,31 +42,47 @@ def mcp_endpoint(door: Door) -> StreamableHTTPSessionManager:
 
     async def call_tool(context: RequestContext, call: types.CallToolRequestParams) -> types.CallToolResult:
         visit = _visit(context)
-        answer = await door.call_tool(visit.session, call.name, call.arguments or {}, visit.inbox)
+        code_mode = _has_header(context, CODE_MODE_HEADER)
+        answer = await door.call_tool(visit.session, call.name, call.arguments or {}, visit.inbox, code_mode=code_mode)
         text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
 
-    async def add_brief(ctx: RequestContext, call_next: CallNext) -> HandlerResult:
-        """The SDK has one text of instructions for all clients, and each session needs its own."""
-        result = await call_next(ctx)
-        if ctx.method in ("initialize", "server/discover") and isinstance(result, dict) and _wants_brief(ctx):
-            return {**result, "instructions": _brief(door.services, _visit(ctx).session)}
-        return result
+    async def listen(
+        context: RequestContext, wanted: types.SubscriptionsListenRequestParams
+    ) -> types.SubscriptionsListenResult:
+        return await subscription(door.services, _visit(context).session, context, wanted)
 
-    server: Server[Any] = Server("herdsman", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
-    server.middleware.append(add_brief)
+    async def greet(ctx: RequestContext, call_next: CallNext) -> HandlerResult:
+        """The SDK has one text of instructions for all clients, and does not know that the gate serves a GET."""
+        result = await call_next(ctx)
+        if ctx.method not in ("initialize", "server/discover") or not isinstance(result, dict):
+            return result
+        brief = {"instructions": _brief(door.services, _visit(ctx).session)} if _wants_brief(ctx) else {}
+        return overlay(result, {"capabilities": {"tools": {"listChanged": True}}, **brief})
+
+    server: Server[Any] = Server(
+        "herdsman",
+        version=__version__,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_subscriptions_listen=listen,
+    )
+    server.middleware.append(greet)
     # Stateless, over SSE: in the other modes, a wait goes on when its caller has gone.
     return StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=REQUEST_BYTES)
 
 
 def _wants_brief(context: RequestContext) -> bool:
+    return _visit(context).session.attached or _has_header(context, BRIEF_HEADER)
+
+
+def _has_header(context: RequestContext, name: str) -> bool:
     assert context.request
-    return _visit(context).session.attached or BRIEF_HEADER in context.request.headers
+    return name in context.request.headers
 
 
 def _brief(services: Services, session: Session) -> str:
-    settings = services.rulebook(session.project).settings_or_defaults
-    return brief_for(session, settings.roles.of(session.role).instructions)
+    return brief_for(session, services.rulebook(session.project).settings_or_defaults)
 
 
 def _visit(context: RequestContext) -> Visit:

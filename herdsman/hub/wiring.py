@@ -1,9 +1,12 @@
 """Everything that the hub serves and runs."""
 
-from herdsman.commands import decisions, goals, harnesses, hub, overview, sessions, trust
+from herdsman.agents import asking, observation
+from herdsman.agents import control as agent_control
+from herdsman.agents import delegation as agent_delegation
+from herdsman.commands import decisions, goals, harnesses, hub, overview, roles, sessions, trust
 from herdsman.integration.queue import MERGE_WORKER
 from herdsman.integration.requests import integrate_branch
-from herdsman.messaging import receiving, staff, supervisor
+from herdsman.messaging import handoffs, receiving, staff, supervisor
 from herdsman.turns.worker import SESSION_WORKER
 from herdsman.work import control, delegation, removal_requests
 from herdsman.work.removal_worker import REMOVAL_WORKER
@@ -21,6 +24,17 @@ TOOLS = (
     staff.read_staff_transcript,
     staff.message_staff,
     supervisor.message_supervisor,
+    observation.list_agents,
+    agent_delegation.delegate_agent,
+    agent_delegation.continue_agent,
+    agent_control.steer_agent,
+    agent_control.interrupt_agent,
+    agent_control.reply_agent,
+    agent_control.stop_agent,
+    observation.inspect_agent,
+    observation.read_agent_transcript,
+    asking.ask_owner,
+    handoffs.attach_handoff,
     receiving.read_evidence,
     receiving.wait_for_messages,
 )
@@ -33,6 +47,8 @@ COMMANDS = (
     sessions.say,
     sessions.compact,
     sessions.stop,
+    roles.role,
+    roles.takeover,
     overview.status,
     overview.messages,
     overview.events,
@@ -48,4 +64,4 @@ COMMANDS = (
     hub.hub_stop,
 )
 
-WORKERS = (SESSION_WORKER, START_WORKER, MERGE_WORKER, REMOVAL_WORKER)
+WORKERS = (SESSION_WORKER, START_WORKER, MERGE_WORKER, REMOVAL_WORKER, asking.QUESTION_WORKER)

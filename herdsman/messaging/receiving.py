@@ -31,14 +31,14 @@ class ReadEvidence(Shape):
 @tool(read_only=True)
 async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Answer:
     """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out."""
-    await call.transact(call.authorize)
 
     def collect(tx: Tx) -> list[Envelope]:
-        call.still_here(tx)
+        call.authorize(tx)
         return call.inbox.collect(tx)
 
-    with anyio.move_on_after(arguments.timeout):
-        await call.services.wait(Topic.MAIL, call.caller.id, collect)
+    if not await call.transact(collect):
+        with anyio.move_on_after(arguments.timeout):
+            await call.services.wait(Topic.MAIL, call.caller.id, collect)
     return {"inbox": []}  # the door fills it, as it does for every tool
 
 

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from herdsman.assignments.lookup import live_assignments, require_under_way
 from herdsman.assignments.rows import assignment_row, refresh_heads
 from herdsman.delivery import mailbox
-from herdsman.door.arguments import Files, NoArguments, Text, Word
+from herdsman.door.arguments import Files, NoArguments, OnPage, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.model.answers import Answer
@@ -18,6 +18,7 @@ from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
 from herdsman.sessions import transcript
 from herdsman.sessions.lookup import ended_error, find_session, live_sessions, unknown_session_error
+from herdsman.sessions.ownership import agents_of
 from herdsman.sessions.rows import message_row, session_row
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
@@ -34,9 +35,8 @@ class OnStaff(Shape):
         return self
 
 
-class ReadStaffTranscript(OnStaff):
-    before: str | None = Field(None, pattern="^l[0-9]+$", description="From the last page, for the one above it")
-    limit: int = Field(50, ge=1, description="Entries")
+class ReadStaffTranscript(OnPage, OnStaff):
+    pass
 
 
 class MessageStaff(OnStaff):
@@ -71,7 +71,7 @@ async def inspect_staff(call: Call, arguments: OnStaff) -> Answer:
         return {
             **session_row(tx, member),
             "assignment": assignment_row(member.assignment) if member.assignment else None,
-            "agents": [session_row(tx, agent) for agent in live_sessions(tx, Session.owner_id == member.id)],
+            "agents": [session_row(tx, agent) for agent in agents_of(tx, member)],
             "last_result": mailbox.last_result_of(tx, member),
             "undelivered": [message_row(message) for message in mailbox.waiting(tx, member)],
         }

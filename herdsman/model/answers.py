@@ -3,3 +3,5 @@
 from typing import Any
 
 Answer = dict[str, Any]  # one JSON object
+
+CODE_MODE_HEADER = "Herdsman-Code-Mode"  # on an MCP request: a script reads the answer, and not a model

@@ -12,11 +12,24 @@ class Kind(StrEnum):
     TASK = auto()
     INSTRUCTION = auto()
     MESSAGE = auto()
+    QUESTION = auto()
+    REPLY = auto()
     RESULT = auto()
     INTEGRATION = auto()
     REMOVAL = auto()
     SESSION_STATUS = "session-status"
+    ROLE = auto()
     COMPACTION = auto()  # for the harness, and never put in an envelope
+
+
+class Delivery(StrEnum):
+    NOW = auto()
+    QUIET = auto()  # it never starts a turn
+
+
+class StatusOutcome(StrEnum):
+    STALLED = auto()
+    ENDED = auto()
 
 
 class ResultOutcome(StrEnum):

@@ -19,6 +19,10 @@ class Position:
     project: str | None
     assigned: bool
 
+    @property
+    def sends_results(self) -> bool:
+        return self.assigned or self.role is Role.AGENT
+
 
 def reports_to(member: Position, supervisor: Position) -> bool:
     match supervisor.role:

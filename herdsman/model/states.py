@@ -42,6 +42,13 @@ class TurnOutcome(StrEnum):
     LOST = auto()  # the hub or the session went away under it: its messages come again
 
 
+class TurnEnding(StrEnum):
+    """Why a turn that is still open may do nothing more."""
+
+    ASKED = auto()
+    INTERRUPTED = auto()
+
+
 class EntryKind(StrEnum):
     """What a piece of a transcript is."""
 
@@ -64,6 +71,7 @@ class WorktreeState(StrEnum):
     PRESENT = auto()
     REMOVING = auto()
     GONE = auto()
+    RELEASED = auto()  # the person has taken it over
 
 
 class MessageState(StrEnum):
@@ -116,6 +124,7 @@ _MOVES: Mapping[type[StrEnum], Mapping[StrEnum, set[StrEnum]]] = {
     Lifecycle: {
         Lifecycle.LIVE: {Lifecycle.PAUSED, Lifecycle.ENDED},
         Lifecycle.PAUSED: {Lifecycle.LIVE, Lifecycle.ENDED},
+        Lifecycle.ENDED: {Lifecycle.LIVE},  # an Agent that is continued
     },
     AssignmentState: {
         AssignmentState.WAITING: {AssignmentState.ACTIVE, AssignmentState.RETIRED},
@@ -124,7 +133,7 @@ _MOVES: Mapping[type[StrEnum], Mapping[StrEnum, set[StrEnum]]] = {
     },
     WorktreeState: {
         WorktreeState.CUTTING: {WorktreeState.PRESENT},
-        WorktreeState.PRESENT: {WorktreeState.REMOVING, WorktreeState.GONE},
+        WorktreeState.PRESENT: {WorktreeState.REMOVING, WorktreeState.GONE, WorktreeState.RELEASED},
         WorktreeState.REMOVING: {WorktreeState.PRESENT, WorktreeState.GONE},
     },
     MessageState: {

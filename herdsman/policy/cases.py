@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.shapes import Shape, dotted, reason, suggestion
 from herdsman.policy.engine import Policies
-from herdsman.policy.questions import Hub, Person, Question, Session, Work
+from herdsman.policy.questions import Definition, Hub, Person, Question, Session, Work
 from herdsman.policy.schema import ACTIONS
 from herdsman.settings.sources import read_source
 
@@ -21,6 +21,7 @@ class Case(Shape):
     actions: list[str] = Field(min_length=1)
     work: Work | None = None
     session: Session | None = None
+    definition: Definition | None = None
     context: dict[str, Any] = Field(default_factory=dict)
     expect: Literal["allow", "deny"]
     rule: str | None = None
@@ -52,7 +53,8 @@ def _failure(case: Case, action: str, policies: Policies) -> str | None:
     if action not in ACTIONS:
         return f"There is no action `{action}`. {suggestion(action, ACTIONS)}"
     context = ACTIONS[action].context.model_validate(case.context)
-    verdict = policies.decide(Question(case.principal or Person(), action, case.work or case.session or Hub(), context))
+    resource = case.work or case.session or case.definition or Hub()
+    verdict = policies.decide(Question(case.principal or Person(), action, resource, context))
     # An error denies, but must not pass for the denial that a case expects.
     if verdict.broken or verdict.allowed != (case.expect == "allow"):
         return f"Expected {case.expect}. {verdict.reason}"

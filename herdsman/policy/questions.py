@@ -17,10 +17,19 @@ class Person(Shape):
 
 class Session(Shape):
     role: Role
+    id: str = "s1"
     name: str = ""
     project: str = _ANY_PROJECT
     assigned: bool = False
     attached: bool = False
+    owner: str = ""
+    definition: str = ""
+    agents: tuple[str, ...] = ()
+
+
+class Definition(Shape):
+    name: str = "scout"
+    project: str = _ANY_PROJECT
 
 
 class Work(Shape):
@@ -67,7 +76,7 @@ class Commanding(Context):
 
 
 Principal = Person | Session
-Resource = Session | Work | Hub
+Resource = Session | Work | Definition | Hub
 
 
 @dataclass(frozen=True)

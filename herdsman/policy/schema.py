@@ -21,10 +21,13 @@ ACTIONS = {
     **dict.fromkeys(["remove_worktree", "remove_worktree_unasked"], Action(Removing, has_target=True)),
     **dict.fromkeys(["inspect_staff", "read_staff_transcript", "message_staff"], Action(has_target=True)),
     **dict.fromkeys(["list_staff", "message_supervisor", "wait_for_messages"], Action()),
+    **dict.fromkeys(["list_agents", "ask_owner", "attach_handoff"], Action()),
+    **dict.fromkeys(["delegate_agent", "continue_agent", "steer_agent", "interrupt_agent"], Action(has_target=True)),
+    **dict.fromkeys(["reply_agent", "stop_agent", "inspect_agent", "read_agent_transcript"], Action(has_target=True)),
     "read_evidence": Action(Reading),
     **dict.fromkeys(["use_harness_tool", "use_harness_tool_unasked"], Action(UsingTool)),
     **dict.fromkeys(["run", "start", "join", "say", "stop", "approve", "deny", "trust"], Action(Commanding)),
-    **dict.fromkeys(["compact", "install"], Action(Commanding)),
+    **dict.fromkeys(["compact", "install", "role", "takeover"], Action(Commanding)),
     **dict.fromkeys(["status", "approvals", "messages", "events", "hub_status", "hub_stop"], Action(Commanding)),
 }
 

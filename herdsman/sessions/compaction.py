@@ -6,18 +6,19 @@ from herdsman.model.messages import Kind
 from herdsman.model.states import Activity, Lifecycle, MessageState
 from herdsman.services import Services
 from herdsman.sessions.lifecycle import free_slot
+from herdsman.sessions.lookup import open_turn
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
 
 def request(tx: Tx, session: Session, instructions: str) -> Message:
-    """Only of a session with an empty mailbox, so that a request is always first in it."""
+    """Only of a session that has nothing else to do."""
     if session.attached:
         raise HerdsmanError(Code.UNSUPPORTED, f"{session.name} is attached. Compact it in its own program.")
     if session.lifecycle is not Lifecycle.LIVE:
         raise HerdsmanError(Code.OFFLINE, f"{session.name} is {session.lifecycle}, so it cannot be compacted.")
-    if mailbox.has_work(tx, session):
+    if session.question_id or open_turn(tx, session) or mailbox.has_work(tx, session):
         raise HerdsmanError(Code.BUSY, f"{session.name} is at work. Try again when it is idle.")
     return mailbox.send(tx, session, Kind.COMPACTION, instructions)
 

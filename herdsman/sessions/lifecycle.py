@@ -2,39 +2,51 @@
 
 import secrets
 
+from sqlalchemy import select
+
 from herdsman import approvals
 from herdsman.delivery import mailbox
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.messages import Kind
+from herdsman.model.messages import Kind, StatusOutcome
 from herdsman.model.names import first_free
 from herdsman.model.roles import Role
-from herdsman.model.states import Activity, ApprovalState, AssignmentState, Lifecycle, TurnOutcome
+from herdsman.model.states import Activity, ApprovalState, AssignmentState, Lifecycle, TurnEnding, TurnOutcome
+from herdsman.sessions import questions
 from herdsman.sessions.lookup import live_sessions, open_turn
+from herdsman.sessions.ownership import agents_of, is_below
+from herdsman.sessions.supervision import tell_supervisor
 from herdsman.store.signals import Topic
 from herdsman.store.store import Store
-from herdsman.store.tables import Session, Turn
+from herdsman.store.tables import Project, Session, Turn
 from herdsman.store.transaction import Tx
 
 
 def admit(tx: Tx, session: Session) -> Session:
     """Store a new session, under the first name like its own that is free."""
-    _check_seat(tx, session)
-    session.name = first_free(session.name, lambda name: bool(live_sessions(tx, Session.name == name)))
+    check_seat(tx, session.role, session.project)
+    session.name = _free_name(tx, session.name)
     session.tag = secrets.token_hex(4)
     session.activity = Activity.IDLE if session.attached else Activity.STARTING
-    tx.insert(session)
-    tx.record("session.appeared", session, name=session.name, role=session.role)
-    tx.wake(Topic.SESSION, session.id)
+    _announce(tx, tx.insert(session))
     return session
 
 
+def readmit(tx: Tx, agent: Session, name: str) -> None:
+    """Bring back an Agent that has ended, with its conversation. Its name may have been taken meanwhile."""
+    agent.name = _free_name(tx, name)
+    agent.lifecycle, agent.activity, agent.failures = Lifecycle.LIVE, Activity.STARTING, 0
+    _announce(tx, agent)
+
+
 def pause(tx: Tx, session: Session, reason: str | None = None) -> None:
-    """Stop its work, and keep its conversation and its messages."""
+    """Stop its work and end its Agents, and keep its conversation and its messages."""
     if session.lifecycle is not Lifecycle.LIVE:
         return
     close_turn(tx, session, TurnOutcome.CUT)
     mailbox.drop_all(tx, session, Kind.COMPACTION)
+    for agent in agents_of(tx, session):
+        dismiss(tx, agent, "you were paused")
     _stop(tx, session, Lifecycle.PAUSED)
     session.pause_reason = reason
     if session.assignment:
@@ -56,12 +68,30 @@ def resume(tx: Tx, session: Session) -> None:
 def end(tx: Tx, session: Session) -> None:
     if session.lifecycle is Lifecycle.ENDED:
         return
+    for agent in agents_of(tx, session):
+        end(tx, agent)
     close_turn(tx, session, TurnOutcome.LOST)
+    questions.close(tx, session)
     mailbox.close(tx, session)
     _stop(tx, session, Lifecycle.ENDED)
     if session.attached:
         session.pid = session.pid_started = None
     tx.record("session.vanished", session, name=session.name, role=session.role)
+
+
+def dismiss(tx: Tx, agent: Session, cause: str) -> None:
+    """End an Agent whose owner would else go on waiting for it."""
+    if agent.lifecycle is Lifecycle.ENDED:
+        return
+    end(tx, agent)
+    advice = "Changes that it made stay. If you still need its work, call continue_agent."
+    tell_supervisor(tx, agent, StatusOutcome.ENDED, f"{agent.label} ended with no result, as {cause}. {advice}")
+
+
+def relaunch(tx: Tx, session: Session) -> None:
+    """End its process between two turns. The next message starts another."""
+    session.generation += 1
+    tx.wake(Topic.SESSION, session.id)
 
 
 def end_departed(tx: Tx) -> None:
@@ -73,7 +103,9 @@ def end_departed(tx: Tx) -> None:
 
 def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None = None) -> Turn | None:
     """End its open turn, if it has one, and settle the messages and questions of that turn."""
-    session.tool = session.silent_since = None
+    if session.turn_ending is TurnEnding.INTERRUPTED:  # however it then came to its end
+        outcome = TurnOutcome.CUT
+    session.tool = session.silent_since = session.turn_ending = None
     for approval in approvals.pending_permissions(tx, session):
         approvals.close(tx, approval, ApprovalState.VOID, "The turn that asked is over.")
     if not (turn := open_turn(tx, session)):
@@ -91,13 +123,27 @@ def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None 
 
 
 async def wait_until_stopped(store: Store, session: Session) -> None:
-    """Return once the processes are gone that a session had when it was paused or ended."""
+    """Return once the processes are gone that a session and its Agents had when it was paused or ended."""
+    stopping = select(Session).where(is_below(session), Session.launched, Session.lifecycle == Lifecycle.ENDED)
+    for each in (session, *await store.run(lambda tx: tx.scalars(stopping).all())):
+        await _wait_for_processes(store, each)
 
+
+async def _wait_for_processes(store: Store, session: Session) -> None:
     def stopped(tx: Tx) -> bool:
         current = tx.get_one(Session, session.id)
         return not current.launched or current.generation > session.generation
 
     await store.until(Topic.SESSION, session.id, stopped)
+
+
+def _free_name(tx: Tx, name: str) -> str:
+    return first_free(name, lambda candidate: bool(live_sessions(tx, Session.name == candidate)))
+
+
+def _announce(tx: Tx, session: Session) -> None:
+    tx.record("session.appeared", session, name=session.name, role=session.role)
+    tx.wake(Topic.SESSION, session.id)
 
 
 def _stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
@@ -114,16 +160,16 @@ def free_slot(tx: Tx, session: Session) -> None:
         tx.wake(Topic.SLOTS, session.assignment.project_id)
 
 
-def _check_seat(tx: Tx, session: Session) -> None:
+def check_seat(tx: Tx, role: Role, project: Project | None) -> None:
     """An index holds this too. Looking first lets the error name the holder."""
     holder, place = None, "This hub"
-    if session.role is Role.CHIEF:
+    if role is Role.CHIEF:
         holder = next(iter(live_sessions(tx, Session.role == Role.CHIEF)), None)
-    elif session.role is Role.MANAGER and session.project:
-        holder, place = mailbox.manager_of(tx, session.project), str(session.project.root)
+    elif role is Role.MANAGER and project:
+        holder, place = mailbox.manager_of(tx, project), str(project.root)
     if holder:
         raise HerdsmanError(
             Code.CONFLICT,
-            f"{place} already has a {session.role.title()}: {holder.name} ({holder.id}). "
+            f"{place} already has a {role.title()}: {holder.name} ({holder.id}). "
             f"Talk to it with `herdsman say {holder.id} TEXT`, or end it with `herdsman stop {holder.id}`.",
         )

@@ -4,6 +4,7 @@ from herdsman import approvals
 from herdsman.model.clock import iso
 from herdsman.model.states import Activity, status_of
 from herdsman.model.text import beginning
+from herdsman.sessions import questions
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
@@ -24,6 +25,8 @@ def session_row(tx: Tx, session: Session) -> dict[str, object]:
         "project": str(session.project.root) if session.project else None,
         "branch": session.assignment.branch if session.assignment else None,
         "owner": session.owner_id,
+        "agent": session.label,
+        "definition": session.definition.name if session.definition else None,
         "note": session.note,
         "pid": session.pid,
         "attached": session.attached,
@@ -49,4 +52,7 @@ def _obstacle(tx: Tx, session: Session) -> str | None:
     mid_turn = session.activity in (Activity.THINKING, Activity.TOOL)
     if mid_turn and (asked := approvals.pending_permissions(tx, session)):
         return f"permission {asked[0].id}: {asked[0].summary}"
+    if question := questions.question_of(tx, session):
+        state = "overlooked question" if questions.is_overlooked(session) else "question"
+        return f"{state}: {beginning(question.text, _EXCERPT_LENGTH)}"
     return session.rate_limit if session.not_before else None

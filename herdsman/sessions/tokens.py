@@ -5,6 +5,7 @@ import secrets
 
 from sqlalchemy import select
 
+from herdsman.model.errors import Code, HerdsmanError
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
@@ -18,6 +19,14 @@ def issue_token(session: Session) -> str:
 
 def holder_of(tx: Tx, token: str) -> Session | None:
     return tx.scalar(select(Session).where(Session.token_hash == _hashed(token)))
+
+
+def still_holder(tx: Tx, session: Session) -> Session:
+    """The session as it is now, provided that the token which it came with is still its own."""
+    current = tx.get_one(Session, session.id)
+    if current.token_hash != session.token_hash:
+        raise HerdsmanError(Code.OFFLINE, "Your session was stopped during this call. Make no more calls.")
+    return current
 
 
 def _hashed(token: str) -> str:

@@ -5,7 +5,15 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
@@ -84,6 +92,8 @@ class IntegrationSettings(Shape):
 
 class Limits(Shape):
     leads: PositiveInt = 8
+    agents: NonNegativeInt = 8
+    depth: NonNegativeInt = 3
     stall_after: NonNegativeFloat = 600
 
 

@@ -2,9 +2,11 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Dialect, Integer, Text, TypeDecorator
+from sqlalchemy import JSON, Dialect, Integer, Text, TypeDecorator
 
+from herdsman.model.definitions import Definition
 from herdsman.model.text import well_formed
 
 
@@ -48,3 +50,14 @@ class Folder(TypeDecorator[Path]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Path | None:
         return None if value is None else Path(value)
+
+
+class StoredDefinition(TypeDecorator[Definition]):
+    impl = JSON(none_as_null=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: Definition | None, dialect: Dialect) -> dict[str, Any] | None:
+        return None if value is None else value.model_dump()
+
+    def process_result_value(self, value: dict[str, Any] | None, dialect: Dialect) -> Definition | None:
+        return None if value is None else Definition.model_validate(value)

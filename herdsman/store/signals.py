@@ -12,8 +12,8 @@ class Topic(Enum):
     """What changed. Each comes with the ID of the thing that it changed for."""
 
     MAIL = auto()  # session: its mailboxes
-    SESSION = auto()  # session: it was started, stopped or resumed, or its processes are gone
-    ROLE = auto()  # session: its place in the hierarchy, and so its tools
+    SESSION = auto()  # session: it was started, stopped, resumed or given another role, or its processes are gone
+    QUESTION = auto()  # Agent: it has asked its owner, or no longer waits for a reply
     SLOTS = auto()  # project: waiting work, or how many Leads are at work
     MERGES = auto()  # project: its merge queue
     WORKTREE = auto()  # assignment: its worktree's state

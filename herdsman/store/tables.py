@@ -8,7 +8,8 @@ from sqlalchemy import JSON, CheckConstraint, Enum, ForeignKey, Index, MetaData,
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship, validates
 
 from herdsman.model.clock import now
-from herdsman.model.messages import Kind
+from herdsman.model.definitions import Definition
+from herdsman.model.messages import Delivery, Kind
 from herdsman.model.roles import Position, Role
 from herdsman.model.states import (
     Activity,
@@ -20,12 +21,13 @@ from herdsman.model.states import (
     IntegrationState,
     Lifecycle,
     MessageState,
+    TurnEnding,
     TurnOutcome,
     WorktreeState,
     may_move,
 )
 from herdsman.process.identity import ProcessId
-from herdsman.store.columns import Folder, Serial, Unicode
+from herdsman.store.columns import Folder, Serial, StoredDefinition, Unicode
 
 _IDS_ARE_NEVER_REUSED = {"sqlite_autoincrement": True}
 
@@ -48,6 +50,7 @@ class Row(DeclarativeBase):
     type_annotation_map: ClassVar = {
         str: Unicode,
         Path: Folder,
+        Definition: StoredDefinition,
         StrEnum: Enum(
             StrEnum, native_enum=False, length=32, values_callable=lambda kind: [each.value for each in kind]
         ),
@@ -94,6 +97,13 @@ class Session(Row):
     token_hash: Mapped[str | None] = mapped_column(unique=True)
     note: Mapped[str | None]
 
+    # Of an Agent.
+    label: Mapped[str | None]  # unique among its owner's unfinished ones, where a name is unique in the hub
+    definition: Mapped[Definition | None]  # as it was when the Agent was given its task
+    question_id: Mapped[str | None] = mapped_column(Serial("m"))  # while open. No foreign key: messages point here
+    nudges: Mapped[int] = mapped_column(default=0, server_default="0")  # how often that was brought up again
+    turn_ending: Mapped[TurnEnding | None]
+
     # The session whose command started this tree, unless it is this one, and the storable part of its environment.
     origin_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"))
     environment: Mapped[dict[str, str]]
@@ -119,6 +129,7 @@ class Session(Row):
     not_before: Mapped[float | None]  # of the next try
 
     owed_result: Mapped[str | None] = mapped_column(deferred=True)  # its text so far
+    handoff: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # evidence for the next result
 
     context_used: Mapped[int | None]
     context_size: Mapped[int | None]
@@ -223,6 +234,7 @@ class Message(Row):
     text: Mapped[str]
     attributes: Mapped[dict[str, str]]
     gives_work: Mapped[bool]
+    delivery: Mapped[Delivery] = mapped_column(default=Delivery.NOW, server_default="now")
 
     in_flight: Mapped[bool] = mapped_column(default=False)  # handed over, and not yet known to have arrived
     handovers: Mapped[int] = mapped_column(default=0)

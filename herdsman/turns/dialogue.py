@@ -8,12 +8,14 @@ from herdsman.harness.conversation import Conversation
 from herdsman.harness.port import HarnessError, TurnEnd
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
-from herdsman.model.states import Activity, TurnOutcome
+from herdsman.model.states import Activity, TurnEnding, TurnOutcome
 from herdsman.model.text import beginning
 from herdsman.services import Services
-from herdsman.sessions import compaction, transcript
-from herdsman.sessions.lifecycle import close_turn
+from herdsman.sessions import compaction, questions, transcript
+from herdsman.sessions.briefs import brief_for
+from herdsman.sessions.lifecycle import close_turn, relaunch
 from herdsman.sessions.lookup import open_turn
+from herdsman.settings.schema import Settings
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Message, Session, Turn
 from herdsman.store.transaction import Tx
@@ -30,13 +32,13 @@ _EXCERPT_LENGTH = 1000
 
 class Dialogue:
     def __init__(
-        self, services: Services, lease: Lease, conversation: Conversation, recorder: Recorder, brief: str
+        self, services: Services, lease: Lease, conversation: Conversation, recorder: Recorder, settings: Settings
     ) -> None:
         self._services = services
         self._lease = lease
         self._conversation = conversation
         self._recorder = recorder
-        self._brief = brief
+        self._settings = settings
         # How often it had compacted when a prompt last gave it the brief. A resumed one may have, unseen.
         self._briefed_at: int | None = None
 
@@ -63,16 +65,19 @@ class Dialogue:
         return None
 
     def _begin(self, tx: Tx, session: Session) -> str | Message | None:
-        if not (messages := mailbox.waiting(tx, session)):
+        if not (messages := mailbox.waking(tx, session)):
+            return None
+        if self._conversation.opened.briefed and session.position != self._lease.session.position:
+            relaunch(tx, session)  # its system prompt and its own tools are those of its old role
             return None
         session.not_before = None
-        if messages[0].kind is Kind.COMPACTION:
+        if request := next((message for message in messages if message.kind is Kind.COMPACTION), None):
             session.activity = Activity.COMPACTING
             if not self._conversation.survives_failed_compaction:
                 session.conversation = None  # until it is known to be done, whatever ends it
-            return messages[0]
+            return request
         has_brief = self._conversation.opened.briefed or self._briefed_at == self._conversation.compactions
-        parts = [] if has_brief else [self._brief]
+        parts = [] if has_brief else [brief_for(session, self._settings)]
         if session.needs_recap:
             parts += recap(tx, session, messages)
         turn = tx.insert(Turn(session_id=session.id, generation=session.generation, woken_by=messages[0].id))
@@ -97,6 +102,7 @@ class Dialogue:
         try:
             async with background() as tasks, steering(self._lease, self._conversation, self._recorder):
                 tasks.start_soon(watch_for_silence, self._services, self._lease, self._recorder)
+                tasks.start_soon(self._cancel_if_interrupted)
                 end = await self._conversation.turn(prompt)
         finally:
             await self._recorder.flush()
@@ -104,6 +110,10 @@ class Dialogue:
         findings = await measure(self._services, assignment) if assignment else None
         await self._lease.run(self._end_turn, end, findings)
         self._briefed_at = compactions
+
+    async def _cancel_if_interrupted(self) -> None:
+        await self._lease.until(Topic.MAIL, lambda _, session: session.turn_ending is TurnEnding.INTERRUPTED)
+        await self._conversation.cancel()
 
     async def _compact(self, request: Message) -> bool:
         """Whether the harness is fit to go on. A failure is the requester's to hear of, and is not tried again."""
@@ -126,20 +136,32 @@ class Dialogue:
     def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, findings: Findings | None) -> None:
         turn = open_turn(tx, session)
         assert turn, "only a lost lease ends a turn from outside"
+        _count_usage(session, turn, end)
+        if session.turn_ending is TurnEnding.INTERRUPTED:
+            close_turn(tx, session, TurnOutcome.CUT)
+            session.needs_recap &= not self._recorder.showed_life  # else the harness may not have kept the prompt
+            if end.left_running:
+                relaunch(tx, session)
+            return
+
         given_work = any(message.gives_work for message in mailbox.carried_by(tx, session, turn))
-        if given_work and not self._recorder.showed_life:
+        if given_work and not (self._recorder.showed_life or session.turn_ending is TurnEnding.ASKED):
             raise self._conversation.failure("ended its turn with no text and no tool call")
         text = self._recorder.final_text
         if end.cut_short:
             text = f"{text}\n\n[The harness cut this turn short: {end.cut_short}.]".lstrip()
         close_turn(tx, session, TurnOutcome.ANSWERED, text)
         session.failures, session.needs_recap, session.rate_limit = 0, False, None
-        if end.tokens is not None:
-            turn.tokens, session.tokens = end.tokens, (session.tokens or 0) + end.tokens
-        if end.estimated_usd is not None:
-            add_cost(session, turn, end.estimated_usd)
-            session.usd_estimated = True
-        if findings:
+        questions.nudge_if_overlooked(tx, session, text)
+        if session.position.sends_results:
             results.report_if_due(tx, session, text, findings, given_work=given_work)
         elif text:
             tx.record("session.answered", session, name=session.name, excerpt=beginning(text, _EXCERPT_LENGTH))
+
+
+def _count_usage(session: Session, turn: Turn, end: TurnEnd) -> None:
+    if end.tokens is not None:
+        turn.tokens, session.tokens = end.tokens, (session.tokens or 0) + end.tokens
+    if end.estimated_usd is not None:
+        add_cost(session, turn, end.estimated_usd)
+        session.usd_estimated = True

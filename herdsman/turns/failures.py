@@ -7,13 +7,12 @@ from herdsman.model.clock import now
 from herdsman.model.states import TurnOutcome
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
-from herdsman.sessions.supervision import supervisor_of
+from herdsman.sessions.supervision import supervisor_of, tell_of_stall
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 from herdsman.turns.findings import Findings, measure
 from herdsman.turns.lease import Lease
 from herdsman.turns.results import report_failure
-from herdsman.turns.stalls import tell_of_stall
 
 log = structlog.get_logger()
 
@@ -28,9 +27,9 @@ async def handle_failure(services: Services, lease: Lease, error: HarnessError) 
 
 
 async def give_up(services: Services, lease: Lease, reason: str) -> None:
-    """Pause the session, with its messages still queued, and tell whoever waits for it."""
+    """Tell whoever waits for the session. An Agent ends with that; any other is paused, with its messages queued."""
     assignment = lease.session.assignment
-    await lease.run(_pause, reason, await measure(services, assignment) if assignment else None)
+    await lease.run(_fail, reason, await measure(services, assignment) if assignment else None)
 
 
 def seconds_until_retry(session: Session) -> float:
@@ -56,10 +55,11 @@ def _schedule_retry(tx: Tx, session: Session, error: HarnessError) -> bool:
     return True
 
 
-def _pause(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
+def _fail(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
     lifecycle.close_turn(tx, session, TurnOutcome.FAILED, reason)
-    lifecycle.pause(tx, session, reason)
-    if findings:
+    if not session.owner_id:
+        lifecycle.pause(tx, session, reason)
+    if session.position.sends_results:
         report_failure(tx, session, reason, findings)
     elif supervisor_of(tx, session):  # who gets no result from this one
         tell_of_stall(tx, session, f"{reason}\nIt is paused until the person speaks to it.")

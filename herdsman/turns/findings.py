@@ -17,7 +17,6 @@ _LINE_LENGTH = 120
 
 @dataclass(frozen=True)
 class Findings:
-    assignment_id: str
     head: str | None
     text: str
 
@@ -30,7 +29,7 @@ async def measure(services: Services, assignment: Assignment) -> Findings:
         lines = await _describe(services, assignment, head) if head else [f"The branch {assignment.branch} is gone."]
     except HerdsmanError as error:
         lines = [f"Nothing could be measured. {error.message}"]
-    return Findings(assignment.id, head, well_formed("\n".join(["--- Measured by the hub in Git ---", *lines])))
+    return Findings(head, well_formed("\n".join(["--- Measured by the hub in Git ---", *lines])))
 
 
 async def _describe(services: Services, assignment: Assignment, head: str) -> list[str]:

@@ -20,7 +20,7 @@ from herdsman.process.child import Context
 from herdsman.process.identity import ProcessId
 from herdsman.services import Services
 from herdsman.settings.schema import Settings
-from herdsman.store.tables import Session
+from herdsman.store.tables import Session, Worktree
 from herdsman.store.transaction import Tx
 from herdsman.turns import failures
 from herdsman.turns.dialogue import Dialogue
@@ -81,7 +81,7 @@ class Launch:
                 link = await running.enter_async_context(Link.open(dialect, child.process, listener))
                 opened = await shake_hands(link, opening.resume)
             await self._lease.run(_note_conversation, program, opened)
-            await Dialogue(services, self._lease, Conversation(link, opened), recorder, opening.brief).take_turns()
+            await Dialogue(services, self._lease, Conversation(link, opened), recorder, settings).take_turns()
 
     async def _prepare_worktree(self, settings: Settings) -> None:
         assignment = self._session.assignment
@@ -91,16 +91,15 @@ class Launch:
         if setup.failure:
             output = ending(setup.output, _SETUP_OUTPUT_LENGTH)
             raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.failure}:\n{output}")
-        await self._lease.run(_note_prepared)
+        await self._lease.run(_note_prepared, assignment.id)
 
     def _context(self, variables: dict[str, str]) -> Context:
         environment = with_added(self._services.environments.of(self._session), variables)
         return Context(environment, self._services.mark(self._session.id))
 
 
-def _note_prepared(tx: Tx, session: Session) -> None:
-    assert session.assignment
-    worktree_of(session.assignment).prepared = True
+def _note_prepared(tx: Tx, session: Session, assignment_id: str) -> None:
+    tx.get_one(Worktree, assignment_id).prepared = True
 
 
 def _note_process(tx: Tx, session: Session, process: ProcessId | None) -> None:

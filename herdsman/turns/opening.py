@@ -37,7 +37,7 @@ async def opening_for(services: Services, session: Session, token: str, program:
     return Opening(
         folder=session.folder,
         private_folder=private,
-        brief=brief_for(session, of_role.instructions),
+        brief=brief_for(session, rulebook.settings),
         hub=HubServer(url, token, identity | {TOKEN: token}),
         servers={name: _filled_in(name, server, environment) for name, server in of_role.mcp_servers.items()},
         resume=session.conversation if session.conversation_harness == program.name else None,

@@ -33,7 +33,7 @@ class Permissions:
             return False
 
     async def _judge(self, request: PermissionRequest) -> bool:
-        session = self._lease.session
+        session = await self._lease.run(lambda _, current: current)  # its role may have changed
         rulebook = self._services.rulebook(session.project)
         edits = request.kind in _EDITING_KINDS
         # Harnesses read `~` as the home folder.

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
+from herdsman.delivery import mailbox
 from herdsman.model.messages import Kind
 from herdsman.sessions import transcript
 from herdsman.store.tables import Message, Session
@@ -14,10 +15,10 @@ _ENTRIES = 30
 def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
     """Paragraphs for the prompt. There are none for a session that has no past."""
     parts = []
-    if session.assignment and not any(message.kind is Kind.TASK for message in coming):
-        parts.append(f"Your saved task:\n{_quoted(session.assignment.task)}")
+    if session.position.sends_results and not any(message.kind is Kind.TASK for message in coming):
+        parts.append(f"Your saved task:\n{_quoted(mailbox.last_task_of(tx, session).text)}")
     if past := transcript.read_page(tx, session, _ENTRIES).text:
-        parts.append(f"Your earlier conversation could not be resumed. This is how it ended:\n{_quoted(past)}")
+        parts.append(f"Your earlier conversation may be lost. This is how it ended:\n{_quoted(past)}")
     return parts
 
 

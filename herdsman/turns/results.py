@@ -1,42 +1,72 @@
-"""A Lead's result: owed once it is given work or commits, and sent once, when it has nothing more to do."""
+"""An assigned Lead's or an Agent's result: owed once it is given work, and sent once, when it waits for nothing."""
 
 from herdsman.delivery import evidence, mailbox
 from herdsman.model.messages import Kind, ResultOutcome, declares_blocked
+from herdsman.sessions import lifecycle
+from herdsman.sessions.ownership import agents_of
+from herdsman.sessions.supervision import handle_of, supervisor_of
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 from herdsman.turns.findings import Findings
 
 _LONGEST_IN_A_PROMPT = 16_000
+_AFTER_A_LEADS_FAILURE = (
+    "The work is paused, with its worktree and messages kept. Once the cause is cured, call resume_work."
+)
+_AFTER_AN_AGENTS_FAILURE = (
+    "The Agent has ended, and changes that it made stay. Do its part yourself, or, once the cause is cured, "
+    "call continue_agent with the whole task."
+)
 
 
-def report_if_due(tx: Tx, lead: Session, text: str, findings: Findings, *, given_work: bool) -> None:
+def report_if_due(tx: Tx, session: Session, text: str, findings: Findings | None, *, given_work: bool) -> None:
     """Take the final text of a turn that has just ended."""
-    assignment = tx.get_one(Assignment, findings.assignment_id)
+    committed = session.assignment and findings and findings.head not in (session.assignment.reported_head, None)
     if given_work:
-        lead.owed_result = text
-    elif lead.owed_result is not None or findings.head not in (assignment.reported_head, None):
-        lead.owed_result = "\n\n".join(filter(None, (lead.owed_result, text)))
+        session.owed_result = text
+    elif session.owed_result is not None or committed:
+        session.owed_result = "\n\n".join(filter(None, (session.owed_result, text)))
 
-    if lead.owed_result is not None and not mailbox.has_work(tx, lead):
-        outcome = ResultOutcome.BLOCKED if declares_blocked(lead.owed_result) else ResultOutcome.DONE
-        _send(tx, lead, outcome, lead.owed_result or "(It said nothing after its last tool call.)", findings)
-        lead.owed_result = None
-
-
-def report_failure(tx: Tx, lead: Session, reason: str, findings: Findings) -> None:
-    advice = "The work is paused, with its worktree and messages kept. Once the cause is cured, call resume_work."
-    _send(tx, lead, ResultOutcome.FAILED, f"{reason}\n{advice}", findings)
+    owed = session.owed_result
+    if owed is not None and not (session.question_id or agents_of(tx, session) or mailbox.has_work(tx, session)):
+        outcome = ResultOutcome.BLOCKED if declares_blocked(owed) else ResultOutcome.DONE
+        _send(tx, session, outcome, owed or "(It said nothing after its last tool call.)", findings)
+        session.owed_result = None
 
 
-def _send(tx: Tx, lead: Session, outcome: ResultOutcome, text: str, findings: Findings) -> None:
-    assignment = tx.get_one(Assignment, findings.assignment_id)
+def report_failure(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
+    advice = _AFTER_AN_AGENTS_FAILURE if session.owner_id else _AFTER_A_LEADS_FAILURE
+    _send(tx, session, ResultOutcome.FAILED, f"{reason}\n{advice}", findings)
+
+
+def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, findings: Findings | None) -> None:
+    attributes, measured = {"outcome": outcome, **handle_of(session)}, ""
+    if session.assignment and findings:
+        attributes["head"], measured = _note_head(session.assignment, findings), f"\n\n{findings.text}"
+    ref = evidence.keep(tx, f"result of {session.name}", f"{text}{measured}".encode(), session)
+    if len(text) > _LONGEST_IN_A_PROMPT:
+        text = f"{text[:_LONGEST_IN_A_PROMPT]}\n[Cut here. read_evidence with the ref {ref} has all of it.]"
+
+    receiver = supervisor_of(tx, session)
+    assert receiver, "an owner outlives its Agents, and a Manager's seat its holder"
+    mailbox.send(
+        tx,
+        receiver,
+        Kind.RESULT,
+        text + measured,
+        sender=session,
+        gives_work=session.owner_id is not None,
+        attributes=attributes,
+        evidence=session.handoff,
+        ref=ref,
+    )
+    session.handoff = []
+    if session.owner_id:
+        lifecycle.end(tx, session)
+
+
+def _note_head(assignment: Assignment, findings: Findings) -> str:
     if findings.head and findings.head != assignment.head:
         assignment.head, assignment.merged = findings.head, False
     assignment.reported_head = assignment.head
-
-    ref = evidence.keep(tx, f"result of {assignment.branch}", f"{text}\n\n{findings.text}".encode(), lead)
-    if len(text) > _LONGEST_IN_A_PROMPT:
-        text = f"{text[:_LONGEST_IN_A_PROMPT]}\n[Cut here. read_evidence with the ref {ref} has all of it.]"
-    attributes = {"outcome": outcome, "branch": assignment.branch, "head": assignment.head or ""}
-    whole = f"{text}\n\n{findings.text}"
-    mailbox.send(tx, assignment.project, Kind.RESULT, whole, sender=lead, attributes=attributes, ref=ref)
+    return assignment.head or ""

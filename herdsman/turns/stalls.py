@@ -3,11 +3,9 @@
 import anyio
 
 from herdsman import approvals
-from herdsman.delivery import mailbox
 from herdsman.model.clock import now
-from herdsman.model.messages import Kind
 from herdsman.services import Services
-from herdsman.sessions.supervision import supervisor_of
+from herdsman.sessions.supervision import tell_of_stall
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 from herdsman.turns.lease import Lease
@@ -25,15 +23,6 @@ async def watch_for_silence(services: Services, lease: Lease, recorder: Recorder
         if recorder.last_sign_of_life == began:
             await recorder.next_sign_of_life()
         await lease.run(_note_life)
-
-
-def tell_of_stall(tx: Tx, session: Session, reason: str) -> None:
-    """Its supervisor gets a message, and the person an event."""
-    tx.record("session.stalled", session, name=session.name, reason=reason)
-    if supervisor := supervisor_of(tx, session):
-        attributes = {"outcome": "stalled"} | ({"branch": session.assignment.branch} if session.assignment else {})
-        text = f"The hub reports that {session.name} is held up. {reason}"
-        mailbox.send(tx, supervisor, Kind.SESSION_STATUS, text, sender=session, attributes=attributes)
 
 
 def _note_silence(tx: Tx, session: Session, seconds: float) -> None:

@@ -28,7 +28,7 @@ async def steering(lease: Lease, conversation: Conversation, recorder: Recorder)
 
     async def steer() -> None:
         while conversation.steers:
-            await lease.until(Topic.MAIL, mailbox.waiting)
+            await lease.until(Topic.MAIL, mailbox.waking)
             await conversation.until_steerable()
             async with settled:
                 taken = await _offer(lease, conversation)
@@ -56,7 +56,7 @@ async def _offer(lease: Lease, conversation: Conversation) -> bool:
 
 
 def _hand_over(tx: Tx, session: Session) -> tuple[list[str], str]:
-    messages = mailbox.waiting(tx, session)
+    messages = mailbox.waking(tx, session)
     envelopes = mailbox.hand_over(messages, session, open_turn(tx, session))
     return [message.id for message in messages], "\n\n".join(envelope.in_prompt() for envelope in envelopes)
 

@@ -1,35 +1,49 @@
 import http.client
 import json
-from contextlib import closing
+from contextlib import closing, nullcontext
 
+import anyio
 import httpx2
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+from mcp.types import ToolListChangedNotification
 
-from herdsman.hub.wiring import TOOLS
 from tests.rig.herd import HERDSMAN
 from tests.rig.players import Attached
-from tests.rig.waiting import refused
+from tests.rig.waiting import PATIENCE, refused
 
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("era", ["legacy", "2026-07-28"])
 @pytest.mark.parametrize("transport", ["http", "stdio"])
-async def test_the_official_client_lists_and_calls_tools(herd, manager, transport, era):
+async def test_the_official_client_lists_and_calls_tools_and_hears_of_new_ones(herd, manager, transport, era):
     environment = herd.environment | {"HERDSMAN_TOKEN": manager.token}
     bridge = StdioServerParameters(command=HERDSMAN[0], args=[*HERDSMAN[1:], "mcp"], env=environment)
+    changed = anyio.Event()
+
+    async def hear(message):
+        if isinstance(message, ToolListChangedNotification):
+            changed.set()
+
     async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {manager.token}"}, trust_env=False) as web:
         server = bridge if transport == "stdio" else streamable_http_client(manager.url, http_client=web)
-        async with Client(server, mode="auto" if era != "legacy" else era) as client:
+        async with Client(server, mode="auto" if era != "legacy" else era, message_handler=hear) as client:
             assert (client.protocol_version == era) == (era != "legacy")
             assert "You are manager, the Manager" in client.instructions
-            assert {tool.name for tool in (await client.list_tools()).tools} == {tool.name for tool in TOOLS}
+            assert {tool.name for tool in (await client.list_tools()).tools} == manager.tools().keys()
             listed = await client.call_tool("list_staff", {})
             assert json.loads(listed.content[0].text) == listed.structured_content
             assert (listed.is_error, listed.structured_content["work"]) == (False, [])
             failed = await client.call_tool("stop_lead", {"branch": "absent"})
             assert (failed.is_error, failed.structured_content["error"]["code"]) == (True, "not_found")
+
+            assert client.server_capabilities.tools.list_changed
+            async with nullcontext() if era == "legacy" else client.listen(tools_list_changed=True):
+                herd.ask("role", session=manager.id, role="lead")
+                with anyio.fail_after(PATIENCE):
+                    await changed.wait()
+            assert "delegate_agent" in {tool.name for tool in (await client.list_tools()).tools}
 
 
 @pytest.mark.parametrize(

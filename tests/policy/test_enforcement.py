@@ -8,6 +8,7 @@ from tests.rig.waiting import refused
 
 STAFF = {"list_staff", "inspect_staff", "read_staff_transcript", "message_staff"}
 WORK = {"delegate_work", "resume_work", "stop_lead", "cancel_work", "integrate_branch", "remove_worktree"}
+OWNING = {tool.name for tool in TOOLS if "agent" in tool.name}
 
 
 def test_every_tool_and_command_has_its_action_in_the_schema():
@@ -25,7 +26,12 @@ def test_each_role_is_listed_its_own_tools(herd, manager):
     attached = {"read_evidence", "wait_for_messages"}
     assert manager.tools().keys() == WORK | STAFF | attached | {"message_supervisor"}
     assert herd.join("chief").tools().keys() == STAFF | attached
-    assert herd.lead(manager).tools().keys() == {"message_supervisor", "read_evidence"}
+    assert herd.join("lead").tools().keys() == OWNING | attached | {"message_supervisor"}
+    lead, of_an_agent = herd.lead(manager), {"ask_owner", "attach_handoff", "read_evidence"}
+    assert lead.tools().keys() == OWNING | {"message_supervisor", "attach_handoff", "read_evidence"}
+    assert herd.agent(lead).tools().keys() == of_an_agent
+    herd.define("planner", "agents: scout")
+    assert herd.agent(lead, "planner", "planner").tools().keys() == OWNING | of_an_agent
 
 
 def test_a_denial_names_its_rule_and_reason_and_is_logged(herd, manager):

@@ -173,6 +173,19 @@ class Herd:
         manager.receive("result", branch=branch)
         return lead
 
+    def agent(self, owner, label="helper", definition="implementer", task="Do a part.", **more):
+        """An Agent that has just been given its task."""
+        agent = self.launch_of(owner.delegate_agent(definition=definition, task=task, label=label, **more)["session"])
+        agent.task = agent.receive("task")
+        return agent
+
+    def define(self, name, front_matter=""):
+        """One of the person's own Agent definitions."""
+        file = self.home.path / "agents" / f"{name}.md"
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(f"---\ndescription: For a test\n{front_matter}\n---\nBe {name}.\n")
+        return file
+
     def row(self, player):
         return next(row for row in self.ask("status", all=True)["sessions"] if row["session"] == player.id)
 

@@ -104,6 +104,7 @@ class Managed(Player):
         self.environment = psutil.Process(self.pid).environ()
         super().__init__(*(self.environment[f"HERDSMAN_{name}"] for name in ("SESSION", "URL", "TOKEN")))
         self.steered, self.steering_reply = [], INJECTED
+        self.cancels, self.heeds_cancel = 0, True
         self.prompts, self.opened_with, self.options = [], None, {}
         self.conversation, self.resumed, self.folder = None, False, None
 
@@ -199,6 +200,10 @@ class Managed(Player):
                 self.turn = message["id"]
                 self.prompts.append(params["prompt"][0]["text"])
                 self.unread += envelopes_in(self.prompts[-1])
+            case "session/cancel":
+                self.cancels += 1
+                if self.heeds_cancel:
+                    self.finish("", "cancelled")
 
     def _open(self, request, params):
         self.opened_with, self.resumed = params, "sessionId" in params

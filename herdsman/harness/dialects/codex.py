@@ -18,6 +18,7 @@ _TOOL_SECONDS = 3600
 
 class Codex(Dialect):
     refusal_cancels_turn = True
+    commands_outlive_a_cancel = True
 
     _failure: str | None = None  # what it has said since its thread failed
 

@@ -22,6 +22,8 @@ class Dialect:
 
     # Refusing it a tool ends the whole turn, so the turn has to be taken up again.
     refusal_cancels_turn = False
+    # A command that it was running when its turn was cancelled goes on until its process ends.
+    commands_outlive_a_cancel = False
     # It takes no slash command in a conversation that was opened for turns.
     reopens_to_compact = False
     # It answers `/compact` alike whether or not that worked, and only this shows that it did.

@@ -1,18 +1,46 @@
 """Role briefs: who a session is, whom it answers to and how to use its tools. The prose is beside this file."""
 
+import functools
 from importlib import resources
 from string import Template
 
 from herdsman.model.messages import defused
+from herdsman.model.roles import Role
+from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session
 
 
-def brief_for(session: Session, instructions: str) -> str:
-    """`instructions` are the person's own for this role."""
+def brief_for(session: Session, settings: Settings) -> str:
+    manners = _filled_in(session, "messages", "attached" if session.attached else "managed")
+    return defused(f"{_role(session)}\n{manners}{_additions(session, settings)}")
+
+
+def role_brief_for(session: Session, settings: Settings) -> str:
+    """Only the part that changes with its role, and so without its tag."""
+    return _role(session) + _additions(session, settings)
+
+
+def _role(session: Session) -> str:
+    owns_agents = session.role is Role.LEAD or (session.definition and session.definition.agents)
+    role = "assigned_lead" if session.assignment else session.role
+    return _filled_in(session, role, "owner") if owns_agents else _filled_in(session, role)
+
+
+def _additions(session: Session, settings: Settings) -> str:
+    additions = {
+        "Your definition": session.definition.instructions if session.definition else "",
+        "The person's instructions for your role": settings.roles.of(session.role).instructions,
+    }
+    return "".join(f"\n{title}:\n{text.strip()}\n" for title, text in additions.items() if text.strip())
+
+
+def _filled_in(session: Session, *parts: str) -> str:
     facts = {"name": session.name, "folder": str(session.folder), "tag": session.tag}
     if work := session.assignment:
         facts |= {"branch": work.branch, "target": work.target}
-    parts = ("assigned_lead" if work else session.role, "messages", "attached" if session.attached else "managed")
-    prose = "\n".join(resources.files(__name__).joinpath(f"{part}.md").read_text(encoding="utf-8") for part in parts)
-    own = f"\nThe person's instructions for your role:\n{instructions.strip()}\n" if instructions.strip() else ""
-    return defused(Template(prose).substitute(facts) + own)
+    return Template("\n".join(map(_prose, parts))).substitute(facts)
+
+
+@functools.cache
+def _prose(part: str) -> str:
+    return resources.files(__name__).joinpath(f"{part}.md").read_text(encoding="utf-8")

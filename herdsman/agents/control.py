@@ -1,0 +1,93 @@
+"""An owner's hold on an Agent that is at work."""
+
+from collections.abc import Sequence
+
+from herdsman.agents.lookup import OnAgent, authorized_agent, unfinished_agent
+from herdsman.delivery import mailbox
+from herdsman.door.arguments import Files, Text
+from herdsman.door.call import Call
+from herdsman.door.declarations import tool
+from herdsman.model.answers import Answer
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.model.states import TurnEnding
+from herdsman.sessions import lifecycle, questions
+from herdsman.sessions.lookup import open_turn
+from herdsman.sessions.supervision import handle_of
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+
+class InterruptAgent(OnAgent):
+    message: Text
+
+
+class TellAgent(InterruptAgent):
+    files: Files
+
+
+@tool()
+async def steer_agent(call: Call, arguments: TellAgent) -> Answer:
+    """Add to what an Agent is doing. It reads this between two steps, and does not stop."""
+    files = await call.read_files(arguments.files)
+
+    def steer(tx: Tx) -> Answer:
+        agent = unfinished_agent(tx, call, arguments.agent)
+        sent = _tell(tx, call, agent, Kind.INSTRUCTION, arguments.message, call.keep_files(tx, files))
+        if agent.question_id:
+            sent["hint"] = f"{agent.label} has asked you a question, and reads this only once you call reply_agent."
+        return sent
+
+    return await call.transact(steer)
+
+
+@tool()
+async def interrupt_agent(call: Call, arguments: InterruptAgent) -> Answer:
+    """Cancel what an Agent is doing, and tell it what to do instead. Changes that it has made stay."""
+
+    def interrupt(tx: Tx) -> Answer:
+        agent = unfinished_agent(tx, call, arguments.agent)
+        questions.close(tx, agent)
+        if open_turn(tx, agent):
+            agent.turn_ending = TurnEnding.INTERRUPTED
+        return _tell(tx, call, agent, Kind.INSTRUCTION, arguments.message)
+
+    return await call.transact(interrupt)
+
+
+@tool()
+async def reply_agent(call: Call, arguments: TellAgent) -> Answer:
+    """Answer an Agent's `question`. It does nothing until you have."""
+    files = await call.read_files(arguments.files)
+
+    def reply(tx: Tx) -> Answer:
+        agent = unfinished_agent(tx, call, arguments.agent)
+        if not agent.question_id:
+            raise HerdsmanError(Code.CONFLICT, f"{agent.label} has no open question. To reach it, call steer_agent.")
+        questions.close(tx, agent)
+        return _tell(tx, call, agent, Kind.REPLY, arguments.message, call.keep_files(tx, files))
+
+    return await call.transact(reply)
+
+
+@tool()
+async def stop_agent(call: Call, arguments: OnAgent) -> Answer:
+    """End an Agent and all below it. No result follows, and changes that it has made stay."""
+
+    def stop(tx: Tx) -> Session:
+        agent = authorized_agent(tx, call, arguments.agent)
+        if call.caller.attached or open_turn(tx, call.caller):
+            lifecycle.end(tx, agent)
+        else:  # a script did it between two turns, and a result that waited for this Agent needs one to end
+            lifecycle.dismiss(tx, agent, "you stopped it")
+        return agent
+
+    agent = await call.transact(stop)
+    await lifecycle.wait_until_stopped(call.services.store, agent)
+    return {"agent": agent.label, "session": agent.id}
+
+
+def _tell(tx: Tx, call: Call, agent: Session, kind: Kind, text: str, refs: Sequence[str] = ()) -> Answer:
+    handle = handle_of(agent) if kind is Kind.REPLY else {}
+    sent = mailbox.send(tx, agent, kind, text, sender=call.caller, gives_work=True, attributes=handle, evidence=refs)
+    return {"id": sent.id, "status": sent.state}

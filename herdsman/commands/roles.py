@@ -1,0 +1,71 @@
+"""`role` and `takeover`: the person moves a session in the hierarchy."""
+
+from herdsman.assignments.lookup import find_assignment, require_under_way
+from herdsman.assignments.retirement import release
+from herdsman.commands.projects import Here, locate_for, register_project, require_location
+from herdsman.commands.sessions import OnSession, OwnRole, unended_session
+from herdsman.door.arguments import OnBranch
+from herdsman.door.declarations import command
+from herdsman.model.answers import Answer
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import StatusOutcome
+from herdsman.policy.rulebook import read_rulebook
+from herdsman.services import Services
+from herdsman.sessions import lifecycle
+from herdsman.sessions.role_changes import announce_role, change_role
+from herdsman.sessions.rows import session_row
+from herdsman.sessions.supervision import tell_supervisor
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+
+class ChangeRole(OnSession):
+    role: OwnRole
+
+
+class Takeover(Here, OnBranch):
+    pass
+
+
+@command()
+async def role(services: Services, arguments: ChangeRole) -> Answer:
+    found = await services.store.run(_persons_own, arguments.session)
+    location = await locate_for(arguments.role, found.folder)
+    settings = read_rulebook(services.home, location.root if location else None).settings_or_defaults
+
+    def change(tx: Tx) -> Answer:
+        lifecycle.end_departed(tx)  # one may hold the seat
+        session = _persons_own(tx, found.id)
+        if session.role is not arguments.role:
+            change_role(tx, session, arguments.role, register_project(tx, location) if location else None, settings)
+        return session_row(tx, session)
+
+    return await services.store.run(change)
+
+
+@command()
+async def takeover(services: Services, arguments: Takeover) -> Answer:
+    location = await require_location(arguments.folder)
+    settings = read_rulebook(services.home, location.root).settings_or_defaults
+
+    def take(tx: Tx) -> Answer:
+        assignment = find_assignment(tx, register_project(tx, location), arguments.branch)
+        lead = require_under_way(assignment)
+        news = f"The person has taken over {assignment.branch}, with its Lead and its worktree."
+        tell_supervisor(tx, lead, StatusOutcome.ENDED, f"{news} No result will come: leave that work to them.")
+        release(tx, assignment)
+        lead.owed_result, lead.handoff = None, []
+        announce_role(tx, lead, settings)
+        return session_row(tx, lead)
+
+    return await services.store.run(take)
+
+
+def _persons_own(tx: Tx, handle: str) -> Session:
+    session = unended_session(tx, handle)
+    if session.owner_id:
+        raise HerdsmanError(Code.CONFLICT, f"{session.name} is an Agent, which keeps its role. Use `herdsman start`.")
+    if session.assignment:
+        advice = f"Make it your own first, with `herdsman takeover {session.assignment.branch}`."
+        raise HerdsmanError(Code.CONFLICT, f"{session.name} is an assigned Lead. {advice}")
+    return session

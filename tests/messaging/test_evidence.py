@@ -1,0 +1,79 @@
+import pytest
+
+from tests.rig.waiting import refused
+
+
+def read_all(reader, ref, limit):
+    pages, offset = [], 0
+    while offset is not None:
+        page = reader.read_evidence(ref=ref, offset=offset, limit=limit)
+        pages.append(page["text"])
+        offset = page["next_offset"]
+    return "".join(pages)
+
+
+def test_a_handoff_is_a_copy_that_goes_with_the_next_result_only(herd, manager):
+    lead = herd.lead(manager)
+    lead.folder.write("notes é.md", "as sent\n")
+    (ref,) = lead.attach_handoff(files=["notes é.md"])["evidence"]
+    lead.folder.write("notes é.md", "changed later\n")
+    with refused("denied"):
+        manager.read_evidence(ref=ref)
+    herd.crash()
+    lead = herd.launch_of(lead.id)
+    lead.receive("task")
+    lead.finish()
+    assert manager.receive("result")["evidence"] == ref
+    assert manager.read_evidence(ref=ref)["text"] == "as sent\n"
+    manager.resume_work(branch="work", instruction="More.")
+    lead.receive("instruction")
+    lead.finish()
+    assert "evidence" not in manager.receive("result")
+    with refused("invalid_argument", "files"):
+        lead.attach_handoff(files=[])
+
+
+def test_a_long_result_arrives_cut_and_its_ref_can_be_passed_upward(herd, manager):
+    lead, long = herd.lead(manager), "".join(f"line {number} é\n" for number in range(5000)).strip()
+    agent = herd.agent(lead)
+    lead.finish("I wait.")
+    agent.finish(long)
+    result = lead.receive("result")
+    assert len(result["text"]) < 17_000
+    assert result["ref"] in result["text"]
+    assert read_all(lead, result["ref"], limit=9_999) == long
+    with refused("denied"):
+        manager.read_evidence(ref=result["ref"])
+    assert lead.attach_handoff(files=[result["ref"]])["evidence"] == [result["ref"]]
+    lead.finish()
+    assert read_all(manager, manager.receive("result")["evidence"], limit=50_000) == long
+
+
+def test_every_agent_tool_that_takes_files_sends_them_to_its_receiver_alone(herd, owner):
+    def check(receiver, message):
+        assert receiver.read_evidence(ref=message["evidence"])["text"] == "first\n"
+        with refused("denied"):
+            stranger.read_evidence(ref=message["evidence"])
+
+    files, stranger = ["README.md"], herd.join("lead")
+    agent = herd.agent(owner, files=files)
+    check(agent, agent.task)
+    owner.steer_agent(agent="helper", message="See this.", files=files)
+    agent.read_evidence(ref=agent.task["evidence"])
+    check(agent, agent.receive("instruction"))
+    agent.ask_owner(question="And this?", files=files)
+    agent.finish()
+    check(owner, owner.receive("question"))
+    owner.reply_agent(agent="helper", message="That.", files=files)
+    check(agent, agent.receive("reply"))
+    agent.finish()
+    owner.receive("result")
+    agent = herd.launch_of(owner.continue_agent(session=agent.id, task="Again.", files=files)["session"])
+    check(agent, agent.receive("task"))
+
+
+@pytest.mark.parametrize(("name", "code"), [("../.gitconfig", "denied"), ("absent.md", "not_found")])
+def test_a_file_that_cannot_be_sent_starts_no_agent(herd, owner, name, code):
+    with refused(code, name):
+        owner.delegate_agent(definition="scout", task="Look.", files=["README.md", name])
+    assert owner.list_agents()["agents"] == []
