@@ -91,3 +91,8 @@ unless { context.trusted };
 @reason("A Chief or a Manager does not edit files. Delegate the change.")
 forbid (principal, action == Action::"use_harness_tool", resource)
 when { context.edits && ["chief", "manager"].contains(principal.role) && context.permissions != "all" };
+
+@id("agents-keep-to-their-tools")
+@reason("Your definition does not give you this tool or command. Go on without it, or tell your owner what you need.")
+forbid (principal, action == Action::"use_harness_tool", resource)
+when { context.withheld };

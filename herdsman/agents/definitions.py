@@ -25,4 +25,5 @@ def program_for(call: Call, definition: Definition) -> Program:
         harness, model = programs.choice(owner.role, owner.harness, owner.model)
         if definition.harness in (None, harness):
             return programs.named(harness, model)
-    return programs.choose(Role.AGENT, definition.harness)
+    harness, model = programs.choice(Role.AGENT, definition.harness)
+    return programs.named(harness, model or definition.required_model)  # the built-in one does not start with none

@@ -1,8 +1,10 @@
 """What an Agent is made from. A copy is stored with each Agent, so a field may be added but never changed."""
 
 from herdsman.model.shapes import Shape
+from herdsman.model.toolset import Toolset
 
 ANY_DEFINITION = "*"
+MODEL_ALIASES = ("sonnet", "opus", "haiku")
 
 
 class Definition(Shape):
@@ -17,3 +19,13 @@ class Definition(Shape):
     tools: tuple[str, ...] | None = None  # the harness's own that it may use, by any harness's names. None is all
     exclude_tools: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()  # the definitions that it may delegate to
+
+    @property
+    def toolset(self) -> Toolset:
+        return Toolset(tools=self.tools, exclude_tools=self.exclude_tools)
+
+    @property
+    def required_model(self) -> str | None:
+        """A full name in one of Herdsman's own files. Any other `model` is a wish, and never a failure."""
+        is_wish = self.written_for or (self.model or "").lower() in ("inherit", *MODEL_ALIASES)
+        return None if is_wish else self.model

@@ -69,6 +69,7 @@ class UsingTool(Context):
     outside: bool = False
     command: str = ""
     risky: bool = False
+    withheld: bool = False
 
 
 class Commanding(Context):

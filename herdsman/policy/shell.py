@@ -1,4 +1,4 @@
-"""Whether a shell command pushes or runs as root. One can always hide that, so this stops accidents only."""
+"""What a shell command runs, and whether it pushes or is root. One can always hide that, so this stops accidents."""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ _TAKES_TEXT = re.compile(
     rb"(cat|echo|egrep|grep|head|printf|rg|tail|tee|wc|git\s+(add|commit|diff|grep|log|show|status|tag))(\s|$)"
 )
 _WRITES_A_FILE = re.compile(rb">|\btee\b")
+_WRITES_NO_FILE = re.compile(rb"<\s*[\w./-]+|[\d&]?>\s*/dev/null|\d?>&\d")
 _LITERALS = ("word", "raw_string", "string_content", "heredoc_content", "heredoc_body")
 
 
@@ -32,6 +33,24 @@ def is_risky(command: str) -> bool:
     for node in [] if root.has_error else _mere_text(root):
         script[node.start_byte : node.end_byte] = b" " * (node.end_byte - node.start_byte)
     return _mentions_risk(script.decode())
+
+
+def steps_of(command: str) -> list[str] | None:
+    """Each simple command, assignment and write to a file that it holds. None where it cannot be read."""
+    root = Parser(_BASH).parse(command.encode()).root_node
+    return None if root.has_error else list(filter(None, map(_step, _descendants(root))))
+
+
+def _step(node: Node) -> str | None:
+    if node.type == "command":
+        words = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
+        return b" ".join(word.text or b"" for word in words).decode()
+    is_step = (
+        node.type in ("variable_assignment", "declaration_command", "unset_command")
+        or (node.type == "file_redirect" and not _WRITES_NO_FILE.fullmatch(node.text or b""))
+        or (node.type == "heredoc_redirect" and _substitutes(node))
+    )
+    return (node.text or b"").decode() if is_step else None
 
 
 def _mentions_risk(script: str) -> bool:

@@ -23,6 +23,7 @@ from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session, Worktree
 from herdsman.store.transaction import Tx
 from herdsman.turns import failures
+from herdsman.turns.definition import with_model_of
 from herdsman.turns.dialogue import Dialogue
 from herdsman.turns.lease import Lease, LeaseLostError
 from herdsman.turns.opening import opening_for, private_folder
@@ -65,6 +66,7 @@ class Launch:
         services, session = self._services, self._session
         settings = services.rulebook(session.project).settings
         program = services.programs(session, settings).choose(session.role, session.harness, session.model)
+        program = with_model_of(session.definition, program)
         await self._prepare_worktree(settings)
         recorder = Recorder(services.store, session.id)
         listener = Listener(recorder.hear, Permissions(services, self._lease).permits)

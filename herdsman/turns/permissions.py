@@ -4,6 +4,7 @@ from herdsman import approvals
 from herdsman.harness.port import Editing, PermissionRequest
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.states import ApprovalKind, ApprovalState
+from herdsman.model.toolset import Ability
 from herdsman.policy.engine import Verdict
 from herdsman.policy.questions import Hub, Question, UsingTool, unasked
 from herdsman.policy.rulebook import Rulebook
@@ -13,6 +14,7 @@ from herdsman.sessions.subjects import session_subject
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Approval, Session
 from herdsman.store.transaction import Tx
+from herdsman.turns.definition import toolset_of, withholds
 from herdsman.turns.lease import Lease, LeaseLostError
 from herdsman.workspace.local import Workspace
 
@@ -45,6 +47,7 @@ class Permissions:
             outside=not all(inside) or (edits and not request.paths),
             command=request.command or "",
             risky=is_risky(request.command or ""),
+            withheld=withholds(toolset_of(session.definition), request),
         )
         if not (verdict := _decide(rulebook, session, _ACTION, context)).allowed:
             await self._lease.run(_note_denial, verdict)
@@ -74,7 +77,8 @@ class Permissions:
 
 
 def editing_for(rulebook: Rulebook, session: Session) -> Editing:
-    context = UsingTool(permissions=rulebook.settings.permissions, kind="edit", edits=True)
+    withheld = not toolset_of(session.definition).has(Ability.EDIT)
+    context = UsingTool(permissions=rulebook.settings.permissions, kind="edit", edits=True, withheld=withheld)
     if not _decide(rulebook, session, _ACTION, context).allowed:
         return Editing.NEVER
     return Editing.FREE if _decide(rulebook, session, unasked(_ACTION), context).allowed else Editing.ASKED

@@ -1,6 +1,6 @@
 import pytest
 
-from herdsman.policy.shell import is_risky
+from herdsman.policy.shell import is_risky, steps_of
 
 
 @pytest.mark.parametrize(
@@ -61,3 +61,22 @@ def test_a_push_and_sudo_are_risky_wherever_they_would_run(command):
 )
 def test_commands_that_only_have_the_words_are_not(command):
     assert not is_risky(command)
+
+
+@pytest.mark.parametrize(
+    ("command", "steps"),
+    [
+        ("git  diff 'a; b' 2>&1 | head >/dev/null", {"git diff 'a; b'", "head"}),
+        ("git diff $(touch a) `touch b`", {"git diff $(touch a) `touch b`", "touch a", "touch b"}),
+        ("PAGER=x git diff > out\nwc < out", {"PAGER=x", "git diff", "> out", "wc"}),
+        ("export A; (ls) &", {"export A", "ls"}),
+        ("cat <<END\n`ls`\nEND", {"cat", "<<END\n`ls`\nEND"}),
+    ],
+)
+def test_all_that_a_command_does_is_among_its_steps(command, steps):
+    assert set(steps_of(command)) >= steps
+    assert not {"2>&1", ">/dev/null", "< out"} & set(steps_of(command))
+
+
+def test_a_command_that_cannot_be_read_has_no_steps():
+    assert steps_of("git diff 'a") is None
