@@ -161,8 +161,8 @@ def take_back_unseen(tx: Tx, messages: Sequence[Message], session: Session) -> N
 
 
 def take_back_all(tx: Tx) -> None:
-    """Nothing that an earlier hub had in flight can still be confirmed."""
-    tx.execute(update(Message).where(_IS_QUEUED, Message.in_flight).values(in_flight=False))
+    """Nothing that an earlier hub had in flight can still be confirmed. What a turn carried is settled with it."""
+    tx.execute(update(Message).where(_IS_QUEUED, Message.in_flight, Message.turn_id.is_(None)).values(in_flight=False))
 
 
 def drop_all(tx: Tx, session: Session, kind: Kind | None = None) -> None:
