@@ -1,0 +1,111 @@
+"""Where definitions lie, and reading them with a bound on the time and the bytes, whatever a folder holds."""
+
+import itertools
+import os
+import stat
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from herdsman.home import Home
+from herdsman.model.limits import FILE_BYTES, MIB
+from herdsman.settings.sources import PROJECT_FOLDER, Source
+
+_MOST_ENTRIES = 4000
+_MOST_BYTES = 16 * MIB
+
+
+class Folder(NamedTuple):
+    path: Path
+    written_for: str | None = None  # None for Herdsman's own
+
+
+class Listing(NamedTuple):
+    files: list[Path]
+    problems: dict[Path, str]  # of the folders that are not listed, or not in full
+
+
+BUNDLED = Folder(Path(__file__).with_name("bundled"))
+
+
+def folders(home: Home, project: Path | None, user_home: Path) -> list[Folder]:
+    """Weakest first."""
+    found = [
+        BUNDLED,
+        Folder(user_home / ".claude/agents", "claude"),
+        Folder(user_home / ".config/opencode/agent", "opencode"),
+        Folder(user_home / ".config/opencode/agents", "opencode"),
+        Folder(user_home / ".pi/agent/agents", "pi"),
+    ]
+    if project:
+        found += [
+            Folder(project / ".claude/agents", "claude"),
+            Folder(project / ".opencode/agent", "opencode"),
+            Folder(project / ".opencode/agents", "opencode"),
+            Folder(project / ".pi/agents", "pi"),
+            Folder(project / PROJECT_FOLDER / "agents"),
+        ]
+    found.append(Folder(home.path / "agents"))
+    # Where the project is the user's home, a folder comes up twice. It keeps its stronger place.
+    return list(dict.fromkeys(found[::-1]))[::-1]
+
+
+def list_files(root: Path) -> Listing:
+    """The Markdown files at any depth. Links are followed, since people link their collections in."""
+    files, problems = [], {}
+    waiting, seen, room = deque([root]), set(), _MOST_ENTRIES
+    while waiting and room >= 0:
+        folder = waiting.popleft()
+        try:
+            if (real := os.path.realpath(folder)) in seen:
+                continue
+            seen.add(real)
+            with os.scandir(folder) as scan:
+                entries = sorted(itertools.islice(scan, room + 1), key=lambda entry: entry.name)
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            problems[folder] = f"Cannot list this folder: {error.strerror}. Nothing in it counts until that is mended."
+            continue
+        room -= len(entries)
+        for entry in entries:
+            if entry.name.startswith("."):  # editors' lock files, and a collection's .git
+                continue
+            if _is_folder(entry):
+                waiting.append(Path(entry))
+            elif entry.name.lower().endswith(".md"):
+                files.append(Path(entry))
+    if room < 0:
+        problems[root] = f"Only the first {_MOST_ENTRIES} entries here were looked at. Move out what is no definition."
+    return Listing(sorted(files), problems)
+
+
+def read_files(paths: list[Path]) -> Iterator[Source]:
+    room = _MOST_BYTES
+    for path in paths:
+        if room <= 0:
+            yield Source(path, b"", f"The files before it hold over {_MOST_BYTES // MIB} MiB. Move the large ones out.")
+            continue
+        source = _read(path)
+        room -= len(source.content)
+        yield source
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link that leads to itself
+        return False
+
+
+def _read(path: Path) -> Source:
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):  # to open a pipe would wait for ever
+            return Source(path, b"", "It is not a regular file. Replace it with one.")
+        with path.open("rb") as file:
+            content = file.read(FILE_BYTES + 1)
+    except OSError as error:
+        return Source(path, b"", f"Cannot read it: {error.strerror}. Mend it or remove it.")
+    too_large = len(content) > FILE_BYTES
+    return Source(path, content, f"It is over {FILE_BYTES // MIB} MiB. Shorten it." if too_large else None)

@@ -1,0 +1,75 @@
+"""Lays the files of one name over each other, and keeps the reason for each file that does not count."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from herdsman.home import Home
+from herdsman.model.definitions import Definition
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.text import beginning
+from herdsman.settings.definitions.folders import folders, list_files, read_files
+from herdsman.settings.definitions.layers import Broken, Layer, Skipped, read_layer
+
+
+@dataclass(frozen=True)
+class Definitions:
+    usable: Mapping[str, Definition]
+    skipped: Sequence[Skipped]
+
+    def find(self, name: str) -> Definition:
+        if name in self.usable:
+            return self.usable[name]
+        # The file's name counts too, since it may have given itself another.
+        files = [each for each in self.skipped if name in (each.name, each.path.stem)]
+        why = "".join(f" {each.path} was skipped. {each.reason}" for each in files[-3:])
+        choices = listing(self.usable, most=50)
+        message = f"There is no usable definition `{beginning(name, 100)}`.{why} Choose from: {choices}."
+        raise HerdsmanError(Code.NOT_FOUND, message)
+
+
+def read_definitions(home: Home, project: Path | None, user_home: Path) -> Definitions:
+    """Read afresh for each call, so that edits need no restart. A bad file is skipped, and never an error."""
+    stacks: defaultdict[str, list[Layer | Broken]] = defaultdict(list)
+    skipped = list[Skipped]()
+    for folder in folders(home, project, user_home):
+        files, problems = list_files(folder.path)
+        skipped += [Skipped(path, problem) for path, problem in problems.items()]
+        for source in read_files(files):
+            layer = read_layer(source, folder)
+            if isinstance(layer, Layer | Broken):
+                stacks[layer.name].append(layer)
+            else:
+                skipped.append(layer)
+
+    usable = {}
+    for name, stack in sorted(stacks.items()):
+        definition, left_out = _resolve(name, stack)
+        skipped += left_out
+        if definition:
+            usable[name] = definition
+    return Definitions(usable, skipped)
+
+
+def _resolve(name: str, stack: list[Layer | Broken]) -> tuple[Definition | None, list[Skipped]]:
+    """The last whole file counts, with the amendments above it."""
+    wholes = [index for index, layer in enumerate(stack) if isinstance(layer, Layer) and not layer.amends]
+    base = max(wholes, default=0)
+    layers = [layer for layer in stack[base:] if isinstance(layer, Layer)]
+    broken = [layer for layer in stack[base:] if isinstance(layer, Broken)]
+    switches = [layer for layer in layers if layer.enabled is not None]
+
+    if broken:
+        reason = f"`{name}` is not used until {broken[-1].path} is mended or removed, which may mean to narrow it."
+        return None, _skipping(stack, reason)
+    if switches and not switches[-1].enabled:
+        return None, _skipping(stack, f"`{name}` is disabled by {switches[-1].path}.")
+    definition = Definition(name=name)
+    for layer in layers:
+        definition = layer.over(definition)
+    return definition, _skipping(stack[:base], f"It is overridden by {stack[base].path}, which is also named `{name}`.")
+
+
+def _skipping(layers: list[Layer | Broken], reason: str) -> list[Skipped]:
+    return [layer if isinstance(layer, Broken) else Skipped(layer.path, reason, layer.name) for layer in layers]
