@@ -4,12 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 from xml.etree import ElementTree
 
-import anyio
-
 from herdsman.bundled import bundled
 from herdsman.cli.output import Exit, respond
-from herdsman.cli.surroundings import current_folder
-from herdsman.git.location import locate
+from herdsman.cli.project import current_project
 from herdsman.home import Home
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
@@ -23,7 +20,7 @@ from herdsman.settings.sources import PROJECT_FOLDER
 
 
 def check(arguments: Namespace) -> None:
-    rulebook = read_rulebook(Home.of_user(), _project())
+    rulebook = read_rulebook(Home.of_user(), current_project())
     policies = rulebook.policies
     policies.check()
     files = [str(source.path) for source in rulebook.policy_files]
@@ -36,7 +33,7 @@ def check(arguments: Namespace) -> None:
 
 
 def test(arguments: Namespace) -> Exit:
-    home, project = Home.of_user(), _project()
+    home, project = Home.of_user(), current_project()
     # As if trusted: a fresh checkout in CI never is, and a test runs nothing.
     everything = combine(read_rulebook(home, project).policy_files)
     everything.check()
@@ -70,7 +67,7 @@ def test(arguments: Namespace) -> Exit:
 
 
 def explain(arguments: Namespace) -> None:
-    project = _project()
+    project = current_project()
     policies = read_rulebook(Home.of_user(), project).policies
     policies.check()
     known = [name for name, action in ACTIONS.items() if action.context is not Commanding]
@@ -87,11 +84,6 @@ def explain(arguments: Namespace) -> None:
             rows.append({"role": role, "action": action, "decision": decision, "reason": reason})
             lines.append(f"  {action:<26}{decision:<9}{reason}")
     respond(arguments, {"hub": None, "decisions": rows}, "\n".join(lines))
-
-
-def _project() -> Path | None:
-    location = anyio.run(locate, current_folder())
-    return location.root if location else None
 
 
 def _write_junit(path: Path, outcomes: list[Outcome]) -> None:
