@@ -42,6 +42,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_decisions(commands)
     _add_overview(commands)
     _add_harnesses(commands)
+    commands.add("agents", "agents.agents", "List the Agent definitions that apply here, and the files skipped.")
     _add_policy(commands.group("policy", "Check, test and explain the policies. These need no hub."))
     _add_hub(commands.group("hub", "Start, stop or ask the hub."))
     return parser
