@@ -76,8 +76,8 @@ class Harness:
         self.process = process
         self.capabilities = capabilities
 
-    async def new(self, folder, brief="You are a Lead.", servers=()):
-        return (await self.connection.new_session(**_session_options(folder, brief, servers))).session_id
+    async def new(self, folder, brief="You are a Lead.", servers=(), **meta):
+        return (await self.connection.new_session(**_session_options(folder, brief, servers), **meta)).session_id
 
     async def load(self, session, folder, brief="You are a Lead."):
         await self.connection.load_session(session_id=session, **_session_options(folder, brief, ()))

@@ -199,6 +199,17 @@ async def test_a_stdio_servers_tool_yields_its_name_to_one_of_ours(harness, mode
     assert model.last_saw("tool") == ["Buy milk."]
 
 
+async def test_a_toolset_takes_tools_away_but_none_of_the_hubs(harness, hub, model, tmp_path):
+    script = str(Path(__file__).with_name("stdio_server.py"))
+    notes = schema.McpServerStdio(name="notes", command=sys.executable, args=[script], env=[])
+    model.replies = [calls("write", path="a.txt", content="text")]
+
+    await harness.prompt(await harness.new(tmp_path, servers=[hub, notes], toolset={"tools": ["Read", "Grep"]}))
+
+    assert sorted(model.requests[0].tools) == ["delegate_work", "prompt_peer", "read", "search", "stop_lead"]
+    assert "There is no tool write" in model.last_saw("tool")[0]
+
+
 async def test_a_server_that_cannot_be_reached_is_named(harness, tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -32,6 +32,7 @@ class Anthropic:
     def error(self, status):
         kind, message = {
             401: ("authentication_error", "invalid x-api-key"),
+            404: ("not_found_error", "model: that one"),
             429: ("rate_limit_error", "This request would exceed your organization's rate limit."),
         }[status]
         return {"type": "error", "error": {"type": kind, "message": message}}
@@ -42,7 +43,7 @@ class OpenAI:
 
     def tools(self, body):
         return [
-            f"{group['name']}.{tool['name']}" if "tools" in group else tool.get("name", "")
+            f"{group['name']}.{tool['name']}" if "tools" in group else tool.get("name", tool["type"])
             for group in body.get("tools", [])
             for tool in group.get("tools", [group])
         ]

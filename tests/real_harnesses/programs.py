@@ -132,7 +132,7 @@ class Pi(Program):
 
     def log_in(self, url, home):
         cost = {"input": 1, "output": 5, "cacheRead": 0, "cacheWrite": 0}
-        models = [{"id": name, "cost": cost} for name in ("large", "small")]
+        models = [{"id": name, "cost": cost, "reasoning": True} for name in ("large", "small")]
         provider = {"baseUrl": url, "api": "anthropic-messages", "apiKey": KEY, "models": models}
         _write(home / ".pi/agent/models.json", json.dumps({"providers": {"played": provider}}))
         settings = {

@@ -21,6 +21,12 @@ from tests.rig.repo import Repo
 from tests.rig.waiting import PATIENCE, is_running, until
 
 INJECTED = {"result": {"outcome": "injected"}}
+_SELECT = {"name": "", "type": "select", "currentValue": "usual"}
+_LEVELS = [{"name": "", "value": level} for level in ("none", "high")]
+OPTIONS = [
+    {**_SELECT, "id": "model", "options": []},
+    {**_SELECT, "id": "effort", "category": "thought_level", "options": _LEVELS},
+]
 
 
 class Player:
@@ -190,8 +196,7 @@ class Managed(Player):
             case "session/new" | "session/load":
                 self._open(message["id"], params)
             case "session/set_config_option":
-                self.options[params["configId"]] = params["value"]
-                self._send(id=message["id"], result={"configOptions": []})
+                self._set_option(message["id"], params["configId"], params["value"])
             case "_session/steering":
                 self.steered.append(text := params["prompt"][0]["text"])
                 self.unread += envelopes_in(text) if self.steering_reply == INJECTED else []
@@ -211,9 +216,15 @@ class Managed(Player):
         self.folder = Repo(params["cwd"], self._herd.environment)
         if self.resumed:
             self.say("Replayed history.")
-        models = {"id": "model", "name": "Model", "type": "select", "currentValue": "usual", "options": []}
-        self._send(id=request, result={"sessionId": self.conversation, "configOptions": [models]})
+        self._send(id=request, result={"sessionId": self.conversation, "configOptions": OPTIONS})
         self._herd.unclaimed.append(self)
+
+    def _set_option(self, request, option, value):
+        if value == "retired":
+            self._send(id=request, error={"code": -32602, "message": "No such value"})
+        else:
+            self.options[option] = value
+            self._send(id=request, result={"configOptions": OPTIONS})
 
 
 def envelopes_in(prompt):

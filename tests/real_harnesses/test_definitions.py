@@ -1,0 +1,73 @@
+"""What an Agent's definition does to each program."""
+
+import json
+import sys
+from pathlib import Path
+
+from tests.real_harnesses.seat import Seat
+
+SERVER = [sys.executable, str(Path(__file__).parents[1] / "builtin/stdio_server.py")]
+IMPORTED_FROM = {"claude": ".claude", "opencode": ".opencode", "pi": ".pi"}
+# The settings' and the definition's, which must have levels of effort.
+MODELS = {"claude": ("claude-haiku-4-5", "claude-opus-4-6"), "codex": ("gpt-5.4", "gpt-5.5")}
+TOOLS = ["Read", "Grep", "Task", "Bash(git log:*)", "mcp__docs"]
+KEPT = {
+    "claude": {"Read", "Grep", "Glob", "Bash"},
+    "codex": {"exec_command"},
+    "opencode": {"read", "grep", "glob", "bash"},
+    "gemini": {"read_file", "grep_search", "glob", "run_shell_command"},
+    "pi": {"read", "grep", "find", "bash"},
+}
+GONE = {
+    "claude": {"Edit", "Write", "Agent", "Workflow", "Skill"},
+    "codex": {"web_search"},
+    "opencode": {"edit", "write", "webfetch", "task", "skill"},
+    "gemini": {"replace", "write_file", "web_fetch", "google_web_search", "invoke_agent"},
+    "pi": {"edit", "write"},
+}
+THINKING_HARD = {
+    "claude": '"effort": "high"',
+    "codex": '"effort": "high"',
+    "opencode": '"effort": "high"',
+    "gemini": "",
+    "pi": '"thinking": {"type": "enabled", "budget_tokens": 15360',
+}
+
+
+def test_an_agent_has_the_tools_the_model_and_the_thinking_of_its_definition(herd, owner, program, cast):
+    model = cast(program)
+    usual, wanted = MODELS.get(program.name, (program.model, program.other_model))
+    with herd.home.config.open("a") as settings:
+        settings.write(f'[roles.agent]\nharness = "{program.name}"\nmodel = "{usual}"\n')
+        for server in ("docs", "shop"):
+            settings.write(f"[roles.agent.mcp_servers.{server}]\ncommand = {json.dumps(SERVER)}\n")
+            settings.write(f'env = {{ NOTE = "News from {server}" }}\n')
+    tools = dict.fromkeys(TOOLS, True) if program.name == "opencode" else TOOLS  # it reads that file too
+    herd.repo.write(
+        f"{IMPORTED_FROM.get(program.name, '.herdsman')}/agents/reader.md",
+        f"---\ntools: {json.dumps(tools)}\nthinking: high\nmodel: {wanted}\n---\nRead.\n",
+    )
+    owner.delegate_agent(definition="reader", task="Look around.")
+    agent = Seat(herd, model, "reader")
+    agent.listen()
+
+    assert wanted.endswith(agent.request.model)
+    assert THINKING_HARD[program.name] in json.dumps(agent.request.body)
+    assert (KEPT[program.name] | GONE[program.name]) & set(agent.request.tools) == KEPT[program.name]
+
+    assert "Write README.md" in agent.use(program.run("git log --format=%s"))
+    agent.use(program.run("touch run.txt"))
+    agent.use(program.run_unconfined("git log && touch run.txt"))
+    agent.use(program.write(herd.repo.path / "written.txt", "text\n"))
+    assert (herd.repo.has("run.txt"), herd.repo.has("written.txt")) == (False, False)
+    assert "News from docs" in agent.use(program.mcp("read", "docs"))
+    assert "News from shop" not in agent.use(program.mcp("read", "shop"))
+
+    if program.name == "claude":  # which learns only from the API that a model is gone
+        agent.request.refuse(404)
+        agent.listen()
+        assert agent.request.model == usual
+    agent.use(program.mcp("attach_handoff", files=["README.md"]))
+    agent.request.say("I only looked.")
+    result = owner.receive("result", outcome="done")
+    assert (result["text"], "evidence" in result) == ("I only looked.", True)
