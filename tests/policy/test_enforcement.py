@@ -1,8 +1,11 @@
 import re
+import tomllib
 
 import pytest
 
+from herdsman.bundled import bundled
 from herdsman.hub.wiring import COMMANDS, TOOLS
+from herdsman.model.roles import Role
 from herdsman.policy.schema import ACTIONS, schema
 from tests.rig.waiting import refused
 
@@ -20,6 +23,15 @@ def test_the_table_of_actions_agrees_with_the_schema():
     assert {
         name: (resources != "Hub", set(re.findall(r'(\w+)"?:', fields))) for name, resources, fields in declared
     } == {name: (action.has_target, set(action.context.model_fields)) for name, action in ACTIONS.items()}
+
+
+def test_every_tool_has_a_bundled_case_for_every_role_and_is_both_allowed_and_denied():
+    files = (bundled("policies") / "tests").glob("*.toml")
+    cases = [case for file in files for case in tomllib.loads(file.read_text())["case"] if "principal" in case]
+    for tool in TOOLS:
+        own = [case for case in cases if tool.name in case["actions"]]
+        assert {case["principal"]["role"] for case in own} == set(Role), tool.name
+        assert {case["expect"] for case in own} == {"allow", "deny"}, tool.name
 
 
 def test_each_role_is_listed_its_own_tools(herd, manager):
