@@ -15,9 +15,9 @@ from herdsman.model.answers import Answer
 from herdsman.model.errors import listing
 
 _OPENING = """\
-A Manager and three Leads work on a sample project, in a temporary folder.
-Only the model is scripted, so this needs no key and no network. The hub, its
-store and policies, MCP, ACP, Git and the check are the real ones."""
+A Manager, three Leads and their Agents work on a sample project, in a temporary
+folder. Only the model is scripted, so this needs no key and no network. The hub,
+its store and policies, MCP, ACP, Git and the check are the real ones."""
 _STANDING_IN = """\
 Removing a worktree needs a person's approval. There is no terminal to ask on,
 so the demo will answer in your place."""
@@ -55,6 +55,7 @@ def _describe(summary: Summary, *, attended: bool) -> str:
         *(f"  {commit}" for commit in summary.log),
         "",
         f"Merged        {len(summary.merged)} of {len(TASKS)} branches",
+        f"Agents        {listing(summary.agents)}",
         f"Question      {listing(summary.questions)}",
         f"Conflict      {listing(summary.conflicts)}",
         f"Failed check  {listing(summary.failed_checks)}",

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from herdsman.demo.history import History
 from herdsman.demo.model_server import Reply, ToolCall
 from herdsman.demo.project import CHECK
-from herdsman.demo.story import TARGET, TASKS, Commit, Task
+from herdsman.demo.story import REVIEW, TARGET, TASKS, Commit, Task
 
+_REVIEW = ToolCall("delegate_agent", {"definition": "reviewer", "task": REVIEW})
 _PERCENT = re.compile(r"(\d+)%")
 _COMMITTED = re.compile(r"^Ran (?P<tests>\d+) tests.*?^\[\S+ \w+\] (?P<subject>[^\n]+)", re.MULTILINE | re.DOTALL)
 
@@ -26,9 +27,9 @@ def _duties(history: History, task: Task) -> Iterator[ToolCall]:
             case {"kind": "task"} if task.question:
                 yield ToolCall("message_supervisor", {"message": task.question})
             case {"kind": "task"}:
-                yield from _make(task.work)
+                yield from (*_make(task.work), _REVIEW)
             case {"kind": "message", "text": answer} if percent := _PERCENT.search(answer):
-                yield from _make(task.work, percent=percent[1])
+                yield from (*_make(task.work, percent=percent[1]), _REVIEW)
             case {"kind": "integration"} if task.fix:
                 yield ToolCall("shell", {"command": f"git merge --no-commit {TARGET}"})
                 yield from _make(task.fix)
@@ -43,6 +44,9 @@ def _make(commit: Commit, **blanks: str) -> Iterator[ToolCall]:
 def _report(history: History) -> str:
     if history.calls[-1].name == "message_supervisor":
         return "BLOCKED: I wait for the answer."
-    if committed := _COMMITTED.search(history.results[-1]):
-        return f"{committed['subject']}. {committed['tests']} tests pass."
-    return f"BLOCKED: {history.results[-1]}"
+    output = history.result_of(next(call for call in reversed(history.calls) if call.name == "shell"))
+    if not (committed := _COMMITTED.search(output)):
+        return f"BLOCKED: {output}"
+    if not any(message["kind"] == "result" for message in history.heard):
+        return "I wait for the review."
+    return f"{committed['subject']}. {committed['tests']} tests pass."

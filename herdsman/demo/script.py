@@ -4,8 +4,11 @@ from herdsman.demo.history import History
 from herdsman.demo.lead import play_lead
 from herdsman.demo.manager import play_manager
 from herdsman.demo.model_server import Reply, Request
+from herdsman.demo.reviewer import play_reviewer
 
 
 def play(request: Request) -> Reply:
-    part = play_manager if "delegate_work" in request.tools else play_lead
-    return part(History(request.messages))
+    history = History(request.messages)
+    if "delegate_work" in request.tools:
+        return play_manager(history)
+    return play_reviewer(history) if "ask_owner" in request.tools else play_lead(history)

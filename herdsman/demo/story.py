@@ -35,6 +35,7 @@ class Task:
 GOAL = "Add sales tax, gift cards and a receipt to the shopping cart."
 TARGET = "main"
 START = Commit("Add a shopping cart", "start")
+REVIEW = "Review my last commit. Does it come with a test?"
 TAX_RATE_ANSWER = "Charge 8%."
 
 SALES_TAX = Task(

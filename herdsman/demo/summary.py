@@ -14,6 +14,7 @@ class Summary:
     merged: list[str]
     worktrees: list[str]
     suite: SuiteRun
+    agents: list[str]  # those that sent a result
     # The branches whose Lead met each.
     questions: list[str]
     conflicts: list[str]
@@ -27,7 +28,9 @@ class Summary:
 
 
 def summarize(project: SampleProject, events: Sequence[Answer]) -> Summary:
-    to_manager = [event for event in events if event["type"] == "message.queued" and event["to"] == "manager"]
+    messages = [event for event in events if event["type"] == "message.queued"]
+    to_manager = [each for each in messages if each["to"] == "manager"]
+    results = [each["attributes"] for each in messages if each["kind"] == "result"]
 
     def with_outcome(outcome: str) -> list[str]:
         return [each["attributes"]["branch"] for each in to_manager if each["attributes"].get("outcome") == outcome]
@@ -40,6 +43,7 @@ def summarize(project: SampleProject, events: Sequence[Answer]) -> Summary:
         merged=project.merged_branches(),
         worktrees=project.worktrees(),
         suite=project.run_suite(),
+        agents=sorted(each["from"] for each in results if "agent" in each and each["outcome"] == "done"),
         questions=[each["attributes"]["from"] for each in to_manager if each["kind"] == "message"],
         conflicts=with_outcome("conflict"),
         failed_checks=with_outcome("check_failed"),

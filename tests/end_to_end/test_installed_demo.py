@@ -74,6 +74,7 @@ def assert_the_demo_does_the_whole_job(installation, person):
     assert summary["completed"]
     assert summary["merged"] == BRANCHES
     assert sum("Merge branch" in commit for commit in summary["log"]) == len(BRANCHES)
+    assert [name.partition("-")[0] for name in summary["agents"]] == ["reviewer"] * len(BRANCHES)
     assert summary["questions"] == ["sales-tax"]
     assert summary["conflicts"] == ["gift-cards"]
     assert summary["failed_checks"] == ["receipt"]
