@@ -226,3 +226,38 @@ def test_a_turn_is_tried_again_when_the_program_behind_an_adapter_dies(herd, man
     assert 'redelivered="true"' in lead.listen()
     lead.request.say("Second time.")
     assert manager.receive("result", outcome="done")["text"].startswith("Second time.")
+
+
+def test_an_agent_is_interrupted_asks_its_owner_reports_and_is_continued(herd, owner, program, model):
+    add_settings(herd, f'[roles.agent]\nharness = "{program.name}"\nmodel = "{program.model}"\n')
+    session = owner.delegate_agent(definition="implementer", task="Run the long build.", label="helper")["session"]
+    agent = Seat(herd, model, "helper")
+    shown = agent.listen()
+    assert ("You are helper, an Agent" in shown, "You make one bounded change." in shown) == (True, True)
+    agent.request.call(program.run("touch building; tail -f building"))
+    root = psutil.Process(agent.row["pid"])
+    (build,) = until(lambda: [each for each in root.children(recursive=True) if _is_named(each, "tail")])
+
+    owner.interrupt_agent(agent="helper", message="Count the sheep instead.")
+    until(lambda: "Count the sheep instead." in agent.listen())
+    assert agent.request.text.count('kind="task"') == 1
+    until(lambda: not is_running(build.pid))
+
+    assert "asked" in agent.use(program.mcp("ask_owner", question="Lambs too?"))
+    owner.receive("question")
+    owner.reply_agent(agent="helper", message="Lambs too, yes.")
+    agent.request.say("I have asked.")
+    assert "Lambs too, yes." in agent.listen()
+    agent.request.say("Forty sheep.")
+    assert owner.receive("result", outcome="done")["text"] == "Forty sheep."
+    assert owner.pending() == []
+    assert owner.inspect_agent(agent="helper")["usage"]["usd"] > 0
+
+    owner.continue_agent(session=session, task="Now the goats.")
+    shown = agent.listen()
+    assert ("Forty sheep." in shown, "Now the goats." in shown, "may be lost" in shown) == (True, True, False)
+
+
+def _is_named(process, name):
+    with suppress(psutil.Error):
+        return process.name() == name

@@ -46,7 +46,7 @@ def test_a_claude_code_manager_merges_the_work_of_a_codex_and_an_opencode_lead(h
     assert herd.repo.git("ls-files").split() == ["README.md", "codex.txt", "opencode.txt"]
 
 
-def test_a_manager_has_its_tools_and_cannot_edit(herd, cast, program):
+def test_a_manager_has_its_tools_and_cannot_edit_until_it_is_made_a_lead(herd, cast, program):
     manager = Seat(herd, cast(program), "manager")
     herd.cli("start", "manager", "Look around.", "--harness", program.name, "--model", program.model)
     assert "You are manager, the Manager" in manager.listen()
@@ -55,6 +55,16 @@ def test_a_manager_has_its_tools_and_cannot_edit(herd, cast, program):
     manager.use(program.mcp("list_staff"))
     assert not herd.repo.has("new.txt")
     assert [event["tool"] for event in herd.events("tool.call")] == ["list_staff"]
+
+    herd.ask("role", session="manager", role="lead")
+    manager.request.say("I have looked.")
+    herd.wait_status(manager, "idle")
+    herd.ask("say", session="manager", text="Now write it.")
+    shown = manager.listen()
+    assert ("I have looked." in shown, "You are manager, a Lead" in shown) == (True, True)
+    manager.use(program.write(herd.repo.path / "new.txt", "text\n"))
+    assert "Read-only" in manager.use(program.mcp("list_agents"))
+    assert herd.repo.has("new.txt")
     assert herd.events("approval.requested") == []
 
 
