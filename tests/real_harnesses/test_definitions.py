@@ -4,6 +4,8 @@ import json
 import sys
 from pathlib import Path
 
+from tests.real_harnesses.model import Model
+from tests.real_harnesses.programs import KEY
 from tests.real_harnesses.seat import Seat
 
 SERVER = [sys.executable, str(Path(__file__).parents[1] / "builtin/stdio_server.py")]
@@ -55,7 +57,7 @@ def test_an_agent_has_the_tools_the_model_and_the_thinking_of_its_definition(her
     assert THINKING_HARD[program.name] in json.dumps(agent.request.body)
     assert (KEPT[program.name] | GONE[program.name]) & set(agent.request.tools) == KEPT[program.name]
 
-    assert "Write README.md" in agent.use(program.run("git log --format=%s"))
+    assert "by-Tester" in agent.use(program.run("git log --format=by-%an"))
     agent.use(program.run("touch run.txt"))
     agent.use(program.run_unconfined("git log && touch run.txt"))
     agent.use(program.write(herd.repo.path / "written.txt", "text\n"))
@@ -71,3 +73,17 @@ def test_an_agent_has_the_tools_the_model_and_the_thinking_of_its_definition(her
     agent.request.say("I only looked.")
     result = owner.receive("result", outcome="done")
     assert (result["text"], "evidence" in result) == ("I only looked.", True)
+
+
+def test_the_built_in_harness_needs_no_model_but_the_definitions(herd):
+    herd.define("reader", "harness: builtin\nmodel: anthropic:claude-opus-4-6\nthinking: low\nexcludeTools: Write")
+    with Model() as model:
+        owner = herd.join(
+            "lead", environment=herd.environment | {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": KEY}
+        )
+        owner.delegate_agent(definition="reader", task="Look around.")
+        agent = Seat(herd, model, "reader")
+        agent.listen()
+        owner.stop_agent(agent="reader")
+    assert (agent.request.model, agent.request.body["output_config"]) == ("claude-opus-4-6", {"effort": "low"})
+    assert {"read", "search", "edit", "write", "shell"} & set(agent.request.tools) == {"read", "search", "shell"}
