@@ -7,6 +7,7 @@ import anyio
 from herdsman.assignments.lookup import live_assignments
 from herdsman.assignments.targets import last_merge
 from herdsman.git.command import GitError
+from herdsman.model.results import AssignmentRow
 from herdsman.model.states import WorktreeState
 from herdsman.services import Services
 from herdsman.store.tables import Assignment, Project
@@ -15,7 +16,7 @@ from herdsman.store.transaction import Tx
 _PATIENCE_SECONDS = 3
 
 
-def assignment_row(assignment: Assignment) -> dict[str, object]:
+def assignment_row(assignment: Assignment) -> AssignmentRow:
     worktree = assignment.worktree
     return {
         "branch": assignment.branch,

@@ -68,7 +68,7 @@ async def start(services: Services, arguments: Start) -> Answer:
         session = admit_newcomer(tx, services, arguments, location, harness=arguments.harness, model=arguments.model)
         if arguments.task:
             tell(tx, session, arguments.task)
-        return session_row(tx, session)
+        return dict(session_row(tx, session))
 
     return await services.store.run(admit)
 
@@ -110,7 +110,7 @@ async def stop(services: Services, arguments: OnSession) -> Answer:
 
     session = await services.store.run(halt)
     await lifecycle.wait_until_stopped(services.store, session)
-    return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, session.id)))
+    return await services.store.run(lambda tx: dict(session_row(tx, tx.get_one(Session, session.id))))
 
 
 @command()
@@ -119,7 +119,7 @@ async def compact(services: Services, arguments: Compact) -> Answer:
         lambda tx: compaction.request(tx, _session(tx, arguments.session), arguments.instructions)
     )
     await compaction.wait_for(services, request)
-    return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
+    return await services.store.run(lambda tx: dict(session_row(tx, tx.get_one(Session, request.receiver_id))))
 
 
 def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location | None, **more: object) -> Session:

@@ -1,10 +1,10 @@
 """Declares a tool or a command, once, on its use case."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, cast, get_type_hints
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
@@ -15,6 +15,7 @@ from herdsman.model.shapes import Shape
 from herdsman.services import Services
 
 A = TypeVar("A", bound=Shape)
+Result = Mapping[str, object]  # one of model/results.py
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,13 @@ class Command:
     run: Callable[[Services, Any], Awaitable[Answer]]
 
 
-def tool(*, read_only: bool = False) -> Callable[[Callable[[Call, A], Awaitable[Answer]]], Tool]:
+def tool(*, read_only: bool = False) -> Callable[[Callable[[Call, A], Awaitable[Result]]], Tool]:
     """The function's docstring is what a model reads."""
 
-    def declare(use_case: Callable[[Call, A], Awaitable[Answer]]) -> Tool:
+    def declare(use_case: Callable[[Call, A], Awaitable[Result]]) -> Tool:
         description = " ".join((inspect.getdoc(use_case) or "").split())
-        return Tool(use_case.__name__, description, get_type_hints(use_case)["arguments"], read_only, use_case)
+        run = cast("Callable[[Call, A], Awaitable[Answer]]", use_case)  # to the door, every result is plain JSON
+        return Tool(use_case.__name__, description, get_type_hints(use_case)["arguments"], read_only, run)
 
     return declare
 

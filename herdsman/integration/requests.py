@@ -12,8 +12,8 @@ from herdsman.door.arguments import OnBranch
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.integration.outcomes import Ending, conclude, moved_meanwhile
-from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.results import MergeRequest
 from herdsman.model.states import ApprovalKind, ApprovalState, IntegrationOutcome, IntegrationState
 from herdsman.model.text import counted
 from herdsman.policy.questions import Merging
@@ -35,7 +35,7 @@ class _Change:
 
 
 @tool()
-async def integrate_branch(call: Call, arguments: IntegrateBranch) -> Answer:
+async def integrate_branch(call: Call, arguments: IntegrateBranch) -> MergeRequest:
     """Queue a reviewed branch to be checked and merged into the target. The person may have to approve. The outcome
     comes as an `integration` message."""
     change = await _read_change(
@@ -66,6 +66,7 @@ async def integrate_branch(call: Call, arguments: IntegrateBranch) -> Answer:
 
     integration = await call.transact(request)
     if integration.state is IntegrationState.ASKING:
+        assert integration.approval_id
         return {"status": "confirmation_required", "request_id": integration.approval_id}
     return {"status": "queued"}
 

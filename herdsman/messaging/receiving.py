@@ -7,10 +7,10 @@ from herdsman.delivery import evidence
 from herdsman.door.arguments import Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.limits import TEXT_BYTES
 from herdsman.model.messages import Envelope
+from herdsman.model.results import EvidencePage, Received
 from herdsman.model.shapes import Shape
 from herdsman.policy.questions import Reading
 from herdsman.store.signals import Topic
@@ -29,7 +29,7 @@ class ReadEvidence(Shape):
 
 
 @tool(read_only=True)
-async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Answer:
+async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Received:
     """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out."""
     await call.transact(call.authorize)
 
@@ -43,7 +43,7 @@ async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Answer:
 
 
 @tool(read_only=True)
-async def read_evidence(call: Call, arguments: ReadEvidence) -> Answer:
+async def read_evidence(call: Call, arguments: ReadEvidence) -> EvidencePage:
     """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next page."""
 
     def read(tx: Tx) -> Evidence:

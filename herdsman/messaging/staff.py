@@ -10,9 +10,9 @@ from herdsman.delivery import mailbox
 from herdsman.door.arguments import Files, NoArguments, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
+from herdsman.model.results import Sent, Staff, StaffMember, TranscriptPage, WorkWithoutLead
 from herdsman.model.roles import Role, reports_to
 from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
@@ -45,13 +45,13 @@ class MessageStaff(OnStaff):
 
 
 @tool(read_only=True)
-async def list_staff(call: Call, arguments: NoArguments) -> Answer:
+async def list_staff(call: Call, arguments: NoArguments) -> Staff:
     """Your direct reports, and for a Manager the project's work. Never poll this: results come as messages."""
     await _refresh(call)
 
-    def look(tx: Tx) -> Answer:
+    def look(tx: Tx) -> Staff:
         caller = call.authorize(tx)
-        answer = {"staff": [session_row(tx, member) for member in _staff_of(tx, caller)]}
+        answer: Staff = {"staff": [session_row(tx, member) for member in _staff_of(tx, caller)]}
         if caller.role is Role.MANAGER:
             work = live_assignments(tx, Assignment.project_id == caller.project_id)
             answer["work"] = [assignment_row(assignment) for assignment in work]
@@ -61,11 +61,11 @@ async def list_staff(call: Call, arguments: NoArguments) -> Answer:
 
 
 @tool(read_only=True)
-async def inspect_staff(call: Call, arguments: OnStaff) -> Answer:
+async def inspect_staff(call: Call, arguments: OnStaff) -> StaffMember | WorkWithoutLead:
     """One direct report in full: status, assignment, usage, last result and undelivered messages."""
     await _refresh(call)
 
-    def look(tx: Tx) -> Answer:
+    def look(tx: Tx) -> StaffMember | WorkWithoutLead:
         if isinstance(member := _authorized_target(tx, call, arguments), Assignment):
             return {"session": None, "assignment": assignment_row(member)}
         return {
@@ -80,10 +80,10 @@ async def inspect_staff(call: Call, arguments: OnStaff) -> Answer:
 
 
 @tool(read_only=True)
-async def read_staff_transcript(call: Call, arguments: ReadStaffTranscript) -> Answer:
+async def read_staff_transcript(call: Call, arguments: ReadStaffTranscript) -> TranscriptPage:
     """The newest page of what a direct report heard, said and ran."""
 
-    def read(tx: Tx) -> Answer:
+    def read(tx: Tx) -> TranscriptPage:
         member = _authorized_target(tx, call, arguments)
         page = transcript.read_page(tx, _as_session(member), arguments.limit, arguments.before)
         return {"text": page.text, "before": page.before}
@@ -92,11 +92,11 @@ async def read_staff_transcript(call: Call, arguments: ReadStaffTranscript) -> A
 
 
 @tool()
-async def message_staff(call: Call, arguments: MessageStaff) -> Answer:
+async def message_staff(call: Call, arguments: MessageStaff) -> Sent:
     """Write to a direct report. That wakes an idle one; a paused one reads it when it is resumed."""
     files = await call.read_files(arguments.files)
 
-    def send(tx: Tx) -> Answer:
+    def send(tx: Tx) -> Sent:
         member = _as_session(_authorized_target(tx, call, arguments))
         if member.assignment and arguments.branch:
             require_under_way(member.assignment)

@@ -4,9 +4,9 @@ from herdsman.delivery import mailbox
 from herdsman.door.arguments import Files, Text
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.messages import Kind
+from herdsman.model.results import Sent
 from herdsman.model.shapes import Shape
 from herdsman.sessions.lookup import live_sessions
 from herdsman.sessions.supervision import supervisor_of
@@ -20,12 +20,12 @@ class MessageSupervisor(Shape):
 
 
 @tool()
-async def message_supervisor(call: Call, arguments: MessageSupervisor) -> Answer:
+async def message_supervisor(call: Call, arguments: MessageSupervisor) -> Sent:
     """Send your supervisor, which is an agent and not the person, a question or news. It does not wait:
     any answer comes as a message."""
     files = await call.read_files(arguments.files)
 
-    def send(tx: Tx) -> Answer:
+    def send(tx: Tx) -> Sent:
         caller = call.authorize(tx)
         if not (supervisor := supervisor_of(tx, caller)):
             raise _no_supervisor(tx, caller)

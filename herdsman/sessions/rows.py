@@ -2,6 +2,7 @@
 
 from herdsman import approvals
 from herdsman.model.clock import iso
+from herdsman.model.results import MessageRow, SessionRow, Usage
 from herdsman.model.states import Activity, status_of
 from herdsman.model.text import beginning
 from herdsman.store.tables import Message, Session
@@ -10,7 +11,7 @@ from herdsman.store.transaction import Tx
 _EXCERPT_LENGTH = 500
 
 
-def session_row(tx: Tx, session: Session) -> dict[str, object]:
+def session_row(tx: Tx, session: Session) -> SessionRow:
     obstacle = _obstacle(tx, session)
     silence = f"silent since {iso(session.silent_since)}" if session.silent_since else None
     return {
@@ -28,12 +29,11 @@ def session_row(tx: Tx, session: Session) -> dict[str, object]:
         "pid": session.pid,
         "attached": session.attached,
         "context": {"used": session.context_used, "size": session.context_size},
-        "usage": {"tokens": session.tokens, "usd": session.usd}
-        | ({"estimated": True} if session.usd_estimated else {}),
+        "usage": _usage(session),
     }
 
 
-def message_row(message: Message) -> dict[str, object]:
+def message_row(message: Message) -> MessageRow:
     return {
         "id": message.id,
         "kind": message.kind,
@@ -43,6 +43,11 @@ def message_row(message: Message) -> dict[str, object]:
         "time": iso(message.created),
         "text": beginning(message.text, _EXCERPT_LENGTH),
     }
+
+
+def _usage(session: Session) -> Usage:
+    usage: Usage = {"tokens": session.tokens, "usd": session.usd}
+    return {**usage, "estimated": True} if session.usd_estimated else usage
 
 
 def _obstacle(tx: Tx, session: Session) -> str | None:

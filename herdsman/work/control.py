@@ -8,9 +8,9 @@ from herdsman.delivery import mailbox
 from herdsman.door.arguments import Choice, Files, OnBranch, Text
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
+from herdsman.model.results import ResumedWork, WorkState
 from herdsman.model.states import AssignmentState, Lifecycle
 from herdsman.sessions import lifecycle
 from herdsman.store.tables import Assignment, Session
@@ -25,13 +25,13 @@ class ResumeWork(OnBranch):
 
 
 @tool()
-async def resume_work(call: Call, arguments: ResumeWork) -> Answer:
+async def resume_work(call: Call, arguments: ResumeWork) -> ResumedWork:
     """Give a branch's Lead more to do, and restart it if it is paused. A new `result` follows."""
     assignment, _ = await call.transact(lambda tx: _authorized_work(tx, call, arguments.branch))
     await present_worktree(call.services, assignment)
     files = await call.read_files(arguments.files)
 
-    def resume(tx: Tx) -> Answer:
+    def resume(tx: Tx) -> ResumedWork:
         assignment, lead = _authorized_work(tx, call, arguments.branch)
         relaunched = lead.lifecycle is Lifecycle.PAUSED
         if arguments.harness or arguments.model:
@@ -47,7 +47,7 @@ async def resume_work(call: Call, arguments: ResumeWork) -> Answer:
 
 
 @tool()
-async def stop_lead(call: Call, arguments: OnBranch) -> Answer:
+async def stop_lead(call: Call, arguments: OnBranch) -> WorkState:
     """End the processes of a branch's Lead. Its worktree and messages stay, for resume_work."""
 
     def pause(tx: Tx) -> Session:

@@ -8,8 +8,8 @@ from herdsman.assignments.targets import choose_target
 from herdsman.door.arguments import Choice, Files, OnBranch, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.results import DelegatedWork, WorkState
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
 from herdsman.model.states import AssignmentState
@@ -30,7 +30,7 @@ class DelegateWork(Shape):
 
 
 @tool()
-async def delegate_work(call: Call, arguments: DelegateWork) -> Answer:
+async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
     """Start a Lead on a task, in its own branch and worktree. Returns at once; its `result` comes as a message.
     `waiting` means that it starts by itself when a slot is free."""
     services, project, settings = call.services, call.project, call.rulebook.settings
@@ -80,10 +80,10 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> Answer:
 
 
 @tool()
-async def cancel_work(call: Call, arguments: OnBranch) -> Answer:
+async def cancel_work(call: Call, arguments: OnBranch) -> WorkState:
     """Call off work that is still `waiting`."""
 
-    def cancel(tx: Tx) -> Answer:
+    def cancel(tx: Tx) -> WorkState:
         assignment = call.assignment(tx, arguments.branch)
         call.authorize(tx, assignment)
         if assignment.state is AssignmentState.RETIRED:

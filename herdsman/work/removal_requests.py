@@ -7,8 +7,8 @@ from herdsman.assignments.rows import refresh_heads
 from herdsman.door.arguments import OnBranch
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.answers import Answer
 from herdsman.model.errors import listing
+from herdsman.model.results import RemovalRequest
 from herdsman.model.states import ApprovalKind, ApprovalState, RemovalOutcome
 from herdsman.policy.questions import Removing
 from herdsman.store.tables import Approval, Assignment
@@ -19,7 +19,7 @@ _MOST_IGNORED_NAMED = 100
 
 
 @tool()
-async def remove_worktree(call: Call, arguments: OnBranch) -> Answer:
+async def remove_worktree(call: Call, arguments: OnBranch) -> RemovalRequest:
     """Ask to remove a branch's worktree and end its Lead. The branch stays. The person confirms, and the outcome
     comes as a `removal` message."""
     found = await call.services.store.run(call.work_under_way, arguments.branch)

@@ -1,0 +1,153 @@
+"""What each tool returns, before the door adds `hub`. The hub is held to these types, and the client promises them.
+
+A state is `Annotated[str, ITS_ENUM]`, since it reaches a client as a plain string.
+"""
+
+from typing import Annotated, Literal, NotRequired, TypedDict
+
+from herdsman.model.messages import Kind
+from herdsman.model.roles import Role
+from herdsman.model.states import AssignmentState, MessageState, Status
+
+
+class ContextWindow(TypedDict):
+    """How full a session's context is, in tokens."""
+
+    used: int | None
+    size: int | None
+
+
+class Usage(TypedDict):
+    """What a session has spent. `estimated` says that some of `usd` is from list prices."""
+
+    tokens: int | None
+    usd: float | None
+    estimated: NotRequired[bool]
+
+
+class SessionRow(TypedDict):
+    """A session. `reason` says why it is blocked, paused or silent, and `tool` what it runs."""
+
+    session: str
+    name: str
+    role: Annotated[str, Role]
+    status: Annotated[str, Status]
+    reason: str | None
+    tool: str | None
+    folder: str
+    project: str | None
+    branch: str | None
+    owner: str | None
+    note: str | None
+    pid: int | None
+    attached: bool
+    context: ContextWindow
+    usage: Usage
+
+
+class AssignmentRow(TypedDict):
+    """A task on a branch. `session` is its Lead."""
+
+    branch: str
+    project: str
+    state: Annotated[str, AssignmentState]
+    task: str
+    session: str | None
+    worktree: str | None
+    target: str
+    head: str | None
+    merged: bool
+
+
+_From = TypedDict("_From", {"from": str})  # a keyword, which no class can spell
+
+
+class MessageRow(_From):
+    """A stored message, with the beginning of its text."""
+
+    id: str
+    kind: Annotated[str, Kind]
+    state: Annotated[str, MessageState]
+    to: str
+    time: str
+    text: str
+
+
+class InboxMessage(_From):
+    """A message as its receiver gets it. Its `kind` and its sender decide which of the optional fields it has."""
+
+    id: str
+    kind: Annotated[str, Kind]
+    role: str
+    tag: str
+    text: str
+    session: NotRequired[str]
+    folder: NotRequired[str]
+    outcome: NotRequired[str]
+    branch: NotRequired[str]
+    head: NotRequired[str]
+    ref: NotRequired[str]
+    evidence: NotRequired[str]
+    redelivered: NotRequired[Literal["true"]]
+
+
+class WorkState(TypedDict):
+    branch: str
+    state: Annotated[str, AssignmentState]
+
+
+class DelegatedWork(WorkState):
+    session: NotRequired[str]
+    worktree: NotRequired[str]
+
+
+class ResumedWork(WorkState):
+    session: str
+    relaunched: bool
+
+
+class MergeRequest(TypedDict):
+    status: Literal["queued", "confirmation_required"]
+    request_id: NotRequired[str]
+
+
+class RemovalRequest(TypedDict):
+    status: Literal["removed", "confirmation_required"]
+    request_id: NotRequired[str]
+
+
+class Staff(TypedDict):
+    staff: list[SessionRow]
+    work: NotRequired[list[AssignmentRow]]
+
+
+class StaffMember(SessionRow):
+    assignment: AssignmentRow | None
+    agents: list[SessionRow]
+    last_result: str | None
+    undelivered: list[MessageRow]
+
+
+class WorkWithoutLead(TypedDict):
+    session: None
+    assignment: AssignmentRow
+
+
+class TranscriptPage(TypedDict):
+    text: str
+    before: str | None
+
+
+class Sent(TypedDict):
+    id: str
+    status: Annotated[str, MessageState]
+
+
+class EvidencePage(TypedDict):
+    name: str
+    text: str
+    next_offset: int | None
+
+
+class Received(TypedDict):
+    inbox: list[InboxMessage]
