@@ -1,5 +1,6 @@
 """Asks a running hub."""
 
+import errno
 import http.client
 import json
 import os
@@ -10,6 +11,7 @@ from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 
 _PROOF_OF_LIFE_SECONDS = 5
+_NO_NETWORK = (errno.EPERM, errno.EACCES, errno.ENETUNREACH)
 
 
 class RefusalError(HerdsmanError):
@@ -29,6 +31,32 @@ class HubGoneError(HerdsmanError):
         )
 
 
+class NoLoopbackError(HerdsmanError):
+    def __init__(self, cause: OSError) -> None:
+        super().__init__(
+            Code.UNAVAILABLE,
+            f"This process cannot connect to loopback, where the hub listens ({cause}). A sandbox with no network, "
+            "such as Codex's, does that. Call the tool over MCP, or ask to run this outside the sandbox.",
+        )
+
+
+def open_link(port: int, timeout: float | None = None) -> http.client.HTTPConnection:
+    """Connect to the hub, never through a proxy. `ConnectionError` means that none listens there now."""
+    link = http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)
+    try:
+        link.connect()
+    except OSError as error:
+        # A sandbox with a loopback of its own refuses just as a hub that is restarting does.
+        if error.errno in _NO_NETWORK or os.environ.get("CODEX_SANDBOX_NETWORK_DISABLED"):
+            raise NoLoopbackError(error) from error
+        raise
+    return link
+
+
+def credentials(token: str) -> dict[str, bytes]:
+    return {"Authorization": b"Bearer " + token.encode("unicode_escape")}
+
+
 class Connection:
     def __init__(self, address: Address, token: str | None = None) -> None:
         """Speak with a session's `token`, else as the person."""
@@ -43,12 +71,9 @@ class Connection:
         return self._post("hub_status", {}, _PROOF_OF_LIFE_SECONDS)
 
     def _post(self, command: str, arguments: dict[str, object], timeout: float | None) -> Answer:
-        headers = {
-            "Authorization": b"Bearer " + self._token.encode("unicode_escape"),
-            "Herdsman-Pid": b"%d" % os.getpid(),
-        }
+        headers = credentials(self._token) | {"Herdsman-Pid": b"%d" % os.getpid()}
         try:
-            with closing(http.client.HTTPConnection("127.0.0.1", self.address.port, timeout=timeout)) as link:
+            with closing(open_link(self.address.port, timeout)) as link:
                 link.request("POST", f"/api/{command}", json.dumps(arguments).encode(), headers)
                 answer: Answer = json.load(link.getresponse())
         except (OSError, http.client.HTTPException) as error:
@@ -67,6 +92,8 @@ def running_hub(home: Home) -> Answer | None:
         return None
     try:
         status = Connection(address).hub_status()
+    except NoLoopbackError:  # the hub may well run
+        raise
     except HerdsmanError:
         return None
     return status if status["running"] else None
