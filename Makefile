@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-harnesses lint format
+.PHONY: demo test test-harnesses lint format reference
 
 demo: .venv/installed
 	$(BIN)/herdsman demo
@@ -19,13 +19,16 @@ test-harnesses: .venv/installed
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict herdsman
+	$(BIN)/mypy --strict herdsman examples scripts
 	$(BIN)/lint-imports
 	$(BIN)/herdsman policy test
 
 format: .venv/installed
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+reference: .venv/installed
+	$(BIN)/python scripts/reference.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

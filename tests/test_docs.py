@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from herdsman.harness.catalog import CATALOG
-from herdsman.hub.wiring import TOOLS
 from herdsman.policy.cases import run_cases
 from herdsman.policy.rulebook import bundled_policies, combine
 from herdsman.settings.parsing import parse_settings
 from herdsman.settings.schema import RoleSettings
 from herdsman.settings.sources import Source
+from scripts.reference import generated_files
 
 ROOT = Path(__file__).parent.parent
 
@@ -41,8 +41,6 @@ def test_the_example_policies_pass_the_example_case(tmp_path):
     assert [outcome.failure for outcome in run_cases(tmp_path, policies)] == [None]
 
 
-@pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
-def test_each_tool_is_listed_with_its_arguments(tool):
-    row = re.search(rf"^\| `{tool.name}` \|[^|]*\|([^|]*)\|", (ROOT / "docs/commands.md").read_text(), re.MULTILINE)
-    arguments = [name if field.is_required() else f"{name}?" for name, field in tool.arguments.model_fields.items()]
-    assert row[1].strip(" `") == ", ".join(arguments)
+def test_the_tool_reference_and_the_clients_methods_are_up_to_date():
+    stale = [path.name for path, text in generated_files().items() if path.read_text(encoding="utf-8") != text]
+    assert not stale, "These no longer match the tools' declarations. Run `make reference`."

@@ -14,8 +14,8 @@ from herdsman.model.errors import Code, HerdsmanError
 # -P: a folder named herdsman in the current one must not stand in for the package.
 HUB_COMMAND = [sys.executable, "-P", "-m", "herdsman.hub"]
 
-_PATIENCE_SECONDS = 30
-_POLL_SECONDS = 0.02
+PATIENCE_SECONDS = 30
+POLL_SECONDS = 0.02
 
 
 def connect(home: Home | None = None) -> Connection:
@@ -41,7 +41,7 @@ def hub_environment(home: Home) -> dict[str, str]:
 
 def wait_until_settled(home: Home) -> bool:
     """Wait while a hub is starting or stopping. Return whether one then runs."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while home.is_held():
         if running_hub(home):
             return True
@@ -50,7 +50,7 @@ def wait_until_settled(home: Home) -> bool:
                 Code.UNAVAILABLE,
                 f"A hub holds {home.path} but does not answer. See {home.log}; its pid is in {home.hub_lock}.",
             )
-        time.sleep(_POLL_SECONDS)
+        time.sleep(POLL_SECONDS)
     return False
 
 

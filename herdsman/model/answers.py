@@ -3,3 +3,4 @@
 from typing import Any
 
 Answer = dict[str, Any]  # one JSON object
+CODE_MODE_HEADER = "Herdsman-Code-Mode"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 TOKEN = "HERDSMAN_TOKEN"
+URL = "HERDSMAN_URL"
 # Set on every process that the hub starts. It is inherited, so it finds a whole tree even after a crash.
 MARK = "HERDSMAN_MARK"
 # Names the variables that were set for one harness, so that a hub which is started from inside it does not keep them.
@@ -55,7 +56,7 @@ _INSIDE_AN_AGENT = {
     "PI_SESSION_FILE",
     "PI_SESSION_ID",
 }
-_OF_ONE_SESSION = {TOKEN, MARK, _ADDED, "HERDSMAN_MODEL", "HERDSMAN_SESSION", "HERDSMAN_URL", "PWD", "OLDPWD"}
+_OF_ONE_SESSION = {TOKEN, URL, MARK, _ADDED, "HERDSMAN_MODEL", "HERDSMAN_SESSION", "PWD", "OLDPWD"}
 _NOT_INHERITED = _GIT_LOCAL | _INSIDE_AN_AGENT | _OF_ONE_SESSION
 _HARMLESS = {"PATH", "LANG", "LANGUAGE", "TZ", "VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV"}
 

@@ -32,6 +32,10 @@ class HerdsmanError(Exception):
         self.message = well_formed(message)  # it may quote any program
         super().__init__(self.message)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without this, one that is raised in a process pool cannot be rebuilt, and breaks the pool."""
+        return HerdsmanError, (self.code, self.message)
+
     def as_json(self) -> dict[str, str]:
         return {"code": self.code, "message": self.message}
 

@@ -1,0 +1,48 @@
+"""The client for asyncio. It does what the blocking one does, in threads."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import Self
+
+from herdsman.client.exchange import Exchange
+from herdsman.client.seat import SeatRole, take_seat
+from herdsman.client.tools import Tools
+from herdsman.model.answers import Answer
+
+
+class AsyncClient(Tools):
+    """`Client`, with calls to await. One that is cancelled hangs up, so that a wait consumes no later message."""
+
+    @classmethod
+    @asynccontextmanager
+    async def join(cls, role: SeatRole, *, name: str | None = None, folder: str | Path = ".") -> AsyncIterator[Self]:
+        """Be a new attached session in `folder`, until the block ends or this process does."""
+        seat = ExitStack()
+        with _own_thread() as thread:
+            try:
+                joining = thread.submit(seat.enter_context, take_seat(role, name, folder))
+                yield cls._at(await asyncio.wrap_future(joining))
+            finally:  # in the same thread, so that it also follows a join whose caller was cancelled
+                await asyncio.shield(asyncio.wrap_future(thread.submit(seat.close)))
+
+    async def call(self, tool: str, /, **arguments: object) -> Answer:
+        """Call any tool by its name."""
+        exchange = Exchange(self._endpoint, tool, arguments)
+        with _own_thread() as thread:
+            try:
+                return await asyncio.wrap_future(thread.submit(exchange.run))
+            finally:
+                exchange.hang_up()
+
+
+@contextmanager
+def _own_thread() -> Iterator[Executor]:
+    """A few long waits would fill the loop's own pool, and hold up every other call."""
+    thread = ThreadPoolExecutor(1, "herdsman")
+    try:
+        yield thread
+    finally:
+        thread.shutdown(wait=False)

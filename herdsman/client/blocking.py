@@ -1,0 +1,26 @@
+"""The client whose calls block."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from herdsman.client.exchange import Exchange
+from herdsman.client.seat import SeatRole, take_seat
+from herdsman.client.tools import Tools
+from herdsman.model.answers import Answer
+
+
+class Client(Tools):
+    """Calls tools as one session, and raises `HerdsmanError` for a refusal. Any number of threads may share it."""
+
+    @classmethod
+    @contextmanager
+    def join(cls, role: SeatRole, *, name: str | None = None, folder: str | Path = ".") -> Iterator[Self]:
+        """Be a new attached session in `folder`, until the block ends or this process does."""
+        with take_seat(role, name, folder) as endpoint:
+            yield cls._at(endpoint)
+
+    def call(self, tool: str, /, **arguments: object) -> Answer:
+        """Call any tool by its name."""
+        return Exchange(self._endpoint, tool, arguments).run()

@@ -1,0 +1,214 @@
+"""Writes the tool reference and the client's methods from the hub's declarations. `make reference` runs it."""
+
+import inspect
+import json
+import subprocess
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NotRequired, Union, get_args, get_origin, get_type_hints, is_typeddict
+
+from pydantic.fields import FieldInfo
+
+from herdsman.door.declarations import Tool
+from herdsman.hub.wiring import TOOLS
+from herdsman.model.roles import Role
+from herdsman.policy.questions import Session
+from herdsman.policy.rulebook import bundled_policies, combine
+
+ROOT = Path(__file__).parent.parent
+
+_NOTICE = "Written by `make reference` from the tools' declarations. Edit those, and not this file."
+_INTRODUCTION = """\
+Tools are served over MCP: streamable HTTP with `Authorization: Bearer TOKEN`, or stdio through `herdsman mcp`. Scripts
+call the same ones in [code mode](code-mode.md). A session is listed only its own, and each call is authorized again.
+"Who" is what the bundled [policies](policies.md) allow.
+
+A result is one JSON object, which always has `hub`, the hub's ID. A field marked `?` may be absent. A failure has
+[`error: {code, message}`](commands.md#errors) instead. Over MCP, any result may also carry new messages as `inbox`.
+
+`files` are paths inside the caller's folder, or refs of evidence that it holds. Each is copied when the call is made,
+and reaches the receiver as a ref."""
+_DOCSTRING_WIDTH = 106  # what a line has left after its indent and quotes
+
+_SESSIONS = [
+    *(
+        Session(role=role, attached=attached)
+        for role in (Role.CHIEF, Role.MANAGER, Role.LEAD)
+        for attached in (False, True)
+    ),
+    Session(role=Role.LEAD, assigned=True),
+    Session(role=Role.AGENT),
+]
+_GROUPS: dict[str, Callable[[Session], bool]] = {  # the widest first
+    "every session": lambda session: True,
+    "Chief": lambda session: session.role is Role.CHIEF,
+    "Manager": lambda session: session.role is Role.MANAGER,
+    "Lead": lambda session: session.role is Role.LEAD,
+    "Agent": lambda session: session.role is Role.AGENT,
+    "attached sessions": lambda session: session.attached,
+    "assigned Lead": lambda session: session.assigned,
+}
+
+
+def generated_files() -> dict[Path, str]:
+    return {ROOT / "docs/tools.md": _page(), ROOT / "herdsman/client/tools.py": _module()}
+
+
+def _page() -> str:
+    index = _table(["Tool", "Who"], ([f"[`{tool.name}`](#{tool.name})", _holders(tool)] for tool in TOOLS))
+    rows = dict.fromkeys(row for tool in TOOLS for result in _results(tool) for row in _rows_in(result))
+    blocks = [f"<!-- {_NOTICE} -->", "# Tools", _INTRODUCTION, index]
+    blocks += (block for tool in TOOLS for block in _section(tool))
+    blocks.append("## Shared rows")
+    for row in rows:
+        blocks += [f"### {row.__name__}", inspect.getdoc(row) or "", _field_table("Field", row)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _section(tool: Tool) -> Iterator[str]:
+    yield from (f"## {tool.name}", tool.description, f"Who: {_holders(tool)}.")
+    if arguments := tool.arguments.model_fields:
+        cells = (
+            [f"`{name}`", _cell(field.annotation), _default_cell(field), field.description or ""]
+            for name, field in arguments.items()
+        )
+        yield _table(["Argument", "Type", "Default", "Description"], cells)
+    for number, result in enumerate(_results(tool)):
+        yield _field_table("Or returns" if number else "Returns", result)
+
+
+def _holders(tool: Tool) -> str:
+    policies = combine(bundled_policies())
+    holders = {session for session in _SESSIONS if policies.offers(session, tool.name)}
+    names, unnamed = [], set(holders)
+    for name, belongs in _GROUPS.items():
+        if (group := set(filter(belongs, _SESSIONS))) <= holders and group & unnamed:
+            names.append(name)
+            unnamed -= group
+    if unnamed or not holders:
+        raise LookupError(f"No words fit those who have {tool.name}. Add to _SESSIONS or _GROUPS in {__file__}.")
+    return ", ".join(names)
+
+
+def _default_cell(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    return "" if (default := _default(field)) is None else f"`{json.dumps(default)}`"
+
+
+def _field_table(title: str, shape: type) -> str:
+    cells = (
+        [f"`{name}?`" if get_origin(hint) is NotRequired else f"`{name}`", _cell(hint)]
+        for name, hint in get_type_hints(shape, include_extras=True).items()
+    )
+    return _table([title, "Type"], cells)
+
+
+def _cell(hint: Any) -> str:
+    """A type, for a reader of JSON."""
+    origin, parts = get_origin(hint), get_args(hint)
+    if origin is Annotated and _is_enum(parts[1]):
+        return _cell(parts[1])
+    if origin in (Annotated, NotRequired):
+        return _cell(parts[0])
+    if origin in (Union, UnionType):
+        return " or ".join(map(_cell, parts))
+    if origin is list:
+        return f"list of {_cell(parts[0])}"
+    if origin is Literal or _is_enum(hint):
+        return ", ".join(f"`{json.dumps(value)}`" for value in parts or hint)
+    if is_typeddict(hint):
+        return f"[{hint.__name__}](#{hint.__name__.lower()})"
+    return {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}[hint]
+
+
+def _table(heading: list[str], rows: Iterable[list[str]]) -> str:
+    head, *body = (f"| {' | '.join(row)} |" for row in (heading, *rows))
+    return "\n".join([head, "|---" * len(heading) + "|", *body])
+
+
+def _rows_in(hint: Any) -> Iterator[type]:
+    """The TypedDicts inside a type, at any depth."""
+    for part in get_type_hints(hint).values() if is_typeddict(hint) else get_args(hint):
+        if is_typeddict(part):
+            yield part
+        yield from _rows_in(part)
+
+
+def _module() -> str:
+    names = dict.fromkeys(result.__name__ for tool in TOOLS for result in _results(tool))
+    lines = [
+        f'"""The clients\' methods.\n\n{_NOTICE}\n"""\n',
+        '# mypy: disable-error-code="empty-body"',
+        "from typing import Literal",
+        "from herdsman.client.base import BaseClient, ToolMethod",
+        "from herdsman.model import results",
+        *(f"class {name}(results.{name}):\n    hub: str" for name in names),
+        "class Tools(BaseClient):",
+        *(textwrap.indent(_method(tool), "    ") for tool in TOOLS),
+    ]
+    return _ruff("format", source=_ruff("check", "--fix-only", source="\n".join(lines)))
+
+
+def _method(tool: Tool) -> str:
+    arguments = tool.arguments.model_fields
+    parameters = ["self", "*", *(_parameter(*each) for each in arguments.items())] if arguments else ["self"]
+    returns = " | ".join(result.__name__ for result in _results(tool))
+    notes = [f"{name}: {field.description}" for name, field in arguments.items() if field.description]
+    paragraphs = [tool.description, "", *notes] if notes else [tool.description]
+    docstring = "\n".join(textwrap.fill(each, _DOCSTRING_WIDTH) for each in paragraphs)
+    body = textwrap.indent(f'"""{docstring}\n"""' if "\n" in docstring else f'"""{docstring}"""', "    ")
+    return f"@ToolMethod\ndef {tool.name}({', '.join(parameters)}) -> {returns}:\n{body}"
+
+
+def _parameter(name: str, field: FieldInfo) -> str:
+    if field.is_required():
+        return f"{name}: {_annotation(field.annotation)}"
+    if (default := _default(field)) is None:
+        return f"{name}: {_annotation(field.annotation).removesuffix(' | None')} | None = None"
+    return f"{name}: {_annotation(field.annotation)} = {default!r}"
+
+
+def _annotation(hint: Any) -> str:
+    """An argument's type, for a caller in Python."""
+    origin, parts = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return _annotation(parts[0])
+    if origin in (Union, UnionType):
+        return " | ".join(map(_annotation, parts))
+    if origin is list:
+        return f"list[{_annotation(parts[0])}]"
+    if origin is Literal or _is_enum(hint):
+        return f"Literal{json.dumps(list(parts or hint))}"
+    return "None" if hint is NoneType else str(hint.__name__)
+
+
+def _ruff(*command: str, source: str) -> str:
+    ruff = [sys.executable, "-m", "ruff", *command, "--quiet", "--stdin-filename", "herdsman/client/tools.py"]
+    return subprocess.run(ruff, input=source, stdout=subprocess.PIPE, cwd=ROOT, text=True, check=True).stdout
+
+
+def _results(tool: Tool) -> tuple[type, ...]:
+    returned = get_type_hints(tool.run)["return"]
+    results = get_args(returned) or (returned,)
+    if not all(map(is_typeddict, results)):
+        raise TypeError(f"{tool.name} returns {returned}. Give it a TypedDict in herdsman/model/results.py.")
+    return results
+
+
+def _default(field: FieldInfo) -> object:
+    """As JSON has it. None stands for an empty list too."""
+    return None if field.default_factory else json.loads(json.dumps(field.default))
+
+
+def _is_enum(hint: object) -> bool:
+    return isinstance(hint, type) and issubclass(hint, StrEnum)
+
+
+if __name__ == "__main__":
+    for path, text in generated_files().items():
+        path.write_text(text, encoding="utf-8")
