@@ -38,7 +38,7 @@ def main() -> int:
 
 
 def _report(error: HerdsmanError, usage: str = "") -> None:
-    if "--json" in sys.argv:
+    if "--json" in sys.argv or sys.argv[1:2] == ["call"]:
         print_json({"hub": error.hub if isinstance(error, RefusalError) else None, "error": error.as_json()})
     else:
         warn(f"{usage}herdsman: {error.message}")

@@ -39,6 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = _Commands(parser)
     _add_work(commands)
     _add_sessions(commands)
+    _add_call(commands)
     _add_decisions(commands)
     _add_overview(commands)
     _add_harnesses(commands)
@@ -74,6 +75,12 @@ def _add_sessions(commands: _Commands) -> None:
         command.add_argument("session", metavar="SESSION", help="an ID or an exact name")
     say.add_argument("text", metavar="TEXT")
     compact.add_argument("instructions", nargs="?", default="", metavar="INSTRUCTIONS", help="what to keep")
+
+
+def _add_call(commands: _Commands) -> None:
+    call = commands.add("call", "call.call", "Call a tool as the session in HERDSMAN_TOKEN, and print its JSON.")
+    call.add_argument("tool", metavar="TOOL")
+    call.add_argument("given", nargs="?", default="{}", metavar="JSON", help="its arguments; - reads standard input")
 
 
 def _add_harnesses(commands: _Commands) -> None:

@@ -1,0 +1,28 @@
+"""call: code mode for a shell."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+
+from herdsman.cli.output import print_json
+from herdsman.cli.parser import UsageError
+from herdsman.client.endpoint import Endpoint
+from herdsman.client.exchange import Exchange
+
+_EXAMPLE = """Give one object, such as '{"branch": "fix-login"}'."""
+
+
+def call(arguments: Namespace) -> None:
+    given = _parse(sys.stdin.buffer.read() if arguments.given == "-" else os.fsencode(arguments.given))
+    print_json(Exchange(Endpoint.resolve(token=None, url=None), arguments.tool, given).run())
+
+
+def _parse(raw: bytes) -> dict[str, object]:
+    try:
+        given = json.loads(raw)  # from bytes, it takes a BOM in its stride
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"The arguments are not JSON: {error}. {_EXAMPLE}") from error
+    if not isinstance(given, dict):
+        raise UsageError(f"The arguments are JSON, but no object. {_EXAMPLE}")
+    return given
