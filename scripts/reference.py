@@ -42,6 +42,7 @@ _SESSIONS = [
     ),
     Session(role=Role.LEAD, assigned=True),
     Session(role=Role.AGENT),
+    Session(role=Role.AGENT, agents=("*",)),
 ]
 _GROUPS: dict[str, Callable[[Session], bool]] = {  # the widest first
     "every session": lambda session: True,
@@ -51,6 +52,7 @@ _GROUPS: dict[str, Callable[[Session], bool]] = {  # the widest first
     "Agent": lambda session: session.role is Role.AGENT,
     "attached sessions": lambda session: session.attached,
     "assigned Lead": lambda session: session.assigned,
+    "Agent whose definition lists `agents`": lambda session: bool(session.agents),
 }
 
 
@@ -70,15 +72,24 @@ def _page() -> str:
 
 
 def _section(tool: Tool) -> Iterator[str]:
-    yield from (f"## {tool.name}", tool.description, f"Who: {_holders(tool)}.")
+    yield from (f"## {tool.name}", _description(tool), f"Who: {_holders(tool)}.")
     if arguments := tool.arguments.model_fields:
         cells = (
-            [f"`{name}`", _cell(field.annotation), _default_cell(field), field.description or ""]
+            [
+                f"`{name}`",
+                _cell(field.annotation).removesuffix(" or null"),
+                _default_cell(field),
+                field.description or "",
+            ]
             for name, field in arguments.items()
         )
         yield _table(["Argument", "Type", "Default", "Description"], cells)
     for number, result in enumerate(_results(tool)):
         yield _field_table("Or returns" if number else "Returns", result)
+
+
+def _description(tool: Tool) -> str:
+    return tool.description + (" In code mode it fails with `model_only`." if tool.model_only else "")
 
 
 def _holders(tool: Tool) -> str:
@@ -159,7 +170,7 @@ def _method(tool: Tool) -> str:
     parameters = ["self", "*", *(_parameter(*each) for each in arguments.items())] if arguments else ["self"]
     returns = " | ".join(result.__name__ for result in _results(tool))
     notes = [f"{name}: {field.description}" for name, field in arguments.items() if field.description]
-    paragraphs = [tool.description, "", *notes] if notes else [tool.description]
+    paragraphs = [_description(tool), *([""] if notes else []), *notes]
     docstring = "\n".join(textwrap.fill(each, _DOCSTRING_WIDTH) for each in paragraphs)
     body = textwrap.indent(f'"""{docstring}\n"""' if "\n" in docstring else f'"""{docstring}"""', "    ")
     return f"@ToolMethod\ndef {tool.name}({', '.join(parameters)}) -> {returns}:\n{body}"

@@ -48,6 +48,26 @@ class Sent(results.Sent):
     hub: str
 
 
+class OwnedAgents(results.OwnedAgents):
+    hub: str
+
+
+class AgentHandle(results.AgentHandle):
+    hub: str
+
+
+class OwnedAgent(results.OwnedAgent):
+    hub: str
+
+
+class Asked(results.Asked):
+    hub: str
+
+
+class Handoff(results.Handoff):
+    hub: str
+
+
 class EvidencePage(results.EvidencePage):
     hub: str
 
@@ -158,6 +178,95 @@ class Tools(BaseClient):
     def message_supervisor(self, *, message: str, files: list[str] | None = None) -> Sent:
         """Send your supervisor, which is an agent and not the person, a question or news. It does not wait: any
         answer comes as a message.
+
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def list_agents(self) -> OwnedAgents:
+        """The definitions that you can delegate to, your unfinished Agents, and the last that finished. Never poll
+        this: results come as messages.
+        """
+
+    @ToolMethod
+    def delegate_agent(
+        self, *, definition: str, task: str, label: str | None = None, files: list[str] | None = None
+    ) -> AgentHandle:
+        """Start an Agent on one part of your work, in your own folder. Returns at once; its `result` comes as a
+        message.
+
+        definition: A name from list_agents, such as scout, researcher, implementer or reviewer
+        task: All that the Agent will know: purpose, files, limits, and what to report
+        label: One word to call it by. Default: the definition's name
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def continue_agent(self, *, session: str, task: str, files: list[str] | None = None) -> AgentHandle:
+        """Give an Agent that has ended a new task. It remembers its earlier work, and a new `result` follows.
+
+        session: The finished Agent's session ID, or its label
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def steer_agent(self, *, agent: str, message: str, files: list[str] | None = None) -> Sent:
+        """Add to what an Agent is doing. It reads this between two steps, and does not stop.
+
+        agent: Its label or its session ID
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def interrupt_agent(self, *, agent: str, message: str) -> Sent:
+        """Cancel what an Agent is doing, and tell it what to do instead. Changes that it has made stay.
+
+        agent: Its label or its session ID
+        """
+
+    @ToolMethod
+    def reply_agent(self, *, agent: str, message: str, files: list[str] | None = None) -> Sent:
+        """Answer an Agent's `question`. It does nothing until you have.
+
+        agent: Its label or its session ID
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def stop_agent(self, *, agent: str) -> AgentHandle:
+        """End an Agent and all below it. No result follows, and changes that it has made stay.
+
+        agent: Its label or its session ID
+        """
+
+    @ToolMethod
+    def inspect_agent(self, *, agent: str) -> OwnedAgent:
+        """One of your Agents in full: status, usage, task, open question and result.
+
+        agent: Its label or its session ID
+        """
+
+    @ToolMethod
+    def read_agent_transcript(self, *, agent: str, before: str | None = None, limit: int = 50) -> TranscriptPage:
+        """The newest page of what one of your Agents heard, said and ran.
+
+        agent: Its label or its session ID
+        before: From the last page, for the one above it
+        limit: Entries
+        """
+
+    @ToolMethod
+    def ask_owner(self, *, question: str, files: list[str] | None = None) -> Asked:
+        """Ask your owner something that you cannot go on without. Then end your turn at once: the `reply` wakes you.
+        In code mode it fails with `model_only`.
+
+        question: With the options that you see, and the one that you would take
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def attach_handoff(self, *, files: list[str]) -> Handoff:
+        """Send files with your next result, such as a log or a long report. Each is copied as it is now.
 
         files: Paths in your folder, or evidence refs, to send along
         """

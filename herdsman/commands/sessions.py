@@ -4,16 +4,17 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from herdsman.commands.projects import Here, check_ready_for_work, register_project, require_location
+from herdsman.commands.projects import Here, check_ready_for_work, locate_for, register_project
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import Text, Word
 from herdsman.door.declarations import command
-from herdsman.git.location import Location, locate
+from herdsman.git.location import Location
 from herdsman.harness.choice import Programs
 from herdsman.model.answers import Answer
 from herdsman.model.environment import harmless
 from herdsman.model.messages import Kind
 from herdsman.model.names import check_name
+from herdsman.model.results import SessionRow
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
@@ -27,10 +28,12 @@ from herdsman.sessions.tokens import issue_token
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
+OwnRole = Literal[Role.CHIEF, Role.MANAGER, Role.LEAD]  # an Agent is its owner's to start
+
 
 class Newcomer(Here):
     environment: dict[str, str]
-    role: Literal[Role.CHIEF, Role.MANAGER, Role.LEAD]
+    role: OwnRole
     name: Annotated[str, AfterValidator(check_name)] | None = None
 
 
@@ -57,25 +60,25 @@ class Compact(OnSession):
 
 
 @command()
-async def start(services: Services, arguments: Start) -> Answer:
-    location = await _locate(arguments)
+async def start(services: Services, arguments: Start) -> SessionRow:
+    location = await locate_for(arguments.role, arguments.folder)
     settings = read_rulebook(services.home, location.root if location else None).check()
     if location and arguments.role is Role.MANAGER:
         await check_ready_for_work(location, settings)
     Programs(services.home, settings, arguments.environment).choose(arguments.role, arguments.harness, arguments.model)
 
-    def admit(tx: Tx) -> Answer:
+    def admit(tx: Tx) -> SessionRow:
         session = admit_newcomer(tx, services, arguments, location, harness=arguments.harness, model=arguments.model)
         if arguments.task:
             tell(tx, session, arguments.task)
-        return dict(session_row(tx, session))
+        return session_row(tx, session)
 
     return await services.store.run(admit)
 
 
 @command()
 async def join(services: Services, arguments: Join) -> Answer:
-    location = await _locate(arguments)
+    location = await locate_for(arguments.role, arguments.folder)
 
     def admit(tx: Tx) -> Answer:
         session = admit_newcomer(tx, services, arguments, location, attached=True)
@@ -89,9 +92,7 @@ async def join(services: Services, arguments: Join) -> Answer:
 @command()
 async def say(services: Services, arguments: Say) -> Answer:
     def send(tx: Tx) -> Answer:
-        session = _session(tx, arguments.session)
-        if session.lifecycle is Lifecycle.ENDED:
-            raise ended_error(session, live_sessions(tx))
+        session = unended_session(tx, arguments.session)
         message = tell(tx, session, arguments.text)
         return {"id": message.id, "status": message.state, "receiver": session_row(tx, session)}
 
@@ -99,27 +100,29 @@ async def say(services: Services, arguments: Say) -> Answer:
 
 
 @command()
-async def stop(services: Services, arguments: OnSession) -> Answer:
+async def stop(services: Services, arguments: OnSession) -> SessionRow:
     def halt(tx: Tx) -> Session:
         session = _session(tx, arguments.session)
         if session.assignment:
             lifecycle.pause(tx, session)
+        elif session.owner_id:
+            lifecycle.dismiss(tx, session, "the person stopped it")
         else:
             lifecycle.end(tx, session)
         return session
 
     session = await services.store.run(halt)
     await lifecycle.wait_until_stopped(services.store, session)
-    return await services.store.run(lambda tx: dict(session_row(tx, tx.get_one(Session, session.id))))
+    return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, session.id)))
 
 
 @command()
-async def compact(services: Services, arguments: Compact) -> Answer:
+async def compact(services: Services, arguments: Compact) -> SessionRow:
     request = await services.store.run(
         lambda tx: compaction.request(tx, _session(tx, arguments.session), arguments.instructions)
     )
     await compaction.wait_for(services, request)
-    return await services.store.run(lambda tx: dict(session_row(tx, tx.get_one(Session, request.receiver_id))))
+    return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
 
 
 def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location | None, **more: object) -> Session:
@@ -143,10 +146,11 @@ def tell(tx: Tx, session: Session, text: str) -> Message:
     return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True)
 
 
-async def _locate(who: Newcomer) -> Location | None:
-    if who.role is Role.MANAGER:
-        return await require_location(who.folder)
-    return await locate(who.folder) if who.role is Role.LEAD else None
+def unended_session(tx: Tx, handle: str) -> Session:
+    session = _session(tx, handle)
+    if session.lifecycle is Lifecycle.ENDED:
+        raise ended_error(session, live_sessions(tx))
+    return session
 
 
 def _session(tx: Tx, handle: str) -> Session:

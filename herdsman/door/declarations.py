@@ -15,7 +15,7 @@ from herdsman.model.shapes import Shape
 from herdsman.services import Services
 
 A = TypeVar("A", bound=Shape)
-Result = Mapping[str, object]  # one of model/results.py
+Result = Mapping[str, object]  # any TypedDict. A tool's is in model/results.py
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Tool:
     description: str
     arguments: type[Shape]
     read_only: bool
+    model_only: bool
     run: Callable[[Call, Any], Awaitable[Answer]]
 
     @cached_property
@@ -44,25 +45,32 @@ class Command:
     run: Callable[[Services, Any], Awaitable[Answer]]
 
 
-def tool(*, read_only: bool = False) -> Callable[[Callable[[Call, A], Awaitable[Result]]], Tool]:
+def tool(
+    *, read_only: bool = False, model_only: bool = False
+) -> Callable[[Callable[[Call, A], Awaitable[Result]]], Tool]:
     """The function's docstring is what a model reads."""
 
     def declare(use_case: Callable[[Call, A], Awaitable[Result]]) -> Tool:
         description = " ".join((inspect.getdoc(use_case) or "").split())
-        run = cast("Callable[[Call, A], Awaitable[Answer]]", use_case)  # to the door, every result is plain JSON
-        return Tool(use_case.__name__, description, get_type_hints(use_case)["arguments"], read_only, run)
+        arguments = get_type_hints(use_case)["arguments"]
+        return Tool(use_case.__name__, description, arguments, read_only, model_only, _as_json(use_case))
 
     return declare
 
 
 def command(
     *, name: str | None = None, action: str | None = None
-) -> Callable[[Callable[[Services, A], Awaitable[Answer]]], Command]:
-    def declare(use_case: Callable[[Services, A], Awaitable[Answer]]) -> Command:
+) -> Callable[[Callable[[Services, A], Awaitable[Result]]], Command]:
+    def declare(use_case: Callable[[Services, A], Awaitable[Result]]) -> Command:
         route = name or use_case.__name__
-        return Command(route, action or route, get_type_hints(use_case)["arguments"], use_case)
+        return Command(route, action or route, get_type_hints(use_case)["arguments"], _as_json(use_case))
 
     return declare
+
+
+def _as_json(use_case: Callable[..., Awaitable[Result]]) -> Callable[..., Awaitable[Answer]]:
+    """To the door, every result is a plain object."""
+    return cast("Callable[..., Awaitable[Answer]]", use_case)
 
 
 class _Terse(GenerateJsonSchema):

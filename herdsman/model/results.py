@@ -26,7 +26,7 @@ class Usage(TypedDict):
 
 
 class SessionRow(TypedDict):
-    """A session. `reason` says why it is blocked, paused or silent, and `tool` what it runs."""
+    """A session. `reason` says why it is blocked, paused or silent, `tool` what it runs, and `agent` is its label."""
 
     session: str
     name: str
@@ -38,6 +38,8 @@ class SessionRow(TypedDict):
     project: str | None
     branch: str | None
     owner: str | None
+    agent: str | None
+    definition: str | None
     note: str | None
     pid: int | None
     attached: bool
@@ -86,9 +88,24 @@ class InboxMessage(_From):
     outcome: NotRequired[str]
     branch: NotRequired[str]
     head: NotRequired[str]
+    agent: NotRequired[str]
     ref: NotRequired[str]
     evidence: NotRequired[str]
     redelivered: NotRequired[Literal["true"]]
+
+
+class AgentHandle(TypedDict):
+    """An Agent's label, and its session's ID."""
+
+    agent: str
+    session: str
+
+
+class DefinitionRow(TypedDict):
+    """What an Agent can be made from."""
+
+    name: str
+    description: str
 
 
 class WorkState(TypedDict):
@@ -141,6 +158,28 @@ class TranscriptPage(TypedDict):
 class Sent(TypedDict):
     id: str
     status: Annotated[str, MessageState]
+    hint: NotRequired[str]
+
+
+class OwnedAgents(TypedDict):
+    agents: list[SessionRow]
+    finished: list[AgentHandle]
+    definitions: list[DefinitionRow]
+
+
+class OwnedAgent(SessionRow):
+    task: str
+    question: str | None
+    result: str | None
+
+
+class Asked(TypedDict):
+    status: Literal["asked"]
+    hint: str
+
+
+class Handoff(TypedDict):
+    evidence: list[str]
 
 
 class EvidencePage(TypedDict):

@@ -29,6 +29,20 @@ def test_a_method_gives_what_the_tool_gives_and_only_a_wait_takes_messages(herd,
     assert InboxMessage.__required_keys__ <= result.keys() <= get_type_hints(InboxMessage).keys()
 
 
+def test_a_script_owns_agents_and_an_agents_script_cannot_ask(herd, owner, repo):
+    lead = Client(token=owner.token)
+    agent = herd.launch_of(lead.delegate_agent(definition="scout", task="Look.")["session"])
+    agent.receive("task")
+    as_the_agent = Client(token=agent.token, url=agent.url)
+    with refused("model_only"):
+        as_the_agent.ask_owner(question="From a script?")
+    evidence = as_the_agent.attach_handoff(files=["README.md"])["evidence"]
+    agent.finish("Found it.")
+    (result,) = lead.wait_for_messages()["inbox"]
+    assert (result["agent"], result["text"], result["evidence"].split()) == ("scout", "Found it.", evidence)
+    assert result.keys() <= get_type_hints(InboxMessage).keys()
+
+
 def test_a_refusal_is_an_exception_with_its_code_and_message(herd, manager, client):
     with pytest.raises(HerdsmanError) as caught:
         client.stop_lead(branch="absent")

@@ -49,9 +49,17 @@ def test_all_is_merged_once_a_conflict_and_a_failed_check_are_mended(herd, fan_o
 
 
 def test_every_way_in_which_work_can_end_is_in_the_summary(herd, fan_out):
-    script, approved, denied, blocked, failed, empty, stopped = fan_out(
-        "approved", "denied", "blocked", "failed", "empty", "stopped"
-    )
+    endings = {
+        "approved": "merged",
+        "denied": "denied",
+        "blocked": "blocked",
+        "failed": "failed",
+        "empty": "not merged",
+        "stopped": "stopped",
+        "taken": "ended",
+    }
+    script, approved, denied, blocked, failed, empty, stopped, _ = fan_out(*endings)
+    herd.ask("takeover", branch="taken", folder=str(herd.repo.path))
     herd.ask("stop", session=stopped.id)
     blocked.finish("BLOCKED: I need a password.")
     failed.fail("Authentication required", code=-32000)
@@ -62,9 +70,6 @@ def test_every_way_in_which_work_can_end_is_in_the_summary(herd, fan_out):
         request = next(line for line in script.stderr if "herdsman approve" in line).split()[-1]
         herd.ask(decision, id=request)
 
-    endings = {"approved": "merged", "empty": "not merged"} | {
-        each: each for each in ("denied", "blocked", "failed", "stopped")
-    }
     assert summary_of(script) == (1, endings)
 
 
