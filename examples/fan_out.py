@@ -99,6 +99,8 @@ def main() -> int:
     except HerdsmanError as error:
         print(error.message, file=sys.stderr)
         return 1
+    except KeyboardInterrupt:  # the Leads work on, and their results wait for the next Manager
+        return 130
 
 
 if __name__ == "__main__":

@@ -41,6 +41,9 @@ class Exchange:
                 return _result_in(_read_reply(link.getresponse()))
             except (OSError, http.client.HTTPException, ValueError) as error:
                 raise HubGoneError from error
+            except (KeyError, TypeError) as error:
+                message = f"What answers on port {link.port} is no hub. `herdsman hub status` prints the hub's URL."
+                raise HerdsmanError(Code.UNAVAILABLE, message) from error
             finally:
                 with self._lock:
                     self._socket = None
@@ -75,11 +78,13 @@ def _read_reply(response: http.client.HTTPResponse) -> Answer:
 
 
 def _result_in(reply: Answer) -> Answer:
-    if "jsonrpc" in reply and (error := reply.get("error")):
+    if "jsonrpc" not in reply:  # the gate turned it away
+        raise RefusalError(reply)
+    if error := reply.get("error"):
         if error["code"] in _BAD_REQUEST:
             raise HerdsmanError(Code.INVALID_ARGUMENT, f"The hub could not read the call: {error['message']}")
         raise HubGoneError
-    answer: Answer = reply["result"]["structuredContent"] if "jsonrpc" in reply else reply  # the gate's refusal is bare
+    answer: Answer = reply["result"]["structuredContent"]
     if "error" in answer:
         raise RefusalError(answer)
     return answer

@@ -48,6 +48,12 @@ def test_a_call_whose_answer_breaks_off_is_not_sent_again(server):
     assert len(server.requests) == 1
 
 
+def test_another_program_on_the_port_is_not_taken_for_the_hub(server):
+    server.events = [{"greeting": "Hello."}]
+    with refused("unavailable", "is no hub"):
+        Client(token="secret", url=server.url).call("any")
+
+
 def test_a_proxy_in_the_environment_gets_nothing(manager, repo, server):
     os.environ.update(dict.fromkeys(["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"], server.url))
     Client(token=manager.token).list_staff()
