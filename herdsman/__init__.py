@@ -3,12 +3,10 @@
 The public interface is the `herdsman` command, the tools and the names in `__all__`. The rest is internal.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 __version__ = "0.1.0"
 __all__ = ["AsyncClient", "Client", "Code", "HerdsmanError", "__version__"]
 
+TYPE_CHECKING = False  # type checkers take it as true. Importing it from `typing` would cost more than all the rest
 if TYPE_CHECKING:
     from herdsman.client.asynchronous import AsyncClient
     from herdsman.client.blocking import Client
@@ -22,6 +20,8 @@ else:  # on use: every command imports this file, and must start at once
     }
 
     def __getattr__(name: str) -> object:
+        from importlib import import_module
+
         if name not in _MODULES:
             raise AttributeError(f"module 'herdsman' has no attribute '{name}'")
         return getattr(import_module(_MODULES[name]), name)

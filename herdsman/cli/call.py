@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from argparse import Namespace
+from typing import NoReturn
 
 from herdsman.cli.output import print_json
 from herdsman.cli.parser import UsageError
@@ -14,15 +15,23 @@ _EXAMPLE = """Give one object, such as '{"branch": "fix-login"}'."""
 
 
 def call(arguments: Namespace) -> None:
-    given = _parse(sys.stdin.buffer.read() if arguments.given == "-" else os.fsencode(arguments.given))
+    given = _parse(_standard_input() if arguments.given == "-" else os.fsencode(arguments.given))
     print_json(Exchange(Endpoint.resolve(token=None, url=None), arguments.tool, given).run())
+
+
+def _standard_input() -> bytes:
+    return sys.stdin.buffer.read() if sys.stdin else b""
 
 
 def _parse(raw: bytes) -> dict[str, object]:
     try:
-        given = json.loads(raw)  # from bytes, it takes a BOM in its stride
+        given = json.loads(raw, parse_constant=_refuse)  # from bytes, it takes a BOM in its stride
     except (ValueError, RecursionError) as error:
         raise UsageError(f"The arguments are not JSON: {error}. {_EXAMPLE}") from error
     if not isinstance(given, dict):
         raise UsageError(f"The arguments are JSON, but no object. {_EXAMPLE}")
     return given
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"it has no {constant}")

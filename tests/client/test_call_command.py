@@ -36,7 +36,9 @@ def test_a_dash_reads_the_arguments_from_standard_input(herd, manager):
     assert manager.receive("message")["text"] == "Grüße 🐑"
 
 
-@pytest.mark.parametrize("words", [[], ["any", "{"], ["any", "[]"], ["any", "-"], ["any", "{}", "more"]])
+@pytest.mark.parametrize(
+    "words", [[], ["any", "{"], ["any", "[]"], ["any", '{"a": NaN}'], ["any", "-"], ["any", "{}", "more"]]
+)
 def test_wrong_usage_is_json_too_and_starts_no_hub(cold_herd, words):
     wrong = cold_herd.shell("call", *words, env={"HERDSMAN_TOKEN": "any"})
     assert (*status_and_code(wrong), wrong.stderr) == (2, "invalid_argument", "")

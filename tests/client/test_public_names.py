@@ -53,11 +53,11 @@ def test_mypy_knows_each_clients_arguments_and_results(tmp_path, pytestconfig):
     assert checked.returncode == 0, checked.stdout + checked.stderr
 
 
-def test_the_package_imports_no_client_and_the_blocking_one_no_library_and_no_asyncio():
+def test_the_package_imports_nothing_and_the_blocking_client_no_library_and_no_asyncio():
     def imported_by(statement):
         script = f"import sys; before = set(sys.modules); {statement}; print(*set(sys.modules) - before)"
         return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
 
-    assert {name for name in imported_by("import herdsman") if name.startswith("herdsman")} == {"herdsman"}
+    assert imported_by("import herdsman") == {"herdsman"}
     packages = {name.partition(".")[0] for name in imported_by("from herdsman import Client; import herdsman.cli.call")}
     assert packages - (sys.stdlib_module_names - {"asyncio"}) == {"herdsman"}
