@@ -15,7 +15,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from typing import Any
 
-from herdsman.client.connection import HubGoneError, running_hub
+from herdsman.client.connection import HubGoneError, open_link, running_hub
 from herdsman.client.startup import connect, ensure_hub
 from herdsman.home import Home
 from herdsman.model.environment import TOKEN
@@ -29,6 +29,7 @@ _INTERNAL_ERROR = -32603
 _VERSION_KEY = "io.modelcontextprotocol/protocolVersion"  # where clients since 2026 put it, having no handshake
 _LAST_ANSWERS_SECONDS = 2
 _LOOK_AGAIN_SECONDS = 1
+_BROKEN_LINK = (HerdsmanError, OSError, http.client.HTTPException, ValueError)
 
 
 def serve_stdio(home: Home, newcomer: Mapping[str, object]) -> None:
@@ -77,7 +78,7 @@ class _Bridge:
                 if "method" not in reply:
                     return
             raise HubGoneError
-        except (HerdsmanError, OSError, http.client.HTTPException, ValueError) as error:
+        except _BROKEN_LINK as error:
             if key in self._open:
                 cause = error if isinstance(error, HerdsmanError) else HubGoneError()
                 self._write(_failure(request["id"], _INTERNAL_ERROR, cause.message))
@@ -96,7 +97,7 @@ class _Bridge:
     def _relay_notifications(self, listening: threading.Event) -> None:
         headers = {"Authorization": f"Bearer {self._token}", "Accept": "text/event-stream"}
         while True:
-            with suppress(OSError, http.client.HTTPException), closing(self._connect_once_it_runs()) as link:
+            with suppress(*_BROKEN_LINK), closing(self._connect_once_it_runs()) as link:
                 link.request("GET", "/mcp", headers=headers)
                 if (response := link.getresponse()).status == http.HTTPStatus.UNAUTHORIZED:
                     return
@@ -126,21 +127,16 @@ class _Bridge:
 
     def _connect(self) -> http.client.HTTPConnection:
         address = (self._home.is_held() and self._home.read_address()) or ensure_hub(self._home)
-        link = http.client.HTTPConnection("127.0.0.1", address.port)
         try:
-            link.connect()
+            return open_link(address.port)
         except ConnectionRefusedError:  # it is starting or stopping
-            link = http.client.HTTPConnection("127.0.0.1", ensure_hub(self._home).port)
-            link.connect()
-        return link
+            return open_link(ensure_hub(self._home).port)
 
     def _connect_once_it_runs(self) -> http.client.HTTPConnection:
         """Merely to listen is no reason to start a hub, which would resume work that the person has stopped."""
         while not (running_hub(self._home) and (address := self._home.read_address())):
             time.sleep(_LOOK_AGAIN_SECONDS)
-        link = http.client.HTTPConnection("127.0.0.1", address.port)
-        link.connect()
-        return link
+        return open_link(address.port)
 
     def _headers(self, request: Message) -> dict[str, str]:
         params = _params(request)

@@ -80,8 +80,8 @@ async def test_the_store_itself_allows_one_manager_and_only_legal_moves(store):
 
     await store.run(move, Lifecycle.ENDED)
     assert (await store.run(add_manager, project, "second")).id == "s2"
-    with pytest.raises(AssertionError, match="cannot move from ended to live"):
-        await store.run(move, Lifecycle.LIVE)
+    with pytest.raises(AssertionError, match="cannot move from ended to paused"):
+        await store.run(move, Lifecycle.PAUSED)
 
 
 @pytest.mark.parametrize("handle", ["1", "s1", "p01", "p1 ", "p" + "9" * 30])
