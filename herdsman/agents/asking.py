@@ -8,9 +8,9 @@ from sqlalchemy import select
 from herdsman.door.arguments import Files, Text
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.answers import Answer
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.results import Asked
 from herdsman.model.shapes import Shape
 from herdsman.model.states import TurnEnding
 from herdsman.services import Services
@@ -29,11 +29,11 @@ class AskOwner(Shape):
 
 
 @tool(model_only=True)
-async def ask_owner(call: Call, arguments: AskOwner) -> Answer:
+async def ask_owner(call: Call, arguments: AskOwner) -> Asked:
     """Ask your owner something that you cannot go on without. Then end your turn at once: the `reply` wakes you."""
     files = await call.read_files(arguments.files)
 
-    def ask(tx: Tx) -> Answer:
+    def ask(tx: Tx) -> Asked:
         agent = call.authorize(tx)
         if agent.question_id:
             raise HerdsmanError(Code.CONFLICT, "You have a question open already. Wait for its reply.")

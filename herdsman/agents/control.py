@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from herdsman.agents.lookup import OnAgent, authorized_agent, unfinished_agent
+from herdsman.agents.lookup import OnAgent, agent_handle, authorized_agent, unfinished_agent
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import Files, Text
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
+from herdsman.model.results import AgentHandle, Sent
 from herdsman.model.states import TurnEnding
 from herdsman.sessions import lifecycle, questions
 from herdsman.sessions.lookup import open_turn
@@ -27,11 +27,11 @@ class TellAgent(InterruptAgent):
 
 
 @tool()
-async def steer_agent(call: Call, arguments: TellAgent) -> Answer:
+async def steer_agent(call: Call, arguments: TellAgent) -> Sent:
     """Add to what an Agent is doing. It reads this between two steps, and does not stop."""
     files = await call.read_files(arguments.files)
 
-    def steer(tx: Tx) -> Answer:
+    def steer(tx: Tx) -> Sent:
         agent = unfinished_agent(tx, call, arguments.agent)
         sent = _tell(tx, call, agent, Kind.INSTRUCTION, arguments.message, call.keep_files(tx, files))
         if agent.question_id:
@@ -42,10 +42,10 @@ async def steer_agent(call: Call, arguments: TellAgent) -> Answer:
 
 
 @tool()
-async def interrupt_agent(call: Call, arguments: InterruptAgent) -> Answer:
+async def interrupt_agent(call: Call, arguments: InterruptAgent) -> Sent:
     """Cancel what an Agent is doing, and tell it what to do instead. Changes that it has made stay."""
 
-    def interrupt(tx: Tx) -> Answer:
+    def interrupt(tx: Tx) -> Sent:
         agent = unfinished_agent(tx, call, arguments.agent)
         questions.close(tx, agent)
         if open_turn(tx, agent):
@@ -56,11 +56,11 @@ async def interrupt_agent(call: Call, arguments: InterruptAgent) -> Answer:
 
 
 @tool()
-async def reply_agent(call: Call, arguments: TellAgent) -> Answer:
+async def reply_agent(call: Call, arguments: TellAgent) -> Sent:
     """Answer an Agent's `question`. It does nothing until you have."""
     files = await call.read_files(arguments.files)
 
-    def reply(tx: Tx) -> Answer:
+    def reply(tx: Tx) -> Sent:
         agent = unfinished_agent(tx, call, arguments.agent)
         if not agent.question_id:
             raise HerdsmanError(Code.CONFLICT, f"{agent.label} has no open question. To reach it, call steer_agent.")
@@ -71,7 +71,7 @@ async def reply_agent(call: Call, arguments: TellAgent) -> Answer:
 
 
 @tool()
-async def stop_agent(call: Call, arguments: OnAgent) -> Answer:
+async def stop_agent(call: Call, arguments: OnAgent) -> AgentHandle:
     """End an Agent and all below it. No result follows, and changes that it has made stay."""
 
     def stop(tx: Tx) -> Session:
@@ -84,10 +84,10 @@ async def stop_agent(call: Call, arguments: OnAgent) -> Answer:
 
     agent = await call.transact(stop)
     await lifecycle.wait_until_stopped(call.services.store, agent)
-    return {"agent": agent.label, "session": agent.id}
+    return agent_handle(agent)
 
 
-def _tell(tx: Tx, call: Call, agent: Session, kind: Kind, text: str, refs: Sequence[str] = ()) -> Answer:
+def _tell(tx: Tx, call: Call, agent: Session, kind: Kind, text: str, refs: Sequence[str] = ()) -> Sent:
     handle = handle_of(agent) if kind is Kind.REPLY else {}
     sent = mailbox.send(tx, agent, kind, text, sender=call.caller, gives_work=True, attributes=handle, evidence=refs)
     return {"id": sent.id, "status": sent.state}

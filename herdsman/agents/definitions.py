@@ -14,7 +14,8 @@ from herdsman.settings.definitions import Definitions, read_definitions
 async def definitions_for(call: Call) -> Definitions:
     services, project = call.services, call.caller.project
     user_home = Path(services.environments.of(call.caller).get("HOME") or Path.home())
-    return await anyio.to_thread.run_sync(read_definitions, services.home, project and project.root, user_home)
+    root = project.root if project else None
+    return await anyio.to_thread.run_sync(read_definitions, services.home, root, user_home)
 
 
 def program_for(call: Call, definition: Definition) -> Program:

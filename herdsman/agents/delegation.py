@@ -5,15 +5,15 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from herdsman.agents.definitions import definitions_for, program_for
-from herdsman.agents.lookup import authorized_agent
+from herdsman.agents.lookup import agent_handle, authorized_agent
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import Files, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.names import check_name, first_free, name_from
+from herdsman.model.results import AgentHandle
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
@@ -41,13 +41,13 @@ class ContinueAgent(Shape):
 
 
 @tool()
-async def delegate_agent(call: Call, arguments: DelegateAgent) -> Answer:
+async def delegate_agent(call: Call, arguments: DelegateAgent) -> AgentHandle:
     """Start an Agent on one part of your work, in your own folder. Returns at once; its `result` comes as a message."""
     definition = (await definitions_for(call)).find(arguments.definition)
     program, limits = program_for(call, definition), call.rulebook.settings.limits
     files = await call.read_files(arguments.files)
 
-    def admit(tx: Tx) -> Answer:
+    def admit(tx: Tx) -> AgentHandle:
         owner = call.authorize(tx, definition)
         label = _make_room(tx, owner, limits, arguments.label or name_from(definition.name))
         agent = Session(
@@ -69,12 +69,12 @@ async def delegate_agent(call: Call, arguments: DelegateAgent) -> Answer:
 
 
 @tool()
-async def continue_agent(call: Call, arguments: ContinueAgent) -> Answer:
+async def continue_agent(call: Call, arguments: ContinueAgent) -> AgentHandle:
     """Give an Agent that has ended a new task. It remembers its earlier work, and a new `result` follows."""
     definitions, limits = await definitions_for(call), call.rulebook.settings.limits
     files = await call.read_files(arguments.files)
 
-    def readmit(tx: Tx) -> Answer:
+    def readmit(tx: Tx) -> AgentHandle:
         agent = authorized_agent(tx, call, arguments.session)
         assert agent.definition, "the policy lets only an Agent through"
         if agent.lifecycle is not Lifecycle.ENDED:
@@ -101,6 +101,6 @@ def _make_room(tx: Tx, owner: Session, limits: Limits, label: str) -> str:
     return first_free(label, taken.__contains__)
 
 
-def _give_task(tx: Tx, call: Call, agent: Session, task: str, files: dict[str, bytes | None]) -> Answer:
+def _give_task(tx: Tx, call: Call, agent: Session, task: str, files: dict[str, bytes | None]) -> AgentHandle:
     mailbox.send(tx, agent, Kind.TASK, task, sender=call.caller, gives_work=True, evidence=call.keep_files(tx, files))
-    return {"agent": agent.label, "session": agent.id}
+    return agent_handle(agent)

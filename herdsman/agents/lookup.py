@@ -6,6 +6,7 @@ from sqlalchemy import select
 from herdsman.door.arguments import Word
 from herdsman.door.call import Call
 from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.results import AgentHandle
 from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
 from herdsman.sessions.lookup import find_session
@@ -36,6 +37,11 @@ def unfinished_agent(tx: Tx, call: Call, handle: str) -> Session:
         advice = f"To give it more to do, call continue_agent with the session {agent.id}."
         raise HerdsmanError(Code.OFFLINE, f"{agent.label} has ended. {advice} {_at_work(tx, call)}")
     return agent
+
+
+def agent_handle(agent: Session) -> AgentHandle:
+    assert agent.label
+    return {"agent": agent.label, "session": agent.id}
 
 
 def _at_work(tx: Tx, call: Call) -> str:

@@ -39,6 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = _Commands(parser)
     _add_work(commands)
     _add_sessions(commands)
+    _add_call(commands)
     _add_decisions(commands)
     _add_overview(commands)
     _add_harnesses(commands)
@@ -79,6 +80,12 @@ def _add_sessions(commands: _Commands) -> None:
     role.add_argument("role", choices=_ROLES)
     takeover = commands.add("takeover", "sessions.takeover", "Make an assigned Lead your own, with its worktree.")
     takeover.add_argument("branch", metavar="BRANCH", help="of this project")
+
+
+def _add_call(commands: _Commands) -> None:
+    call = commands.add("call", "call.call", "Call a tool as the session in HERDSMAN_TOKEN, and print its JSON.")
+    call.add_argument("tool", metavar="TOOL")
+    call.add_argument("given", nargs="?", default="{}", metavar="JSON", help="its arguments; - reads standard input")
 
 
 def _add_harnesses(commands: _Commands) -> None:

@@ -6,9 +6,9 @@ from herdsman.commands.projects import Here, locate_for, register_project, requi
 from herdsman.commands.sessions import OnSession, OwnRole, unended_session
 from herdsman.door.arguments import OnBranch
 from herdsman.door.declarations import command
-from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import StatusOutcome
+from herdsman.model.results import SessionRow
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
@@ -28,12 +28,12 @@ class Takeover(Here, OnBranch):
 
 
 @command()
-async def role(services: Services, arguments: ChangeRole) -> Answer:
+async def role(services: Services, arguments: ChangeRole) -> SessionRow:
     found = await services.store.run(_persons_own, arguments.session)
     location = await locate_for(arguments.role, found.folder)
     settings = read_rulebook(services.home, location.root if location else None).settings_or_defaults
 
-    def change(tx: Tx) -> Answer:
+    def change(tx: Tx) -> SessionRow:
         lifecycle.end_departed(tx)  # one may hold the seat
         session = _persons_own(tx, found.id)
         if session.role is not arguments.role:
@@ -44,11 +44,11 @@ async def role(services: Services, arguments: ChangeRole) -> Answer:
 
 
 @command()
-async def takeover(services: Services, arguments: Takeover) -> Answer:
+async def takeover(services: Services, arguments: Takeover) -> SessionRow:
     location = await require_location(arguments.folder)
     settings = read_rulebook(services.home, location.root).settings_or_defaults
 
-    def take(tx: Tx) -> Answer:
+    def take(tx: Tx) -> SessionRow:
         assignment = find_assignment(tx, register_project(tx, location), arguments.branch)
         lead = require_under_way(assignment)
         news = f"The person has taken over {assignment.branch}, with its Lead and its worktree."

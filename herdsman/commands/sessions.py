@@ -14,6 +14,7 @@ from herdsman.model.answers import Answer
 from herdsman.model.environment import harmless
 from herdsman.model.messages import Kind
 from herdsman.model.names import check_name
+from herdsman.model.results import SessionRow
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
@@ -59,14 +60,14 @@ class Compact(OnSession):
 
 
 @command()
-async def start(services: Services, arguments: Start) -> Answer:
+async def start(services: Services, arguments: Start) -> SessionRow:
     location = await locate_for(arguments.role, arguments.folder)
     settings = read_rulebook(services.home, location.root if location else None).check()
     if location and arguments.role is Role.MANAGER:
         await check_ready_for_work(location, settings)
     Programs(services.home, settings, arguments.environment).choose(arguments.role, arguments.harness, arguments.model)
 
-    def admit(tx: Tx) -> Answer:
+    def admit(tx: Tx) -> SessionRow:
         session = admit_newcomer(tx, services, arguments, location, harness=arguments.harness, model=arguments.model)
         if arguments.task:
             tell(tx, session, arguments.task)
@@ -99,7 +100,7 @@ async def say(services: Services, arguments: Say) -> Answer:
 
 
 @command()
-async def stop(services: Services, arguments: OnSession) -> Answer:
+async def stop(services: Services, arguments: OnSession) -> SessionRow:
     def halt(tx: Tx) -> Session:
         session = _session(tx, arguments.session)
         if session.assignment:
@@ -116,7 +117,7 @@ async def stop(services: Services, arguments: OnSession) -> Answer:
 
 
 @command()
-async def compact(services: Services, arguments: Compact) -> Answer:
+async def compact(services: Services, arguments: Compact) -> SessionRow:
     request = await services.store.run(
         lambda tx: compaction.request(tx, _session(tx, arguments.session), arguments.instructions)
     )

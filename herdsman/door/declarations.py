@@ -1,10 +1,10 @@
 """Declares a tool or a command, once, on its use case."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, cast, get_type_hints
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
@@ -15,6 +15,7 @@ from herdsman.model.shapes import Shape
 from herdsman.services import Services
 
 A = TypeVar("A", bound=Shape)
+Result = Mapping[str, object]  # any TypedDict. A tool's is in model/results.py
 
 
 @dataclass(frozen=True)
@@ -46,25 +47,30 @@ class Command:
 
 def tool(
     *, read_only: bool = False, model_only: bool = False
-) -> Callable[[Callable[[Call, A], Awaitable[Answer]]], Tool]:
+) -> Callable[[Callable[[Call, A], Awaitable[Result]]], Tool]:
     """The function's docstring is what a model reads."""
 
-    def declare(use_case: Callable[[Call, A], Awaitable[Answer]]) -> Tool:
+    def declare(use_case: Callable[[Call, A], Awaitable[Result]]) -> Tool:
         description = " ".join((inspect.getdoc(use_case) or "").split())
         arguments = get_type_hints(use_case)["arguments"]
-        return Tool(use_case.__name__, description, arguments, read_only, model_only, use_case)
+        return Tool(use_case.__name__, description, arguments, read_only, model_only, _as_json(use_case))
 
     return declare
 
 
 def command(
     *, name: str | None = None, action: str | None = None
-) -> Callable[[Callable[[Services, A], Awaitable[Answer]]], Command]:
-    def declare(use_case: Callable[[Services, A], Awaitable[Answer]]) -> Command:
+) -> Callable[[Callable[[Services, A], Awaitable[Result]]], Command]:
+    def declare(use_case: Callable[[Services, A], Awaitable[Result]]) -> Command:
         route = name or use_case.__name__
-        return Command(route, action or route, get_type_hints(use_case)["arguments"], use_case)
+        return Command(route, action or route, get_type_hints(use_case)["arguments"], _as_json(use_case))
 
     return declare
+
+
+def _as_json(use_case: Callable[..., Awaitable[Result]]) -> Callable[..., Awaitable[Answer]]:
+    """To the door, every result is a plain object."""
+    return cast("Callable[..., Awaitable[Answer]]", use_case)
 
 
 class _Terse(GenerateJsonSchema):

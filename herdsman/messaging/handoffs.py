@@ -5,7 +5,7 @@ from pydantic import Field
 from herdsman.door.arguments import Paths
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.answers import Answer
+from herdsman.model.results import Handoff
 from herdsman.model.shapes import Shape
 from herdsman.store.transaction import Tx
 
@@ -15,11 +15,11 @@ class AttachHandoff(Shape):
 
 
 @tool()
-async def attach_handoff(call: Call, arguments: AttachHandoff) -> Answer:
+async def attach_handoff(call: Call, arguments: AttachHandoff) -> Handoff:
     """Send files with your next result, such as a log or a long report. Each is copied as it is now."""
     files = await call.read_files(arguments.files)
 
-    def attach(tx: Tx) -> Answer:
+    def attach(tx: Tx) -> Handoff:
         caller = call.authorize(tx)
         refs = call.keep_files(tx, files)
         caller.handoff = list(dict.fromkeys([*caller.handoff, *refs]))

@@ -1,0 +1,287 @@
+"""The clients' methods.
+
+Written by `make reference` from the tools' declarations. Edit those, and not this file.
+"""
+
+# mypy: disable-error-code="empty-body"
+from herdsman.client.base import BaseClient, ToolMethod
+from herdsman.model import results
+
+
+class DelegatedWork(results.DelegatedWork):
+    hub: str
+
+
+class ResumedWork(results.ResumedWork):
+    hub: str
+
+
+class WorkState(results.WorkState):
+    hub: str
+
+
+class MergeRequest(results.MergeRequest):
+    hub: str
+
+
+class RemovalRequest(results.RemovalRequest):
+    hub: str
+
+
+class Staff(results.Staff):
+    hub: str
+
+
+class StaffMember(results.StaffMember):
+    hub: str
+
+
+class WorkWithoutLead(results.WorkWithoutLead):
+    hub: str
+
+
+class TranscriptPage(results.TranscriptPage):
+    hub: str
+
+
+class Sent(results.Sent):
+    hub: str
+
+
+class OwnedAgents(results.OwnedAgents):
+    hub: str
+
+
+class AgentHandle(results.AgentHandle):
+    hub: str
+
+
+class OwnedAgent(results.OwnedAgent):
+    hub: str
+
+
+class Asked(results.Asked):
+    hub: str
+
+
+class Handoff(results.Handoff):
+    hub: str
+
+
+class EvidencePage(results.EvidencePage):
+    hub: str
+
+
+class Received(results.Received):
+    hub: str
+
+
+class Tools(BaseClient):
+    @ToolMethod
+    def delegate_work(
+        self,
+        *,
+        task: str,
+        branch: str | None = None,
+        base: str | None = None,
+        harness: str | None = None,
+        model: str | None = None,
+        files: list[str] | None = None,
+    ) -> DelegatedWork:
+        """Start a Lead on a task, in its own branch and worktree. Returns at once; its `result` comes as a message.
+        `waiting` means that it starts by itself when a slot is free.
+
+        task: All that the Lead will know: purpose, files, limits, and how to test it
+        branch: Default: named after the task
+        base: Where a new branch starts. Default: the target branch
+        harness: Leave it out, unless the person named one
+        model: Leave it out, unless the person named one
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def resume_work(
+        self,
+        *,
+        branch: str,
+        instruction: str,
+        harness: str | None = None,
+        model: str | None = None,
+        files: list[str] | None = None,
+    ) -> ResumedWork:
+        """Give a branch's Lead more to do, and restart it if it is paused. A new `result` follows.
+
+        instruction: What to do now. The Lead keeps its task and its conversation
+        harness: Leave it out, unless the person named one
+        model: Leave it out, unless the person named one
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def stop_lead(self, *, branch: str) -> WorkState:
+        """End the processes of a branch's Lead. Its worktree and messages stay, for resume_work."""
+
+    @ToolMethod
+    def cancel_work(self, *, branch: str) -> WorkState:
+        """Call off work that is still `waiting`."""
+
+    @ToolMethod
+    def integrate_branch(self, *, branch: str, expected_head: str) -> MergeRequest:
+        """Queue a reviewed branch to be checked and merged into the target. The person may have to approve. The
+        outcome comes as an `integration` message.
+
+        expected_head: The commit that you reviewed
+        """
+
+    @ToolMethod
+    def remove_worktree(self, *, branch: str) -> RemovalRequest:
+        """Ask to remove a branch's worktree and end its Lead. The branch stays. The person confirms, and the outcome
+        comes as a `removal` message.
+        """
+
+    @ToolMethod
+    def list_staff(self) -> Staff:
+        """Your direct reports, and for a Manager the project's work. Never poll this: results come as messages."""
+
+    @ToolMethod
+    def inspect_staff(self, *, branch: str | None = None, session: str | None = None) -> StaffMember | WorkWithoutLead:
+        """One direct report in full: status, assignment, usage, last result and undelivered messages.
+
+        branch: Give this or `session`
+        session: An ID or an exact name
+        """
+
+    @ToolMethod
+    def read_staff_transcript(
+        self, *, branch: str | None = None, session: str | None = None, before: str | None = None, limit: int = 50
+    ) -> TranscriptPage:
+        """The newest page of what a direct report heard, said and ran.
+
+        branch: Give this or `session`
+        session: An ID or an exact name
+        before: From the last page, for the one above it
+        limit: Entries
+        """
+
+    @ToolMethod
+    def message_staff(
+        self, *, branch: str | None = None, session: str | None = None, message: str, files: list[str] | None = None
+    ) -> Sent:
+        """Write to a direct report. That wakes an idle one; a paused one reads it when it is resumed.
+
+        branch: Give this or `session`
+        session: An ID or an exact name
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def message_supervisor(self, *, message: str, files: list[str] | None = None) -> Sent:
+        """Send your supervisor, which is an agent and not the person, a question or news. It does not wait: any
+        answer comes as a message.
+
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def list_agents(self) -> OwnedAgents:
+        """The definitions that you can delegate to, your unfinished Agents, and the last that finished. Never poll
+        this: results come as messages.
+        """
+
+    @ToolMethod
+    def delegate_agent(
+        self, *, definition: str, task: str, label: str | None = None, files: list[str] | None = None
+    ) -> AgentHandle:
+        """Start an Agent on one part of your work, in your own folder. Returns at once; its `result` comes as a
+        message.
+
+        definition: A name from list_agents, such as scout, researcher, implementer or reviewer
+        task: All that the Agent will know: purpose, files, limits, and what to report
+        label: One word to call it by. Default: the definition's name
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def continue_agent(self, *, session: str, task: str, files: list[str] | None = None) -> AgentHandle:
+        """Give an Agent that has ended a new task. It remembers its earlier work, and a new `result` follows.
+
+        session: The finished Agent's session ID, or its label
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def steer_agent(self, *, agent: str, message: str, files: list[str] | None = None) -> Sent:
+        """Add to what an Agent is doing. It reads this between two steps, and does not stop.
+
+        agent: Its label or its session ID
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def interrupt_agent(self, *, agent: str, message: str) -> Sent:
+        """Cancel what an Agent is doing, and tell it what to do instead. Changes that it has made stay.
+
+        agent: Its label or its session ID
+        """
+
+    @ToolMethod
+    def reply_agent(self, *, agent: str, message: str, files: list[str] | None = None) -> Sent:
+        """Answer an Agent's `question`. It does nothing until you have.
+
+        agent: Its label or its session ID
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def stop_agent(self, *, agent: str) -> AgentHandle:
+        """End an Agent and all below it. No result follows, and changes that it has made stay.
+
+        agent: Its label or its session ID
+        """
+
+    @ToolMethod
+    def inspect_agent(self, *, agent: str) -> OwnedAgent:
+        """One of your Agents in full: status, usage, task, open question and result.
+
+        agent: Its label or its session ID
+        """
+
+    @ToolMethod
+    def read_agent_transcript(self, *, agent: str, before: str | None = None, limit: int = 50) -> TranscriptPage:
+        """The newest page of what one of your Agents heard, said and ran.
+
+        agent: Its label or its session ID
+        before: From the last page, for the one above it
+        limit: Entries
+        """
+
+    @ToolMethod
+    def ask_owner(self, *, question: str, files: list[str] | None = None) -> Asked:
+        """Ask your owner something that you cannot go on without. Then end your turn at once: the `reply` wakes you.
+        In code mode it fails with `model_only`.
+
+        question: With the options that you see, and the one that you would take
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def attach_handoff(self, *, files: list[str]) -> Handoff:
+        """Send files with your next result, such as a log or a long report. Each is copied as it is now.
+
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def read_evidence(self, *, ref: str, offset: int = 0, limit: int = 20000) -> EvidencePage:
+        """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next
+        page.
+
+        limit: Characters
+        """
+
+    @ToolMethod
+    def wait_for_messages(self, *, timeout: float = 50) -> Received:
+        """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out.
+
+        timeout: Seconds
+        """
