@@ -40,7 +40,7 @@ when { ["chief", "agent"].contains(principal.role) };
 @id("owners-only")
 @reason("Only a Lead, or an Agent whose definition lists `agents`, has Agents.")
 forbid (principal, action in Action::"owning", resource)
-unless { principal.role == "lead" || (principal.role == "agent" && !principal.agents.isEmpty()) };
+unless { principal.role == "lead" || (principal.role == "agent" && !principal.delegates_to.isEmpty()) };
 
 @id("own-agents-only")
 @reason("That session is not an Agent of your own. Call list_agents to see which are.")
@@ -50,7 +50,7 @@ unless { resource.owner == principal.id };
 @id("listed-definitions-only")
 @reason("Your own definition does not list that one. Call list_agents to see which it does.")
 forbid (principal, action == Action::"delegate_agent", resource)
-when { principal.role == "agent" && !principal.agents.containsAny([resource.name, "*"]) };
+when { principal.role == "agent" && !principal.delegates_to.containsAny([resource.name, "*"]) };
 
 @id("only-agents-have-an-owner")
 @reason("Only an Agent has an owner. Use message_supervisor, or say it in your answer.")

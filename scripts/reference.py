@@ -16,7 +16,7 @@ from pydantic.fields import FieldInfo
 from herdsman.door.declarations import Tool
 from herdsman.hub.wiring import TOOLS
 from herdsman.model.roles import Role
-from herdsman.policy.questions import Session
+from herdsman.policy.requests import Session
 from herdsman.policy.rulebook import bundled_policies, combine
 
 ROOT = Path(__file__).parent.parent
@@ -42,7 +42,7 @@ _SESSIONS = [
     ),
     Session(role=Role.LEAD, assigned=True),
     Session(role=Role.AGENT),
-    Session(role=Role.AGENT, agents=("*",)),
+    Session(role=Role.AGENT, delegates_to=("*",)),
 ]
 _GROUPS: dict[str, Callable[[Session], bool]] = {  # the widest first
     "every session": lambda session: True,
@@ -52,7 +52,7 @@ _GROUPS: dict[str, Callable[[Session], bool]] = {  # the widest first
     "Agent": lambda session: session.role is Role.AGENT,
     "attached sessions": lambda session: session.attached,
     "assigned Lead": lambda session: session.assigned,
-    "Agent whose definition lists `agents`": lambda session: bool(session.agents),
+    "Agent whose definition lists `agents`": lambda session: bool(session.delegates_to),
 }
 
 
@@ -157,8 +157,8 @@ def _module() -> str:
         '# mypy: disable-error-code="empty-body"',
         "from typing import Literal",
         "from herdsman.client.base import BaseClient, ToolMethod",
-        "from herdsman.model import results",
-        *(f"class {name}(results.{name}):\n    hub: str" for name in names),
+        "from herdsman.model import returns",
+        *(f"class {name}(returns.{name}):\n    hub: str" for name in names),
         "class Tools(BaseClient):",
         *(textwrap.indent(_method(tool), "    ") for tool in TOOLS),
     ]
@@ -207,7 +207,7 @@ def _results(tool: Tool) -> tuple[type, ...]:
     returned = get_type_hints(tool.run)["return"]
     results = get_args(returned) or (returned,)
     if not all(map(is_typeddict, results)):
-        raise TypeError(f"{tool.name} returns {returned}. Give it a TypedDict in herdsman/model/results.py.")
+        raise TypeError(f"{tool.name} returns {returned}. Give it a TypedDict in herdsman/model/returns.py.")
     return results
 
 

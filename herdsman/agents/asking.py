@@ -10,13 +10,15 @@ from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.results import Asked
+from herdsman.model.messages import Kind
+from herdsman.model.returns import Asked
 from herdsman.model.shapes import Shape
 from herdsman.model.states import TurnEnding
 from herdsman.services import Services
-from herdsman.sessions import lifecycle, questions
+from herdsman.sessions import questions
 from herdsman.sessions.lookup import open_turn
 from herdsman.sessions.ownership import owner_of
+from herdsman.sessions.supervision import handle_of
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
@@ -37,7 +39,10 @@ async def ask_owner(call: Call, arguments: AskOwner) -> Asked:
         agent = call.authorize(tx)
         if agent.question_id:
             raise HerdsmanError(Code.CONFLICT, "You have a question open already. Wait for its reply.")
-        questions.ask(tx, agent, arguments.question, call.keep_files(tx, files))
+        owner, handle = owner_of(tx, agent), handle_of(agent)
+        sent = call.send(tx, owner, Kind.QUESTION, arguments.question, files, gives_work=False, **handle)
+        agent.question_id = sent["id"]
+        tx.wake(Topic.QUESTION, agent.id)
         if open_turn(tx, agent):
             agent.turn_ending = TurnEnding.ASKED
         return {"status": "asked", "hint": "End your turn now. The reply starts your next one."}
@@ -59,7 +64,6 @@ def _nudge_when_due(tx: Tx, agent_id: str, patience: float) -> float | None:
     if (left := question.created + patience * (agent.nudges + 1) - now()) > 0:
         return left
     questions.nudge(tx, agent)
-    lifecycle.end_departed(tx)  # the owner may be gone, which ends the Agent too
     return patience
 
 

@@ -1,15 +1,12 @@
 """An owner's hold on an Agent that is at work."""
 
-from collections.abc import Sequence
-
 from herdsman.agents.lookup import OnAgent, agent_handle, authorized_agent, unfinished_agent
-from herdsman.delivery import mailbox
 from herdsman.door.arguments import Files, Text
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
-from herdsman.model.results import AgentHandle, Sent
+from herdsman.model.returns import AgentHandle, Sent
 from herdsman.model.states import TurnEnding
 from herdsman.sessions import lifecycle, questions
 from herdsman.sessions.lookup import open_turn
@@ -33,7 +30,7 @@ async def steer_agent(call: Call, arguments: TellAgent) -> Sent:
 
     def steer(tx: Tx) -> Sent:
         agent = unfinished_agent(tx, call, arguments.agent)
-        sent = _tell(tx, call, agent, Kind.INSTRUCTION, arguments.message, call.keep_files(tx, files))
+        sent = call.send(tx, agent, Kind.INSTRUCTION, arguments.message, files, gives_work=True)
         if agent.question_id:
             sent["hint"] = f"{agent.label} has asked you a question, and reads this only once you call reply_agent."
         return sent
@@ -50,7 +47,7 @@ async def interrupt_agent(call: Call, arguments: InterruptAgent) -> Sent:
         questions.close(tx, agent)
         if open_turn(tx, agent):
             agent.turn_ending = TurnEnding.INTERRUPTED
-        return _tell(tx, call, agent, Kind.INSTRUCTION, arguments.message)
+        return call.send(tx, agent, Kind.INSTRUCTION, arguments.message, {}, gives_work=True)
 
     return await call.transact(interrupt)
 
@@ -65,7 +62,7 @@ async def reply_agent(call: Call, arguments: TellAgent) -> Sent:
         if not agent.question_id:
             raise HerdsmanError(Code.CONFLICT, f"{agent.label} has no open question. To reach it, call steer_agent.")
         questions.close(tx, agent)
-        return _tell(tx, call, agent, Kind.REPLY, arguments.message, call.keep_files(tx, files))
+        return call.send(tx, agent, Kind.REPLY, arguments.message, files, gives_work=True, **handle_of(agent))
 
     return await call.transact(reply)
 
@@ -85,9 +82,3 @@ async def stop_agent(call: Call, arguments: OnAgent) -> AgentHandle:
     agent = await call.transact(stop)
     await lifecycle.wait_until_stopped(call.services.store, agent)
     return agent_handle(agent)
-
-
-def _tell(tx: Tx, call: Call, agent: Session, kind: Kind, text: str, refs: Sequence[str] = ()) -> Sent:
-    handle = handle_of(agent) if kind is Kind.REPLY else {}
-    sent = mailbox.send(tx, agent, kind, text, sender=call.caller, gives_work=True, attributes=handle, evidence=refs)
-    return {"id": sent.id, "status": sent.state}

@@ -6,14 +6,13 @@ from pydantic import AfterValidator, Field
 
 from herdsman.agents.definitions import definitions_for, program_for
 from herdsman.agents.lookup import agent_handle, authorized_agent
-from herdsman.delivery import mailbox
 from herdsman.door.arguments import Files, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.names import check_name, first_free, name_from
-from herdsman.model.results import AgentHandle
+from herdsman.model.returns import AgentHandle
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
@@ -56,6 +55,7 @@ async def delegate_agent(call: Call, arguments: DelegateAgent) -> AgentHandle:
             role=Role.AGENT,
             definition=definition,
             owner_id=owner.id,
+            lead=owner.lead or owner,
             project=owner.project,
             folder=owner.folder,
             origin_id=owner.origin_id or owner.id,
@@ -63,7 +63,8 @@ async def delegate_agent(call: Call, arguments: DelegateAgent) -> AgentHandle:
             harness=program.name,
             model=program.model,
         )
-        return _give_task(tx, call, lifecycle.admit(tx, agent), arguments.task, files)
+        call.send(tx, lifecycle.admit(tx, agent), Kind.TASK, arguments.task, files, gives_work=True)
+        return agent_handle(agent)
 
     return await call.transact(admit)
 
@@ -83,7 +84,8 @@ async def continue_agent(call: Call, arguments: ContinueAgent) -> AgentHandle:
         agent.definition = definitions.find(agent.definition.name)  # as it is now, in case it was narrowed
         agent.label = _make_room(tx, call.caller, limits, agent.label or agent.name)
         lifecycle.readmit(tx, agent, agent.label)
-        return _give_task(tx, call, agent, arguments.task, files)
+        call.send(tx, agent, Kind.TASK, arguments.task, files, gives_work=True)
+        return agent_handle(agent)
 
     return await call.transact(readmit)
 
@@ -99,8 +101,3 @@ def _make_room(tx: Tx, owner: Session, limits: Limits, label: str) -> str:
         advice = "Wait for a result, or call stop_agent." if taken else "Do this part yourself."
         raise HerdsmanError(Code.LIMIT, f"{cause} {advice}")
     return first_free(label, taken.__contains__)
-
-
-def _give_task(tx: Tx, call: Call, agent: Session, task: str, files: dict[str, bytes | None]) -> AgentHandle:
-    mailbox.send(tx, agent, Kind.TASK, task, sender=call.caller, gives_work=True, evidence=call.keep_files(tx, files))
-    return agent_handle(agent)

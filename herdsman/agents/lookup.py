@@ -6,7 +6,7 @@ from sqlalchemy import select
 from herdsman.door.arguments import Word
 from herdsman.door.call import Call
 from herdsman.model.errors import Code, HerdsmanError, listing
-from herdsman.model.results import AgentHandle
+from herdsman.model.returns import AgentHandle
 from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
 from herdsman.sessions.lookup import find_session

@@ -8,7 +8,7 @@ from herdsman.delivery import mailbox
 from herdsman.door.arguments import NoArguments, OnPage
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.results import DefinitionRow, OwnedAgent, OwnedAgents, TranscriptPage
+from herdsman.model.returns import DefinitionRow, OwnedAgent, OwnedAgents, TranscriptPage
 from herdsman.model.states import Lifecycle
 from herdsman.model.text import beginning
 from herdsman.sessions import transcript

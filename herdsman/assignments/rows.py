@@ -7,7 +7,7 @@ import anyio
 from herdsman.assignments.lookup import live_assignments
 from herdsman.assignments.targets import last_merge
 from herdsman.git.command import GitError
-from herdsman.model.results import AssignmentRow
+from herdsman.model.returns import AssignmentRow
 from herdsman.model.states import WorktreeState
 from herdsman.services import Services
 from herdsman.store.tables import Assignment, Project

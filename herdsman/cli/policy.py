@@ -13,7 +13,7 @@ from herdsman.model.roles import Role
 from herdsman.model.shapes import suggestion
 from herdsman.model.text import counted
 from herdsman.policy.cases import Outcome, run_cases
-from herdsman.policy.questions import Commanding, Session
+from herdsman.policy.requests import Commanding, Session
 from herdsman.policy.rulebook import bundled_policies, combine, read_rulebook
 from herdsman.policy.schema import ACTIONS
 from herdsman.settings.sources import PROJECT_FOLDER

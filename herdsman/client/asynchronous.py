@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from herdsman.client.exchange import Exchange
-from herdsman.client.seat import SeatRole, take_seat
+from herdsman.client.joining import JoinRole, joined
 from herdsman.client.tools import Tools
 from herdsman.model.answers import Answer
 
@@ -18,15 +18,15 @@ class AsyncClient(Tools):
 
     @classmethod
     @asynccontextmanager
-    async def join(cls, role: SeatRole, *, name: str | None = None, folder: str | Path = ".") -> AsyncIterator[Self]:
+    async def join(cls, role: JoinRole, *, name: str | None = None, folder: str | Path = ".") -> AsyncIterator[Self]:
         """Be a new attached session in `folder`, until the block ends or this process does."""
-        seat = ExitStack()
+        session = ExitStack()
         with _own_thread() as thread:
             try:
-                joining = thread.submit(seat.enter_context, take_seat(role, name, folder))
+                joining = thread.submit(session.enter_context, joined(role, name, folder))
                 yield cls._at(await asyncio.wrap_future(joining))
             finally:  # in the same thread, so that it also follows a join whose caller was cancelled
-                await asyncio.shield(asyncio.wrap_future(thread.submit(seat.close)))
+                await asyncio.shield(asyncio.wrap_future(thread.submit(session.close)))
 
     async def call(self, tool: str, /, **arguments: object) -> Answer:
         """Call any tool by its name."""

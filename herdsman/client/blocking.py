@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from herdsman.client.exchange import Exchange
-from herdsman.client.seat import SeatRole, take_seat
+from herdsman.client.joining import JoinRole, joined
 from herdsman.client.tools import Tools
 from herdsman.model.answers import Answer
 
@@ -16,9 +16,9 @@ class Client(Tools):
 
     @classmethod
     @contextmanager
-    def join(cls, role: SeatRole, *, name: str | None = None, folder: str | Path = ".") -> Iterator[Self]:
+    def join(cls, role: JoinRole, *, name: str | None = None, folder: str | Path = ".") -> Iterator[Self]:
         """Be a new attached session in `folder`, until the block ends or this process does."""
-        with take_seat(role, name, folder) as endpoint:
+        with joined(role, name, folder) as endpoint:
             yield cls._at(endpoint)
 
     def call(self, tool: str, /, **arguments: object) -> Answer:

@@ -18,7 +18,9 @@ class RefusalError(HerdsmanError):
     """An error that a hub answered with."""
 
     def __init__(self, answer: Answer) -> None:
-        super().__init__(Code(answer["error"]["code"]), answer["error"]["message"])
+        # A newer hub may have a code that this version lacks, and its message still says what to do.
+        code = next((known for known in Code if known == answer["error"]["code"]), Code.UNAVAILABLE)
+        super().__init__(code, answer["error"]["message"])
         self.hub = answer["hub"]
         self.missing_harness: str | None = answer["error"].get("install")
 

@@ -5,74 +5,74 @@ Written by `make reference` from the tools' declarations. Edit those, and not th
 
 # mypy: disable-error-code="empty-body"
 from herdsman.client.base import BaseClient, ToolMethod
-from herdsman.model import results
+from herdsman.model import returns
 
 
-class DelegatedWork(results.DelegatedWork):
+class DelegatedWork(returns.DelegatedWork):
     hub: str
 
 
-class ResumedWork(results.ResumedWork):
+class ResumedWork(returns.ResumedWork):
     hub: str
 
 
-class WorkState(results.WorkState):
+class WorkState(returns.WorkState):
     hub: str
 
 
-class MergeRequest(results.MergeRequest):
+class MergeRequest(returns.MergeRequest):
     hub: str
 
 
-class RemovalRequest(results.RemovalRequest):
+class RemovalRequest(returns.RemovalRequest):
     hub: str
 
 
-class Staff(results.Staff):
+class Staff(returns.Staff):
     hub: str
 
 
-class StaffMember(results.StaffMember):
+class StaffMember(returns.StaffMember):
     hub: str
 
 
-class WorkWithoutLead(results.WorkWithoutLead):
+class WorkWithoutLead(returns.WorkWithoutLead):
     hub: str
 
 
-class TranscriptPage(results.TranscriptPage):
+class TranscriptPage(returns.TranscriptPage):
     hub: str
 
 
-class Sent(results.Sent):
+class Sent(returns.Sent):
     hub: str
 
 
-class OwnedAgents(results.OwnedAgents):
+class OwnedAgents(returns.OwnedAgents):
     hub: str
 
 
-class AgentHandle(results.AgentHandle):
+class AgentHandle(returns.AgentHandle):
     hub: str
 
 
-class OwnedAgent(results.OwnedAgent):
+class OwnedAgent(returns.OwnedAgent):
     hub: str
 
 
-class Asked(results.Asked):
+class Asked(returns.Asked):
     hub: str
 
 
-class Handoff(results.Handoff):
+class Handoff(returns.Handoff):
     hub: str
 
 
-class EvidencePage(results.EvidencePage):
+class EvidencePage(returns.EvidencePage):
     hub: str
 
 
-class Received(results.Received):
+class Received(returns.Received):
     hub: str
 
 

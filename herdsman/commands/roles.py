@@ -8,7 +8,7 @@ from herdsman.door.arguments import OnBranch
 from herdsman.door.declarations import command
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import StatusOutcome
-from herdsman.model.results import SessionRow
+from herdsman.model.returns import SessionRow
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
@@ -63,7 +63,7 @@ async def takeover(services: Services, arguments: Takeover) -> SessionRow:
 
 def _persons_own(tx: Tx, handle: str) -> Session:
     session = unended_session(tx, handle)
-    if session.owner_id:
+    if session.is_agent:
         raise HerdsmanError(Code.CONFLICT, f"{session.name} is an Agent, which keeps its role. Use `herdsman start`.")
     if session.assignment:
         advice = f"Make it your own first, with `herdsman takeover {session.assignment.branch}`."

@@ -14,7 +14,7 @@ from herdsman.model.answers import Answer
 from herdsman.model.environment import harmless
 from herdsman.model.messages import Kind
 from herdsman.model.names import check_name
-from herdsman.model.results import SessionRow
+from herdsman.model.returns import SessionRow
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
@@ -105,7 +105,7 @@ async def stop(services: Services, arguments: OnSession) -> SessionRow:
         session = _session(tx, arguments.session)
         if session.assignment:
             lifecycle.pause(tx, session)
-        elif session.owner_id:
+        elif session.is_agent:
             lifecycle.dismiss(tx, session, "the person stopped it")
         else:
             lifecycle.end(tx, session)

@@ -1,19 +1,15 @@
-"""Stores messages, and moves them from queued to delivered.
+"""Stores messages, and says what waits in a mailbox."""
 
-A message that is handed over stays queued, `in_flight`, until it is known to have arrived. If that never
-becomes known, it is handed over again and says so.
-"""
+from collections.abc import Mapping, Sequence
 
-from collections.abc import Iterable, Mapping, Sequence
+from sqlalchemy import ColumnElement, Exists, Select, exists, select
 
-from sqlalchemy import ColumnElement, Exists, Select, exists, select, update
-
-from herdsman.model.messages import Delivery, Envelope, Kind
+from herdsman.model.messages import Delivery, Kind
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle, MessageState
 from herdsman.model.text import beginning
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Enclosure, Message, Project, Session, Turn
+from herdsman.store.tables import Enclosure, Message, Project, Session
 from herdsman.store.transaction import Tx
 
 Mailbox = Session | Project  # a project stands for its Manager seat
@@ -79,7 +75,7 @@ def addressed_to(session: Session) -> ColumnElement[bool]:
 
 
 def undelivered(tx: Tx, session: Session) -> Sequence[Message]:
-    return tx.scalars(_queued_for(session)).all()
+    return tx.scalars(queued_for(session)).all()
 
 
 def has_work(tx: Tx, session: Session) -> bool:
@@ -90,7 +86,7 @@ def has_work(tx: Tx, session: Session) -> bool:
 
 def work_exists(mailbox: ColumnElement[bool]) -> Exists:
     """True from the moment that a message calls for a turn until the turn that deals with it is over."""
-    return exists().where(mailbox, _IS_QUEUED, Message.delivery != Delivery.QUIET)
+    return exists().where(mailbox, _IS_QUEUED, Message.wakes)
 
 
 def last_task_of(tx: Tx, session: Session) -> Message:
@@ -107,83 +103,23 @@ def last_result_of(tx: Tx, session: Session, since: Message | None = None) -> st
 
 def waiting(tx: Tx, session: Session) -> Sequence[Message]:
     """What the session has not been handed yet, oldest first."""
-    return tx.scalars(_queued_for(session).where(~Message.in_flight)).all()
+    return tx.scalars(queued_for(session).where(~Message.in_flight)).all()
 
 
-def deliverable(tx: Tx, session: Session) -> Sequence[Message]:
-    """What it may be handed now: nothing in a turn that must end, and nothing until its question is answered."""
-    return [] if session.turn_ending or session.question_id else waiting(tx, session)
-
-
-def waking(tx: Tx, session: Session) -> Sequence[Message]:
-    """All that is deliverable, if any of it calls for the session's attention."""
-    messages = deliverable(tx, session)
-    return messages if any(message.delivery is not Delivery.QUIET for message in messages) else []
-
-
-def carried_by(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:
-    return tx.scalars(_queued_for(session).where(Message.in_flight, Message.turn_id == turn.id)).all()
-
-
-def in_flight(tx: Tx, ids: Iterable[str]) -> Sequence[Message]:
-    return tx.scalars(select(Message).where(Message.id.in_(ids), Message.in_flight).order_by(Message.id)).all()
-
-
-def hand_over(messages: Iterable[Message], session: Session, turn: Turn | None) -> list[Envelope]:
-    envelopes = []
-    for message in messages:
-        again = {"redelivered": "true"} if message.handovers else {}
-        attributes = {"id": message.id, "kind": str(message.kind), **message.attributes, "tag": session.tag, **again}
-        envelopes.append(Envelope(attributes, message.text))
-        message.in_flight = True
-        message.handovers += 1
-        message.turn_id = turn.id if turn else None
-    return envelopes
-
-
-def confirm(tx: Tx, messages: Iterable[Message]) -> None:
-    for message in messages:
-        message.state, message.in_flight = MessageState.DELIVERED, False
+def settle(tx: Tx, message: Message, state: MessageState) -> None:
+    """The one way out of the queue."""
+    message.state, message.in_flight = state, False
     tx.wake(Topic.FEED, EVERYONE)
-
-
-def take_back(tx: Tx, messages: Iterable[Message], session: Session) -> None:
-    for message in messages:
-        message.in_flight = False
-        tx.wake(Topic.MAIL, session.id)
-
-
-def take_back_unseen(tx: Tx, messages: Sequence[Message], session: Session) -> None:
-    """For a handover that is known to have come to nothing, so that the next is no redelivery."""
-    for message in messages:
-        message.handovers -= 1
-    take_back(tx, messages, session)
-
-
-def take_back_all(tx: Tx) -> None:
-    """Nothing that an earlier hub had in flight can still be confirmed. What a turn carried is settled with it."""
-    tx.execute(update(Message).where(_IS_QUEUED, Message.in_flight, Message.turn_id.is_(None)).values(in_flight=False))
 
 
 def drop_all(tx: Tx, session: Session, kind: Kind | None = None) -> None:
     """Of those that were meant for this session alone."""
     for message in undelivered(tx, session):
         if message.receiver_id and kind in (None, message.kind):
-            message.state, message.in_flight = MessageState.DROPPED, False
+            settle(tx, message, MessageState.DROPPED)
 
 
-def leave_seat(tx: Tx, session: Session) -> None:
-    """What was meant for its seat waits for the next holder."""
-    for message in tx.scalars(_queued_for(session).where(Message.receiver_id.is_(None))):
-        message.in_flight = False
-
-
-def close(tx: Tx, session: Session) -> None:
-    leave_seat(tx, session)
-    drop_all(tx, session)
-
-
-def _queued_for(session: Session) -> Select[Message]:
+def queued_for(session: Session) -> Select[Message]:
     return select(Message).where(addressed_to(session), _IS_QUEUED).order_by(Message.id)
 
 

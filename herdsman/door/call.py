@@ -5,12 +5,14 @@ from functools import cached_property
 from typing import TypeVar
 
 from herdsman.assignments.lookup import find_assignment, require_under_way
-from herdsman.delivery import evidence
+from herdsman.delivery import evidence, mailbox
 from herdsman.door.inbox import Inbox
 from herdsman.model.definitions import Definition
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.model.returns import Sent
 from herdsman.model.states import TurnEnding
-from herdsman.policy import questions
+from herdsman.policy import requests
 from herdsman.policy.engine import Verdict
 from herdsman.policy.rulebook import Rulebook
 from herdsman.services import Services
@@ -21,6 +23,7 @@ from herdsman.store.transaction import Tx
 from herdsman.workspace.local import Workspace
 
 T = TypeVar("T")
+Copies = dict[str, bytes | None]  # by path; None for a ref
 Resource = Session | Assignment | Definition | None
 
 _WHY_THE_TURN_MUST_END = {
@@ -75,7 +78,7 @@ class Call:
         self.logged = True
         return result
 
-    def authorize(self, tx: Tx, resource: Resource = None, context: questions.Context | None = None) -> Session:
+    def authorize(self, tx: Tx, resource: Resource = None, context: requests.Context | None = None) -> Session:
         """Put the call to the policy, in the transaction that acts on it. Return the caller as it is now."""
         caller = self.still_here(tx)
         if not (verdict := self._decide(caller, self.tool, resource, context)).allowed:
@@ -83,9 +86,9 @@ class Call:
         self._authorized = True
         return caller
 
-    def unasked(self, resource: Resource, context: questions.Context) -> Verdict:
+    def unasked(self, resource: Resource, context: requests.Context) -> Verdict:
         """Whether the call may go ahead without a person's approval."""
-        return self._decide(self.caller, questions.unasked(self.tool), resource, context)
+        return self._decide(self.caller, requests.unasked(self.tool), resource, context)
 
     def may(self, action: str, resource: Resource) -> bool:
         """Whether another call would be allowed."""
@@ -102,7 +105,7 @@ class Call:
         require_under_way(assignment := self.assignment(tx, branch))
         return assignment
 
-    async def read_files(self, names: Sequence[str]) -> dict[str, bytes | None]:
+    async def read_files(self, names: Sequence[str]) -> Copies:
         """Copy the `files` of a call out of the caller's folder. Evidence that it holds needs no copy."""
         if not names:
             return {}
@@ -112,16 +115,26 @@ class Call:
         workspace = Workspace(self.caller.folder)
         return {name: None if name in held else await workspace.read(name) for name in names}
 
-    def keep_files(self, tx: Tx, files: dict[str, bytes | None]) -> list[str]:
+    def keep_files(self, tx: Tx, files: Copies) -> list[str]:
         """Turn what `read_files` gave into refs."""
         return [
             name if content is None else evidence.keep(tx, name, content, self.caller)
             for name, content in files.items()
         ]
 
-    def _decide(self, caller: Session, action: str, resource: Resource, context: questions.Context | None) -> Verdict:
+    def send(
+        self, tx: Tx, to: mailbox.Mailbox, kind: Kind, text: str, files: Copies, *, gives_work: bool, **attributes: str
+    ) -> Sent:
+        """The caller's own words. What the hub says for a session, such as its result, does not come this way."""
+        refs = self.keep_files(tx, files)
+        sent = mailbox.send(
+            tx, to, kind, text, sender=self.caller, gives_work=gives_work, attributes=attributes, evidence=refs
+        )
+        return {"id": sent.id, "status": sent.state}
+
+    def _decide(self, caller: Session, action: str, resource: Resource, context: requests.Context | None) -> Verdict:
         principal = session_subject(caller)
-        subject: questions.Resource
+        subject: requests.Resource
         match resource:
             case Session():
                 subject = session_subject(resource)
@@ -130,6 +143,6 @@ class Call:
             case Definition():
                 subject = definition_subject(resource, principal)
             case None:
-                subject = questions.Hub()
-        question = questions.Question(principal, action, subject, context or questions.Context())
-        return self.rulebook.policies.decide(question)
+                subject = requests.Hub()
+        request = requests.Request(principal, action, subject, context or requests.Context())
+        return self.rulebook.policies.decide(request)

@@ -15,7 +15,7 @@ from herdsman.model.shapes import Shape
 from herdsman.services import Services
 
 A = TypeVar("A", bound=Shape)
-Result = Mapping[str, object]  # any TypedDict. A tool's is in model/results.py
+Result = Mapping[str, object]  # any TypedDict. A tool's is in model/returns.py
 
 
 @dataclass(frozen=True)

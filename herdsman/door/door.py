@@ -16,7 +16,7 @@ from herdsman.door.inbox import Inbox
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.shapes import suggestion
-from herdsman.policy.questions import Commanding, Hub, Person, Question
+from herdsman.policy.requests import Commanding, Hub, Person, Request
 from herdsman.process.identity import lineage
 from herdsman.services import Services
 from herdsman.sessions.lookup import live_sessions
@@ -93,7 +93,7 @@ class Door:
         policies = self.services.rulebook(None).policies
         if not (verdict := policies.foregone(principal, command.action)):
             context = Commanding(below_agent=await self._is_below_agent(pid))
-            verdict = policies.decide(Question(principal, command.action, Hub(), context))
+            verdict = policies.decide(Request(principal, command.action, Hub(), context))
         if not verdict.allowed:
             raise PolicyDenialError(f"`herdsman {command.action.replace('_', ' ')}`", verdict)
         return await command.run(self.services, parse_arguments(command.arguments, arguments))

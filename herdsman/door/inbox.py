@@ -1,6 +1,6 @@
 """Messages that ride on a tool's result."""
 
-from herdsman.delivery import mailbox
+from herdsman.delivery import handover
 from herdsman.harness.catalog import entry_of
 from herdsman.model.messages import Envelope
 from herdsman.model.states import Lifecycle
@@ -23,7 +23,7 @@ class Inbox:
         turn = None if session.attached else open_turn(tx, session)
         reads_results = session.attached or (turn and entry_of(session.conversation_harness).inbox)
         if not self._settled and session.lifecycle is Lifecycle.LIVE and reads_results:
-            self.envelopes += mailbox.hand_over(mailbox.deliverable(tx, session), session, turn)
+            self.envelopes += handover.hand_over(handover.deliverable(tx, session), session, turn)
         return self.envelopes
 
     def hand_out(self) -> list[dict[str, str]]:
@@ -36,8 +36,8 @@ class Inbox:
         if not self.envelopes:
             return
         session = tx.get_one(Session, self._session_id)
-        messages = mailbox.in_flight(tx, [envelope.attributes["id"] for envelope in self.envelopes])
+        messages = handover.in_flight(tx, [envelope.attributes["id"] for envelope in self.envelopes])
         if not arrived:
-            mailbox.take_back(tx, messages, session)
+            handover.take_back(tx, messages, session)
         elif session.attached:  # a managed session's are delivered when its turn ends
-            mailbox.confirm(tx, messages)
+            handover.confirm(tx, messages)

@@ -17,7 +17,7 @@ from herdsman.hub.tool_changes import standing_stream
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.json_text import object_in, well_formed_json
 from herdsman.model.limits import REQUEST_BYTES
-from herdsman.policy.questions import Person
+from herdsman.policy.requests import Person
 from herdsman.store.tables import Session
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")

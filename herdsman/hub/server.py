@@ -19,7 +19,7 @@ from herdsman.home import Address, Home
 from herdsman.hub.gate import Gate
 from herdsman.hub.logs import configure_logging
 from herdsman.hub.mcp_server import mcp_endpoint
-from herdsman.hub.takeover import take_over
+from herdsman.hub.recovery import recover
 from herdsman.hub.wiring import COMMANDS, TOOLS, WORKERS
 from herdsman.model.answers import Answer
 from herdsman.services import Services
@@ -63,7 +63,7 @@ async def serve(home: Home, announce: Callable[[Answer], None]) -> None:
         listener = _listen(previous.port)
         services = Services(home, previous._replace(port=listener.getsockname()[1]), store)
         home.write_address(services.address)
-        await take_over(services)
+        await recover(services)
 
         door = Door(services, TOOLS, COMMANDS)
         mcp = mcp_endpoint(door)

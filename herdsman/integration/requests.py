@@ -13,10 +13,10 @@ from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.integration.outcomes import Ending, conclude, moved_meanwhile
 from herdsman.model.errors import Code, HerdsmanError, listing
-from herdsman.model.results import MergeRequest
+from herdsman.model.returns import MergeRequest
 from herdsman.model.states import ApprovalKind, ApprovalState, IntegrationOutcome, IntegrationState
 from herdsman.model.text import counted
-from herdsman.policy.questions import Merging
+from herdsman.policy.requests import Merging
 from herdsman.settings.sources import PROJECT_FOLDER
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Approval, Assignment, Integration

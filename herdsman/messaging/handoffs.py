@@ -5,7 +5,7 @@ from pydantic import Field
 from herdsman.door.arguments import Paths
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.model.results import Handoff
+from herdsman.model.returns import Handoff
 from herdsman.model.shapes import Shape
 from herdsman.store.transaction import Tx
 

@@ -10,9 +10,9 @@ from herdsman.door.declarations import tool
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.limits import TEXT_BYTES
 from herdsman.model.messages import Envelope
-from herdsman.model.results import EvidencePage, Received
+from herdsman.model.returns import EvidencePage, Received
 from herdsman.model.shapes import Shape
-from herdsman.policy.questions import Reading
+from herdsman.policy.requests import Reading
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Evidence
 from herdsman.store.transaction import Tx

@@ -12,7 +12,7 @@ from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
-from herdsman.model.results import Sent, Staff, StaffMember, TranscriptPage, WorkWithoutLead
+from herdsman.model.returns import Sent, Staff, StaffMember, TranscriptPage, WorkWithoutLead
 from herdsman.model.roles import Role, reports_to
 from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
@@ -102,11 +102,7 @@ async def message_staff(call: Call, arguments: MessageStaff) -> Sent:
             require_under_way(member.assignment)
         if member.lifecycle is Lifecycle.ENDED:
             raise ended_error(member, _staff_of(tx, call.caller))
-        refs = call.keep_files(tx, files)
-        sent = mailbox.send(
-            tx, member, Kind.MESSAGE, arguments.message, sender=call.caller, gives_work=True, evidence=refs
-        )
-        return {"id": sent.id, "status": sent.state}
+        return call.send(tx, member, Kind.MESSAGE, arguments.message, files, gives_work=True)
 
     return await call.transact(send)
 

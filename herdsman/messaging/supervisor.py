@@ -1,12 +1,11 @@
 """Messages up the hierarchy."""
 
-from herdsman.delivery import mailbox
 from herdsman.door.arguments import Files, Text
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.messages import Kind
-from herdsman.model.results import Sent
+from herdsman.model.returns import Sent
 from herdsman.model.shapes import Shape
 from herdsman.sessions.lookup import live_sessions
 from herdsman.sessions.supervision import supervisor_of
@@ -29,9 +28,7 @@ async def message_supervisor(call: Call, arguments: MessageSupervisor) -> Sent:
         caller = call.authorize(tx)
         if not (supervisor := supervisor_of(tx, caller)):
             raise _no_supervisor(tx, caller)
-        refs = call.keep_files(tx, files)
-        sent = mailbox.send(tx, supervisor, Kind.MESSAGE, arguments.message, sender=caller, evidence=refs)
-        return {"id": sent.id, "status": sent.state}
+        return call.send(tx, supervisor, Kind.MESSAGE, arguments.message, files, gives_work=False)
 
     return await call.transact(send)
 

@@ -3,7 +3,6 @@
 from herdsman.model.shapes import Shape
 from herdsman.model.toolset import Toolset
 
-ANY_DEFINITION = "*"
 MODEL_ALIASES = ("sonnet", "opus", "haiku")
 
 
@@ -18,7 +17,7 @@ class Definition(Shape):
     thinking: str | None = None
     tools: tuple[str, ...] | None = None  # the harness's own that it may use, by any harness's names. None is all
     exclude_tools: tuple[str, ...] = ()
-    agents: tuple[str, ...] = ()  # the definitions that it may delegate to
+    agents: tuple[str, ...] = ()  # the definitions that it may delegate to; "*" is any
 
     @property
     def toolset(self) -> Toolset:

@@ -16,6 +16,8 @@ class Code(StrEnum):
     STALE = "stale"
     UNSAFE = "unsafe"
     BUSY = "busy"
+    TIMEOUT = "timeout"
+    REFUSED = "refused"
     UNSUPPORTED = "unsupported"
     TOO_LARGE = "too_large"
     LIMIT = "limit"

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.shapes import Shape, dotted, reason, suggestion
 from herdsman.policy.engine import Policies
-from herdsman.policy.questions import Definition, Hub, Person, Question, Session, Work
+from herdsman.policy.requests import Definition, Hub, Person, Request, Session, Work
 from herdsman.policy.schema import ACTIONS
 from herdsman.settings.sources import read_source
 
@@ -54,7 +54,7 @@ def _failure(case: Case, action: str, policies: Policies) -> str | None:
         return f"There is no action `{action}`. {suggestion(action, ACTIONS)}"
     context = ACTIONS[action].context.model_validate(case.context)
     resource = case.work or case.session or case.definition or Hub()
-    verdict = policies.decide(Question(case.principal or Person(), action, resource, context))
+    verdict = policies.decide(Request(case.principal or Person(), action, resource, context))
     # An error denies, but must not pass for the denial that a case expects.
     if verdict.broken or verdict.allowed != (case.expect == "allow"):
         return f"Expected {case.expect}. {verdict.reason}"

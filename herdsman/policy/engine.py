@@ -9,7 +9,7 @@ import cedarpy
 
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.policy.files import Rule
-from herdsman.policy.questions import Person, Principal, Question, Resource
+from herdsman.policy.requests import Person, Principal, Request, Resource
 from herdsman.policy.schema import ACTIONS, schema
 
 # Whatever the policies say, and however broken they are, the person can look on, refuse and stop.
@@ -37,20 +37,20 @@ class Policies:
         if self._problems:
             raise HerdsmanError(Code.INVALID_ARGUMENT, self._problem_report())
 
-    def decide(self, question: Question) -> Verdict:
-        if verdict := self.foregone(question.principal, question.action):
+    def decide(self, request: Request) -> Verdict:
+        if verdict := self.foregone(request.principal, request.action):
             return verdict
-        principal, resource = _entity(question.principal, "principal"), _entity(question.resource, "resource")
-        request = {
+        principal, resource = _entity(request.principal, "principal"), _entity(request.resource, "resource")
+        query = {
             "principal": principal["uid"],
-            "action": {"type": "Action", "id": question.action},
+            "action": {"type": "Action", "id": request.action},
             "resource": resource["uid"],
-            "context": question.context.model_dump_json(),
+            "context": request.context.model_dump_json(),
         }
-        result = cedarpy.is_authorized(request, self._set, [principal, resource], schema())
+        result = cedarpy.is_authorized(query, self._set, [principal, resource], schema())
         if errors := result.diagnostics.errors:
             return Verdict(False, f"A policy could not be evaluated, which denies: {errors[0]}.", broken=True)
-        return self._verdict(question.principal, question.action, result.allowed, result.diagnostics.reasons)
+        return self._verdict(request.principal, request.action, result.allowed, result.diagnostics.reasons)
 
     def foresee(self, principal: Principal, action: str) -> Verdict | None:
         """The verdict that every such call would get, or None where it depends on the call."""

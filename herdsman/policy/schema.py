@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cedarpy
 
 from herdsman.bundled import bundled
-from herdsman.policy.questions import Commanding, Context, Merging, Reading, Removing, UsingTool
+from herdsman.policy.requests import Commanding, Context, Merging, Reading, Removing, UsingTool
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from herdsman.delivery import mailbox
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
-from herdsman.model.states import Activity, Lifecycle, MessageState
+from herdsman.model.states import Lifecycle, MessageState
 from herdsman.services import Services
-from herdsman.sessions.lifecycle import free_slot
 from herdsman.sessions.lookup import open_turn
+from herdsman.sessions.rest import come_to_rest
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
@@ -25,11 +25,10 @@ def request(tx: Tx, session: Session, instructions: str) -> Message:
 
 def settle(tx: Tx, session: Session, request_id: str, failure: HerdsmanError | None) -> None:
     message = tx.get_one(Message, request_id)
-    message.state = MessageState.DROPPED if failure else MessageState.DELIVERED
+    mailbox.settle(tx, message, MessageState.DROPPED if failure else MessageState.DELIVERED)
     message.attributes = message.attributes | (failure.as_json() if failure else {})
-    session.activity = Activity.IDLE
     tx.record("session.compacted", session, name=session.name, error=failure and failure.message)
-    free_slot(tx, session)
+    come_to_rest(tx, session)
 
 
 async def wait_for(services: Services, request: Message) -> None:

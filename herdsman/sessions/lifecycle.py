@@ -4,21 +4,20 @@ import secrets
 
 from sqlalchemy import select
 
-from herdsman import approvals
-from herdsman.delivery import mailbox
-from herdsman.model.clock import now
+from herdsman.delivery import handover, mailbox
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind, StatusOutcome
 from herdsman.model.names import first_free
 from herdsman.model.roles import Role
-from herdsman.model.states import Activity, ApprovalState, AssignmentState, Lifecycle, TurnEnding, TurnOutcome
+from herdsman.model.states import Activity, AssignmentState, Lifecycle, TurnOutcome
 from herdsman.sessions import questions
-from herdsman.sessions.lookup import live_sessions, open_turn
+from herdsman.sessions.lookup import live_sessions
 from herdsman.sessions.ownership import agents_of, is_below
+from herdsman.sessions.rest import close_turn, free_slot
 from herdsman.sessions.supervision import tell_supervisor
 from herdsman.store.signals import Topic
 from herdsman.store.store import Store
-from herdsman.store.tables import Project, Session, Turn
+from herdsman.store.tables import Project, Session
 from herdsman.store.transaction import Tx
 
 
@@ -72,7 +71,8 @@ def end(tx: Tx, session: Session) -> None:
         end(tx, agent)
     close_turn(tx, session, TurnOutcome.LOST)
     questions.close(tx, session)
-    mailbox.close(tx, session)
+    handover.take_back_from_seat(tx, session)
+    mailbox.drop_all(tx, session)
     _stop(tx, session, Lifecycle.ENDED)
     if session.attached:
         session.pid = session.pid_started = None
@@ -88,38 +88,22 @@ def dismiss(tx: Tx, agent: Session, cause: str) -> None:
     tell_supervisor(tx, agent, StatusOutcome.ENDED, f"{agent.label} ended with no result, as {cause}. {advice}")
 
 
-def relaunch(tx: Tx, session: Session) -> None:
+def park(tx: Tx, session: Session) -> None:
     """End its process between two turns. The next message starts another."""
     session.generation += 1
     tx.wake(Topic.SESSION, session.id)
 
 
 def end_departed(tx: Tx) -> None:
-    """End the attached sessions whose agent has exited without a word."""
+    """Before a seat or a name is claimed, for a holder whose worker has yet to notice."""
     for session in live_sessions(tx, Session.attached.is_(True), Session.pid.is_not(None)):
-        if session.process and not session.process.find():
+        if has_departed(session):
             end(tx, session)
 
 
-def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None = None) -> Turn | None:
-    """End its open turn, if it has one, and settle the messages and questions of that turn."""
-    if session.turn_ending is TurnEnding.INTERRUPTED:  # however it then came to its end
-        outcome = TurnOutcome.CUT
-    session.tool = session.silent_since = session.turn_ending = None
-    for approval in approvals.pending_permissions(tx, session):
-        approvals.close(tx, approval, ApprovalState.VOID, "The turn that asked is over.")
-    if not (turn := open_turn(tx, session)):
-        return None
-    carried = mailbox.carried_by(tx, session, turn)
-    if outcome in (TurnOutcome.ANSWERED, TurnOutcome.CUT):
-        mailbox.confirm(tx, carried)
-    else:
-        mailbox.take_back(tx, carried, session)
-    turn.outcome, turn.text, turn.ended = outcome, text, now()
-    session.activity = Activity.IDLE
-    tx.record("turn.ended", session, turn=turn.id, outcome=outcome)
-    free_slot(tx, session)
-    return turn
+def has_departed(session: Session) -> bool:
+    """Whether an attached session's program has exited without a word."""
+    return session.process is not None and not session.process.find()
 
 
 async def wait_until_stopped(store: Store, session: Session) -> None:
@@ -153,11 +137,6 @@ def _stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
     tx.wake(Topic.SESSION, session.id)
     tx.wake(Topic.MAIL, session.id)
     free_slot(tx, session)
-
-
-def free_slot(tx: Tx, session: Session) -> None:
-    if session.assignment:
-        tx.wake(Topic.SLOTS, session.assignment.project_id)
 
 
 def check_seat(tx: Tx, role: Role, project: Project | None) -> None:

@@ -20,7 +20,7 @@ def owner_of(tx: Tx, agent: Session) -> Session:
 
 def depth_of(tx: Tx, session: Session) -> int:
     """How many edges lie between it and its Lead."""
-    return 1 + depth_of(tx, owner_of(tx, session)) if session.owner_id else 0
+    return 1 + depth_of(tx, owner_of(tx, session)) if session.is_agent else 0
 
 
 def is_below(*owners: Session) -> ColumnElement[bool]:

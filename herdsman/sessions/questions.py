@@ -1,13 +1,11 @@
 """An Agent's question to its owner. It has no timeout, so one that is overlooked must come to light."""
 
-from collections.abc import Sequence
-
 from herdsman.delivery import mailbox
-from herdsman.model.messages import Kind, StatusOutcome
+from herdsman.model.messages import StatusOutcome
 from herdsman.model.states import MessageState
 from herdsman.model.text import beginning
 from herdsman.sessions.ownership import agents_of, owner_of
-from herdsman.sessions.supervision import handle_of, tell_of_stall, tell_supervisor
+from herdsman.sessions.supervision import tell_of_stall, tell_supervisor
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
@@ -15,13 +13,6 @@ from herdsman.store.transaction import Tx
 MOST_NUDGES = 2  # a reminder, and then a word to whoever is above the owner
 
 _QUOTED_LENGTH = 2000
-
-
-def ask(tx: Tx, agent: Session, text: str, evidence: Sequence[str]) -> None:
-    owner, handle = owner_of(tx, agent), handle_of(agent)
-    question = mailbox.send(tx, owner, Kind.QUESTION, text, sender=agent, attributes=handle, evidence=evidence)
-    agent.question_id, agent.nudges = question.id, 0
-    tx.wake(Topic.QUESTION, agent.id)
 
 
 def question_of(tx: Tx, agent: Session) -> Message | None:
@@ -33,7 +24,7 @@ def close(tx: Tx, agent: Session) -> None:
     if not (question := question_of(tx, agent)):
         return
     if question.state is MessageState.QUEUED and not question.in_flight:
-        question.state = MessageState.DROPPED
+        mailbox.settle(tx, question, MessageState.DROPPED)
     agent.question_id, agent.nudges = None, 0
     tx.wake(Topic.QUESTION, agent.id)
 

@@ -1,6 +1,6 @@
 """Moves a session to another place in the hierarchy, with its conversation."""
 
-from herdsman.delivery import mailbox
+from herdsman.delivery import handover, mailbox
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.roles import Role
@@ -19,7 +19,7 @@ def change_role(tx: Tx, session: Session, role: Role, project: Project | None, s
         names = listing(agent.name for agent in agents)
         raise HerdsmanError(Code.CONFLICT, f"{cause}: {names}. Wait for them, or end each with `herdsman stop`.")
     lifecycle.check_seat(tx, role, project)
-    mailbox.leave_seat(tx, session)
+    handover.take_back_from_seat(tx, session)
     session.role, session.project = role, project
     session.harness = session.conversation_harness or session.harness  # the new role's would lose the conversation
     tx.flush()

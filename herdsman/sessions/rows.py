@@ -2,7 +2,7 @@
 
 from herdsman import approvals
 from herdsman.model.clock import iso
-from herdsman.model.results import MessageRow, SessionRow, Usage
+from herdsman.model.returns import MessageRow, SessionRow, Usage
 from herdsman.model.states import Activity, status_of
 from herdsman.model.text import beginning
 from herdsman.sessions import questions
@@ -24,7 +24,7 @@ def session_row(tx: Tx, session: Session) -> SessionRow:
         "tool": session.tool,
         "folder": str(session.folder),
         "project": str(session.project.root) if session.project else None,
-        "branch": session.assignment.branch if session.assignment else None,
+        "branch": session.branch,
         "owner": session.owner_id,
         "agent": session.label,
         "definition": session.definition.name if session.definition else None,

@@ -1,27 +1,28 @@
 """Sessions and their work, as the policy sees them."""
 
 from herdsman.model.definitions import Definition
-from herdsman.policy import questions
+from herdsman.policy import requests
 from herdsman.store.tables import Assignment, Session
 
 
-def session_subject(session: Session) -> questions.Session:
-    return questions.Session(
+def session_subject(session: Session) -> requests.Session:
+    return requests.Session(
         id=session.id,
         name=session.name,
         role=session.role,
         project=str(session.project.root) if session.project else "",
+        branch=session.branch or "",
         assigned=session.assignment is not None,
         attached=session.attached,
         owner=session.owner_id or "",
         definition=session.definition.name if session.definition else "",
-        agents=session.definition.agents if session.definition else (),
+        delegates_to=session.definition.agents if session.definition else (),
     )
 
 
-def work_subject(assignment: Assignment) -> questions.Work:
-    return questions.Work(branch=assignment.branch, target=assignment.target, project=str(assignment.project.root))
+def work_subject(assignment: Assignment) -> requests.Work:
+    return requests.Work(branch=assignment.branch, target=assignment.target, project=str(assignment.project.root))
 
 
-def definition_subject(definition: Definition, caller: questions.Session) -> questions.Definition:
-    return questions.Definition(name=definition.name, project=caller.project)
+def definition_subject(definition: Definition, caller: requests.Session) -> requests.Definition:
+    return requests.Definition(name=definition.name, project=caller.project)

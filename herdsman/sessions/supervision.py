@@ -10,7 +10,7 @@ from herdsman.store.transaction import Tx
 
 
 def supervisor_of(tx: Tx, session: Session) -> mailbox.Mailbox | None:
-    if session.owner_id:
+    if session.is_agent:
         return owner_of(tx, session)
     project = session.project
     # An assigned Lead writes to the seat even while it is empty, and so never to the Chief.

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from sqlalchemy import JSON, CheckConstraint, Enum, ForeignKey, Index, MetaData, text
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship, validates
 
 from herdsman.model.clock import now
@@ -81,6 +82,7 @@ class Session(Row):
     __tablename__ = "sessions"
     __table_args__ = (
         _index("one_session_a_name", "name", unique=True, where="lifecycle != 'ended'"),
+        _index("one_agent_a_label", "owner_id", "label", unique=True, where="lifecycle != 'ended'"),
         _index("one_chief", "role", unique=True, where="role = 'chief' AND lifecycle != 'ended'"),
         _index("one_manager_a_project", "project_id", unique=True, where="role = 'manager' AND lifecycle != 'ended'"),
         _IDS_ARE_NEVER_REUSED,
@@ -98,6 +100,7 @@ class Session(Row):
     note: Mapped[str | None]
 
     # Of an Agent.
+    lead_id: Mapped[str | None] = mapped_column(Serial("s"))  # at the top of its tree. SQLite cannot add a foreign key
     label: Mapped[str | None]  # unique among its owner's unfinished ones, where a name is unique in the hub
     definition: Mapped[Definition | None]  # as it was when the Agent was given its task
     question_id: Mapped[str | None] = mapped_column(Serial("m"))  # while open. No foreign key: messages point here
@@ -142,6 +145,19 @@ class Session(Row):
     assignment: Mapped["Assignment | None"] = relationship(
         back_populates="lead", foreign_keys="Assignment.lead_id", lazy="joined"
     )
+    lead: Mapped["Session | None"] = relationship(
+        primaryjoin="foreign(Session.lead_id) == remote(Session.id)", lazy="immediate", join_depth=1
+    )
+
+    @property
+    def is_agent(self) -> bool:
+        return self.role is Role.AGENT
+
+    @property
+    def branch(self) -> str | None:
+        """Of the assignment that it works on, as its Lead or as an Agent below that."""
+        assignment = (self.lead or self).assignment
+        return assignment.branch if assignment else None
 
     @property
     def process(self) -> ProcessId | None:
@@ -239,6 +255,10 @@ class Message(Row):
     in_flight: Mapped[bool] = mapped_column(default=False)  # handed over, and not yet known to have arrived
     handovers: Mapped[int] = mapped_column(default=0)
     turn_id: Mapped[str | None] = mapped_column(ForeignKey("turns.id"))  # the last that carried it
+
+    @hybrid_property
+    def wakes(self) -> bool:
+        return self.delivery != Delivery.QUIET
 
 
 class Evidence(Row):

@@ -3,7 +3,7 @@
 import anyio
 
 from herdsman.concurrency import background
-from herdsman.delivery import mailbox
+from herdsman.delivery import handover, mailbox
 from herdsman.harness.conversation import Conversation
 from herdsman.harness.port import HarnessError, TurnEnd
 from herdsman.model.errors import Code, HerdsmanError
@@ -13,8 +13,10 @@ from herdsman.model.text import beginning
 from herdsman.services import Services
 from herdsman.sessions import compaction, questions, transcript
 from herdsman.sessions.briefs import brief_for
-from herdsman.sessions.lifecycle import close_turn, relaunch
+from herdsman.sessions.lifecycle import park
 from herdsman.sessions.lookup import open_turn
+from herdsman.sessions.rest import close_turn
+from herdsman.sessions.spending import charge
 from herdsman.settings.schema import Settings
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Message, Session, Turn
@@ -23,7 +25,7 @@ from herdsman.turns import failures, results
 from herdsman.turns.findings import Findings, measure
 from herdsman.turns.lease import Lease
 from herdsman.turns.recap import recap
-from herdsman.turns.recorder import Recorder, add_cost
+from herdsman.turns.recorder import Recorder
 from herdsman.turns.stalls import watch_for_silence
 from herdsman.turns.steering import steering
 
@@ -65,10 +67,10 @@ class Dialogue:
         return None
 
     def _begin(self, tx: Tx, session: Session) -> str | Message | None:
-        if not (messages := mailbox.waking(tx, session)):
+        if not (messages := handover.waking(tx, session)):
             return None
         if self._conversation.opened.briefed and session.position != self._lease.session.position:
-            relaunch(tx, session)  # its system prompt and its own tools are those of its old role
+            park(tx, session)  # its system prompt and its own tools are those of its old role
             return None
         session.not_before = None
         if request := next((message for message in messages if message.kind is Kind.COMPACTION), None):
@@ -80,8 +82,9 @@ class Dialogue:
         parts = [] if has_brief else [brief_for(session, self._settings)]
         if session.needs_recap:
             parts += recap(tx, session, messages)
-        turn = tx.insert(Turn(session_id=session.id, generation=session.generation, woken_by=messages[0].id))
-        parts += [envelope.in_prompt() for envelope in mailbox.hand_over(messages, session, turn)]
+        cause = next(message for message in messages if message.wakes)
+        turn = tx.insert(Turn(session_id=session.id, generation=session.generation, woken_by=cause.id))
+        parts += [envelope.in_prompt() for envelope in handover.hand_over(messages, session, turn)]
         transcript.append_heard(tx, session, turn, messages)
         session.activity = Activity.THINKING
         tx.record("turn.started", session, turn=turn.id)
@@ -106,6 +109,7 @@ class Dialogue:
                 end = await self._conversation.turn(prompt)
         finally:
             await self._recorder.flush()
+        await self._lease.run(_charge, end)
         assignment = self._lease.session.assignment
         findings = await measure(self._services, assignment) if assignment else None
         await self._lease.run(self._end_turn, end, findings)
@@ -136,15 +140,14 @@ class Dialogue:
     def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, findings: Findings | None) -> None:
         turn = open_turn(tx, session)
         assert turn, "only a lost lease ends a turn from outside"
-        _count_usage(session, turn, end)
         if session.turn_ending is TurnEnding.INTERRUPTED:
             close_turn(tx, session, TurnOutcome.CUT)
             session.needs_recap &= not self._recorder.showed_life  # else the harness may not have kept the prompt
             if end.left_running:
-                relaunch(tx, session)
+                park(tx, session)
             return
 
-        given_work = any(message.gives_work for message in mailbox.carried_by(tx, session, turn))
+        given_work = any(message.gives_work for message in handover.carried_by(tx, session, turn))
         if given_work and not (self._recorder.showed_life or session.turn_ending is TurnEnding.ASKED):
             raise self._conversation.failure("ended its turn with no text and no tool call")
         text = self._recorder.final_text
@@ -159,9 +162,7 @@ class Dialogue:
             tx.record("session.answered", session, name=session.name, excerpt=beginning(text, _EXCERPT_LENGTH))
 
 
-def _count_usage(session: Session, turn: Turn, end: TurnEnd) -> None:
-    if end.tokens is not None:
-        turn.tokens, session.tokens = end.tokens, (session.tokens or 0) + end.tokens
+def _charge(tx: Tx, session: Session, end: TurnEnd) -> None:
+    charge(tx, session, tokens=end.tokens, usd=end.estimated_usd)
     if end.estimated_usd is not None:
-        add_cost(session, turn, end.estimated_usd)
         session.usd_estimated = True

@@ -7,6 +7,7 @@ from herdsman.model.clock import now
 from herdsman.model.states import TurnOutcome
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
+from herdsman.sessions.rest import close_turn
 from herdsman.sessions.supervision import supervisor_of, tell_of_stall
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
@@ -44,7 +45,7 @@ def _schedule_retry(tx: Tx, session: Session, error: HarnessError) -> bool:
             return False
         seconds = _RETRY_SECONDS[session.failures]
         session.failures += 1
-    lifecycle.close_turn(tx, session, TurnOutcome.FAILED, error.message)
+    close_turn(tx, session, TurnOutcome.FAILED, error.message)
     session.not_before = now() + seconds
     limited, was_limited = error.kind is FailureKind.RATE_LIMIT, session.rate_limit is not None
     session.rate_limit = error.message if limited else None
@@ -56,8 +57,8 @@ def _schedule_retry(tx: Tx, session: Session, error: HarnessError) -> bool:
 
 
 def _fail(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
-    lifecycle.close_turn(tx, session, TurnOutcome.FAILED, reason)
-    if not session.owner_id:
+    close_turn(tx, session, TurnOutcome.FAILED, reason)
+    if not session.is_agent:
         lifecycle.pause(tx, session, reason)
     if session.position.sends_results:
         report_failure(tx, session, reason, findings)

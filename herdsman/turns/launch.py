@@ -6,7 +6,6 @@ import structlog
 
 from herdsman.assignments.lookup import worktree_of
 from herdsman.concurrency import background
-from herdsman.delivery.mailbox import has_work
 from herdsman.harness.conversation import Conversation
 from herdsman.harness.dialects import dialect_of
 from herdsman.harness.handshake import Opened, shake_hands
@@ -14,11 +13,11 @@ from herdsman.harness.link import Link
 from herdsman.harness.port import HarnessError, Listener, Program
 from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.states import Activity
 from herdsman.model.text import ending
 from herdsman.process.child import Context
 from herdsman.process.identity import ProcessId
 from herdsman.services import Services
+from herdsman.sessions.rest import come_to_rest
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session, Worktree
 from herdsman.store.transaction import Tx
@@ -114,8 +113,7 @@ def _note_conversation(tx: Tx, session: Session, program: Program, conversation:
         session.needs_recap = True
     if not conversation.resumed or program.entry.cost_restarts:
         session.usd_reported = 0
-    if not has_work(tx, session):
-        session.activity = Activity.IDLE
+    come_to_rest(tx, session)
     tx.record(
         "session.launched",
         session,

@@ -6,7 +6,7 @@ from herdsman.model.errors import HerdsmanError
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.model.toolset import Ability
 from herdsman.policy.engine import Verdict
-from herdsman.policy.questions import Hub, Question, UsingTool, unasked
+from herdsman.policy.requests import Hub, Request, UsingTool, unasked
 from herdsman.policy.rulebook import Rulebook
 from herdsman.policy.shell import is_risky
 from herdsman.services import Services
@@ -85,7 +85,7 @@ def editing_for(rulebook: Rulebook, session: Session) -> Editing:
 
 
 def _decide(rulebook: Rulebook, session: Session, action: str, context: UsingTool) -> Verdict:
-    return rulebook.policies.decide(Question(session_subject(session), action, Hub(), context))
+    return rulebook.policies.decide(Request(session_subject(session), action, Hub(), context))
 
 
 def _ask(tx: Tx, session: Session, wish: str) -> Approval:

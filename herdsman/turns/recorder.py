@@ -10,6 +10,7 @@ from herdsman.model.states import Activity, EntryKind
 from herdsman.model.text import beginning
 from herdsman.sessions import transcript
 from herdsman.sessions.lookup import open_turn
+from herdsman.sessions.spending import charge
 from herdsman.store.store import Store
 from herdsman.store.tables import Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
@@ -101,7 +102,7 @@ class Recorder:
                 case ToolUse():
                     self._write_call(tx, session, turn, update)
                 case Usage():
-                    _count(session, turn, update)
+                    _count(tx, session, update)
         if turn:
             session.activity, session.tool = Activity.THINKING if tool is None else Activity.TOOL, tool
 
@@ -125,16 +126,10 @@ def _with_speech_joined(updates: list[Update]) -> list[Update]:
     return joined
 
 
-def _count(session: Session, turn: Turn | None, usage: Usage) -> None:
+def _count(tx: Tx, session: Session, usage: Usage) -> None:
     session.context_used, session.context_size = usage.context_used, usage.context_size
     if usage.usd is not None:
         # Some harnesses carry their total over a resume, and some start it again.
         spent = usage.usd - session.usd_reported if usage.usd >= session.usd_reported else usage.usd
         session.usd_reported = usage.usd
-        add_cost(session, turn, spent)
-
-
-def add_cost(session: Session, turn: Turn | None, usd: float) -> None:
-    session.usd = round((session.usd or 0) + usd, 9)
-    if turn:
-        turn.usd = round((turn.usd or 0) + usd, 9)
+        charge(tx, session, usd=spent)

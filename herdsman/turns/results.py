@@ -35,7 +35,7 @@ def report_if_due(tx: Tx, session: Session, text: str, findings: Findings | None
 
 
 def report_failure(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
-    advice = _AFTER_AN_AGENTS_FAILURE if session.owner_id else _AFTER_A_LEADS_FAILURE
+    advice = _AFTER_AN_AGENTS_FAILURE if session.is_agent else _AFTER_A_LEADS_FAILURE
     _send(tx, session, ResultOutcome.FAILED, f"{reason}\n{advice}", findings)
 
 
@@ -55,13 +55,13 @@ def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, findings:
         Kind.RESULT,
         text + measured,
         sender=session,
-        gives_work=session.owner_id is not None,
+        gives_work=session.is_agent,
         attributes=attributes,
         evidence=session.handoff,
         ref=ref,
     )
     session.handoff = []
-    if session.owner_id:
+    if session.is_agent:
         lifecycle.end(tx, session)
 
 

@@ -7,7 +7,7 @@ import anyio
 import structlog
 
 from herdsman.concurrency import background
-from herdsman.delivery import mailbox
+from herdsman.delivery import handover
 from herdsman.harness.conversation import Conversation
 from herdsman.harness.port import HarnessError
 from herdsman.sessions import transcript
@@ -28,7 +28,7 @@ async def steering(lease: Lease, conversation: Conversation, recorder: Recorder)
 
     async def steer() -> None:
         while conversation.steers:
-            await lease.until(Topic.MAIL, mailbox.waking)
+            await lease.until(Topic.MAIL, handover.waking)
             await conversation.until_steerable()
             async with settled:
                 taken = await _offer(lease, conversation)
@@ -49,21 +49,21 @@ async def _offer(lease: Lease, conversation: Conversation) -> bool:
         taken = await conversation.steer(text)
     except HarnessError as error:
         log.warning("steering.failed", reason=error.message)
-        await lease.run(lambda tx, session: mailbox.take_back(tx, mailbox.in_flight(tx, ids), session))
+        await lease.run(lambda tx, session: handover.take_back(tx, handover.in_flight(tx, ids), session))
         return False
     await lease.run(_settle, ids, taken=taken)
     return taken
 
 
 def _hand_over(tx: Tx, session: Session) -> tuple[list[str], str]:
-    messages = mailbox.waking(tx, session)
-    envelopes = mailbox.hand_over(messages, session, open_turn(tx, session))
+    messages = handover.waking(tx, session)
+    envelopes = handover.hand_over(messages, session, open_turn(tx, session))
     return [message.id for message in messages], "\n\n".join(envelope.in_prompt() for envelope in envelopes)
 
 
 def _settle(tx: Tx, session: Session, ids: Sequence[str], *, taken: bool) -> None:
-    messages: Sequence[Message] = mailbox.in_flight(tx, ids)
+    messages: Sequence[Message] = handover.in_flight(tx, ids)
     if taken:
         transcript.append_heard(tx, session, open_turn(tx, session), messages)
     else:
-        mailbox.take_back_unseen(tx, messages, session)
+        handover.take_back_unseen(tx, messages, session)

@@ -1,4 +1,4 @@
-"""The worker of each managed session. One step is the whole life of one process."""
+"""The worker of each session. For a managed one, a step is the whole life of one process."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,8 @@ from sqlalchemy import select
 from herdsman.delivery.mailbox import has_work
 from herdsman.model.states import Activity, Lifecycle, TurnOutcome
 from herdsman.services import Services
-from herdsman.sessions.lifecycle import close_turn
+from herdsman.sessions import lifecycle
+from herdsman.sessions.rest import close_turn, come_to_rest
 from herdsman.sessions.tokens import issue_token
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Session
@@ -18,12 +19,14 @@ from herdsman.turns.launch import Launch
 from herdsman.workers import Worker
 from herdsman.workspace.local import Workspace
 
+_LOOK_AGAIN_SECONDS = 2
+
 
 async def _step(services: Services, session_id: str) -> float | None:
     store = services.store
     session = await store.run(Tx.get_one, Session, session_id)
     if session.attached:
-        return None
+        return await _watch(services, session)
     if session.launched:  # by a hub that was killed
         await store.run(_disown, session_id)
         await Workspace(session.folder).end_leftovers(services.mark(session_id), session.process)
@@ -37,6 +40,14 @@ async def _step(services: Services, session_id: str) -> float | None:
             with anyio.CancelScope(shield=True):
                 await store.run(_end_launch, session_id)
     return None
+
+
+async def _watch(services: Services, session: Session) -> float | None:
+    """Its Agents must not outlive it. Only a parent can wait for a process, so this has to look."""
+    if lifecycle.has_departed(session):
+        await services.store.run(lambda tx: lifecycle.end(tx, tx.get_one(Session, session.id)))
+        return None
+    return _LOOK_AGAIN_SECONDS if session.process else None
 
 
 def _begin_launch(tx: Tx, session_id: str) -> tuple[Session, str] | None:
@@ -59,7 +70,7 @@ def _disown(tx: Tx, session_id: str) -> Session:
 def _end_launch(tx: Tx, session_id: str) -> None:
     session = _disown(tx, session_id)
     session.launched, session.pid, session.pid_started = False, None, None
-    session.activity = Activity.STARTING if has_work(tx, session) else Activity.IDLE
+    come_to_rest(tx, session)
     tx.wake(Topic.SESSION, session_id)
 
 

@@ -4,13 +4,12 @@ from pydantic import Field
 
 from herdsman.assignments.lookup import require_under_way
 from herdsman.assignments.retirement import present_worktree
-from herdsman.delivery import mailbox
 from herdsman.door.arguments import Choice, Files, OnBranch, Text
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
-from herdsman.model.results import ResumedWork, WorkState
+from herdsman.model.returns import ResumedWork, WorkState
 from herdsman.model.states import AssignmentState, Lifecycle
 from herdsman.sessions import lifecycle
 from herdsman.store.tables import Assignment, Session
@@ -37,10 +36,7 @@ async def resume_work(call: Call, arguments: ResumeWork) -> ResumedWork:
         if arguments.harness or arguments.model:
             _switch_program(call, lead, arguments)
         lifecycle.resume(tx, lead)
-        refs = call.keep_files(tx, files)
-        mailbox.send(
-            tx, lead, Kind.INSTRUCTION, arguments.instruction, sender=call.caller, gives_work=True, evidence=refs
-        )
+        call.send(tx, lead, Kind.INSTRUCTION, arguments.instruction, files, gives_work=True)
         return {"branch": assignment.branch, "state": assignment.state, "session": lead.id, "relaunched": relaunched}
 
     return await call.transact(resume)

@@ -9,7 +9,7 @@ from herdsman.door.arguments import Choice, Files, OnBranch, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.results import DelegatedWork, WorkState
+from herdsman.model.returns import DelegatedWork, WorkState
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
 from herdsman.model.states import AssignmentState

@@ -8,9 +8,9 @@ from herdsman.door.arguments import OnBranch
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.model.errors import listing
-from herdsman.model.results import RemovalRequest
+from herdsman.model.returns import RemovalRequest
 from herdsman.model.states import ApprovalKind, ApprovalState, RemovalOutcome
-from herdsman.policy.questions import Removing
+from herdsman.policy.requests import Removing
 from herdsman.store.tables import Approval, Assignment
 from herdsman.store.transaction import Tx
 from herdsman.work.removal_worker import begin_removal, check_removable, report_removal, wait_for_removal

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from tests.rig.waiting import PATIENCE, is_running, refused, until
@@ -83,3 +85,12 @@ def test_a_silent_agent_is_reported_to_its_owner(herd, owner):
     herd.configure("[limits]\nstall_after = 0.2")
     herd.agent(owner)
     assert "silent" in owner.receive("session-status", agent="helper", outcome="stalled")["text"]
+
+
+def test_the_agents_of_an_attached_lead_end_when_its_program_is_killed(herd):
+    with subprocess.Popen(["sleep", "600"]) as program:
+        owner = herd.join("lead", agent_pid=program.pid)
+        agent = herd.agent(owner)
+        program.kill()
+    agent.wait_gone()
+    assert herd.ask("status")["sessions"] == []

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rig.waiting import refused
+from tests.rig.waiting import PATIENCE, refused
 
 
 def test_an_agent_gets_its_definition_and_its_owners_environment(herd):
@@ -59,3 +59,15 @@ def test_a_definition_that_names_no_known_harness_starts_nothing(herd, owner):
     with refused("not_found", "no harness `absent`"):
         owner.delegate_agent(definition="odd", task="Work.")
     assert len(herd.ask("status", all=True)["sessions"]) == 1
+
+
+def test_a_rule_about_a_branch_binds_every_agent_that_works_on_it(herd, manager):
+    herd.define("planner", "agents: implementer")
+    herd.add_policy("""
+        forbid (principal, action == Action::"use_harness_tool", resource) when { principal.branch == "frozen" };
+    """)
+    agent = herd.agent(herd.agent(herd.lead(manager, "frozen"), "planner", "planner"))
+    assert herd.row(agent)["branch"] == "frozen"
+    assert agent.ask_permission(kind="execute", title="ls").get(timeout=PATIENCE) == "no"
+    herd.ask("takeover", branch="frozen", folder=str(herd.repo.path))
+    assert agent.ask_permission(kind="execute", title="ls").get(timeout=PATIENCE) == "yes"

@@ -9,7 +9,7 @@ import pytest
 
 from herdsman import AsyncClient, Client, Code, HerdsmanError
 from herdsman.client.connection import running_hub
-from herdsman.model.results import InboxMessage
+from herdsman.model.returns import InboxMessage
 from tests.rig.waiting import refused, until
 
 

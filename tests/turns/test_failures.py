@@ -129,3 +129,10 @@ def test_a_number_or_a_banner_that_only_looks_like_a_limit_or_a_login_is_a_plain
     lead.write(b"authentication helper loaded\n")
     lead.fail("400 messages.429.content: 200,401 tokens are too many")
     lead.receive("task", redelivered="true")
+
+
+def test_an_empty_turn_is_paid_for_like_any_other(herd, manager):
+    lead = herd.lead(manager)
+    lead.finish("", usage={"totalTokens": 30, "inputTokens": 30, "outputTokens": 0})
+    lead.receive("task", redelivered="true")
+    assert herd.row(lead)["usage"]["tokens"] == 30

@@ -11,17 +11,17 @@ from herdsman.client.endpoint import Endpoint
 from herdsman.client.startup import connect, wait_until_settled
 from herdsman.home import Home
 
-SeatRole = Literal["chief", "manager", "lead"]
+JoinRole = Literal["chief", "manager", "lead"]
 
 
 @contextmanager
-def take_seat(role: SeatRole, name: str | None, folder: str | Path) -> Iterator[Endpoint]:
+def joined(role: JoinRole, name: str | None, folder: str | Path) -> Iterator[Endpoint]:
     home = Home.of_user()
     place = {"folder": str(Path(folder).resolve()), "environment": dict(os.environ)}
-    joined = connect(home).ask("join", role=role, name=name, **place, agent_pid=os.getpid())
+    row = connect(home).ask("join", role=role, name=name, **place, agent_pid=os.getpid())
     try:
-        yield Endpoint(joined["token"], home)
+        yield Endpoint(row["token"], home)
     finally:
         with suppress(HubGoneError):  # then the seat is free once this process has ended
             if wait_until_settled(home):  # starting a hub would resume work that the person has stopped
-                connect(home).ask("stop", session=joined["session"])
+                connect(home).ask("stop", session=row["session"])

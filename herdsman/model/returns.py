@@ -1,4 +1,4 @@
-"""What each tool returns, before the door adds `hub`. The hub is held to these types, and the client promises them.
+"""What each tool returns, before the door adds `hub`. The hub is held to these types, and their keys are public.
 
 A state is `Annotated[str, ITS_ENUM]`, since it reaches a client as a plain string.
 """

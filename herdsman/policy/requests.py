@@ -20,11 +20,12 @@ class Session(Shape):
     id: str = "s1"
     name: str = ""
     project: str = _ANY_PROJECT
+    branch: str = ""
     assigned: bool = False
     attached: bool = False
     owner: str = ""
     definition: str = ""
-    agents: tuple[str, ...] = ()
+    delegates_to: tuple[str, ...] = ()
 
 
 class Definition(Shape):
@@ -81,7 +82,7 @@ Resource = Session | Work | Definition | Hub
 
 
 @dataclass(frozen=True)
-class Question:
+class Request:
     principal: Principal
     action: str
     resource: Resource

@@ -7,23 +7,21 @@ from contextlib import suppress
 
 import psutil
 
-from herdsman.delivery.mailbox import take_back_all
+from herdsman.delivery.handover import take_back_all
 from herdsman.model.environment import MARK
 from herdsman.process.trees import marked_leaders, wait_for_exit
 from herdsman.services import Services
-from herdsman.sessions.lifecycle import end_departed
 
 _ORPHANED_GIT_SECONDS = 10
 _GRACE_SECONDS = 2
 
 
-async def take_over(services: Services) -> None:
+async def recover(services: Services) -> None:
     mark = services.mark("git")
     await _outlast_git(mark)
     os.environ[MARK] = mark
     shutil.rmtree(services.home.launches, ignore_errors=True)
     await services.store.run(take_back_all)
-    await services.store.run(end_departed)
 
 
 async def _outlast_git(mark: str) -> None:

@@ -1,0 +1,76 @@
+"""Hands messages to their receiver.
+
+One that is handed over stays queued, `in_flight`, until it is known to have arrived. If that never becomes known, it is
+handed over again and says so.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import select, update
+
+from herdsman.delivery import mailbox
+from herdsman.model.messages import Envelope
+from herdsman.model.states import MessageState
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Message, Session, Turn
+from herdsman.store.transaction import Tx
+
+
+def deliverable(tx: Tx, session: Session) -> Sequence[Message]:
+    """What it may be handed now: nothing in a turn that must end, and nothing until its question is answered."""
+    return [] if session.turn_ending or session.question_id else mailbox.waiting(tx, session)
+
+
+def waking(tx: Tx, session: Session) -> Sequence[Message]:
+    """All that is deliverable, if any of it calls for the session's attention."""
+    messages = deliverable(tx, session)
+    return messages if any(message.wakes for message in messages) else []
+
+
+def hand_over(messages: Iterable[Message], session: Session, turn: Turn | None) -> list[Envelope]:
+    envelopes = []
+    for message in messages:
+        again = {"redelivered": "true"} if message.handovers else {}
+        attributes = {"id": message.id, "kind": str(message.kind), **message.attributes, "tag": session.tag, **again}
+        envelopes.append(Envelope(attributes, message.text))
+        message.in_flight = True
+        message.handovers += 1
+        message.turn_id = turn.id if turn else None
+    return envelopes
+
+
+def carried_by(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:
+    return tx.scalars(mailbox.queued_for(session).where(Message.in_flight, Message.turn_id == turn.id)).all()
+
+
+def in_flight(tx: Tx, ids: Iterable[str]) -> Sequence[Message]:
+    return tx.scalars(select(Message).where(Message.id.in_(ids), Message.in_flight).order_by(Message.id)).all()
+
+
+def confirm(tx: Tx, messages: Iterable[Message]) -> None:
+    for message in messages:
+        mailbox.settle(tx, message, MessageState.DELIVERED)
+
+
+def take_back(tx: Tx, messages: Iterable[Message], session: Session) -> None:
+    for message in messages:
+        message.in_flight = False
+        tx.wake(Topic.MAIL, session.id)
+
+
+def take_back_unseen(tx: Tx, messages: Sequence[Message], session: Session) -> None:
+    """For a handover that is known to have come to nothing, so that the next is no redelivery."""
+    for message in messages:
+        message.handovers -= 1
+    take_back(tx, messages, session)
+
+
+def take_back_from_seat(tx: Tx, session: Session) -> None:
+    """As a Manager leaves. What was meant for its seat waits for the next holder."""
+    take_back(tx, tx.scalars(mailbox.queued_for(session).where(Message.receiver_id.is_(None))), session)
+
+
+def take_back_all(tx: Tx) -> None:
+    """Nothing that an earlier hub had in flight can still be confirmed. What a turn carried is settled with it."""
+    unsettled = (Message.state == MessageState.QUEUED, Message.in_flight, Message.turn_id.is_(None))
+    tx.execute(update(Message).where(*unsettled).values(in_flight=False))

@@ -1,0 +1,43 @@
+"""The moment that a session's turn, compaction or launch is over."""
+
+from herdsman import approvals
+from herdsman.delivery import handover, mailbox
+from herdsman.model.clock import now
+from herdsman.model.states import Activity, ApprovalState, TurnEnding, TurnOutcome
+from herdsman.sessions.lookup import open_turn
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+
+def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None = None) -> None:
+    """End its open turn, if it has one, and settle the messages and requests of that turn."""
+    if session.turn_ending is TurnEnding.INTERRUPTED:  # however it then came to its end
+        outcome = TurnOutcome.CUT
+    session.tool = session.silent_since = session.turn_ending = None
+    for approval in approvals.pending_permissions(tx, session):
+        approvals.close(tx, approval, ApprovalState.VOID, "The turn that asked is over.")
+    if not (turn := open_turn(tx, session)):
+        return
+    carried = handover.carried_by(tx, session, turn)
+    if outcome in (TurnOutcome.ANSWERED, TurnOutcome.CUT):
+        handover.confirm(tx, carried)
+    else:
+        handover.take_back(tx, carried, session)
+    turn.outcome, turn.text, turn.ended = outcome, text, now()
+    tx.record("turn.ended", session, turn=turn.id, outcome=outcome)
+    come_to_rest(tx, session)
+
+
+def come_to_rest(tx: Tx, session: Session) -> None:
+    """It is idle only if no other turn is due."""
+    if mailbox.has_work(tx, session):
+        session.activity = Activity.STARTING
+    else:
+        session.activity = Activity.IDLE
+        free_slot(tx, session)
+
+
+def free_slot(tx: Tx, session: Session) -> None:
+    if session.assignment:
+        tx.wake(Topic.SLOTS, session.assignment.project_id)

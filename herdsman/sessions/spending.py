@@ -1,0 +1,13 @@
+"""What a session has spent. It is charged as it is reported, whatever then becomes of the turn."""
+
+from herdsman.sessions.lookup import open_turn
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+
+def charge(tx: Tx, session: Session, *, tokens: int | None = None, usd: float | None = None) -> None:
+    for payer in filter(None, (session, open_turn(tx, session))):
+        if tokens is not None:
+            payer.tokens = (payer.tokens or 0) + tokens
+        if usd is not None:
+            payer.usd = round((payer.usd or 0) + usd, 9)
