@@ -50,7 +50,7 @@ unless { resource.owner == principal.id };
 @id("listed-definitions-only")
 @reason("Your own definition does not list that one. Call list_agents to see which it does.")
 forbid (principal, action == Action::"delegate_agent", resource)
-when { principal.role == "agent" && !principal.delegates_to.containsAny([resource.name, "*"]) };
+when { principal.role == "agent" && !principal.delegates_to.containsAny([resource.definition, "*"]) };
 
 @id("only-agents-have-an-owner")
 @reason("Only an Agent has an owner. Use message_supervisor, or say it in your answer.")

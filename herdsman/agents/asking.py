@@ -19,6 +19,7 @@ from herdsman.sessions import questions
 from herdsman.sessions.lookup import open_turn
 from herdsman.sessions.ownership import owner_of
 from herdsman.sessions.supervision import handle_of
+from herdsman.settings.schema import Limits
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
@@ -53,7 +54,8 @@ async def ask_owner(call: Call, arguments: AskOwner) -> Asked:
 async def _step(services: Services, agent_id: str) -> float | None:
     agent = await services.store.run(Tx.get_one, Session, agent_id)
     patience = services.rulebook(agent.project).settings_or_defaults.limits.stall_after
-    return await services.store.run(_nudge_when_due, agent_id, patience) if patience else None
+    # 0 is for long, quiet builds, and no reason to let a question wait unseen.
+    return await services.store.run(_nudge_when_due, agent_id, patience or Limits().stall_after)
 
 
 def _nudge_when_due(tx: Tx, agent_id: str, patience: float) -> float | None:

@@ -1,6 +1,6 @@
 """An owner's hold on an Agent that is at work."""
 
-from herdsman.agents.lookup import OnAgent, agent_handle, authorized_agent, unfinished_agent
+from herdsman.agents.lookup import OnAgent, agent_handle, unfinished_agent
 from herdsman.door.arguments import Files, Text
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
@@ -15,16 +15,16 @@ from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
 
-class InterruptAgent(OnAgent):
+class TellAgent(OnAgent):
     message: Text
 
 
-class TellAgent(InterruptAgent):
+class TellAgentWithFiles(TellAgent):
     files: Files
 
 
 @tool()
-async def steer_agent(call: Call, arguments: TellAgent) -> Sent:
+async def steer_agent(call: Call, arguments: TellAgentWithFiles) -> Sent:
     """Add to what an Agent is doing. It reads this between two steps, and does not stop."""
     files = await call.read_files(arguments.files)
 
@@ -39,7 +39,7 @@ async def steer_agent(call: Call, arguments: TellAgent) -> Sent:
 
 
 @tool()
-async def interrupt_agent(call: Call, arguments: InterruptAgent) -> Sent:
+async def interrupt_agent(call: Call, arguments: TellAgent) -> Sent:
     """Cancel what an Agent is doing, and tell it what to do instead. Changes that it has made stay."""
 
     def interrupt(tx: Tx) -> Sent:
@@ -53,7 +53,7 @@ async def interrupt_agent(call: Call, arguments: InterruptAgent) -> Sent:
 
 
 @tool()
-async def reply_agent(call: Call, arguments: TellAgent) -> Sent:
+async def reply_agent(call: Call, arguments: TellAgentWithFiles) -> Sent:
     """Answer an Agent's `question`. It does nothing until you have."""
     files = await call.read_files(arguments.files)
 
@@ -72,7 +72,7 @@ async def stop_agent(call: Call, arguments: OnAgent) -> AgentHandle:
     """End an Agent and all below it. No result follows, and changes that it has made stay."""
 
     def stop(tx: Tx) -> Session:
-        agent = authorized_agent(tx, call, arguments.agent)
+        agent = unfinished_agent(tx, call, arguments.agent)
         if call.caller.attached or open_turn(tx, call.caller):
             lifecycle.end(tx, agent)
         else:  # a script did it between two turns, and a result that waited for this Agent needs one to end

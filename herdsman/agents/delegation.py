@@ -7,8 +7,9 @@ from pydantic import AfterValidator, Field
 from herdsman.agents.definitions import definitions_for, program_for
 from herdsman.agents.lookup import agent_handle, authorized_agent
 from herdsman.door.arguments import Files, Text, Word
-from herdsman.door.call import Call
+from herdsman.door.call import Call, PolicyDenialError
 from herdsman.door.declarations import tool
+from herdsman.model.definitions import Definition
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.names import check_name, first_free, name_from
@@ -18,7 +19,7 @@ from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
 from herdsman.model.text import counted
 from herdsman.sessions import lifecycle
-from herdsman.sessions.ownership import agents_of, depth_of
+from herdsman.sessions.ownership import agents_of, owners_above
 from herdsman.settings.schema import Limits
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
@@ -43,26 +44,20 @@ class ContinueAgent(Shape):
 async def delegate_agent(call: Call, arguments: DelegateAgent) -> AgentHandle:
     """Start an Agent on one part of your work, in your own folder. Returns at once; its `result` comes as a message."""
     definition = (await definitions_for(call)).find(arguments.definition)
-    program, limits = program_for(call, definition), call.rulebook.settings.limits
     files = await call.read_files(arguments.files)
 
     def admit(tx: Tx) -> AgentHandle:
         owner = call.authorize(tx, definition)
-        label = _make_room(tx, owner, limits, arguments.label or name_from(definition.name))
         agent = Session(
-            name=label,
-            label=label,
             role=Role.AGENT,
-            definition=definition,
             owner_id=owner.id,
             lead=owner.lead or owner,
             project=owner.project,
             folder=owner.folder,
             origin_id=owner.origin_id or owner.id,
             environment=owner.environment,
-            harness=program.name,
-            model=program.model,
         )
+        _fit_out(tx, call, agent, definition, arguments.label or name_from(definition.name))
         call.send(tx, lifecycle.admit(tx, agent), Kind.TASK, arguments.task, files, gives_work=True)
         return agent_handle(agent)
 
@@ -72,8 +67,7 @@ async def delegate_agent(call: Call, arguments: DelegateAgent) -> AgentHandle:
 @tool()
 async def continue_agent(call: Call, arguments: ContinueAgent) -> AgentHandle:
     """Give an Agent that has ended a new task. It remembers its earlier work, and a new `result` follows."""
-    definitions, limits = await definitions_for(call), call.rulebook.settings.limits
-    files = await call.read_files(arguments.files)
+    definitions, files = await definitions_for(call), await call.read_files(arguments.files)
 
     def readmit(tx: Tx) -> AgentHandle:
         agent = authorized_agent(tx, call, arguments.session)
@@ -81,18 +75,27 @@ async def continue_agent(call: Call, arguments: ContinueAgent) -> AgentHandle:
         if agent.lifecycle is not Lifecycle.ENDED:
             advice = "Wait for its result, or reach it with steer_agent or reply_agent."
             raise HerdsmanError(Code.CONFLICT, f"{agent.label} has not finished. {advice}")
-        agent.definition = definitions.find(agent.definition.name)  # as it is now, in case it was narrowed
-        agent.label = _make_room(tx, call.caller, limits, agent.label or agent.name)
-        lifecycle.readmit(tx, agent, agent.label)
+        definition = definitions.find(agent.definition.name)
+        if not (verdict := call.foresee("delegate_agent", definition)).allowed:
+            raise PolicyDenialError(call.tool, verdict)
+        _fit_out(tx, call, agent, definition, agent_handle(agent)["agent"])
+        lifecycle.readmit(tx, agent)
         call.send(tx, agent, Kind.TASK, arguments.task, files, gives_work=True)
         return agent_handle(agent)
 
     return await call.transact(readmit)
 
 
+def _fit_out(tx: Tx, call: Call, agent: Session, definition: Definition, label: str) -> None:
+    """By the definition and the settings as they are now, which may have narrowed it or cured its failure."""
+    program = program_for(call, definition)
+    agent.name = agent.label = _make_room(tx, call.caller, call.rulebook.settings.limits, label)
+    agent.definition, agent.harness, agent.model = definition, program.name, program.model
+
+
 def _make_room(tx: Tx, owner: Session, limits: Limits, label: str) -> str:
     """Raise if the owner may have no further Agent. Else return a label that none of its others has."""
-    if depth_of(tx, owner) >= limits.depth:
+    if len(owners_above(tx, owner)) >= limits.depth:
         message = f"Agents may stand {limits.depth} deep below a Lead (`limits.depth`). Do this part yourself."
         raise HerdsmanError(Code.LIMIT, message)
     taken = {agent.label for agent in agents_of(tx, owner)}

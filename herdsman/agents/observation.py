@@ -33,7 +33,7 @@ async def list_agents(call: Call, arguments: NoArguments) -> OwnedAgents:
     definitions: list[DefinitionRow] = [
         {"name": definition.name, "description": beginning(definition.description, _DESCRIPTION_LENGTH)}
         for definition in (await definitions_for(call)).usable.values()
-        if call.may("delegate_agent", definition)
+        if call.foresee("delegate_agent", definition).allowed
     ]
 
     def look(tx: Tx) -> OwnedAgents:
@@ -56,6 +56,7 @@ async def inspect_agent(call: Call, arguments: OnAgent) -> OwnedAgent:
     def look(tx: Tx) -> OwnedAgent:
         agent = authorized_agent(tx, call, arguments.agent)
         task, question = mailbox.last_task_of(tx, agent), question_of(tx, agent)
+        assert task, "an Agent begins with one"
         return {
             **session_row(tx, agent),
             "task": task.text,

@@ -1,7 +1,7 @@
 """The command line's grammar. Each command names its handler, as `module.function` in this package."""
 
 import argparse
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from herdsman import __version__
 
@@ -19,9 +19,23 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(message, self.format_usage())
 
 
+class _Command(_Parser):
+    _mixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Left alone, argparse refuses an optional word after a flag, as in `start lead --name x TASK`."""
+        parsed, left_over = super().parse_known_args(args, namespace)
+        if not left_over or self._mixing or self._subparsers:
+            return parsed, left_over
+        self._mixing = True  # it calls this method in turn
+        return self.parse_known_intermixed_args(args, namespace)
+
+
 class _Commands:
     def __init__(self, parent: argparse.ArgumentParser) -> None:
-        self._commands = parent.add_subparsers(title="commands", metavar="COMMAND", required=True)
+        self._commands = parent.add_subparsers(
+            title="commands", metavar="COMMAND", required=True, parser_class=_Command
+        )
 
     def add(self, name: str, handler: str, summary: str) -> argparse.ArgumentParser:
         command = self._commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)

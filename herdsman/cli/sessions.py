@@ -68,6 +68,8 @@ def takeover(arguments: Namespace) -> None:
         f"{row['name']} ({row['session']}) is now your own Lead. Speak to it with `herdsman say {row['name']} TEXT`.",
         f"Its worktree is yours to merge and to remove: {row['folder']}",
     ]
+    if not row["prepared"]:
+        lines.append("Its `copy` and `setup` have not finished, and are not run again.")
     respond(arguments, row, "\n".join(lines))
 
 

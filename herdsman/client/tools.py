@@ -141,13 +141,15 @@ class Tools(BaseClient):
 
     @ToolMethod
     def list_staff(self) -> Staff:
-        """Your direct reports, and for a Manager the project's work. Never poll this: results come as messages."""
+        """Your direct reports and, if you are a Manager, your project's work. Never poll this: results come as
+        messages.
+        """
 
     @ToolMethod
     def inspect_staff(self, *, branch: str | None = None, session: str | None = None) -> StaffMember | WorkWithoutLead:
         """One direct report in full: status, assignment, usage, last result and undelivered messages.
 
-        branch: Give this or `session`
+        branch: Of a Lead in your own project. Give this or `session`
         session: An ID or an exact name
         """
 
@@ -157,7 +159,7 @@ class Tools(BaseClient):
     ) -> TranscriptPage:
         """The newest page of what a direct report heard, said and ran.
 
-        branch: Give this or `session`
+        branch: Of a Lead in your own project. Give this or `session`
         session: An ID or an exact name
         before: From the last page, for the one above it
         limit: Entries
@@ -169,7 +171,7 @@ class Tools(BaseClient):
     ) -> Sent:
         """Write to a direct report. That wakes an idle one; a paused one reads it when it is resumed.
 
-        branch: Give this or `session`
+        branch: Of a Lead in your own project. Give this or `session`
         session: An ID or an exact name
         files: Paths in your folder, or evidence refs, to send along
         """

@@ -1,11 +1,12 @@
 """`role` and `takeover`: the person moves a session in the hierarchy."""
 
-from herdsman.assignments.lookup import find_assignment, require_under_way
+from herdsman.assignments.lookup import find_assignment, require_under_way, worktree_of
 from herdsman.assignments.retirement import release
 from herdsman.commands.projects import Here, locate_for, register_project, require_location
 from herdsman.commands.sessions import OnSession, OwnRole, unended_session
 from herdsman.door.arguments import OnBranch
 from herdsman.door.declarations import command
+from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import StatusOutcome
 from herdsman.model.returns import SessionRow
@@ -37,6 +38,7 @@ async def role(services: Services, arguments: ChangeRole) -> SessionRow:
         lifecycle.end_departed(tx)  # one may hold the seat
         session = _persons_own(tx, found.id)
         if session.role is not arguments.role:
+            _keep_program(services, session)
             change_role(tx, session, arguments.role, register_project(tx, location) if location else None, settings)
         return session_row(tx, session)
 
@@ -44,11 +46,11 @@ async def role(services: Services, arguments: ChangeRole) -> SessionRow:
 
 
 @command()
-async def takeover(services: Services, arguments: Takeover) -> SessionRow:
+async def takeover(services: Services, arguments: Takeover) -> Answer:
     location = await require_location(arguments.folder)
     settings = read_rulebook(services.home, location.root).settings_or_defaults
 
-    def take(tx: Tx) -> SessionRow:
+    def take(tx: Tx) -> Answer:
         assignment = find_assignment(tx, register_project(tx, location), arguments.branch)
         lead = require_under_way(assignment)
         news = f"The person has taken over {assignment.branch}, with its Lead and its worktree."
@@ -56,9 +58,17 @@ async def takeover(services: Services, arguments: Takeover) -> SessionRow:
         release(tx, assignment)
         lead.owed_result, lead.handoff = None, []
         announce_role(tx, lead, settings)
-        return session_row(tx, lead)
+        return {**session_row(tx, lead), "prepared": worktree_of(assignment).prepared}
 
     return await services.store.run(take)
+
+
+def _keep_program(services: Services, session: Session) -> None:
+    """The new role's settings may name another harness, which would lose the conversation."""
+    if not session.attached:
+        programs = services.programs(session, services.rulebook(session.project).settings_or_defaults)
+        harness = session.conversation_harness or session.harness
+        session.harness, session.model = programs.choice(session.role, harness, session.model)
 
 
 def _persons_own(tx: Tx, handle: str) -> Session:

@@ -89,10 +89,9 @@ def work_exists(mailbox: ColumnElement[bool]) -> Exists:
     return exists().where(mailbox, _IS_QUEUED, Message.wakes)
 
 
-def last_task_of(tx: Tx, session: Session) -> Message:
-    """Of an assigned Lead or an Agent."""
+def last_task_of(tx: Tx, session: Session) -> Message | None:
     tasks = select(Message).where(Message.receiver_id == session.id, Message.kind == Kind.TASK)
-    return tx.scalars(tasks.order_by(Message.id.desc()).limit(1)).one()
+    return tx.scalar(tasks.order_by(Message.id.desc()).limit(1))
 
 
 def last_result_of(tx: Tx, session: Session, since: Message | None = None) -> str | None:

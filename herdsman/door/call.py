@@ -90,9 +90,9 @@ class Call:
         """Whether the call may go ahead without a person's approval."""
         return self._decide(self.caller, requests.unasked(self.tool), resource, context)
 
-    def may(self, action: str, resource: Resource) -> bool:
-        """Whether another call would be allowed."""
-        return self._decide(self.caller, action, resource, None).allowed
+    def foresee(self, action: str, resource: Resource) -> Verdict:
+        """What the policy would say of another call."""
+        return self._decide(self.caller, action, resource, None)
 
     def still_here(self, tx: Tx) -> Session:
         check_turn_goes_on(caller := still_holder(tx, self.caller))

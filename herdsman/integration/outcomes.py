@@ -45,7 +45,9 @@ def conclude(tx: Tx, request_id: str, end: Ending) -> None:
 
     if not end.outcome.is_for_the_lead:
         tell(assignment.project, "")
-    elif not lead or lead.lifecycle is Lifecycle.ENDED:
+    elif not lead:
+        tell(assignment.project, "The person has taken this work over, so it is theirs to mend.")
+    elif lead.lifecycle is Lifecycle.ENDED:
         tell(assignment.project, "Its Lead is gone. To have it mended, call delegate_work with this branch.")
     else:
         paused = lead.lifecycle is Lifecycle.PAUSED

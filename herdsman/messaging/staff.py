@@ -25,7 +25,7 @@ from herdsman.store.transaction import Tx
 
 
 class OnStaff(Shape):
-    branch: Word | None = Field(None, description="Give this or `session`")
+    branch: Word | None = Field(None, description="Of a Lead in your own project. Give this or `session`")
     session: Word | None = Field(None, description="An ID or an exact name")
 
     @model_validator(mode="after")
@@ -46,7 +46,7 @@ class MessageStaff(OnStaff):
 
 @tool(read_only=True)
 async def list_staff(call: Call, arguments: NoArguments) -> Staff:
-    """Your direct reports, and for a Manager the project's work. Never poll this: results come as messages."""
+    """Your direct reports and, if you are a Manager, your project's work. Never poll this: results come as messages."""
     await _refresh(call)
 
     def look(tx: Tx) -> Staff:

@@ -20,7 +20,7 @@ class Session(Shape):
     id: str = "s1"
     name: str = ""
     project: str = _ANY_PROJECT
-    branch: str = ""
+    works_on: str = ""
     assigned: bool = False
     attached: bool = False
     owner: str = ""
@@ -29,7 +29,7 @@ class Session(Shape):
 
 
 class Definition(Shape):
-    name: str = "scout"
+    definition: str = "scout"
     project: str = _ANY_PROJECT
 
 

@@ -31,9 +31,9 @@ def admit(tx: Tx, session: Session) -> Session:
     return session
 
 
-def readmit(tx: Tx, agent: Session, name: str) -> None:
+def readmit(tx: Tx, agent: Session) -> None:
     """Bring back an Agent that has ended, with its conversation. Its name may have been taken meanwhile."""
-    agent.name = _free_name(tx, name)
+    agent.name = _free_name(tx, agent.name)
     agent.lifecycle, agent.activity, agent.failures = Lifecycle.LIVE, Activity.STARTING, 0
     _announce(tx, agent)
 

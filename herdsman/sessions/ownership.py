@@ -18,9 +18,12 @@ def owner_of(tx: Tx, agent: Session) -> Session:
     return tx.get_one(Session, agent.owner_id)
 
 
-def depth_of(tx: Tx, session: Session) -> int:
-    """How many edges lie between it and its Lead."""
-    return 1 + depth_of(tx, owner_of(tx, session)) if session.is_agent else 0
+def owners_above(tx: Tx, session: Session) -> list[Session]:
+    """From its own up to its Lead."""
+    if not session.is_agent:
+        return []
+    owner = owner_of(tx, session)
+    return [owner, *owners_above(tx, owner)]
 
 
 def is_below(*owners: Session) -> ColumnElement[bool]:

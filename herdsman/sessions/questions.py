@@ -1,10 +1,10 @@
 """An Agent's question to its owner. It has no timeout, so one that is overlooked must come to light."""
 
 from herdsman.delivery import mailbox
-from herdsman.model.messages import StatusOutcome
+from herdsman.model.messages import Kind, StatusOutcome
 from herdsman.model.states import MessageState
 from herdsman.model.text import beginning
-from herdsman.sessions.ownership import agents_of, owner_of
+from herdsman.sessions.ownership import agents_of, owner_of, owners_above
 from herdsman.sessions.supervision import tell_of_stall, tell_supervisor
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Message, Session
@@ -13,6 +13,10 @@ from herdsman.store.transaction import Tx
 MOST_NUDGES = 2  # a reminder, and then a word to whoever is above the owner
 
 _QUOTED_LENGTH = 2000
+_REMINDER = (
+    "The hub reminds you that {agent} does nothing until you call reply_agent or stop_agent. If you have passed its "
+    "question on and wait for the answer, leave it so, and end your turn.\nIts question: {question}"
+)
 
 
 def question_of(tx: Tx, agent: Session) -> Message | None:
@@ -20,11 +24,12 @@ def question_of(tx: Tx, agent: Session) -> Message | None:
 
 
 def close(tx: Tx, agent: Session) -> None:
-    """An owner that has not been handed the question yet no longer needs it."""
-    if not (question := question_of(tx, agent)):
+    """An owner that has not been handed the question or the reminder yet no longer needs them."""
+    if not agent.question_id:
         return
-    if question.state is MessageState.QUEUED and not question.in_flight:
-        mailbox.settle(tx, question, MessageState.DROPPED)
+    for message in mailbox.waiting(tx, owner_of(tx, agent)):
+        if message.sender_id == agent.id and message.kind in (Kind.QUESTION, Kind.SESSION_STATUS):
+            mailbox.settle(tx, message, MessageState.DROPPED)
     agent.question_id, agent.nudges = None, 0
     tx.wake(Topic.QUESTION, agent.id)
 
@@ -40,14 +45,16 @@ def nudge_if_overlooked(tx: Tx, owner: Session, last_words: str) -> None:
 def nudge(tx: Tx, agent: Session, last_words: str = "") -> None:
     question = beginning(tx.get_one(Message, agent.question_id).text, _QUOTED_LENGTH)
     agent.nudges += 1
-    if agent.nudges < MOST_NUDGES:
-        advice = "It does nothing until you answer with reply_agent, or end it with stop_agent."
-        reminder = f"The hub reminds you that {agent.label} still waits. {advice}\nIts question: {question}"
+    if not is_overlooked(agent):
+        reminder = _REMINDER.format(agent=agent.label, question=question)
         tell_supervisor(tx, agent, StatusOutcome.STALLED, reminder)
         return
-    cause = f"It was reminded, and still has not answered its Agent {agent.label}. Give it the answer to pass on."
-    said = f"\nIts own last words: {beginning(last_words, _QUOTED_LENGTH)}" if last_words else ""
-    tell_of_stall(tx, owner_of(tx, agent), f"{cause}\nThe question: {question}{said}")
+    owner = owner_of(tx, agent)
+    cause = f"{owner.name} has not answered its Agent {agent.label}, which asks: {question}"
+    said = f"\nThe last words of {owner.name}: {beginning(last_words, _QUOTED_LENGTH)}" if last_words else ""
+    # All the way up, as each owner between may overlook it too, and none sends a result meanwhile.
+    for waiting in (owner, *owners_above(tx, owner)):
+        tell_of_stall(tx, waiting, f"{cause}{said}\nUnless you have already, give {waiting.name} the answer.")
 
 
 def is_overlooked(agent: Session) -> bool:

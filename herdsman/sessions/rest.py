@@ -4,6 +4,7 @@ from herdsman import approvals
 from herdsman.delivery import handover, mailbox
 from herdsman.model.clock import now
 from herdsman.model.states import Activity, ApprovalState, TurnEnding, TurnOutcome
+from herdsman.sessions import transcript
 from herdsman.sessions.lookup import open_turn
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Session
@@ -12,13 +13,15 @@ from herdsman.store.transaction import Tx
 
 def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None = None) -> None:
     """End its open turn, if it has one, and settle the messages and requests of that turn."""
-    if session.turn_ending is TurnEnding.INTERRUPTED:  # however it then came to its end
-        outcome = TurnOutcome.CUT
+    interrupted = session.turn_ending is TurnEnding.INTERRUPTED
     session.tool = session.silent_since = session.turn_ending = None
     for approval in approvals.pending_permissions(tx, session):
         approvals.close(tx, approval, ApprovalState.VOID, "The turn that asked is over.")
     if not (turn := open_turn(tx, session)):
         return
+    if interrupted:  # however it then came to its end
+        outcome, session.failures = TurnOutcome.CUT, 0
+        session.needs_recap = not transcript.shows_life(tx, turn)  # or the harness may not have kept the prompt
     carried = handover.carried_by(tx, session, turn)
     if outcome in (TurnOutcome.ANSWERED, TurnOutcome.CUT):
         handover.confirm(tx, carried)

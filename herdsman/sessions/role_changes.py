@@ -21,7 +21,6 @@ def change_role(tx: Tx, session: Session, role: Role, project: Project | None, s
     lifecycle.check_seat(tx, role, project)
     handover.take_back_from_seat(tx, session)
     session.role, session.project = role, project
-    session.harness = session.conversation_harness or session.harness  # the new role's would lose the conversation
     tx.flush()
     announce_role(tx, session, settings)
 

@@ -11,7 +11,7 @@ def session_subject(session: Session) -> requests.Session:
         name=session.name,
         role=session.role,
         project=str(session.project.root) if session.project else "",
-        branch=session.branch or "",
+        works_on=session.branch or "",
         assigned=session.assignment is not None,
         attached=session.attached,
         owner=session.owner_id or "",
@@ -25,4 +25,4 @@ def work_subject(assignment: Assignment) -> requests.Work:
 
 
 def definition_subject(definition: Definition, caller: requests.Session) -> requests.Definition:
-    return requests.Definition(name=definition.name, project=caller.project)
+    return requests.Definition(definition=definition.name, project=caller.project)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, exists, select
 
 from herdsman.model.states import EntryKind
 from herdsman.model.text import beginning
@@ -39,6 +39,12 @@ def append_heard(tx: Tx, session: Session, turn: Turn | None, messages: Iterable
     for message in messages:
         heard = f"{message.kind} from {message.attributes['from']}: {beginning(message.text, _HEARD_LENGTH)}"
         append(tx, session, turn, EntryKind.HEARD, heard)
+
+
+def shows_life(tx: Tx, turn: Turn) -> bool:
+    """Whether it said or ran anything."""
+    own = (TranscriptEntry.session_id == turn.session_id, TranscriptEntry.turn_id == turn.id)
+    return bool(tx.scalar(select(exists().where(*own, TranscriptEntry.kind != EntryKind.HEARD))))
 
 
 def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -> Page:

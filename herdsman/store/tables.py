@@ -122,7 +122,7 @@ class Session(Row):
     model: Mapped[str | None]
     conversation: Mapped[str | None]
     conversation_harness: Mapped[str | None]
-    needs_recap: Mapped[bool] = mapped_column(default=False)  # the conversation is new, and has been told nothing yet
+    needs_recap: Mapped[bool] = mapped_column(default=False)  # the conversation may lack what it was told
 
     generation: Mapped[int] = mapped_column(default=0)  # moves on at each launch and each stop
     launched: Mapped[bool] = mapped_column(default=False)  # processes of a launch may exist

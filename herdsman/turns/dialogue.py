@@ -69,8 +69,8 @@ class Dialogue:
     def _begin(self, tx: Tx, session: Session) -> str | Message | None:
         if not (messages := handover.waking(tx, session)):
             return None
-        if self._conversation.opened.briefed and session.position != self._lease.session.position:
-            park(tx, session)  # its system prompt and its own tools are those of its old role
+        if self._is_bound_to_an_old_role(session):
+            park(tx, session)
             return None
         session.not_before = None
         if request := next((message for message in messages if message.kind is Kind.COMPACTION), None):
@@ -78,8 +78,8 @@ class Dialogue:
             if not self._conversation.survives_failed_compaction:
                 session.conversation = None  # until it is known to be done, whatever ends it
             return request
-        has_brief = self._conversation.opened.briefed or self._briefed_at == self._conversation.compactions
-        parts = [] if has_brief else [brief_for(session, self._settings)]
+        remembers = self._briefed_at == self._conversation.compactions and not session.needs_recap
+        parts = [] if remembers or self._conversation.opened.briefed else [brief_for(session, self._settings)]
         if session.needs_recap:
             parts += recap(tx, session, messages)
         cause = next(message for message in messages if message.wakes)
@@ -89,6 +89,12 @@ class Dialogue:
         session.activity = Activity.THINKING
         tx.record("turn.started", session, turn=turn.id)
         return "\n\n".join(parts)
+
+    def _is_bound_to_an_old_role(self, session: Session) -> bool:
+        """A system prompt and MCP servers are given only as a conversation opens."""
+        launched, of_role = self._lease.session, self._settings.roles.of
+        other_servers = of_role(session.role).mcp_servers != of_role(launched.role).mcp_servers
+        return other_servers or (self._conversation.opened.briefed and session.position != launched.position)
 
     async def _try_turn(self, prompt: str) -> None:
         try:
@@ -142,7 +148,6 @@ class Dialogue:
         assert turn, "only a lost lease ends a turn from outside"
         if session.turn_ending is TurnEnding.INTERRUPTED:
             close_turn(tx, session, TurnOutcome.CUT)
-            session.needs_recap &= not self._recorder.showed_life  # else the harness may not have kept the prompt
             if end.left_running:
                 park(tx, session)
             return

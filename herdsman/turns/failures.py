@@ -4,7 +4,7 @@ import structlog
 
 from herdsman.harness.port import FailureKind, HarnessError
 from herdsman.model.clock import now
-from herdsman.model.states import TurnOutcome
+from herdsman.model.states import TurnEnding, TurnOutcome
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
 from herdsman.sessions.rest import close_turn
@@ -39,6 +39,9 @@ def seconds_until_retry(session: Session) -> float:
 
 
 def _schedule_retry(tx: Tx, session: Session, error: HarnessError) -> bool:
+    if session.turn_ending is TurnEnding.INTERRUPTED:  # some answer a cancel with an error, or exit
+        close_turn(tx, session, TurnOutcome.CUT)
+        return True
     seconds = _RATE_LIMIT_SECONDS
     if error.kind is not FailureKind.RATE_LIMIT:
         if error.kind is FailureKind.LOGIN or session.failures >= len(_RETRY_SECONDS):

@@ -4,7 +4,6 @@ import textwrap
 from collections.abc import Sequence
 
 from herdsman.delivery import mailbox
-from herdsman.model.messages import Kind
 from herdsman.sessions import transcript
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
@@ -15,8 +14,8 @@ _ENTRIES = 30
 def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
     """Paragraphs for the prompt. There are none for a session that has no past."""
     parts = []
-    if session.position.sends_results and not any(message.kind is Kind.TASK for message in coming):
-        parts.append(f"Your saved task:\n{_quoted(mailbox.last_task_of(tx, session).text)}")
+    if (task := mailbox.last_task_of(tx, session)) and task not in coming:
+        parts.append(f"Your saved task:\n{_quoted(task.text)}")
     if past := transcript.read_page(tx, session, _ENTRIES).text:
         parts.append(f"Your earlier conversation may be lost. This is how it ended:\n{_quoted(past)}")
     return parts

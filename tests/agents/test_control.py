@@ -53,6 +53,8 @@ def test_stop_agent_returns_when_all_below_it_are_gone_and_nothing_follows(herd,
     assert owner.stop_agent(agent="planner")["agent"] == "planner"
     assert not any(is_running(each.pid) for each in (planner, helper))
     assert owner.pending() == []
+    with refused("offline"):
+        owner.stop_agent(agent="planner")
 
 
 def test_stop_lead_ends_its_agents_and_the_lead_can_continue_them(herd, manager):
@@ -94,3 +96,17 @@ def test_the_agents_of_an_attached_lead_end_when_its_program_is_killed(herd):
         program.kill()
     agent.wait_gone()
     assert herd.ask("status")["sessions"] == []
+
+
+def test_an_interrupt_is_no_failure_however_the_harness_takes_it(herd, owner):
+    agent = herd.agent(owner, task="Count the sheep.")
+    agent.heeds_cancel = False
+    for cancels in (1, 2, 3):
+        owner.interrupt_agent(agent="helper", message="Again.")
+        until(lambda cancels=cancels: agent.cancels == cancels)
+        agent.fail("Aborted.")
+        agent.receive("instruction")
+    assert (owner.pending(), herd.events("session.retrying")) == ([], [])
+    # It has said and run nothing, so it may have kept none of its prompts.
+    assert "You are helper" in agent.prompts[-1]
+    assert "> Count the sheep." in agent.prompts[-1]

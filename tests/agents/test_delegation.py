@@ -64,10 +64,25 @@ def test_a_definition_that_names_no_known_harness_starts_nothing(herd, owner):
 def test_a_rule_about_a_branch_binds_every_agent_that_works_on_it(herd, manager):
     herd.define("planner", "agents: implementer")
     herd.add_policy("""
-        forbid (principal, action == Action::"use_harness_tool", resource) when { principal.branch == "frozen" };
+        forbid (principal, action == Action::"use_harness_tool", resource) when { principal.works_on == "frozen" };
     """)
     agent = herd.agent(herd.agent(herd.lead(manager, "frozen"), "planner", "planner"))
     assert herd.row(agent)["branch"] == "frozen"
     assert agent.ask_permission(kind="execute", title="ls").get(timeout=PATIENCE) == "no"
     herd.ask("takeover", branch="frozen", folder=str(herd.repo.path))
     assert agent.ask_permission(kind="execute", title="ls").get(timeout=PATIENCE) == "yes"
+
+
+def test_an_agent_is_continued_under_the_settings_and_the_policy_as_they_are_now(herd, owner):
+    herd.configure('[roles.agent]\nharness = "broken"\n[harnesses.broken]\ncommand = ["/absent"]')
+    session = owner.delegate_agent(definition="implementer", task="Work.")["session"]
+    owner.receive("result", outcome="failed")
+    herd.configure()
+    rule = herd.add_policy("""
+        forbid (principal, action == Action::"delegate_agent", resource) when { resource.definition == "implementer" };
+    """)
+    with refused("denied", "mine.cedar"):
+        owner.continue_agent(session=session, task="Work.")
+    rule.unlink()
+    owner.continue_agent(session=session, task="Work.")
+    herd.launch_of(session).receive("task")

@@ -106,3 +106,26 @@ def test_an_attached_owner_has_no_turns_so_the_clock_reminds_it(herd, manager, o
     ask(herd, agent)
     assert "Tabs or spaces?" in manager.receive("session-status", session=owner.id, outcome="stalled")["text"]
     assert [each["kind"] for each in owner.pending() if "silent" not in each["text"]] == ["question", "session-status"]
+
+
+def test_a_reminder_that_has_not_been_read_goes_with_the_reply(herd, owner):
+    agent = herd.agent(owner)
+    herd.configure("[limits]\nstall_after = 0.2")
+    ask(herd, agent)
+    until(lambda: herd.ask("status")["unanswered"])
+    assert "inbox" not in owner.reply_agent(agent="helper", message="Spaces.")
+
+
+def test_a_question_that_is_overlooked_deep_down_reaches_the_manager(herd, manager):
+    herd.define("planner", "agents: implementer")
+    lead = herd.lead(manager)
+    planner = herd.agent(lead, "planner", "planner")
+    helper = herd.agent(planner)
+    lead.finish("I wait.")
+    ask(herd, helper)
+    for kind in ("question", "session-status"):
+        planner.finish("Hm.")
+        planner.receive(kind)
+    planner.finish("Hm.")
+    for above in (lead, manager):
+        assert "Tabs or spaces?" in above.receive("session-status", outcome="stalled")["text"]

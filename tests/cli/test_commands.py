@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from herdsman.cli.parser import build_parser
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused
 
@@ -70,3 +71,16 @@ def test_the_commands_that_only_ask_the_hub_import_no_library():
     script = f"import sys; before = set(sys.modules); import {modules}; print(*set(sys.modules) - before)"
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert {name.partition(".")[0] for name in imported} - sys.stdlib_module_names == {"herdsman"}
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "value"),
+    [
+        (["start", "lead", "--name", "x", "Work."], "task", "Work."),
+        (["call", "list_staff", "--json", "{ }"], "given", "{ }"),
+        (["policy", "explain", "lead", "--json", "ask_owner"], "action", "ask_owner"),
+        (["say", "x", "--", "-v"], "text", "-v"),
+    ],
+)
+def test_a_flag_may_stand_between_a_commands_words(words, name, value):
+    assert getattr(build_parser().parse_args(words), name) == value

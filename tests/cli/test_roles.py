@@ -90,3 +90,23 @@ def test_a_lead_that_is_taken_over_keeps_its_worktree_and_agents_and_owes_nothin
     assert manager.pending() == []
     assert herd.ask("stop", session=lead.id)["status"] == "ended"
     assert lead.folder.read("draft.txt") == "uncommitted\n"
+
+
+def test_a_new_role_brings_its_servers_and_keeps_the_model(herd):
+    herd.configure('[roles.manager]\nmodel = "large"\n[roles.manager.mcp_servers.tracker]\ncommand = ["tracker"]')
+    manager = herd.start("manager")
+    herd.ask("role", session=manager.id, role="lead")
+    manager.finish()
+    herd.ask("say", session=manager.id, text="Go on.")
+    lead = herd.launch_of(manager.id)
+    assert [server["name"] for server in lead.opened_with["mcpServers"]] == ["herdsman"]
+    assert lead.environment["HERDSMAN_MODEL"] == "large"
+
+
+def test_a_merge_that_fails_after_a_takeover_is_the_persons_to_mend(herd, manager):
+    lead = herd.finished_lead(manager, file="README.md")
+    request = manager.integrate_branch(branch="work", expected_head=lead.head)["request_id"]
+    herd.repo.commit("README.md", "meanwhile\n")
+    herd.cli("takeover", "work")
+    herd.ask("approve", id=request)
+    assert "taken this work over" in manager.receive("integration", outcome="conflict")["text"]

@@ -100,3 +100,12 @@ def test_no_policy_keeps_the_person_from_looking_denying_and_stopping(herd, mana
     assert herd.ask("deny", id=request)["state"] == "denied"
     assert herd.ask("stop", session=manager.id)["status"] == "ended"
     assert herd.work()["state"] == "active"
+
+
+def test_a_rule_that_tells_entities_apart_by_an_attribute_stays_valid(cold_herd):
+    cold_herd.add_policy("""
+        forbid (principal, action, resource) when { resource has name && resource.role == "chief" };
+        forbid (principal, action, resource) when { resource has branch && resource.target == "release" };
+        forbid (principal, action, resource) when { !(resource is Hub) && resource.project == "/secret" };
+    """)
+    assert cold_herd.cli("policy", "check")["files"][-1].endswith("mine.cedar")
