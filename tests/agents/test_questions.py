@@ -64,9 +64,7 @@ def test_an_owner_is_reminded_once_and_then_its_supervisor_and_the_person_hear(h
     manager = herd.start("manager")
     lead = herd.lead(manager)
     agent = herd.agent(lead)
-    for waiting in (manager, lead):
-        waiting.finish("I wait.")
-        herd.wait_status(waiting, "idle")
+    herd.let_wait(manager, lead)
     run = herd.spawn("run", "--json")
     ask(herd, agent)
     lead.receive("question")

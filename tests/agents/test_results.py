@@ -9,9 +9,7 @@ def test_a_leads_result_waits_for_every_agent_below_it(herd, manager):
     planner = herd.agent(lead, "planner", "planner")
     helper = herd.agent(planner)
     assert helper.folder.path == lead.folder.path
-    for waiting in (lead, planner):
-        waiting.finish("I wait.")
-        herd.wait_status(waiting, "idle")
+    herd.let_wait(lead, planner)
     assert manager.pending() == []
     assert [row["agent"] for row in manager.inspect_staff(branch="work")["agents"]] == ["planner"]
 
@@ -96,8 +94,7 @@ def test_an_agent_that_has_lost_its_conversation_is_told_its_task_again(herd, ow
 def test_a_lead_is_not_left_waiting_for_an_agent_that_was_stopped(herd, manager, by):
     lead = herd.lead(manager)
     agent = herd.agent(lead)
-    lead.finish("I wait.")
-    herd.wait_status(lead, "idle")
+    herd.let_wait(lead)
     herd.ask("stop", session=agent.id) if by == "the person" else lead.stop_agent(agent="helper")
     lead.receive("session-status", agent="helper", outcome="ended")
     lead.finish("I did without it.")
@@ -108,9 +105,7 @@ def test_run_is_not_quiet_while_an_agent_works(herd):
     manager = herd.start("manager")
     lead = herd.lead(manager)
     agent = herd.agent(lead)
-    for waiting in (manager, lead):
-        waiting.finish("I wait.")
-        herd.wait_status(waiting, "idle")
+    herd.let_wait(manager, lead)
     since = herd.ask("events")["events"][-1]["seq"]
     state = herd.ask("progress", manager=manager.id, began=0, since=since, timeout=0)
     assert (state["quiet"], state["sessions"][-1]["session"]) == (False, agent.id)

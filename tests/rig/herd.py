@@ -192,6 +192,12 @@ class Herd:
     def wait_status(self, player, status):
         return until(lambda: (row := self.row(player))["status"] == status and row)
 
+    def let_wait(self, *players):
+        """End their turns."""
+        for player in players:
+            player.finish("I wait.")
+            self.wait_status(player, "idle")
+
     def work(self, branch="work"):
         """The branch's newest assignment."""
         return [row for row in self.ask("status", all=True)["assignments"] if row["branch"] == branch][-1]
