@@ -89,9 +89,8 @@ class _Bridge:
         """A client with a handshake cannot ask for notifications over stdio, so the bridge asks for it."""
         first, self._version = self._version is None, version
         if first:
-            threading.Thread(
-                target=self._relay_notifications, args=(listening := threading.Event(),), daemon=True
-            ).start()
+            listening = threading.Event()
+            threading.Thread(target=self._relay_notifications, args=(listening,), daemon=True).start()
             listening.wait(_LAST_ANSWERS_SECONDS)
 
     def _relay_notifications(self, listening: threading.Event) -> None:

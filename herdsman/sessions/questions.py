@@ -10,8 +10,7 @@ from herdsman.store.signals import Topic
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
-MOST_NUDGES = 2  # a reminder, and then a word to whoever is above the owner
-
+_MOST_NUDGES = 2  # a reminder, and then a word to whoever is above the owner
 _QUOTED_LENGTH = 2000
 _REMINDER = (
     "The hub reminds you that {agent} does nothing until you call reply_agent or stop_agent. If you have passed its "
@@ -36,7 +35,7 @@ def close(tx: Tx, agent: Session) -> None:
 
 def nudge_if_overlooked(tx: Tx, owner: Session, last_words: str) -> None:
     """As an owner's turn ends. One that has another turn coming, or has put the question higher up, may yet answer."""
-    asking = [agent for agent in agents_of(tx, owner) if agent.question_id and agent.nudges < MOST_NUDGES]
+    asking = [agent for agent in agents_of(tx, owner) if agent.question_id and not is_overlooked(agent)]
     if asking and not (owner.question_id or mailbox.has_work(tx, owner)):
         for agent in asking:
             nudge(tx, agent, last_words)
@@ -58,4 +57,4 @@ def nudge(tx: Tx, agent: Session, last_words: str = "") -> None:
 
 
 def is_overlooked(agent: Session) -> bool:
-    return agent.nudges >= MOST_NUDGES
+    return agent.nudges >= _MOST_NUDGES

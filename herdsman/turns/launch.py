@@ -24,7 +24,7 @@ from herdsman.store.transaction import Tx
 from herdsman.turns import failures
 from herdsman.turns.definition import with_model_of
 from herdsman.turns.dialogue import Dialogue
-from herdsman.turns.lease import Lease, LeaseLostError
+from herdsman.turns.lease import Lease, LeaseLostError, is_lost_lease
 from herdsman.turns.opening import opening_for, private_folder
 from herdsman.turns.permissions import Permissions
 from herdsman.turns.recorder import Recorder
@@ -55,9 +55,9 @@ class Launch:
                     await failures.handle_failure(self._services, self._lease, error)
                 except HerdsmanError as error:  # its settings or its folder, which another try would not cure
                     await failures.give_up(self._services, self._lease, error.message)
-                except LeaseLostError:
-                    raise
-                except Exception:  # a fault of our own, which must not buy turn after turn
+                except Exception as error:  # a fault of our own, which must not buy turn after turn
+                    if is_lost_lease(error):
+                        return
                     log.exception("launch.crashed")
                     await failures.give_up(self._services, self._lease, self._services.unexpected_failure().message)
 

@@ -237,6 +237,7 @@ def test_an_agent_is_interrupted_asks_its_owner_reports_and_is_continued(herd, o
     agent.request.call(program.run("touch building; tail -f building"))
     root = psutil.Process(agent.row["pid"])
     (build,) = until(lambda: [each for each in root.children(recursive=True) if _is_named(each, "tail")])
+    herd.wait_status(agent, "tool")
 
     owner.interrupt_agent(agent="helper", message="Count the sheep instead.")
     until(lambda: "Count the sheep instead." in agent.listen())

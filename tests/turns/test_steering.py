@@ -60,3 +60,11 @@ def test_a_second_prompt_that_is_refused_fails_the_turn_and_so_loses_nothing(her
     lead.turn = first
     lead.finish()
     lead.receive("message", redelivered="true")
+
+
+def test_a_stop_is_no_crash_however_many_of_the_turns_watchers_notice_it(herd, manager):
+    herd.configure(played_as="claude")
+    for number in range(5):
+        herd.lead(manager, f"work-{number}").list_agents()
+        manager.stop_lead(branch=f"work-{number}")
+    assert "launch.crashed" not in herd.home.log.read_text()
