@@ -244,9 +244,11 @@ def test_an_agent_is_interrupted_asks_its_owner_reports_and_is_continued(herd, o
     assert agent.request.text.count('kind="task"') == 1
     until(lambda: not is_running(build.pid))
 
-    assert "asked" in agent.use(program.mcp("ask_owner", question="Lambs too?"))
+    agent.request.call(program.mcp("ask_owner", question="Lambs too?"))
     owner.receive("question")
+    assert agent.row["reason"] == "question: Lambs too?"
     owner.reply_agent(agent="helper", message="Lambs too, yes.")
+    assert "asked" in agent.listen()  # only now, as a seat does not listen to a session that is blocked
     agent.request.say("I have asked.")
     assert "Lambs too, yes." in agent.listen()
     agent.request.say("Forty sheep.")
