@@ -15,7 +15,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from typing import Any
 
-from herdsman.client.connection import HubGoneError, open_link, running_hub
+from herdsman.client.connection import HubGoneError, events_in, open_link, running_hub
 from herdsman.client.startup import connect, ensure_hub
 from herdsman.home import Home
 from herdsman.model.environment import TOKEN
@@ -118,7 +118,7 @@ class _Bridge:
             link.request("POST", "/mcp", line, self._headers(request))
             response = link.getresponse()
             if "event-stream" in response.getheader("Content-Type", ""):
-                yield from (json.loads(each[5:]) for each in response if each.startswith(b"data:") and each[5:].strip())
+                yield from events_in(response)
             elif "jsonrpc" in (reply := json.load(response)):
                 yield reply | {"id": request["id"]}
             else:  # the gate turned it away

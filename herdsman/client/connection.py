@@ -4,6 +4,7 @@ import errno
 import http.client
 import json
 import os
+from collections.abc import Iterator
 from contextlib import closing
 
 from herdsman.home import Address, Home
@@ -57,6 +58,11 @@ def open_link(port: int, timeout: float | None = None) -> http.client.HTTPConnec
 
 def credentials(token: str) -> dict[str, bytes]:
     return {"Authorization": b"Bearer " + token.encode("unicode_escape")}
+
+
+def events_in(stream: http.client.HTTPResponse) -> Iterator[Answer]:
+    """The JSON of each server-sent event that has any."""
+    return (json.loads(line[5:]) for line in stream if line.startswith(b"data:") and line[5:].strip())
 
 
 class Connection:

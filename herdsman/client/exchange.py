@@ -7,7 +7,7 @@ import threading
 from collections.abc import Mapping
 from contextlib import closing, suppress
 
-from herdsman.client.connection import HubGoneError, RefusalError, credentials
+from herdsman.client.connection import HubGoneError, RefusalError, credentials, events_in
 from herdsman.client.endpoint import Endpoint
 from herdsman.model.answers import CODE_MODE_HEADER, Answer
 from herdsman.model.errors import Code, HerdsmanError
@@ -71,8 +71,8 @@ def _encode(tool: str, arguments: Mapping[str, object]) -> bytes:
 def _read_reply(response: http.client.HTTPResponse) -> Answer:
     if "event-stream" not in response.getheader("Content-Type", ""):
         return dict(json.load(response))
-    events = (json.loads(line[5:]) for line in response if line.startswith(b"data:") and line[5:].strip())
-    if not (reply := next((event for event in events if "method" not in event), None)):  # the others tell of progress
+    replies = (event for event in events_in(response) if "method" not in event)  # the others tell of progress
+    if not (reply := next(replies, None)):
         raise HubGoneError
     return dict(reply)
 
