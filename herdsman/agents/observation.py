@@ -73,7 +73,6 @@ async def read_agent_transcript(call: Call, arguments: ReadAgentTranscript) -> T
 
     def read(tx: Tx) -> TranscriptPage:
         agent = authorized_agent(tx, call, arguments.agent)
-        page = transcript.read_page(tx, agent, arguments.limit, arguments.before)
-        return {"text": page.text, "before": page.before}
+        return transcript.read_page(tx, agent, arguments.limit, arguments.before)
 
     return await call.transact(read)

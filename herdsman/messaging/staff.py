@@ -85,8 +85,7 @@ async def read_staff_transcript(call: Call, arguments: ReadStaffTranscript) -> T
 
     def read(tx: Tx) -> TranscriptPage:
         member = _authorized_target(tx, call, arguments)
-        page = transcript.read_page(tx, _as_session(member), arguments.limit, arguments.before)
-        return {"text": page.text, "before": page.before}
+        return transcript.read_page(tx, _as_session(member), arguments.limit, arguments.before)
 
     return await call.transact(read)
 

@@ -152,7 +152,7 @@ class WorkWithoutLead(TypedDict):
 
 class TranscriptPage(TypedDict):
     text: str
-    before: str | None
+    before: str | None  # for the page above, if there is one
 
 
 class Sent(TypedDict):

@@ -1,10 +1,10 @@
 """What a session heard, said and ran."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from sqlalchemy import Select, exists, select
 
+from herdsman.model.returns import TranscriptPage
 from herdsman.model.states import EntryKind
 from herdsman.model.text import beginning
 from herdsman.store.tables import Message, Session, TranscriptEntry, Turn
@@ -13,12 +13,6 @@ from herdsman.store.transaction import Tx
 _ENTRY_LENGTH = 2000
 _HEARD_LENGTH = 1000
 _PAGE_LENGTH = 20_000
-
-
-@dataclass(frozen=True)
-class Page:
-    text: str
-    before: str | None  # for the page above, if there is one
 
 
 def append(tx: Tx, session: Session, turn: Turn | None, kind: EntryKind, text: str) -> None:
@@ -47,7 +41,7 @@ def shows_life(tx: Tx, turn: Turn) -> bool:
     return bool(tx.scalar(select(exists().where(*own, TranscriptEntry.kind != EntryKind.HEARD))))
 
 
-def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -> Page:
+def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -> TranscriptPage:
     """The last `limit` entries before a cursor, or as many of them as fit a page."""
     query = _newest_first(session).where(TranscriptEntry.id < before) if before else _newest_first(session)
     found = tx.scalars(query.limit(limit + 1)).all()
@@ -63,7 +57,7 @@ def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -
         goes_on = entry.kind is previous is EntryKind.SAID
         text += entry.text if goes_on else f"\n[{entry.kind}] {entry.text}"
         previous = entry.kind
-    return Page(text.removeprefix("\n"), shown[0].id if len(shown) < len(found) else None)
+    return {"text": text.removeprefix("\n"), "before": shown[0].id if len(shown) < len(found) else None}
 
 
 def _newest_first(session: Session) -> Select[TranscriptEntry]:

@@ -16,7 +16,7 @@ def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
     parts = []
     if (task := mailbox.last_task_of(tx, session)) and task not in coming:
         parts.append(f"Your saved task:\n{_quoted(task.text)}")
-    if past := transcript.read_page(tx, session, _ENTRIES).text:
+    if past := transcript.read_page(tx, session, _ENTRIES)["text"]:
         parts.append(f"Your earlier conversation may be lost. This is how it ended:\n{_quoted(past)}")
     return parts
 
