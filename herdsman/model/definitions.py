@@ -1,7 +1,6 @@
 """What an Agent is made from. A copy is stored with each Agent, so a field may be added but never changed."""
 
 from herdsman.model.shapes import Shape
-from herdsman.model.toolset import Toolset
 
 MODEL_ALIASES = ("sonnet", "opus", "haiku")
 
@@ -18,10 +17,6 @@ class Definition(Shape):
     tools: tuple[str, ...] | None = None  # the harness's own that it may use, by any harness's names. None is all
     exclude_tools: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()  # the definitions that it may delegate to; "*" is any
-
-    @property
-    def toolset(self) -> Toolset:
-        return Toolset(tools=self.tools, exclude_tools=self.exclude_tools)
 
     @property
     def required_model(self) -> str | None:

@@ -27,6 +27,7 @@ from herdsman.model.states import (
     WorktreeState,
     may_move,
 )
+from herdsman.model.toolset import Toolset
 from herdsman.process.identity import ProcessId
 from herdsman.store.columns import Folder, Serial, StoredDefinition, Unicode
 
@@ -152,6 +153,12 @@ class Session(Row):
     @property
     def is_agent(self) -> bool:
         return self.role is Role.AGENT
+
+    @property
+    def toolset(self) -> Toolset:
+        if not self.definition:
+            return Toolset()
+        return Toolset(tools=self.definition.tools, exclude_tools=self.definition.exclude_tools)
 
     @property
     def branch(self) -> str | None:

@@ -16,10 +16,6 @@ _ABILITY_OF_KIND = {
 }
 
 
-def toolset_of(definition: Definition | None) -> Toolset:
-    return definition.toolset if definition else Toolset()
-
-
 def thinking_of(definition: Definition | None) -> str | None:
     return definition.thinking.lower() if definition and definition.thinking else None
 

@@ -14,7 +14,7 @@ from herdsman.services import Services
 from herdsman.sessions.briefs import brief_for
 from herdsman.settings.schema import McpServer
 from herdsman.store.tables import Session
-from herdsman.turns.definition import thinking_of, toolset_of
+from herdsman.turns.definition import thinking_of
 from herdsman.turns.permissions import editing_for
 from herdsman.workspace.local import Workspace
 
@@ -45,7 +45,7 @@ async def opening_for(services: Services, session: Session, token: str, program:
         editing=editing_for(rulebook, session),
         asks_for_commands=rulebook.settings.permissions == "ask",
         git_dirs=await Workspace(session.folder).git_dirs() if session.project and program.entry.sandboxed else (),
-        toolset=toolset_of(session.definition),
+        toolset=session.toolset,
         thinking=thinking_of(session.definition),
     )
 

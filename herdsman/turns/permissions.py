@@ -14,7 +14,7 @@ from herdsman.sessions.subjects import session_subject
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Approval, Session
 from herdsman.store.transaction import Tx
-from herdsman.turns.definition import toolset_of, withholds
+from herdsman.turns.definition import withholds
 from herdsman.turns.lease import Lease, LeaseLostError
 from herdsman.workspace.local import Workspace
 
@@ -47,7 +47,7 @@ class Permissions:
             outside=not all(inside) or (edits and not request.paths),
             command=request.command or "",
             risky=is_risky(request.command or ""),
-            withheld=withholds(toolset_of(session.definition), request),
+            withheld=withholds(session.toolset, request),
         )
         if not (verdict := _decide(rulebook, session, _ACTION, context)).allowed:
             await self._lease.run(_note_denial, verdict)
@@ -77,7 +77,7 @@ class Permissions:
 
 
 def editing_for(rulebook: Rulebook, session: Session) -> Editing:
-    withheld = not toolset_of(session.definition).has(Ability.EDIT)
+    withheld = not session.toolset.has(Ability.EDIT)
     context = UsingTool(permissions=rulebook.settings.permissions, kind="edit", edits=True, withheld=withheld)
     if not _decide(rulebook, session, _ACTION, context).allowed:
         return Editing.NEVER

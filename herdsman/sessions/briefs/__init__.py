@@ -6,7 +6,6 @@ from string import Template
 
 from herdsman.model.messages import defused
 from herdsman.model.roles import Role
-from herdsman.model.toolset import Toolset
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session
 
@@ -28,12 +27,11 @@ def _role(session: Session) -> str:
 
 
 def _additions(session: Session, settings: Settings) -> str:
-    toolset = session.definition.toolset if session.definition else Toolset()
     additions = {
         "Your definition": session.definition.instructions if session.definition else "",
         # A harness does not pass on why a command was refused.
-        "Run only commands like these, and redirect none to a file": "\n".join(toolset.only_commands),
-        "Run no commands like these": "\n".join(toolset.barred_commands),
+        "Run only commands like these, and redirect none to a file": "\n".join(session.toolset.only_commands),
+        "Run no commands like these": "\n".join(session.toolset.barred_commands),
         "The person's instructions for your role": settings.roles.of(session.role).instructions,
     }
     return "".join(f"\n{title}:\n{text.strip()}\n" for title, text in additions.items() if text.strip())
