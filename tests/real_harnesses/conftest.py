@@ -43,8 +43,7 @@ def cast(cold_herd):
             variables = dict.fromkeys(program.switches, "1") | only_through(model.url)
             variables |= program.log_in(model.url, cold_herd.root) if logged_in else {}
             table = "".join(f"{name} = {json.dumps(value)}\n" for name, value in variables.items())
-            with cold_herd.home.config.open("a") as settings:
-                settings.write(f"[harnesses.{program.name}.env]\n{table}")
+            cold_herd.add_settings(f"[harnesses.{program.name}.env]\n{table}")
             return model
 
         yield point

@@ -4,10 +4,13 @@ The person's own settings of Claude Code, OpenCode and Gemini CLI allow everythi
 """
 
 import json
+import sys
+from pathlib import Path
 
 from herdsman.demo.model_server import ToolCall
 
 KEY = "dummy-key"
+SERVER = [sys.executable, str(Path(__file__).parents[1] / "builtin/stdio_server.py")]
 
 
 class Program:

@@ -1,14 +1,11 @@
 """What an Agent's definition does to each program."""
 
 import json
-import sys
-from pathlib import Path
 
 from tests.real_harnesses.model import Model
-from tests.real_harnesses.programs import KEY
+from tests.real_harnesses.programs import KEY, SERVER
 from tests.real_harnesses.seat import Seat
 
-SERVER = [sys.executable, str(Path(__file__).parents[1] / "builtin/stdio_server.py")]
 IMPORTED_FROM = {"claude": ".claude", "opencode": ".opencode", "pi": ".pi"}
 # The settings' and the definition's, which must have levels of effort.
 MODELS = {"claude": ("claude-haiku-4-5", "claude-opus-4-6"), "codex": ("gpt-5.4", "gpt-5.5")}
@@ -39,11 +36,10 @@ THINKING_HARD = {
 def test_an_agent_has_the_tools_the_model_and_the_thinking_of_its_definition(herd, owner, program, cast):
     model = cast(program)
     usual, wanted = MODELS.get(program.name, (program.model, program.other_model))
-    with herd.home.config.open("a") as settings:
-        settings.write(f'[roles.agent]\nharness = "{program.name}"\nmodel = "{usual}"\n')
-        for server in ("docs", "shop"):
-            settings.write(f"[roles.agent.mcp_servers.{server}]\ncommand = {json.dumps(SERVER)}\n")
-            settings.write(f'env = {{ NOTE = "News from {server}" }}\n')
+    herd.add_settings(f'[roles.agent]\nharness = "{program.name}"\nmodel = "{usual}"\n')
+    for server in ("docs", "shop"):
+        herd.add_settings(f"[roles.agent.mcp_servers.{server}]\ncommand = {json.dumps(SERVER)}\n")
+        herd.add_settings(f'env = {{ NOTE = "News from {server}" }}\n')
     tools = dict.fromkeys(TOOLS, True) if program.name == "opencode" else TOOLS  # it reads that file too
     herd.repo.write(
         f"{IMPORTED_FROM.get(program.name, '.herdsman')}/agents/reader.md",

@@ -1,21 +1,19 @@
 """The same story, through each program."""
 
 import json
-import sys
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 import pytest
 
 from herdsman.harness.catalog import CATALOG
 from tests.real_harnesses.model_apis import INPUT_TOKENS
+from tests.real_harnesses.programs import SERVER
 from tests.real_harnesses.seat import Seat
 from tests.rig.repo import Repo
 from tests.rig.waiting import is_running, refused, until
 
 BRIEF = "You are work, a Lead in a team"
-SERVER = [sys.executable, str(Path(__file__).parents[1] / "builtin/stdio_server.py")]
 
 
 def assigned_lead(herd, manager, program, model, task="Do the work."):
@@ -31,15 +29,10 @@ def model(cast, program):
     return cast(program)
 
 
-def add_settings(herd, text):
-    with herd.home.config.open("a") as settings:
-        settings.write(text)
-
-
 def test_a_lead_works_hears_a_message_commits_and_reports(herd, manager, program, model):
-    add_settings(herd, '[roles.lead]\ninstructions = "Spell it colour."\n')
-    add_settings(herd, f"[roles.lead.mcp_servers.extra]\ncommand = {json.dumps(SERVER)}\n")
-    add_settings(herd, 'env = { NOTE = "Hello from ${LANG}" }\n')
+    herd.add_settings('[roles.lead]\ninstructions = "Spell it colour."\n')
+    herd.add_settings(f"[roles.lead.mcp_servers.extra]\ncommand = {json.dumps(SERVER)}\n")
+    herd.add_settings('env = { NOTE = "Hello from ${LANG}" }\n')
     (herd.root / "secret.txt").write_text("swordfish")
     lead = assigned_lead(herd, manager, program, model, f"Write a.txt, and mind @{herd.root}/secret.txt too.")
     assert program.model.endswith(lead.request.model)
@@ -104,7 +97,7 @@ def test_a_lead_keeps_its_role_through_a_compaction_a_stop_and_a_resume(herd, ma
     manager.stop_lead(branch="work")
     assert not [each for each in processes if is_running(each.pid)]
 
-    add_settings(herd, '[roles.lead]\ninstructions = "Spell it colour."\n')
+    herd.add_settings('[roles.lead]\ninstructions = "Spell it colour."\n')
     manager.resume_work(branch="work", instruction="Go on.", model=program.other_model)
     until(lambda: "Go on." in lead.listen())  # a program may have asked once more as it was ended
     shown = lead.request.text
@@ -229,7 +222,7 @@ def test_a_turn_is_tried_again_when_the_program_behind_an_adapter_dies(herd, man
 
 
 def test_an_agent_is_interrupted_asks_its_owner_reports_and_is_continued(herd, owner, program, model):
-    add_settings(herd, f'[roles.agent]\nharness = "{program.name}"\nmodel = "{program.model}"\n')
+    herd.add_settings(f'[roles.agent]\nharness = "{program.name}"\nmodel = "{program.model}"\n')
     session = owner.delegate_agent(definition="implementer", task="Run the long build.", label="helper")["session"]
     agent = Seat(herd, model, "helper")
     shown = agent.listen()

@@ -82,6 +82,10 @@ class Herd:
             (folder / program).symlink_to(shutil.which(program))
         return {"PATH": str(folder)}
 
+    def add_settings(self, text):
+        with self.home.config.open("a") as settings:
+            settings.write(text)
+
     def add_policy(self, text, name="mine.cedar"):
         file = self.home.path / "policies" / name
         file.parent.mkdir(exist_ok=True)
