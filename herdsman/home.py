@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple, Self
 
+from herdsman.model.environment import HOME
 from herdsman.model.errors import Code, HerdsmanError
 
 
@@ -34,6 +35,7 @@ class Home:
         self.scratch = path / "scratch"
         self.harnesses = path / "harnesses"
         self.launches = path / "launches"
+        self.bridges = path / "bridges"
         self.trust = path / "trust.json"
         self.hub_lock = path / "hub.lock"
         self.start_lock = path / "start.lock"
@@ -41,7 +43,7 @@ class Home:
 
     @classmethod
     def of_user(cls) -> Self:
-        if not (path := os.environ.get("HERDSMAN_HOME")):
+        if not (path := os.environ.get(HOME)):
             import platformdirs  # on use: commands must start at once
 
             path = platformdirs.user_data_dir("herdsman")

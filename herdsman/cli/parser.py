@@ -57,6 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_decisions(commands)
     _add_overview(commands)
     _add_harnesses(commands)
+    _add_connect(commands)
     commands.add("agents", "agents.agents", "List the Agent definitions that apply here, and the files skipped.")
     _add_policy(commands.group("policy", "Check, test and explain the policies. These need no hub."))
     _add_hub(commands.group("hub", "Start, stop or ask the hub."))
@@ -80,6 +81,7 @@ def _add_sessions(commands: _Commands) -> None:
 
     mcp = commands.add("mcp", "sessions.mcp", "Serve a session's tools over standard input and output.")
     mcp.add_argument("--role", choices=_ROLES, default="lead", help="to join as, where HERDSMAN_TOKEN is not set")
+    mcp.add_argument("--connected", action="store_true", help="as `connect` installs it: never inside another session")
     for newcomer in (start, join, mcp):
         newcomer.add_argument("--name", help="default: the role")
 
@@ -108,6 +110,16 @@ def _add_harnesses(commands: _Commands) -> None:
     install = commands.add("install", "harnesses.install", "Install a harness's tested version under the hub's home.")
     install.add_argument("harness", metavar="HARNESS", help="claude, codex, opencode, gemini or pi")
     install.add_argument("--yes", action="store_true", help="do not ask; needed where there is no terminal")
+
+
+def _add_connect(commands: _Commands) -> None:
+    connect = commands.add("connect", "connect.connect", "Have your own agent program join whenever it starts.")
+    connect.add_argument("harness", metavar="HARNESS", help="claude, codex, opencode, gemini or pi")
+    connect.add_argument("--role", choices=_ROLES, default="lead", help="to join as; default: %(default)s")
+    connect.add_argument("--inbound", choices=("deliver", "hold", "refuse"), help="what becomes of peers' messages")
+    connect.add_argument("--undo", action="store_true", help="take it out of the program's settings again")
+    connect.add_argument("--yes", action="store_true", help="do not ask; needed where there is no terminal")
+    commands.add("hook", "hook.hook", "What a connected Gemini CLI runs at a turn's end, to get waiting messages.")
 
 
 def _add_decisions(commands: _Commands) -> None:

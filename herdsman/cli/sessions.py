@@ -34,9 +34,9 @@ def join(arguments: Namespace) -> None:
 
 
 def mcp(arguments: Namespace) -> None:
-    from herdsman.bridge import serve_stdio
+    from herdsman.bridge.serving import serve, serve_connected
 
-    serve_stdio(Home.of_user(), _newcomer(arguments))
+    (serve_connected if arguments.connected else serve)(Home.of_user(), _newcomer(arguments))
 
 
 def say(arguments: Namespace) -> None:

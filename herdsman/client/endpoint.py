@@ -5,14 +5,18 @@ import os
 import threading
 import time
 from contextlib import suppress
+from http import HTTPStatus
 from typing import Self
 from urllib.parse import urlsplit
 
-from herdsman.client.connection import open_link
+from herdsman.client.connection import RefusalError, open_link, running_hub
 from herdsman.client.startup import PATIENCE_SECONDS, POLL_SECONDS, ensure_hub
 from herdsman.home import Home
-from herdsman.model.environment import TOKEN, URL
+from herdsman.model.answers import Answer
+from herdsman.model.environment import HOME, TOKEN, URL
 from herdsman.model.errors import Code, HerdsmanError
+
+_LONGEST_PAUSE_SECONDS = 0.5
 
 
 class Endpoint:
@@ -20,6 +24,7 @@ class Endpoint:
         """A home's hub is started if need be. One that is known by its port alone can only be waited for."""
         self.token = token
         self._hub = hub
+        self._first_address = hub.read_address() if isinstance(hub, Home) else None
 
     @classmethod
     def resolve(cls, token: str | None, url: str | None) -> Self:
@@ -31,25 +36,53 @@ class Endpoint:
                 "`herdsman join ROLE` prints, or in Python use `Client.join(ROLE)`.",
             )
         url = url or os.environ.get(URL)
-        return cls(token, _port_in(url) if url else Home.of_user())
+        return cls(token, port_in(url) if url else Home.of_user())
 
-    def connect(self, given_up: threading.Event) -> http.client.HTTPConnection:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+    def connect(self, given_up: threading.Event, wait_until: float | None = None) -> http.client.HTTPConnection:
+        """With `wait_until`, a monotonic time, it starts no hub: that would resume work that the person has stopped."""
+        deadline = time.monotonic() + PATIENCE_SECONDS if wait_until is None else wait_until
+        pause = POLL_SECONDS
         while True:
             try:
-                return open_link(port := self._port())
-            except ConnectionError as error:  # it may be restarting, and nothing has been sent
-                if given_up.wait(POLL_SECONDS) or time.monotonic() > deadline:
-                    message = f"No hub listens on port {port}. `herdsman hub start` starts it, and prints its URL."
-                    raise HerdsmanError(Code.UNAVAILABLE, message) from error
+                with suppress(ConnectionError):  # it may be restarting, and nothing has been sent
+                    if port := self._port(start=wait_until is None):
+                        return open_link(port)
             except OSError as error:
                 raise HerdsmanError(Code.UNAVAILABLE, f"Cannot reach the hub: {error}. Nothing was sent.") from error
+            if time.monotonic() >= deadline or given_up.wait(pause):
+                message = f"No hub runs {self._place}. `herdsman hub start` starts it, and prints its URL."
+                raise HerdsmanError(Code.UNAVAILABLE, message)
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
-    def _port(self) -> int:
-        return ensure_hub(self._hub).port if isinstance(self._hub, Home) else self._hub
+    def refusal(self, status: int, answer: Answer) -> RefusalError:
+        """For what the hub's gate turned away. That cannot know that a token may be meant for another hub."""
+        if status == HTTPStatus.UNAUTHORIZED:
+            answer["error"]["message"] = (
+                f"This token belongs to no live session of the hub {answer['hub']} {self._place}. If it is another "
+                f"hub's, point {URL} or {HOME} at that one. If its session has ended, join anew."
+            )
+        return RefusalError(answer)
+
+    @property
+    def _place(self) -> str:
+        return f"in {self._hub.path}" if isinstance(self._hub, Home) else f"on port {self._hub}"
+
+    def _port(self, *, start: bool) -> int | None:
+        if not isinstance(home := self._hub, Home):
+            return home
+        first, address = self._first_address, home.read_address()
+        if first and not (address and address.hub == first.hub):
+            message = (
+                f"This session is of the hub {first.hub}, and that is no longer the hub {self._place}: the home was "
+                "emptied or replaced. Join anew. For an agent program, that is to restart its MCP server."
+            )
+            raise HerdsmanError(Code.DENIED, message)
+        if start:
+            return ensure_hub(home).port
+        return address.port if address and running_hub(home) else None
 
 
-def _port_in(url: str) -> int:
+def port_in(url: str) -> int:
     """A hub listens on loopback only, so any other host would merely learn the token."""
     with suppress(ValueError):
         parts = urlsplit(url)

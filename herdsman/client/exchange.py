@@ -2,13 +2,12 @@
 
 import http.client
 import json
-import socket
-import threading
-from collections.abc import Mapping
-from contextlib import closing, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from herdsman.client.connection import HubGoneError, RefusalError, credentials, events_in
 from herdsman.client.endpoint import Endpoint
+from herdsman.client.line import Line
 from herdsman.model.answers import CODE_MODE_HEADER, Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import REQUEST_BYTES
@@ -19,41 +18,43 @@ _HEADERS = {
     "MCP-Protocol-Version": b"2025-11-25",
     CODE_MODE_HEADER: b"1",
 }
+_PING = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}'
 _BAD_REQUEST = (-32700, -32600, -32602)  # JSON-RPC's codes
 
 
-class Exchange:
+class Exchange(Line):
     def __init__(self, endpoint: Endpoint, tool: str, arguments: Mapping[str, object]) -> None:
+        super().__init__()
         self._endpoint = endpoint
         self._request = _encode(tool, arguments)
-        self._socket: socket.socket | None = None
-        self._hung_up = threading.Event()
-        self._lock = threading.Lock()  # or a socket could close, and its number be reused, as it is shut down
 
-    def run(self) -> Answer:
+    def run(self, wait_until: float | None = None) -> Answer:
         """Send the call, once, and wait for its result."""
-        with closing(self._endpoint.connect(self._hung_up)) as link:
-            self._socket = link.sock
-            try:
-                if self._hung_up.is_set():
-                    raise HubGoneError
-                link.request("POST", "/mcp", self._request, _HEADERS | credentials(self._endpoint.token))
-                return _result_in(_read_reply(link.getresponse()))
-            except (OSError, http.client.HTTPException, ValueError) as error:
-                raise HubGoneError from error
-            except (KeyError, TypeError) as error:
-                message = f"What answers on port {link.port} is no hub. `herdsman hub status` prints the hub's URL."
-                raise HerdsmanError(Code.UNAVAILABLE, message) from error
-            finally:
-                with self._lock:
-                    self._socket = None
+        with self.open(self._endpoint, wait_until) as link:
+            link.request("POST", "/mcp", self._request, _HEADERS | credentials(self._endpoint.token))
+            replies = replies_in(link.getresponse(), self._endpoint)
+            return _result_in(next(reply for reply in replies if "method" not in reply))  # the others tell of progress
 
-    def hang_up(self) -> None:
-        """From another thread, tell the hub that nobody waits any more. A call that is still unsent stays so."""
-        self._hung_up.set()
-        with self._lock, suppress(OSError):
-            if self._socket:
-                self._socket.shutdown(socket.SHUT_RDWR)
+
+def replies_in(response: http.client.HTTPResponse, endpoint: Endpoint) -> Iterator[Answer]:
+    """The JSON-RPC messages that a request brings, of which the last is its answer."""
+    if "event-stream" in response.getheader("Content-Type", ""):
+        for event in events_in(response):
+            yield event
+            if "method" not in event:
+                return
+        raise HubGoneError
+    if "jsonrpc" not in (reply := json.load(response)):
+        raise endpoint.refusal(response.status, reply)
+    yield reply
+
+
+def is_admitted(endpoint: Endpoint) -> bool:
+    """Whether a hub runs that knows the token."""
+    with suppress(HerdsmanError), Line().open(endpoint, wait_until=0) as link:
+        link.request("POST", "/mcp", _PING, _HEADERS | credentials(endpoint.token))
+        return any(replies_in(link.getresponse(), endpoint))
+    return False
 
 
 def _encode(tool: str, arguments: Mapping[str, object]) -> bytes:
@@ -68,18 +69,7 @@ def _encode(tool: str, arguments: Mapping[str, object]) -> bytes:
     return encoded
 
 
-def _read_reply(response: http.client.HTTPResponse) -> Answer:
-    if "event-stream" not in response.getheader("Content-Type", ""):
-        return dict(json.load(response))
-    replies = (event for event in events_in(response) if "method" not in event)  # the others tell of progress
-    if not (reply := next(replies, None)):
-        raise HubGoneError
-    return dict(reply)
-
-
 def _result_in(reply: Answer) -> Answer:
-    if "jsonrpc" not in reply:  # the gate turned it away
-        raise RefusalError(reply)
     if error := reply.get("error"):
         if error["code"] in _BAD_REQUEST:
             raise HerdsmanError(Code.INVALID_ARGUMENT, f"The hub could not read the call: {error['message']}")

@@ -8,7 +8,7 @@ import time
 
 from herdsman.client.connection import Connection, RefusalError, running_hub
 from herdsman.home import Address, Home, open_private
-from herdsman.model.environment import TOKEN, inheritable
+from herdsman.model.environment import HOME, TOKEN, inheritable
 from herdsman.model.errors import Code, HerdsmanError
 
 # -P: a folder named herdsman in the current one must not stand in for the package.
@@ -36,7 +36,7 @@ def ensure_hub(home: Home) -> Address:
 
 
 def hub_environment(home: Home) -> dict[str, str]:
-    return inheritable(os.environ) | {"HERDSMAN_HOME": str(home.path)}
+    return inheritable(os.environ) | {HOME: str(home.path)}
 
 
 def wait_until_settled(home: Home) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+HOME = "HERDSMAN_HOME"
 TOKEN = "HERDSMAN_TOKEN"
 URL = "HERDSMAN_URL"
 # Set on every process that the hub starts. It is inherited, so it finds a whole tree even after a crash.

@@ -1,5 +1,7 @@
 """Tells one process from a later one with the same pid."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import psutil
@@ -30,6 +32,13 @@ def lineage(pid: int) -> list[ProcessId]:
         return [ProcessId(each.pid, _started(each)) for each in (process, *process.parents())]
     except psutil.Error:
         return []
+
+
+def environments_above() -> Iterator[dict[str, str]]:
+    """What each process above this one was started with, as far as that can be read."""
+    for process in psutil.Process().parents():
+        with suppress(psutil.Error, OSError):
+            yield process.environ()
 
 
 def _started(process: psutil.Process) -> float:

@@ -1,0 +1,13 @@
+"""hook: the end of a turn, for a program whose hooks can only run a command."""
+
+import sys
+from argparse import Namespace
+
+from herdsman.bridge.hook_socket import ask_own_bridge
+from herdsman.home import Home
+from herdsman.model.json_text import object_in
+
+
+def hook(arguments: Namespace) -> None:
+    event = object_in(sys.stdin.buffer.read()) or {}
+    print(ask_own_bridge(Home.of_user(), continued=event.get("stop_hook_active") is not False))

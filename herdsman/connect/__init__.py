@@ -1,0 +1,1 @@
+"""Puts the bridge and its hook into an agent program's own settings, and takes them out."""
