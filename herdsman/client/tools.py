@@ -282,8 +282,9 @@ class Tools(BaseClient):
         """
 
     @ToolMethod
-    def wait_for_messages(self, *, timeout: float = 50) -> Received:
+    def wait_for_messages(self, *, timeout: float = 50, waking_only: bool = False) -> Received:
         """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out.
 
         timeout: Seconds
+        waking_only: Do not return for `quiet` messages alone
         """

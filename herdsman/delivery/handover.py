@@ -9,21 +9,23 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import select, update
 
 from herdsman.delivery import mailbox
-from herdsman.model.messages import Envelope
+from herdsman.model.messages import Delivery, Envelope
 from herdsman.model.states import MessageState
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Message, Session, Turn
 from herdsman.store.transaction import Tx
 
 
-def deliverable(tx: Tx, session: Session) -> Sequence[Message]:
+def deliverable(tx: Tx, session: Session, *, at_rest: bool = False) -> Sequence[Message]:
     """What it may be handed now: nothing in a turn that must end, and nothing until its question is answered."""
-    return [] if session.turn_ending or session.question_id else mailbox.waiting(tx, session)
+    if session.turn_ending or session.question_id:
+        return []
+    return [message for message in mailbox.waiting(tx, session) if at_rest or message.delivery is not Delivery.IDLE]
 
 
-def waking(tx: Tx, session: Session) -> Sequence[Message]:
+def waking(tx: Tx, session: Session, *, at_rest: bool = False) -> Sequence[Message]:
     """All that is deliverable, if any of it calls for the session's attention."""
-    messages = deliverable(tx, session)
+    messages = deliverable(tx, session, at_rest=at_rest)
     return messages if any(message.wakes for message in messages) else []
 
 

@@ -18,12 +18,12 @@ class Inbox:
         self._session_id = session_id
         self._settled = False
 
-    def collect(self, tx: Tx) -> list[Envelope]:
+    def collect(self, tx: Tx, *, at_rest: bool = False) -> list[Envelope]:
         session = tx.get_one(Session, self._session_id)
         turn = None if session.attached else open_turn(tx, session)
         reads_results = session.attached or (turn and entry_of(session.conversation_harness).inbox)
         if not self._settled and session.lifecycle is Lifecycle.LIVE and reads_results:
-            self.envelopes += handover.hand_over(handover.deliverable(tx, session), session, turn)
+            self.envelopes += handover.hand_over(handover.deliverable(tx, session, at_rest=at_rest), session, turn)
         return self.envelopes
 
     def hand_out(self) -> list[dict[str, str]]:

@@ -3,7 +3,7 @@
 import anyio
 from pydantic import Field
 
-from herdsman.delivery import evidence
+from herdsman.delivery import evidence, handover
 from herdsman.door.arguments import Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
@@ -20,6 +20,7 @@ from herdsman.store.transaction import Tx
 
 class WaitForMessages(Shape):
     timeout: float = Field(50, ge=0, description="Seconds")  # below the minute after which many clients give up
+    waking_only: bool = Field(False, description="Do not return for `quiet` messages alone")
 
 
 class ReadEvidence(Shape):
@@ -33,8 +34,10 @@ async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Received:
     """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out."""
 
     def collect(tx: Tx) -> list[Envelope]:
-        call.authorize(tx)
-        return call.inbox.collect(tx)
+        caller = call.authorize(tx)
+        if arguments.waking_only and not handover.waking(tx, caller, at_rest=True):
+            return []
+        return call.inbox.collect(tx, at_rest=True)
 
     if not await call.transact(collect):
         with anyio.move_on_after(arguments.timeout):

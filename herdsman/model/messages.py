@@ -24,6 +24,7 @@ class Kind(StrEnum):
 
 class Delivery(StrEnum):
     NOW = auto()
+    IDLE = auto()  # it waits for the end of the turn
     QUIET = auto()  # it never starts a turn
 
 

@@ -67,7 +67,7 @@ class Dialogue:
         return None
 
     def _begin(self, tx: Tx, session: Session) -> str | Message | None:
-        if not (messages := handover.waking(tx, session)):
+        if not (messages := handover.waking(tx, session, at_rest=True)):
             return None
         if self._is_bound_to_an_old_role(session):
             park(tx, session)
