@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
 
-from herdsman.bridge.turn_end import LET_IT_END, Verdict
+from herdsman.bridge.turn_end import LET_IT_END, TurnEnd
 from herdsman.home import Home
 
 _ANSWER_SECONDS = 20
@@ -15,7 +15,7 @@ _FRESH, _CONTINUED = b"f", b"c"
 
 
 @contextmanager
-def open_to_hooks(home: Home, verdict: Verdict) -> Iterator[None]:
+def open_to_hooks(home: Home, turn_end: TurnEnd) -> Iterator[None]:
     name = f"{_conversation()}-{os.getpid()}"
     home.create()
     home.bridges.mkdir(exist_ok=True)
@@ -24,7 +24,7 @@ def open_to_hooks(home: Home, verdict: Verdict) -> Iterator[None]:
         with chdir(home.bridges):  # a socket's path may have only about a hundred bytes
             listener.bind(name)
         listener.listen()
-        threading.Thread(target=_answer_hooks, args=(listener, verdict), daemon=True).start()
+        threading.Thread(target=_answer_hooks, args=(listener, turn_end), daemon=True).start()
         try:
             yield
         finally:
@@ -57,8 +57,8 @@ def _reach(path: Path) -> socket.socket | None:
     return link
 
 
-def _answer_hooks(listener: socket.socket, verdict: Verdict) -> None:
+def _answer_hooks(listener: socket.socket, turn_end: TurnEnd) -> None:
     while listener.fileno() >= 0:
         with suppress(OSError), listener.accept()[0] as link:
             if question := link.recv(1):
-                link.sendall(verdict(question == _CONTINUED).encode())
+                link.sendall(turn_end.verdict(continued=question == _CONTINUED).encode())

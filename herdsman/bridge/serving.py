@@ -10,7 +10,7 @@ from herdsman.bridge.bystander import Bystander
 from herdsman.bridge.hook_socket import open_to_hooks
 from herdsman.bridge.relay import Relay
 from herdsman.bridge.stdio import Message, Request, Responder, Stdio
-from herdsman.bridge.turn_end import HOOK_TOOL, TurnEnd, Verdict, never_continue
+from herdsman.bridge.turn_end import HOOK_TOOL, TurnEnd
 from herdsman.client.endpoint import Endpoint, port_in
 from herdsman.client.joining import attached
 from herdsman.home import Home
@@ -31,17 +31,17 @@ def serve_connected(home: Home, newcomer: Mapping[str, object]) -> None:
     """For a program's own settings, which every copy of it reads. It stays up in any case, or the hook would fail."""
     stdio = Stdio()
     if _is_inside_a_session():
-        stdio.serve(_with_hook(Bystander().respond, never_continue))
+        stdio.serve(_with_hook(Bystander().respond, TurnEnd(home, None)))
         return
     with ExitStack() as seat:
         try:
             endpoint = seat.enter_context(_joined(home, newcomer))
-            respond, verdict = Relay(endpoint, stdio.write).respond, TurnEnd(endpoint).verdict
+            respond, turn_end = Relay(endpoint, stdio.write).respond, TurnEnd(home, endpoint)
         except HerdsmanError as error:
             print(reason := f"Herdsman has no tools for this conversation. {error.message}", file=sys.stderr)
-            respond, verdict = Bystander(reason).respond, never_continue
-        seat.enter_context(open_to_hooks(home, verdict))  # even so: a hook must see that there is a second bridge
-        stdio.serve(_with_hook(respond, verdict))
+            respond, turn_end = Bystander(reason).respond, TurnEnd(home, None)
+        seat.enter_context(open_to_hooks(home, turn_end))  # even so: a hook must see that there is a second bridge
+        stdio.serve(_with_hook(respond, turn_end))
 
 
 @contextmanager
@@ -66,11 +66,13 @@ def _is_inside_a_session() -> bool:
     return any(each.get(MARK) or each.get(TOKEN) for each in (os.environ, *environments_above()))
 
 
-def _with_hook(respond: Responder, verdict: Verdict) -> Responder:
+def _with_hook(respond: Responder, turn_end: TurnEnd) -> Responder:
     def respond_to_either(request: Request) -> Iterable[Message]:
         if not request.calls(HOOK_TOOL):
             return respond(request)
         continued = request.arguments.get("continued") not in (False, "false")  # Claude Code fills in text
-        return [request.answer(content=[{"type": "text", "text": verdict(continued)}])]
+        room = request.arguments.get("room")
+        verdict = turn_end.verdict(continued=continued, room=room if isinstance(room, int) else None)
+        return [request.answer(content=[{"type": "text", "text": verdict}])]
 
     return respond_to_either

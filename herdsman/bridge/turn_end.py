@@ -2,11 +2,11 @@
 
 import json
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 
 from herdsman.client.endpoint import Endpoint
 from herdsman.client.exchange import Exchange
+from herdsman.home import Home, write_private
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.messages import Envelope
 
@@ -17,30 +17,38 @@ LET_IT_END = "{}"
 _FETCH_SECONDS = 5  # well within a hook's timeout, or the program could stop listening as messages are taken
 
 
-Verdict = Callable[[bool], str]  # from whether a hook has continued this turn already, to the hook's output
-
-
-def never_continue(continued: bool) -> str:
-    return LET_IT_END
-
-
 class TurnEnd:
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, home: Home, endpoint: Endpoint | None) -> None:
+        """With no endpoint, it lets every turn end."""
+        self._home = home
         self._endpoint = endpoint
-        self._has_continued = False  # Gemini CLI forgets that at the continuation's first tool call
+        self._has_continued = False  # Pi does not say so, and Gemini CLI forgets it at the next tool call
 
-    def verdict(self, continued: bool) -> str:
-        """A turn is continued once at most. So no two programs keep each other going, and no program's cap is hit."""
+    def verdict(self, *, continued: bool, room: int | None = None) -> str:
+        """A turn is continued once at most. So no two programs keep each other going, and no program's cap is hit.
+
+        `continued` says that some hook has done so already. The program cuts a text of more than `room` bytes.
+        """
         envelopes = [] if continued or self._has_continued else self._fetch()
         self._has_continued = bool(envelopes)
-        reason = "\n".join(envelope.in_prompt() for envelope in envelopes)
-        return json.dumps({"decision": "block", "reason": reason}) if envelopes else LET_IT_END
+        if not envelopes:
+            return LET_IT_END
+        text = "\n".join(envelope.in_prompt() for envelope in envelopes)
+        if room and len(text.encode()) > room:
+            with suppress(OSError):  # they have been taken, so a part is better than none
+                write_private(file := self._home.bridges / f"{envelopes[0].attributes['id']}.txt", text)
+                text = f"They are too long to show here. Read all of {file} now."
+        return json.dumps({"decision": "block", "reason": f"Messages have come for you.\n{text}"})
 
     def _fetch(self) -> list[Envelope]:
+        if not self._endpoint:
+            return []
         exchange = Exchange(self._endpoint, "wait_for_messages", {"timeout": 0, "waking_only": True})
         (giving_up := threading.Timer(_FETCH_SECONDS, exchange.hang_up)).start()
-        inbox = []
-        with suppress(HerdsmanError):
+        try:
             inbox = exchange.run(wait_until=0)["inbox"]
-        giving_up.cancel()
+        except HerdsmanError:
+            return []
+        finally:
+            giving_up.cancel()
         return [Envelope(text=message.pop("text"), attributes=message) for message in inbox]

@@ -119,7 +119,7 @@ def _add_connect(commands: _Commands) -> None:
     connect.add_argument("--inbound", choices=("deliver", "hold", "refuse"), help="what becomes of peers' messages")
     connect.add_argument("--undo", action="store_true", help="take it out of the program's settings again")
     connect.add_argument("--yes", action="store_true", help="do not ask; needed where there is no terminal")
-    commands.add("hook", "hook.hook", "What a connected Gemini CLI runs at a turn's end, to get waiting messages.")
+    commands.add("hook", "hook.hook", "What a connected Gemini CLI or Pi runs at a turn's end, for its messages.")
 
 
 def _add_decisions(commands: _Commands) -> None:

@@ -51,7 +51,7 @@ def _outermost_with_nothing_else(keys: Keys, settings: dict[str, Any], file: Set
 
 def _masked(value: Any, ours: Any) -> Any:
     """What the person has added to an entry may be a secret."""
-    if not isinstance(value, dict):
+    if not (isinstance(value, dict) and isinstance(ours, dict)):
         return value
     return {name: _masked(part, ours[name]) if name in ours else "…" for name, part in value.items()}
 

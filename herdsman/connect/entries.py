@@ -32,19 +32,27 @@ class Hook:
     value: dict[str, Any]
 
     def place_in(self, settings: dict[str, Any]) -> Keys:
-        """Where it is, or else in a new group after the person's own."""
-        value_at(("hooks", self.event, 0), settings, self.path)
-        groups = settings.get("hooks", {}).get(self.event, [])
-        for number, group in enumerate(groups):
-            match group:
-                case {"hooks": list(hooks)}:
-                    for position, hook in enumerate(hooks):
-                        if isinstance(hook, dict) and SERVER in (hook.get("server"), hook.get("name")):
-                            return "hooks", self.event, number, "hooks", position
-        return "hooks", self.event, len(groups), "hooks", 0
+        groups = _list_at(keys := ("hooks", self.event), settings, self.path)
+        for number in range(len(groups)):
+            for position, hook in enumerate(_list_at((*keys, number, "hooks"), settings, self.path)):
+                if isinstance(hook, dict) and SERVER in (hook.get("server"), hook.get("name")):
+                    return *keys, number, "hooks", position
+        return *keys, len(groups), "hooks", 0  # last, as Codex trusts the person's own by their position
 
 
-Entry = Server | Hook
+@dataclass(frozen=True)
+class Extension:
+    path: Path
+    value: str  # a file of this package, which may have been installed elsewhere before
+
+    def place_in(self, settings: dict[str, Any]) -> Keys:
+        files = _list_at(("extensions",), settings, self.path)
+        ours = (position for position, file in enumerate(files) if _in_package(file) == _in_package(self.value))
+        return "extensions", next(ours, len(files))
+
+
+# Each has a `value` for the file at `path`. Its `place_in` that file's settings is where it is, or else belongs.
+Entry = Server | Hook | Extension
 
 
 def value_at(keys: Keys, settings: Any, path: Path) -> Any:
@@ -59,6 +67,15 @@ def value_at(keys: Keys, settings: Any, path: Path) -> Any:
             return None
         settings = members[key]
     return settings
+
+
+def _list_at(keys: Keys, settings: dict[str, Any], path: Path) -> list[Any]:
+    value_at((*keys, 0), settings, path)  # which refuses anything but a list
+    return value_at(keys, settings, path) or []
+
+
+def _in_package(file: object) -> tuple[str, ...]:
+    return Path(str(file)).parts[-3:]
 
 
 def dotted(keys: Keys) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from herdsman.bridge.turn_end import HOOK_TOOL
-from herdsman.connect.entries import CONNECTED, SERVER, Entry, Hook, Server
+from herdsman.connect.entries import CONNECTED, SERVER, Entry, Extension, Hook, Server
 from herdsman.home import Home
 from herdsman.model.environment import HOME
 from herdsman.model.errors import Code, HerdsmanError, listing
@@ -16,14 +16,8 @@ from herdsman.model.errors import Code, HerdsmanError, listing
 _HERDSMAN = [sys.executable, "-P", "-m", "herdsman"]  # the program's PATH may lack the command
 _START_SECONDS = 60  # the bridge may have to start the hub
 _HOOK_SECONDS = 30
-# The program sends it to this conversation's own bridge, so it can reach no other session.
-_TOOL_HOOK = {
-    "type": "mcp_tool",
-    "server": SERVER,
-    "tool": HOOK_TOOL,
-    "input": {"continued": "${stop_hook_active}"},
-    "timeout": _HOOK_SECONDS,
-}
+# Codex cuts a hook's longer text, and puts all of it where every user can read it, the session's tag included.
+_CODEX_HOOK_BYTES = 9000
 _HOOKED = "Messages reach it on its tools' results, and at the end of a turn."
 _UNHOOKED = "Messages reach it on its tools' results, and when it calls wait_for_messages."
 
@@ -55,15 +49,16 @@ def connection_of(harness: str, home: Home, options: Sequence[str]) -> Connectio
 
 def _claude(bridge: _Bridge) -> Connection:
     server = Server(_folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json", "mcpServers", bridge.as_server(type="stdio"))
-    hook = Hook(_folder("CLAUDE_CONFIG_DIR", "~/.claude") / "settings.json", "Stop", _TOOL_HOOK)
+    hook = Hook(_folder("CLAUDE_CONFIG_DIR", "~/.claude") / "settings.json", "Stop", _tool_hook())
     return Connection("Claude Code", [server, hook], _HOOKED)
 
 
 def _codex(bridge: _Bridge) -> Connection:
     folder = _folder("CODEX_HOME", "~/.codex")
     server = Server(folder / "config.toml", "mcp_servers", bridge.as_server(startup_timeout_sec=_START_SECONDS))
+    hook = Hook(folder / "hooks.json", "Stop", _tool_hook(room=_CODEX_HOOK_BYTES))
     advice = f"{_HOOKED} For the latter, trust the new hook once with /hooks in Codex."
-    return Connection("Codex", [server, Hook(folder / "hooks.json", "Stop", _TOOL_HOOK)], advice)
+    return Connection("Codex", [server, hook], advice)
 
 
 def _opencode(bridge: _Bridge) -> Connection:
@@ -83,8 +78,16 @@ def _gemini(bridge: _Bridge) -> Connection:
 
 
 def _pi(bridge: _Bridge) -> Connection:
-    settings = _folder("PI_CODING_AGENT_DIR", "~/.pi/agent") / "mcp.json"
-    return Connection("Pi", [Server(settings, "mcpServers", bridge.as_server(exposure="direct"))], _UNHOOKED)
+    folder = _folder("PI_CODING_AGENT_DIR", "~/.pi/agent")
+    server = Server(folder / "mcp.json", "mcpServers", bridge.as_server(exposure="direct"))
+    hook = Extension(folder / "settings.json", str(Path(__file__).with_name("pi_hook.mjs")))
+    return Connection("Pi", [server, hook], _HOOKED)
+
+
+def _tool_hook(**more: object) -> dict[str, Any]:
+    """The program sends it to this conversation's own bridge, so it can reach no other session."""
+    arguments = {"continued": "${stop_hook_active}", **more}
+    return {"type": "mcp_tool", "server": SERVER, "tool": HOOK_TOOL, "input": arguments, "timeout": _HOOK_SECONDS}
 
 
 def _folder(variable: str, default: str | Path) -> Path:
