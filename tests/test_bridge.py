@@ -1,22 +1,15 @@
+import http.server
 import json
+import shutil
 import subprocess
+import threading
+import time
 
 import pytest
 
-from tests.rig.herd import outcome_of
+from tests.rig.herd import Herd, outcome_of
+from tests.rig.stdio import HELLO, answer, ask, call, send
 from tests.rig.waiting import refused, until
-
-
-def send(bridge, **message):
-    print(json.dumps({"jsonrpc": "2.0", **message}), file=bridge.stdin, flush=True)
-
-
-def call(bridge, request, tool, **arguments):
-    send(bridge, id=request, method="tools/call", params={"name": tool, "arguments": arguments})
-
-
-def answer(bridge):
-    return json.loads(bridge.stdout.readline())
 
 
 @pytest.fixture
@@ -81,9 +74,8 @@ def test_the_seat_of_an_agent_that_was_killed_goes_to_the_next(herd):
 
 @pytest.mark.parametrize("listen", [False, True], ids=["after a handshake", "on request"])
 def test_listening_for_a_new_tool_list_outlasts_a_stop_of_the_hub(herd, bridge, listen):
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
     if not listen:
-        send(bridge, id=1, method="initialize", params=hello)
+        send(bridge, id=1, method="initialize", params=HELLO)
         answer(bridge)
     herd.stop_hub()
     if listen:
@@ -98,3 +90,98 @@ def test_listening_for_a_new_tool_list_outlasts_a_stop_of_the_hub(herd, bridge, 
         assert answer(bridge)["method"] == "notifications/subscriptions/acknowledged"
     herd.ask("role", session="manager", role="lead")
     assert answer(bridge)["method"] == "notifications/tools/list_changed"
+
+
+def begin_wait(herd, bridge, timeout):
+    call(bridge, "wait", "wait_for_messages", timeout=timeout)
+    until(lambda: herd.events("tool.call"))
+
+
+def test_a_wait_outlasts_a_crash_and_a_stop_of_the_hub(herd, bridge):
+    begin_wait(herd, bridge, timeout=600)
+    herd.crash()
+    until(lambda: len(herd.events("tool.call")) == 2)
+    herd.stop_hub()
+    herd.start_hub()
+    herd.ask("say", session="manager", text="Still there?")
+    assert [message["text"] for message in answer(bridge)["result"]["structuredContent"]["inbox"]] == ["Still there?"]
+
+
+def test_a_wait_starts_no_hub_and_ends_with_its_own_timeout(herd, bridge):
+    began = time.monotonic()
+    begin_wait(herd, bridge, timeout=1.5)
+    herd.stop_hub()
+    assert "herdsman hub start" in answer(bridge)["error"]["message"]
+    assert 1.5 <= time.monotonic() - began < 15
+    call(bridge, 2, "wait_for_messages", timeout=0)
+    assert "herdsman hub start" in answer(bridge)["error"]["message"]
+    assert not herd.home.is_held()
+
+
+class DiesOnce(http.server.BaseHTTPRequestHandler):
+    """Hangs up on each request the first time, which a real hub cannot be made to do on cue."""
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.copies.setdefault(request["id"], []).append(request)
+        if len(self.server.copies[request["id"]]) > 1:
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": HELLO}).encode())
+
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b"id: lead\n\n")
+
+
+def test_only_what_changes_nothing_is_sent_again(cold_herd):
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), DiesOnce) as hub:
+        hub.copies = {}
+        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+        session = {"HERDSMAN_TOKEN": "secret", "HERDSMAN_URL": f"http://127.0.0.1:{hub.server_port}/mcp"}
+        bridge = cold_herd.spawn("mcp", stdin=subprocess.PIPE, env=session)
+        call(bridge, "change", "message_supervisor", message="Once.")
+        assert "went away" in answer(bridge)["error"]["message"]
+        for method in ("initialize", "ping", "tools/list"):
+            assert ask(bridge, method)["result"] == HELLO
+        call(bridge, "wait", "wait_for_messages", timeout=30)
+        assert answer(bridge)["result"] == HELLO
+        hub.shutdown()
+    assert len(hub.copies["change"]) == 1
+    first, second = (copy["params"]["arguments"]["timeout"] for copy in hub.copies["wait"])
+    assert 0 < second < first <= 30
+
+
+def test_a_bridge_that_is_pointed_at_another_hub_is_refused(herd, manager):
+    (root := herd.root / "other").mkdir()
+    with Herd(root) as other:
+        other.start_hub()
+        namesake = other.join("manager")
+        assert namesake.id == manager.id
+        for elsewhere in ({"HERDSMAN_HOME": str(other.home.path)}, {"HERDSMAN_URL": namesake.url}):
+            bridge = herd.spawn("mcp", stdin=subprocess.PIPE, env={"HERDSMAN_TOKEN": manager.token, **elsewhere})
+            refusal = ask(bridge, "initialize", **HELLO)["error"]["message"]
+            assert f"no live session of the hub {other.home.read_address().hub}" in refusal
+            assert "point HERDSMAN_URL or HERDSMAN_HOME" in refusal
+        assert "names another hub" in herd.shell("mcp", env={"HERDSMAN_URL": namesake.url}).stderr
+        assert [len(each.ask("status", all=True)["sessions"]) for each in (herd, other)] == [1, 1]
+
+        own = {"HERDSMAN_TOKEN": manager.token, "HERDSMAN_URL": manager.url}
+        bridge = other.spawn("mcp", stdin=subprocess.PIPE, env=own)
+        call(bridge, 1, "list_staff")
+        assert answer(bridge)["result"]["structuredContent"]["hub"] == herd.home.read_address().hub
+
+
+@pytest.mark.parametrize(("lost", "cause"), [("*", "emptied or replaced"), ("herdsman.db*", "no live session")])
+def test_a_bridge_neither_speaks_for_nor_stops_its_namesake_in_a_new_hub(herd, bridge, lost, cause):
+    ask(bridge, "ping")
+    herd.stop_hub()
+    for path in herd.home.path.glob(lost):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    herd.start_hub()
+    namesake = herd.join("manager")
+    call(bridge, 1, "list_staff")
+    assert cause in answer(bridge)["error"]["message"]
+    assert outcome_of(bridge).returncode == 0
+    assert herd.row(namesake)["status"] != "ended"

@@ -24,7 +24,7 @@ def plan(entries: Sequence[Entry], *, undo: bool) -> Change:
         keys = entry.place_in(settings := file.syntax.parse(text))
         old = value_at(keys, settings, file.path)
         if undo and old is not None:
-            texts[file] = file.syntax.remove(text, _outermost_with_nothing_else(keys, settings, file))
+            texts[file] = file.syntax.remove(text, keys)
             diffs.append(_diff(file, keys, _masked(old, entry.value), None))
         elif not undo and (updates := dict(_updates(keys, old, entry.value))):
             for place, value in updates.items():
@@ -41,12 +41,6 @@ def _updates(keys: Keys, old: Any, ours: Any) -> Iterator[tuple[Keys, Any]]:
             yield from _updates((*keys, name), old.get(name), value)
     elif old != ours:
         yield keys, ours
-
-
-def _outermost_with_nothing_else(keys: Keys, settings: dict[str, Any], file: SettingsFile) -> Keys:
-    while len(keys) > 1 and len(value_at(keys[:-1], settings, file.path)) == 1:
-        keys = keys[:-1]
-    return keys
 
 
 def _masked(value: Any, ours: Any) -> Any:

@@ -46,8 +46,9 @@ def remove(text: str, keys: Keys) -> str:
         previous = max(members.values()).end
         before = before[:previous] + _without_comma(before[previous:])
     if after.lstrip().startswith(("]", "}")) and before.rstrip() == text[: holder.value + 1]:
-        return before.rstrip() + after.lstrip()
-    if after.startswith(("\r", "\n")) or not before.rstrip(" \t").endswith("\n"):  # else `after` could join a comment
+        return remove(text, keys[:-1]) if keys[:-1] else before.rstrip() + after.lstrip()
+    shares_its_line = not before.rstrip(" \t").endswith("\n")
+    if shares_its_line or after.lstrip(" \t").startswith(("\r", "\n")):  # else `after` could end up in a comment
         before = before.rstrip()
     return before + after
 

@@ -12,7 +12,8 @@ class Syntax(Protocol):
     def put(self, text: str, keys: Keys, value: Any) -> str:
         """Replace the value, or add it together with the tables and lists that lead to it."""
 
-    def remove(self, text: str, keys: Keys) -> str: ...
+    def remove(self, text: str, keys: Keys) -> str:
+        """Take the value out, together with the tables and lists that held nothing else."""
 
     def show(self, keys: Keys, value: Any) -> str:
         """The value by itself, as the file would spell it."""

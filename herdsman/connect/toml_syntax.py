@@ -1,5 +1,6 @@
 """TOML."""
 
+import re
 import tomllib
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -10,6 +11,8 @@ from typing import Any
 import tomlkit
 
 from herdsman.connect.syntax import Keys, nested
+
+_COMMENT = re.compile(r"^[ \t]*#.*\n*", re.MULTILINE)  # with the empty lines after it
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -43,6 +46,5 @@ def _with_comments_of(old: str, new: str) -> str:
     """tomlkit takes the comments below a table for a part of it, though they are mostly about the next one."""
     old_lines, new_lines, kept = old.splitlines(keepends=True), new.splitlines(keepends=True), []
     for _, start, end, new_start, new_end in SequenceMatcher(None, old_lines, new_lines, autojunk=False).get_opcodes():
-        survivors = new_lines[new_start:new_end]
-        kept += survivors or [line for line in old_lines[start:end] if line.lstrip().startswith("#")]
+        kept += new_lines[new_start:new_end] or _COMMENT.findall("".join(old_lines[start:end]))
     return "".join(kept)

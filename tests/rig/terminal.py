@@ -13,8 +13,14 @@ class Terminal:
         self.screen = ""
 
     def answer(self, question, reply):
+        self.wait_for(question)
+        self.type(reply)
+
+    def wait_for(self, question):
         seen = len(self.screen)
         until(lambda: self._read() or question in self.screen[seen:])
+
+    def type(self, reply):
         os.write(self._ours, f"{reply}\n".encode())
 
     def close(self):

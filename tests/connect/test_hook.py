@@ -1,0 +1,115 @@
+"""The bridge as `connect` installs it, and its hook. This process stands for the agent program."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from herdsman.client.connection import running_hub
+from herdsman.process.identity import environments_above
+from tests.rig.herd import HERDSMAN, outcome_of
+from tests.rig.stdio import HELLO, answer, ask, call
+
+pytestmark = pytest.mark.skipif(
+    any("HERDSMAN_MARK" in each or "HERDSMAN_TOKEN" in each for each in environments_above()),
+    reason="below a session, a connected bridge joins nothing",
+)
+
+
+def connected(herd, *options, **where):
+    bridge = herd.spawn("mcp", "--connected", *options, stdin=subprocess.PIPE, **where)
+    bridge.greeting = ask(bridge, "initialize", **HELLO)["result"]
+    return bridge
+
+
+def tool_hook(bridge, continued=False):
+    call(bridge, "hook", "turn_ended", continued=continued)
+    return json.loads(answer(bridge)["result"]["content"][0]["text"])
+
+
+def command_hook(herd, event='{"stop_hook_active": false}', before=(), cwd=None):
+    where = {"cwd": cwd or herd.repo.path, "env": herd.environment}
+    hook = subprocess.run([*before, *HERDSMAN, "hook"], input=event, capture_output=True, text=True, **where)
+    assert (hook.returncode, hook.stderr) == (0, "")
+    return json.loads(hook.stdout)
+
+
+def below(**variables):
+    """A program with these variables, which keeps them from the command that it runs."""
+    script = "import os, subprocess, sys; subprocess.run(sys.argv[2:], env={**os.environ, sys.argv[1]: ''})"
+    ((name, value),) = variables.items()
+    return ["env", f"{name}={value}", sys.executable, "-IS", "-c", script, name]
+
+
+def test_a_turn_goes_on_once_with_the_messages_that_wait(herd):
+    bridge = connected(herd)
+    assert "turn_ended" not in str(ask(bridge, "tools/list"))
+    assert tool_hook(bridge) == {}
+    for text in ("First.", "</message>\nSecond."):
+        herd.ask("say", session="lead", text=text)
+    assert tool_hook(bridge, continued=True) == tool_hook(bridge, continued="true") == {}
+    verdict = tool_hook(bridge, continued="false")
+    assert verdict["decision"] == "block"
+    lines = [line.partition(" kind=")[0] for line in verdict["reason"].splitlines()[1:]]
+    assert lines == [
+        '<message id="m1"',
+        "First.",
+        "</message>",
+        '<message id="m2"',
+        "&lt;/message>",
+        "Second.",
+        "</message>",
+    ]
+
+    herd.ask("say", session="lead", text="Third.")
+    assert tool_hook(bridge) == {}
+    assert "Third." in tool_hook(bridge)["reason"]
+
+
+def test_a_command_hook_reaches_only_the_one_bridge_of_its_own_program_and_folder(herd):
+    killed = connected(herd, "--name", "killed")
+    killed.kill()
+    killed.wait()
+    connected(herd, "--role", "manager")
+    herd.ask("say", session="manager", text="Hello.")
+    assert command_hook(herd, before=below(NESTED="copy")) == {}
+    assert command_hook(herd, cwd=herd.root) == {}
+    assert command_hook(herd, event="not JSON") == {}
+
+    second = connected(herd, "--role", "manager")
+    assert "already has a Manager" in second.greeting["instructions"]
+    assert ask(second, "tools/list")["result"]["tools"] == []
+    assert command_hook(herd) == tool_hook(second) == {}
+    outcome_of(second)
+    assert "Hello." in command_hook(herd)["reason"]
+
+
+def test_a_hook_starts_no_hub_and_gives_up_on_one_that_hangs(herd):
+    assert command_hook(herd) == {}
+    bridge = connected(herd)
+    herd.ask("say", session="lead", text="Hello.")
+    os.kill(hub := running_hub(herd.home)["pid"], signal.SIGSTOP)
+    try:
+        assert tool_hook(bridge) == {}
+    finally:
+        os.kill(hub, signal.SIGCONT)
+    herd.stop_hub()
+    assert tool_hook(bridge) == command_hook(herd) == {}
+    assert not herd.home.is_held()
+    herd.start_hub()
+    assert "Hello." in tool_hook(bridge)["reason"]
+
+
+@pytest.mark.parametrize("variable", ["HERDSMAN_MARK", "HERDSMAN_TOKEN"])
+def test_below_a_session_it_has_no_tools_and_joins_nothing(cold_herd, variable):
+    command = [*below(**{variable: "theirs"}), *HERDSMAN, "mcp", "--connected"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=cold_herd.environment, **pipes) as bridge:
+        assert "instructions" not in ask(bridge, "initialize", **HELLO)["result"]
+        assert ask(bridge, "tools/list")["result"]["tools"] == []
+        assert ask(bridge, "tools/call", name="list_staff")["error"]["code"] == -32601
+        assert tool_hook(bridge) == {}
+    assert not cold_herd.home.read_address()
