@@ -5,6 +5,7 @@ import subprocess
 import threading
 import time
 
+import psutil
 import pytest
 
 from tests.rig.herd import Herd, outcome_of
@@ -90,6 +91,12 @@ def test_listening_for_a_new_tool_list_outlasts_a_stop_of_the_hub(herd, bridge, 
         assert answer(bridge)["method"] == "notifications/subscriptions/acknowledged"
     herd.ask("role", session="manager", role="lead")
     assert answer(bridge)["method"] == "notifications/tools/list_changed"
+
+
+def test_a_hub_that_it_starts_is_not_below_it(cold_herd):
+    bridge = cold_herd.spawn("mcp", stdin=subprocess.PIPE)
+    assert ask(bridge, "ping")["result"] == {}
+    assert psutil.Process(bridge.pid).children(recursive=True) == []
 
 
 def begin_wait(herd, bridge, timeout):

@@ -13,6 +13,8 @@ from herdsman.model.errors import Code, HerdsmanError
 
 # -P: a folder named herdsman in the current one must not stand in for the package.
 HUB_COMMAND = [sys.executable, "-P", "-m", "herdsman.hub"]
+# Runs a command as nobody's child. As OpenCode exits, it ends all that is below its MCP servers.
+_DETACHED = [sys.executable, "-ISc", "import subprocess, sys; subprocess.Popen(sys.argv[1:], start_new_session=True)"]
 
 PATIENCE_SECONDS = 30
 POLL_SECONDS = 0.02
@@ -58,8 +60,8 @@ def _start(home: Home) -> None:
     import subprocess  # on use: most commands find the hub running
 
     with open_private(home.crash_log, "ab") as crash_log:
-        hub = subprocess.Popen(
-            [*HUB_COMMAND, "--json"],
+        starter = subprocess.Popen(
+            [*_DETACHED, *HUB_COMMAND, "--json"],
             cwd=home.path,
             env=hub_environment(home),
             stdin=subprocess.DEVNULL,
@@ -67,9 +69,9 @@ def _start(home: Home) -> None:
             stderr=crash_log,
             start_new_session=True,
         )
-    assert hub.stdout
-    with hub.stdout:
-        greeting = hub.stdout.readline()
+    with starter:
+        assert starter.stdout
+        greeting = starter.stdout.readline()
     if not greeting:
         raise HerdsmanError(Code.UNAVAILABLE, f"The hub exited while it started. See {home.crash_log}.")
     if "error" in (status := json.loads(greeting)):

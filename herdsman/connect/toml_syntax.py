@@ -44,7 +44,8 @@ def show(keys: Keys, value: Any) -> str:
 
 def _with_comments_of(old: str, new: str) -> str:
     """tomlkit takes the comments below a table for a part of it, though they are mostly about the next one."""
-    old_lines, new_lines, kept = old.splitlines(keepends=True), new.splitlines(keepends=True), []
+    old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    kept: list[str] = []
     for _, start, end, new_start, new_end in SequenceMatcher(None, old_lines, new_lines, autojunk=False).get_opcodes():
         kept += new_lines[new_start:new_end] or _COMMENT.findall("".join(old_lines[start:end]))
     return "".join(kept)
