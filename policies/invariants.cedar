@@ -57,6 +57,31 @@ when { principal.role == "agent" && !principal.delegates_to.containsAny([resourc
 forbid (principal, action == Action::"ask_owner", resource)
 unless { principal.role == "agent" };
 
+@id("only-leads-and-managers-have-peers")
+@reason("A Chief has staff, and an Agent has its owner. Neither has peers.")
+forbid (principal, action in Action::"peers", resource)
+unless { ["manager", "lead"].contains(principal.role) };
+
+@id("peers-share-a-role")
+@reason("That session is not your peer, as it has another role. Call list_peers to see who is.")
+forbid (principal, action in Action::"peers", resource)
+unless { resource.role == principal.role };
+
+@id("compaction-crosses-one-edge")
+@reason("You may compact only a peer, a direct report or an Agent of your own.")
+forbid (principal, action == Action::"compact_session", resource)
+unless {
+  (["manager", "lead"].contains(principal.role) && resource.role == principal.role) ||
+  (principal.role == "manager" && resource.role == "lead" && resource.project == principal.project) ||
+  (principal.role == "chief" && (resource.role == "manager" || (resource.role == "lead" && !resource.assigned))) ||
+  ((principal.role == "lead" || !principal.delegates_to.isEmpty()) && resource.owner == principal.id)
+};
+
+@id("agents-see-no-others")
+@reason("An Agent deals only with its owner and its own Agents. Ask your owner.")
+forbid (principal, action in Action::"seeing", resource)
+when { principal.role == "agent" };
+
 @id("handoffs-need-a-result")
 @reason("Only an Agent or an assigned Lead sends results. Give the files to a message, as `files`.")
 forbid (principal, action == Action::"attach_handoff", resource)

@@ -38,6 +38,25 @@ when { ["lead", "agent"].contains(principal.role) };
 permit (principal, action == Action::"ask_owner", resource)
 when { principal.role == "agent" };
 
+@id("peers-reach-each-other")
+permit (principal, action in Action::"peers", resource)
+when { ["manager", "lead"].contains(principal.role) };
+
+@id("sessions-compact-each-other")
+permit (principal, action == Action::"compact_session", resource);
+
+@id("chief-sees-everything")
+permit (principal, action in Action::"seeing", resource)
+when { principal.role == "chief" };
+
+@id("sessions-see-their-project")
+permit (principal, action in Action::"seeing", resource)
+when { (principal.project != "" && resource.project == principal.project) || resource.owner == principal.id };
+
+@id("peers-and-the-chief-are-listed")
+permit (principal, action == Action::"list_sessions", resource)
+when { resource.role == principal.role || (resource.role == "chief" && !principal.assigned) };
+
 @id("results-carry-files")
 permit (principal, action == Action::"attach_handoff", resource)
 when { principal.role == "agent" || principal.assigned };

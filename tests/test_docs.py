@@ -5,6 +5,7 @@ import pytest
 
 from herdsman.harness.catalog import CATALOG
 from herdsman.policy.cases import run_cases
+from herdsman.policy.requests import Context, Request, Session
 from herdsman.policy.rulebook import bundled_policies, combine
 from herdsman.settings.parsing import parse_settings
 from herdsman.settings.schema import RoleSettings
@@ -24,7 +25,7 @@ def test_the_settings_that_a_new_user_copies_are_valid_together():
     assert (settings.harness, settings.integration.check) == ("builtin", ".venv/bin/pytest -q")
 
 
-@pytest.mark.parametrize("page", ["harnesses.md", "settings.md"])
+@pytest.mark.parametrize("page", ["harnesses.md", "messaging.md", "settings.md"])
 def test_the_example_settings_are_valid(page):
     assert parse_settings(*examples(page, "toml")).roles.lead != RoleSettings()
 
@@ -39,6 +40,15 @@ def test_the_example_policies_pass_the_example_case(tmp_path):
     (tmp_path / "case.toml").write_bytes(case.content)
     policies = combine((*bundled_policies(), *examples("policies.md", "cedar")))
     assert [outcome.failure for outcome in run_cases(tmp_path, policies)] == [None]
+
+
+def test_the_example_of_a_private_project_hides_it():
+    policies = combine((*bundled_policies(), *examples("messaging.md", "cedar")))
+    chief = Session(role="chief", project="")
+    asked = (
+        Request(chief, "read_activity", Session(role="lead", project=path), Context()) for path in ("/billing", "/b")
+    )
+    assert [policies.decide(request).allowed for request in asked] == [False, True]
 
 
 def test_the_tool_reference_and_the_clients_methods_are_up_to_date():

@@ -8,7 +8,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.returns import AgentHandle, Sent
 from herdsman.model.states import TurnEnding
-from herdsman.sessions import lifecycle, questions
+from herdsman.sessions import lifecycle, questions, reception
 from herdsman.sessions.lookup import open_turn
 from herdsman.sessions.supervision import handle_of
 from herdsman.store.tables import Session
@@ -30,6 +30,7 @@ async def steer_agent(call: Call, arguments: TellAgentWithFiles) -> Sent:
 
     def steer(tx: Tx) -> Sent:
         agent = unfinished_agent(tx, call, arguments.agent)
+        reception.check_room(tx, agent, call.settings_of(agent.project))
         sent = call.send(tx, agent, Kind.INSTRUCTION, arguments.message, files, gives_work=True)
         if agent.question_id:
             sent["hint"] = f"{agent.label} has asked you a question, and reads this only once you call reply_agent."

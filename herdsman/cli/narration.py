@@ -86,7 +86,7 @@ def _describe_session(event: Answer) -> tuple[str, str] | None:
 def _describe_message(event: Answer) -> tuple[str, str] | None:
     attributes, first_line = event["attributes"], event["excerpt"].strip().partition("\n")[0]
     match event["kind"]:
-        case "task" | "instruction" | "message" | "question" | "reply":
+        case "task" | "instruction" | "message" | "prompt" | "note" | "question" | "reply":
             return attributes["from"], f"{event['kind']} to {event['to']}: {first_line}"
         case "result":
             outcome = "" if attributes["outcome"] == "blocked" else f"{attributes['outcome']}: "  # its text says so

@@ -1,17 +1,21 @@
 """status, messages and events."""
 
 import json
+import time
 from argparse import Namespace
 from contextlib import suppress
 
-from herdsman.cli.output import respond, table
+from herdsman.cli.output import respond, table, warn
 from herdsman.cli.surroundings import current_folder
+from herdsman.client.connection import Connection, HubGoneError, RefusalError, running_hub
 from herdsman.client.startup import connect
+from herdsman.home import Home
 from herdsman.model.answers import Answer
-from herdsman.model.errors import HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import counted
 
 _FOLLOW_SECONDS = 60
+_LOOK_AGAIN_SECONDS = 0.5
 
 
 def status(arguments: Namespace) -> None:
@@ -39,9 +43,16 @@ def messages(arguments: Namespace) -> None:
 
 
 def events(arguments: Namespace) -> None:
+    """The hub answers as soon as there is an event, and keeps nothing for a reader that has yet to ask for more."""
     hub, since = connect(), arguments.since
     while True:
-        page = hub.ask("events", since=since, timeout=_FOLLOW_SECONDS if arguments.follow else 0)
+        try:
+            page = hub.ask("events", since=since, timeout=_FOLLOW_SECONDS if arguments.follow else 0)
+        except (HubGoneError, RefusalError) as error:
+            if not arguments.follow or (isinstance(error, RefusalError) and running_hub(Home.of_user())):
+                raise
+            hub = _once_it_is_back(hub, since)
+            continue
         for event in page["events"]:
             respond(arguments, {"hub": page["hub"], **event}, _describe_event(event))
             since = event["seq"]
@@ -61,6 +72,16 @@ def describe_unanswered(agent: Answer) -> str:
     )
 
 
+def _once_it_is_back(hub: Connection, since: int) -> Connection:
+    """To watch is no reason to start a hub, which would resume work that the person has stopped."""
+    warn(f"The hub has gone. This goes on from event {since} when it is back.")
+    while not (status := running_hub(Home.of_user())):
+        time.sleep(_LOOK_AGAIN_SECONDS)
+    if status["hub"] != hub.address.hub:
+        raise HerdsmanError(Code.CONFLICT, "Another hub has taken its place, with events of its own. Start again.")
+    return connect()
+
+
 def _describe_project(project: str | None, sessions: list[Answer], work: list[Answer]) -> str:
     rows = [
         [row["session"], row["name"], _describe_role(row), row["status"], row["reason"] or row["tool"]]
@@ -68,6 +89,8 @@ def _describe_project(project: str | None, sessions: list[Answer], work: list[An
         if row["project"] == project
     ]
     parts = [project or "Outside any project", table(["SESSION", "NAME", "ROLE", "STATUS", "DOING"], rows)]
+    noted = (row for row in sessions if row["project"] == project and row["note"])
+    parts += (f"Note for {row['name']}: {' '.join(row['note'].split())}" for row in noted)
     if own_work := [row for row in work if row["project"] == project]:
         parts.append(f"\n{work_table(own_work)}")
     return "\n".join(parts)

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 from herdsman import __version__
 
 _ROLES = ("chief", "manager", "lead")
+_INBOUND = ("deliver", "hold", "refuse")
 
 
 class UsageError(Exception):
@@ -82,6 +83,7 @@ def _add_sessions(commands: _Commands) -> None:
     mcp.add_argument("--role", choices=_ROLES, default="lead", help="to join as, where HERDSMAN_TOKEN is not set")
     for newcomer in (start, join, mcp):
         newcomer.add_argument("--name", help="default: the role")
+        newcomer.add_argument("--inbound", choices=_INBOUND, help="what to do with what peers send it")
 
     say = commands.add("say", "sessions.say", "Speak to a session, as the person.")
     stop = commands.add("stop", "sessions.stop", "End a session, or pause an assigned Lead.")
@@ -119,7 +121,7 @@ def _add_decisions(commands: _Commands) -> None:
         command.add_argument("id", metavar="ID", help="as `herdsman approvals` lists it")
     for command in (approve, trust):
         command.add_argument("--yes", action="store_true", help="do not ask; needed where there is no terminal")
-    deny.add_argument("--reason", help="is passed on to the Manager")
+    deny.add_argument("--reason", help="is passed on to the session that asked")
 
 
 def _add_overview(commands: _Commands) -> None:

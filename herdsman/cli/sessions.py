@@ -10,6 +10,7 @@ from herdsman.client.startup import connect
 from herdsman.home import Home
 
 _DELAYS = {
+    "attached": ", which is attached and reads it when it next asks the hub",
     "paused": ", which is paused and reads it when it is resumed",
     "blocked": ", which is blocked and reads it when it goes on: `herdsman status` says why",
 }
@@ -42,7 +43,7 @@ def mcp(arguments: Namespace) -> None:
 def say(arguments: Namespace) -> None:
     answer = connect().ask("say", session=arguments.session, text=arguments.text)
     receiver = answer["receiver"]
-    delay = _DELAYS.get(receiver["status"], "")
+    delay = _DELAYS.get("attached" if receiver["attached"] else receiver["status"], "")
     respond(arguments, answer, f"Queued {answer['id']} for {receiver['name']}{delay}.")
 
 
@@ -75,4 +76,4 @@ def takeover(arguments: Namespace) -> None:
 
 def _newcomer(arguments: Namespace) -> dict[str, object]:
     place = {"folder": str(current_folder()), "environment": dict(os.environ)}
-    return {"role": arguments.role, "name": arguments.name, **place}
+    return {"role": arguments.role, "name": arguments.name, "inbound": arguments.inbound, **place}

@@ -4,6 +4,8 @@ Written by `make reference` from the tools' declarations. Edit those, and not th
 """
 
 # mypy: disable-error-code="empty-body"
+from typing import Literal
+
 from herdsman.client.base import BaseClient, ToolMethod
 from herdsman.model import returns
 
@@ -65,6 +67,38 @@ class Asked(returns.Asked):
 
 
 class Handoff(returns.Handoff):
+    hub: str
+
+
+class Peers(returns.Peers):
+    hub: str
+
+
+class Broadcast(returns.Broadcast):
+    hub: str
+
+
+class PeersAnswer(returns.PeersAnswer):
+    hub: str
+
+
+class Compacted(returns.Compacted):
+    hub: str
+
+
+class Sessions(returns.Sessions):
+    hub: str
+
+
+class Matches(returns.Matches):
+    hub: str
+
+
+class RecentCalls(returns.RecentCalls):
+    hub: str
+
+
+class Noted(returns.Noted):
     hub: str
 
 
@@ -271,6 +305,73 @@ class Tools(BaseClient):
         """Send files with your next result, such as a log or a long report. Each is copied as it is now.
 
         files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def list_peers(self) -> Peers:
+        """The other sessions that have your role, in every project. Never poll this."""
+
+    @ToolMethod
+    def message_peer(
+        self,
+        *,
+        session: str,
+        message: str,
+        delivery: Literal["now", "idle", "quiet"] = "now",
+        notify_when_idle: bool = False,
+        files: list[str] | None = None,
+    ) -> Sent | Broadcast:
+        """Write to a peer. It does not wait: any answer comes as a message.
+
+        session: An ID or an exact name. "*" is every peer, in every project
+        delivery: `now`: between its steps. `idle`: after its turn. `quiet`: starts no turn
+        notify_when_idle: Get one `session-status` when it next goes idle, or ends
+        files: Paths in your folder, or evidence refs, to send along
+        """
+
+    @ToolMethod
+    def prompt_peer(self, *, session: str, prompt: str) -> PeersAnswer:
+        """Ask an idle peer, and wait for its answer. One that is at work is `busy`: use message_peer then.
+
+        session: An ID or an exact name
+        """
+
+    @ToolMethod
+    def compact_session(self, *, session: str, instructions: str = "") -> Compacted:
+        """Have an idle peer, direct report or Agent of yours summarize its conversation, to free its context.
+
+        session: An ID or an exact name
+        instructions: What the summary must keep
+        """
+
+    @ToolMethod
+    def list_sessions(self) -> Sessions:
+        """The other live sessions that you may see, with what each is doing. `hidden` counts the rest. Never poll
+        this.
+        """
+
+    @ToolMethod
+    def search_output(self, *, text: str, session: str | None = None, limit: int = 50) -> Matches:
+        """The newest lines that hold a text, of what other sessions said and ran.
+
+        text: Literal, in any case
+        session: Only this one
+        limit: Lines
+        """
+
+    @ToolMethod
+    def read_activity(self, *, session: str, limit: int = 20) -> RecentCalls:
+        """Another session's latest tool calls, oldest first.
+
+        session: An ID or an exact name
+        limit: Calls
+        """
+
+    @ToolMethod
+    def leave_note(self, *, session: str, note: str) -> Noted:
+        """Put a short note on another session's row, in place of the last. Its person sees it, and it is not woken.
+
+        session: An ID or an exact name
         """
 
     @ToolMethod

@@ -9,6 +9,7 @@ from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.shapes import Shape
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.services import Services
+from herdsman.sessions.holds import on_message_decided
 from herdsman.store.tables import Approval
 from herdsman.store.transaction import Tx
 from herdsman.work.removal_requests import on_removal_decided
@@ -17,6 +18,7 @@ from herdsman.work.removal_worker import wait_for_removal
 # A permission has none: the turn that asked is waiting for the answer itself.
 _CONSEQUENCES = {
     ApprovalKind.INTEGRATE: on_integration_decided,
+    ApprovalKind.MESSAGE: on_message_decided,
     ApprovalKind.REMOVE_WORKTREE: on_removal_decided,
 }
 

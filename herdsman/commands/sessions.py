@@ -12,7 +12,7 @@ from herdsman.git.location import Location
 from herdsman.harness.choice import Programs
 from herdsman.model.answers import Answer
 from herdsman.model.environment import harmless
-from herdsman.model.messages import Kind
+from herdsman.model.messages import Inbound, Kind
 from herdsman.model.names import check_name
 from herdsman.model.returns import SessionRow
 from herdsman.model.roles import Role
@@ -21,8 +21,9 @@ from herdsman.model.states import Lifecycle
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.process.identity import identify
 from herdsman.services import Services
-from herdsman.sessions import compaction, lifecycle
+from herdsman.sessions import lifecycle, requests
 from herdsman.sessions.lookup import ended_error, find_session, live_sessions, unknown_session_error
+from herdsman.sessions.request_waits import wait_until_over
 from herdsman.sessions.rows import session_row
 from herdsman.sessions.tokens import issue_token
 from herdsman.store.tables import Message, Session
@@ -35,6 +36,7 @@ class Newcomer(Here):
     environment: dict[str, str]
     role: OwnRole
     name: Annotated[str, AfterValidator(check_name)] | None = None
+    inbound: Inbound | None = None
 
 
 class Start(Newcomer):
@@ -119,9 +121,9 @@ async def stop(services: Services, arguments: OnSession) -> SessionRow:
 @command()
 async def compact(services: Services, arguments: Compact) -> SessionRow:
     request = await services.store.run(
-        lambda tx: compaction.request(tx, _session(tx, arguments.session), arguments.instructions)
+        lambda tx: requests.make(tx, _session(tx, arguments.session), Kind.COMPACTION, arguments.instructions)
     )
-    await compaction.wait_for(services, request)
+    await services.store.run(requests.answer_to, await wait_until_over(services, request))
     return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
 
 
@@ -132,6 +134,7 @@ def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location
         role=who.role,
         project=register_project(tx, location) if location else None,
         folder=who.folder,
+        inbound=who.inbound,
         environment=harmless(who.environment),
         **more,
     )

@@ -3,6 +3,7 @@
 from sqlalchemy import ColumnElement, select
 
 from herdsman.delivery.mailbox import addressed_to
+from herdsman.model.states import MessageState
 from herdsman.store.tables import Enclosure, Evidence, Message, Session
 from herdsman.store.transaction import Tx
 
@@ -22,5 +23,6 @@ def held_refs(tx: Tx, session: Session) -> list[str]:
 
 
 def _held_by(session: Session) -> ColumnElement[bool]:
-    received = select(Enclosure).join(Message).where(Enclosure.evidence_id == Evidence.id, addressed_to(session))
+    let_through = addressed_to(session) & Message.state.not_in([MessageState.HELD, MessageState.REFUSED])
+    received = select(Enclosure).join(Message).where(Enclosure.evidence_id == Evidence.id, let_through)
     return (Evidence.author_id == session.id) | received.exists()

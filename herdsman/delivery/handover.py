@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import select, update
 
-from herdsman.delivery import mailbox
+from herdsman.delivery import chains, mailbox
 from herdsman.model.messages import Delivery, Envelope
 from herdsman.model.states import MessageState
 from herdsman.store.signals import Topic
@@ -29,7 +29,9 @@ def waking(tx: Tx, session: Session, *, at_rest: bool = False) -> Sequence[Messa
     return messages if any(message.wakes for message in messages) else []
 
 
-def hand_over(messages: Iterable[Message], session: Session, turn: Turn | None) -> list[Envelope]:
+def hand_over(messages: Sequence[Message], session: Session, turn: Turn | None) -> list[Envelope]:
+    if turn:
+        chains.extend(session, turn, messages)
     envelopes = []
     for message in messages:
         again = {"redelivered": "true"} if message.handovers else {}

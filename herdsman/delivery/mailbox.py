@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import ColumnElement, Exists, Select, exists, select
+from sqlalchemy import ColumnElement, Exists, Select, exists, func, select
 
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.roles import Role
@@ -30,6 +30,7 @@ def send(
     attributes: Mapping[str, str] | None = None,
     evidence: Sequence[str] = (),
     ref: str | None = None,
+    held: bool = False,
 ) -> Message:
     """With no `sender`, it is from the person or the hub. `ref` is evidence that holds the whole text."""
     extras = {"ref": ref, "evidence": " ".join(evidence)}
@@ -39,9 +40,11 @@ def send(
             seat_id=to.id if isinstance(to, Project) else None,
             sender_id=sender.id if sender else None,
             kind=kind,
+            state=MessageState.HELD if held else MessageState.QUEUED,
             text=text,
             gives_work=gives_work,
             delivery=delivery,
+            chain=sender.chain if sender else 0,
             attributes={
                 **_signature(kind, sender),
                 **(attributes or {}),
@@ -50,18 +53,32 @@ def send(
         )
     )
     tx.add_all(Enclosure(evidence_id=each, message_id=message.id) for each in {*evidence, ref} if each)
-    tx.record(
-        "message.queued",
-        to,
-        id=message.id,
-        kind=kind,
-        to=to.name if isinstance(to, Session) else Role.MANAGER,
-        attributes=message.attributes,
-        excerpt=beginning(text, _EXCERPT_LENGTH),
-    )
-    if receiver := to if isinstance(to, Session) else manager_of(tx, to):
-        tx.wake(Topic.MAIL, receiver.id)
+    _announce(tx, to, message)
     return message
+
+
+def release(tx: Tx, message: Message) -> None:
+    """Let a held message into the queue."""
+    message.state = MessageState.QUEUED
+    _announce(tx, mailbox_of(tx, message), message)
+
+
+def mailbox_of(tx: Tx, message: Message) -> Mailbox:
+    return tx.get_one(Session, message.receiver_id) if message.receiver_id else tx.get_one(Project, message.seat_id)
+
+
+def reader_of(tx: Tx, mailbox: Mailbox) -> Session | None:
+    return mailbox if isinstance(mailbox, Session) else manager_of(tx, mailbox)
+
+
+def name_of(mailbox: Mailbox) -> str:
+    return mailbox.name if isinstance(mailbox, Session) else Role.MANAGER
+
+
+def return_address(tx: Tx, message: Message) -> Session | None:
+    """Its sender, unless that has ended."""
+    sender = tx.get_one(Session, message.sender_id) if message.sender_id else None
+    return sender if sender and sender.lifecycle is not Lifecycle.ENDED else None
 
 
 def manager_of(tx: Tx, project: Project) -> Session | None:
@@ -76,6 +93,14 @@ def addressed_to(session: Session) -> ColumnElement[bool]:
 
 def undelivered(tx: Tx, session: Session) -> Sequence[Message]:
     return tx.scalars(queued_for(session)).all()
+
+
+def backlog(tx: Tx, mailbox: Mailbox) -> int:
+    """How many messages are held for it, or have yet to be handed over."""
+    reader = reader_of(tx, mailbox)
+    unread = (Message.state.in_([MessageState.QUEUED, MessageState.HELD]), ~Message.in_flight)
+    for_it = addressed_to(reader) if reader else Message.seat_id == mailbox.id
+    return tx.scalars(select(func.count(Message.id)).where(for_it, *unread)).one()
 
 
 def has_work(tx: Tx, session: Session) -> bool:
@@ -120,6 +145,20 @@ def drop_all(tx: Tx, session: Session, kind: Kind | None = None) -> None:
 
 def queued_for(session: Session) -> Select[Message]:
     return select(Message).where(addressed_to(session), _IS_QUEUED).order_by(Message.id)
+
+
+def _announce(tx: Tx, to: Mailbox, message: Message) -> None:
+    tx.record(
+        f"message.{message.state}",
+        to,
+        id=message.id,
+        kind=message.kind,
+        to=name_of(to),
+        attributes=message.attributes,
+        excerpt=beginning(message.text, _EXCERPT_LENGTH),
+    )
+    if reader := reader_of(tx, to):
+        tx.wake(Topic.MAIL, reader.id)
 
 
 def _signature(kind: Kind, sender: Session | None) -> dict[str, str]:

@@ -18,6 +18,7 @@ from herdsman.policy.rulebook import Rulebook
 from herdsman.services import Services
 from herdsman.sessions.subjects import definition_subject, session_subject, work_subject
 from herdsman.sessions.tokens import still_holder
+from herdsman.settings.schema import Settings
 from herdsman.store.tables import Assignment, Project, Session
 from herdsman.store.transaction import Tx
 from herdsman.workspace.local import Workspace
@@ -86,6 +87,24 @@ class Call:
         self._authorized = True
         return caller
 
+    def judge(self, tx: Tx) -> Callable[[Session], bool]:
+        """`authorize` for a call with many targets: says of each whether the call may include it. Never the caller."""
+        caller, self._authorized = self.still_here(tx), True
+
+        def allows(session: Session) -> bool:
+            if session is caller:
+                return False
+            if (verdict := self._decide(caller, self.tool, session, None)).broken:
+                raise PolicyDenialError(self.tool, verdict)
+            return verdict.allowed
+
+        return allows
+
+    def settings_of(self, project: Project | None) -> Settings:
+        """For what must work despite a mistake in the files."""
+        own = (project and project.id) == self.caller.project_id
+        return (self.rulebook if own else self.services.rulebook(project)).settings_or_defaults
+
     def unasked(self, resource: Resource, context: requests.Context) -> Verdict:
         """Whether the call may go ahead without a person's approval."""
         return self._decide(self.caller, requests.unasked(self.tool), resource, context)
@@ -125,10 +144,10 @@ class Call:
     def send(
         self, tx: Tx, to: mailbox.Mailbox, kind: Kind, text: str, files: Copies, *, gives_work: bool, **attributes: str
     ) -> Sent:
-        """The caller's own words. What the hub says for a session, such as its result, does not come this way."""
-        refs = self.keep_files(tx, files)
+        """The caller's own words along an edge of control, which nothing holds back. For the rest, see talk.py."""
+        refs, caller = self.keep_files(tx, files), tx.get_one(Session, self.caller.id)
         sent = mailbox.send(
-            tx, to, kind, text, sender=self.caller, gives_work=gives_work, attributes=attributes, evidence=refs
+            tx, to, kind, text, sender=caller, gives_work=gives_work, attributes=attributes, evidence=refs
         )
         return {"id": sent.id, "status": sent.state}
 

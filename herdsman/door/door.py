@@ -9,6 +9,7 @@ from typing import Any
 import anyio
 import structlog
 
+from herdsman.delivery import chains
 from herdsman.door.arguments import parse_arguments
 from herdsman.door.call import Call, PolicyDenialError, check_turn_goes_on
 from herdsman.door.declarations import Command, Tool
@@ -57,8 +58,8 @@ class Door:
                 await self.services.store.run(
                     Tx.record, "tool.call", session, tool=name[:100], error=answer["error"]["code"]
                 )
-        if "error" not in answer and inbox.envelopes:
-            answer["inbox"] = inbox.hand_out()
+        if messages := inbox.hand_out():
+            answer["inbox"] = messages
         return answer
 
     async def run_command(self, caller: Session | Person, pid: int, name: str, arguments: dict[str, Any]) -> Answer:
@@ -82,6 +83,8 @@ class Door:
         if code_mode and tool.model_only:
             message = f"{tool.name} ends a model's turn, so a script cannot call it. The model must call it as a tool."
             raise HerdsmanError(Code.MODEL_ONLY, message)
+        if call.caller.chain and not tool.read_only:  # what it sends carries that on
+            await chains.notice_commit(self.services, call.caller)
         return await tool.run(call, parse_arguments(tool.arguments, arguments))
 
     async def _run_command(self, session: Session | None, pid: int, name: str, arguments: dict[str, Any]) -> Answer:

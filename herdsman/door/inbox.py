@@ -1,21 +1,23 @@
-"""Messages that ride on a tool's result."""
+"""What a tool's result carries that must not be lost with it: messages, and the answer to a request."""
 
 from herdsman.delivery import handover
 from herdsman.harness.catalog import entry_of
 from herdsman.model.messages import Envelope
 from herdsman.model.states import Lifecycle
+from herdsman.sessions import requests
 from herdsman.sessions.lookup import open_turn
-from herdsman.store.tables import Session
+from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
 
 class Inbox:
-    """One request's messages. They count as having arrived only if the answer reached the caller's connection."""
+    """Of one call. What it holds counts as having arrived only if the result reached the caller's connection."""
 
     def __init__(self, session_id: str) -> None:
         self.envelopes: list[Envelope] = []
         self.handed_out = False
         self._session_id = session_id
+        self._request_id: str | None = None
         self._settled = False
 
     def collect(self, tx: Tx, *, at_rest: bool = False) -> list[Envelope]:
@@ -26,6 +28,9 @@ class Inbox:
             self.envelopes += handover.hand_over(handover.deliverable(tx, session, at_rest=at_rest), session, turn)
         return self.envelopes
 
+    def await_answer(self, request: Message) -> None:
+        self._request_id, request.awaited = request.id, not self._settled
+
     def hand_out(self) -> list[dict[str, str]]:
         """For the result that is about to be sent."""
         self.handed_out = True
@@ -33,6 +38,8 @@ class Inbox:
 
     def settle(self, tx: Tx, *, arrived: bool) -> None:
         self._settled = True
+        if self._request_id:
+            requests.let_go(tx, self._request_id, answered=arrived)
         if not self.envelopes:
             return
         session = tx.get_one(Session, self._session_id)

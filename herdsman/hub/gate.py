@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from herdsman.door.door import Door
 from herdsman.door.inbox import Inbox
+from herdsman.hub.long_calls import LongCalls
 from herdsman.hub.mcp_server import VISIT, Visit
 from herdsman.hub.tool_changes import standing_stream
 from herdsman.model.errors import Code, HerdsmanError
@@ -33,6 +34,7 @@ class Gate:
     def __init__(self, door: Door, mcp: ASGIApp) -> None:
         self._door = door
         self._mcp = mcp
+        self._long_calls = LongCalls()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -73,6 +75,9 @@ class Gate:
         )
 
     async def _serve_mcp(self, session: Session, body: bytes, scope: Scope, receive: Receive, send: Send) -> None:
+        match rpc := object_in(body) or {}:
+            case {"method": "notifications/cancelled", "params": {"requestId": request_id}}:
+                self._long_calls.give_up(session.id, request_id)
         inbox = Inbox(session.id)
         unread = [{"type": "http.request", "body": body}]
         caller_gone = arrived = False
@@ -86,13 +91,13 @@ class Gate:
         async def watch(message: Message) -> None:
             nonlocal arrived
             arrived |= inbox.handed_out and not caller_gone
-            if message["type"] == "http.response.start" and (object_in(body) or {}).get("method") == "initialize":
+            if message["type"] == "http.response.start" and rpc.get("method") == "initialize":
                 # It means nothing to a stateless server, but without one some clients listen for no notifications.
                 message["headers"] = [*message["headers"], (b"mcp-session-id", session.id.encode())]
             await send(message)
 
         try:
-            await self._mcp({**scope, VISIT: Visit(session, inbox)}, replay, watch)
+            await self._mcp({**scope, VISIT: Visit(session, inbox, self._long_calls)}, replay, watch)
         finally:
             with anyio.CancelScope(shield=True), suppress(HerdsmanError):  # else the next start takes them back
                 await self._door.services.store.run(inbox.settle, arrived=arrived)

@@ -15,8 +15,10 @@ from herdsman.door.declarations import Tool
 from herdsman.door.door import Door
 from herdsman.door.inbox import Inbox
 from herdsman.harness.port import BRIEF_HEADER
+from herdsman.hub.long_calls import LongCalls
 from herdsman.hub.tool_changes import subscription
 from herdsman.model.answers import CODE_MODE_HEADER
+from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import REQUEST_BYTES
 from herdsman.model.shapes import overlay
 from herdsman.services import Services
@@ -26,6 +28,7 @@ from herdsman.store.tables import Session
 RequestContext = ServerRequestContext[Any, Request]
 
 VISIT = "herdsman.visit"
+_GIVEN_UP = "Your client cancelled this call. Whatever it had stored by then stands."
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Visit:
 
     session: Session
     inbox: Inbox
+    long_calls: LongCalls
 
 
 def mcp_endpoint(door: Door) -> StreamableHTTPSessionManager:
@@ -43,7 +47,9 @@ def mcp_endpoint(door: Door) -> StreamableHTTPSessionManager:
     async def call_tool(context: RequestContext, call: types.CallToolRequestParams) -> types.CallToolResult:
         visit = _visit(context)
         code_mode = _has_header(context, CODE_MODE_HEADER)
-        answer = await door.call_tool(visit.session, call.name, call.arguments or {}, visit.inbox, code_mode=code_mode)
+        answer, arguments = door.refusal(HerdsmanError(Code.TIMEOUT, _GIVEN_UP)), call.arguments or {}
+        async with visit.long_calls.serving(visit.session.id, context):
+            answer = await door.call_tool(visit.session, call.name, arguments, visit.inbox, code_mode=code_mode)
         text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
 

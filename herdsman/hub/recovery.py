@@ -11,6 +11,7 @@ from herdsman.delivery.handover import take_back_all
 from herdsman.model.environment import MARK
 from herdsman.process.trees import marked_leaders, wait_for_exit
 from herdsman.services import Services
+from herdsman.sessions.requests import let_go_all
 
 _ORPHANED_GIT_SECONDS = 10
 _GRACE_SECONDS = 2
@@ -22,6 +23,7 @@ async def recover(services: Services) -> None:
     os.environ[MARK] = mark
     shutil.rmtree(services.home.launches, ignore_errors=True)
     await services.store.run(take_back_all)
+    await services.store.run(let_go_all)
 
 
 async def _outlast_git(mark: str) -> None:

@@ -7,6 +7,8 @@ from herdsman.commands import decisions, goals, harnesses, hub, overview, roles,
 from herdsman.integration.queue import MERGE_WORKER
 from herdsman.integration.requests import integrate_branch
 from herdsman.messaging import handoffs, receiving, staff, supervisor
+from herdsman.peers import asking as peer_asking
+from herdsman.peers import messages, seeing
 from herdsman.turns.worker import SESSION_WORKER
 from herdsman.work import control, delegation, removal_requests
 from herdsman.work.removal_worker import REMOVAL_WORKER
@@ -35,6 +37,14 @@ TOOLS = (
     observation.read_agent_transcript,
     asking.ask_owner,
     handoffs.attach_handoff,
+    messages.list_peers,
+    messages.message_peer,
+    peer_asking.prompt_peer,
+    peer_asking.compact_session,
+    seeing.list_sessions,
+    seeing.search_output,
+    seeing.read_activity,
+    seeing.leave_note,
     receiving.read_evidence,
     receiving.wait_for_messages,
 )

@@ -1,1 +1,1 @@
-"""The tools with which sessions see and reach each other."""
+"""The tools that carry messages and evidence up and down the hierarchy."""

@@ -13,6 +13,7 @@ from herdsman.model.messages import Envelope
 from herdsman.model.returns import EvidencePage, Received
 from herdsman.model.shapes import Shape
 from herdsman.policy.requests import Reading
+from herdsman.sessions import watches
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Evidence
 from herdsman.store.transaction import Tx
@@ -35,8 +36,10 @@ async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Received:
 
     def collect(tx: Tx) -> list[Envelope]:
         caller = call.authorize(tx)
-        if arguments.waking_only and not handover.waking(tx, caller, at_rest=True):
-            return []
+        if not handover.waking(tx, caller, at_rest=True):
+            watches.tell_of_rest(tx, caller)  # this is all that the hub sees of an attached session's rest
+            if arguments.waking_only:
+                return []
         return call.inbox.collect(tx, at_rest=True)
 
     if not await call.transact(collect):

@@ -10,8 +10,8 @@ from herdsman.delivery import mailbox
 from herdsman.door.arguments import Files, NoArguments, OnPage, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
+from herdsman.door.talk import talk
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.messages import Kind
 from herdsman.model.returns import Sent, Staff, StaffMember, TranscriptPage, WorkWithoutLead
 from herdsman.model.roles import Role, reports_to
 from herdsman.model.shapes import Shape
@@ -101,7 +101,7 @@ async def message_staff(call: Call, arguments: MessageStaff) -> Sent:
             require_under_way(member.assignment)
         if member.lifecycle is Lifecycle.ENDED:
             raise ended_error(member, _staff_of(tx, call.caller))
-        return call.send(tx, member, Kind.MESSAGE, arguments.message, files, gives_work=True)
+        return talk(tx, call, member, arguments.message, files, gives_work=True)
 
     return await call.transact(send)
 

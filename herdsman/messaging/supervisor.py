@@ -3,8 +3,8 @@
 from herdsman.door.arguments import Files, Text
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
+from herdsman.door.talk import talk
 from herdsman.model.errors import Code, HerdsmanError, listing
-from herdsman.model.messages import Kind
 from herdsman.model.returns import Sent
 from herdsman.model.shapes import Shape
 from herdsman.sessions.lookup import live_sessions
@@ -28,7 +28,7 @@ async def message_supervisor(call: Call, arguments: MessageSupervisor) -> Sent:
         caller = call.authorize(tx)
         if not (supervisor := supervisor_of(tx, caller)):
             raise _no_supervisor(tx, caller)
-        return call.send(tx, supervisor, Kind.MESSAGE, arguments.message, files, gives_work=False)
+        return talk(tx, call, supervisor, arguments.message, files)
 
     return await call.transact(send)
 

@@ -12,11 +12,14 @@ class Kind(StrEnum):
     TASK = auto()
     INSTRUCTION = auto()
     MESSAGE = auto()
+    PROMPT = auto()
+    NOTE = auto()
     QUESTION = auto()
     REPLY = auto()
     RESULT = auto()
     INTEGRATION = auto()
     REMOVAL = auto()
+    MESSAGE_STATUS = "message-status"
     SESSION_STATUS = "session-status"
     ROLE = auto()
     COMPACTION = auto()  # for the harness, and never put in an envelope
@@ -28,7 +31,16 @@ class Delivery(StrEnum):
     QUIET = auto()  # it never starts a turn
 
 
+class Inbound(StrEnum):
+    """What becomes of that which peers send a session."""
+
+    DELIVER = auto()
+    HOLD = auto()  # for the person
+    REFUSE = auto()
+
+
 class StatusOutcome(StrEnum):
+    IDLE = auto()
     STALLED = auto()
     ENDED = auto()
 

@@ -89,6 +89,7 @@ class InboxMessage(_From):
     branch: NotRequired[str]
     head: NotRequired[str]
     agent: NotRequired[str]
+    about: NotRequired[str]
     ref: NotRequired[str]
     evidence: NotRequired[str]
     redelivered: NotRequired[Literal["true"]]
@@ -159,6 +160,68 @@ class Sent(TypedDict):
     id: str
     status: Annotated[str, MessageState]
     hint: NotRequired[str]
+
+
+class SentToPeer(TypedDict):
+    """What became of a broadcast for one peer. It has no `id` where it was refused, and `hint` then says why."""
+
+    session: str
+    name: str
+    id: str | None
+    status: Annotated[str, MessageState]
+    hint: NotRequired[str]
+
+
+class Broadcast(TypedDict):
+    sent: list[SentToPeer]
+
+
+class Peers(TypedDict):
+    self: SessionRow
+    peers: list[SessionRow]
+
+
+class PeersAnswer(TypedDict):
+    answer: str
+
+
+class Compacted(TypedDict):
+    status: Literal["compacted"]
+
+
+class Sessions(TypedDict):
+    self: SessionRow
+    sessions: list[SessionRow]
+    hidden: int
+
+
+class Match(TypedDict):
+    """The lines of one session's output that hold a text, oldest first."""
+
+    session: str
+    name: str
+    lines: list[str]
+
+
+class Matches(TypedDict):
+    matches: list[Match]
+    hint: NotRequired[str]
+
+
+class ToolCall(TypedDict):
+    """A call that a harness made. `tool` is its title."""
+
+    tool: str
+    time: str
+
+
+class RecentCalls(TypedDict):
+    calls: list[ToolCall]
+    hint: NotRequired[str]
+
+
+class Noted(Sent):
+    session: str
 
 
 class OwnedAgents(TypedDict):

@@ -23,6 +23,10 @@ class Position:
     def sends_results(self) -> bool:
         return self.assigned or self.role is Role.AGENT
 
+    @property
+    def has_peers(self) -> bool:
+        return self.role in (Role.MANAGER, Role.LEAD)
+
 
 def reports_to(member: Position, supervisor: Position) -> bool:
     match supervisor.role:
@@ -32,3 +36,7 @@ def reports_to(member: Position, supervisor: Position) -> bool:
             return member.role is Role.MANAGER or (member.role is Role.LEAD and not member.assigned)
         case _:
             return False
+
+
+def are_peers(one: Position, other: Position) -> bool:
+    return one.role is other.role and one.has_peers

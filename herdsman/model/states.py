@@ -75,14 +75,17 @@ class WorktreeState(StrEnum):
 
 
 class MessageState(StrEnum):
+    HELD = auto()  # for the person to decide
     QUEUED = auto()
     DELIVERED = auto()
+    REFUSED = auto()
     DROPPED = auto()
 
 
 class ApprovalKind(StrEnum):
     REMOVE_WORKTREE = auto()
     INTEGRATE = auto()
+    MESSAGE = auto()
     PERMISSION = auto()
 
 
@@ -137,6 +140,7 @@ _MOVES: Mapping[type[StrEnum], Mapping[StrEnum, set[StrEnum]]] = {
         WorktreeState.REMOVING: {WorktreeState.PRESENT, WorktreeState.GONE},
     },
     MessageState: {
+        MessageState.HELD: {MessageState.QUEUED, MessageState.REFUSED},
         MessageState.QUEUED: {MessageState.DELIVERED, MessageState.DROPPED},
     },
     ApprovalState: {

@@ -24,6 +24,8 @@ ACTIONS = {
     **dict.fromkeys(["list_agents", "ask_owner", "attach_handoff"], Action()),
     **dict.fromkeys(["delegate_agent", "continue_agent", "steer_agent", "interrupt_agent"], Action(has_target=True)),
     **dict.fromkeys(["reply_agent", "stop_agent", "inspect_agent", "read_agent_transcript"], Action(has_target=True)),
+    **dict.fromkeys(["list_peers", "message_peer", "prompt_peer", "compact_session"], Action(has_target=True)),
+    **dict.fromkeys(["list_sessions", "search_output", "read_activity", "leave_note"], Action(has_target=True)),
     "read_evidence": Action(Reading),
     **dict.fromkeys(["use_harness_tool", "use_harness_tool_unasked"], Action(UsingTool)),
     **dict.fromkeys(["run", "start", "join", "say", "stop", "approve", "deny", "trust"], Action(Commanding)),

@@ -6,11 +6,11 @@ from sqlalchemy import select
 
 from herdsman.delivery import handover, mailbox
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.messages import Kind, StatusOutcome
+from herdsman.model.messages import StatusOutcome
 from herdsman.model.names import first_free
 from herdsman.model.roles import Role
 from herdsman.model.states import Activity, AssignmentState, Lifecycle, TurnOutcome
-from herdsman.sessions import questions
+from herdsman.sessions import holds, questions, requests, watches
 from herdsman.sessions.lookup import live_sessions
 from herdsman.sessions.ownership import agents_of, is_below
 from herdsman.sessions.rest import close_turn, free_slot
@@ -42,8 +42,9 @@ def pause(tx: Tx, session: Session, reason: str | None = None) -> None:
     """Stop its work and end its Agents, and keep its conversation and its messages."""
     if session.lifecycle is not Lifecycle.LIVE:
         return
+    requests.call_off(tx, session, reason)
+    watches.tell_of_stop(tx, session, Lifecycle.PAUSED)
     close_turn(tx, session, TurnOutcome.CUT)
-    mailbox.drop_all(tx, session, Kind.COMPACTION)
     for agent in agents_of(tx, session):
         dismiss(tx, agent, "you were paused")
     _stop(tx, session, Lifecycle.PAUSED)
@@ -69,6 +70,9 @@ def end(tx: Tx, session: Session) -> None:
         return
     for agent in agents_of(tx, session):
         end(tx, agent)
+    requests.call_off(tx, session)
+    holds.refuse_all(tx, session)
+    watches.tell_of_stop(tx, session, Lifecycle.ENDED)
     close_turn(tx, session, TurnOutcome.LOST)
     questions.close(tx, session)
     handover.take_back_from_seat(tx, session)

@@ -3,8 +3,9 @@
 from herdsman import approvals
 from herdsman.delivery import handover, mailbox
 from herdsman.model.clock import now
+from herdsman.model.messages import Kind
 from herdsman.model.states import Activity, ApprovalState, TurnEnding, TurnOutcome
-from herdsman.sessions import transcript
+from herdsman.sessions import requests, transcript, watches
 from herdsman.sessions.lookup import open_turn
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Session
@@ -22,12 +23,14 @@ def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None 
     if interrupted:  # however it then came to its end
         outcome, session.failures = TurnOutcome.CUT, 0
         session.needs_recap = not transcript.shows_life(tx, turn)  # or the harness may not have kept the prompt
+    turn.outcome, turn.text, turn.ended = outcome, text, now()
     carried = handover.carried_by(tx, session, turn)
     if outcome in (TurnOutcome.ANSWERED, TurnOutcome.CUT):
         handover.confirm(tx, carried)
+        for prompt in (message for message in carried if message.kind is Kind.PROMPT):
+            requests.settle(tx, prompt)
     else:
         handover.take_back(tx, carried, session)
-    turn.outcome, turn.text, turn.ended = outcome, text, now()
     tx.record("turn.ended", session, turn=turn.id, outcome=outcome)
     come_to_rest(tx, session)
 
@@ -39,6 +42,7 @@ def come_to_rest(tx: Tx, session: Session) -> None:
     else:
         session.activity = Activity.IDLE
         free_slot(tx, session)
+        watches.tell_of_rest(tx, session)
 
 
 def free_slot(tx: Tx, session: Session) -> None:

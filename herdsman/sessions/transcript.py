@@ -1,10 +1,11 @@
 """What a session heard, said and ran."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from sqlalchemy import Select, exists, select
 
-from herdsman.model.returns import TranscriptPage
+from herdsman.model.clock import iso
+from herdsman.model.returns import ToolCall, TranscriptPage
 from herdsman.model.states import EntryKind
 from herdsman.model.text import beginning
 from herdsman.store.tables import Message, Session, TranscriptEntry, Turn
@@ -18,15 +19,12 @@ _PAGE_LENGTH = 20_000
 def append(tx: Tx, session: Session, turn: Turn | None, kind: EntryKind, text: str) -> None:
     """Speech comes a few words at a time, so it joins the entry before it. No entry outgrows a page."""
     turn_id = turn.id if turn else None
-    if kind is EntryKind.SAID:
-        last = tx.scalar(_newest_first(session).limit(1))
-        if last and (last.kind, last.turn_id) == (kind, turn_id) and len(last.text) + len(text) <= _ENTRY_LENGTH:
-            last.text += text
-            return
-    for start in range(0, len(text), _ENTRY_LENGTH):
-        tx.add(
-            TranscriptEntry(session_id=session.id, turn_id=turn_id, kind=kind, text=text[start : start + _ENTRY_LENGTH])
-        )
+    last = tx.scalar(_newest_first(session).limit(1)) if kind is EntryKind.SAID else None
+    if last and (last.kind, last.turn_id) == (kind, turn_id):
+        last.text, *pieces = _pieces(last.text + text)
+    else:
+        pieces = list(_pieces(text))
+    tx.add_all(TranscriptEntry(session_id=session.id, turn_id=turn_id, kind=kind, text=piece) for piece in pieces)
 
 
 def append_heard(tx: Tx, session: Session, turn: Turn | None, messages: Iterable[Message]) -> None:
@@ -39,6 +37,12 @@ def shows_life(tx: Tx, turn: Turn) -> bool:
     """Whether it said or ran anything."""
     own = (TranscriptEntry.session_id == turn.session_id, TranscriptEntry.turn_id == turn.id)
     return bool(tx.scalar(select(exists().where(*own, TranscriptEntry.kind != EntryKind.HEARD))))
+
+
+def recent_calls(tx: Tx, session: Session, limit: int) -> list[ToolCall]:
+    """Oldest first."""
+    calls = tx.scalars(_newest_first(session).where(TranscriptEntry.kind == EntryKind.RAN).limit(limit)).all()
+    return [{"tool": call.text, "time": iso(call.created)} for call in reversed(calls)]
 
 
 def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -> TranscriptPage:
@@ -58,6 +62,17 @@ def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -
         text += entry.text if goes_on else f"\n[{entry.kind}] {entry.text}"
         previous = entry.kind
     return {"text": text.removeprefix("\n"), "before": shown[0].id if len(shown) < len(found) else None}
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Cut after a line, else after a word, since a search finds nothing that spans two entries."""
+    start = 0
+    while (limit := start + _ENTRY_LENGTH) < len(text):
+        end = text.rfind("\n", start, limit) + 1 or text.rfind(" ", start, limit) + 1 or limit
+        yield text[start:end]
+        start = end
+    if text:
+        yield text[start:]
 
 
 def _newest_first(session: Session) -> Select[TranscriptEntry]:

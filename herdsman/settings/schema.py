@@ -56,6 +56,7 @@ class RoleSettings(Shape):
     harness: str | None = None
     model: str | None = None
     instructions: str = ""
+    inbound: Literal["deliver", "hold", "refuse"] = "deliver"
     mcp_servers: dict[Annotated[str, AfterValidator(_server_name)], McpServer] = Field(default_factory=dict)
 
 
@@ -94,6 +95,8 @@ class Limits(Shape):
     leads: PositiveInt = 8
     agents: NonNegativeInt = 8
     depth: NonNegativeInt = 3
+    inbox: PositiveInt = 1000
+    wake_chain: NonNegativeInt = 20
     stall_after: NonNegativeFloat = 600
 
 

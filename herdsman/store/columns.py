@@ -41,6 +41,16 @@ class Unicode(TypeDecorator[str]):
         return None if value is None else well_formed(value)
 
 
+class Searchable(TypeDecorator[str]):
+    """Text with no NUL, at which SQLite's full-text index would stop reading."""
+
+    impl = Unicode
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return None if value is None else value.replace("\0", "\ufffd")
+
+
 class Folder(TypeDecorator[Path]):
     impl = Text
     cache_ok = True

@@ -14,6 +14,8 @@ class Topic(Enum):
     MAIL = auto()  # session: its mailboxes
     SESSION = auto()  # session: it was started, stopped, resumed or given another role, or its processes are gone
     QUESTION = auto()  # Agent: it has asked its owner, or no longer waits for a reply
+    REQUEST = auto()  # message: the prompt or the compaction that it asked for is over
+    LIFE = auto()  # session: its harness has shown a sign of life. Nothing need have been stored
     SLOTS = auto()  # project: waiting work, or how many Leads are at work
     MERGES = auto()  # project: its merge queue
     WORKTREE = auto()  # assignment: its worktree's state

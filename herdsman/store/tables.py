@@ -4,13 +4,13 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, CheckConstraint, Enum, ForeignKey, Index, MetaData, text
+from sqlalchemy import JSON, CheckConstraint, Enum, ForeignKey, Index, MetaData, column, table, text
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship, validates
 
 from herdsman.model.clock import now
 from herdsman.model.definitions import Definition
-from herdsman.model.messages import Delivery, Kind
+from herdsman.model.messages import Delivery, Inbound, Kind
 from herdsman.model.roles import Position, Role
 from herdsman.model.states import (
     Activity,
@@ -29,7 +29,7 @@ from herdsman.model.states import (
 )
 from herdsman.model.toolset import Toolset
 from herdsman.process.identity import ProcessId
-from herdsman.store.columns import Folder, Serial, StoredDefinition, Unicode
+from herdsman.store.columns import Folder, Searchable, Serial, StoredDefinition, Unicode
 
 _IDS_ARE_NEVER_REUSED = {"sqlite_autoincrement": True}
 
@@ -64,9 +64,9 @@ class Row(DeclarativeBase):
     created: Mapped[float] = mapped_column(default=now, sort_order=1)
 
     @validates("state", "lifecycle")
-    def _check_move(self, column: str, new: StrEnum) -> StrEnum:
-        if (old := getattr(self, column)) not in (None, new) and not may_move(old, new):
-            raise AssertionError(f"{type(self).__name__}.{column} cannot move from {old} to {new}")
+    def _check_move(self, name: str, new: StrEnum) -> StrEnum:
+        if (old := getattr(self, name)) not in (None, new) and not may_move(old, new):
+            raise AssertionError(f"{type(self).__name__}.{name} cannot move from {old} to {new}")
         return new
 
 
@@ -99,6 +99,11 @@ class Session(Row):
     tag: Mapped[str]
     token_hash: Mapped[str | None] = mapped_column(unique=True)
     note: Mapped[str | None]
+
+    inbound: Mapped[Inbound | None]  # as asked for; else its role's settings say
+    refuses: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # senders that the person denied
+    chain: Mapped[int] = mapped_column(default=0, server_default="0")  # see delivery/chains.py
+    seen_head: Mapped[str | None]  # of its folder, to tell a commit by
 
     # Of an Agent.
     lead_id: Mapped[str | None] = mapped_column(Serial("s"))  # at the top of its tree. SQLite cannot add a foreign key
@@ -245,6 +250,8 @@ class Message(Row):
         CheckConstraint("(receiver_id IS NULL) != (seat_id IS NULL)", name="one_mailbox"),
         Index(None, "receiver_id", "state"),
         Index(None, "seat_id", "state"),
+        _index("watches", "receiver_id", where="notifies = 1"),
+        _index("awaited_requests", "sender_id", where="awaited = 1"),
         _IDS_ARE_NEVER_REUSED,
     )
 
@@ -258,6 +265,9 @@ class Message(Row):
     attributes: Mapped[dict[str, str]]
     gives_work: Mapped[bool]
     delivery: Mapped[Delivery] = mapped_column(default=Delivery.NOW, server_default="now")
+    chain: Mapped[int] = mapped_column(default=0, server_default="0")  # its sender's
+    notifies: Mapped[bool] = mapped_column(default=False, server_default="0")  # of its receiver's next rest
+    awaited: Mapped[bool] = mapped_column(default=False, server_default="0")  # a call waits for its answer
 
     in_flight: Mapped[bool] = mapped_column(default=False)  # handed over, and not yet known to have arrived
     handovers: Mapped[int] = mapped_column(default=0)
@@ -266,6 +276,11 @@ class Message(Row):
     @hybrid_property
     def wakes(self) -> bool:
         return self.delivery != Delivery.QUIET
+
+    @property
+    def calls_for_result(self) -> bool:
+        """A prompt is work too, but its answer goes to the peer that asked."""
+        return self.gives_work and self.kind is not Kind.PROMPT
 
 
 class Evidence(Row):
@@ -295,7 +310,11 @@ class TranscriptEntry(Row):
     session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), index=True)
     turn_id: Mapped[str | None] = mapped_column(ForeignKey("turns.id"))
     kind: Mapped[EntryKind]
-    text: Mapped[str]
+    text: Mapped[str] = mapped_column(Searchable)
+
+
+# What sessions said and ran, by every run of three characters. A migration makes it, and triggers keep it in step.
+OUTPUT_INDEX = table("output_index", column("rowid", Serial("l")), column("text"))
 
 
 class Approval(Row):
@@ -310,6 +329,7 @@ class Approval(Row):
     state: Mapped[ApprovalState] = mapped_column(default=ApprovalState.PENDING, index=True)
     session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"))  # who asks
     assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))
+    message_id: Mapped[str | None] = mapped_column(Serial("m"))  # that is held. SQLite cannot add a foreign key
     head: Mapped[str | None]  # the commit that the question is about
     ignored: Mapped[list[str] | None]  # for a removal: the files that the summary lists
     summary: Mapped[str]

@@ -3,7 +3,7 @@
 import anyio
 
 from herdsman.concurrency import background
-from herdsman.delivery import handover, mailbox
+from herdsman.delivery import chains, handover, mailbox
 from herdsman.harness.conversation import Conversation
 from herdsman.harness.port import HarnessError, TurnEnd
 from herdsman.model.errors import Code, HerdsmanError
@@ -11,11 +11,11 @@ from herdsman.model.messages import Kind
 from herdsman.model.states import Activity, TurnEnding, TurnOutcome
 from herdsman.model.text import beginning
 from herdsman.services import Services
-from herdsman.sessions import compaction, questions, transcript
+from herdsman.sessions import questions, requests, transcript
 from herdsman.sessions.briefs import brief_for
 from herdsman.sessions.lifecycle import park
 from herdsman.sessions.lookup import open_turn
-from herdsman.sessions.rest import close_turn
+from herdsman.sessions.rest import close_turn, come_to_rest
 from herdsman.sessions.spending import charge
 from herdsman.settings.schema import Settings
 from herdsman.store.signals import Topic
@@ -116,6 +116,7 @@ class Dialogue:
         finally:
             await self._recorder.flush()
         await self._lease.run(_charge, end)
+        await chains.notice_commit(self._services, self._lease.session)
         assignment = self._lease.session.assignment
         findings = await measure(self._services, assignment) if assignment else None
         await self._lease.run(self._end_turn, end, findings)
@@ -139,7 +140,9 @@ class Dialogue:
         return fit
 
     def _end_compaction(self, tx: Tx, session: Session, request: Message, failure: HerdsmanError | None) -> None:
-        compaction.settle(tx, session, request.id, failure)
+        requests.settle(tx, tx.get_one(Message, request.id), failure)
+        tx.record("session.compacted", session, name=session.name, error=failure and failure.message)
+        come_to_rest(tx, session)
         if not failure:
             session.conversation = self._conversation.opened.id
 
@@ -152,7 +155,8 @@ class Dialogue:
                 park(tx, session)
             return
 
-        given_work = any(message.gives_work for message in handover.carried_by(tx, session, turn))
+        carried = handover.carried_by(tx, session, turn)
+        given_work = any(message.gives_work for message in carried)
         if given_work and not (self._recorder.showed_life or session.turn_ending is TurnEnding.ASKED):
             raise self._conversation.failure("ended its turn with no text and no tool call")
         text = self._recorder.final_text
@@ -162,7 +166,8 @@ class Dialogue:
         session.failures, session.needs_recap, session.rate_limit = 0, False, None
         questions.nudge_if_overlooked(tx, session, text)
         if session.position.sends_results:
-            results.report_if_due(tx, session, text, findings, given_work=given_work)
+            called_for = any(message.calls_for_result for message in carried)
+            results.report_if_due(tx, session, text, findings, called_for=called_for)
         elif text:
             tx.record("session.answered", session, name=session.name, excerpt=beginning(text, _EXCERPT_LENGTH))
 

@@ -6,6 +6,7 @@ import structlog
 
 from herdsman.assignments.lookup import worktree_of
 from herdsman.concurrency import background
+from herdsman.delivery import chains
 from herdsman.harness.conversation import Conversation
 from herdsman.harness.dialects import dialect_of
 from herdsman.harness.handshake import Opened, shake_hands
@@ -67,6 +68,7 @@ class Launch:
         program = services.programs(session, settings).choose(session.role, session.harness, session.model)
         program = with_model_of(session.definition, program)
         await self._prepare_worktree(settings)
+        await chains.notice_commit(services, session)
         recorder = Recorder(services.store, session.id)
         listener = Listener(recorder.hear, Permissions(services, self._lease).permits)
 

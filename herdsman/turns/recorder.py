@@ -11,6 +11,7 @@ from herdsman.model.text import beginning
 from herdsman.sessions import transcript
 from herdsman.sessions.lookup import open_turn
 from herdsman.sessions.spending import charge
+from herdsman.store.signals import Topic
 from herdsman.store.store import Store
 from herdsman.store.tables import Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
@@ -56,6 +57,7 @@ class Recorder:
     def hear(self, update: Update | None) -> None:
         self.last_sign_of_life = anyio.current_time()
         self._alive.set()
+        self._store.signals.fire(Topic.LIFE, self._session_id)
         match update:
             case None:
                 return

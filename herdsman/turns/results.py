@@ -19,10 +19,10 @@ _AFTER_AN_AGENTS_FAILURE = (
 )
 
 
-def report_if_due(tx: Tx, session: Session, text: str, findings: Findings | None, *, given_work: bool) -> None:
+def report_if_due(tx: Tx, session: Session, text: str, findings: Findings | None, *, called_for: bool) -> None:
     """Take the final text of a turn that has just ended."""
     committed = session.assignment and findings and findings.head not in (session.assignment.reported_head, None)
-    if given_work:
+    if called_for:
         session.owed_result = text
     elif session.owed_result is not None or committed:
         session.owed_result = "\n\n".join(filter(None, (session.owed_result, text)))

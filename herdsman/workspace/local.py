@@ -8,6 +8,7 @@ from pathlib import Path
 import anyio
 
 from herdsman.git.checkout import Checkout
+from herdsman.git.command import GitError
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import FILE_BYTES
 from herdsman.process.child import Child, Context, Finished, run_shell, spawn
@@ -42,6 +43,13 @@ class Workspace:
 
     async def branch(self) -> str | None:
         return await self._checkout.branch()
+
+    async def head(self) -> str | None:
+        """None where Git cannot say, as before a first commit."""
+        try:
+            return await self._checkout.head()
+        except GitError:
+            return None
 
     async def losses(self) -> Losses:
         return await find_losses(self._checkout)

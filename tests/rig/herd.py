@@ -1,5 +1,6 @@
 """A home, a repository and a real hub process, and the person who owns them."""
 
+import asyncio
 import json
 import multiprocessing
 import os
@@ -10,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -45,6 +47,7 @@ class Herd:
         # What the played harness says that it can do, and whether it has lost its conversations.
         self.capabilities, self.forgetful = {"loadSession": True, "mcpCapabilities": {"http": True}}, False
         self.processes, self.unclaimed = [], []
+        self._skipped = _FORKS.RawValue("d")
         self._cleanup = ExitStack()
         self._stage = self._open_stage()
         self.configure()
@@ -100,9 +103,14 @@ class Herd:
         return repo
 
     def start_hub(self):
-        hub = _FORKS.Process(target=_be_the_hub, args=(self.environment,))
+        hub = _FORKS.Process(target=_be_the_hub, args=(self.environment, self._skipped))
         hub.start()
         assert until(lambda: running_hub(self.home) or not hub.is_alive()) is not True, "the hub exited"
+
+    def skip(self, seconds):
+        """Move the hub's clock on. Whatever is due by then has happened when this returns."""
+        self._skipped.value += seconds
+        self.ask("approvals")
 
     def stop_hub(self):
         self._end_hub(signal.SIGTERM)
@@ -155,6 +163,10 @@ class Herd:
         """A managed session, in the middle of its first turn."""
         process = self.launch_of(self.ask("start", role=role, task="Stand by.", **self._place(repo) | more)["session"])
         process.receive("operator")
+        return process
+
+    def start_idle(self, role, repo=None, **more):
+        self.let_wait(process := self.start(role, repo, **more))
         return process
 
     def launch_of(self, session=None):
@@ -246,9 +258,10 @@ def outcome_of(command):
     return subprocess.CompletedProcess(command.args, command.returncode, stdout, stderr)
 
 
-def _be_the_hub(environment):
+def _be_the_hub(environment, skipped):
     from herdsman.hub.__main__ import main
 
+    asyncio.BaseEventLoop.time = lambda loop: time.monotonic() + skipped.value
     os.setsid()
     os.environ.clear()
     os.environ.update(environment)

@@ -58,7 +58,7 @@ class Player:
             return json.loads(next(line for line in response if line.startswith(b"data:"))[5:])["result"]
 
     def post(self, method, **params):
-        """Send an MCP request, and leave its answer unread."""
+        """Send an MCP request or notification, and leave its answer unread."""
         link = http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=PATIENCE)
         headers = {
             "Authorization": f"Bearer {self.token}",
@@ -66,9 +66,8 @@ class Player:
             "Accept": "application/json, text/event-stream",
             "MCP-Protocol-Version": "2025-11-25",
         }
-        link.request(
-            "POST", "/mcp", json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), headers
-        )
+        message = {"jsonrpc": "2.0", "method": method, "params": params}
+        link.request("POST", "/mcp", json.dumps(message | ({} if "notifications" in method else {"id": 1})), headers)
         return link
 
     def receive(self, kind, **attributes):
@@ -154,6 +153,9 @@ class Managed(Player):
         call = f"call-{next(self._ids)}"
         self.update("tool_call", toolCallId=call, title=title, status="in_progress")
         return call
+
+    def offer(self, command):
+        self.update("available_commands_update", availableCommands=[{"name": command, "description": ""}])
 
     def ask_permission(self, **call):
         """A queue that gets the answer: "yes" or "no"."""

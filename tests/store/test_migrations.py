@@ -10,7 +10,7 @@ from sqlalchemy import create_engine
 
 from herdsman.bundled import bundled
 from herdsman.store.engine import REVISION, open_engine
-from herdsman.store.tables import Row
+from herdsman.store.tables import OUTPUT_INDEX, Row
 from tests.rig.waiting import refused
 
 
@@ -24,7 +24,9 @@ def schema_of(path):
 def test_the_migrations_build_exactly_the_declared_tables(tmp_path):
     open_engine(tmp_path / "migrated.db")
     Row.metadata.create_all(create_engine(f"sqlite:///{tmp_path}/declared.db"))
-    assert schema_of(tmp_path / "migrated.db") == schema_of(tmp_path / "declared.db")
+    migrated = schema_of(tmp_path / "migrated.db")
+    declarable = {name: sql for name, sql in migrated.items() if not name.startswith(OUTPUT_INDEX.name)}
+    assert declarable == schema_of(tmp_path / "declared.db")
 
 
 def test_a_filled_store_of_the_first_format_keeps_every_row_and_reuses_no_id(tmp_path):
@@ -42,6 +44,8 @@ def test_a_filled_store_of_the_first_format_keeps_every_row_and_reuses_no_id(tmp
         for table, rows in before.items():
             assert [row[: len(rows[0])] for row in database.execute(f"SELECT * FROM {table}")] == rows
         assert sorted(database.execute("SELECT * FROM sqlite_sequence")) == counters
+        ((entry, text),) = database.execute("SELECT id, text FROM transcript_entries")
+        assert database.execute("SELECT rowid FROM output_index(?)", [f'"{text}"']).fetchall() == [(entry,)]
 
 
 def test_the_hub_knows_the_newest_migration():

@@ -10,13 +10,9 @@ def has_brief(prompt):
     return prompt.startswith("You are work, a Lead")
 
 
-def offer(lead, command):
-    lead.update("available_commands_update", availableCommands=[{"name": command, "description": ""}])
-
-
 def test_a_compaction_holds_messages_back_sends_no_result_and_is_followed_by_the_brief(herd, manager):
     lead = herd.lead(manager)
-    offer(lead, "compact")
+    lead.offer("compact")
     with refused("busy"):
         herd.ask("compact", session="work")
     lead.finish()
@@ -38,11 +34,11 @@ def test_a_compaction_that_cannot_be_done_says_why_and_costs_the_session_nothing
     with refused("unsupported", "attached"):
         herd.ask("compact", session="manager")
     lead = herd.finished_lead(manager)
-    offer(lead, "review")
+    lead.offer("review")
     with refused("unsupported", "no `/compact`"):
         herd.ask("compact", session="work")
 
-    offer(lead, "compact")
+    lead.offer("compact")
     command = herd.spawn("compact", "work")
     until(lambda: lead.prompts[-1] == "/compact")
     lead.fail("Too little to compact")
@@ -69,7 +65,8 @@ def test_the_brief_is_given_again_once_after_the_harness_compacted_by_itself(her
 
 
 def test_a_stop_calls_a_compaction_off(herd, manager):
-    offer(lead := herd.finished_lead(manager), "compact")
+    lead = herd.finished_lead(manager)
+    lead.offer("compact")
     command = herd.spawn("compact", "work")
     herd.wait_status(lead, "compacting")
     manager.stop_lead(branch="work")

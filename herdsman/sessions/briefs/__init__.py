@@ -21,9 +21,12 @@ def role_brief_for(session: Session, settings: Settings) -> str:
 
 
 def _role(session: Session) -> str:
-    owns_agents = session.role is Role.LEAD or (session.definition and session.definition.agents)
-    role = "assigned_lead" if session.assignment else session.role
-    return _filled_in(session, role, "owner") if owns_agents else _filled_in(session, role)
+    parts = ["assigned_lead" if session.assignment else session.role]
+    if session.role is Role.LEAD or (session.definition and session.definition.agents):
+        parts.append("owner")
+    if session.position.has_peers:
+        parts.append("peers")
+    return _filled_in(session, *parts)
 
 
 def _additions(session: Session, settings: Settings) -> str:

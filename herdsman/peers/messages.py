@@ -1,0 +1,66 @@
+"""Finds peers, and writes to them."""
+
+from pydantic import Field
+
+from herdsman.door.arguments import Files, NoArguments, Text, Word
+from herdsman.door.call import Call, Copies
+from herdsman.door.declarations import tool
+from herdsman.door.talk import talk
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.messages import Delivery
+from herdsman.model.returns import Broadcast, Peers, Sent, SentToPeer
+from herdsman.model.shapes import Shape
+from herdsman.model.states import MessageState
+from herdsman.peers.lookup import unended_session, within_reach
+from herdsman.sessions.rows import session_row
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+_ALL_PEERS = "*"
+
+
+class MessagePeer(Shape):
+    session: Word = Field(description='An ID or an exact name. "*" is every peer, in every project')
+    message: Text
+    delivery: Delivery = Field(
+        Delivery.NOW, description="`now`: between its steps. `idle`: after its turn. `quiet`: starts no turn"
+    )
+    notify_when_idle: bool = Field(False, description="Get one `session-status` when it next goes idle, or ends")
+    files: Files
+
+
+@tool(read_only=True)
+async def list_peers(call: Call, arguments: NoArguments) -> Peers:
+    """The other sessions that have your role, in every project. Never poll this."""
+
+    def look(tx: Tx) -> Peers:
+        peers = [session_row(tx, peer) for peer in within_reach(tx, call)]
+        return {"self": session_row(tx, call.still_here(tx)), "peers": peers}
+
+    return await call.transact(look)
+
+
+@tool()
+async def message_peer(call: Call, arguments: MessagePeer) -> Sent | Broadcast:
+    """Write to a peer. It does not wait: any answer comes as a message."""
+    files = await call.read_files(arguments.files)
+
+    def send(tx: Tx, peer: Session, copies: Copies) -> Sent:
+        return talk(
+            tx, call, peer, arguments.message, copies, delivery=arguments.delivery, notify=arguments.notify_when_idle
+        )
+
+    def try_to_send(tx: Tx, peer: Session, copies: Copies) -> SentToPeer:
+        row: SentToPeer = {"session": peer.id, "name": peer.name, "id": None, "status": MessageState.REFUSED}
+        try:
+            return {**row, **send(tx, peer, copies)}
+        except HerdsmanError as refusal:  # which must not cost the others theirs
+            return {**row, "hint": refusal.message}
+
+    def broadcast(tx: Tx) -> Broadcast:
+        peers, refs = within_reach(tx, call), dict.fromkeys(call.keep_files(tx, files))
+        return {"sent": [try_to_send(tx, peer, refs) for peer in peers]}
+
+    if arguments.session == _ALL_PEERS:
+        return await call.transact(broadcast)
+    return await call.transact(lambda tx: send(tx, unended_session(tx, call, arguments.session), files))

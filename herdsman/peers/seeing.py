@@ -1,0 +1,101 @@
+"""What other sessions are doing, and what they have said and run."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from herdsman.door.arguments import NoArguments, Text, Word
+from herdsman.door.call import Call
+from herdsman.door.declarations import tool
+from herdsman.door.talk import talk
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Delivery, Kind
+from herdsman.model.returns import Matches, Noted, RecentCalls, Sessions
+from herdsman.model.shapes import Shape
+from herdsman.peers.lookup import OnSession, authorized_session, unended_session
+from herdsman.sessions import transcript
+from herdsman.sessions.lookup import live_sessions
+from herdsman.sessions.rows import session_row
+from herdsman.sessions.search import search
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+_LONGEST_SEARCH = 1000
+_MOST_ROWS = 1000
+_MORE = "There are older lines too. To see them, name a `session` and raise `limit`."
+_UNSEEN = "{name} is attached, so the hub sees nothing of what it says and runs."
+
+
+def _short(text: str) -> str:
+    if len(text) > _LONGEST_SEARCH:
+        raise HerdsmanError(Code.TOO_LARGE, f"`text` may have {_LONGEST_SEARCH} characters. Search for a part of it.")
+    return text
+
+
+class SearchOutput(Shape):
+    text: Annotated[Text, AfterValidator(_short)] = Field(description="Literal, in any case")
+    session: Word | None = Field(None, description="Only this one")
+    limit: int = Field(50, ge=1, description="Lines")
+
+
+class ReadActivity(OnSession):
+    limit: int = Field(20, ge=1, description="Calls")
+
+
+class LeaveNote(OnSession):
+    note: Text
+
+
+@tool(read_only=True)
+async def list_sessions(call: Call, arguments: NoArguments) -> Sessions:
+    """The other live sessions that you may see, with what each is doing. `hidden` counts the rest. Never poll this."""
+
+    def look(tx: Tx) -> Sessions:
+        others = live_sessions(tx, Session.id != call.caller.id)
+        rows = [session_row(tx, session) for session in filter(call.judge(tx), others)]
+        return {"self": session_row(tx, call.still_here(tx)), "sessions": rows, "hidden": len(others) - len(rows)}
+
+    return await call.transact(look)
+
+
+@tool(read_only=True)
+async def search_output(call: Call, arguments: SearchOutput) -> Matches:
+    """The newest lines that hold a text, of what other sessions said and ran."""
+
+    def look(tx: Tx) -> Matches:
+        only = authorized_session(tx, call, arguments.session) if arguments.session else None
+        if only and only.attached:
+            return {"matches": [], "hint": _UNSEEN.format(name=only.name)}
+        allows, limit = call.judge(tx), min(arguments.limit, _MOST_ROWS)
+        found = search(tx, arguments.text, limit, only, allows)
+        matches: Matches = {
+            "matches": [{"session": each.id, "name": each.name, "lines": lines} for each, lines in found.lines.items()]
+        }
+        return {**matches, "hint": _MORE} if found.more else matches
+
+    return await call.transact(look)
+
+
+@tool(read_only=True)
+async def read_activity(call: Call, arguments: ReadActivity) -> RecentCalls:
+    """Another session's latest tool calls, oldest first."""
+
+    def look(tx: Tx) -> RecentCalls:
+        session = authorized_session(tx, call, arguments.session)
+        if session.attached:
+            return {"calls": [], "hint": _UNSEEN.format(name=session.name)}
+        return {"calls": transcript.recent_calls(tx, session, min(arguments.limit, _MOST_ROWS))}
+
+    return await call.transact(look)
+
+
+@tool()
+async def leave_note(call: Call, arguments: LeaveNote) -> Noted:
+    """Put a short note on another session's row, in place of the last. Its person sees it, and it is not woken."""
+
+    def leave(tx: Tx) -> Noted:
+        session = unended_session(tx, call, arguments.session)
+        sent = talk(tx, call, session, arguments.note, {}, kind=Kind.NOTE, delivery=Delivery.QUIET)
+        return {**sent, "session": session.id}
+
+    return await call.transact(leave)

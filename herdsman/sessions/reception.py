@@ -1,0 +1,45 @@
+"""Whether a mailbox takes what a session wants to send it. `settings` are those of the receiver's project."""
+
+from herdsman.delivery import mailbox
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Inbound
+from herdsman.model.roles import are_peers
+from herdsman.settings.schema import Settings
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+_FINAL = "That is final: do not send it again, or by way of another session."
+
+
+def check_room(tx: Tx, to: mailbox.Mailbox, settings: Settings) -> None:
+    if mailbox.backlog(tx, to) >= (most := settings.limits.inbox):
+        cause = f"{mailbox.name_of(to)} has as many unread messages as `limits.inbox` allows, which is {most}"
+        raise HerdsmanError(Code.LIMIT, f"{cause}. Send no more until it has read them.")
+
+
+def needs_consent(sender: Session, receiver: Session, settings: Settings) -> bool:
+    """Whether the receiver's person must see it first. Raise where the receiver takes nothing from this sender."""
+    if not are_peers(sender.position, receiver.position):
+        return False
+    inbound = receiver.inbound or Inbound(settings.roles.of(receiver.role).inbound)
+    if inbound is Inbound.REFUSE:
+        raise HerdsmanError(Code.REFUSED, f"{receiver.name} takes nothing from peers. {_FINAL}")
+    if sender.id in receiver.refuses:
+        cause = f"The person refused a message of yours to {receiver.name}, which takes no more until it writes to you"
+        raise HerdsmanError(Code.REFUSED, f"{cause}. {_FINAL}")
+    return inbound is Inbound.HOLD
+
+
+def is_chain_too_long(sender: Session, receiver: Session, settings: Settings) -> bool:
+    """Whether a `message` would start one turn too many. The hub starts none of an attached session's."""
+    return not receiver.attached and 0 < settings.limits.wake_chain <= sender.chain
+
+
+def shut_out(receiver: Session, sender: Session) -> None:
+    if are_peers(sender.position, receiver.position):
+        receiver.refuses = sorted({*receiver.refuses, sender.id})
+
+
+def invite_answer(writer: Session, reader: Session) -> None:
+    """Whoever writes to a session takes its answer."""
+    writer.refuses = [each for each in writer.refuses if each != reader.id]

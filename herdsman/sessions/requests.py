@@ -1,0 +1,86 @@
+"""A prompt, or a request to compact, for a session that has nothing else to do.
+
+It waits in the mailbox, so it wakes the session and survives a crash. Its answer goes to the call that awaits it, or,
+where none does any more, to its sender as a `reply`.
+"""
+
+from sqlalchemy import select
+
+from herdsman.delivery import mailbox
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.model.states import Lifecycle, MessageState
+from herdsman.sessions.lookup import open_turn
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Message, Session, Turn
+from herdsman.store.transaction import Tx
+
+_DONE_TO_IT = {Kind.PROMPT: "prompted", Kind.COMPACTION: "compacted"}
+_IF_ATTACHED = {
+    Kind.PROMPT: "so the hub cannot start its turns. Use message_peer, which it reads when it next calls a tool.",
+    Kind.COMPACTION: "so only its person can compact it, in its own program.",
+}
+_IF_BUSY = {
+    Kind.PROMPT: "Send your question with message_peer, and go on with other work.",
+    Kind.COMPACTION: "Try again when it is idle.",
+}
+
+
+def make(tx: Tx, session: Session, kind: Kind, text: str, sender: Session | None = None) -> Message:
+    """To refuse one that is at work also keeps two sessions from waiting for each other."""
+    if session.lifecycle is not Lifecycle.LIVE:
+        cause = f"{session.name} is {session.lifecycle}, so it cannot be {_DONE_TO_IT[kind]}."
+        raise HerdsmanError(Code.OFFLINE, cause)
+    if session.attached:
+        raise HerdsmanError(Code.UNSUPPORTED, f"{session.name} is attached, {_IF_ATTACHED[kind]}")
+    if session.question_id or open_turn(tx, session) or mailbox.has_work(tx, session):
+        raise HerdsmanError(Code.BUSY, f"{session.name} is at work. {_IF_BUSY[kind]}")
+    return mailbox.send(tx, session, kind, text, sender=sender, gives_work=kind is Kind.PROMPT)
+
+
+def answer_to(tx: Tx, request: Message) -> str:
+    """Of one that is over. Raise why it has none."""
+    if code := request.attributes.get("code"):
+        raise HerdsmanError(Code(code), request.attributes["message"])
+    if request.kind is Kind.COMPACTION:
+        return "Compacted."
+    return tx.get_one(Turn, request.turn_id).text or ""
+
+
+def settle(tx: Tx, request: Message, failure: HerdsmanError | None = None) -> None:
+    mailbox.settle(tx, request, MessageState.DROPPED if failure else MessageState.DELIVERED)
+    request.attributes = request.attributes | (failure.as_json() if failure else {})
+    tx.wake(Topic.REQUEST, request.id)
+    if not request.awaited:
+        _reply(tx, request)
+
+
+def call_off(tx: Tx, session: Session, reason: str | None = None) -> None:
+    """As the session is stopped."""
+    for request in tx.scalars(mailbox.queued_for(session).where(Message.kind.in_(_DONE_TO_IT))).all():
+        fate = "was not compacted" if request.kind is Kind.COMPACTION else "did not answer"
+        settle(tx, request, HerdsmanError(Code.OFFLINE, f"{session.name} {fate}. {reason or 'It was stopped.'}"))
+
+
+def let_go(tx: Tx, request_id: str, *, answered: bool) -> None:
+    """The call that awaited it is over. `answered` says that its caller got the outcome."""
+    request = tx.get_one(Message, request_id)
+    if request.awaited and not answered and request.state is not MessageState.QUEUED:
+        _reply(tx, request)
+    request.awaited = False
+
+
+def let_go_all(tx: Tx) -> None:
+    """No call to an earlier hub still waits."""
+    for request_id in tx.scalars(select(Message.id).where(Message.awaited)).all():
+        let_go(tx, request_id, answered=False)
+
+
+def _reply(tx: Tx, request: Message) -> None:
+    if not (asker := mailbox.return_address(tx, request)):
+        return
+    try:
+        text, author = answer_to(tx, request), tx.get_one(Session, request.receiver_id)
+    except HerdsmanError as failure:
+        text, author = failure.message, None
+    mailbox.send(tx, asker, Kind.REPLY, text, sender=author, attributes={"about": request.id})

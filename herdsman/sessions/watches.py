@@ -1,0 +1,29 @@
+"""`notify_when_idle`: one word to each session that has asked, however often it asked."""
+
+from sqlalchemy import select
+
+from herdsman.delivery import mailbox
+from herdsman.model.messages import Kind, StatusOutcome
+from herdsman.model.states import Lifecycle, MessageState
+from herdsman.store.tables import Message, Session
+from herdsman.store.transaction import Tx
+
+
+def tell_of_rest(tx: Tx, session: Session) -> None:
+    if session.lifecycle is Lifecycle.LIVE:
+        _tell(tx, session, StatusOutcome.IDLE, f"{session.name} is idle now.")
+
+
+def tell_of_stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
+    fate = "has ended" if lifecycle is Lifecycle.ENDED else "was stopped, and does nothing until it is resumed"
+    _tell(tx, session, StatusOutcome.ENDED, f"{session.name} {fate}. It may not have read your message.")
+
+
+def _tell(tx: Tx, session: Session, outcome: StatusOutcome, text: str) -> None:
+    due = (Message.receiver_id == session.id, Message.notifies, Message.state != MessageState.HELD)
+    watchers = []
+    for message in tx.scalars(select(Message).where(*due).order_by(Message.id)).all():
+        message.notifies = False
+        watchers.append(mailbox.return_address(tx, message))
+    for watcher in filter(None, dict.fromkeys(watchers)):
+        mailbox.send(tx, watcher, Kind.SESSION_STATUS, text, sender=session, attributes={"outcome": outcome})
