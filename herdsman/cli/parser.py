@@ -118,7 +118,7 @@ def _add_connect(commands: _Commands) -> None:
     connect = commands.add("connect", "connect.connect", "Have your own agent program join whenever it starts.")
     connect.add_argument("harness", metavar="HARNESS", help="claude, codex, opencode, gemini or pi")
     connect.add_argument("--role", choices=_ROLES, default="lead", help="to join as; default: %(default)s")
-    connect.add_argument("--inbound", choices=("deliver", "hold", "refuse"), help="what becomes of peers' messages")
+    connect.add_argument("--inbound", choices=_INBOUND, help="what to do with what peers send it")
     connect.add_argument("--undo", action="store_true", help="take it out of the program's settings again")
     connect.add_argument("--yes", action="store_true", help="do not ask; needed where there is no terminal")
     commands.add("hook", "hook.hook", "What a connected Gemini CLI or Pi runs at a turn's end, for its messages.")

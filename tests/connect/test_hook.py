@@ -12,11 +12,13 @@ from herdsman.client.connection import running_hub
 from herdsman.process.identity import environments_above
 from tests.rig.herd import HERDSMAN, outcome_of
 from tests.rig.stdio import HELLO, answer, ask, call
+from tests.rig.waiting import refused
 
 pytestmark = pytest.mark.skipif(
     any("HERDSMAN_MARK" in each or "HERDSMAN_TOKEN" in each for each in environments_above()),
     reason="below a session, a connected bridge joins nothing",
 )
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
 
 
 def connected(herd, *options, **where):
@@ -106,10 +108,28 @@ def test_a_hook_starts_no_hub_and_gives_up_on_one_that_hangs(herd):
 @pytest.mark.parametrize("variable", ["HERDSMAN_MARK", "HERDSMAN_TOKEN"])
 def test_below_a_session_it_has_no_tools_and_joins_nothing(cold_herd, variable):
     command = [*below(**{variable: "theirs"}), *HERDSMAN, "mcp", "--connected"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, env=cold_herd.environment, **pipes) as bridge:
+    with subprocess.Popen(command, env=cold_herd.environment, **PIPES) as bridge:
         assert "instructions" not in ask(bridge, "initialize", **HELLO)["result"]
         assert ask(bridge, "tools/list")["result"]["tools"] == []
         assert ask(bridge, "tools/call", name="list_staff")["error"]["code"] == -32601
         assert tool_hook(bridge) == {}
     assert not cold_herd.home.read_address()
+
+
+def test_quiet_messages_continue_no_turn_but_come_along_with_one_that_does(herd):
+    bridge, peer = connected(herd), herd.join("lead")
+    peer.message_peer(session="lead", message="By the way.", delivery="quiet")
+    assert tool_hook(bridge) == {}
+    peer.message_peer(session="lead", message="When you are done.", delivery="idle")
+    reason = tool_hook(bridge)["reason"]
+    assert reason.index("By the way.") < reason.index("When you are done.")
+
+
+def test_the_installed_command_joins_as_was_asked_with_no_path(herd):
+    herd.cli("connect", "pi", "--role", "manager", "--inbound", "refuse", "--yes")
+    (server,) = json.loads((herd.root / ".pi/agent/mcp.json").read_text())["mcpServers"].values()
+    command = [server["command"], *server["args"]]
+    with subprocess.Popen(command, env=server["env"], cwd=herd.repo.path, **PIPES) as bridge:
+        assert "Manager" in ask(bridge, "initialize", **HELLO)["result"]["instructions"]
+        with refused("refused"):
+            herd.join("manager", herd.new_repo("other")).message_peer(session="manager", message="Hello.")
