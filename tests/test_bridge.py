@@ -65,6 +65,11 @@ def test_leaving_does_not_start_a_hub_that_was_stopped(herd, bridge):
     assert not herd.home.is_held()
 
 
+def test_a_bridge_that_is_killed_takes_its_session_with_it(herd, bridge):
+    bridge.kill()
+    until(lambda: herd.ask("status")["sessions"] == [])
+
+
 def test_the_seat_of_an_agent_that_was_killed_goes_to_the_next(herd):
     with subprocess.Popen(["sleep", "600"]) as agent:
         first = herd.join("manager", agent_pid=agent.pid)

@@ -55,7 +55,7 @@ def _joined(home: Home, newcomer: Mapping[str, object]) -> Iterator[Endpoint]:
         )
     for farewell in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(farewell, lambda *_: sys.exit(0))
-    with attached(home, newcomer, os.getppid()) as endpoint:
+    with attached(home, {**newcomer, "bridge_pid": os.getpid()}, os.getppid()) as endpoint:
         yield endpoint
 
 

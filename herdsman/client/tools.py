@@ -309,7 +309,9 @@ class Tools(BaseClient):
 
     @ToolMethod
     def list_peers(self) -> Peers:
-        """The other sessions that have your role, in every project. Never poll this."""
+        """The other sessions with your role, in every project. `inbound` is what each does with a message. Do not
+        poll.
+        """
 
     @ToolMethod
     def message_peer(
@@ -331,7 +333,7 @@ class Tools(BaseClient):
 
     @ToolMethod
     def prompt_peer(self, *, session: str, prompt: str) -> PeersAnswer:
-        """Ask an idle peer, and wait for its answer. One that is at work is `busy`: use message_peer then.
+        """Ask an idle peer, and wait up to 30 minutes for its answer. Use message_peer for one that is at work.
 
         session: An ID or an exact name
         """
@@ -346,13 +348,14 @@ class Tools(BaseClient):
 
     @ToolMethod
     def list_sessions(self) -> Sessions:
-        """The other live sessions that you may see, with what each is doing. `hidden` counts the rest. Never poll
-        this.
+        """The other live sessions that you may see, with status and current tool. `hidden` counts the rest. Do not
+        poll.
         """
 
     @ToolMethod
     def search_output(self, *, text: str, session: str | None = None, limit: int = 50) -> Matches:
-        """The newest lines that hold a text, of what other sessions said and ran.
+        """The newest lines that hold a text, of other sessions' own words and tool titles. Messages are not
+        searched.
 
         text: Literal, in any case
         session: Only this one
@@ -361,7 +364,7 @@ class Tools(BaseClient):
 
     @ToolMethod
     def read_activity(self, *, session: str, limit: int = 20) -> RecentCalls:
-        """Another session's latest tool calls, oldest first.
+        """The titles of another session's latest tool calls, oldest first.
 
         session: An ID or an exact name
         limit: Calls

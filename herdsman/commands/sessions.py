@@ -47,6 +47,7 @@ class Start(Newcomer):
 
 class Join(Newcomer):
     agent_pid: int | None = None  # the program that the bridge serves
+    bridge_pid: int | None = None
 
 
 class OnSession(Shape):
@@ -86,6 +87,8 @@ async def join(services: Services, arguments: Join) -> Answer:
         session = admit_newcomer(tx, services, arguments, location, attached=True)
         if arguments.agent_pid and (agent := identify(arguments.agent_pid)):
             session.pid, session.pid_started = agent
+        if arguments.bridge_pid and (bridge := identify(arguments.bridge_pid)):
+            session.bridge_pid, session.bridge_started = bridge
         return {**session_row(tx, session), "url": services.address.url, "token": issue_token(session)}
 
     return await services.store.run(admit)

@@ -1,7 +1,6 @@
 """One call of a tool by a session."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import TypeVar
 
 from herdsman.assignments.lookup import find_assignment, require_under_way
@@ -52,10 +51,11 @@ class Call:
         self.inbox = inbox
         self.logged = False
         self._authorized = False
+        self._rulebooks: dict[str | None, Rulebook] = {}  # by project, each read once
 
-    @cached_property
+    @property
     def rulebook(self) -> Rulebook:
-        return self.services.rulebook(self.caller.project)
+        return self._rulebook_of(self.caller.project)
 
     @property
     def project(self) -> Project:
@@ -102,8 +102,7 @@ class Call:
 
     def settings_of(self, project: Project | None) -> Settings:
         """For what must work despite a mistake in the files."""
-        own = (project and project.id) == self.caller.project_id
-        return (self.rulebook if own else self.services.rulebook(project)).settings_or_defaults
+        return self._rulebook_of(project).settings_or_defaults
 
     def unasked(self, resource: Resource, context: requests.Context) -> Verdict:
         """Whether the call may go ahead without a person's approval."""
@@ -150,6 +149,11 @@ class Call:
             tx, to, kind, text, sender=caller, gives_work=gives_work, attributes=attributes, evidence=refs
         )
         return {"id": sent.id, "status": sent.state}
+
+    def _rulebook_of(self, project: Project | None) -> Rulebook:
+        if (key := project.id if project else None) not in self._rulebooks:
+            self._rulebooks[key] = self.services.rulebook(project)
+        return self._rulebooks[key]
 
     def _decide(self, caller: Session, action: str, resource: Resource, context: requests.Context | None) -> Verdict:
         principal = session_subject(caller)

@@ -61,7 +61,9 @@ def _reason_it_waits(reader: Session | None) -> str | None:
     if not reader:
         return "The project has no Manager now, so this waits for the next."
     if reader.attached:
-        return f"{reader.name} is attached, and the hub cannot wake it. This waits until it next asks the hub."
+        return (
+            f"{reader.name} is attached: the person runs it, and the hub cannot wake it. This waits for its next call."
+        )
     if reader.lifecycle is Lifecycle.PAUSED:
         return f"{reader.name} is paused. This waits until it is resumed."
     return None

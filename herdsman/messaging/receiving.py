@@ -8,7 +8,7 @@ from herdsman.door.arguments import Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.model.errors import Code, HerdsmanError, listing
-from herdsman.model.limits import TEXT_BYTES
+from herdsman.model.limits import TEXT_BYTES, WAIT_SECONDS
 from herdsman.model.messages import Envelope
 from herdsman.model.returns import EvidencePage, Received
 from herdsman.model.shapes import Shape
@@ -20,7 +20,7 @@ from herdsman.store.transaction import Tx
 
 
 class WaitForMessages(Shape):
-    timeout: float = Field(50, ge=0, description="Seconds")  # below the minute after which many clients give up
+    timeout: float = Field(WAIT_SECONDS, ge=0, description="Seconds")
     waking_only: bool = Field(False, description="Do not return for `quiet` messages alone")
 
 

@@ -5,7 +5,7 @@ A state is `Annotated[str, ITS_ENUM]`, since it reaches a client as a plain stri
 
 from typing import Annotated, Literal, NotRequired, TypedDict
 
-from herdsman.model.messages import Kind
+from herdsman.model.messages import Inbound, Kind
 from herdsman.model.roles import Role
 from herdsman.model.states import AssignmentState, MessageState, Status
 
@@ -176,9 +176,15 @@ class Broadcast(TypedDict):
     sent: list[SentToPeer]
 
 
+class PeerRow(SessionRow):
+    """A peer's SessionRow, and what becomes of that which the caller sends it."""
+
+    inbound: Annotated[str, Inbound]
+
+
 class Peers(TypedDict):
     self: SessionRow
-    peers: list[SessionRow]
+    peers: list[PeerRow]
 
 
 class PeersAnswer(TypedDict):

@@ -25,7 +25,7 @@ class CompactSession(OnSession):
 
 @tool()
 async def prompt_peer(call: Call, arguments: PromptPeer) -> PeersAnswer:
-    """Ask an idle peer, and wait for its answer. One that is at work is `busy`: use message_peer then."""
+    """Ask an idle peer, and wait up to 30 minutes for its answer. Use message_peer for one that is at work."""
     return {"answer": await _ask(call, arguments.session, Kind.PROMPT, arguments.prompt)}
 
 

@@ -8,10 +8,11 @@ from herdsman.door.declarations import tool
 from herdsman.door.talk import talk
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.messages import Delivery
-from herdsman.model.returns import Broadcast, Peers, Sent, SentToPeer
+from herdsman.model.returns import Broadcast, PeerRow, Peers, Sent, SentToPeer
 from herdsman.model.shapes import Shape
 from herdsman.model.states import MessageState
 from herdsman.peers.lookup import unended_session, within_reach
+from herdsman.sessions import reception
 from herdsman.sessions.rows import session_row
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
@@ -31,11 +32,15 @@ class MessagePeer(Shape):
 
 @tool(read_only=True)
 async def list_peers(call: Call, arguments: NoArguments) -> Peers:
-    """The other sessions that have your role, in every project. Never poll this."""
+    """The other sessions with your role, in every project. `inbound` is what each does with a message. Do not poll."""
 
     def look(tx: Tx) -> Peers:
-        peers = [session_row(tx, peer) for peer in within_reach(tx, call)]
-        return {"self": session_row(tx, call.still_here(tx)), "peers": peers}
+        caller = call.still_here(tx)
+        peers: list[PeerRow] = [
+            {**session_row(tx, peer), "inbound": reception.inbound_for(caller, peer, call.settings_of(peer.project))}
+            for peer in within_reach(tx, call)
+        ]
+        return {"self": session_row(tx, caller), "peers": peers}
 
     return await call.transact(look)
 

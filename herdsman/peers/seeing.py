@@ -48,7 +48,7 @@ class LeaveNote(OnSession):
 
 @tool(read_only=True)
 async def list_sessions(call: Call, arguments: NoArguments) -> Sessions:
-    """The other live sessions that you may see, with what each is doing. `hidden` counts the rest. Never poll this."""
+    """The other live sessions that you may see, with status and current tool. `hidden` counts the rest. Do not poll."""
 
     def look(tx: Tx) -> Sessions:
         others = live_sessions(tx, Session.id != call.caller.id)
@@ -60,7 +60,7 @@ async def list_sessions(call: Call, arguments: NoArguments) -> Sessions:
 
 @tool(read_only=True)
 async def search_output(call: Call, arguments: SearchOutput) -> Matches:
-    """The newest lines that hold a text, of what other sessions said and ran."""
+    """The newest lines that hold a text, of other sessions' own words and tool titles. Messages are not searched."""
 
     def look(tx: Tx) -> Matches:
         only = authorized_session(tx, call, arguments.session) if arguments.session else None
@@ -78,7 +78,7 @@ async def search_output(call: Call, arguments: SearchOutput) -> Matches:
 
 @tool(read_only=True)
 async def read_activity(call: Call, arguments: ReadActivity) -> RecentCalls:
-    """Another session's latest tool calls, oldest first."""
+    """The titles of another session's latest tool calls, oldest first."""
 
     def look(tx: Tx) -> RecentCalls:
         session = authorized_session(tx, call, arguments.session)

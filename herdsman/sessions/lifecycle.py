@@ -106,8 +106,8 @@ def end_departed(tx: Tx) -> None:
 
 
 def has_departed(session: Session) -> bool:
-    """Whether an attached session's program has exited without a word."""
-    return session.process is not None and not session.process.find()
+    """Whether an attached session's program, or its bridge, has exited without a word."""
+    return any(process and not process.find() for process in (session.process, session.bridge))
 
 
 async def wait_until_stopped(store: Store, session: Session) -> None:

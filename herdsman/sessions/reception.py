@@ -8,7 +8,7 @@ from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
-_FINAL = "That is final: do not send it again, or by way of another session."
+_FINAL = "That is final: do not send it again, or by way of another session. If it matters, say so in your report."
 
 
 def check_room(tx: Tx, to: mailbox.Mailbox, settings: Settings) -> None:
@@ -17,17 +17,23 @@ def check_room(tx: Tx, to: mailbox.Mailbox, settings: Settings) -> None:
         raise HerdsmanError(Code.LIMIT, f"{cause}. Send no more until it has read them.")
 
 
+def inbound_for(sender: Session, receiver: Session, settings: Settings) -> Inbound:
+    if not are_peers(sender.position, receiver.position):
+        return Inbound.DELIVER
+    if sender.id in receiver.refuses:
+        return Inbound.REFUSE
+    return receiver.inbound or Inbound(settings.roles.of(receiver.role).inbound)
+
+
 def needs_consent(sender: Session, receiver: Session, settings: Settings) -> bool:
     """Whether the receiver's person must see it first. Raise where the receiver takes nothing from this sender."""
-    if not are_peers(sender.position, receiver.position):
-        return False
-    inbound = receiver.inbound or Inbound(settings.roles.of(receiver.role).inbound)
-    if inbound is Inbound.REFUSE:
-        raise HerdsmanError(Code.REFUSED, f"{receiver.name} takes nothing from peers. {_FINAL}")
+    if (inbound := inbound_for(sender, receiver, settings)) is not Inbound.REFUSE:
+        return inbound is Inbound.HOLD
     if sender.id in receiver.refuses:
         cause = f"The person refused a message of yours to {receiver.name}, which takes no more until it writes to you"
-        raise HerdsmanError(Code.REFUSED, f"{cause}. {_FINAL}")
-    return inbound is Inbound.HOLD
+    else:
+        cause = f"{receiver.name} takes nothing from peers"
+    raise HerdsmanError(Code.REFUSED, f"{cause}. {_FINAL}")
 
 
 def is_chain_too_long(sender: Session, receiver: Session, settings: Settings) -> bool:

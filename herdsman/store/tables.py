@@ -134,6 +134,8 @@ class Session(Row):
     launched: Mapped[bool] = mapped_column(default=False)  # processes of a launch may exist
     pid: Mapped[int | None]
     pid_started: Mapped[float | None]
+    bridge_pid: Mapped[int | None]  # of an attached session, whose token only that process has
+    bridge_started: Mapped[float | None]
     failures: Mapped[int] = mapped_column(default=0)  # in a row
     not_before: Mapped[float | None]  # of the next try
 
@@ -174,6 +176,11 @@ class Session(Row):
     @property
     def process(self) -> ProcessId | None:
         return None if self.pid is None or self.pid_started is None else ProcessId(self.pid, self.pid_started)
+
+    @property
+    def bridge(self) -> ProcessId | None:
+        pid, started = self.bridge_pid, self.bridge_started
+        return None if pid is None or started is None else ProcessId(pid, started)
 
     @property
     def position(self) -> Position:

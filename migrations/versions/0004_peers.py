@@ -17,6 +17,8 @@ def upgrade() -> None:
     op.add_column("sessions", sa.Column("refuses", sa.JSON(), server_default="[]", nullable=False))
     op.add_column("sessions", sa.Column("chain", sa.Integer(), server_default="0", nullable=False))
     op.add_column("sessions", sa.Column("seen_head", sa.Text(), nullable=True))
+    op.add_column("sessions", sa.Column("bridge_pid", sa.Integer(), nullable=True))
+    op.add_column("sessions", sa.Column("bridge_started", sa.Double(), nullable=True))
     op.add_column("messages", sa.Column("chain", sa.Integer(), server_default="0", nullable=False))
     op.add_column("messages", sa.Column("notifies", sa.Boolean(), server_default="0", nullable=False))
     op.add_column("messages", sa.Column("awaited", sa.Boolean(), server_default="0", nullable=False))

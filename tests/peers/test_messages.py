@@ -27,6 +27,7 @@ def test_a_broadcast_tells_of_each_peer_and_a_refusal_costs_the_others_nothing(h
     herd.add_policy('forbid (principal, action == Action::"message_peer", resource) when { resource.name == "apart" };')
     peers = [herd.join("lead", inbound=inbound) for inbound in ("refuse", "hold", "deliver")]
     apart = herd.join("lead", name="apart")
+    assert [row["inbound"] for row in me.list_peers()["peers"]] == ["refuse", "hold", "deliver", "deliver"]
     herd.repo.write("plan.txt", "The plan.")
     sent = me.message_peer(session="*", message="Main is frozen.", files=["plan.txt"])["sent"]
     assert [(row["session"], row["status"], bool(row["id"])) for row in sent] == [
