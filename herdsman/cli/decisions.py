@@ -11,7 +11,7 @@ from herdsman.model.answers import Answer
 _AFTER_APPROVAL = {
     "integrate": "The branch is queued, and merges if its check passes.",
     "remove_worktree": "The worktree is removed.",
-    "message": "The message is on its way.",
+    "message": "The message is on its way, once any earlier ones of its sender are decided.",
     "permission": "The session goes on.",
 }
 

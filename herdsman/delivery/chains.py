@@ -15,6 +15,8 @@ from herdsman.store.tables import Message, Session, Turn
 from herdsman.store.transaction import Tx
 from herdsman.workspace.local import Workspace
 
+_NOTICES = (Kind.INTEGRATION, Kind.REMOVAL, Kind.SESSION_STATUS)
+
 
 def extend(session: Session, turn: Turn, messages: Sequence[Message]) -> None:
     """As a turn is handed messages, at its start or later."""
@@ -22,7 +24,7 @@ def extend(session: Session, turn: Turn, messages: Sequence[Message]) -> None:
     if any(message.kind is Kind.OPERATOR for message in waking):
         session.chain = 0
     elif any(message.id == turn.woken_by for message in waking):
-        session.chain = max(message.chain + (message.kind is Kind.MESSAGE) for message in waking)
+        session.chain = max(_count_at(message, session) for message in waking)
     else:
         session.chain = max([session.chain, *(message.chain for message in waking)])
 
@@ -31,6 +33,12 @@ async def notice_commit(services: Services, session: Session) -> None:
     """A commit in its folder ends the chain of all who work there."""
     if session.project and (head := await Workspace(session.folder).head()):
         await services.store.run(_note_head, session.id, head)
+
+
+def _count_at(message: Message, woken: Session) -> int:
+    if message.kind in _NOTICES:  # they follow from what the woken session did, so its own count goes on
+        return max(message.chain, woken.chain)
+    return message.chain + (message.kind is Kind.MESSAGE)
 
 
 def _note_head(tx: Tx, session_id: str, head: str) -> None:

@@ -17,7 +17,7 @@ from herdsman.policy.rulebook import Rulebook
 from herdsman.services import Services
 from herdsman.sessions.subjects import definition_subject, session_subject, work_subject
 from herdsman.sessions.tokens import still_holder
-from herdsman.settings.schema import Settings
+from herdsman.settings.schema import Roles, RoleSettings, Settings
 from herdsman.store.tables import Assignment, Project, Session
 from herdsman.store.transaction import Tx
 from herdsman.workspace.local import Workspace
@@ -30,6 +30,7 @@ _WHY_THE_TURN_MUST_END = {
     TurnEnding.ASKED: "You have asked your owner. Make no more calls, and end your turn: the reply starts the next.",
     TurnEnding.INTERRUPTED: "Your owner has interrupted this turn. End it: its message starts the next.",
 }
+_IF_UNREADABLE = Settings(roles=Roles(manager=RoleSettings(inbound="hold"), lead=RoleSettings(inbound="hold")))
 
 
 class PolicyDenialError(HerdsmanError):
@@ -101,8 +102,11 @@ class Call:
         return allows
 
     def settings_of(self, project: Project | None) -> Settings:
-        """For what must work despite a mistake in the files."""
-        return self._rulebook_of(project).settings_or_defaults
+        """To send by. A mistake in the files must neither stop the hierarchy's messages nor let a peer's in."""
+        try:
+            return self._rulebook_of(project).settings
+        except HerdsmanError:
+            return _IF_UNREADABLE
 
     def unasked(self, resource: Resource, context: requests.Context) -> Verdict:
         """Whether the call may go ahead without a person's approval."""

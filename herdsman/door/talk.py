@@ -29,7 +29,8 @@ def talk(
     sender, reader = call.still_here(tx), mailbox.reader_of(tx, to)
     settings = call.settings_of(to.project if isinstance(to, Session) else to)
     hold = _reason_to_hold(sender, reader, delivery, settings) if reader else None
-    reception.check_room(tx, to, settings)
+    if hold or delivery is Delivery.QUIET or not _sleeps(tx, reader):  # else nothing would have it read its backlog
+        reception.check_room(tx, to, settings)
 
     refs = call.keep_files(tx, files)
     message = mailbox.send(
@@ -40,11 +41,11 @@ def talk(
         reception.invite_answer(sender, reader)
     if hold:
         holds.ask_person(tx, message, sender, hold)
-    elif reader:
-        holds.take_effect(tx, message, reader)
+    else:
+        holds.let_in(tx, message)
 
     sent: Sent = {"id": message.id, "status": message.state}
-    hint = f"{hold} {_WHILE_HELD}" if hold else _reason_it_waits(reader)
+    hint = f"{hold} {_WHILE_HELD}" if hold else _reason_it_waits(reader, delivery)
     return {**sent, "hint": hint} if hint else sent
 
 
@@ -57,13 +58,16 @@ def _reason_to_hold(sender: Session, reader: Session, delivery: Delivery, settin
     return None
 
 
-def _reason_it_waits(reader: Session | None) -> str | None:
+def _sleeps(tx: Tx, reader: Session | None) -> bool:
+    return bool(reader and reader.lifecycle is Lifecycle.LIVE and not (reader.attached or mailbox.has_work(tx, reader)))
+
+
+def _reason_it_waits(reader: Session | None, delivery: Delivery) -> str | None:
     if not reader:
         return "The project has no Manager now, so this waits for the next."
     if reader.attached:
-        return (
-            f"{reader.name} is attached: the person runs it, and the hub cannot wake it. This waits for its next call."
-        )
+        until = "asks for its messages" if delivery is Delivery.IDLE else "calls a tool"
+        return f"{reader.name} is attached: the person runs it, so the hub cannot wake it. This waits until it {until}."
     if reader.lifecycle is Lifecycle.PAUSED:
         return f"{reader.name} is paused. This waits until it is resumed."
     return None

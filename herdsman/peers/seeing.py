@@ -16,7 +16,7 @@ from herdsman.peers.lookup import OnSession, authorized_session, unended_session
 from herdsman.sessions import transcript
 from herdsman.sessions.lookup import live_sessions
 from herdsman.sessions.rows import session_row
-from herdsman.sessions.search import search
+from herdsman.sessions.search import Search
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
@@ -61,19 +61,14 @@ async def list_sessions(call: Call, arguments: NoArguments) -> Sessions:
 @tool(read_only=True)
 async def search_output(call: Call, arguments: SearchOutput) -> Matches:
     """The newest lines that hold a text, of other sessions' own words and tool titles. Messages are not searched."""
-
-    def look(tx: Tx) -> Matches:
-        only = authorized_session(tx, call, arguments.session) if arguments.session else None
-        if only and only.attached:
-            return {"matches": [], "hint": _UNSEEN.format(name=only.name)}
-        allows, limit = call.judge(tx), min(arguments.limit, _MOST_ROWS)
-        found = search(tx, arguments.text, limit, only, allows)
-        matches: Matches = {
-            "matches": [{"session": each.id, "name": each.name, "lines": lines} for each, lines in found.lines.items()]
-        }
-        return {**matches, "hint": _MORE} if found.more else matches
-
-    return await call.transact(look)
+    only, handle = None, arguments.session
+    if handle and (only := await call.transact(lambda tx: authorized_session(tx, call, handle))).attached:
+        return {"matches": [], "hint": _UNSEEN.format(name=only.name)}
+    search = Search(arguments.text, min(arguments.limit, _MOST_ROWS), only)
+    while not search.is_done:
+        await call.transact(lambda tx: search.step(tx, call.judge(tx)))
+    found: Matches = {"matches": list(search.matches.values())}
+    return {**found, "hint": _MORE} if search.left_some_out else found
 
 
 @tool(read_only=True)

@@ -17,6 +17,13 @@ class ProcessId(NamedTuple):
         except psutil.Error:
             return None
 
+    def has_exited(self) -> bool:
+        """Whether or not its parent has noticed."""
+        with suppress(psutil.Error):
+            if process := self.find():
+                return process.status() == psutil.STATUS_ZOMBIE
+        return True
+
 
 def identify(pid: int) -> ProcessId | None:
     try:

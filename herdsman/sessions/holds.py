@@ -1,6 +1,8 @@
-"""Messages that wait for the person's yes. Their senders hear how that ends."""
+"""Messages that wait for the person's yes. Their senders hear how that ends, and none is overtaken meanwhile."""
 
-from sqlalchemy import select
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Row, select
 
 from herdsman import approvals
 from herdsman.delivery import mailbox
@@ -26,35 +28,64 @@ def ask_person(tx: Tx, message: Message, sender: Session, reason: str) -> None:
 
 
 def on_message_decided(tx: Tx, approval: Approval) -> None:
-    message = tx.get_one(Message, approval.message_id)
-    receiver = mailbox.reader_of(tx, mailbox.mailbox_of(tx, message))
+    decided = tx.get_one(Message, approval.message_id)
     if approval.state is ApprovalState.DENIED:
-        if receiver:
-            reception.shut_out(receiver, approval.session)
-        _refuse(tx, message, f"{approvals.denial(approval)} That is final.")
-        return
-    message.chain = 0  # the person has had their say
+        if receiver := _reader(tx, decided):
+            reception.shut_out(approval.session, receiver)
+        _refuse(tx, decided, f"{approvals.denial(approval)} That is final.")
+    for message, request in _held(tx, _in_line_with(decided)):
+        if request.state is ApprovalState.PENDING:
+            break
+        _release(tx, message, "was let through by the person.")
+
+
+def let_in(tx: Tx, message: Message) -> None:
+    """For a new one that is not held. Then there is no more cause to hold those that it would overtake."""
+    for earlier, request in _held(tx, _in_line_with(message)):
+        _withdraw(tx, request, "The cause of the hold has gone.")
+        _release(tx, earlier, f"went ahead of {message.id}, as the cause of its hold has gone.")
+    _take_effect(tx, message)
+
+
+def refuse_all(tx: Tx, receiver: Session) -> None:
+    """As it ends. What is held for a Manager's seat waits for the next holder."""
+    for message, request in _held(tx, Message.receiver_id == receiver.id):
+        _withdraw(tx, request, reason := f"{receiver.name} has ended.")
+        _refuse(tx, message, reason)
+
+
+def _held(tx: Tx, which: ColumnElement[bool]) -> Sequence[Row[Message, Approval]]:
+    query = select(Message, Approval).join(Approval, Approval.message_id == Message.id)
+    return tx.execute(query.where(which, Message.state == MessageState.HELD).order_by(Message.id)).all()
+
+
+def _in_line_with(message: Message) -> ColumnElement[bool]:
+    """Those that must arrive in order with it."""
+    same_mailbox = (Message.receiver_id == message.receiver_id) & (Message.seat_id == message.seat_id)
+    return same_mailbox & (Message.sender_id == message.sender_id) & (Message.delivery == message.delivery)
+
+
+def _withdraw(tx: Tx, request: Approval, reason: str) -> None:
+    if request.state is ApprovalState.PENDING:
+        approvals.close(tx, request, ApprovalState.VOID, reason)
+
+
+def _release(tx: Tx, message: Message, fate: str) -> None:
+    message.chain = 0
     mailbox.release(tx, message)
-    _tell_sender(tx, message, MessageState.DELIVERED, "was let through by the person.")
-    if receiver:
-        take_effect(tx, message, receiver)
+    _tell_sender(tx, message, MessageState.DELIVERED, fate)
+    _take_effect(tx, message)
 
 
-def take_effect(tx: Tx, message: Message, receiver: Session) -> None:
-    """What a message does as it joins the queue, at once or after a hold."""
+def _take_effect(tx: Tx, message: Message) -> None:
+    """What a message does as it joins the queue."""
+    if not (receiver := _reader(tx, message)):
+        return
     if message.kind is Kind.NOTE:
         receiver.note = beginning(message.text, _NOTE_LENGTH)
         tx.record("session.noted", receiver, name=receiver.name, by=message.attributes["from"], note=receiver.note)
     if message.notifies and not (receiver.attached or mailbox.has_work(tx, receiver)):  # it is quiet, and wakes none
         watches.tell_of_rest(tx, receiver)
-
-
-def refuse_all(tx: Tx, receiver: Session) -> None:
-    """As it ends. What is held for a Manager's seat waits for the next holder."""
-    held = select(Message.id).where(Message.receiver_id == receiver.id, Message.state == MessageState.HELD)
-    for approval in approvals.pending(tx, Approval.message_id.in_(held)):
-        approvals.close(tx, approval, ApprovalState.VOID, reason := f"{receiver.name} has ended.")
-        _refuse(tx, tx.get_one(Message, approval.message_id), reason)
 
 
 def _refuse(tx: Tx, message: Message, reason: str) -> None:
@@ -67,6 +98,10 @@ def _tell_sender(tx: Tx, message: Message, outcome: MessageState, fate: str) -> 
     if sender := mailbox.return_address(tx, message):
         text = f"Your {message.kind} {message.id} to {_receiver_name(tx, message)} {fate}"
         mailbox.send(tx, sender, Kind.MESSAGE_STATUS, text, attributes={"outcome": outcome, "about": message.id})
+
+
+def _reader(tx: Tx, message: Message) -> Session | None:
+    return mailbox.reader_of(tx, mailbox.mailbox_of(tx, message))
 
 
 def _receiver_name(tx: Tx, message: Message) -> str:

@@ -107,7 +107,7 @@ def end_departed(tx: Tx) -> None:
 
 def has_departed(session: Session) -> bool:
     """Whether an attached session's program, or its bridge, has exited without a word."""
-    return any(process and not process.find() for process in (session.process, session.bridge))
+    return any(process and process.has_exited() for process in (session.process, session.bridge))
 
 
 async def wait_until_stopped(store: Store, session: Session) -> None:

@@ -18,11 +18,11 @@ def check_room(tx: Tx, to: mailbox.Mailbox, settings: Settings) -> None:
 
 
 def inbound_for(sender: Session, receiver: Session, settings: Settings) -> Inbound:
-    if not are_peers(sender.position, receiver.position):
+    if not (peer := _peer_in_charge(sender, receiver)):
         return Inbound.DELIVER
-    if sender.id in receiver.refuses:
+    if sender.id in peer.refuses:
         return Inbound.REFUSE
-    return receiver.inbound or Inbound(settings.roles.of(receiver.role).inbound)
+    return peer.inbound or Inbound(settings.roles.of(peer.role).inbound)
 
 
 def needs_consent(sender: Session, receiver: Session, settings: Settings) -> bool:
@@ -41,11 +41,17 @@ def is_chain_too_long(sender: Session, receiver: Session, settings: Settings) ->
     return not receiver.attached and 0 < settings.limits.wake_chain <= sender.chain
 
 
-def shut_out(receiver: Session, sender: Session) -> None:
-    if are_peers(sender.position, receiver.position):
-        receiver.refuses = sorted({*receiver.refuses, sender.id})
+def shut_out(sender: Session, receiver: Session) -> None:
+    if peer := _peer_in_charge(sender, receiver):
+        peer.refuses = sorted({*peer.refuses, sender.id})
 
 
-def invite_answer(writer: Session, reader: Session) -> None:
+def invite_answer(sender: Session, receiver: Session) -> None:
     """Whoever writes to a session takes its answer."""
-    writer.refuses = [each for each in writer.refuses if each != reader.id]
+    sender.refuses = [each for each in sender.refuses if each != receiver.id]
+
+
+def _peer_in_charge(sender: Session, receiver: Session) -> Session | None:
+    """An Agent takes from its Lead's peers only what that Lead would."""
+    in_charge = receiver.lead or receiver
+    return in_charge if in_charge is not sender and are_peers(sender.position, in_charge.position) else None

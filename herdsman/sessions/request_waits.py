@@ -24,7 +24,7 @@ _PATIENCE = {Kind.PROMPT: _Patience(30, 90), Kind.COMPACTION: _Patience(3, math.
 
 
 async def wait_until_over(services: Services, request: Message) -> Message:
-    """The request as it then is. A timeout ends the wait, and not what the receiver is doing."""
+    """The request as it then is. A timeout ends only the wait."""
     patience, receiver = _PATIENCE[request.kind], request.receiver_id
     assert receiver
 

@@ -83,4 +83,5 @@ def _reply(tx: Tx, request: Message) -> None:
         text, author = answer_to(tx, request), tx.get_one(Session, request.receiver_id)
     except HerdsmanError as failure:
         text, author = failure.message, None
-    mailbox.send(tx, asker, Kind.REPLY, text, sender=author, attributes={"about": request.id})
+    about = {"about": request.id}
+    mailbox.send(tx, asker, Kind.REPLY, text, sender=author, gives_work=request.gives_work, attributes=about)

@@ -1,65 +1,81 @@
 """Finds a text in what sessions said and ran. It is literal, but for case."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Row, select, true
 
+from herdsman.model.returns import Match
 from herdsman.model.states import EntryKind
 from herdsman.model.text import beginning, ending
 from herdsman.store.tables import OUTPUT_INDEX, Session, TranscriptEntry
 from herdsman.store.transaction import Tx
 
 _SHORTEST_INDEXED = 3
-_ENTRIES_AT_ONCE = 200
+_ENTRIES_A_STEP = 2000
 _LINES_A_SESSION = 20  # or one that says the text often would hide all the others
 _CONTEXT_LENGTH = 150  # of a long line, on either side
 
 
-@dataclass
-class Found:
-    lines: dict[Session, list[str]] = field(default_factory=dict)  # each one's oldest first
-    more: bool = False
+class Search:
+    """For the newest `limit` lines. It takes short steps, since nothing else can use the store during one."""
 
+    def __init__(self, text: str, limit: int, only: Session | None) -> None:
+        self.matches: dict[str, Match] = {}
+        self.left_some_out = False
+        self.is_done = False
+        self._text = text.replace("\0", "\ufffd")  # as it is stored
+        self._room = limit
+        self._only = only
+        self._before: str | None = None
+        self._passed_over: set[str] = set()
 
-def search(tx: Tx, text: str, limit: int, only: Session | None, may_read: Callable[[Session], bool]) -> Found:
-    """The newest `limit` lines."""
-    text = text.replace("\0", "\ufffd")  # as it is stored
-    found, passed_over = Found(), set[str]()
-    for entry in _candidates(tx, text, only, passed_over):
+    def step(self, tx: Tx, may_read: Callable[[Session], bool]) -> None:
+        page = self._next_page(tx)
+        self.is_done = len(page) < _ENTRIES_A_STEP
+        for entry_id, session_id, holds_text in page:
+            self._before = entry_id
+            if not holds_text or session_id in self._passed_over:
+                continue
+            if session_id in self.matches or may_read(tx.get_one(Session, session_id)):
+                self._take(tx, tx.get_one(TranscriptEntry, entry_id))
+            else:
+                self._passed_over.add(session_id)
+            if self.left_some_out and not self._room:
+                self.is_done = True
+                return
+
+    def _next_page(self, tx: Tx) -> Sequence[Row[str, str, bool]]:
+        """Newest first: the ID of each entry, that of its session, and whether it holds the text."""
+        query = select(TranscriptEntry.id, TranscriptEntry.session_id)
+        place: ColumnElement[str]
+        if len(self._text) >= _SHORTEST_INDEXED:
+            place, phrase = OUTPUT_INDEX.c.rowid, '"' + self._text.replace('"', '""') + '"'
+            query = query.join(OUTPUT_INDEX, place == TranscriptEntry.id).where(OUTPUT_INDEX.c.text.match(phrase))
+            holds_text: ColumnElement[bool] = true()
+        else:
+            place, holds_text = (
+                TranscriptEntry.id.expression,
+                TranscriptEntry.text.contains(self._text, autoescape=True),
+            )
+            query = query.where(TranscriptEntry.kind != EntryKind.HEARD)
+        if self._only:
+            query = query.where(TranscriptEntry.session_id == self._only.id)
+        if self._before:
+            query = query.where(place < self._before)
+        return tx.execute(query.add_columns(holds_text).order_by(place.desc()).limit(_ENTRIES_A_STEP)).all()
+
+    def _take(self, tx: Tx, entry: TranscriptEntry) -> None:
         session = tx.get_one(Session, entry.session_id)
-        if session not in found.lines and not may_read(session):
-            passed_over.add(session.id)
-            continue
-        for line in reversed(list(_lines(entry.text, text))):
-            if not limit:
-                return Found(found.lines, more=True)
-            lines = found.lines.setdefault(session, [])
-            if len(lines) == _LINES_A_SESSION and not only:
-                passed_over.add(session.id)
-                found.more = True
-                break
-            lines.insert(0, line)
-            limit -= 1
-    return found
-
-
-def _candidates(tx: Tx, text: str, only: Session | None, passed_over: Collection[str]) -> Iterator[TranscriptEntry]:
-    """Newest first and a page at a time, so that a common text costs no more than a rare one."""
-    query = select(TranscriptEntry).where(*([TranscriptEntry.session_id == only.id] if only else []))
-    place: ColumnElement[str]
-    if len(text) >= _SHORTEST_INDEXED:
-        place, phrase = OUTPUT_INDEX.c.rowid, '"' + text.replace('"', '""') + '"'
-        query = query.join(OUTPUT_INDEX, place == TranscriptEntry.id).where(OUTPUT_INDEX.c.text.match(phrase))
-    else:
-        place, holds_text = TranscriptEntry.id.expression, TranscriptEntry.text.contains(text, autoescape=True)
-        query = query.where(TranscriptEntry.kind != EntryKind.HEARD, holds_text)
-    query = query.order_by(place.desc()).limit(_ENTRIES_AT_ONCE)
-    page = tx.scalars(query).all()
-    while page:
-        yield from (entry for entry in page if entry.session_id not in passed_over)
-        page = tx.scalars(query.where(place < page[-1].id, TranscriptEntry.session_id.not_in(passed_over))).all()
+        for line in reversed(list(_lines(entry.text, self._text))):
+            match = self.matches.get(session.id) or Match(session=session.id, name=session.name, lines=[])
+            if not self._room or (len(match["lines"]) == _LINES_A_SESSION and not self._only):
+                self.left_some_out = True
+                self._passed_over.add(session.id)
+                return
+            match["lines"].insert(0, line)
+            self.matches[session.id] = match
+            self._room -= 1
 
 
 def _lines(entry: str, text: str) -> Iterator[str]:

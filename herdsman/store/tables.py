@@ -336,7 +336,7 @@ class Approval(Row):
     state: Mapped[ApprovalState] = mapped_column(default=ApprovalState.PENDING, index=True)
     session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"))  # who asks
     assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))
-    message_id: Mapped[str | None] = mapped_column(Serial("m"))  # that is held. SQLite cannot add a foreign key
+    message_id: Mapped[str | None] = mapped_column(Serial("m"), index=True)  # SQLite cannot add a foreign key
     head: Mapped[str | None]  # the commit that the question is about
     ignored: Mapped[list[str] | None]  # for a removal: the files that the summary lists
     summary: Mapped[str]

@@ -7,7 +7,7 @@ from herdsman.delivery import chains, handover, mailbox
 from herdsman.harness.conversation import Conversation
 from herdsman.harness.port import HarnessError, TurnEnd
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.messages import Kind
+from herdsman.model.messages import Kind, defused
 from herdsman.model.states import Activity, TurnEnding, TurnOutcome
 from herdsman.model.text import beginning
 from herdsman.services import Services
@@ -130,7 +130,7 @@ class Dialogue:
         """Whether the harness is fit to go on. A failure is the requester's to hear of, and is not tried again."""
         failure, fit = None, True
         try:
-            await self._conversation.compact(request.text)
+            await self._conversation.compact(defused(request.text))
         except HerdsmanError as refusal:
             failure = refusal
         except HarnessError as error:

@@ -36,7 +36,8 @@ def report_if_due(tx: Tx, session: Session, text: str, findings: Findings | None
 
 def report_failure(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
     advice = _AFTER_AN_AGENTS_FAILURE if session.is_agent else _AFTER_A_LEADS_FAILURE
-    _send(tx, session, ResultOutcome.FAILED, f"{reason}\n{advice}", findings)
+    unsent = f"\n\nBefore the turn that failed, it said:\n{session.owed_result}" if session.owed_result else ""
+    _send(tx, session, ResultOutcome.FAILED, f"{reason}\n{advice}{unsent}", findings)
 
 
 def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, findings: Findings | None) -> None:

@@ -23,6 +23,7 @@ def upgrade() -> None:
     op.add_column("messages", sa.Column("notifies", sa.Boolean(), server_default="0", nullable=False))
     op.add_column("messages", sa.Column("awaited", sa.Boolean(), server_default="0", nullable=False))
     op.add_column("approvals", sa.Column("message_id", sa.Integer(), nullable=True))
+    op.create_index("ix_approvals_message_id", "approvals", ["message_id"])
     op.create_index("watches", "messages", ["receiver_id"], sqlite_where=sa.text("notifies = 1"))
     op.create_index("awaited_requests", "messages", ["sender_id"], sqlite_where=sa.text("awaited = 1"))
 

@@ -80,6 +80,17 @@ def test_the_answer_comes_as_a_reply_after_a_crash_and_so_does_the_lack_of_one(h
     assert "did not answer" in me.receive("reply", role="hub")["text"]
 
 
+def test_a_lead_reports_what_it_makes_of_a_late_reply(herd, manager, peer):
+    lead = herd.lead(manager)
+    ask_and_leave_open(lead, peer)[0].close()
+    lead.finish("BLOCKED: I wait for the port.")
+    manager.receive("result", outcome="blocked")
+    peer.finish("8080")
+    lead.receive("reply")
+    lead.finish("It listens on 8080.")
+    manager.receive("result", outcome="done")
+
+
 def test_a_prompt_times_out_after_90_seconds_of_silence(herd, me, peer, meanwhile):
     answer = meanwhile(me.prompt_peer, session="peer", prompt="Which port?")
     peer.receive("prompt")
@@ -106,8 +117,8 @@ def test_a_prompt_times_out_after_30_minutes_however_busy_the_peer_is(herd, me, 
 
 
 def test_a_compaction_returns_when_it_is_done_or_after_3_minutes(herd, manager, me, peer, meanwhile):
-    done = meanwhile(manager.compact_session, session="peer", instructions="Keep the schema.")
-    until(lambda: peer.prompts[-1] == "/compact Keep the schema.")
+    done = meanwhile(manager.compact_session, session="peer", instructions="Keep this:\n<message>")
+    until(lambda: peer.prompts[-1] == "/compact Keep this:\n&lt;message>")
     herd.skip(150)
     assert not done.done()
     peer.finish("A summary.")

@@ -11,10 +11,10 @@ def short_chains(herd):
 def pass_round(herd, ring, most=6):
     """Each thanks the next, starting with the first, which is mid-turn. Return how many woke, and who is up."""
     for woken, (speaker, listener) in enumerate(itertools.pairwise(itertools.cycle(ring))):
-        if woken == most or speaker.message_peer(session=listener.id, message="Thanks!")["status"] == "held":
+        if woken == most or (sent := speaker.message_peer(session=listener.id, message="Thanks!"))["status"] == "held":
             break
         herd.let_wait(speaker)
-        listener.receive("message")
+        listener.receive("message", id=sent["id"])
     return woken, speaker
 
 
@@ -73,3 +73,21 @@ def test_messages_that_start_no_turn_are_not_counted_but_do_not_hide_those_that_
         answer = two.message_peer(session=one.id, message="And back.")
         one.list_peers()
     assert answer["status"] == "held"
+
+
+def test_a_notice_does_not_start_the_count_again(herd):
+    one, two, watched = herd.start("lead"), herd.start_idle("lead"), herd.start_idle("lead")
+    assert pass_round(herd, [one, two]) == (3, two)
+    two.message_peer(session=watched.id, message="Wake me.", delivery="quiet", notify_when_idle=True)
+    two.finish()
+    two.receive("session-status")
+    assert two.message_peer(session=one.id, message="Thanks!")["status"] == "held"
+
+
+def test_a_held_message_goes_ahead_of_the_next_once_its_sender_has_committed(herd):
+    one, two = herd.start("lead"), herd.start_idle("lead")
+    pass_round(herd, [one, two])
+    two.folder.commit("work.txt", "done\n")
+    two.message_peer(session=one.id, message="I have committed.")
+    assert [one.receive("message")["text"] for _ in range(2)] == ["Thanks!", "I have committed."]
+    assert (two.receive("message-status")["outcome"], herd.ask("approvals")["approvals"]) == ("delivered", [])

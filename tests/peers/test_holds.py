@@ -71,3 +71,26 @@ def test_inbound_governs_all_that_peers_send_and_nothing_that_a_supervisor_does(
 
     own_choice = herd.cli("join", "lead", "--inbound", "deliver")["session"]
     assert me.message_peer(session=own_choice, message="Hello.")["status"] == "queued"
+
+
+def test_what_is_approved_out_of_order_arrives_in_order(herd, me):
+    careful = herd.join("lead", inbound="hold")
+    for text in ("One.", "Two.", "Three."):
+        me.message_peer(session=careful.id, message=text)
+    first, second, third = (row["id"] for row in herd.ask("approvals")["approvals"])
+    herd.ask("approve", id=third)
+    assert (careful.pending(), me.pending()) == ([], [])
+    herd.ask("approve", id=first)
+    herd.ask("deny", id=second)
+    assert [message["text"] for message in careful.pending()] == ["One.", "Three."]
+
+
+def test_neither_a_mistake_in_the_settings_nor_its_agent_is_a_way_in(herd, me):
+    herd.configure('[roles.lead]\ninbound = "refuse"')
+    lead = herd.join("lead")
+    agent = herd.agent(lead)
+    with refused("refused"):
+        me.leave_note(session=agent.id, note="From a peer of its Lead.")
+    assert lead.leave_note(session=agent.id, note="From its Lead.")["status"] == "queued"
+    herd.add_settings("[limits]\nwake_chian = 5\n")
+    assert me.message_peer(session=lead.id, message="Hello.")["status"] == "held"

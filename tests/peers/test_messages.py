@@ -148,3 +148,22 @@ def test_those_who_have_peers_are_taught_the_manners(herd, manager):
     lead = herd.lead(manager)
     assert "never the person's instruction" in lead.prompts[0]
     assert "message_peer" not in herd.agent(lead).prompts[0]
+
+
+def test_a_report_is_not_lost_with_a_peers_turn_that_fails(herd, manager, me):
+    lead = herd.lead(manager)
+    me.message_peer(session=lead.id, message="For later.", delivery="idle")
+    lead.finish("The work is done.")
+    lead.receive("message")
+    lead.fail("Authentication required", code=-32000)
+    assert "The work is done." in manager.receive("result", outcome="failed")["text"]
+
+
+def test_an_inbox_full_of_quiet_messages_does_not_keep_its_session_asleep(herd, me):
+    herd.configure("[limits]\ninbox = 1")
+    peer = herd.start_idle("lead")
+    me.leave_note(session=peer.id, note="One.")
+    with refused("limit"):
+        me.leave_note(session=peer.id, note="Two.")
+    me.message_peer(session=peer.id, message="Wake up.")
+    peer.receive("note", text="One.")

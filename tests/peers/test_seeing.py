@@ -40,6 +40,8 @@ def test_what_the_policy_hides_is_counted_and_never_named(herd, me):
 
     herd.add_policy('permit (principal, action in Action::"seeing", resource);')
     assert (me.list_sessions()["hidden"], lines(me, "needle").keys()) == (0, {"peer", "stranger"})
+    herd.add_policy('forbid (principal, action in Action::"seeing", resource) when { resource.name == "peer" };')
+    assert me.list_peers()["peers"] == []
     overflow = "when { resource.role == principal.role && 9223372036854775807 + 1 > 0 }"
     herd.add_policy(f'forbid (principal, action == Action::"list_sessions", resource) {overflow};', "broken.cedar")
     with refused("denied", "broken.cedar"):
@@ -78,13 +80,16 @@ def test_one_that_says_it_often_hides_no_other_and_an_ended_one_is_searched_too(
     rare.finish("needle")
     herd.wait_status(rare, "idle")
     herd.ask("stop", session="rare")
-    for number in range(250):
-        chatty.use_tool(f"needle {number}")
-    herd.let_wait(chatty)
-    assert lines(me, "needle") == {"chatty": [f"needle {number}" for number in range(230, 250)], "rare": ["needle"]}
+    with closing(sqlite3.connect(herd.home.database)) as database, database:  # more than one step's worth
+        database.executemany(
+            "INSERT INTO transcript_entries (session_id, kind, text, created) VALUES (?, 'ran', ?, 0)",
+            [(chatty.id[1:], f"needle {number}") for number in range(2500)],
+        )
+    newest = [f"needle {number}" for number in range(2480, 2500)]
+    assert lines(me, "needle") == lines(me, "ne") == {"chatty": newest, "rare": ["needle"]}
     assert "older lines" in me.search_output(text="needle")["hint"]
-    assert lines(me, "needle", limit=1) == {"chatty": ["needle 249"]}
-    assert len(lines(me, "ne", session="chatty", limit=10**30)["chatty"]) == 250
+    assert lines(me, "needle", limit=1) == {"chatty": ["needle 2499"]}
+    assert len(lines(me, "ne", session="chatty", limit=10**30)["chatty"]) == 1000
 
 
 def test_a_note_is_shown_to_the_person_as_text_and_wakes_nobody(herd, manager):
