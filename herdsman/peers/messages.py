@@ -1,5 +1,7 @@
 """Finds peers, and writes to them."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from herdsman.door.arguments import Files, NoArguments, Text, Word
@@ -23,8 +25,8 @@ _ALL_PEERS = "*"
 class MessagePeer(Shape):
     session: Word = Field(description='An ID or an exact name. "*" is every peer, in every project')
     message: Text
-    delivery: Delivery = Field(
-        Delivery.NOW, description="`now`: between its steps. `idle`: after its turn. `quiet`: starts no turn"
+    delivery: Literal["now", "idle", "quiet"] = Field(  # an enum would be a `$ref`, which not every model's API takes
+        "now", description="`now`: between its steps. `idle`: after its turn. `quiet`: starts no turn"
     )
     notify_when_idle: bool = Field(False, description="Get one `session-status` when it next goes idle, or ends")
     files: Files
@@ -51,9 +53,8 @@ async def message_peer(call: Call, arguments: MessagePeer) -> Sent | Broadcast:
     files = await call.read_files(arguments.files)
 
     def send(tx: Tx, peer: Session, copies: Copies) -> Sent:
-        return talk(
-            tx, call, peer, arguments.message, copies, delivery=arguments.delivery, notify=arguments.notify_when_idle
-        )
+        delivery = Delivery(arguments.delivery)
+        return talk(tx, call, peer, arguments.message, copies, delivery=delivery, notify=arguments.notify_when_idle)
 
     def try_to_send(tx: Tx, peer: Session, copies: Copies) -> SentToPeer:
         row: SentToPeer = {"session": peer.id, "name": peer.name, "id": None, "status": MessageState.REFUSED}

@@ -1,6 +1,6 @@
 import http.client
 import json
-from contextlib import closing, nullcontext
+from contextlib import asynccontextmanager, closing, nullcontext
 
 import anyio
 import httpx2
@@ -14,36 +14,60 @@ from tests.rig.players import Attached
 from tests.rig.waiting import PATIENCE, refused
 
 
+@asynccontextmanager
+async def official_client(herd, player, transport, era, **more):
+    environment = herd.environment | {"HERDSMAN_TOKEN": player.token}
+    bridge = StdioServerParameters(command=HERDSMAN[0], args=[*HERDSMAN[1:], "mcp"], env=environment)
+    async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {player.token}"}, trust_env=False) as web:
+        server = bridge if transport == "stdio" else streamable_http_client(player.url, http_client=web)
+        async with Client(server, mode="auto" if era != "legacy" else era, **more) as client:
+            yield client
+
+
 @pytest.mark.anyio
 @pytest.mark.parametrize("era", ["legacy", "2026-07-28"])
 @pytest.mark.parametrize("transport", ["http", "stdio"])
 async def test_the_official_client_lists_and_calls_tools_and_hears_of_new_ones(herd, manager, transport, era):
-    environment = herd.environment | {"HERDSMAN_TOKEN": manager.token}
-    bridge = StdioServerParameters(command=HERDSMAN[0], args=[*HERDSMAN[1:], "mcp"], env=environment)
     changed = anyio.Event()
 
     async def hear(message):
         if isinstance(message, ToolListChangedNotification):
             changed.set()
 
-    async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {manager.token}"}, trust_env=False) as web:
-        server = bridge if transport == "stdio" else streamable_http_client(manager.url, http_client=web)
-        async with Client(server, mode="auto" if era != "legacy" else era, message_handler=hear) as client:
-            assert (client.protocol_version == era) == (era != "legacy")
-            assert "You are manager, the Manager" in client.instructions
-            assert {tool.name for tool in (await client.list_tools()).tools} == manager.tools().keys()
-            listed = await client.call_tool("list_staff", {})
-            assert json.loads(listed.content[0].text) == listed.structured_content
-            assert (listed.is_error, listed.structured_content["work"]) == (False, [])
-            failed = await client.call_tool("stop_lead", {"branch": "absent"})
-            assert (failed.is_error, failed.structured_content["error"]["code"]) == (True, "not_found")
+    async with official_client(herd, manager, transport, era, message_handler=hear) as client:
+        assert (client.protocol_version == era) == (era != "legacy")
+        assert "You are manager, the Manager" in client.instructions
+        assert {tool.name for tool in (await client.list_tools()).tools} == manager.tools().keys()
+        listed = await client.call_tool("list_staff", {})
+        assert json.loads(listed.content[0].text) == listed.structured_content
+        assert (listed.is_error, listed.structured_content["work"]) == (False, [])
+        failed = await client.call_tool("stop_lead", {"branch": "absent"})
+        assert (failed.is_error, failed.structured_content["error"]["code"]) == (True, "not_found")
 
-            assert client.server_capabilities.tools.list_changed
-            async with nullcontext() if era == "legacy" else client.listen(tools_list_changed=True):
-                herd.ask("role", session=manager.id, role="lead")
-                with anyio.fail_after(PATIENCE):
-                    await changed.wait()
-            assert "delegate_agent" in {tool.name for tool in (await client.list_tools()).tools}
+        assert client.server_capabilities.tools.list_changed
+        async with nullcontext() if era == "legacy" else client.listen(tools_list_changed=True):
+            herd.ask("role", session=manager.id, role="lead")
+            with anyio.fail_after(PATIENCE):
+                await changed.wait()
+        assert "delegate_agent" in {tool.name for tool in (await client.list_tools()).tools}
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("era", ["legacy", "2026-07-28"])
+@pytest.mark.parametrize("transport", ["http", "stdio"])
+async def test_the_official_client_hears_progress_and_gets_a_reply_once_it_has_given_up(herd, owner, transport, era):
+    peer = herd.start_idle("lead")
+    async with official_client(herd, owner, transport, era) as client:
+
+        async def give_up(*_):
+            waiting.cancel()
+
+        with anyio.fail_after(PATIENCE), anyio.CancelScope() as waiting:
+            await client.call_tool("prompt_peer", {"session": peer.id, "prompt": "Which?"}, progress_callback=give_up)
+        await client.call_tool("list_peers", {})
+        peer.finish("8080")
+        (reply,) = (await client.call_tool("wait_for_messages", {})).structured_content["inbox"]
+        assert (reply["kind"], reply["text"]) == ("reply", "8080")
 
 
 @pytest.mark.parametrize(
@@ -103,4 +127,5 @@ def test_schemas_are_terse_and_mark_what_only_reads(manager):
         "additionalProperties": False,
     }
     assert tools["delegate_work"]["inputSchema"]["properties"]["model"].keys() == {"type", "description"}
+    assert "$ref" not in json.dumps(tools)
     assert tools["list_staff"]["annotations"] == {"readOnlyHint": True}

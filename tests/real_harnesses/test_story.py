@@ -1,6 +1,7 @@
 """The same story, through each program."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psutil
@@ -66,6 +67,16 @@ def test_a_lead_works_hears_a_message_commits_and_reports(herd, manager, program
     assert row["usage"].get("estimated", False) == (program.name in ("codex", "gemini"))
     assert 0 < row["context"]["used"] < row["context"]["size"]
     assert len(herd.events("turn.started")) == 1
+
+    peer = herd.join("lead", name="peer")
+    assert any(call["tool"].startswith("git add a.txt") for call in peer.read_activity(session="work")["calls"])
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(peer.prompt_peer, session="work", prompt="Which spelling?")
+        assert "Which spelling?" in lead.listen()
+        lead.use(program.mcp("message_peer", session="peer", message="I look it up.", delivery="idle"))
+        lead.request.say("It is colour.")
+        assert answer.result()["answer"] == "It is colour."
+    assert [message["text"] for message in peer.pending()] == ["I look it up."]
     assert herd.events("approval.requested") == []
 
 
