@@ -5,9 +5,11 @@ import os
 from pathlib import Path
 from typing import cast
 
+from herdsman.model.environment import HOME
+
 
 def main() -> None:
-    home = os.environ.get("HERDSMAN_HOME")
+    home = os.environ.get(HOME)
     if not home:
         raise SystemExit('HERDSMAN_HOME is not set. The hub starts this program: set harness = "builtin" to use it.')
 

@@ -3,8 +3,8 @@
 from herdsman.assignments.lookup import find_assignment, require_under_way, worktree_of
 from herdsman.assignments.retirement import release
 from herdsman.commands.projects import Here, locate_for, register_project, require_location
-from herdsman.commands.sessions import OnSession, OwnRole, unended_session
-from herdsman.door.arguments import OnBranch
+from herdsman.commands.sessions import OwnRole, unended_session
+from herdsman.door.arguments import OnBranch, OnSession
 from herdsman.door.declarations import command
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError

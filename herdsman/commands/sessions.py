@@ -6,7 +6,7 @@ from pydantic import AfterValidator
 
 from herdsman.commands.projects import Here, check_ready_for_work, locate_for, register_project
 from herdsman.delivery import mailbox
-from herdsman.door.arguments import Text, Word
+from herdsman.door.arguments import OnSession, Text, Word
 from herdsman.door.declarations import command
 from herdsman.git.location import Location
 from herdsman.harness.choice import Programs
@@ -16,7 +16,6 @@ from herdsman.model.messages import Inbound, Kind
 from herdsman.model.names import check_name
 from herdsman.model.returns import SessionRow
 from herdsman.model.roles import Role
-from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.process.identity import identify
@@ -48,10 +47,6 @@ class Start(Newcomer):
 class Join(Newcomer):
     agent_pid: int | None = None  # the program that the bridge serves
     bridge_pid: int | None = None
-
-
-class OnSession(Shape):
-    session: Word
 
 
 class Say(OnSession):

@@ -109,6 +109,11 @@ def has_work(tx: Tx, session: Session) -> bool:
     return bool(tx.scalar(select(work_exists(mail))))
 
 
+def is_asleep(tx: Tx, session: Session) -> bool:
+    """Whether it is the hub's to wake, and nothing is waking it."""
+    return session.lifecycle is Lifecycle.LIVE and not session.attached and not has_work(tx, session)
+
+
 def work_exists(mailbox: ColumnElement[bool]) -> Exists:
     """True from the moment that a message calls for a turn until the turn that deals with it is over."""
     return exists().where(mailbox, _IS_QUEUED, Message.wakes)

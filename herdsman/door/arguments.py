@@ -49,6 +49,10 @@ class OnBranch(Shape):
     branch: Word
 
 
+class OnSession(Shape):
+    session: Word = Field(description="An ID or an exact name")
+
+
 class OnPage(Shape):
     before: str | None = Field(None, pattern="^l[0-9]+$", description="From the last page, for the one above it")
     limit: int = Field(50, ge=1, description="Entries")

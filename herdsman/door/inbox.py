@@ -1,12 +1,14 @@
 """What a tool's result carries that must not be lost with it: messages, and the answer to a request."""
 
+from collections.abc import Sequence
+
 from herdsman.delivery import handover
 from herdsman.harness.catalog import entry_of
 from herdsman.model.messages import Envelope
 from herdsman.model.states import Lifecycle
 from herdsman.sessions import requests
 from herdsman.sessions.lookup import open_turn
-from herdsman.store.tables import Message, Session
+from herdsman.store.tables import Message, Session, Turn
 from herdsman.store.transaction import Tx
 
 
@@ -20,13 +22,16 @@ class Inbox:
         self._request_id: str | None = None
         self._settled = False
 
-    def collect(self, tx: Tx, *, at_rest: bool = False) -> list[Envelope]:
+    def collect(self, tx: Tx) -> None:
         session = tx.get_one(Session, self._session_id)
         turn = None if session.attached else open_turn(tx, session)
         reads_results = session.attached or (turn and entry_of(session.conversation_harness).inbox)
-        if not self._settled and session.lifecycle is Lifecycle.LIVE and reads_results:
-            self.envelopes += handover.hand_over(handover.deliverable(tx, session, at_rest=at_rest), session, turn)
-        return self.envelopes
+        if session.lifecycle is Lifecycle.LIVE and reads_results:
+            self.add(handover.deliverable(tx, session), session, turn)
+
+    def add(self, messages: Sequence[Message], session: Session, turn: Turn | None = None) -> None:
+        if not self._settled:
+            self.envelopes += handover.hand_over(messages, session, turn)
 
     def await_answer(self, request: Message) -> None:
         self._request_id, request.awaited = request.id, not self._settled

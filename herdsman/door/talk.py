@@ -29,7 +29,8 @@ def talk(
     sender, reader = call.still_here(tx), mailbox.reader_of(tx, to)
     settings = call.settings_of(to.project if isinstance(to, Session) else to)
     hold = _reason_to_hold(sender, reader, delivery, settings) if reader else None
-    if hold or delivery is Delivery.QUIET or not _sleeps(tx, reader):  # else nothing would have it read its backlog
+    wakes_reader = reader and not hold and delivery is not Delivery.QUIET and mailbox.is_asleep(tx, reader)
+    if not wakes_reader:  # or nothing would have it read its backlog
         reception.check_room(tx, to, settings)
 
     refs = call.keep_files(tx, files)
@@ -56,10 +57,6 @@ def _reason_to_hold(sender: Session, reader: Session, delivery: Delivery, settin
         cause = f"Messages have started {sender.chain} turns in a row, with no commit and no word from the person"
         return f"{cause}, and `limits.wake_chain` is {settings.limits.wake_chain}."
     return None
-
-
-def _sleeps(tx: Tx, reader: Session | None) -> bool:
-    return bool(reader and reader.lifecycle is Lifecycle.LIVE and not (reader.attached or mailbox.has_work(tx, reader)))
 
 
 def _reason_it_waits(reader: Session | None, delivery: Delivery) -> str | None:

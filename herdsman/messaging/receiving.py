@@ -36,11 +36,13 @@ async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Received:
 
     def collect(tx: Tx) -> list[Envelope]:
         caller = call.authorize(tx)
-        if not handover.waking(tx, caller, at_rest=True):
+        messages = handover.deliverable(tx, caller, at_rest=True)
+        if not any(message.wakes for message in messages):
             watches.tell_of_rest(tx, caller)  # this is all that the hub sees of an attached session's rest
             if arguments.waking_only:
                 return []
-        return call.inbox.collect(tx, at_rest=True)
+        call.inbox.add(messages, caller)
+        return call.inbox.envelopes
 
     if not await call.transact(collect):
         with anyio.move_on_after(arguments.timeout):

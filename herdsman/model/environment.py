@@ -70,7 +70,7 @@ def inheritable(environment: Mapping[str, str]) -> dict[str, str]:
 
 def with_added(environment: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
     """The environment of one harness."""
-    names = (name for name in added if name not in {*_HARMLESS, "HOME", "HERDSMAN_HOME"})
+    names = (name for name in added if name not in {*_HARMLESS, "HOME", HOME})
     return {**environment, **added, _ADDED: " ".join(names)}
 
 

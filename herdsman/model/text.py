@@ -10,6 +10,11 @@ def well_formed(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
 
 
+def searchable(text: str) -> str:
+    """Replace NUL, at which SQLite's full-text index stops reading."""
+    return text.replace("\0", "\ufffd")
+
+
 def beginning(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length] + "…"
 

@@ -2,13 +2,13 @@
 
 from pydantic import Field
 
-from herdsman.door.arguments import Text
+from herdsman.door.arguments import OnSession, Text
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.returns import Compacted, PeersAnswer
-from herdsman.peers.lookup import OnSession, unended_session
+from herdsman.peers.lookup import unended_session
 from herdsman.sessions import reception, requests
 from herdsman.sessions.request_waits import wait_until_over
 from herdsman.store.tables import Message

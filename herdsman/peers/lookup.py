@@ -1,19 +1,11 @@
 """Finds the session that a call names. Which are within reach of a tool is the policy's to say."""
 
-from pydantic import Field
-
-from herdsman.door.arguments import Word
 from herdsman.door.call import Call
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
 from herdsman.sessions.lookup import ended_error, find_session, live_sessions, unknown_session_error
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
-
-
-class OnSession(Shape):
-    session: Word = Field(description="An ID or an exact name")
 
 
 def within_reach(tx: Tx, call: Call) -> list[Session]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from herdsman.door.arguments import NoArguments, Text, Word
+from herdsman.door.arguments import NoArguments, OnSession, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.door.talk import talk
@@ -12,7 +12,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.returns import Matches, Noted, RecentCalls, Sessions
 from herdsman.model.shapes import Shape
-from herdsman.peers.lookup import OnSession, authorized_session, unended_session
+from herdsman.peers.lookup import authorized_session, unended_session
 from herdsman.sessions import transcript
 from herdsman.sessions.lookup import live_sessions
 from herdsman.sessions.rows import session_row

@@ -18,11 +18,15 @@ class ProcessId(NamedTuple):
             return None
 
     def has_exited(self) -> bool:
-        """Whether or not its parent has noticed."""
-        with suppress(psutil.Error):
-            if process := self.find():
-                return process.status() == psutil.STATUS_ZOMBIE
-        return True
+        return not ((process := self.find()) and is_alive(process))
+
+
+def is_alive(process: psutil.Process) -> bool:
+    """One that has exited is not, whether or not its parent has noticed."""
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
 
 
 def identify(pid: int) -> ProcessId | None:

@@ -7,7 +7,7 @@ import anyio
 import psutil
 
 from herdsman.model.environment import MARK
-from herdsman.process.identity import ProcessId
+from herdsman.process.identity import ProcessId, is_alive
 
 _GRACE_SECONDS = 2
 _POLL_SECONDS = 0.02
@@ -63,7 +63,7 @@ def _other_processes() -> dict[psutil.Process, int]:
     own_session, others = os.getsid(0), {}
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
-            if (session := os.getsid(pid)) != own_session and _is_alive(process := psutil.Process(pid)):
+            if (session := os.getsid(pid)) != own_session and is_alive(process := psutil.Process(pid)):
                 others[process] = session
     return others
 
@@ -78,12 +78,5 @@ def _has(process: psutil.Process, mark: str) -> bool:
 async def wait_for_exit(processes: list[psutil.Process], seconds: float) -> None:
     # Only a parent can wait for a process. Anyone else has to look.
     with anyio.move_on_after(seconds):
-        while any(map(_is_alive, processes)):  # noqa: ASYNC110
+        while any(map(is_alive, processes)):  # noqa: ASYNC110
             await anyio.sleep(_POLL_SECONDS)
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False

@@ -84,7 +84,7 @@ def _take_effect(tx: Tx, message: Message) -> None:
     if message.kind is Kind.NOTE:
         receiver.note = beginning(message.text, _NOTE_LENGTH)
         tx.record("session.noted", receiver, name=receiver.name, by=message.attributes["from"], note=receiver.note)
-    if message.notifies and not (receiver.attached or mailbox.has_work(tx, receiver)):  # it is quiet, and wakes none
+    if message.notifies and mailbox.is_asleep(tx, receiver):  # it is quiet, and wakes none
         watches.tell_of_rest(tx, receiver)
 
 

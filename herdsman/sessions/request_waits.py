@@ -34,8 +34,7 @@ async def wait_until_over(services: Services, request: Message) -> Message:
 
     async def listen_for_life() -> None:
         while True:
-            with services.store.signals.expect(Topic.LIFE, receiver) as life:
-                await life.wait()
+            await services.store.signals.next(Topic.LIFE, receiver)
             silence.deadline = anyio.current_time() + patience.seconds_of_silence
 
     with (

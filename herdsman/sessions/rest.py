@@ -26,8 +26,9 @@ def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None 
     turn.outcome, turn.text, turn.ended = outcome, text, now()
     carried = handover.carried_by(tx, session, turn)
     if outcome in (TurnOutcome.ANSWERED, TurnOutcome.CUT):
-        handover.confirm(tx, carried)
-        for prompt in (message for message in carried if message.kind is Kind.PROMPT):
+        prompts = [message for message in carried if message.kind is Kind.PROMPT]
+        handover.confirm(tx, (message for message in carried if message not in prompts))
+        for prompt in prompts:
             requests.settle(tx, prompt)
     else:
         handover.take_back(tx, carried, session)

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Row, select, true
 
 from herdsman.model.returns import Match
 from herdsman.model.states import EntryKind
-from herdsman.model.text import beginning, ending
+from herdsman.model.text import beginning, ending, searchable
 from herdsman.store.tables import OUTPUT_INDEX, Session, TranscriptEntry
 from herdsman.store.transaction import Tx
 
@@ -24,7 +24,7 @@ class Search:
         self.matches: dict[str, Match] = {}
         self.left_some_out = False
         self.is_done = False
-        self._text = text.replace("\0", "\ufffd")  # as it is stored
+        self._text = searchable(text)  # as it is stored
         self._room = limit
         self._only = only
         self._before: str | None = None

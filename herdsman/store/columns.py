@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import JSON, Dialect, Integer, Text, TypeDecorator
 
 from herdsman.model.definitions import Definition
-from herdsman.model.text import well_formed
+from herdsman.model.text import searchable, well_formed
 
 
 class Serial(TypeDecorator[str]):
@@ -42,13 +42,11 @@ class Unicode(TypeDecorator[str]):
 
 
 class Searchable(TypeDecorator[str]):
-    """Text with no NUL, at which SQLite's full-text index would stop reading."""
-
     impl = Unicode
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return None if value is None else value.replace("\0", "\ufffd")
+        return None if value is None else searchable(value)
 
 
 class Folder(TypeDecorator[Path]):

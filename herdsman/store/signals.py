@@ -46,6 +46,10 @@ class Signals:
             if not waiters:
                 del self._waiters[topic, key]
 
+    async def next(self, topic: Topic, key: str) -> None:
+        with self.expect(topic, key) as signal:
+            await signal.wait()
+
     def rouse_waiters(self) -> None:
         for event in set().union(*self._waiters.values()):
             event.set()

@@ -38,6 +38,10 @@ def _index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
     return Index(name, *columns, unique=unique, sqlite_where=text(where))
 
 
+def _process(pid: int | None, started: float | None) -> ProcessId | None:
+    return None if pid is None or started is None else ProcessId(pid, started)
+
+
 class Row(DeclarativeBase):
     # SQLite alters a table by rebuilding it, and Alembic can only do that to constraints with names.
     metadata = MetaData(
@@ -175,12 +179,11 @@ class Session(Row):
 
     @property
     def process(self) -> ProcessId | None:
-        return None if self.pid is None or self.pid_started is None else ProcessId(self.pid, self.pid_started)
+        return _process(self.pid, self.pid_started)
 
     @property
     def bridge(self) -> ProcessId | None:
-        pid, started = self.bridge_pid, self.bridge_started
-        return None if pid is None or started is None else ProcessId(pid, started)
+        return _process(self.bridge_pid, self.bridge_started)
 
     @property
     def position(self) -> Position:

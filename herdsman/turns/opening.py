@@ -8,7 +8,7 @@ from pathlib import Path
 
 from herdsman.harness.port import HubServer, Opening, Program
 from herdsman.home import Home
-from herdsman.model.environment import TOKEN, URL
+from herdsman.model.environment import HOME, TOKEN, URL
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.services import Services
 from herdsman.sessions.briefs import brief_for
@@ -34,7 +34,7 @@ def private_folder(home: Home, session: Session) -> Iterator[Path]:
 async def opening_for(services: Services, session: Session, token: str, program: Program, private: Path) -> Opening:
     rulebook, url = services.rulebook(session.project), services.address.url
     of_role, environment = rulebook.settings.roles.of(session.role), services.environments.of(session)
-    identity = {"HERDSMAN_HOME": str(services.home.path), URL: url, "HERDSMAN_SESSION": session.id}
+    identity = {HOME: str(services.home.path), URL: url, "HERDSMAN_SESSION": session.id}
     return Opening(
         folder=session.folder,
         private_folder=private,

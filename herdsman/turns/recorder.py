@@ -31,7 +31,6 @@ class Recorder:
         self._running: dict[str, str] = {}
         self._used_tool = False
         self._entries: dict[str, str] = {}  # the transcript's entry for each call that is running
-        self._alive = anyio.Event()
         self.last_sign_of_life = anyio.current_time()
 
     @property
@@ -50,13 +49,10 @@ class Recorder:
         self.last_sign_of_life = anyio.current_time()
 
     async def next_sign_of_life(self) -> None:
-        if self._alive.is_set():
-            self._alive = anyio.Event()
-        await self._alive.wait()
+        await self._store.signals.next(Topic.LIFE, self._session_id)
 
     def hear(self, update: Update | None) -> None:
         self.last_sign_of_life = anyio.current_time()
-        self._alive.set()
         self._store.signals.fire(Topic.LIFE, self._session_id)
         match update:
             case None:

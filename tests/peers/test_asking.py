@@ -13,6 +13,14 @@ def peer(herd):
     return peer
 
 
+@pytest.fixture
+def answer(me, peer, meanwhile):
+    """The future answer to a prompt that the peer has just been given."""
+    answer = meanwhile(me.prompt_peer, session="peer", prompt="Which port?")
+    peer.receive("prompt")
+    return answer
+
+
 def ask_and_leave_open(me, peer):
     link = me.post("tools/call", name="prompt_peer", arguments={"session": "peer", "prompt": "Which port?"})
     return link, peer.receive("prompt")
@@ -91,9 +99,7 @@ def test_a_lead_reports_what_it_makes_of_a_late_reply(herd, manager, peer):
     manager.receive("result", outcome="done")
 
 
-def test_a_prompt_times_out_after_90_seconds_of_silence(herd, me, peer, meanwhile):
-    answer = meanwhile(me.prompt_peer, session="peer", prompt="Which port?")
-    peer.receive("prompt")
+def test_a_prompt_times_out_after_90_seconds_of_silence(herd, me, peer, answer):
     for step in range(3):
         think_aloud(herd, peer, f"step {step}")
         herd.skip(70)
@@ -105,9 +111,7 @@ def test_a_prompt_times_out_after_90_seconds_of_silence(herd, me, peer, meanwhil
     me.receive("reply", text="8080, at last.")
 
 
-def test_a_prompt_times_out_after_30_minutes_however_busy_the_peer_is(herd, me, peer, meanwhile):
-    answer = meanwhile(me.prompt_peer, session="peer", prompt="Which port?")
-    peer.receive("prompt")
+def test_a_prompt_times_out_after_30_minutes_however_busy_the_peer_is(herd, peer, answer):
     for step in range(25):
         assert not answer.done()
         think_aloud(herd, peer, f"step {step}")
