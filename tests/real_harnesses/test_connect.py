@@ -24,6 +24,7 @@ ONE_TURN = {
     "codex": [
         *("codex", "exec", "--model=one-with-plain-tools", "--dangerously-bypass-hook-trust"),
         f'--config=mcp_servers.{SERVER}.default_tools_approval_mode="approve"',
+        "--config=mcp_optional_startup_grace_ms=0",
     ],
     "opencode": ["opencode", "run"],
     "gemini": ["gemini", "--model=gemini-2.5-pro", "--skip-trust", "--yolo", "-p"],

@@ -25,6 +25,7 @@ class Codex(Dialect):
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
         ours = self._tool_settings() | ({"model": self.program.model} if self.program.model else {})
+        ours["mcp_optional_startup_grace_ms"] = 0  # or a turn lacks the tools of a server that takes a second to start
         if hub := self.opening.hub:
             # Here, and not with the conversation, its tools need no approval and are described from the start.
             server = {
