@@ -16,7 +16,7 @@ from tests.real_harnesses.conftest import PATIENCE, only_through
 from tests.real_harnesses.model import Model
 from tests.real_harnesses.programs import PROGRAMS
 from tests.real_harnesses.seat import Seat
-from tests.rig.waiting import until
+from tests.rig.waiting import below, until
 
 # One turn each, with no question asked. Codex would skip a hook that no person has reviewed.
 ONE_TURN = {
@@ -49,9 +49,10 @@ def own_copy(herd, program):
                 lead.request.say("That is all.")
                 assert process.wait(PATIENCE) == 0
             finally:
-                with suppress(psutil.NoSuchProcess):
+                if process.poll() is None:
                     for each in (*process.children(recursive=True), process):
-                        each.kill()
+                        with suppress(psutil.NoSuchProcess):
+                            each.kill()
 
 
 def report(lead, message):
@@ -93,7 +94,7 @@ def test_a_managed_session_gets_no_second_session_and_no_second_set_of_tools(her
     herd.cli("connect", program.name, "--yes")
     herd.cli("start", "lead", "Begin.", "--name", "managed", "--harness", program.name, "--model", program.model)
     (lead := Seat(herd, model, "managed")).listen()
-    until(lambda: any("--connected" in each.cmdline() for each in psutil.Process(lead.row["pid"]).children(True)))
+    until(lambda: below(lead.row["pid"], lambda process: "--connected" in process.cmdline()))
     lead.use(program.run("true"))
     assert sum(tool.endswith("read_evidence") for tool in lead.request.tools) == 1
     lead.request.say("Done.")

@@ -2,7 +2,6 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -12,7 +11,7 @@ from tests.real_harnesses.model_apis import INPUT_TOKENS
 from tests.real_harnesses.programs import SERVER
 from tests.real_harnesses.seat import Seat
 from tests.rig.repo import Repo
-from tests.rig.waiting import is_running, refused, until
+from tests.rig.waiting import below, is_running, refused, until
 
 BRIEF = "You are work, a Lead in a team"
 
@@ -219,13 +218,12 @@ def test_a_compaction_that_fails_says_so_and_the_next_instruction_is_still_follo
 @pytest.mark.parametrize("program", ["claude", "codex", "pi"], indirect=True)
 def test_a_turn_is_tried_again_when_the_program_behind_an_adapter_dies(herd, manager, program, model):
     lead = assigned_lead(herd, manager, program, model)
-    adapter, behind = psutil.Process(lead.row["pid"]), []
-    for process in adapter.children(recursive=True):
-        with suppress(psutil.NoSuchProcess):  # a short-lived helper
-            assert adapter.environ()["HERDSMAN_TOKEN"] not in " ".join(process.cmdline())
-            if model.server_address in [link.raddr for link in process.net_connections()]:
-                behind.append(process)
-    (waiting_for_the_model,) = behind
+    adapter = lead.row["pid"]
+    token = psutil.Process(adapter).environ()["HERDSMAN_TOKEN"]
+    assert below(adapter, lambda process: token in " ".join(process.cmdline())) == []
+    (waiting_for_the_model,) = below(
+        adapter, lambda process: model.server_address in [link.raddr for link in process.net_connections()]
+    )
     waiting_for_the_model.kill()
     assert 'redelivered="true"' in lead.listen()
     lead.request.say("Second time.")
@@ -239,8 +237,7 @@ def test_an_agent_is_interrupted_asks_its_owner_reports_and_is_continued(herd, o
     shown = agent.listen()
     assert ("You are helper, an Agent" in shown, "You make one bounded change." in shown) == (True, True)
     agent.request.call(program.run("touch building; tail -f building"))
-    root = psutil.Process(agent.row["pid"])
-    (build,) = until(lambda: [each for each in root.children(recursive=True) if _is_named(each, "tail")])
+    (build,) = until(lambda: below(agent.row["pid"], lambda process: process.name() == "tail"))
     herd.wait_status(agent, "tool")
 
     owner.interrupt_agent(agent="helper", message="Count the sheep instead.")
@@ -263,8 +260,3 @@ def test_an_agent_is_interrupted_asks_its_owner_reports_and_is_continued(herd, o
     owner.continue_agent(session=session, task="Now the goats.")
     shown = agent.listen()
     assert ("Forty sheep." in shown, "Now the goats." in shown, "may be lost" in shown) == (True, True, False)
-
-
-def _is_named(process, name):
-    with suppress(psutil.Error):
-        return process.name() == name

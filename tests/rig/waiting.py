@@ -1,7 +1,7 @@
 """Waits for conditions, and expects refusals."""
 
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
@@ -25,6 +25,16 @@ def is_running(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def below(pid, matches):
+    """The descendants that match. Programs start short-lived helpers, and one that ends as it is read is left out."""
+    found = []
+    for process in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.Error):
+            if matches(process):
+                found.append(process)
+    return found
 
 
 @contextmanager
