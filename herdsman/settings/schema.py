@@ -80,6 +80,7 @@ class WorktreeSettings(Shape):
     # `copy` is taken by pydantic.
     copy_: list[Annotated[str, AfterValidator(_inside_the_checkout)]] = Field(default_factory=list, alias="copy")
     setup: str | None = None
+    teardown: str | None = None
     setup_timeout: PositiveFloat = 1800
 
 
@@ -89,6 +90,7 @@ class IntegrationSettings(Shape):
     target: str | None = None
     check: str | None = None
     check_timeout: PositiveFloat = 1800
+    check_retries: NonNegativeInt = 0
 
 
 class Limits(Shape):

@@ -17,7 +17,7 @@ class Topic(Enum):
     REQUEST = auto()  # message: the prompt or the compaction that it asked for is over
     LIFE = auto()  # session: its harness has shown a sign of life. Nothing need have been stored
     SLOTS = auto()  # project: waiting work, or how many Leads are at work
-    MERGES = auto()  # project: its merge queue
+    MERGES = auto()  # project: its merge queue, or whether it has any more use for a scratch worktree
     WORKTREE = auto()  # assignment: its worktree's state
     APPROVAL = auto()  # approval: it is no longer pending
     FEED = auto()  # EVERYONE: anything that a person may be watching

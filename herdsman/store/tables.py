@@ -204,13 +204,14 @@ class Assignment(Row):
     state: Mapped[AssignmentState] = mapped_column(default=AssignmentState.WAITING)
     branch: Mapped[str]
     target: Mapped[str]
-    base: Mapped[str | None]  # a commit; else the target's head when the worktree is cut
+    base: Mapped[str | None]  # a commit, or a name for `after` work. Else the target's head at the cut
     task: Mapped[str]
     evidence: Mapped[list[str]]
     harness: Mapped[str | None]
     model: Mapped[str | None]
 
     head: Mapped[str | None]  # when Git was last asked
+    target_head: Mapped[str | None]  # when `merged` was last worked out
     reported_head: Mapped[str | None]
     merged: Mapped[bool] = mapped_column(default=False)
     retired: Mapped[float | None]
@@ -218,6 +219,23 @@ class Assignment(Row):
     project: Mapped[Project] = relationship(lazy="joined")
     lead: Mapped[Session | None] = relationship(back_populates="assignment", foreign_keys=lead_id)
     worktree: Mapped["Worktree | None"] = relationship(lazy="joined", cascade="all, delete-orphan")
+    dependencies: Mapped[list["Dependency"]] = relationship(
+        back_populates="assignment", cascade="all, delete-orphan", order_by="Dependency.branch"
+    )
+
+
+class Dependency(Row):
+    """A branch that must be merged before an assignment starts. The row goes once it is."""
+
+    __tablename__ = "dependencies"
+
+    assignment_id: Mapped[str] = mapped_column(ForeignKey("assignments.id"), primary_key=True)
+    branch: Mapped[str] = mapped_column(primary_key=True)
+    head: Mapped[str | None]  # the branch's and the target's, when Git was last asked
+    target_head: Mapped[str | None]
+    reported: Mapped[bool] = mapped_column(default=False)  # the Manager knows that nobody works on it any more
+
+    assignment: Mapped[Assignment] = relationship(back_populates="dependencies", lazy="joined")
 
 
 class Worktree(Row):
@@ -228,10 +246,20 @@ class Worktree(Row):
     path: Mapped[Path] = mapped_column(unique=True)
     start: Mapped[str]
     owns_branch: Mapped[bool]  # the branch was made for it, and goes again if the cut fails
+    brought_work: Mapped[bool] = mapped_column(default=False, server_default="0")  # it was there, and was not merged
     prepared: Mapped[bool] = mapped_column(default=False)
     removal_head: Mapped[str | None]  # the branch's head when its removal was allowed
     removal_ignored: Mapped[list[str] | None]  # the ignored files that may go with it
     removal_error: Mapped[dict[str, str] | None]  # why the last removal came to nothing
+
+
+class PortRange(Row):
+    """The ports that a worktree's programs may listen on, for as long as its folder is there."""
+
+    __tablename__ = "port_ranges"
+
+    first: Mapped[int] = mapped_column(primary_key=True)
+    folder: Mapped[Path] = mapped_column(unique=True)
 
 
 class Turn(Row):
@@ -365,7 +393,9 @@ class Integration(Row):
     state: Mapped[IntegrationState] = mapped_column(index=True)
     head: Mapped[str]
     trusted: Mapped[bool]  # the project's own settings, and so its check, counted when this was asked
-    candidate: Mapped[str | None]  # the checked commit, stored before the target moves to it
+    candidate: Mapped[str | None]  # its commit in a chain that passed, stored before the target moves
+    report: Mapped[str] = mapped_column(default="", server_default="")  # on the check that it passed
+    retries: Mapped[int] = mapped_column(default=0, server_default="0")  # that this check needed
     outcome: Mapped[IntegrationOutcome | None]
 
     assignment: Mapped[Assignment] = relationship(lazy="joined")

@@ -35,7 +35,8 @@ def test_a_filled_store_of_the_first_format_keeps_every_row_and_reuses_no_id(tmp
         open_engine(path)
     with closing(sqlite3.connect(path)) as database, database:
         database.executescript(Path(__file__).with_name("rows_0001.sql").read_text())
-        before = {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in Row.metadata.tables}
+        tables = Row.metadata.tables.keys() & schema_of(path).keys()
+        before = {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
         counters = sorted(database.execute("SELECT * FROM sqlite_sequence"))
     assert all(before.values())
 
