@@ -15,10 +15,14 @@ def live_assignments(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Assig
     return tx.scalars(query.order_by(Assignment.id)).all()
 
 
-def find_assignment(tx: Tx, project: Project, branch: str) -> Assignment:
-    """The branch's newest assignment, which is the live one if there is one."""
+def newest_assignment(tx: Tx, project: Project, branch: str) -> Assignment | None:
+    """It is the live one, if there is one."""
     query = select(Assignment).where(Assignment.project_id == project.id, Assignment.branch == branch)
-    if assignment := tx.scalar(query.order_by(Assignment.id.desc()).limit(1)):
+    return tx.scalar(query.order_by(Assignment.id.desc()).limit(1))
+
+
+def find_assignment(tx: Tx, project: Project, branch: str) -> Assignment:
+    if assignment := newest_assignment(tx, project, branch):
         return assignment
     known = listing(each.branch for each in live_assignments(tx, Assignment.project_id == project.id))
     raise HerdsmanError(Code.NOT_FOUND, f"This project has no work on the branch `{branch}`. It has: {known}.")
@@ -29,9 +33,11 @@ def require_under_way(assignment: Assignment) -> Session:
     if assignment.state is AssignmentState.RETIRED:
         raise retired_error(assignment)
     if not assignment.lead:
+        awaited = [each.branch for each in assignment.dependencies]
+        cause = f"the merge of {listing(awaited)}" if awaited else "a free slot"
         raise HerdsmanError(
             Code.CONFLICT,
-            f"The work on {assignment.branch} still waits for a free slot, and has no Lead yet. "
+            f"The work on {assignment.branch} still waits for {cause}, and has no Lead yet. "
             "Wait for its result, or call cancel_work.",
         )
     if worktree_of(assignment).state is WorktreeState.REMOVING:

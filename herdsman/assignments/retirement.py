@@ -70,7 +70,6 @@ def retire(tx: Tx, assignment_id: str) -> None:
 def release(tx: Tx, assignment: Assignment) -> None:
     """Let go of its worktree and its Lead, which both go on as they are."""
     worktree_of(assignment).state, assignment.lead = WorktreeState.RELEASED, None
-    tx.wake(Topic.SLOTS, assignment.project_id)
     _close(tx, assignment, "The work was taken over.")
 
 
@@ -80,3 +79,5 @@ def _close(tx: Tx, assignment: Assignment, reason: str) -> None:
         approvals.close(tx, approval, ApprovalState.VOID, reason)
     tx.record("work.retired", assignment.project, branch=assignment.branch)
     tx.wake(Topic.WORKTREE, assignment.id)
+    tx.wake(Topic.SLOTS, assignment.project_id)
+    tx.wake(Topic.MERGES, assignment.project_id)

@@ -5,10 +5,11 @@ from contextlib import suppress
 import anyio
 
 from herdsman.assignments.lookup import live_assignments
-from herdsman.assignments.targets import last_merge
+from herdsman.assignments.merged import is_merged
+from herdsman.assignments.targets import Target, target_at
 from herdsman.git.command import GitError
 from herdsman.model.returns import AssignmentRow
-from herdsman.model.states import WorktreeState
+from herdsman.model.states import AssignmentState, WorktreeState
 from herdsman.services import Services
 from herdsman.store.tables import Assignment, Project
 from herdsman.store.transaction import Tx
@@ -17,7 +18,7 @@ _PATIENCE_SECONDS = 3
 
 
 def assignment_row(assignment: Assignment) -> AssignmentRow:
-    worktree = assignment.worktree
+    worktree, is_waiting = assignment.worktree, assignment.state is AssignmentState.WAITING
     return {
         "branch": assignment.branch,
         "project": str(assignment.project.root),
@@ -26,6 +27,7 @@ def assignment_row(assignment: Assignment) -> AssignmentRow:
         "session": assignment.lead_id,
         "worktree": str(worktree.path) if worktree and worktree.state is not WorktreeState.CUTTING else None,
         "target": assignment.target,
+        "after": [each.branch for each in assignment.dependencies] if is_waiting else [],
         "head": assignment.head,
         "merged": assignment.merged,
     }
@@ -39,16 +41,18 @@ async def refresh_heads(services: Services, project: Project) -> None:
         return
     with suppress(GitError), anyio.move_on_after(_PATIENCE_SECONDS):
         heads = await repository.branches()
-        targets = {assignment.target for assignment in assignments} & heads.keys()
-        contained = {target: await repository.branches(merged_into=heads[target]) for target in targets}
+        targets: dict[str, Target] = {}
+        for assignment in assignments:
+            head, target_head = heads.get(assignment.branch), heads.get(assignment.target)
+            if not head or not target_head or (head, target_head) == (assignment.head, assignment.target_head):
+                continue
+            if assignment.target not in targets:
+                targets[assignment.target] = await target_at(services, assignment, target_head)
+            merged = await is_merged(repository, head, targets[assignment.target], assignment)
+            await services.store.run(_note, assignment, head, target_head, merged)
 
-        def update(tx: Tx) -> None:
-            for assignment in live_assignments(tx, *started):
-                if assignment.worktree and (head := heads.get(assignment.branch)):
-                    last = last_merge(tx, assignment)
-                    by_history = contained.get(assignment.target, {}).get(assignment.branch) == head
-                    by_the_queue = last is not None and last.head == head
-                    assignment.head = head
-                    assignment.merged = by_the_queue or (by_history and head != assignment.worktree.start)
 
-        await services.store.run(update)
+def _note(tx: Tx, seen: Assignment, head: str, target_head: str, merged: bool) -> None:
+    assignment = tx.get_one(Assignment, seen.id)
+    if (assignment.head, assignment.target_head) == (seen.head, seen.target_head):  # else there is later news
+        assignment.head, assignment.target_head, assignment.merged = head, target_head, merged

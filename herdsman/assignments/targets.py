@@ -1,22 +1,24 @@
 """The branch that work is merged into."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
 
 from herdsman.git.repository import Repository
 from herdsman.model.errors import Code, HerdsmanError, listing
-from herdsman.model.states import IntegrationOutcome
 from herdsman.services import Services
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
+_SQUASHES_REMEMBERED = 1000
+
 
 @dataclass(frozen=True)
 class Target:
     head: str
-    baseline: str  # what to compare and merge the branch with: `head`, unless the branch was squashed into it before
+    baseline: str  # to compare and merge a branch with: `head`, as if what the queue squashed into it had been merged
 
 
 async def choose_target(repository: Repository, settings: Settings) -> str:
@@ -40,20 +42,25 @@ async def choose_target(repository: Repository, settings: Settings) -> str:
 
 
 async def read_target(services: Services, assignment: Assignment) -> Target:
-    repository = services.repository(assignment.project)
-    if not (head := await repository.head_of(assignment.target)):
+    if not (head := await services.repository(assignment.project).head_of(assignment.target)):
         message = f"The target branch {assignment.target} no longer exists. The person must bring it back."
         raise HerdsmanError(Code.NOT_FOUND, message)
-    last = await services.store.run(last_merge, assignment)
-    if not last or not last.candidate or await repository.contains(head, last.head):
+    return await target_at(services, assignment, head)
+
+
+async def target_at(services: Services, assignment: Assignment, head: str) -> Target:
+    repository, passed = services.repository(assignment.project), await services.store.run(_passed, assignment)
+    if not (outside := passed and await repository.lacking(head, {theirs for theirs, _ in passed})):
         return Target(head, head)
-    squashed = await repository.contains(head, last.candidate) and await repository.resolve(last.head)
-    return Target(head, await repository.as_if_merged(head, last.head) if squashed else head)
+    candidates = {candidate for theirs, candidate in passed if theirs in outside and candidate}
+    landed = await repository.existing(candidates) - await repository.lacking(head, candidates)
+    squashed = {theirs for theirs, candidate in passed if theirs in outside and candidate in landed}
+    return Target(head, await repository.as_if_merged(head, squashed) if squashed else head)
 
 
-def last_merge(tx: Tx, assignment: Assignment) -> Integration | None:
-    """The queue's last merge of this branch, under this assignment or an earlier one."""
-    same_branch = (Assignment.project_id == assignment.project_id, Assignment.branch == assignment.branch)
-    merged = (Integration.outcome == IntegrationOutcome.MERGED, Integration.candidate.is_not(None))
-    query = select(Integration).join(Assignment).where(*same_branch, *merged)
-    return tx.scalar(query.order_by(Integration.id.desc()).limit(1))
+def _passed(tx: Tx, assignment: Assignment) -> Sequence[tuple[str, str | None]]:
+    """Each head that passed the check for this target, with the commit that was made of it."""
+    same_target = (Assignment.project_id == assignment.project_id, Assignment.target == assignment.target)
+    query = select(Integration.head, Integration.candidate).join(Assignment)
+    newest = query.where(*same_target, Integration.candidate.is_not(None)).order_by(Integration.id.desc())
+    return [(head, candidate) for head, candidate in tx.execute(newest.limit(_SQUASHES_REMEMBERED))]

@@ -7,6 +7,7 @@ from typing import Self
 
 from herdsman.cli.output import inert, one_line, warn
 from herdsman.model.answers import Answer
+from herdsman.model.errors import listing
 
 _ERASE_LINE = "\r\x1b[K"
 _NAME_WIDTH = 12
@@ -58,7 +59,9 @@ def _describe(event: Answer) -> tuple[str, str] | None:
         case {"type": "integration.queued", "branch": branch}:
             return branch, "queued to merge"
         case {"type": "integration.started", "branch": branch, "check": str(check)}:
-            return branch, f"checking the merge: {check}"
+            first, *others = event.get("together", [branch])
+            company = f" with {listing(others, 3)}" if others else ""
+            return (branch, f"checking the merge{company}: {check}") if branch == first else None
         case {"type": "approval.requested", "id": request, "summary": summary}:
             return "needs you", f"{request}: {summary.splitlines()[0]}"
         case {"type": "hub.held_up", "reason": reason}:

@@ -16,7 +16,7 @@ from herdsman.delivery import mailbox
 from herdsman.door.arguments import Text
 from herdsman.door.declarations import command
 from herdsman.harness.choice import Programs
-from herdsman.integration.queue import queued_in
+from herdsman.integration.round import queued_in
 from herdsman.model.answers import Answer
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
@@ -127,7 +127,7 @@ def _is_quiet(tx: Tx, project: Project, team: list[Session], work: Sequence[Assi
     held_up = [session for session in with_work if approvals.pending_permissions(tx, session)]
     return not (
         len(with_work) > len(held_up)
-        or (not held_up and any(each.state is AssignmentState.WAITING for each in work))
+        or (not held_up and any(each.state is AssignmentState.WAITING and not each.dependencies for each in work))
         or any(each.worktree and each.worktree.state is WorktreeState.REMOVING for each in work)
         or tx.scalar(queued_in(project.id).limit(1))
     )

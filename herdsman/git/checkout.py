@@ -1,10 +1,12 @@
 """One working tree: its head, its files and the operation that it may be in the middle of."""
 
+import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
 
-from herdsman.git.command import BRANCHES, CHECKOUT_SECONDS, Output, run_git
+from herdsman.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, Output, run_git
 from herdsman.model.text import well_formed
 
 _OPERATIONS = {
@@ -18,6 +20,26 @@ _OPERATIONS = {
 }
 # These detach the head, and come back to the branch that they name.
 _BRANCH_BOOKMARKS = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
+
+
+@dataclass(frozen=True)
+class Tracked:
+    flag: str
+    mode: str
+    blob: str
+    name: str
+
+    @property
+    def is_hidden_from_status(self) -> bool:
+        return self.flag.islower() or self.flag == "S"  # assume-unchanged, skip-worktree
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == "160000"
+
+    @property
+    def is_link(self) -> bool:
+        return self.mode == "120000"
 
 
 class Checkout:
@@ -34,6 +56,15 @@ class Checkout:
         """Its own and the one that it shares, which are one in a primary checkout."""
         found = await self.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
         return list(dict.fromkeys(map(Path, found.text.split("\n"))))
+
+    async def is_linked_here(self) -> bool:
+        """Whether the Git folder that this worktree names, names it in turn, and works on no other files."""
+        top, git_dir = (await self.git("rev-parse", "--show-toplevel", "--absolute-git-dir")).text.split("\n")
+        back_link = anyio.Path(git_dir, "gitdir")
+        if not await back_link.is_file():
+            return False
+        named = anyio.Path(git_dir, os.fsdecode(await back_link.read_bytes()).removesuffix("\n")).parent
+        return await named.resolve() == await anyio.Path(top).resolve() == await anyio.Path(self.path).resolve()
 
     async def head(self) -> str:
         return (await self.git("rev-parse", "HEAD")).text
@@ -52,8 +83,9 @@ class Checkout:
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
         return [field[3:] for field in (await self.git("status", *options)).fields if field.startswith("!!")]
 
-    async def tracked(self) -> list[str]:
-        return (await self.git("ls-files", "-z")).fields
+    async def tracked(self) -> list[Tracked]:
+        rows = (field.split("\t", 1) for field in (await self.git("ls-files", "-z", "-v", "--stage")).fields)
+        return [Tracked(flag, mode, blob, name) for facts, name in rows for flag, mode, blob, _ in [facts.split()]]
 
     async def staged_unlike(self, commit: str) -> list[str]:
         """The paths at which the index differs from a commit."""
@@ -80,6 +112,16 @@ class Checkout:
         """Advance the branch and its files together. Git refuses if that would touch uncommitted work."""
         options = ("--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore")
         await run_git(self.path, "merge", *options, commit, seconds=CHECKOUT_SECONDS)
+
+    async def overwrite_files(self, commit: str) -> None:
+        """Make the index and every tracked file what the commit has, whatever that destroys."""
+        options = ("--reset", "-u", "--no-recurse-submodules")
+        await run_git(self.path, "read-tree", *options, commit, config=EVERY_FILE, seconds=CHECKOUT_SECONDS)
+
+    async def detach_at(self, commit: str) -> None:
+        """This runs the post-checkout hook, as making a worktree does."""
+        options = ("--quiet", "--detach", "--force", "--no-recurse-submodules")
+        await run_git(self.path, "checkout", *options, commit, "--", config=EVERY_FILE, seconds=CHECKOUT_SECONDS)
 
     async def move_files(self, to: str, *, was: str) -> None:
         """Take the index and the files from one commit to another. The branch and uncommitted work stay."""

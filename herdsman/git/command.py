@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,7 @@ from herdsman.model.text import ending, version_in
 
 BRANCHES = "refs/heads/"
 CHECKOUT_SECONDS = 600
+EVERY_FILE = ("core.sparseCheckout=false",)
 
 _USUAL_SECONDS = 60
 _GRACE_SECONDS = 2
@@ -28,8 +29,7 @@ _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
     "LANGUAGE": "C",  # one of its messages is matched
 }
-# Our commands start no daemons.
-_OPTIONS = ["-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=false"]
+_NO_DAEMONS = ("gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false")
 
 
 class GitError(HerdsmanError):
@@ -51,6 +51,7 @@ class Output:
 async def run_git(
     folder: Path,
     *arguments: str | Path,
+    config: Iterable[str] = (),
     accept: Container[int] = (0,),
     seconds: float = _USUAL_SECONDS,
     cancellable: bool = False,
@@ -59,7 +60,8 @@ async def run_git(
     await anyio.lowlevel.checkpoint_if_cancelled()
     # Files, not pipes: a hook's background job would hold a pipe open, and a killed hub would break one.
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
-        process = await _start(["git", "-C", folder, *_OPTIONS, *arguments], stdout, stderr)
+        options = [word for setting in (*_NO_DAEMONS, *config) for word in ("-c", setting)]
+        process = await _start(["git", "-C", folder, *options, *arguments], stdout, stderr)
         try:
             with anyio.fail_after(seconds, shield=not cancellable):
                 status = await process.wait()

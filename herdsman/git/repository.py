@@ -1,5 +1,7 @@
 """A repository's refs, history and objects: everything that needs no working tree."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +12,9 @@ from herdsman.model.text import well_formed
 
 _SIGNING_SECONDS = 20
 # For commits that only Git's merge machinery ever sees.
-_PLACEHOLDER_IDENTITY = ("-c", "user.name=Herdsman", "-c", "user.email=herdsman@localhost")
+_PLACEHOLDER_IDENTITY = ("user.name=Herdsman", "user.email=herdsman@localhost")
+# The reflog's entries for a branch that was made or moved, and given no commit of its own.
+_ONLY_MOVED = re.compile(r"(herdsman$|branch:|reset:|rebase|pull.*\(finish\):|.*: Fast-forward$)")
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,21 @@ class Repository:
             return False
         return (await self._ask("merge-base", "--is-ancestor", ancestor, commit)).status == 0
 
+    async def lacking(self, commit: str, others: Collection[str]) -> set[str]:
+        """Those of `others` that are not in the history of `commit`, and that Git has not collected."""
+        listed = await run_git(self.root, "rev-list", "--ignore-missing", *others, f"^{commit}", "--")
+        return set(listed.text.split()).intersection(others)
+
+    async def existing(self, commits: Collection[str]) -> set[str]:
+        listed = await run_git(self.root, "rev-list", "--no-walk", "--ignore-missing", *commits, "--")
+        return set(listed.text.split())
+
+    async def was_committed_to(self, branch: str) -> bool:
+        """False only if its reflog shows that it merely followed other branches."""
+        options = ("--walk-reflogs", "-z", "--no-show-signature", "--format=%gs")
+        entries = (await run_git(self.root, "log", *options, BRANCHES + branch, "--", accept=(0, 128))).fields
+        return not entries or not all(map(_ONLY_MOVED.match, entries))
+
     async def commits(self, base: str, head: str) -> list[str]:
         """The short ID and subject of each commit that `head` adds to `base`, oldest first."""
         options = ("-z", "--reverse", "--no-show-signature", "--format=%h %s")
@@ -69,6 +88,11 @@ class Repository:
         """What `head` has changed since it left `base`. A rename counts as both of its paths."""
         options = ("--name-only", "-z", "--no-renames", "--ignore-submodules=none")
         return _readable(await run_git(self.root, "diff", *options, f"{base}...{head}", "--"))
+
+    async def differing_paths(self, one: str, other: str) -> list[str]:
+        """Between two commits or trees, whatever their histories."""
+        options = ("-r", "--name-only", "-z", "--no-renames", "--ignore-submodules=none")
+        return _readable(await run_git(self.root, "diff-tree", *options, one, other, "--"))
 
     async def merge(self, base: str, head: str) -> Merge:
         """Merge in the object store alone."""
@@ -85,10 +109,10 @@ class Repository:
         arguments = [*_parents(parents), *["-S"] * signs, "-m", message]
         return (await run_git(self.root, "commit-tree", tree, *arguments, seconds=_SIGNING_SECONDS)).text
 
-    async def as_if_merged(self, commit: str, squashed: str) -> str:
+    async def as_if_merged(self, commit: str, squashed: Collection[str]) -> str:
         """A stand-in for `commit` whose history also holds `squashed`, so that Git finds the true merge base."""
-        arguments = (f"{commit}^{{tree}}", *_parents([commit, squashed]), "-m", "Squashed earlier")
-        return (await run_git(self.root, *_PLACEHOLDER_IDENTITY, "commit-tree", *arguments)).text
+        arguments = (f"{commit}^{{tree}}", *_parents([commit, *squashed]), "-m", "Squashed earlier")
+        return (await run_git(self.root, "commit-tree", *arguments, config=_PLACEHOLDER_IDENTITY)).text
 
     async def move_branch(self, branch: str, to: str, *, was: str | None) -> None:
         """Move a branch that is checked out nowhere, unless someone else has. With `was=None`, create it."""

@@ -4,6 +4,7 @@ import itertools
 import os
 import shutil
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 import anyio
 
 from herdsman.git.checkout import Checkout
-from herdsman.git.command import BRANCHES, CHECKOUT_SECONDS, run_git
+from herdsman.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, run_git
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ class Worktrees:
         await self._change("add", "--quiet", "--", path, branch)
 
     async def add_detached(self, path: Path, commit: str) -> None:
-        await self._change("add", "--quiet", "--detach", "--", path, commit)
+        """With every file, though the primary checkout may be sparse."""
+        await self._change("add", "--quiet", "--detach", "--", path, commit, config=EVERY_FILE)
 
     async def remove(self, path: Path) -> None:
         await anyio.to_thread.run_sync(_make_deletable, path)
@@ -64,13 +66,13 @@ class Worktrees:
 
     async def discard(self, path: Path) -> None:
         """Delete a worktree that no agent has ever worked in, however much of it exists."""
-        await anyio.to_thread.run_sync(_delete_folder, path)
+        await anyio.to_thread.run_sync(delete, path)
         if find_entry(await self.entries(), path):
             await self._change("remove", "--force", "--force", "--", path)
 
-    async def _change(self, *arguments: str | Path) -> None:
+    async def _change(self, *arguments: str | Path, config: Iterable[str] = ()) -> None:
         async with self._lock:
-            await run_git(self._root, "worktree", *arguments, seconds=CHECKOUT_SECONDS)
+            await run_git(self._root, "worktree", *arguments, config=config, seconds=CHECKOUT_SECONDS)
 
 
 def find_entry(entries: list[Entry], path: Path) -> Entry | None:
@@ -90,9 +92,14 @@ def _entry(fields: list[str]) -> Entry:
     )
 
 
-def _delete_folder(path: Path) -> None:
-    _make_deletable(path)
-    shutil.rmtree(path, ignore_errors=True)
+def delete(path: Path) -> None:
+    """Whatever is there, and nothing that a link points at."""
+    if path.is_dir() and not path.is_symlink():
+        _make_deletable(path)
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        with suppress(OSError):
+            path.unlink()
 
 
 def _make_deletable(path: Path) -> None:

@@ -1,4 +1,6 @@
-"""Builds the commit that the target would move to. No ref and no file changes here."""
+"""Builds the commits that the target would move to, each on the one before. No ref and no file changes here."""
+
+from dataclasses import dataclass
 
 from herdsman.assignments.targets import Target
 from herdsman.git.repository import Repository
@@ -10,24 +12,37 @@ from herdsman.store.tables import Integration
 _MOST_SUBJECTS = 100
 
 
-async def build_candidate(repository: Repository, request: Integration, target: Target, strategy: str) -> str | Ending:
+@dataclass(frozen=True)
+class Candidate:
+    request: Integration
+    target: Target  # as it would be with this request, and with those before it
+
+
+async def build_candidate(
+    repository: Repository, request: Integration, on: Target, strategy: str
+) -> Candidate | Ending:
     branch, into, head = request.assignment.branch, request.assignment.target, request.head
+    if await repository.contains(on.baseline, head):  # a branch before it has brought it along
+        return Candidate(request, on)
     if strategy == "ff-only":
-        if await repository.contains(head, target.head):
-            return head
+        if await repository.contains(head, on.head):
+            return Candidate(request, Target(head, head))
         text = f"{into} has moved on, and the strategy is ff-only, so {branch} must hold its new commits first."
         return Ending(IntegrationOutcome.NEEDS_UPDATE, text)
 
-    merge = await repository.merge(target.baseline, head)
+    merge = await repository.merge(on.baseline, head)
     if merge.conflicts:
         return Ending(IntegrationOutcome.CONFLICT, f"{branch} conflicts with {into} in: {listing(merge.conflicts)}")
     if strategy == "merge":
-        return await repository.commit(merge.tree, [target.head, head], f"Merge branch '{branch}' into {into}")
-    if merge.tree == await repository.tree_of(target.head):
-        return target.head
-    return await repository.commit(
-        merge.tree, [target.head], _squash_message(branch, await repository.commits(target.baseline, head))
-    )
+        commit = await repository.commit(merge.tree, [on.head, head], f"Merge branch '{branch}' into {into}")
+        if on.baseline == on.head:
+            return Candidate(request, Target(commit, commit))
+    elif merge.tree == await repository.tree_of(on.head):
+        commit = on.head
+    else:
+        message = _squash_message(branch, await repository.commits(on.baseline, head))
+        commit = await repository.commit(merge.tree, [on.head], message)
+    return Candidate(request, Target(commit, await repository.as_if_merged(commit, {on.baseline, head} - {commit})))
 
 
 def _squash_message(branch: str, commits: list[str]) -> str:

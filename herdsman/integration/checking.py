@@ -1,37 +1,90 @@
-"""Runs a project's check on one commit, in a scratch worktree."""
+"""Runs a project's check on one commit, in its scratch worktree."""
 
-import anyio
+from contextlib import suppress
+from dataclasses import dataclass
 
+from herdsman.assignments.ports import script_context
+from herdsman.git.command import GitError
+from herdsman.model.errors import HerdsmanError
 from herdsman.process.child import Context, Finished
 from herdsman.services import Services
-from herdsman.settings.schema import Settings
 from herdsman.store.tables import Project, Session
-from herdsman.workspace.local import Workspace
-from herdsman.workspace.preparation import prepare
+from herdsman.store.transaction import Tx
+from herdsman.workspace.preparation import prepare, tear_down
+from herdsman.workspace.scratch import Scratch
+
+
+@dataclass(frozen=True)
+class Verdict:
+    failure: str | None  # of the last try
+    output: str  # of the last try that failed
+    retries: int
 
 
 class Checker:
     def __init__(self, services: Services, project: Project, requester: Session) -> None:
-        self._repository = services.repository(project)
-        self._scratch = Workspace(services.home.scratch / project.id)
-        self._context = Context(services.environments.of(requester), services.mark(project.id))
+        self._services = services
+        self._project = project
+        self._requester = requester
+        self._mark = services.mark(project.id)
+        self._scratch = Scratch(services.home.scratch / project.id, services.repository(project))
+        self.rulebook = services.rulebook(project)
 
-    async def clear(self) -> None:
-        """End and remove whatever a check has left, under this hub or one that was killed."""
+    @property
+    def used_kept_files(self) -> bool:
+        """Whether the last try began with ignored files that an earlier one had left."""
+        return self._scratch.kept_ignored_files
+
+    async def check(self, commit: str) -> Verdict:
+        failed: list[Finished] = []
+        while len(failed) <= self.rulebook.settings.integration.check_retries:
+            if not (tried := await self._try(commit)).failure:
+                return Verdict(None, failed[-1].output if failed else "", len(failed))
+            failed.append(tried)
+        return Verdict(failed[-1].failure, failed[-1].output, len(failed) - 1)
+
+    async def recover(self) -> None:
+        """End what a check was running when its hub was killed."""
         if await self._scratch.exists():
-            await self._scratch.end_leftovers(self._context.mark)
-            await self._repository.worktrees.discard(self._scratch.path)
+            await self._scratch.end_leftovers(self._mark)
+            await self._discard_if_spoilt()
 
-    async def check(self, commit: str, settings: Settings) -> Finished:
+    async def close(self) -> None:
+        if await self._scratch.exists():
+            await self._scratch.end_leftovers(self._mark)
+            with suppress(GitError):  # its repository is gone, or away
+                await self.discard()
+
+    async def discard(self) -> None:
+        """It holds nobody's work, so it goes even if its `teardown` fails."""
+        if await self._scratch.exists() and not await self._scratch.is_link():
+            with suppress(HerdsmanError):  # a mistake in the settings, which every other call reports
+                teardown = await tear_down(self._scratch, self.rulebook.settings.worktrees, await self._context())
+                if teardown.failure:
+                    reason = f"The scratch worktree's `teardown` command {teardown.account}"
+                    await self._services.store.run(Tx.record, "teardown.failed", self._project, reason=reason)
+        await self._scratch.discard()
+
+    async def _try(self, commit: str) -> Finished:
+        settings = self.rulebook.settings
         if not (command := settings.integration.check):
             return Finished(output="", failure=None)
-        try:
-            await self._repository.worktrees.discard(self._scratch.path)
-            await self._repository.worktrees.add_detached(self._scratch.path, commit)
-            setup = await prepare(self._scratch, self._repository.root, settings.worktrees, self._context)
-            if setup.failure:
-                return Finished(setup.output, f"could not run, as `setup` {setup.failure}")
-            return await self._scratch.run(command, self._context, settings.integration.check_timeout)
-        finally:
-            with anyio.CancelScope(shield=True):
-                await self._repository.worktrees.discard(self._scratch.path)
+        if not await self._scratch.reuse_for(commit):
+            await self.discard()
+            await self._scratch.create(commit)
+        context = await self._context()
+        finished = await prepare(self._scratch, self._project.root, settings.worktrees, context, overwrite=True)
+        if finished.failure:
+            finished = Finished(finished.output, f"could not run, as `setup` {finished.failure}")
+        else:
+            finished = await self._scratch.run(command, context, settings.integration.check_timeout)
+        await self._discard_if_spoilt()
+        return finished
+
+    async def _discard_if_spoilt(self) -> None:
+        """A check may have switched to a branch, which nobody else could then check out."""
+        if not await self._scratch.is_sound():
+            await self.discard()
+
+    async def _context(self) -> Context:
+        return await script_context(self._services, self._scratch.path, self._requester, self._mark)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from herdsman.assignments.dependencies import note_merged
 from herdsman.delivery import evidence, mailbox
 from herdsman.model.messages import Kind
 from herdsman.model.states import IntegrationOutcome, IntegrationState, Lifecycle
@@ -17,6 +18,18 @@ class Ending:
     outcome: IntegrationOutcome
     text: str
     output: str = ""  # the check's
+    target_head: str | None = None  # that holds it, once it is merged
+
+
+def merged(request: Integration, target_head: str) -> Ending:
+    work = request.assignment
+    text = f"{work.branch} is merged into {work.target}, which is now at {target_head[:10]}."
+    return Ending(IntegrationOutcome.MERGED, text, target_head=target_head)
+
+
+def blocked(request: Integration, cause: str, output: str = "") -> Ending:
+    text = f"{request.assignment.branch} was not merged, and nothing was touched. {cause}"
+    return Ending(IntegrationOutcome.BLOCKED, f"{text}\nAsk again once that is cured.", output)
 
 
 def moved_meanwhile(request: Integration) -> Ending:
@@ -28,8 +41,12 @@ def conclude(tx: Tx, request_id: str, end: Ending) -> None:
     request = tx.get_one(Integration, request_id)
     request.state, request.outcome = IntegrationState.DONE, end.outcome
     assignment, lead = request.assignment, request.assignment.lead
+    attributes = {"branch": assignment.branch, "outcome": end.outcome, "head": request.head}
     if end.outcome is IntegrationOutcome.MERGED:
-        assignment.head, assignment.merged = request.head, True
+        assignment.head, assignment.target_head, assignment.merged = request.head, end.target_head, True
+        note_merged(tx, assignment)
+        if request.retries:
+            attributes["retries"] = str(request.retries)
     refs = [evidence.keep(tx, f"check of {assignment.branch}", end.output.encode(), None)] if end.output else []
 
     def tell(to: mailbox.Mailbox, advice: str) -> None:
@@ -39,11 +56,13 @@ def conclude(tx: Tx, request_id: str, end: Ending) -> None:
             Kind.INTEGRATION,
             "\n".join(filter(None, (end.text, advice, _shown(end.output)))),
             gives_work=to is lead,
-            attributes={"branch": assignment.branch, "outcome": end.outcome, "head": request.head},
+            attributes=attributes,
             evidence=refs,
         )
 
-    if not end.outcome.is_for_the_lead:
+    if end.outcome is IntegrationOutcome.MERGED:
+        tell(assignment.project, request.report)
+    elif not end.outcome.is_for_the_lead:
         tell(assignment.project, "")
     elif not lead:
         tell(assignment.project, "The person has taken this work over, so it is theirs to mend.")

@@ -98,6 +98,9 @@ async def _read_change(call: Call, assignment: Assignment, expected_head: str) -
             f"{branch} has nothing to merge: {assignment.target} has all of its changes, or none were committed. "
             "Use resume_work if the Lead has yet to commit.",
         )
+    if not (merge := await repository.merge(target.baseline, head)).conflicts:
+        # Where the target has renamed a file, the merge changes a path that the branch never touched.
+        paths = list(dict.fromkeys([*paths, *await repository.differing_paths(target.head, merge.tree)]))
     return _Change(head, len(await repository.commits(target.baseline, head)), paths)
 
 

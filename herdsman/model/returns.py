@@ -48,7 +48,7 @@ class SessionRow(TypedDict):
 
 
 class AssignmentRow(TypedDict):
-    """A task on a branch. `session` is its Lead."""
+    """A task on a branch. `session` is its Lead, and `after` the branches that it still waits for."""
 
     branch: str
     project: str
@@ -57,6 +57,7 @@ class AssignmentRow(TypedDict):
     session: str | None
     worktree: str | None
     target: str
+    after: list[str]
     head: str | None
     merged: bool
 

@@ -14,10 +14,12 @@ from anyio.abc import Process
 from herdsman.model.environment import MARK
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
+from herdsman.model.text import ending
 from herdsman.process.identity import ProcessId, identify
 from herdsman.process.trees import end_tree
 
 _OUTPUT_KEPT_BYTES = 8 * MIB
+_OUTPUT_QUOTED_LENGTH = 2000
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ class Child:
 class Finished:
     output: str
     failure: str | None  # such as "exited with status 1"
+
+    @property
+    def account(self) -> str:
+        """The failure, and the end of the output."""
+        return f"{self.failure}:\n{ending(self.output.rstrip(), _OUTPUT_QUOTED_LENGTH) or '(no output)'}"
 
 
 @asynccontextmanager

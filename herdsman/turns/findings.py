@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from herdsman.assignments.lookup import live_assignments, worktree_of
-from herdsman.assignments.targets import read_target
+from herdsman.assignments.targets import Target, read_target
+from herdsman.git.command import GitError
+from herdsman.git.repository import Repository
 from herdsman.model.errors import HerdsmanError, listing
 from herdsman.model.text import beginning, counted, well_formed
 from herdsman.services import Services
@@ -52,16 +54,29 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> li
         lines.append(f"Conflicts with {assignment.target} in: {listing(conflicts)}")
     else:
         lines.append(f"Merges cleanly into {assignment.target}, as that is now ({target.head[:10]}).")
-    for branch, other_head in (await _rivals(services, assignment, target.head)).items():
-        if conflicts := (await repository.merge(other_head, head)).conflicts:
+    for branch, other_head in (await _rivals(services, assignment, target)).items():
+        if conflicts := await _conflicts_between(repository, target, head, other_head):
             lines.append(f"Conflicts with the live branch {branch} in: {listing(conflicts)}")
     return [*lines, f"To review: git diff {target.baseline[:10]}...{head[:10]}"]
 
 
-async def _rivals(services: Services, assignment: Assignment, target_head: str) -> dict[str, str]:
+async def _conflicts_between(repository: Repository, target: Target, one: str, other: str) -> list[str]:
+    """Where only one of them changed a file, the conflict is with the target's commits that the other holds."""
+    try:
+        conflicts = (await repository.merge(other, one)).conflicts
+        for head, rival in ((one, other), (other, one)):
+            if conflicts and (with_target := set((await repository.merge(target.baseline, head)).conflicts)):
+                with_target.difference_update(await repository.changed_paths(target.baseline, rival))
+                conflicts = [path for path in conflicts if path not in with_target]
+    except GitError:  # they have no history in common
+        return []
+    return conflicts
+
+
+async def _rivals(services: Services, assignment: Assignment, target: Target) -> dict[str, str]:
     """The heads of the other live branches that have work still to merge into the same target."""
     repository = services.repository(assignment.project)
-    heads, merged = await repository.branches(), await repository.branches(merged_into=target_head)
+    heads, merged = await repository.branches(), await repository.branches(merged_into=target.baseline)
     others = await services.store.run(
         live_assignments,
         Assignment.project_id == assignment.project_id,

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, suppress
 import structlog
 
 from herdsman.assignments.lookup import worktree_of
+from herdsman.assignments.ports import port_variables, script_context
 from herdsman.concurrency import background
 from herdsman.delivery import chains
 from herdsman.harness.conversation import Conversation
@@ -14,7 +15,6 @@ from herdsman.harness.link import Link
 from herdsman.harness.port import HarnessError, Listener, Program
 from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.text import ending
 from herdsman.process.child import Context
 from herdsman.process.identity import ProcessId
 from herdsman.services import Services
@@ -34,8 +34,6 @@ from herdsman.workspace.preparation import prepare
 
 log = structlog.get_logger()
 
-_SETUP_OUTPUT_LENGTH = 2000
-
 
 class Launch:
     def __init__(self, services: Services, session: Session, token: str) -> None:
@@ -44,6 +42,7 @@ class Launch:
         self._token = token
         self._lease = Lease(services.store, session)
         self._workspace = Workspace(session.folder)
+        self._mark = services.mark(session.id)
 
     async def run(self) -> None:
         if assignment := self._session.assignment:
@@ -77,7 +76,9 @@ class Launch:
             private = running.enter_context(private_folder(services.home, session))
             opening = await opening_for(services, session, self._token, program, private)
             dialect = dialect_of(program, opening)
-            context = self._context(dialect.environment(services.environments.of(session)))
+            inherited = services.environments.of(session)
+            added = dialect.environment(inherited) | await port_variables(services, session.folder)
+            context = Context(with_added(inherited, added), self._mark)
             async with services.starting(program.name):
                 child = await running.enter_async_context(self._workspace.spawn(dialect.command(), context))
                 await self._lease.run(_note_process, child.id)
@@ -90,15 +91,11 @@ class Launch:
         assignment = self._session.assignment
         if not assignment or worktree_of(assignment).prepared:
             return
-        setup = await prepare(self._workspace, assignment.project.root, settings.worktrees, self._context({}))
+        context = await script_context(self._services, self._workspace.path, self._session, self._mark)
+        setup = await prepare(self._workspace, assignment.project.root, settings.worktrees, context)
         if setup.failure:
-            output = ending(setup.output, _SETUP_OUTPUT_LENGTH)
-            raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.failure}:\n{output}")
+            raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.account}")
         await self._lease.run(_note_prepared, assignment.id)
-
-    def _context(self, variables: dict[str, str]) -> Context:
-        environment = with_added(self._services.environments.of(self._session), variables)
-        return Context(environment, self._services.mark(self._session.id))
 
 
 def _note_prepared(tx: Tx, session: Session, assignment_id: str) -> None:

@@ -68,6 +68,6 @@ def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, findings:
 
 def _note_head(assignment: Assignment, findings: Findings) -> str:
     if findings.head and findings.head != assignment.head:
-        assignment.head, assignment.merged = findings.head, False
+        assignment.head, assignment.target_head, assignment.merged = findings.head, None, False
     assignment.reported_head = assignment.head
     return assignment.head or ""

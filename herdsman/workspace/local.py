@@ -1,6 +1,5 @@
 """A workspace on this machine."""
 
-import shutil
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
@@ -82,33 +81,3 @@ class Workspace:
         if len(content) > FILE_BYTES:
             raise HerdsmanError(Code.TOO_LARGE, f"{name} is larger than 1 MiB. Send a part of it, or commit it.")
         return content
-
-    async def copy_in(self, source: Path, patterns: Sequence[str]) -> None:
-        """Copy what matches from the checkout at `source`. What is here already stays as it is."""
-        if not patterns:
-            return
-        # A tracked file is missing here because the branch deleted it, and a check must not find it again.
-        tracked = set(await Checkout(source).tracked())
-        try:
-            await anyio.to_thread.run_sync(self._copy_in, source, patterns, tracked)
-        except (OSError, ValueError) as error:  # the latter for a pattern
-            message = f"Could not copy into {self.path}: {error}. Check `copy` under [worktrees]."
-            raise HerdsmanError(Code.UNAVAILABLE, message) from error
-
-    def _copy_in(self, source: Path, patterns: Sequence[str], tracked: set[str]) -> None:
-        for pattern in patterns:
-            for match in [source / pattern] if (source / pattern).exists() else source.glob(pattern):
-                for file in match.rglob("*") if match.is_dir() else [match]:
-                    name = file.relative_to(source)
-                    if str(name) not in tracked and (file.is_file() or file.is_symlink()):
-                        # A link that was named stands for its content. One inside a folder is part of the folder.
-                        self._copy_file(file, name, follow=file == match)
-
-    def _copy_file(self, file: Path, name: Path, *, follow: bool) -> None:
-        copy = self.path / name
-        if not copy.is_symlink() and not copy.exists() and copy.resolve().is_relative_to(self.path.resolve()):
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            draft = copy.with_name(f".{copy.name}.herdsman")  # so that a crash leaves no half of a file in its place
-            draft.unlink(missing_ok=True)
-            shutil.copy2(file, draft, follow_symlinks=follow)
-            draft.replace(copy)

@@ -7,12 +7,9 @@ from pathlib import Path
 
 import anyio
 
-from herdsman.git.checkout import Checkout
+from herdsman.git.checkout import Checkout, Tracked
 from herdsman.model.errors import listing
 from herdsman.model.text import well_formed
-
-_SUBMODULE_MODE = "160000"
-_SYMLINK_MODE = "120000"
 
 
 @dataclass(frozen=True)
@@ -21,20 +18,8 @@ class Losses:
     ignored: list[str]  # a person may give these up
 
 
-@dataclass(frozen=True)
-class _Tracked:
-    flag: str
-    mode: str
-    blob: str
-    name: str
-
-    @property
-    def is_hidden_from_status(self) -> bool:
-        return self.flag.islower() or self.flag == "S"  # assume-unchanged, skip-worktree
-
-
 async def find_losses(checkout: Checkout) -> Losses:
-    tracked = await _tracked(checkout)
+    tracked = await checkout.tracked()
     operation = await checkout.operation()
     found = {
         "uncommitted files": await checkout.uncommitted(),
@@ -50,20 +35,15 @@ async def find_losses(checkout: Checkout) -> Losses:
     return Losses(work, [well_formed(name) for name in await checkout.ignored()])
 
 
-async def _tracked(checkout: Checkout) -> list[_Tracked]:
-    rows = (field.split("\t", 1) for field in (await checkout.git("ls-files", "-z", "-v", "--stage")).fields)
-    return [_Tracked(flag, mode, blob, name) for facts, name in rows for flag, mode, blob, _ in [facts.split()]]
-
-
-async def _hidden_edits(checkout: Checkout, tracked: list[_Tracked]) -> list[str]:
+async def _hidden_edits(checkout: Checkout, tracked: list[Tracked]) -> list[str]:
     return [file.name for file in tracked if file.is_hidden_from_status and await _differs(checkout, file)]
 
 
-async def _differs(checkout: Checkout, file: _Tracked) -> bool:
+async def _differs(checkout: Checkout, file: Tracked) -> bool:
     path = anyio.Path(checkout.path, file.name)
     if await path.is_symlink():
         stored = (await checkout.git("cat-file", "blob", file.blob)).text
-        return file.mode != _SYMLINK_MODE or str(await path.readlink()) != stored
+        return not file.is_link or str(await path.readlink()) != stored
     if await path.is_file():
         return (await checkout.git("hash-object", "--", file.name)).text != file.blob
     return await path.exists()  # a sparse checkout leaves files out, which loses nothing
@@ -78,8 +58,8 @@ async def _private_refs(checkout: Checkout) -> list[str]:
     return (await checkout.git("for-each-ref", "--format=%(refname)", "refs/worktree/")).text.split()
 
 
-def _filled_submodules(root: Path, tracked: list[_Tracked]) -> list[str]:
-    folders = (file.name for file in tracked if file.mode == _SUBMODULE_MODE)
+def _filled_submodules(root: Path, tracked: list[Tracked]) -> list[str]:
+    folders = (file.name for file in tracked if file.is_submodule)
     return [name for name in folders if (root / name).is_dir() and any((root / name).iterdir())]
 
 
@@ -91,7 +71,7 @@ async def _submodule_clones(checkout: Checkout) -> list[str]:
     return [f"{clones} ({listing([clone.name async for clone in clones.iterdir()])})"]
 
 
-def _nested_repositories(root: Path, tracked: list[_Tracked]) -> list[str]:
+def _nested_repositories(root: Path, tracked: list[Tracked]) -> list[str]:
     """Git's status shows neither one in an ignored folder nor one made in a tracked folder."""
     committed = {file.name for file in tracked}
     found = []

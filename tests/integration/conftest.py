@@ -24,3 +24,47 @@ def merge(manager, request_merge):
         return message
 
     return run
+
+
+class Queue:
+    """Has requests wait together behind a first one, whose check it holds, and notes what each later check saw."""
+
+    def __init__(self, herd, manager, latch):
+        self._herd, self._manager, self._latch = herd, manager, latch
+        self._log = herd.root / "checks"
+
+    def land(self, leads, check="! ls bad*", **settings):
+        """The message that tells each branch's outcome."""
+        held = f"if [ ! -e {self._log} ]; then {self._latch.line}; touch {self._log}; exit; fi"
+        self._herd.merge_unasked(check=f"{held}; echo $(ls) >> {self._log}; {check}", **settings)
+        opener = self._herd.finished_lead(self._manager, "opener", ".opener")
+        self._ask(opener)
+        self._latch.wait()
+        for lead in leads:
+            self._ask(lead)
+        self._latch.release()
+        self._manager.receive("integration", branch="opener", outcome="merged")
+        return {lead.branch: self._manager.receive("integration", branch=lead.branch) for lead in leads}
+
+    def outcomes(self, leads, *arguments, **settings):
+        return {branch: each["outcome"] for branch, each in self.land(leads, *arguments, **settings).items()}
+
+    def checks(self):
+        """The branches' files that each check saw."""
+        return [
+            line.replace(".txt", "").removeprefix("README.md").strip() for line in self._log.read_text().splitlines()
+        ]
+
+    def _ask(self, lead):
+        self._manager.integrate_branch(branch=lead.branch, expected_head=lead.folder.head())
+
+
+@pytest.fixture
+def queue(herd, manager, latch):
+    return Queue(herd, manager, latch)
+
+
+@pytest.fixture
+def leads(herd, manager):
+    """Leads that have each committed a file named after their branch."""
+    return lambda names: [herd.finished_lead(manager, name) for name in names.split()]

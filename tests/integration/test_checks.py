@@ -14,7 +14,6 @@ def test_the_check_sees_the_merged_tree_after_copy_and_setup_and_nobodys_uncommi
     herd.merge_unasked('[worktrees]\ncopy = [".env"]\nsetup = "cp .env built"', check="ls > ~/seen")
     merge(lead)
     assert set((herd.root / "seen").read_text().split()) == {"README.md", "built", "theirs.txt", "work.txt"}
-    assert herd.repo.worktrees() == [herd.repo.path, lead.folder.path]
 
 
 def test_a_failed_check_shows_the_end_of_its_output_and_gives_all_as_evidence(herd, manager, lead, merge):
@@ -27,7 +26,33 @@ def test_a_failed_check_shows_the_end_of_its_output_and_gives_all_as_evidence(he
         assert "first\n1\n" not in message["text"]
         assert reader.read_evidence(ref=message["evidence"])["text"].startswith("first\n1\n")
     assert herd.repo.head() == before
-    assert herd.repo.worktrees() == [herd.repo.path, lead.folder.path]
+
+
+def test_a_merge_says_whether_a_check_ran(herd, leads, merge):
+    unchecked, checked = leads("a b")
+    herd.merge_unasked()
+    assert merge(unchecked)["text"].endswith("No check is set, so nothing was tested.")
+    herd.merge_unasked(check="true", check_retries=2)
+    message = merge(checked)
+    assert message["text"].endswith("The check `true` passed on the merged tree.")
+    assert "retries" not in message
+
+
+def test_a_pass_on_retry_starts_clean_and_is_reported_as_such(herd, lead, merge):
+    flaky = (
+        "ls litter && exit 1; touch litter; echo >> ~/tries; echo try $(wc -l < ~/tries); [ $(wc -l < ~/tries) = 3 ]"
+    )
+    herd.merge_unasked(check=flaky, check_retries=5)
+    message = merge(lead)
+    assert message["retries"] == "2"
+    assert "passed only on retry 2" in message["text"]
+    assert message["text"].endswith("try 2")
+
+
+def test_a_check_that_fails_on_every_retry_fails(herd, lead, merge):
+    herd.merge_unasked(check="! ls work.txt >> ~/tries", check_retries=2)
+    assert "in the last of 3 tries" in merge(lead, "check_failed")["text"]
+    assert (herd.root / "tries").read_text() == "work.txt\n" * 3
 
 
 def test_a_target_that_fails_by_itself_blames_no_lead_and_takes_the_branch_that_mends_it(herd, lead, merge):
@@ -52,13 +77,10 @@ def test_a_check_that_hangs_is_ended_and_fails(herd, lead, merge, latch):
     assert not is_running(latch.wait())
 
 
-def test_whatever_a_passing_check_leaves_behind_is_cleared_away(herd, lead, merge):
-    litter = "mkdir -p cache/deep; chmod 555 cache; git worktree lock .; echo edit > work.txt"
-    herd.merge_unasked(check=f"sleep 600 & echo $! > ~/child; {litter}")
+def test_a_passing_check_leaves_no_child_running_and_no_edit_in_the_target(herd, lead, merge):
+    herd.merge_unasked(check="sleep 600 & echo $! > ~/child; echo edit > work.txt; git commit --all --message Edit")
     merge(lead)
     assert not is_running(int((herd.root / "child").read_text()))
-    assert list(herd.home.scratch.iterdir()) == []
-    assert herd.repo.worktrees() == [herd.repo.path, lead.folder.path]
     assert herd.repo.read("work.txt") == "text\n"
 
 

@@ -93,3 +93,13 @@ def test_a_merge_is_not_left_unchecked_because_the_settings_lost_their_trust(her
 
     herd.ask("approve", id=request)
     assert "herdsman trust" in manager.receive("integration", outcome="blocked")["text"]
+
+
+def test_an_edit_that_git_carries_into_herdsmans_own_folder_needs_the_person(herd, manager, request_merge):
+    herd.merge_unasked()
+    herd.repo.commit("notes.md", "one\ntwo\nthree\n")
+    lead = herd.finished_lead(manager, file="notes.md", text="one\ntwo\nthree\nfour\n")
+    (herd.repo.path / ".herdsman").mkdir()
+    herd.repo.git("mv", "notes.md", ".herdsman")
+    herd.repo.git("commit", "--message", "Move")
+    assert request_merge(lead)["status"] == "confirmation_required"

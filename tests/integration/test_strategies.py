@@ -83,3 +83,38 @@ def test_a_new_branch_with_the_name_of_a_merged_one_is_not_merged(herd, manager,
     herd.repo.git("branch", "--delete", "work")
     herd.lead(manager)
     assert not herd.work()["merged"]
+
+
+def test_a_branch_on_top_of_a_squashed_one_brings_only_its_own_changes(herd, manager, lead, merge):
+    herd.merge_unasked(strategy="squash")
+    upper = herd.lead(manager, "upper", base="work")
+    upper.folder.commit("work.txt", "changed again\n")
+    merge(lead)
+    merge(upper)
+    assert herd.repo.git("log", "-1", "--format=%s") == "Write work.txt"
+    assert herd.repo.read("work.txt") == "changed again\n"
+
+
+def test_a_squash_that_the_person_took_back_can_be_merged_again(herd, lead, merge):
+    herd.merge_unasked(strategy="squash")
+    merge(lead)
+    herd.repo.git("reset", "--hard", "HEAD^")
+    assert not herd.work()["merged"]
+    merge(lead)
+    assert herd.repo.has("work.txt")
+
+
+def test_a_branch_that_only_followed_the_target_is_not_merged(herd, manager):
+    idle = herd.lead(manager)
+    for follow in ("merge", "rebase", "reset --hard"):
+        herd.repo.commit("theirs.txt", follow)
+        idle.folder.git(*follow.split(), "main")
+        assert (herd.work()["head"], herd.work()["merged"]) == (herd.repo.head(), False)
+
+
+def test_a_squash_by_hand_counts_as_merged_even_once_its_lines_have_changed(herd, lead):
+    herd.repo.git("merge", "--squash", "work")
+    herd.repo.git("commit", "--message", "Squash")
+    assert herd.work()["merged"]
+    herd.repo.commit("work.txt", "changed since\n")
+    assert herd.work()["merged"]

@@ -100,3 +100,21 @@ def test_an_ordinary_lead_sends_no_result(herd, manager):
     lead.finish()
     herd.wait_status(lead, "idle")
     assert manager.pending() == []
+
+
+def test_a_result_blames_no_live_branch_for_a_conflict_with_the_target(herd, manager):
+    herd.finished_lead(manager, "outdated", "README.md", "old\n")
+    mine = herd.lead(manager, "mine")
+    mine.folder.commit("notes.txt", "mine\n")
+    herd.repo.commit("notes.txt", "theirs\n")
+    herd.repo.commit("README.md", "theirs\n")
+    newer = herd.lead(manager, "newer")
+    newer.folder.commit("newer.txt")
+    unrelated = herd.lead(manager, "unrelated")
+    unrelated.folder.git("reset", "--hard", herd.repo.git("commit-tree", "HEAD^{tree}", "-m", "Start anew"))
+
+    for lead, conflicts in ((mine, ["Conflicts with main in: notes.txt"]), (newer, [])):
+        lead.finish()
+        lines = manager.receive("result", branch=lead.branch)["text"].splitlines()
+        assert [line for line in lines if line.startswith("Conflicts")] == conflicts
+        assert lines[-1].startswith("To review")

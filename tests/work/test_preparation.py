@@ -1,17 +1,18 @@
 import pytest
 
-from herdsman.workspace.local import Workspace
+from herdsman.workspace.copying import copy_untracked
+from tests.rig.repo import Repo
 from tests.rig.waiting import is_running, refused
 
 
 @pytest.fixture
-def fresh(tmp_path):
-    (tmp_path / "fresh").mkdir()
-    return Workspace(tmp_path / "fresh")
+def fresh(repo, tmp_path):
+    repo.git("worktree", "add", "--no-checkout", tmp_path / "fresh")
+    return tmp_path / "fresh"
 
 
-def files_in(workspace):
-    return {str(file.relative_to(workspace.path)) for file in workspace.path.rglob("*") if file.is_file()}
+def files_in(folder):
+    return {str(file.relative_to(folder)) for file in folder.rglob("*") if file.is_file()} - {".git"}
 
 
 def test_copy_and_then_setup_come_before_the_first_turn_and_only_once(herd, manager):
@@ -52,7 +53,7 @@ async def test_copy_takes_files_folders_and_patterns_and_skips_what_is_missing(r
     wanted = {".env", "certs/dev/key.pem", "app/a.local", "[id].txt"}
     for name in (*wanted, "app/other.txt"):
         repo.write(name)
-    await fresh.copy_in(repo.path, [".env", "certs", "**/*.local", "[id].txt", "missing"])
+    await copy_untracked(repo.path, fresh, [".env", "certs", "**/*.local", "[id].txt", "missing"])
     assert files_in(fresh) == wanted
 
 
@@ -60,7 +61,7 @@ async def test_copy_takes_files_folders_and_patterns_and_skips_what_is_missing(r
 async def test_copy_never_brings_back_a_tracked_file_that_the_worktree_lacks(repo, fresh):
     repo.commit("config/deleted_on_the_branch.py")
     repo.write("config/secrets.py")
-    await fresh.copy_in(repo.path, ["config"])
+    await copy_untracked(repo.path, fresh, ["config"])
     assert files_in(fresh) == {"config/secrets.py"}
 
 
@@ -68,12 +69,12 @@ async def test_copy_never_brings_back_a_tracked_file_that_the_worktree_lacks(rep
 async def test_copy_neither_overwrites_nor_writes_through_a_link_that_leads_outside(repo, fresh, tmp_path):
     repo.write(".env", "the person's\n")
     repo.write("certs/key.pem")
-    (fresh.path / ".env").write_text("the Lead's\n")
+    (fresh / ".env").write_text("the Lead's\n")
     (outside := tmp_path / "outside").mkdir()
-    (fresh.path / "certs").symlink_to(outside)
+    (fresh / "certs").symlink_to(outside)
 
-    await fresh.copy_in(repo.path, [".env", "certs"])
-    assert (fresh.path / ".env").read_text() == "the Lead's\n"
+    await copy_untracked(repo.path, fresh, [".env", "certs"])
+    assert (fresh / ".env").read_text() == "the Lead's\n"
     assert list(outside.iterdir()) == []
 
 
@@ -81,6 +82,14 @@ async def test_copy_neither_overwrites_nor_writes_through_a_link_that_leads_outs
 @pytest.mark.parametrize("pattern", ["certs", "cert**/*"], ids=["a file is in the way", "two stars in a name"])
 async def test_a_copy_that_fails_names_the_setting(repo, fresh, pattern):
     repo.write("certs/key.pem")
-    (fresh.path / "certs").touch()
+    (fresh / "certs").touch()
     with refused("unavailable", "`copy` under [worktrees]"):
-        await fresh.copy_in(repo.path, [pattern])
+        await copy_untracked(repo.path, fresh, [pattern])
+
+
+@pytest.mark.anyio
+async def test_a_copy_that_overwrites_spares_what_the_branch_has_committed(repo, fresh):
+    repo.write(".env", "the person's\n")
+    Repo(fresh, repo.environment).commit(".env", "the branch's\n")
+    await copy_untracked(repo.path, fresh, [".env"], overwrite=True)
+    assert (fresh / ".env").read_text() == "the branch's\n"

@@ -2,7 +2,7 @@ import pytest
 
 from herdsman.git.location import locate
 from tests.rig.repo import Repo
-from tests.rig.waiting import refused
+from tests.rig.waiting import refused, until
 
 
 def clone(herd, name, *options):
@@ -87,7 +87,7 @@ def test_work_is_delegated_checked_merged_and_removed_in_a_repository(herd, make
     assert repo.git("status", "--porcelain") == ""
 
     herd.ask("approve", id=manager.remove_worktree(branch="work")["request_id"])
-    assert repo.worktrees() == worktrees
+    until(lambda: repo.worktrees() == worktrees)
 
 
 @pytest.mark.anyio

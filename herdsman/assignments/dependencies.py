@@ -1,0 +1,115 @@
+"""Holds work until the branches that it needs are merged."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy import ColumnElement, select
+
+from herdsman.assignments.lookup import live_assignments, newest_assignment
+from herdsman.assignments.merged import is_merged
+from herdsman.assignments.targets import target_at
+from herdsman.delivery import mailbox
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.messages import Kind, ResultOutcome
+from herdsman.model.states import AssignmentState
+from herdsman.services import Services
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Assignment, Dependency, Project
+from herdsman.store.transaction import Tx
+
+
+def hold(tx: Tx, assignment: Assignment, after: Sequence[str], heads: Mapping[str, str]) -> None:
+    """Make new work wait for these branches, or say why it cannot. `heads` has the branches that Git has."""
+    for branch in dict.fromkeys(after):
+        if cycle := _way_back(tx, assignment, branch):
+            message = f"That work would never start, as it would wait for itself: {' after '.join(cycle)}."
+            raise HerdsmanError(Code.INVALID_ARGUMENT, f"{message} Leave `{branch}` out of `after`.")
+        if branch != assignment.target and _may_be_unmerged(tx, assignment, branch, heads):
+            assignment.dependencies.append(Dependency(branch=branch, head=heads.get(branch)))
+
+
+def note_merged(tx: Tx, merged: Assignment) -> None:
+    for dependency in _unmet(tx, merged.project, Dependency.branch == merged.branch):
+        if dependency.assignment.target == merged.target:
+            _meet(tx, dependency)
+
+
+async def look_for_merges(services: Services, project: Project) -> bool:
+    """Let go of the work whose branches the person has merged. Return whether any still waits for one."""
+    if not (dependencies := await services.store.run(_unmet, project)):
+        return False
+    repository = services.repository(project)
+    heads = await repository.branches()
+    for dependency in dependencies:
+        work = await services.store.run(newest_assignment, project, dependency.branch)
+        # A branch is often deleted as soon as it is merged.
+        head = heads.get(dependency.branch) or (work and work.head) or dependency.head
+        target_head, merged = heads.get(dependency.assignment.target), False
+        if head and target_head and (head, target_head) != (dependency.head, dependency.target_head):
+            target = await target_at(services, dependency.assignment, target_head)
+            merged = await is_merged(repository, head, target, work)
+        forsaken = work.state is AssignmentState.RETIRED if work else dependency.branch not in heads
+        await services.store.run(_note_look, dependency, (head, target_head), merged=merged, forsaken=forsaken)
+    return bool(await services.store.run(_unmet, project))
+
+
+def _may_be_unmerged(tx: Tx, assignment: Assignment, branch: str, heads: Mapping[str, str]) -> bool:
+    work = newest_assignment(tx, assignment.project, branch)
+    if work and work.state is not AssignmentState.RETIRED:
+        if work.target == assignment.target:
+            return True
+        message = f"`{branch}` is to be merged into {work.target}, and this work would start from {assignment.target}."
+        raise HerdsmanError(Code.CONFLICT, f"{message} Use `base` in place of `after`.")
+    if branch in heads or (work and work.merged):
+        return branch in heads
+    live = live_assignments(tx, Assignment.project_id == assignment.project_id, Assignment.id != assignment.id)
+    known = listing(dict.fromkeys([*(each.branch for each in live), *heads]))
+    message = f"`after` names `{branch}`, which is no branch here. Delegate that work first. There are: {known}."
+    raise HerdsmanError(Code.NOT_FOUND, message)
+
+
+def _way_back(tx: Tx, assignment: Assignment, branch: str) -> list[str] | None:
+    """The branches by which `branch` itself waits for this assignment, if it does."""
+    unmet = _unmet(tx, assignment.project)
+    ways, reached = [[assignment.branch, branch]], {branch}
+    for way in ways:
+        if way[-1] == assignment.branch:
+            return way
+        further = {each.branch for each in unmet if each.assignment.branch == way[-1]} - reached
+        reached |= further
+        ways += ([*way, each] for each in sorted(further))
+    return None
+
+
+def _unmet(tx: Tx, project: Project, *conditions: ColumnElement[bool]) -> Sequence[Dependency]:
+    waiting = (Assignment.project_id == project.id, Assignment.state == AssignmentState.WAITING)
+    return tx.scalars(select(Dependency).join(Assignment).where(*waiting, *conditions)).all()
+
+
+def _meet(tx: Tx, dependency: Dependency) -> None:
+    assignment = dependency.assignment
+    assignment.dependencies.remove(dependency)
+    tx.record("work.dependency_met", assignment.project, branch=assignment.branch, merged=dependency.branch)
+    tx.wake(Topic.SLOTS, assignment.project_id)
+
+
+def _note_look(tx: Tx, seen: Dependency, heads: tuple[str | None, str | None], *, merged: bool, forsaken: bool) -> None:
+    dependency = tx.get(Dependency, (seen.assignment_id, seen.branch))
+    if not dependency or dependency.assignment.state is not AssignmentState.WAITING:
+        return
+    if merged:
+        _meet(tx, dependency)
+        return
+    if forsaken and not dependency.reported:
+        _report_forsaken(tx, dependency)
+    (dependency.head, dependency.target_head), dependency.reported = heads, forsaken
+
+
+def _report_forsaken(tx: Tx, dependency: Dependency) -> None:
+    waiting, awaited = dependency.assignment, dependency.branch
+    text = (
+        f"BLOCKED: {waiting.branch} waits for {awaited}, which is not merged into {waiting.target} and is now "
+        f"retired or deleted.\nIt goes on waiting. Call delegate_work with the branch {awaited} to have that finished, "
+        f"or cancel_work on {waiting.branch}."
+    )
+    attributes = {"outcome": ResultOutcome.BLOCKED, "branch": waiting.branch, "after": awaited}
+    mailbox.send(tx, waiting.project, Kind.RESULT, text, attributes=attributes)

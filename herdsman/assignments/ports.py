@@ -1,0 +1,50 @@
+"""Gives each worktree ports of its own, so that the servers started in two of them do not collide."""
+
+import socket
+from pathlib import Path
+
+from sqlalchemy import select
+
+from herdsman.model.environment import with_added
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.process.child import Context
+from herdsman.services import Services
+from herdsman.store.tables import PortRange, Session
+from herdsman.store.transaction import Tx
+
+_SIZE = 10
+_FIRST_PORTS = range(20_000, 32_760, _SIZE)  # from 32768 up, Linux hands them out to outgoing connections
+
+
+async def port_variables(services: Services, folder: Path) -> dict[str, str]:
+    """None for a folder of the person's own."""
+    if not any(folder.is_relative_to(ours) for ours in (services.home.worktrees, services.home.scratch)):
+        return {}
+    first = await services.store.run(_allot, folder)
+    return {"HERDSMAN_PORT": str(first), "HERDSMAN_PORT_LAST": str(first + _SIZE - 1)}
+
+
+async def script_context(services: Services, folder: Path, session: Session, mark: str) -> Context:
+    """What `setup`, `check` and `teardown` run with in a worktree, on a session's behalf."""
+    return Context(with_added(services.environments.of(session), await port_variables(services, folder)), mark)
+
+
+def _allot(tx: Tx, folder: Path) -> int:
+    if own := tx.scalar(select(PortRange).where(PortRange.folder == folder)):
+        return own.first
+    allotted = {each.first: each for each in tx.scalars(select(PortRange))}
+    for first in _FIRST_PORTS:
+        earlier = allotted.get(first)
+        if not (earlier and earlier.folder.exists()) and not any(map(_is_in_use, range(first, first + _SIZE))):
+            return tx.merge(PortRange(first=first, folder=folder)).first
+    message = f"No {_SIZE} ports in a row are free from {_FIRST_PORTS.start} to 32759. Remove some worktrees."
+    raise HerdsmanError(Code.UNAVAILABLE, message)
+
+
+def _is_in_use(port: int) -> bool:
+    with socket.socket() as probe:
+        try:
+            probe.bind(("127.0.0.1", port))
+        except OSError:
+            return True
+    return False

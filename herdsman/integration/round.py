@@ -1,0 +1,198 @@
+"""Lands the requests that wait together: one check for all, and halving to find the one that fails it."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Select, select
+
+from herdsman.assignments.targets import Target, read_target
+from herdsman.integration import reports
+from herdsman.integration.advancing import Holder, advance
+from herdsman.integration.candidates import Candidate, build_candidate
+from herdsman.integration.checking import Checker, Verdict
+from herdsman.integration.outcomes import Ending, blocked, conclude, merged, moved_meanwhile
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.states import IntegrationState
+from herdsman.services import Services
+from herdsman.store.tables import Assignment, Integration
+from herdsman.store.transaction import Tx
+
+_TRUST_LOST = "The project's settings have changed or gone since the request, and need `herdsman trust`."
+
+
+class _OutdatedError(Exception):
+    """The target or a branch has moved, so what was checked is no longer what would land."""
+
+
+class Round:
+    """The requests for one target. Those that it leaves queued go into the next round, with any that came since."""
+
+    _target: Target
+
+    def __init__(self, services: Services, oldest: Integration, checker: Checker) -> None:
+        self._services = services
+        self._work = oldest.assignment
+        self._repository = services.repository(self._work.project)
+        self._checker = checker
+        self._open = {oldest.id: oldest}
+
+    async def run(self) -> None:
+        try:
+            await self._checker.recover()
+            self._target = await read_target(self._services, self._work)
+            await self._search(await self._build(await self._take_queue()))
+        except _OutdatedError:
+            pass
+        except HerdsmanError as error:
+            for request in list(self._open.values()):
+                await self._conclude(request, blocked(request, error.message))
+
+    async def _search(self, suspects: list[Candidate]) -> None:
+        """Each candidate holds those before it. So a first half that passes lands, and the rest need no rebuilding."""
+        size, target_passed = len(suspects), False
+        while suspects:
+            batch, rest = suspects[:size], suspects[size:]
+            verdict = await self._check(batch)
+            if target_passed_now := not verdict.failure and await self._land(batch, verdict):
+                suspects = rest
+            elif len(batch) > 1:
+                suspects = batch
+            else:
+                if verdict.failure:
+                    await self._blame(batch[0], verdict, target_passed=target_passed)
+                return
+            size, target_passed = (len(suspects) + 1) // 2, target_passed_now
+
+    async def _blame(self, candidate: Candidate, together: Verdict, *, target_passed: bool) -> None:
+        """This one fails on the target. Whose fault is that?"""
+        if not target_passed and (alone := await self._check([])).failure:
+            if self._checker.used_kept_files:  # an earlier candidate may have spoilt a cache
+                await self._checker.discard()
+                alone = await self._check([])
+            if alone.failure:
+                await self._seek_repair(candidate.request, together, alone)
+                return
+            if not (together := await self._check([candidate])).failure:
+                await self._land([candidate], together)
+                return
+        await self._ensure_current([candidate])
+        await self._conclude(candidate.request, reports.failed(candidate.request, self._command, together))
+
+    async def _seek_repair(self, first: Integration, together: Verdict, alone: Verdict) -> None:
+        """The target is broken. Nothing is turned away until no request repairs it, as all might pass after that."""
+        failures = [(first, together)]
+        for request in await self._take_queue():
+            if request.id != first.id and (batch := await self._build([request])):
+                if (verdict := await self._check(batch)).failure:
+                    failures.append((request, verdict))
+                elif await self._land(batch, verdict):
+                    return
+        for request, verdict in failures:
+            await self._conclude(request, reports.target_broken(request, self._command, verdict, alone))
+
+    async def _build(self, requests: Sequence[Integration]) -> list[Candidate]:
+        """A chain of candidates on the target. What cannot be merged whatever the check says is concluded."""
+        holder = await Holder.of(self._repository, self._work.target)
+        chain: list[Candidate] = []
+        for request in requests:
+            try:
+                built = await self._settled(request) or await self._add(request, chain, holder)
+            except HerdsmanError as error:
+                built = blocked(request, error.message)
+            if isinstance(built, Candidate):
+                chain.append(built)
+            elif built:
+                await self._conclude(request, built)
+        return chain
+
+    async def _settled(self, request: Integration) -> Ending | None:
+        for commit in filter(None, (request.candidate, request.head)):
+            if await self._repository.contains(self._target.baseline, commit):  # just before a crash, or by hand
+                return merged(request, self._target.head)
+        if await self._repository.head_of(request.assignment.branch) != request.head:
+            return moved_meanwhile(request)
+        return blocked(request, _TRUST_LOST) if request.trusted and self._checker.rulebook.untrusted else None
+
+    async def _add(
+        self, request: Integration, chain: list[Candidate], holder: Holder | None
+    ) -> Candidate | Ending | None:
+        """None if it clashes only with the chain, which may yet fail its check."""
+        strategy = self._checker.rulebook.settings.integration.strategy
+        tip = chain[-1].target if chain else self._target
+        built = await build_candidate(self._repository, request, tip, strategy)
+        if isinstance(built, Ending) and chain:
+            alone = await build_candidate(self._repository, request, self._target, strategy)
+            return alone if isinstance(alone, Ending) else None
+        if isinstance(built, Candidate) and holder and not request.candidate:  # else a crash may have left its files
+            await holder.check_clear(self._repository, tip.head, built.target.head)
+        return built
+
+    async def _check(self, batch: list[Candidate]) -> Verdict:
+        """With no candidate, it is the target that is checked."""
+        await self._ensure_current(batch)
+        await self._services.store.run(_note_start, batch, self._command)
+        verdict = await self._checker.check((batch[-1].target if batch else self._target).head)
+        await self._ensure_current(batch)
+        return verdict
+
+    async def _land(self, batch: list[Candidate], verdict: Verdict) -> bool:
+        """False if something of the person's is in the way. A lone request is then concluded."""
+        new = batch[-1].target
+        await self._services.store.run(_note_pass, batch, self._command, verdict)
+        try:
+            if not await advance(self._repository, self._work.target, self._target.head, new.head):
+                raise _OutdatedError
+        except HerdsmanError as error:
+            if len(batch) == 1:
+                await self._conclude(batch[0].request, blocked(batch[0].request, error.message))
+            return False
+        self._target = new
+        await self._conclude_all([(each.request, merged(each.request, new.head)) for each in batch])
+        return True
+
+    async def _ensure_current(self, batch: list[Candidate]) -> None:
+        heads = await self._repository.branches()
+        expected = {each.request.assignment.branch: each.request.head for each in batch}
+        if not (expected | {self._work.target: self._target.head}).items() <= heads.items():
+            raise _OutdatedError
+
+    async def _take_queue(self) -> Sequence[Integration]:
+        same_target = queued_in(self._work.project_id).where(Assignment.target == self._work.target)
+        requests = await self._services.store.run(lambda tx: tx.scalars(same_target).all())
+        self._open = {request.id: request for request in requests}
+        return requests
+
+    async def _conclude(self, request: Integration, end: Ending) -> None:
+        await self._conclude_all([(request, end)])
+
+    async def _conclude_all(self, endings: list[tuple[Integration, Ending]]) -> None:
+        def store(tx: Tx) -> None:
+            for request, end in endings:
+                conclude(tx, request.id, end)
+
+        for request, _ in endings:  # first, or a store that fails now would have a merged one reported as blocked
+            del self._open[request.id]
+        await self._services.store.run(store)
+
+    @property
+    def _command(self) -> str | None:
+        return self._checker.rulebook.settings.integration.check
+
+
+def queued_in(project_id: str) -> Select[Integration]:
+    in_queue = (Assignment.project_id == project_id, Integration.state == IntegrationState.QUEUED)
+    return select(Integration).join(Assignment).where(*in_queue).order_by(Integration.id)
+
+
+def _note_start(tx: Tx, batch: list[Candidate], command: str | None) -> None:
+    works = [each.request.assignment for each in batch]
+    together = [work.branch for work in works]
+    for work in works:
+        tx.record("integration.started", work.project, branch=work.branch, check=command, together=together)
+
+
+def _note_pass(tx: Tx, batch: list[Candidate], command: str | None, verdict: Verdict) -> None:
+    for candidate in batch:
+        others = [each.request.assignment.branch for each in batch if each is not candidate]
+        request = tx.get_one(Integration, candidate.request.id)
+        request.candidate, request.retries = candidate.target.head, verdict.retries
+        request.report = reports.passed(command, verdict, others)

@@ -1,0 +1,55 @@
+"""Gives a worktree the files that the primary checkout has and Git does not."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import anyio
+
+from herdsman.git.checkout import Checkout
+from herdsman.model.errors import Code, HerdsmanError
+
+
+async def copy_untracked(source: Path, folder: Path, patterns: Sequence[str], *, overwrite: bool = False) -> None:
+    """What is in `folder` already stays as it is, unless `overwrite` is set and Git does not track it."""
+    if not patterns:
+        return
+    # A file that only `source` tracks was deleted by the branch, and a check must not find it again.
+    tracked = {file.name for checkout in (source, folder) for file in await Checkout(checkout).tracked()}
+
+    def copy_all() -> None:
+        for file, follow in _matches(source, patterns):
+            name = file.relative_to(source)
+            copy = folder / name
+            is_there = copy.is_symlink() or copy.exists()
+            is_wanted = not is_there or (overwrite and _facts(copy, follow=False) != _facts(file, follow=follow))
+            if is_wanted and str(name) not in tracked and copy.parent.resolve().is_relative_to(folder.resolve()):
+                _copy(file, copy, follow=follow)
+
+    try:
+        await anyio.to_thread.run_sync(copy_all)
+    except (OSError, ValueError) as error:  # the latter for a pattern
+        message = f"Could not copy into {folder}: {error}. Check `copy` under [worktrees]."
+        raise HerdsmanError(Code.UNAVAILABLE, message) from error
+
+
+def _matches(source: Path, patterns: Sequence[str]) -> Iterator[tuple[Path, bool]]:
+    """Each file, and whether to follow it: a link that was named stands for its content, and one in a folder not."""
+    for pattern in patterns:
+        for match in [source / pattern] if (source / pattern).exists() else source.glob(pattern):
+            for file in match.rglob("*") if match.is_dir() else [match]:
+                if file.is_file() or file.is_symlink():
+                    yield file, file == match
+
+
+def _facts(file: Path, *, follow: bool) -> tuple[int, int, int]:
+    found = file.stat(follow_symlinks=follow)
+    return found.st_mode, found.st_size, found.st_mtime_ns
+
+
+def _copy(file: Path, copy: Path, *, follow: bool) -> None:
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    draft = copy.with_name(f".{copy.name}.herdsman")  # so that a crash leaves no half of a file in its place
+    draft.unlink(missing_ok=True)
+    shutil.copy2(file, draft, follow_symlinks=follow)
+    draft.replace(copy)

@@ -1,0 +1,90 @@
+"""The worktree that checks run in. From one commit to the next, it keeps only what Git ignores."""
+
+import os
+import time
+from pathlib import Path, PurePosixPath
+
+import anyio
+
+from herdsman.git.command import GitError
+from herdsman.git.repository import Repository
+from herdsman.git.worktrees import delete, find_entry
+from herdsman.workspace.local import Workspace
+
+_COARSEST_FILE_CLOCK_SECONDS = 0.02
+
+
+class Scratch(Workspace):
+    def __init__(self, path: Path, repository: Repository) -> None:
+        super().__init__(path)
+        self._repository = repository
+        self.kept_ignored_files = False  # when it was last given a commit
+
+    async def create(self, commit: str) -> None:
+        self.kept_ignored_files = False
+        try:
+            await self._repository.worktrees.add_detached(self.path, commit)
+        except GitError:  # after a hook that fails, Git leaves it there
+            await self.discard()
+            raise
+
+    async def discard(self) -> None:
+        await self._repository.worktrees.discard(self.path)
+
+    async def is_sound(self) -> bool:
+        """Whether it is still a detached worktree of its own. If not, a Git command in it may reach the person's."""
+        if await self.is_link() or not await anyio.Path(self.path, ".git").is_file():
+            return False
+        entry = find_entry(await self._repository.worktrees.entries(), self.path)
+        if not entry or entry.branch or entry.prunable:
+            return False
+        try:
+            return await self._checkout.is_linked_here() and not await self._checkout.operation()
+        except GitError:
+            return False
+
+    async def reuse_for(self, commit: str) -> bool:
+        """Return False where only a new worktree can be trusted to hold exactly this commit."""
+        try:
+            if not await self.is_sound() or await self._would_keep_wrong_files(commit):
+                return False
+            await self._let_the_second_pass()
+            await self._checkout.overwrite_files(commit)
+            self.kept_ignored_files = bool(ignored := await self._checkout.ignored())
+            await anyio.to_thread.run_sync(_sweep, self.path, *await self._to_keep(ignored))
+            await self._checkout.detach_at(commit)
+            return not await self._checkout.uncommitted()
+        except (GitError, OSError):
+            return False
+
+    async def _would_keep_wrong_files(self, commit: str) -> bool:
+        """Git writes no file again for a change of its attributes, nor one that it was told to overlook."""
+        changing = await self._repository.differing_paths(await self._checkout.head(), commit)
+        return any(PurePosixPath(path).name == ".gitattributes" for path in changing) or any(
+            file.is_hidden_from_status for file in await self._checkout.tracked()
+        )
+
+    async def _let_the_second_pass(self) -> None:
+        """Python's cache, for one, takes a file of the same size and the same second for the same file."""
+        written = (await (await self._checkout.git_dir() / "index").stat()).st_mtime
+        left = int(written) + 1 + _COARSEST_FILE_CLOCK_SECONDS - time.time()
+        if left > 0 and await self._checkout.ignored():
+            await anyio.sleep(min(left, 1 + _COARSEST_FILE_CLOCK_SECONDS))
+
+    async def _to_keep(self, ignored: list[str]) -> tuple[set[str], set[str]]:
+        """What stays whole, and the folders that stay for its sake. A submodule's stays empty, as in a new worktree."""
+        tracked = await self._checkout.tracked()
+        whole = {".git", *(file.name for file in tracked if not file.is_submodule), *(x.rstrip("/") for x in ignored)}
+        submodules = {file.name for file in tracked if file.is_submodule}
+        return whole, submodules.union(*(map(str, PurePosixPath(name).parents) for name in whole | submodules))
+
+
+def _sweep(root: Path, whole: set[str], folders: set[str], prefix: str = "") -> None:
+    """`git clean` would leave sockets, a repository made in a tracked folder, and what is in a submodule."""
+    for name in os.listdir(root / prefix):  # noqa: PTH208
+        if (path := prefix + name) in whole:
+            continue
+        if path in folders and not (root / path).is_symlink():
+            _sweep(root, whole, folders, f"{path}/")
+        else:
+            delete(root / path)

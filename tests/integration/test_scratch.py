@@ -1,0 +1,164 @@
+import os
+import stat
+import subprocess
+import sys
+
+import pytest
+
+from herdsman.git.repository import Repository
+from herdsman.workspace.scratch import Scratch
+from tests.rig.repo import Repo
+from tests.rig.waiting import until
+
+
+@pytest.fixture
+def commits(repo):
+    """An earlier candidate and a later one. The person has a draft in the checkout."""
+    repo.commit(".gitignore", "cache/\n*.pyc\n")
+    repo.commit("src/same.txt")
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{repo.head()},library")
+    repo.commit("src/changes.txt", "old\n")
+    earlier = repo.commit("gone/file.txt")
+    repo.git("rm", "-r", "gone")
+    later = repo.commit("src/changes.txt", "new\n")
+    repo.write("draft.txt")
+    return earlier, later
+
+
+def content_of(folder):
+    def describe(path):
+        mode = path.lstat().st_mode
+        return mode, path.read_bytes() if stat.S_ISREG(mode) else None
+
+    return {str(path.relative_to(folder)): describe(path) for path in folder.rglob("*") if path != folder / ".git"}
+
+
+async def move(scratch, commit):
+    """Return whether the folder was kept."""
+    if not (kept := await scratch.reuse_for(commit)):
+        await scratch.discard()
+        await scratch.create(commit)
+    return kept
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("litter", "kept"),
+    [
+        ("echo edit > src/same.txt; rm README.md; echo x > new.txt; mkdir -p empty/deep", True),
+        ("cp -p src/same.txt ../was; echo TEXT > src/same.txt; touch -r ../was src/same.txt", None),
+        ("chmod +x src/same.txt", True),
+        ("echo x > staged.txt; git add .; git commit -qm More; echo x > more.txt; git add .", True),
+        ("mkfifo src/pipe", True),
+        ("git init -q src; git init -q nested", True),
+        ("echo x > library/file; git init -q library", True),
+        ("rm -r src; ln -s ../repo/src src", True),
+        ("ln -s ../repo linked; rm README.md; mkdir README.md; echo x > README.md/file", True),
+        ("mkdir -p build/deep; echo x > build/deep/file; chmod 555 build/deep build", True),
+        ("echo hidden.txt > src/.gitignore; echo x > src/hidden.txt", False),
+        ("echo new.txt >> .gitignore; echo x > new.txt", True),
+        ("git update-index --assume-unchanged src/same.txt; echo edit > src/same.txt", False),
+        ("git sparse-checkout set gone", False),
+        ("git switch -qc theirs", False),
+        ("git revert --no-commit HEAD", False),
+        ("rm .git", False),
+        ("rm .git; git init -q", False),
+        ("echo gitdir: ../repo/.git > .git", False),
+        ("cd ..; rm -r scratch; ln -s repo scratch", False),
+    ],
+)
+async def test_whatever_a_check_did_the_next_sees_what_a_new_worktree_would_hold(repo, commits, litter, kept):
+    repository, (earlier, later) = Repository(repo.path), commits
+    scratch, fresh = (Scratch(repo.path.parent / name, repository) for name in ("scratch", "fresh"))
+    await fresh.create(later)
+    await scratch.create(earlier)
+    before = repo.head(), repo.git("status", "--porcelain"), repo.git("ls-files", "--stage"), repo.read("src/same.txt")
+    subprocess.run(["sh", "-ec", litter], cwd=scratch.path, check=True)  # noqa: ASYNC221
+
+    assert kept in (await move(scratch, later), None)
+    assert content_of(scratch.path) == content_of(fresh.path)
+    assert Repo(scratch.path, repo.environment).head() == later
+    assert (repo.head(), repo.git("status", "--porcelain"), repo.git("ls-files", "--stage")) == before[:3]
+    assert repo.read("src/same.txt") == before[3]
+
+
+@pytest.mark.anyio
+async def test_ignored_files_stay_and_so_do_the_times_of_unchanged_ones(repo, commits):
+    await (scratch := Scratch(repo.path.parent / "scratch", Repository(repo.path))).create(commits[0])
+    folder = Repo(scratch.path, repo.environment)
+    for name in ("cache/deep/built", "gone/stale.pyc"):
+        folder.write(name)
+    written = os.stat(scratch.path / "src/same.txt").st_mtime_ns  # noqa: PTH116
+
+    assert await move(scratch, commits[1])
+    assert (folder.has("cache/deep/built"), folder.has("gone/stale.pyc"), folder.has("gone/file.txt")) == (
+        True,
+        True,
+        False,
+    )
+    assert os.stat(scratch.path / "src/same.txt").st_mtime_ns == written  # noqa: PTH116
+
+
+@pytest.mark.anyio
+async def test_new_attributes_reach_the_files_that_did_not_change(repo, commits):
+    await (scratch := Scratch(repo.path.parent / "scratch", Repository(repo.path))).create(commits[1])
+    await move(scratch, repo.commit(".gitattributes", "*.txt text eol=crlf\n"))
+    assert content_of(scratch.path)["src/same.txt"][1] == b"text\r\n"
+
+
+def test_a_sparse_primary_checkout_hides_no_file_from_the_check(herd, lead, merge):
+    herd.repo.commit("tests/all.txt")
+    herd.repo.git("sparse-checkout", "set", "src")
+    herd.merge_unasked(check="ls tests/all.txt")
+    merge(lead)
+
+
+def test_pythons_cache_never_speaks_for_an_earlier_candidate(herd, queue, leads):
+    herd.repo.commit(".gitignore", "__pycache__/\n")
+    herd.repo.commit("fine.py", "assert 1\n")
+    good, bad = leads("a b")
+    bad.folder.commit("fine.py", "assert 0\n")
+    outcomes = queue.outcomes([good, bad], f"{sys.executable} -S -c 'import fine'")
+    assert outcomes == {"a": "merged", "b": "check_failed"}
+
+
+def test_a_cache_is_built_once_and_copies_follow_the_persons_files(herd, leads, merge):
+    herd.repo.commit(".gitignore", "cache/\n.env\n")
+    branches = leads("a b c")
+    worktrees = '[worktrees]\ncopy = [".env"]\nsetup = "if mkdir cache; then echo built >> ~/log; fi"'
+    herd.merge_unasked(worktrees, check="cat .env >> ~/log; echo spoilt > .env")
+    for lead, text in zip(branches, ["first\n", None, "second\n"], strict=True):
+        if text:
+            herd.repo.write(".env", text)
+        merge(lead)
+    assert (herd.root / "log").read_text().split() == ["built", "first", "first", "second"]
+
+
+def test_a_cache_that_a_bad_branch_spoilt_is_not_held_against_the_target_or_the_next(herd, leads, merge):
+    herd.repo.commit(".gitignore", "spoilt\n")
+    bad, good = leads("bad good")
+    herd.merge_unasked(check="if [ -e bad.txt ]; then touch spoilt; fi; test ! -e spoilt")
+    merge(bad, "check_failed")
+    merge(good)
+
+
+def test_a_check_that_takes_the_target_branch_does_not_keep_it(herd, lead, merge):
+    herd.repo.git("switch", "--detach")
+    herd.merge_unasked(check="git switch main")
+    merge(lead)
+    herd.repo.git("switch", "main")
+    assert herd.repo.has("work.txt")
+
+
+def test_the_scratch_worktree_is_torn_down_and_goes_with_the_projects_last_work(herd, manager, leads, merge):
+    first, _ = leads("a b")
+    herd.merge_unasked('[worktrees]\nteardown = "pwd >> ~/log; test -e a.txt -o -e b.txt"', check="true")
+    merge(first)
+    herd.ask("approve", id=manager.remove_worktree(branch="a")["request_id"])
+    [scratch] = herd.home.scratch.iterdir()
+    assert scratch in herd.repo.worktrees()
+
+    herd.ask("approve", id=manager.remove_worktree(branch="b")["request_id"])
+    until(lambda: herd.repo.worktrees() == [herd.repo.path])
+    assert not scratch.exists()
+    assert (herd.root / "log").read_text().splitlines()[2:] == [str(scratch)]
