@@ -1,7 +1,7 @@
 """Workers: `step(key)` reads the store, does one repeatable thing and stores the outcome.
 
 A step runs after each commit that concerns its key, after the seconds that the last one returned, and at start for
-whatever is unfinished. So nothing polls, and recovering from a crash is no second code path.
+whatever is unfinished. So nothing polls the store, and recovering from a crash is no second code path.
 """
 
 from collections.abc import Awaitable, Callable, Iterable

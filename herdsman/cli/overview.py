@@ -11,7 +11,7 @@ from herdsman.client.connection import Connection, HubGoneError, RefusalError, r
 from herdsman.client.startup import connect
 from herdsman.home import Home
 from herdsman.model.answers import Answer
-from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.text import counted
 
 _FOLLOW_SECONDS = 60
@@ -61,7 +61,7 @@ def events(arguments: Namespace) -> None:
 
 
 def work_table(assignments: list[Answer]) -> str:
-    rows = ([row["branch"], row["state"], "yes" if row["merged"] else "no", row["task"]] for row in assignments)
+    rows = ([row["branch"], _describe_state(row), "yes" if row["merged"] else "no", row["task"]] for row in assignments)
     return table(["BRANCH", "STATE", "MERGED", "TASK"], rows)
 
 
@@ -94,6 +94,10 @@ def _describe_project(project: str | None, sessions: list[Answer], work: list[An
     if own_work := [row for row in work if row["project"] == project]:
         parts.append(f"\n{work_table(own_work)}")
     return "\n".join(parts)
+
+
+def _describe_state(work: Answer) -> str:
+    return f"after {listing(work['after'], 3)}" if work["after"] else str(work["state"])
 
 
 def _describe_role(row: Answer) -> str:

@@ -118,16 +118,18 @@ class Tools(BaseClient):
         task: str,
         branch: str | None = None,
         base: str | None = None,
+        after: list[str] = [],
         harness: str | None = None,
         model: str | None = None,
         files: list[str] | None = None,
     ) -> DelegatedWork:
         """Start a Lead on a task, in its own branch and worktree. Returns at once; its `result` comes as a message.
-        `waiting` means that it starts by itself when a slot is free.
+        `waiting` means that it starts by itself when a slot is free and all of `after` is merged.
 
         task: All that the Lead will know: purpose, files, limits, and how to test it
         branch: Default: named after the task
         base: Where a new branch starts. Default: the target branch
+        after: Branches that must be merged before this work starts
         harness: Leave it out, unless the person named one
         model: Leave it out, unless the person named one
         files: Paths in your folder, or evidence refs, to send along

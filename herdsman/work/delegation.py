@@ -2,12 +2,14 @@
 
 from pydantic import Field
 
+from herdsman.assignments.dependencies import hold, look_for_merges
 from herdsman.assignments.lookup import live_assignments, retired_error
 from herdsman.assignments.retirement import retire
 from herdsman.assignments.targets import choose_target
 from herdsman.door.arguments import Choice, Files, OnBranch, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
+from herdsman.git.repository import Repository
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.returns import DelegatedWork, WorkState
 from herdsman.model.roles import Role
@@ -24,6 +26,7 @@ class DelegateWork(Shape):
     task: Text = Field(description="All that the Lead will know: purpose, files, limits, and how to test it")
     branch: Word | None = Field(None, description="Default: named after the task")
     base: Word | None = Field(None, description="Where a new branch starts. Default: the target branch")
+    after: list[Word] = Field([], max_length=100, description="Branches that must be merged before this work starts")
     harness: Choice
     model: Choice
     files: Files
@@ -32,7 +35,7 @@ class DelegateWork(Shape):
 @tool()
 async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
     """Start a Lead on a task, in its own branch and worktree. Returns at once; its `result` comes as a message.
-    `waiting` means that it starts by itself when a slot is free."""
+    `waiting` means that it starts by itself when a slot is free and all of `after` is merged."""
     services, project, settings = call.services, call.project, call.rulebook.settings
     repository = services.repository(project)
     services.programs(call.caller, settings).choose(Role.LEAD, arguments.harness, arguments.model)
@@ -46,9 +49,9 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
         target = await choose_target(repository, settings)
         branch = arguments.branch or await branch_for(repository, arguments.task, assigned)
         await check_branch(repository, branch, target, assigned)
-        base = await resolve_base(repository, arguments.base) if arguments.base else None
+        base, heads = await _choose_base(repository, arguments), await repository.branches() if arguments.after else {}
 
-        def accept(tx: Tx) -> tuple[Assignment, bool]:
+        def accept(tx: Tx) -> Assignment:
             manager = call.still_here(tx)
             assignment = Assignment(
                 project=manager.project,
@@ -63,13 +66,16 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
             )
             call.authorize(tx, assignment)
             assignment.evidence = call.keep_files(tx, files)
-            tx.insert(assignment)
+            hold(tx, tx.insert(assignment), arguments.after, heads)
             tx.record("work.delegated", manager, branch=branch)
             tx.wake(Topic.SLOTS, project.id)  # if this call is cut short, the worker finishes it
-            return assignment, next_to_start(tx, project.id, settings.limits.leads) is assignment
+            return assignment
 
-        assignment, has_slot = await call.transact(accept)
-        if not has_slot:
+        assignment = await call.transact(accept)
+        if arguments.after:
+            await look_for_merges(services, project)
+        first = await services.store.run(next_to_start, project.id, settings.limits.leads)
+        if not first or first.id != assignment.id:
             return {"branch": branch, "state": assignment.state}
         try:
             lead = await start(services, assignment)
@@ -96,3 +102,11 @@ async def cancel_work(call: Call, arguments: OnBranch) -> WorkState:
 
     async with call.services.cutting(call.project):
         return await call.transact(cancel)
+
+
+async def _choose_base(repository: Repository, arguments: DelegateWork) -> str | None:
+    """Work that waits for a merge must start from its base as that is by then, so the name is kept."""
+    if not arguments.base or arguments.base in arguments.after:
+        return arguments.base
+    commit = await resolve_base(repository, arguments.base)
+    return arguments.base if arguments.after else commit

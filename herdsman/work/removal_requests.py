@@ -39,7 +39,7 @@ async def remove_worktree(call: Call, arguments: OnBranch) -> RemovalRequest:
             if earlier.head == entry.head and set(ignored) <= set(earlier.ignored or ()):
                 return earlier
             approvals.close(tx, earlier, ApprovalState.VOID, "The worktree has a new commit or new ignored files.")
-        summary = _summary(assignment, ignored)
+        summary = _summary(assignment, ignored, call.rulebook.settings.worktrees.teardown)
         approval = approvals.ask(tx, ApprovalKind.REMOVE_WORKTREE, manager, summary, assignment, entry.head)
         approval.ignored = ignored
         return approval
@@ -60,7 +60,7 @@ def on_removal_decided(tx: Tx, approval: Approval) -> None:
         )
 
 
-def _summary(assignment: Assignment, ignored: list[str]) -> str:
+def _summary(assignment: Assignment, ignored: list[str], teardown: str | None) -> str:
     merged = "merged" if assignment.merged else "NOT merged"
     lines = [
         f"Remove the worktree of {assignment.branch} ({merged} into {assignment.target}). The branch stays.",
@@ -68,4 +68,6 @@ def _summary(assignment: Assignment, ignored: list[str]) -> str:
     ]
     if ignored:
         lines.append(f"Ignored files that go with it: {listing(ignored, _MOST_IGNORED_NAMED)}")
+    if teardown:
+        lines.append(f"Teardown, which runs there first: {teardown}")
     return "\n".join(lines)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import select
 
 from herdsman.assignments.lookup import worktree_of
+from herdsman.assignments.ports import script_context
 from herdsman.assignments.retirement import keep_last_head, retire, take_inventory
 from herdsman.delivery import mailbox
 from herdsman.git.worktrees import Entry
@@ -13,11 +14,13 @@ from herdsman.model.messages import Kind
 from herdsman.model.states import AssignmentState, RemovalOutcome, WorktreeState
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
+from herdsman.settings.schema import WorktreeSettings
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Session, Worktree
 from herdsman.store.transaction import Tx
 from herdsman.workers import Worker
 from herdsman.workspace.local import Workspace
+from herdsman.workspace.preparation import tear_down
 
 
 async def check_removable(assignment: Assignment, entry: Entry) -> list[str]:
@@ -84,19 +87,38 @@ async def _remove(services: Services, assignment: Assignment) -> None:
 
     # The first look spares the Lead a needless stop. The second, with nothing left running, is the one that counts.
     await _inspect(services, assignment)
-    await lifecycle.wait_until_stopped(services.store, await services.store.run(pause_lead))
-    if entry := await _inspect(services, assignment):
+    await lifecycle.wait_until_stopped(services.store, lead := await services.store.run(pause_lead))
+    entry = await _inspect(services, assignment)
+    if entry and (settings := services.rulebook(assignment.project).settings.worktrees).teardown:
+        await _tear_down(services, assignment, lead, settings)
+        entry = await _inspect(services, assignment, after_teardown=True)
+    if entry:
         await keep_last_head(services, assignment, entry.head)
         await services.repository(assignment.project).worktrees.remove(entry.path)
 
 
-async def _inspect(services: Services, assignment: Assignment) -> Entry | None:
+async def _tear_down(services: Services, assignment: Assignment, lead: Session, settings: WorktreeSettings) -> None:
+    workspace = Workspace(worktree_of(assignment).path)
+    context = await script_context(services, workspace.path, lead, services.mark(assignment.id))
+    await services.store.run(_needs_setup_again, assignment.id)  # should the worktree stay after all
+    await workspace.end_leftovers(context.mark)
+    if (teardown := await tear_down(workspace, settings, context)).failure:
+        advice = "Ask again once the person has cured that, or changed `teardown` under [worktrees]."
+        raise HerdsmanError(Code.UNSAFE, f"Its `teardown` command {teardown.account}\n{advice}")
+
+
+def _needs_setup_again(tx: Tx, assignment_id: str) -> None:
+    tx.get_one(Worktree, assignment_id).prepared = False
+
+
+async def _inspect(services: Services, assignment: Assignment, *, after_teardown: bool = False) -> Entry | None:
+    """The ignored files that `teardown` makes, such as its log, are nobody's work."""
     if not (entry := await take_inventory(services, assignment)):
         return None
     worktree, ignored = worktree_of(assignment), await check_removable(assignment, entry)
     if entry.head != worktree.removal_head:
         news = "a new commit"
-    elif unlisted := sorted(set(ignored).difference(worktree.removal_ignored or ())):
+    elif not after_teardown and (unlisted := sorted(set(ignored).difference(worktree.removal_ignored or ()))):
         news = f"new ignored files ({listing(unlisted)})"
     else:
         return entry

@@ -1,4 +1,4 @@
-"""Gives waiting work its worktree and its Lead, as slots come free."""
+"""Gives waiting work its worktree and its Lead, as slots come free and what it needs is merged."""
 
 import secrets
 from collections.abc import Iterable
@@ -6,7 +6,9 @@ from contextlib import suppress
 
 from sqlalchemy import func, select
 
+from herdsman.assignments.dependencies import look_for_merges
 from herdsman.assignments.lookup import live_assignments, worktree_of
+from herdsman.assignments.merged import is_merged
 from herdsman.assignments.retirement import retire
 from herdsman.assignments.targets import read_target
 from herdsman.delivery import mailbox
@@ -22,19 +24,22 @@ from herdsman.sessions.lifecycle import admit
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Message, Project, Session, Worktree
 from herdsman.store.transaction import Tx
-from herdsman.work.branches import check_branch
+from herdsman.work.branches import check_branch, resolve_base
 from herdsman.workers import Worker
 
 _IS_WAITING = Assignment.state == AssignmentState.WAITING
+_LOOK_AGAIN_SECONDS = 3  # nothing tells the hub of a merge by hand
 
 
 def next_to_start(tx: Tx, project_id: str, slots: int) -> Assignment | None:
-    if not (waiting := live_assignments(tx, Assignment.project_id == project_id, _IS_WAITING)):
+    ready = (_IS_WAITING, ~Assignment.dependencies.any())
+    if not (waiting := live_assignments(tx, Assignment.project_id == project_id, *ready)):
         return None
     active = (Assignment.project_id == project_id, Assignment.state == AssignmentState.ACTIVE)
     at_work = (*active, mailbox.work_exists(Message.receiver_id == Assignment.lead_id))
     busy = tx.scalars(select(func.count(Assignment.id)).where(*at_work)).one()
-    return waiting[0] if busy < slots or waiting[0].worktree else None
+    half_started = next((each for each in waiting if each.worktree), None)
+    return half_started or (waiting[0] if busy < slots else None)
 
 
 async def fill_slots(services: Services, project: Project) -> None:
@@ -68,14 +73,16 @@ async def start(services: Services, assignment: Assignment) -> Session:
 
 
 async def _plan_worktree(services: Services, assignment: Assignment) -> Worktree:
-    existing = await services.repository(assignment.project).head_of(assignment.branch)
+    repository = services.repository(assignment.project)
+    existing, target = await repository.head_of(assignment.branch), await read_target(services, assignment)
     # Random, as two projects or two branches can have one slug.
     folder = f"{slug(assignment.branch)}-{secrets.token_hex(3)}"
     worktree = Worktree(
         assignment_id=assignment.id,
         path=services.home.worktrees / slug(assignment.project.root.name) / folder,
-        start=existing or assignment.base or (await read_target(services, assignment)).head,
+        start=existing or (await resolve_base(repository, assignment.base) if assignment.base else target.head),
         owns_branch=not existing,
+        brought_work=existing is not None and not await is_merged(repository, existing, target, None),
     )
     return await services.store.run(Tx.insert, worktree)
 
@@ -117,10 +124,13 @@ def _abandon(tx: Tx, assignment_id: str, reason: str) -> None:
     mailbox.send(tx, assignment.project, Kind.RESULT, text, attributes=attributes)
 
 
-async def _step(services: Services, project_id: str) -> None:
-    if waiting := await services.store.run(live_assignments, Assignment.project_id == project_id, _IS_WAITING):
-        async with services.cutting(waiting[0].project):
-            await fill_slots(services, waiting[0].project)
+async def _step(services: Services, project_id: str) -> float | None:
+    if not (waiting := await services.store.run(live_assignments, Assignment.project_id == project_id, _IS_WAITING)):
+        return None
+    async with services.cutting(project := waiting[0].project):
+        awaits_a_merge = await look_for_merges(services, project)
+        await fill_slots(services, project)
+    return _LOOK_AGAIN_SECONDS if awaits_a_merge else None
 
 
 def _unfinished(tx: Tx) -> Iterable[str]:

@@ -78,13 +78,13 @@ def test_no_refused_delegation_leaves_anything_behind(herd, manager, subtests):
 
 
 def test_many_delegations_at_once_each_get_a_branch_and_a_worktree(herd, manager):
-    herd.configure("[limits]\nleads = 12")
-    with ThreadPoolExecutor(12) as pool:
-        answers = list(pool.map(lambda _: manager.delegate_work(task="Tidy up."), range(12)))
+    herd.configure("[limits]\nleads = 40")
+    with ThreadPoolExecutor(40) as pool:
+        answers = list(pool.map(lambda _: manager.delegate_work(task="Tidy up."), range(40)))
 
     assert sorted(["main", *(answer["branch"] for answer in answers)]) == herd.repo.branches()
     assert {answer["worktree"] for answer in answers} == set(map(str, herd.repo.worktrees()[1:]))
-    assert len(herd.repo.worktrees()) == 13
+    assert len(herd.repo.worktrees()) == 41
 
 
 def test_work_past_the_limit_starts_in_order_from_the_target_as_it_is_by_then(herd, manager):
