@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 
 from herdsman.client.connection import Connection, running_hub
-from herdsman.home import Home
+from herdsman.home import Home, write_private
 from herdsman.model.errors import Code, HerdsmanError
 from tests.rig.players import Attached, Managed
 from tests.rig.repo import Repo
@@ -69,9 +69,8 @@ class Herd:
     def configure(self, settings="", played_as="played"):
         """Write the person's settings anew. The played harness is the default one."""
         command = [sys.executable, "-IS", str(Path(__file__).with_name("stand_in.py")), self._stage]
-        self.home.config.write_text(
-            f'harness = "{played_as}"\n{settings}\n[harnesses.{played_as}]\ncommand = {json.dumps(command)}\n'
-        )
+        text = f'harness = "{played_as}"\n{settings}\n[harnesses.{played_as}]\ncommand = {json.dumps(command)}\n'
+        write_private(self.home.config, text)  # whole, or a worker may read it while it is empty
 
     def merge_unasked(self, settings="", **integration):
         keys = "".join(f"{key} = {json.dumps(value)}\n" for key, value in integration.items())
