@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import ColumnElement, select
 
 from herdsman.assignments.lookup import live_assignments, newest_assignment
-from herdsman.assignments.merged import is_merged
+from herdsman.assignments.merged import is_in_target, is_merged
 from herdsman.assignments.targets import target_at
 from herdsman.delivery import mailbox
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.messages import Kind, ResultOutcome
-from herdsman.model.states import AssignmentState
+from herdsman.model.states import AssignmentState, WorktreeState
 from herdsman.services import Services
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Dependency, Project
@@ -23,7 +23,7 @@ def hold(tx: Tx, assignment: Assignment, after: Sequence[str], heads: Mapping[st
         if cycle := _way_back(tx, assignment, branch):
             message = f"That work would never start, as it would wait for itself: {' after '.join(cycle)}."
             raise HerdsmanError(Code.INVALID_ARGUMENT, f"{message} Leave `{branch}` out of `after`.")
-        if branch != assignment.target and _may_be_unmerged(tx, assignment, branch, heads):
+        if branch != assignment.target and _must_wait_for(tx, assignment, branch, heads):
             assignment.dependencies.append(Dependency(branch=branch, head=heads.get(branch)))
 
 
@@ -46,21 +46,27 @@ async def look_for_merges(services: Services, project: Project) -> bool:
         target_head, merged = heads.get(dependency.assignment.target), False
         if head and target_head and (head, target_head) != (dependency.head, dependency.target_head):
             target = await target_at(services, dependency.assignment, target_head)
-            merged = await is_merged(repository, head, target, work)
+            was_cancelled = work and work.state is AssignmentState.RETIRED and not work.worktree
+            if work and not was_cancelled:
+                merged = await is_merged(services, work, head, target)
+            else:
+                merged = await is_in_target(repository, head, target)
         forsaken = work.state is AssignmentState.RETIRED if work else dependency.branch not in heads
         await services.store.run(_note_look, dependency, (head, target_head), merged=merged, forsaken=forsaken)
     return bool(await services.store.run(_unmet, project))
 
 
-def _may_be_unmerged(tx: Tx, assignment: Assignment, branch: str, heads: Mapping[str, str]) -> bool:
+def _must_wait_for(tx: Tx, assignment: Assignment, branch: str, heads: Mapping[str, str]) -> bool:
+    """False for one that was merged and deleted. Raise for one that never will be merged."""
     work = newest_assignment(tx, assignment.project, branch)
-    if work and work.state is not AssignmentState.RETIRED:
-        if work.target == assignment.target:
-            return True
+    is_live = work and work.state is not AssignmentState.RETIRED
+    if work and is_live and work.target != assignment.target:
         message = f"`{branch}` is to be merged into {work.target}, and this work would start from {assignment.target}."
         raise HerdsmanError(Code.CONFLICT, f"{message} Use `base` in place of `after`.")
-    if branch in heads or (work and work.merged):
-        return branch in heads
+    if is_live or branch in heads:
+        return True
+    if work and work.merged and work.target == assignment.target:
+        return False
     live = live_assignments(tx, Assignment.project_id == assignment.project_id, Assignment.id != assignment.id)
     known = listing(dict.fromkeys([*(each.branch for each in live), *heads]))
     message = f"`after` names `{branch}`, which is no branch here. Delegate that work first. There are: {known}."
@@ -106,10 +112,14 @@ def _note_look(tx: Tx, seen: Dependency, heads: tuple[str | None, str | None], *
 
 def _report_forsaken(tx: Tx, dependency: Dependency) -> None:
     waiting, awaited = dependency.assignment, dependency.branch
+    work = newest_assignment(tx, waiting.project, awaited)
+    if work and work.worktree and work.worktree.state is WorktreeState.RELEASED:
+        fate, cure = "taken over by the person", "Wait for them to merge it"
+    else:
+        fate, cure = "retired or deleted", f"Call delegate_work with the branch {awaited} to have that finished"
     text = (
-        f"BLOCKED: {waiting.branch} waits for {awaited}, which is not merged into {waiting.target} and is now "
-        f"retired or deleted.\nIt goes on waiting. Call delegate_work with the branch {awaited} to have that finished, "
-        f"or cancel_work on {waiting.branch}."
+        f"BLOCKED: {waiting.branch} waits for {awaited}, which is not merged into {waiting.target} and is now {fate}.\n"
+        f"It goes on waiting. {cure}, or call cancel_work on {waiting.branch}."
     )
     attributes = {"outcome": ResultOutcome.BLOCKED, "branch": waiting.branch, "after": awaited}
     mailbox.send(tx, waiting.project, Kind.RESULT, text, attributes=attributes)

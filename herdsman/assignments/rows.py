@@ -48,7 +48,7 @@ async def refresh_heads(services: Services, project: Project) -> None:
                 continue
             if assignment.target not in targets:
                 targets[assignment.target] = await target_at(services, assignment, target_head)
-            merged = await is_merged(repository, head, targets[assignment.target], assignment)
+            merged = await is_merged(services, assignment, head, targets[assignment.target])
             await services.store.run(_note, assignment, head, target_head, merged)
 
 

@@ -1,6 +1,6 @@
 """The branch that work is merged into."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -18,7 +18,16 @@ _SQUASHES_REMEMBERED = 1000
 @dataclass(frozen=True)
 class Target:
     head: str
-    baseline: str  # to compare and merge a branch with: `head`, as if what the queue squashed into it had been merged
+    squashed: Mapping[str, str]  # each head that the queue squashed into it, with the commit that was made of it
+
+    async def baseline_for(self, repository: Repository, branch_head: str) -> str:
+        """To compare and merge a branch with: `head`, as if the squashes had been merges.
+
+        One that the branch holds is left out. It would be a second merge base, and undo what came after it.
+        """
+        lacked = await repository.lacking(branch_head, set(self.squashed.values())) if self.squashed else ()
+        heads = {theirs for theirs, commit in self.squashed.items() if commit in lacked} - {self.head}
+        return await repository.as_if_merged(self.head, heads) if heads else self.head
 
 
 async def choose_target(repository: Repository, settings: Settings) -> str:
@@ -31,7 +40,7 @@ async def choose_target(repository: Repository, settings: Settings) -> str:
             "Switch to a branch, or set `target` under [integration].",
         )
     if target in branches:
-        return target
+        return await repository.real_name(target)
     if settings.integration.target and branches:
         message = f"[integration] target is `{target}`, which is no branch here. There are: {listing(branches)}."
         raise HerdsmanError(Code.NOT_FOUND, message)
@@ -51,16 +60,14 @@ async def read_target(services: Services, assignment: Assignment) -> Target:
 async def target_at(services: Services, assignment: Assignment, head: str) -> Target:
     repository, passed = services.repository(assignment.project), await services.store.run(_passed, assignment)
     if not (outside := passed and await repository.lacking(head, {theirs for theirs, _ in passed})):
-        return Target(head, head)
-    candidates = {candidate for theirs, candidate in passed if theirs in outside and candidate}
-    landed = await repository.existing(candidates) - await repository.lacking(head, candidates)
-    squashed = {theirs for theirs, candidate in passed if theirs in outside and candidate in landed}
-    return Target(head, await repository.as_if_merged(head, squashed) if squashed else head)
+        return Target(head, {})
+    landed = await repository.holding(head, {commit for theirs, commit in passed if theirs in outside})
+    return Target(head, {theirs: commit for theirs, commit in passed if theirs in outside and commit in landed})
 
 
-def _passed(tx: Tx, assignment: Assignment) -> Sequence[tuple[str, str | None]]:
+def _passed(tx: Tx, assignment: Assignment) -> Sequence[tuple[str, str]]:
     """Each head that passed the check for this target, with the commit that was made of it."""
     same_target = (Assignment.project_id == assignment.project_id, Assignment.target == assignment.target)
     query = select(Integration.head, Integration.candidate).join(Assignment)
     newest = query.where(*same_target, Integration.candidate.is_not(None)).order_by(Integration.id.desc())
-    return [(head, candidate) for head, candidate in tx.execute(newest.limit(_SQUASHES_REMEMBERED))]
+    return [(head, candidate) for head, candidate in tx.execute(newest.limit(_SQUASHES_REMEMBERED)) if candidate]

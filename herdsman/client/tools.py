@@ -118,7 +118,7 @@ class Tools(BaseClient):
         task: str,
         branch: str | None = None,
         base: str | None = None,
-        after: list[str] = [],
+        after: list[str] | None = None,
         harness: str | None = None,
         model: str | None = None,
         files: list[str] | None = None,
@@ -129,7 +129,7 @@ class Tools(BaseClient):
         task: All that the Lead will know: purpose, files, limits, and how to test it
         branch: Default: named after the task
         base: Where a new branch starts. Default: the target branch
-        after: Branches that must be merged before this work starts
+        after: Branches to be merged before it starts
         harness: Leave it out, unless the person named one
         model: Leave it out, unless the person named one
         files: Paths in your folder, or evidence refs, to send along

@@ -1,6 +1,5 @@
 """A repository's refs, history and objects: everything that needs no working tree."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,7 @@ from herdsman.model.text import well_formed
 _SIGNING_SECONDS = 20
 # For commits that only Git's merge machinery ever sees.
 _PLACEHOLDER_IDENTITY = ("user.name=Herdsman", "user.email=herdsman@localhost")
-# The reflog's entries for a branch that was made or moved, and given no commit of its own.
-_ONLY_MOVED = re.compile(r"(herdsman$|branch:|reset:|rebase|pull.*\(finish\):|.*: Fast-forward$)")
+_COMMITTING = ("commit", "cherry-pick", "revert", "am:")  # as entries of a reflog begin
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,11 @@ class Repository:
     async def head_of(self, branch: str) -> str | None:
         return await self.resolve(BRANCHES + branch)
 
+    async def real_name(self, branch: str) -> str:
+        """A symbolic ref, as is left when `master` becomes `main`, stands for another branch."""
+        named = await run_git(self.root, "symbolic-ref", "--quiet", BRANCHES + branch, accept=(0, 1))
+        return named.text.removeprefix(BRANCHES) or branch
+
     async def resolve(self, revision: str) -> str | None:
         found = await self._ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         return found.text if found.status == 0 and found.text.isalnum() else None
@@ -69,15 +72,19 @@ class Repository:
         listed = await run_git(self.root, "rev-list", "--ignore-missing", *others, f"^{commit}", "--")
         return set(listed.text.split()).intersection(others)
 
-    async def existing(self, commits: Collection[str]) -> set[str]:
-        listed = await run_git(self.root, "rev-list", "--no-walk", "--ignore-missing", *commits, "--")
-        return set(listed.text.split())
+    async def holding(self, commit: str, others: Collection[str]) -> set[str]:
+        """Those of `others` that are in the history of `commit`."""
+        if not others:
+            return set()
+        existing = await run_git(self.root, "rev-list", "--no-walk", "--ignore-missing", *others, "--")
+        return set(existing.text.split()) - await self.lacking(commit, others)
 
-    async def was_committed_to(self, branch: str) -> bool:
-        """False only if its reflog shows that it merely followed other branches."""
-        options = ("--walk-reflogs", "-z", "--no-show-signature", "--format=%gs")
+    async def committed_to(self, branch: str) -> set[str]:
+        """The commits that were made on a branch, as far as its reflog tells."""
+        options = ("--walk-reflogs", "-z", "--no-show-signature", "--format=%H %gs")
         entries = (await run_git(self.root, "log", *options, BRANCHES + branch, "--", accept=(0, 128))).fields
-        return not entries or not all(map(_ONLY_MOVED.match, entries))
+        pairs = (entry.partition(" ") for entry in entries)
+        return {commit for commit, _, action in pairs if action.startswith(_COMMITTING)}
 
     async def commits(self, base: str, head: str) -> list[str]:
         """The short ID and subject of each commit that `head` adds to `base`, oldest first."""

@@ -22,6 +22,9 @@ class Holder:
     async def of(cls, repository: Repository, target: str) -> Self | None:
         if not (entry := await repository.worktrees.holder_of(target)):
             return None
+        if entry.prunable:  # Git would answer for whatever repository is around it
+            cure = "`git worktree repair` or `git worktree remove` cures that"
+            raise HerdsmanError(Code.CONFLICT, f"{entry.path} has {target}, but is no worktree any more: {cure}.")
         checkout = Checkout(entry.path)
         return cls(checkout, await checkout.operation(), await checkout.uncommitted())
 

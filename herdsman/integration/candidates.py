@@ -22,27 +22,27 @@ async def build_candidate(
     repository: Repository, request: Integration, on: Target, strategy: str
 ) -> Candidate | Ending:
     branch, into, head = request.assignment.branch, request.assignment.target, request.head
-    if await repository.contains(on.baseline, head):  # a branch before it has brought it along
+    baseline = await on.baseline_for(repository, head)
+    if await repository.contains(baseline, head):  # a branch before it has brought it along
         return Candidate(request, on)
     if strategy == "ff-only":
         if await repository.contains(head, on.head):
-            return Candidate(request, Target(head, head))
+            return Candidate(request, Target(head, on.squashed))
         text = f"{into} has moved on, and the strategy is ff-only, so {branch} must hold its new commits first."
         return Ending(IntegrationOutcome.NEEDS_UPDATE, text)
 
-    merge = await repository.merge(on.baseline, head)
+    merge = await repository.merge(baseline, head)
     if merge.conflicts:
         return Ending(IntegrationOutcome.CONFLICT, f"{branch} conflicts with {into} in: {listing(merge.conflicts)}")
     if strategy == "merge":
         commit = await repository.commit(merge.tree, [on.head, head], f"Merge branch '{branch}' into {into}")
-        if on.baseline == on.head:
-            return Candidate(request, Target(commit, commit))
-    elif merge.tree == await repository.tree_of(on.head):
+        return Candidate(request, Target(commit, on.squashed))
+    if merge.tree == await repository.tree_of(on.head):
         commit = on.head
     else:
-        message = _squash_message(branch, await repository.commits(on.baseline, head))
+        message = _squash_message(branch, await repository.commits(baseline, head))
         commit = await repository.commit(merge.tree, [on.head], message)
-    return Candidate(request, Target(commit, await repository.as_if_merged(commit, {on.baseline, head} - {commit})))
+    return Candidate(request, Target(commit, {**on.squashed, head: commit}))
 
 
 def _squash_message(branch: str, commits: list[str]) -> str:

@@ -52,8 +52,8 @@ class Checker:
     async def close(self) -> None:
         if await self._scratch.exists():
             await self._scratch.end_leftovers(self._mark)
-            with suppress(GitError):  # its repository is gone, or away
-                await self.discard()
+        with suppress(GitError):  # its repository is gone, or away
+            await self.discard()
 
     async def discard(self) -> None:
         """It holds nobody's work, so it goes even if its `teardown` fails."""
@@ -71,7 +71,10 @@ class Checker:
             return Finished(output="", failure=None)
         if not await self._scratch.reuse_for(commit):
             await self.discard()
-            await self._scratch.create(commit)
+            try:
+                await self._scratch.create(commit)
+            except GitError as error:  # a hook or a filter may fail on one branch's content
+                return Finished(error.message, "could not run, as its tree could not be checked out")
         context = await self._context()
         finished = await prepare(self._scratch, self._project.root, settings.worktrees, context, overwrite=True)
         if finished.failure:

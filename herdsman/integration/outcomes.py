@@ -84,5 +84,5 @@ def conclude(tx: Tx, request_id: str, end: Ending) -> None:
 
 def _shown(output: str) -> str:
     if len(output) > _OUTPUT_SHOWN_LENGTH:
-        return f"The end of the output, which is whole in the evidence:\n{ending(output, _OUTPUT_SHOWN_LENGTH)}"
+        return f"The end of the output. The evidence has more:\n{ending(output, _OUTPUT_SHOWN_LENGTH)}"
     return output and f"The whole output:\n{output}"

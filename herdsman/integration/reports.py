@@ -10,9 +10,13 @@ from herdsman.store.tables import Integration
 _FLAKE_SHOWN_LENGTH = 500
 
 
-def passed(command: str | None, verdict: Verdict, others: list[str]) -> str:
+def no_check(*, trusted: bool) -> str:
+    return "No check is set" if trusted else "The project's settings are not trusted"
+
+
+def passed(request: Integration, command: str | None, verdict: Verdict, others: list[str]) -> str:
     if not command:
-        return "No check is set, so nothing was tested."
+        return f"{no_check(trusted=request.trusted)}, so nothing was tested."
     company = f", which held {listing(others, 5)} too" if others else ""
     text = f"The check `{command}` passed on the merged tree{company}."
     if verdict.retries:

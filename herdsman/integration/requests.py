@@ -12,6 +12,7 @@ from herdsman.door.arguments import OnBranch
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.integration.outcomes import Ending, conclude, moved_meanwhile
+from herdsman.integration.reports import no_check
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.returns import MergeRequest
 from herdsman.model.states import ApprovalKind, ApprovalState, IntegrationOutcome, IntegrationState
@@ -92,16 +93,17 @@ async def _read_change(call: Call, assignment: Assignment, expected_head: str) -
         message = f"{branch} is at {head}, not at {expected_head}. Review what has changed, then ask with that head."
         raise HerdsmanError(Code.STALE, message)
     target = await read_target(call.services, assignment)
-    if not (paths := await repository.changed_paths(target.baseline, head)):
+    baseline = await target.baseline_for(repository, head)
+    if not (paths := await repository.changed_paths(baseline, head)):
         raise HerdsmanError(
             Code.CONFLICT,
             f"{branch} has nothing to merge: {assignment.target} has all of its changes, or none were committed. "
             "Use resume_work if the Lead has yet to commit.",
         )
-    if not (merge := await repository.merge(target.baseline, head)).conflicts:
+    if not (merge := await repository.merge(baseline, head)).conflicts:
         # Where the target has renamed a file, the merge changes a path that the branch never touched.
         paths = list(dict.fromkeys([*paths, *await repository.differing_paths(target.head, merge.tree)]))
-    return _Change(head, len(await repository.commits(target.baseline, head)), paths)
+    return _Change(head, len(await repository.commits(baseline, head)), paths)
 
 
 def _supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration | None:
@@ -126,6 +128,6 @@ def _summary(call: Call, assignment: Assignment, change: _Change, warnings: list
     lines = [
         f"Merge {assignment.branch} at {change.head[:10]} into {assignment.target}.",
         f"{counted(change.commits, 'commit')}, changing {listing(change.paths)}",
-        f"Check: {check}" if check else "No check is set, so nothing is tested first.",
+        f"Check: {check}" if check else f"{no_check(trusted=not call.rulebook.untrusted)}, so nothing is tested first.",
     ]
     return "\n".join(lines + warnings)

@@ -52,15 +52,15 @@ class Round:
         while suspects:
             batch, rest = suspects[:size], suspects[size:]
             verdict = await self._check(batch)
-            if target_passed_now := not verdict.failure and await self._land(batch, verdict):
-                suspects = rest
+            if not verdict.failure and await self._land(batch, verdict):
+                suspects, target_passed = rest, True
             elif len(batch) > 1:
-                suspects = batch
+                suspects, target_passed = batch, False  # what failed may have spoilt a cache
             else:
                 if verdict.failure:
                     await self._blame(batch[0], verdict, target_passed=target_passed)
                 return
-            size, target_passed = (len(suspects) + 1) // 2, target_passed_now
+            size = (len(suspects) + 1) // 2
 
     async def _blame(self, candidate: Candidate, together: Verdict, *, target_passed: bool) -> None:
         """This one fails on the target. Whose fault is that?"""
@@ -79,8 +79,11 @@ class Round:
 
     async def _seek_repair(self, first: Integration, together: Verdict, alone: Verdict) -> None:
         """The target is broken. Nothing is turned away until no request repairs it, as all might pass after that."""
-        failures = [(first, together)]
-        for request in await self._take_queue():
+        failures, known = [(first, together)], set(self._open)
+        requests = await self._take_queue()
+        if not known.issuperset(self._open):  # with those that came since, they may repair it together
+            return
+        for request in requests:
             if request.id != first.id and (batch := await self._build([request])):
                 if (verdict := await self._check(batch)).failure:
                     failures.append((request, verdict))
@@ -105,8 +108,9 @@ class Round:
         return chain
 
     async def _settled(self, request: Integration) -> Ending | None:
+        baseline = await self._target.baseline_for(self._repository, request.head)
         for commit in filter(None, (request.candidate, request.head)):
-            if await self._repository.contains(self._target.baseline, commit):  # just before a crash, or by hand
+            if await self._repository.contains(baseline, commit):  # just before a crash, or by hand
                 return merged(request, self._target.head)
         if await self._repository.head_of(request.assignment.branch) != request.head:
             return moved_meanwhile(request)
@@ -195,4 +199,4 @@ def _note_pass(tx: Tx, batch: list[Candidate], command: str | None, verdict: Ver
         others = [each.request.assignment.branch for each in batch if each is not candidate]
         request = tx.get_one(Integration, candidate.request.id)
         request.candidate, request.retries = candidate.target.head, verdict.retries
-        request.report = reports.passed(command, verdict, others)
+        request.report = reports.passed(request, command, verdict, others)

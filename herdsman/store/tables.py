@@ -246,10 +246,11 @@ class Worktree(Row):
     path: Mapped[Path] = mapped_column(unique=True)
     start: Mapped[str]
     owns_branch: Mapped[bool]  # the branch was made for it, and goes again if the cut fails
-    brought_work: Mapped[bool] = mapped_column(default=False, server_default="0")  # it was there, and was not merged
+    own_head: Mapped[str | None]  # the branch's last that was seen to have work which the target lacked
     prepared: Mapped[bool] = mapped_column(default=False)
     removal_head: Mapped[str | None]  # the branch's head when its removal was allowed
     removal_ignored: Mapped[list[str] | None]  # the ignored files that may go with it
+    needs_teardown: Mapped[bool] = mapped_column(default=False, server_default="0")  # as the person was told
     removal_error: Mapped[dict[str, str] | None]  # why the last removal came to nothing
 
 

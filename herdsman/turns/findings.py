@@ -21,53 +21,55 @@ _LINE_LENGTH = 120
 class Findings:
     head: str | None
     text: str
+    is_ahead: bool  # it has commits that the target lacks
 
 
 async def measure(services: Services, assignment: Assignment) -> Findings:
     """Never fails: a result goes out even when Git cannot be asked."""
-    head = None
+    head, is_ahead, lines = None, False, [f"The branch {assignment.branch} is gone."]
     try:
-        head = await services.repository(assignment.project).head_of(assignment.branch)
-        lines = await _describe(services, assignment, head) if head else [f"The branch {assignment.branch} is gone."]
+        if head := await services.repository(assignment.project).head_of(assignment.branch):
+            lines, is_ahead = await _describe(services, assignment, head)
     except HerdsmanError as error:
         lines = [f"Nothing could be measured. {error.message}"]
-    return Findings(head, well_formed("\n".join(["--- Measured by the hub in Git ---", *lines])))
+    return Findings(head, well_formed("\n".join(["--- Measured by the hub in Git ---", *lines])), is_ahead)
 
 
-async def _describe(services: Services, assignment: Assignment, head: str) -> list[str]:
+async def _describe(services: Services, assignment: Assignment, head: str) -> tuple[list[str], bool]:
     repository = services.repository(assignment.project)
     workspace = Workspace(worktree_of(assignment).path)
     target = await read_target(services, assignment)
-    commits = await repository.commits(target.baseline, head)
+    baseline = await target.baseline_for(repository, head)
+    commits = await repository.commits(baseline, head)
     lines = [
         f"{counted(len(commits), 'commit')} ahead of {assignment.target}",
         *(f"  {beginning(commit, _LINE_LENGTH)}" for commit in commits[-_MOST_COMMITS:]),
-        f"Changed files: {listing(await repository.changed_paths(target.baseline, head), _MOST_FILES)}",
+        f"Changed files: {listing(await repository.changed_paths(baseline, head), _MOST_FILES)}",
         f"Uncommitted files: {listing(await workspace.uncommitted(), _MOST_FILES)}",
     ]
     if (current := await workspace.branch()) != assignment.branch:
         lines.append(f"The worktree has left {assignment.branch}, and is on {current or 'a detached head'}.")
     if not commits:
-        return lines
+        return lines, False
 
-    if conflicts := (await repository.merge(target.baseline, head)).conflicts:
+    if conflicts := (await repository.merge(baseline, head)).conflicts:
         lines.append(f"Conflicts with {assignment.target} in: {listing(conflicts)}")
     else:
         lines.append(f"Merges cleanly into {assignment.target}, as that is now ({target.head[:10]}).")
     for branch, other_head in (await _rivals(services, assignment, target)).items():
         if conflicts := await _conflicts_between(repository, target, head, other_head):
             lines.append(f"Conflicts with the live branch {branch} in: {listing(conflicts)}")
-    return [*lines, f"To review: git diff {target.baseline[:10]}...{head[:10]}"]
+    return [*lines, f"To review: git diff {baseline[:10]}...{head[:10]}"], True
 
 
 async def _conflicts_between(repository: Repository, target: Target, one: str, other: str) -> list[str]:
-    """Where only one of them changed a file, the conflict is with the target's commits that the other holds."""
+    """One that holds newer commits of the target is not to blame for the files that those changed."""
     try:
         conflicts = (await repository.merge(other, one)).conflicts
         for head, rival in ((one, other), (other, one)):
-            if conflicts and (with_target := set((await repository.merge(target.baseline, head)).conflicts)):
-                with_target.difference_update(await repository.changed_paths(target.baseline, rival))
-                conflicts = [path for path in conflicts if path not in with_target]
+            if conflicts and (inherited := set(await repository.changed_paths(head, target.head))):
+                own = await repository.changed_paths(await target.baseline_for(repository, rival), rival)
+                conflicts = [path for path in conflicts if path in own or path not in inherited]
     except GitError:  # they have no history in common
         return []
     return conflicts
@@ -76,7 +78,7 @@ async def _conflicts_between(repository: Repository, target: Target, one: str, o
 async def _rivals(services: Services, assignment: Assignment, target: Target) -> dict[str, str]:
     """The heads of the other live branches that have work still to merge into the same target."""
     repository = services.repository(assignment.project)
-    heads, merged = await repository.branches(), await repository.branches(merged_into=target.baseline)
+    heads, merged = await repository.branches(), await repository.branches(merged_into=target.head)
     others = await services.store.run(
         live_assignments,
         Assignment.project_id == assignment.project_id,

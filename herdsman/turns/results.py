@@ -1,5 +1,7 @@
 """An assigned Lead's or an Agent's result: owed once it is given work, and sent once, when it waits for nothing."""
 
+from herdsman.assignments.lookup import worktree_of
+from herdsman.assignments.merged import note_unmerged
 from herdsman.delivery import evidence, mailbox
 from herdsman.model.messages import Kind, ResultOutcome, declares_blocked
 from herdsman.sessions import lifecycle
@@ -69,5 +71,7 @@ def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, findings:
 def _note_head(assignment: Assignment, findings: Findings) -> str:
     if findings.head and findings.head != assignment.head:
         assignment.head, assignment.target_head, assignment.merged = findings.head, None, False
+    if findings.head and findings.is_ahead:
+        note_unmerged(worktree_of(assignment), findings.head)
     assignment.reported_head = assignment.head
     return assignment.head or ""

@@ -26,7 +26,9 @@ class DelegateWork(Shape):
     task: Text = Field(description="All that the Lead will know: purpose, files, limits, and how to test it")
     branch: Word | None = Field(None, description="Default: named after the task")
     base: Word | None = Field(None, description="Where a new branch starts. Default: the target branch")
-    after: list[Word] = Field([], max_length=100, description="Branches that must be merged before this work starts")
+    after: list[Word] = Field(
+        default_factory=list, max_length=100, description="Branches to be merged before it starts"
+    )
     harness: Choice
     model: Choice
     files: Files
@@ -49,7 +51,8 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
         target = await choose_target(repository, settings)
         branch = arguments.branch or await branch_for(repository, arguments.task, assigned)
         await check_branch(repository, branch, target, assigned)
-        base, heads = await _choose_base(repository, arguments), await repository.branches() if arguments.after else {}
+        base = await _choose_base(repository, arguments)
+        heads = await repository.branches() if arguments.after else {}
 
         def accept(tx: Tx) -> Assignment:
             manager = call.still_here(tx)

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from herdsman.assignments.dependencies import look_for_merges
 from herdsman.assignments.lookup import live_assignments, worktree_of
-from herdsman.assignments.merged import is_merged
+from herdsman.assignments.merged import is_in_target
 from herdsman.assignments.retirement import retire
 from herdsman.assignments.targets import read_target
 from herdsman.delivery import mailbox
@@ -82,7 +82,7 @@ async def _plan_worktree(services: Services, assignment: Assignment) -> Worktree
         path=services.home.worktrees / slug(assignment.project.root.name) / folder,
         start=existing or (await resolve_base(repository, assignment.base) if assignment.base else target.head),
         owns_branch=not existing,
-        brought_work=existing is not None and not await is_merged(repository, existing, target, None),
+        own_head=existing if existing and not await is_in_target(repository, existing, target) else None,
     )
     return await services.store.run(Tx.insert, worktree)
 

@@ -9,7 +9,8 @@ down_revision = "0004"
 
 def upgrade() -> None:
     op.add_column("assignments", sa.Column("target_head", sa.Text(), nullable=True))
-    op.add_column("worktrees", sa.Column("brought_work", sa.Boolean(), server_default="0", nullable=False))
+    op.add_column("worktrees", sa.Column("own_head", sa.Text(), nullable=True))
+    op.add_column("worktrees", sa.Column("needs_teardown", sa.Boolean(), server_default="0", nullable=False))
     op.add_column("integrations", sa.Column("report", sa.Text(), server_default="", nullable=False))
     op.add_column("integrations", sa.Column("retries", sa.Integer(), server_default="0", nullable=False))
     op.create_table(

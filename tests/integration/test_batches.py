@@ -141,3 +141,19 @@ def test_a_crash_just_after_a_batch_has_landed_merges_each_branch_once(herd, man
     assert "passed on the merged tree, which held b too" in messages[2]["text"]
     assert herd.repo.git("rev-list", "--count", "--first-parent", "main") == "4"
     assert manager.pending() == []
+
+
+def test_a_branch_that_cannot_be_checked_out_holds_up_no_other(herd, queue, leads):
+    branches = leads("a bad c")
+    herd.repo.hook("post-checkout", "test ! -e bad.txt")
+    assert queue.outcomes(branches, "true") == {"a": "merged", "bad": "check_failed", "c": "merged"}
+
+
+def test_the_second_half_of_a_repair_may_come_while_the_first_is_checked(herd, manager, leads, request_merge, latch):
+    first, second = leads("a b")
+    herd.merge_unasked(check=f"{latch.line}; ls a.txt b.txt")
+    request_merge(first)
+    latch.wait()
+    request_merge(second)
+    latch.release()
+    assert [manager.receive("integration", branch=branch)["outcome"] for branch in "ab"] == ["merged"] * 2

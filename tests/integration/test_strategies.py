@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_merge_makes_one_commit_by_the_person_on_both_histories(herd, lead, merge):
     before = herd.repo.commit("theirs.txt")
     merge(lead)
@@ -118,3 +121,39 @@ def test_a_squash_by_hand_counts_as_merged_even_once_its_lines_have_changed(herd
     assert herd.work()["merged"]
     herd.repo.commit("work.txt", "changed since\n")
     assert herd.work()["merged"]
+
+
+@pytest.mark.parametrize("strategy", ["merge", "squash"])
+def test_a_branch_that_was_reverted_and_is_mended_lands_whole(herd, lead, merge, strategy):
+    herd.merge_unasked(strategy=strategy)
+    merge(lead)
+    herd.repo.git("revert", "--no-edit", "--mainline", "1", "HEAD")
+    lead.folder.git("merge", "--no-edit", "main")
+    lead.folder.write("work.txt")
+    lead.folder.git("add", "work.txt")
+    lead.folder.commit("fix.txt")
+    merge(lead)
+    assert herd.repo.git("ls-files").split() == ["README.md", "fix.txt", "work.txt"]
+
+
+def test_merging_the_target_cures_a_conflict_after_a_squash(herd, lead, merge):
+    herd.merge_unasked(strategy="squash")
+    merge(lead)
+    herd.repo.commit("work.txt", "theirs\n")
+    lead.folder.commit("work.txt", "ours\n")
+    merge(lead, "conflict")
+    lead.folder.git("merge", "main", check=False)
+    lead.folder.commit("work.txt", "both\n")
+    merge(lead)
+    assert herd.repo.read("work.txt") == "both\n"
+
+
+def test_a_branch_that_holds_a_squash_is_no_rival_of_the_squashed_one(herd, manager, lead, merge):
+    herd.merge_unasked(strategy="squash")
+    merge(lead)
+    herd.finished_lead(manager, "later")
+    manager.resume_work(branch="work", instruction="More.")
+    lead.receive("instruction")
+    lead.folder.commit("work.txt", "again\n")
+    lead.finish()
+    assert "Conflicts" not in manager.receive("result", branch="work")["text"]

@@ -105,3 +105,26 @@ def test_an_editable_install_passes_a_bad_branch_unless_setup_makes_its_own(herd
     python = ".venv/bin/python" if cured else herd.repo.path / ".venv/bin/python"
     herd.merge_unasked(f"[worktrees]\nsetup = {json.dumps(install)}" * cured, check=f"{python} -c 'import app'")
     merge(lead, outcome)
+
+
+def test_a_target_that_is_another_name_of_their_branch_moves_with_their_files(herd, manager, merge):
+    herd.repo.git("symbolic-ref", "refs/heads/master", "refs/heads/main")
+    herd.merge_unasked(target="master")
+    merge(herd.finished_lead(manager))
+    assert (herd.repo.has("work.txt"), herd.repo.git("status", "--porcelain")) == (True, "")
+
+
+def test_a_worktree_of_the_target_that_has_lost_its_link_blocks_the_merge(herd, manager, merge):
+    herd.repo.commit(".gitignore", "trees/\n")
+    herd.repo.git("worktree", "add", "-b", "release", "trees/release")
+    herd.merge_unasked(target="release")
+    (herd.repo.path / "trees/release/.git").unlink()
+    assert "git worktree repair" in merge(herd.finished_lead(manager), "blocked")["text"]
+
+
+def test_a_check_that_is_not_trusted_is_not_called_no_check(herd, manager):
+    herd.repo.commit(".herdsman/config.toml", '[integration]\ncheck = "false"\n')
+    request = manager.integrate_branch(branch="work", expected_head=herd.finished_lead(manager).head)
+    assert "not trusted, so nothing is tested" in herd.approval()["summary"]
+    herd.ask("approve", id=request["request_id"])
+    assert "not trusted, so nothing was tested" in manager.receive("integration")["text"]

@@ -66,13 +66,52 @@ def test_a_branch_of_the_persons_counts_though_they_delete_it_as_they_merge_it(h
     assert herd.launch_of().folder.has("mine.txt")
 
 
-def test_a_branch_with_no_commit_yet_is_not_merged_even_if_it_keeps_up_with_the_target(herd, manager):
+@pytest.mark.parametrize("catch_up", ["merge main", "merge main -m Update", "rebase main", "reset --hard main"])
+def test_a_branch_with_no_commit_is_not_merged_even_if_it_keeps_up_with_the_target(herd, manager, catch_up):
     schema = herd.lead(manager, "schema")
+    if "reset" in catch_up:
+        schema.folder.commit("false-start.txt")
     assert delegate(manager, "api", "schema") == "waiting"
     herd.repo.commit("theirs.txt")
-    schema.folder.git("merge", "main")
+    schema.folder.git(*catch_up.split())
+    look_again(manager)
+    assert (herd.work("api")["after"], herd.work("schema")["merged"]) == (["schema"], False)
+
+    remove(herd, manager, "schema")
+    herd.repo.git("branch", "--delete", "schema")
+    herd.repo.commit("more.txt")
     look_again(manager)
     assert herd.work("api")["after"] == ["schema"]
+
+
+def test_work_that_was_committed_on_a_side_branch_counts(herd, manager):
+    schema = herd.lead(manager, "schema")
+    schema.folder.git("switch", "--create", "attempt")
+    schema.folder.commit("schema.txt")
+    schema.folder.git("switch", "-C", "schema")
+    schema.finish()
+    manager.receive("result")
+    herd.repo.git("merge", "schema")
+    assert delegate(manager, "api", "schema") == "active"
+
+
+def test_the_person_may_do_the_work_that_was_called_off(herd, manager, schema):
+    delegate(manager, "api", "schema")
+    delegate(manager, "client", "api")
+    manager.cancel_work(branch="api")
+    herd.repo.commit("api.txt")
+    herd.repo.git("branch", "api")
+    herd.skip(3)
+    assert herd.launch_of().folder.has("api.txt")
+
+
+def test_work_that_was_taken_over_is_the_persons_to_merge(herd, manager, schema):
+    delegate(manager, "api", "schema")
+    herd.cli("takeover", "schema")
+    assert "Wait for them to merge it" in manager.receive("result", branch="api", outcome="blocked")["text"]
+    herd.repo.git("merge", "schema")
+    herd.skip(3)
+    until(lambda: herd.work("api")["state"] == "active")
 
 
 def test_what_is_merged_already_holds_nothing_up(herd, manager, schema):
@@ -82,6 +121,10 @@ def test_what_is_merged_already_holds_nothing_up(herd, manager, schema):
     assert delegate(manager, "second", "schema") == "active"
     herd.repo.git("branch", "--delete", "schema")
     assert delegate(manager, "third", "schema") == "active"
+    herd.repo.git("branch", "release", "main^")
+    herd.merge_unasked(target="release")
+    with refused("not_found", "`schema`"):
+        delegate(manager, "fourth", "schema")
 
 
 def test_held_work_takes_no_slot_and_is_passed_by_later_work(herd, manager, schema):
