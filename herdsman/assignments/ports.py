@@ -1,5 +1,6 @@
 """Gives each worktree ports of its own, so that the servers started in two of them do not collide."""
 
+import errno
 import socket
 from pathlib import Path
 
@@ -42,9 +43,11 @@ def _allot(tx: Tx, folder: Path) -> int:
 
 
 def _is_in_use(port: int) -> bool:
-    with socket.socket() as probe:
+    for family, loopback in ((socket.AF_INET, "127.0.0.1"), (socket.AF_INET6, "::1")):
         try:
-            probe.bind(("127.0.0.1", port))
-        except OSError:
-            return True
+            with socket.socket(family) as probe:
+                probe.bind((loopback, port))
+        except OSError as error:  # any other means that the machine has no such address
+            if error.errno == errno.EADDRINUSE:
+                return True
     return False

@@ -39,7 +39,9 @@ async def remove_worktree(call: Call, arguments: OnBranch) -> RemovalRequest:
             if earlier.head == entry.head and set(ignored) <= set(earlier.ignored or ()):
                 return earlier
             approvals.close(tx, earlier, ApprovalState.VOID, "The worktree has a new commit or new ignored files.")
-        summary = _summary(assignment, ignored, call.rulebook.settings.worktrees.teardown)
+        teardown = call.rulebook.settings.worktrees.teardown
+        worktree_of(assignment).needs_teardown = bool(teardown)
+        summary = _summary(assignment, ignored, teardown)
         approval = approvals.ask(tx, ApprovalKind.REMOVE_WORKTREE, manager, summary, assignment, entry.head)
         approval.ignored = ignored
         return approval

@@ -89,9 +89,13 @@ async def _remove(services: Services, assignment: Assignment) -> None:
     await _inspect(services, assignment)
     await lifecycle.wait_until_stopped(services.store, lead := await services.store.run(pause_lead))
     entry = await _inspect(services, assignment)
-    if entry and (settings := services.rulebook(assignment.project).settings.worktrees).teardown:
-        await _tear_down(services, assignment, lead, settings)
+    rulebook = services.rulebook(assignment.project)
+    if entry and rulebook.settings.worktrees.teardown:
+        await _tear_down(services, assignment, lead, rulebook.settings.worktrees)
         entry = await _inspect(services, assignment, after_teardown=True)
+    elif entry and rulebook.untrusted and worktree_of(assignment).needs_teardown:
+        message = "Its `teardown` cannot run: the project's settings have changed, and need `herdsman trust`."
+        raise HerdsmanError(Code.UNSAFE, f"{message} Ask again after that.")
     if entry:
         await keep_last_head(services, assignment, entry.head)
         await services.repository(assignment.project).worktrees.remove(entry.path)

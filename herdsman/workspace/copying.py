@@ -11,19 +11,26 @@ from herdsman.model.errors import Code, HerdsmanError
 
 
 async def copy_untracked(source: Path, folder: Path, patterns: Sequence[str], *, overwrite: bool = False) -> None:
-    """What is in `folder` already stays as it is, unless `overwrite` is set and Git does not track it."""
+    """What is in `folder` already stays as it is. With `overwrite`, its untracked matches become those of `source`."""
     if not patterns:
         return
     # A file that only `source` tracks was deleted by the branch, and a check must not find it again.
     tracked = {file.name for checkout in (source, folder) for file in await Checkout(checkout).tracked()}
 
+    def is_ours(copy: Path) -> bool:
+        name = copy.relative_to(folder)
+        is_inside = copy.parent.resolve().is_relative_to(folder.resolve())
+        return is_inside and str(name) not in tracked and name.parts[0] != ".git"
+
     def copy_all() -> None:
-        for file, follow in _matches(source, patterns):
-            name = file.relative_to(source)
-            copy = folder / name
+        copies = {folder / file.relative_to(source): (file, follow) for file, follow in _matches(source, patterns)}
+        for stale, _ in list(_matches(folder, patterns)) if overwrite else ():
+            if stale not in copies and is_ours(stale):
+                stale.unlink(missing_ok=True)
+        for copy, (file, follow) in copies.items():
             is_there = copy.is_symlink() or copy.exists()
             is_wanted = not is_there or (overwrite and _facts(copy, follow=False) != _facts(file, follow=follow))
-            if is_wanted and str(name) not in tracked and copy.parent.resolve().is_relative_to(folder.resolve()):
+            if is_wanted and is_ours(copy):
                 _copy(file, copy, follow=follow)
 
     try:
@@ -52,4 +59,6 @@ def _copy(file: Path, copy: Path, *, follow: bool) -> None:
     draft = copy.with_name(f".{copy.name}.herdsman")  # so that a crash leaves no half of a file in its place
     draft.unlink(missing_ok=True)
     shutil.copy2(file, draft, follow_symlinks=follow)
+    if copy.is_dir() and not copy.is_symlink():
+        shutil.rmtree(copy)
     draft.replace(copy)

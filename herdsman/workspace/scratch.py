@@ -2,10 +2,12 @@
 
 import os
 import time
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 import anyio
 
+from herdsman.git.checkout import Tracked
 from herdsman.git.command import GitError
 from herdsman.git.repository import Repository
 from herdsman.git.worktrees import delete, find_entry
@@ -49,9 +51,12 @@ class Scratch(Workspace):
             if not await self.is_sound() or await self._would_keep_wrong_files(commit):
                 return False
             await self._let_the_second_pass()
+            before = await self._checkout.tracked()
             await self._checkout.overwrite_files(commit)
             self.kept_ignored_files = bool(ignored := await self._checkout.ignored())
-            await anyio.to_thread.run_sync(_sweep, self.path, *await self._to_keep(ignored))
+            await anyio.to_thread.run_sync(
+                _sweep, self.path, *_to_keep(before, await self._checkout.tracked(), ignored)
+            )
             await self._checkout.detach_at(commit)
             return not await self._checkout.uncommitted()
         except (GitError, OSError):
@@ -71,12 +76,19 @@ class Scratch(Workspace):
         if left > 0 and await self._checkout.ignored():
             await anyio.sleep(min(left, 1 + _COARSEST_FILE_CLOCK_SECONDS))
 
-    async def _to_keep(self, ignored: list[str]) -> tuple[set[str], set[str]]:
-        """What stays whole, and the folders that stay for its sake. A submodule's stays empty, as in a new worktree."""
-        tracked = await self._checkout.tracked()
-        whole = {".git", *(file.name for file in tracked if not file.is_submodule), *(x.rstrip("/") for x in ignored)}
-        submodules = {file.name for file in tracked if file.is_submodule}
-        return whole, submodules.union(*(map(str, PurePosixPath(name).parents) for name in whole | submodules))
+
+def _to_keep(before: list[Tracked], tracked: list[Tracked], ignored: list[str]) -> tuple[set[str], set[str]]:
+    """What stays whole, and the folders that stay for its sake. A submodule's stays empty, as in a new worktree."""
+    # A folder goes with its last tracked file. For its cache alone, Python would still find a package there.
+    deleted = _folders_of(file.name for file in before) - _folders_of(file.name for file in tracked) - {"."}
+    caches = {name for name in (each.rstrip("/") for each in ignored) if not deleted & {name, *_folders_of([name])}}
+    whole = {".git", *caches, *(file.name for file in tracked if not file.is_submodule)}
+    submodules = {file.name for file in tracked if file.is_submodule}
+    return whole, submodules | _folders_of(whole | submodules)
+
+
+def _folders_of(names: Iterable[str]) -> set[str]:
+    return {str(folder) for name in names for folder in PurePosixPath(name).parents}
 
 
 def _sweep(root: Path, whole: set[str], folders: set[str], prefix: str = "") -> None:

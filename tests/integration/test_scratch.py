@@ -1,4 +1,5 @@
 import os
+import shutil
 import stat
 import subprocess
 import sys
@@ -86,16 +87,13 @@ async def test_whatever_a_check_did_the_next_sees_what_a_new_worktree_would_hold
 async def test_ignored_files_stay_and_so_do_the_times_of_unchanged_ones(repo, commits):
     await (scratch := Scratch(repo.path.parent / "scratch", Repository(repo.path))).create(commits[0])
     folder = Repo(scratch.path, repo.environment)
-    for name in ("cache/deep/built", "gone/stale.pyc"):
+    for name in ("cache/deep/built", "src/same.pyc", "gone/stale.pyc"):
         folder.write(name)
     written = os.stat(scratch.path / "src/same.txt").st_mtime_ns  # noqa: PTH116
 
     assert await move(scratch, commits[1])
-    assert (folder.has("cache/deep/built"), folder.has("gone/stale.pyc"), folder.has("gone/file.txt")) == (
-        True,
-        True,
-        False,
-    )
+    assert (folder.has("cache/deep/built"), folder.has("src/same.pyc")) == (True, True)
+    assert not folder.has("gone")  # or Python would still import it
     assert os.stat(scratch.path / "src/same.txt").st_mtime_ns == written  # noqa: PTH116
 
 
@@ -162,3 +160,25 @@ def test_the_scratch_worktree_is_torn_down_and_goes_with_the_projects_last_work(
     until(lambda: herd.repo.worktrees() == [herd.repo.path])
     assert not scratch.exists()
     assert (herd.root / "log").read_text().splitlines()[2:] == [str(scratch)]
+
+
+def test_copies_go_and_change_their_kind_with_the_persons_files(herd, leads, merge):
+    herd.repo.commit(".gitignore", "local*\n")
+    first, second = leads("a b")
+    herd.merge_unasked('[worktrees]\ncopy = ["local*"]', check="echo $(find local* -type f | sort) >> ~/log")
+    for name in ("local/gone", "local/x", "local/y/z"):
+        herd.repo.write(name)
+    merge(first)
+    shutil.rmtree(herd.repo.path / "local")
+    for name in ("local/x/z", "local/y"):
+        herd.repo.write(name)
+    merge(second)
+    assert (herd.root / "log").read_text().splitlines() == ["local/gone local/x local/y/z", "local/x/z local/y"]
+
+
+def test_a_scratch_folder_that_the_person_deleted_leaves_nothing_in_git(herd, manager, lead, merge):
+    herd.merge_unasked(check="true")
+    merge(lead)
+    shutil.rmtree(herd.home.scratch)
+    herd.ask("approve", id=manager.remove_worktree(branch="work")["request_id"])
+    until(lambda: herd.repo.worktrees() == [herd.repo.path])

@@ -68,3 +68,14 @@ def test_a_crash_during_teardown_ends_it_and_runs_it_again(herd, manager, lead, 
 
     latch.release()
     manager.receive("removal", outcome="removed")
+
+
+def test_a_teardown_that_has_lost_its_trust_since_the_request_keeps_the_worktree(herd, manager):
+    herd.repo.commit(".herdsman/config.toml", '[worktrees]\nteardown = "true"\n')
+    herd.cli("trust", "--yes")
+    lead = herd.finished_lead(manager)
+    request = manager.remove_worktree(branch="work")["request_id"]
+    herd.repo.commit(".herdsman/config.toml", '[worktrees]\nteardown = "true # changed"\n')
+    with refused("unsafe", "herdsman trust"):
+        herd.ask("approve", id=request)
+    assert lead.folder.path.exists()
