@@ -29,8 +29,8 @@ def merge(manager, request_merge):
 class Queue:
     """Has requests wait together behind a first one, whose check it holds, and notes what each later check saw."""
 
-    def __init__(self, herd, manager, latch):
-        self._herd, self._manager, self._latch = herd, manager, latch
+    def __init__(self, herd, manager, latch, request_merge):
+        self._herd, self._manager, self._latch, self._ask = herd, manager, latch, request_merge
         self._log = herd.root / "checks"
 
     def land(self, leads, check="! ls bad*", **settings):
@@ -55,13 +55,10 @@ class Queue:
             line.replace(".txt", "").removeprefix("README.md").strip() for line in self._log.read_text().splitlines()
         ]
 
-    def _ask(self, lead):
-        self._manager.integrate_branch(branch=lead.branch, expected_head=lead.folder.head())
-
 
 @pytest.fixture
-def queue(herd, manager, latch):
-    return Queue(herd, manager, latch)
+def queue(herd, manager, latch, request_merge):
+    return Queue(herd, manager, latch, request_merge)
 
 
 @pytest.fixture

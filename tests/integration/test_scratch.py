@@ -61,6 +61,8 @@ async def move(scratch, commit):
         ("git update-index --assume-unchanged src/same.txt; echo edit > src/same.txt", False),
         ("git sparse-checkout set gone", False),
         ("git switch -qc theirs", False),
+        ("git worktree lock .", True),
+        ("git worktree lock .; git switch -qc theirs", False),
         ("git revert --no-commit HEAD", False),
         ("rm .git", False),
         ("rm .git; git init -q", False),
