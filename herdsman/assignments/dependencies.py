@@ -46,8 +46,7 @@ async def look_for_merges(services: Services, project: Project) -> bool:
         target_head, merged = heads.get(dependency.assignment.target), False
         if head and target_head and (head, target_head) != (dependency.head, dependency.target_head):
             target = await target_at(services, dependency.assignment, target_head)
-            was_cancelled = work and work.state is AssignmentState.RETIRED and not work.worktree
-            if work and not was_cancelled:
+            if work:
                 merged = await is_merged(services, work, head, target)
             else:
                 merged = await is_in_target(repository, head, target)

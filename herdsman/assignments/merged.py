@@ -5,6 +5,7 @@ from contextlib import suppress
 from herdsman.assignments.targets import Target
 from herdsman.git.command import GitError
 from herdsman.git.repository import Repository
+from herdsman.model.states import AssignmentState
 from herdsman.services import Services
 from herdsman.store.tables import Assignment, Worktree
 
@@ -17,8 +18,8 @@ async def is_in_target(repository: Repository, head: str, target: Target) -> boo
 async def is_merged(services: Services, assignment: Assignment, head: str, target: Target) -> bool:
     """A branch that has only followed the target is in it too. So a commit of its own must be known."""
     repository = services.repository(assignment.project)
-    if not (worktree := assignment.worktree):
-        return False
+    if not (worktree := assignment.worktree):  # once it is called off, the branch is the person's own
+        return assignment.state is AssignmentState.RETIRED and await is_in_target(repository, head, target)
     if await _still_merged(repository, head, target, assignment):
         return True
     baseline = await target.baseline_for(repository, head)

@@ -17,17 +17,17 @@ _SIZE = 10
 _FIRST_PORTS = range(20_000, 32_760, _SIZE)  # from 32768 up, Linux hands them out to outgoing connections
 
 
-async def port_variables(services: Services, folder: Path) -> dict[str, str]:
+async def context_in(services: Services, folder: Path, session: Session, mark: str, /, **added: str) -> Context:
+    """What a harness, `setup`, `check` or `teardown` runs with in a folder, on a session's behalf."""
+    return Context(with_added(services.environments.of(session), added | await _port_variables(services, folder)), mark)
+
+
+async def _port_variables(services: Services, folder: Path) -> dict[str, str]:
     """None for a folder of the person's own."""
     if not any(folder.is_relative_to(ours) for ours in (services.home.worktrees, services.home.scratch)):
         return {}
     first = await services.store.run(_allot, folder)
     return {"HERDSMAN_PORT": str(first), "HERDSMAN_PORT_LAST": str(first + _SIZE - 1)}
-
-
-async def script_context(services: Services, folder: Path, session: Session, mark: str) -> Context:
-    """What `setup`, `check` and `teardown` run with in a worktree, on a session's behalf."""
-    return Context(with_added(services.environments.of(session), await port_variables(services, folder)), mark)
 
 
 def _allot(tx: Tx, folder: Path) -> int:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from herdsman.assignments.ports import script_context
+from herdsman.assignments.ports import context_in
 from herdsman.git.command import GitError
 from herdsman.model.errors import HerdsmanError
 from herdsman.process.child import Context, Finished
@@ -90,4 +90,4 @@ class Checker:
             await self.discard()
 
     async def _context(self) -> Context:
-        return await script_context(self._services, self._scratch.path, self._requester, self._mark)
+        return await context_in(self._services, self._scratch.path, self._requester, self._mark)

@@ -56,7 +56,7 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
         lines.append(f"Conflicts with {assignment.target} in: {listing(conflicts)}")
     else:
         lines.append(f"Merges cleanly into {assignment.target}, as that is now ({target.head[:10]}).")
-    for branch, other_head in (await _rivals(services, assignment, target)).items():
+    for branch, other_head in (await _rivals(services, assignment, target.head)).items():
         if conflicts := await _conflicts_between(repository, target, head, other_head):
             lines.append(f"Conflicts with the live branch {branch} in: {listing(conflicts)}")
     return [*lines, f"To review: git diff {baseline[:10]}...{head[:10]}"], True
@@ -75,10 +75,10 @@ async def _conflicts_between(repository: Repository, target: Target, one: str, o
     return conflicts
 
 
-async def _rivals(services: Services, assignment: Assignment, target: Target) -> dict[str, str]:
+async def _rivals(services: Services, assignment: Assignment, target_head: str) -> dict[str, str]:
     """The heads of the other live branches that have work still to merge into the same target."""
     repository = services.repository(assignment.project)
-    heads, merged = await repository.branches(), await repository.branches(merged_into=target.head)
+    heads, merged = await repository.branches(), await repository.branches(merged_into=target_head)
     others = await services.store.run(
         live_assignments,
         Assignment.project_id == assignment.project_id,

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, suppress
 import structlog
 
 from herdsman.assignments.lookup import worktree_of
-from herdsman.assignments.ports import port_variables, script_context
+from herdsman.assignments.ports import context_in
 from herdsman.concurrency import background
 from herdsman.delivery import chains
 from herdsman.harness.conversation import Conversation
@@ -13,9 +13,7 @@ from herdsman.harness.dialects import dialect_of
 from herdsman.harness.handshake import Opened, shake_hands
 from herdsman.harness.link import Link
 from herdsman.harness.port import HarnessError, Listener, Program
-from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.process.child import Context
 from herdsman.process.identity import ProcessId
 from herdsman.services import Services
 from herdsman.sessions.rest import come_to_rest
@@ -76,9 +74,8 @@ class Launch:
             private = running.enter_context(private_folder(services.home, session))
             opening = await opening_for(services, session, self._token, program, private)
             dialect = dialect_of(program, opening)
-            inherited = services.environments.of(session)
-            added = dialect.environment(inherited) | await port_variables(services, session.folder)
-            context = Context(with_added(inherited, added), self._mark)
+            added = dialect.environment(services.environments.of(session))
+            context = await context_in(services, session.folder, session, self._mark, **added)
             async with services.starting(program.name):
                 child = await running.enter_async_context(self._workspace.spawn(dialect.command(), context))
                 await self._lease.run(_note_process, child.id)
@@ -91,7 +88,7 @@ class Launch:
         assignment = self._session.assignment
         if not assignment or worktree_of(assignment).prepared:
             return
-        context = await script_context(self._services, self._workspace.path, self._session, self._mark)
+        context = await context_in(self._services, self._workspace.path, self._session, self._mark)
         setup = await prepare(self._workspace, assignment.project.root, settings.worktrees, context)
         if setup.failure:
             raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.account}")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import select
 
 from herdsman.assignments.lookup import worktree_of
-from herdsman.assignments.ports import script_context
+from herdsman.assignments.ports import context_in
 from herdsman.assignments.retirement import keep_last_head, retire, take_inventory
 from herdsman.delivery import mailbox
 from herdsman.git.worktrees import Entry
@@ -88,12 +88,13 @@ async def _remove(services: Services, assignment: Assignment) -> None:
     # The first look spares the Lead a needless stop. The second, with nothing left running, is the one that counts.
     await _inspect(services, assignment)
     await lifecycle.wait_until_stopped(services.store, lead := await services.store.run(pause_lead))
-    entry = await _inspect(services, assignment)
+    if not (entry := await _inspect(services, assignment)):
+        return
     rulebook = services.rulebook(assignment.project)
-    if entry and rulebook.settings.worktrees.teardown:
+    if rulebook.settings.worktrees.teardown:
         await _tear_down(services, assignment, lead, rulebook.settings.worktrees)
         entry = await _inspect(services, assignment, after_teardown=True)
-    elif entry and rulebook.untrusted and worktree_of(assignment).needs_teardown:
+    elif rulebook.untrusted and worktree_of(assignment).needs_teardown:
         message = "Its `teardown` cannot run: the project's settings have changed, and need `herdsman trust`."
         raise HerdsmanError(Code.UNSAFE, f"{message} Ask again after that.")
     if entry:
@@ -103,7 +104,7 @@ async def _remove(services: Services, assignment: Assignment) -> None:
 
 async def _tear_down(services: Services, assignment: Assignment, lead: Session, settings: WorktreeSettings) -> None:
     workspace = Workspace(worktree_of(assignment).path)
-    context = await script_context(services, workspace.path, lead, services.mark(assignment.id))
+    context = await context_in(services, workspace.path, lead, services.mark(assignment.id))
     await services.store.run(_needs_setup_again, assignment.id)  # should the worktree stay after all
     await workspace.end_leftovers(context.mark)
     if (teardown := await tear_down(workspace, settings, context)).failure:

@@ -7,6 +7,7 @@ from pathlib import Path
 import anyio
 
 from herdsman.git.checkout import Checkout
+from herdsman.git.worktrees import delete
 from herdsman.model.errors import Code, HerdsmanError
 
 
@@ -59,6 +60,6 @@ def _copy(file: Path, copy: Path, *, follow: bool) -> None:
     draft = copy.with_name(f".{copy.name}.herdsman")  # so that a crash leaves no half of a file in its place
     draft.unlink(missing_ok=True)
     shutil.copy2(file, draft, follow_symlinks=follow)
-    if copy.is_dir() and not copy.is_symlink():
-        shutil.rmtree(copy)
+    if copy.is_dir():
+        delete(copy)
     draft.replace(copy)

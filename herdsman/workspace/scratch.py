@@ -48,25 +48,26 @@ class Scratch(Workspace):
     async def reuse_for(self, commit: str) -> bool:
         """Return False where only a new worktree can be trusted to hold exactly this commit."""
         try:
-            if not await self.is_sound() or await self._would_keep_wrong_files(commit):
+            if not await self.is_sound():
+                return False
+            before = await self._checkout.tracked()
+            if await self._would_keep_wrong_files(before, commit):
                 return False
             await self._let_the_second_pass()
-            before = await self._checkout.tracked()
             await self._checkout.overwrite_files(commit)
             self.kept_ignored_files = bool(ignored := await self._checkout.ignored())
-            await anyio.to_thread.run_sync(
-                _sweep, self.path, *_to_keep(before, await self._checkout.tracked(), ignored)
-            )
+            whole, folders = _to_keep(before, await self._checkout.tracked(), ignored)
+            await anyio.to_thread.run_sync(_sweep, self.path, whole, folders)
             await self._checkout.detach_at(commit)
             return not await self._checkout.uncommitted()
         except (GitError, OSError):
             return False
 
-    async def _would_keep_wrong_files(self, commit: str) -> bool:
+    async def _would_keep_wrong_files(self, tracked: list[Tracked], commit: str) -> bool:
         """Git writes no file again for a change of its attributes, nor one that it was told to overlook."""
         changing = await self._repository.differing_paths(await self._checkout.head(), commit)
         return any(PurePosixPath(path).name == ".gitattributes" for path in changing) or any(
-            file.is_hidden_from_status for file in await self._checkout.tracked()
+            file.is_hidden_from_status for file in tracked
         )
 
     async def _let_the_second_pass(self) -> None:
