@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, select
 
 from herdsman.model.clock import iso
 from herdsman.model.states import ApprovalKind, ApprovalState
-from herdsman.store.signals import Topic
+from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Approval, Assignment, Session
 from herdsman.store.transaction import Tx
 
@@ -21,6 +21,7 @@ def ask(
 ) -> Approval:
     approval = tx.insert(Approval(kind=kind, session=asker, summary=summary, assignment=assignment, head=head))
     tx.record("approval.requested", asker, id=approval.id, kind=kind, summary=summary)
+    tx.wake(Topic.CONCERN, EVERYONE)
     return approval
 
 

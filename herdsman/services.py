@@ -16,6 +16,7 @@ from herdsman.home import Address, Home
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.policy.rulebook import Rulebook, read_rulebook
+from herdsman.settings.options import RunOptions
 from herdsman.settings.schema import Settings
 from herdsman.store.signals import Topic
 from herdsman.store.store import Store
@@ -59,18 +60,23 @@ class Services:
         self.stopping.set()
         self.store.signals.rouse_waiters()
 
+    def check_not_stopping(self) -> None:
+        if self.stopping.is_set():
+            raise HerdsmanError(Code.UNAVAILABLE, "The hub was stopped. `herdsman hub start` carries on the work.")
+
     async def wait(self, topic: Topic, key: str, look: Callable[[Tx], T | None]) -> T:
         """`Store.until` for a caller on a connection, who is told if the hub stops first."""
 
         def look_unless_stopping(tx: Tx) -> T | None:
-            if self.stopping.is_set():
-                raise HerdsmanError(Code.UNAVAILABLE, "The hub was stopped. `herdsman hub start` carries on the work.")
+            self.check_not_stopping()
             return look(tx)
 
         return await self.store.until(topic, key, look_unless_stopping)
 
     def rulebook(self, project: Project | None) -> Rulebook:
-        return read_rulebook(self.home, project.root if project else None)
+        if not project:
+            return read_rulebook(self.home, None)
+        return read_rulebook(self.home, project.root, RunOptions(**project.options))
 
     def settings_in_force(self, project: Project | Location | None) -> Settings:
         """For what must go on despite a mistake in the files, which is reported elsewhere. It lifts no limit."""

@@ -1,6 +1,9 @@
 """The person's answers to what waits for them."""
 
+from pathlib import Path
+
 from herdsman import approvals
+from herdsman.commands.handles import work_or_session_named
 from herdsman.door.arguments import NoArguments, Word
 from herdsman.door.declarations import command
 from herdsman.integration.requests import on_integration_decided
@@ -10,21 +13,23 @@ from herdsman.model.shapes import Shape
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.services import Services
 from herdsman.sessions.holds import on_message_decided
-from herdsman.store.tables import Approval
+from herdsman.store.tables import Approval, Assignment
 from herdsman.store.transaction import Tx
+from herdsman.turns.permissions import on_permission_decided
 from herdsman.work.removal_requests import on_removal_decided
 from herdsman.work.removal_worker import wait_for_removal
 
-# A permission has none: the turn that asked is waiting for the answer itself.
 _CONSEQUENCES = {
     ApprovalKind.INTEGRATE: on_integration_decided,
     ApprovalKind.MESSAGE: on_message_decided,
+    ApprovalKind.PERMISSION: on_permission_decided,
     ApprovalKind.REMOVE_WORKTREE: on_removal_decided,
 }
 
 
 class OnApproval(Shape):
     id: Word
+    folder: Path | None = None
 
 
 class Deny(OnApproval):
@@ -39,12 +44,14 @@ async def list_approvals(services: Services, arguments: NoArguments) -> Answer:
 @command(action="approve")
 async def review(services: Services, arguments: OnApproval) -> Answer:
     """What `approve` would say yes to."""
-    return await services.store.run(lambda tx: approvals.approval_row(_pending(tx, arguments.id)))
+    approval_id = await _request_named(services, arguments)
+    return await services.store.run(lambda tx: approvals.approval_row(_pending(tx, approval_id)))
 
 
 @command()
 async def approve(services: Services, arguments: OnApproval) -> Answer:
-    approval, row = await services.store.run(_decide, arguments.id, ApprovalState.APPROVED, None)
+    approval_id = await _request_named(services, arguments)
+    approval, row = await services.store.run(_decide, approval_id, ApprovalState.APPROVED, None)
     if approval.kind is ApprovalKind.REMOVE_WORKTREE and approval.assignment_id:
         await wait_for_removal(services, approval.assignment_id)
     return row
@@ -52,15 +59,34 @@ async def approve(services: Services, arguments: OnApproval) -> Answer:
 
 @command()
 async def deny(services: Services, arguments: Deny) -> Answer:
-    _, row = await services.store.run(_decide, arguments.id, ApprovalState.DENIED, arguments.reason)
+    approval_id, reason = await _request_named(services, arguments), (arguments.reason or "").strip()
+    _, row = await services.store.run(_decide, approval_id, ApprovalState.DENIED, reason or None)
     return row
+
+
+async def _request_named(services: Services, arguments: OnApproval) -> str:
+    """A branch or a session stands for its request, if it has just one."""
+    if await services.store.run(lambda tx: tx.get(Approval, arguments.id)):
+        return arguments.id
+    try:
+        found = await work_or_session_named(services, arguments.id, arguments.folder)
+    except HerdsmanError as error:
+        if error.code is Code.NOT_FOUND:
+            return arguments.id  # for the error that lists the requests
+        raise
+    its_own = Approval.session_id == (found.lead_id if isinstance(found, Assignment) else found.id)
+    if isinstance(found, Assignment):
+        its_own |= Approval.assignment_id == found.id
+    if len(waiting := await services.store.run(approvals.pending, its_own)) > 1:
+        kinds = listing(f"{each.id} ({each.kind})" for each in waiting)
+        raise HerdsmanError(Code.CONFLICT, f"`{arguments.id}` has several requests. Name one of: {kinds}.")
+    return waiting[0].id if waiting else arguments.id
 
 
 def _decide(tx: Tx, approval_id: str, state: ApprovalState, reason: str | None) -> tuple[Approval, Answer]:
     approval = _pending(tx, approval_id)
     approvals.close(tx, approval, state, reason)
-    if consequence := _CONSEQUENCES.get(approval.kind):
-        consequence(tx, approval)
+    _CONSEQUENCES[approval.kind](tx, approval)
     return approval, approvals.approval_row(approval)
 
 

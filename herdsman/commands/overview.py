@@ -1,7 +1,6 @@
 """What there is, and what has happened."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import anyio
@@ -11,14 +10,14 @@ from sqlalchemy import ColumnElement, select
 from herdsman import approvals
 from herdsman.assignments.lookup import live_assignments
 from herdsman.assignments.rows import assignment_row, refresh_heads
+from herdsman.commands.handles import root_of
 from herdsman.door.declarations import command
-from herdsman.git.command import GitError
-from herdsman.git.location import locate
 from herdsman.model.answers import Answer
 from herdsman.model.clock import iso
 from herdsman.model.shapes import Shape
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.services import Services
+from herdsman.sessions.concerns import concerns
 from herdsman.sessions.lookup import unended_sessions
 from herdsman.sessions.questions import is_overlooked
 from herdsman.sessions.rows import message_row, session_row
@@ -59,9 +58,11 @@ async def status(services: Services, arguments: Status) -> Answer:
             "assignments": [assignment_row(assignment) for assignment in work],
             "approvals": [approvals.approval_row(approval) for approval in approvals.pending(tx)],
             "unanswered": [session_row(tx, session) for session in sessions if is_overlooked(session)],
+            "concerns": concerns(tx),
+            "options": {str(project.root): project.options for project in projects if project.options},
         }
 
-    roots = dict.fromkeys([None, *(project.root for project in projects), await _root_of(arguments.folder)])
+    roots = dict.fromkeys([None, *(project.root for project in projects), await root_of(arguments.folder)])
     warnings = (warning for root in roots for warning in read_rulebook(services.home, root).warnings())
     return {**await services.store.run(look), "warnings": list(dict.fromkeys(warnings))}
 
@@ -98,10 +99,3 @@ def event_row(event: Event) -> Answer:
 
 def _projects_in_use(tx: Tx) -> set[Project]:
     return {session.project for session in unended_sessions(tx) if session.project}
-
-
-async def _root_of(folder: Path | None) -> Path | None:
-    with suppress(GitError):  # `status` must work when nothing else does
-        if folder and (location := await locate(folder)):
-            return location.root
-    return None

@@ -1,40 +1,44 @@
-"""`pause` and `resume`, for a project or for everything."""
+"""`pause` and `resume`, for a project or for everything, and `resume` for one session."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from sqlalchemy import ColumnElement, select, true
 
 from herdsman.assignments.lookup import worktree_of
-from herdsman.commands.projects import register_project
+from herdsman.assignments.retirement import present_worktree
+from herdsman.commands.handles import NamesWork, lead_of, work_or_session_named
+from herdsman.commands.projects import Scope, locate_scope, register_project
+from herdsman.commands.sessions import tell, unended_session
+from herdsman.delivery import mailbox
+from herdsman.door.arguments import Text
 from herdsman.door.declarations import command
-from herdsman.git.location import Location, locate
+from herdsman.git.location import Location
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, StatusOutcome
-from herdsman.model.shapes import Shape
-from herdsman.model.states import PauseCause, WorktreeState
+from herdsman.model.states import Lifecycle, PauseCause, TurnOutcome, WorktreeState
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.services import Services
 from herdsman.sessions import budgets, lifecycle, suspension
-from herdsman.sessions.lookup import unended_sessions
+from herdsman.sessions.lookup import last_turn, unended_sessions
 from herdsman.sessions.restarts import forgive
+from herdsman.sessions.rows import session_row
 from herdsman.sessions.supervision import tell_supervisor
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Project, Session
+from herdsman.store.tables import Assignment, Project, Session
 from herdsman.store.transaction import Tx
 from herdsman.turns import places, quotas
 
 
-class Scope(Shape):
-    folder: Path | None = None  # with none, everything
+class ResumeOne(NamesWork):
+    text: Text | None = None
 
 
 @command()
 async def pause(services: Services, arguments: Scope) -> Answer:
     """Return once the processes are gone, and no branch is being checked or merged."""
-    location = await _locate(arguments)
+    location = await locate_scope(arguments)
 
     def halt(tx: Tx) -> tuple[Sequence[Project], list[Session]]:
         projects = _switch(tx, location, suspended=True)
@@ -57,7 +61,7 @@ async def pause(services: Services, arguments: Scope) -> Answer:
 @command()
 async def resume(services: Services, arguments: Scope) -> Answer:
     """The person may also have cured what the hub itself stopped for: a login, a budget or a usage limit."""
-    location = await _locate(arguments)
+    location = await locate_scope(arguments)
     projects = await services.store.run(lambda tx: tx.scalars(select(Project)).all())
     limits: dict[str | None, Limits] = {each.id: services.settings_in_force(each).limits for each in projects}
 
@@ -68,9 +72,7 @@ async def resume(services: Services, arguments: Scope) -> Answer:
             if why_not := _why_it_stays(tx, session, limits.get(session.project_id, Limits())):
                 left.append({"name": session.name, "reason": why_not})
             else:
-                lifecycle.resume(tx, session)
-                news = f"The person has resumed {session.name}."
-                tell_supervisor(tx, session, StatusOutcome.RESUMED, news, Delivery.QUIET)
+                _restart(tx, session)
                 restarted.append(session.name)
         for account in {each.awaited_account for each in unended_sessions(tx, within) if each.awaited_account}:
             quotas.reopen(tx, account)
@@ -81,21 +83,46 @@ async def resume(services: Services, arguments: Scope) -> Answer:
     return {**answer, "warnings": read_rulebook(services.home, location.root if location else None).warnings()}
 
 
+@command(action="resume")
+async def resume_one(services: Services, arguments: ResumeOne) -> Answer:
+    """Whoever paused it. A turn that was cut counts as finished, so the session must be told to go on."""
+    found = await work_or_session_named(services, arguments.branch, arguments.folder)
+    paused = await lead_of(services, found) if isinstance(found, Assignment) else found
+    if isinstance(found, Assignment) and paused.lifecycle is Lifecycle.PAUSED:
+        await present_worktree(services, found)
+    limits = services.settings_in_force(paused.project).limits
+
+    def carry_on(tx: Tx) -> Answer:
+        session = unended_session(tx, paused.id)
+        suspension.check_not_suspended(tx, session.project)
+        if was_paused := session.lifecycle is Lifecycle.PAUSED:
+            if why_not := _why_it_stays(tx, session, limits):
+                raise HerdsmanError(Code.CONFLICT, f"{session.name} stays paused. {why_not}")
+            forgive(tx, Session.id == session.id)
+            _restart(tx, session)
+        if arguments.text or _was_cut_short(tx, session):
+            tell(tx, session, arguments.text or "Carry on where you left off.")
+        return {**session_row(tx, session), "resumed": was_paused, "has_work": mailbox.has_work(tx, session)}
+
+    return await services.store.run(carry_on)
+
+
+def _restart(tx: Tx, session: Session) -> None:
+    lifecycle.resume(tx, session)
+    tell_supervisor(tx, session, StatusOutcome.RESUMED, f"The person has resumed {session.name}.", Delivery.QUIET)
+
+
+def _was_cut_short(tx: Tx, session: Session) -> bool:
+    turn = last_turn(tx, session)
+    return bool(turn and turn.outcome is TurnOutcome.CUT) and not mailbox.has_work(tx, session)
+
+
 def _why_it_stays(tx: Tx, session: Session, limits: Limits) -> str | None:
     if session.assignment and worktree_of(session.assignment).state is WorktreeState.REMOVING:
         return "Its worktree is being removed."
     if session.pause_cause is PauseCause.FAILED and suspension.is_suspended(tx, session.project):
         return "It had failed before the pause. Run this again to restart it too."
     return budgets.overrun(tx, session, limits)
-
-
-async def _locate(scope: Scope) -> Location | None:
-    if not scope.folder:
-        return None
-    if location := await locate(scope.folder):
-        return location
-    message = f"{scope.folder} is not in a Git repository. Go to a project's folder, or add --all for everything."
-    raise HerdsmanError(Code.INVALID_ARGUMENT, message)
 
 
 def _within(tx: Tx, location: Location | None) -> ColumnElement[bool]:

@@ -20,6 +20,19 @@ class Here(Shape):
     folder: Path
 
 
+class Scope(Shape):
+    folder: Path | None = None  # with none, everything
+
+
+async def locate_scope(scope: Scope) -> Location | None:
+    if not scope.folder:
+        return None
+    if location := await locate(scope.folder):
+        return location
+    message = f"{scope.folder} is not in a Git repository. Go to a project's folder, or add --all for everything."
+    raise HerdsmanError(Code.INVALID_ARGUMENT, message)
+
+
 async def require_location(folder: Path) -> Location:
     if location := await locate(folder):
         return location

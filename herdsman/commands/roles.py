@@ -1,35 +1,35 @@
 """`role` and `takeover`: the person moves a session in the hierarchy."""
 
-from herdsman.assignments.lookup import find_assignment, require_under_way, worktree_of
+from herdsman.assignments.lookup import require_under_way, worktree_of
 from herdsman.assignments.retirement import release
-from herdsman.commands.projects import Here, locate_for, register_project, require_location
+from herdsman.commands.handles import NamesSession, NamesWork, session_named, work_named
+from herdsman.commands.options import lapse
+from herdsman.commands.projects import locate_for, register_project
 from herdsman.commands.sessions import OwnRole, unended_session
-from herdsman.door.arguments import OnBranch, OnSession
 from herdsman.door.declarations import command
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import StatusOutcome
 from herdsman.model.returns import SessionRow
+from herdsman.model.roles import Role
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
 from herdsman.sessions.role_changes import announce_role, change_role
 from herdsman.sessions.rows import session_row
 from herdsman.sessions.supervision import tell_supervisor
-from herdsman.store.tables import Session
+from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 
 
-class ChangeRole(OnSession):
+class ChangeRole(NamesSession):
     role: OwnRole
-
-
-class Takeover(Here, OnBranch):
-    pass
 
 
 @command()
 async def role(services: Services, arguments: ChangeRole) -> SessionRow:
-    found = await services.store.run(_persons_own, arguments.session)
+    found = await services.store.run(
+        _persons_own, (await session_named(services, arguments.session, arguments.folder)).id
+    )
     location = await locate_for(arguments.role, found.folder)
     settings = services.settings_in_force(location)
 
@@ -39,18 +39,20 @@ async def role(services: Services, arguments: ChangeRole) -> SessionRow:
         if session.role is not arguments.role:
             _keep_program(services, session)
             change_role(tx, session, arguments.role, register_project(tx, location) if location else None, settings)
+            if session.project and session.role is Role.MANAGER:
+                lapse(tx, session.project)
         return session_row(tx, session)
 
     return await services.store.run(change)
 
 
 @command()
-async def takeover(services: Services, arguments: Takeover) -> Answer:
-    location = await require_location(arguments.folder)
-    settings = services.settings_in_force(location)
+async def takeover(services: Services, arguments: NamesWork) -> Answer:
+    named = await work_named(services, arguments.branch, arguments.folder)
+    settings = services.settings_in_force(named.project)
 
     def take(tx: Tx) -> Answer:
-        assignment = find_assignment(tx, register_project(tx, location), arguments.branch)
+        assignment = tx.get_one(Assignment, named.id)
         lead = require_under_way(assignment)
         news = f"The person has taken over {assignment.branch}, with its Lead and its worktree."
         tell_supervisor(tx, lead, StatusOutcome.ENDED, f"{news} No result will come: leave that work to them.")
@@ -72,8 +74,8 @@ def _keep_program(services: Services, session: Session) -> None:
         )
 
 
-def _persons_own(tx: Tx, handle: str) -> Session:
-    session = unended_session(tx, handle)
+def _persons_own(tx: Tx, session_id: str) -> Session:
+    session = unended_session(tx, session_id)
     if session.is_agent:
         raise HerdsmanError(Code.CONFLICT, f"{session.name} is an Agent, which keeps its role. Use `herdsman start`.")
     if session.assignment:

@@ -1,31 +1,35 @@
-"""Starts, joins, speaks to, compacts and stops sessions."""
+"""Starts, joins, speaks to, interrupts, compacts and stops sessions."""
 
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
+from herdsman.commands.handles import NamesSession, session_named
+from herdsman.commands.options import lapse
 from herdsman.commands.projects import Here, check_ready_for_work, locate_for, register_project
 from herdsman.delivery import mailbox
-from herdsman.door.arguments import OnSession, Text, Word
+from herdsman.door.arguments import Text, Word
 from herdsman.door.declarations import command
 from herdsman.git.location import Location
 from herdsman.harness.choice import Programs
 from herdsman.model.answers import Answer
 from herdsman.model.environment import harmless
+from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, Inbound, Kind, StatusOutcome
 from herdsman.model.names import check_name
 from herdsman.model.returns import SessionRow
 from herdsman.model.roles import Role
-from herdsman.model.states import Lifecycle
+from herdsman.model.states import Lifecycle, TurnEnding
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.process.identity import identify
 from herdsman.services import Services
 from herdsman.sessions import lifecycle, requests
-from herdsman.sessions.lookup import ended_error, find_session, unended_sessions, unknown_session_error
+from herdsman.sessions.lookup import ended_error, open_turn, unended_sessions
 from herdsman.sessions.request_waits import wait_until_over
 from herdsman.sessions.rows import session_row
 from herdsman.sessions.supervision import tell_supervisor
 from herdsman.sessions.tokens import issue_token
+from herdsman.store.signals import Topic
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
@@ -50,11 +54,11 @@ class Join(Newcomer):
     bridge_pid: int | None = None
 
 
-class Say(OnSession):
+class Say(NamesSession):
     text: Text
 
 
-class Compact(OnSession):
+class Compact(NamesSession):
     instructions: str = ""
 
 
@@ -92,18 +96,44 @@ async def join(services: Services, arguments: Join) -> Answer:
 
 @command()
 async def say(services: Services, arguments: Say) -> Answer:
+    named = await session_named(services, arguments.session, arguments.folder)
+
     def send(tx: Tx) -> Answer:
-        session = unended_session(tx, arguments.session)
+        session = unended_session(tx, named.id)
         message = tell(tx, session, arguments.text)
         return {"id": message.id, "status": message.state, "receiver": session_row(tx, session)}
 
     return await services.store.run(send)
 
 
+@command(action="stop")
+async def interrupt(services: Services, arguments: NamesSession) -> SessionRow:
+    """Cancel its turn. Its process and its Agents go on, and it waits for the next message."""
+    named = await session_named(services, arguments.session, arguments.folder)
+
+    def cancel(tx: Tx) -> SessionRow:
+        session = unended_session(tx, named.id)
+        if session.attached:
+            raise HerdsmanError(Code.UNSUPPORTED, f"{session.name} is attached. Interrupt it in its own program.")
+        if not open_turn(tx, session):
+            raise HerdsmanError(Code.CONFLICT, f"{session.name} is not in a turn, so there is nothing to interrupt.")
+        if session.position.sends_results and not session.turn_ending:
+            news = f"The person has interrupted {session.name}. Leave it to them: its result comes once it goes on."
+            tell_supervisor(tx, session, StatusOutcome.IDLE, news, Delivery.QUIET)
+        session.turn_ending = TurnEnding.INTERRUPTED
+        tx.record("session.interrupted", session, name=session.name)
+        tx.wake(Topic.MAIL, session.id)
+        return session_row(tx, session)
+
+    return await services.store.run(cancel)
+
+
 @command()
-async def stop(services: Services, arguments: OnSession) -> SessionRow:
+async def stop(services: Services, arguments: NamesSession) -> SessionRow:
+    named = await session_named(services, arguments.session, arguments.folder)
+
     def halt(tx: Tx) -> Session:
-        session = _session(tx, arguments.session)
+        session = tx.get_one(Session, named.id)
         if session.assignment:
             if session.lifecycle is Lifecycle.LIVE:
                 news = f"The person has stopped {session.name}. No result will come: resume it only if they say so."
@@ -122,8 +152,9 @@ async def stop(services: Services, arguments: OnSession) -> SessionRow:
 
 @command()
 async def compact(services: Services, arguments: Compact) -> SessionRow:
+    named = await session_named(services, arguments.session, arguments.folder)
     request = await services.store.run(
-        lambda tx: requests.make(tx, _session(tx, arguments.session), Kind.COMPACTION, arguments.instructions)
+        lambda tx: requests.make(tx, tx.get_one(Session, named.id), Kind.COMPACTION, arguments.instructions)
     )
     await services.store.run(requests.answer_to, await wait_until_over(services, request))
     return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
@@ -141,6 +172,8 @@ def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location
         **more,
     )
     services.environments.remember(lifecycle.admit(tx, session), who.environment)
+    if session.project and session.role is Role.MANAGER:
+        lapse(tx, session.project)
     return session
 
 
@@ -151,14 +184,7 @@ def tell(tx: Tx, session: Session, text: str) -> Message:
     return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True)
 
 
-def unended_session(tx: Tx, handle: str) -> Session:
-    session = _session(tx, handle)
-    if session.lifecycle is Lifecycle.ENDED:
+def unended_session(tx: Tx, session_id: str) -> Session:
+    if (session := tx.get_one(Session, session_id)).lifecycle is Lifecycle.ENDED:
         raise ended_error(session, unended_sessions(tx))
     return session
-
-
-def _session(tx: Tx, handle: str) -> Session:
-    if session := find_session(tx, handle):
-        return session
-    raise unknown_session_error(handle, unended_sessions(tx))

@@ -12,6 +12,7 @@ from herdsman.model.shapes import Shape, dotted, reason, suggestion
 A = TypeVar("A", bound=Shape)
 
 _LONGEST_WORD_BYTES = 200  # a branch is a file to Git, and file names are limited
+_LONGEST_SEARCH = 1000
 
 
 def _not_blank(text: str) -> str:
@@ -26,6 +27,12 @@ def _short_line(text: str) -> str:
     return text
 
 
+def _short_search(text: str) -> str:
+    if len(text) > _LONGEST_SEARCH:
+        raise HerdsmanError(Code.TOO_LARGE, f"`text` may have {_LONGEST_SEARCH} characters. Search for a part of it.")
+    return text
+
+
 def _few(files: list[str]) -> list[str]:
     if len(files) > FILES_PER_CALL:
         raise HerdsmanError(Code.TOO_LARGE, f"`files` has {len(files)} entries. Send at most {FILES_PER_CALL} a call.")
@@ -34,6 +41,7 @@ def _few(files: list[str]) -> list[str]:
 
 Text = Annotated[str, AfterValidator(_not_blank)]
 Word = Annotated[Text, AfterValidator(_short_line)]
+Sought = Annotated[Text, AfterValidator(_short_search)]
 Choice = Annotated[Word | None, Field(None, description="Leave it out, unless the person named one")]
 Paths = Annotated[
     list[Text], AfterValidator(_few), Field(description="Paths in your folder, or evidence refs, to send along")

@@ -28,7 +28,7 @@ Resource = Session | Assignment | Definition | None
 
 _WHY_THE_TURN_MUST_END = {
     TurnEnding.ASKED: "You have asked your owner. Make no more calls, and end your turn: the reply starts the next.",
-    TurnEnding.INTERRUPTED: "Your owner has interrupted this turn. End it: its message starts the next.",
+    TurnEnding.INTERRUPTED: "This turn has been interrupted. End it: a message starts the next.",
 }
 _IF_UNREADABLE = Settings(roles=Roles(manager=RoleSettings(inbound="hold"), lead=RoleSettings(inbound="hold")))
 

@@ -37,12 +37,13 @@ class Tool:
 
 @dataclass(frozen=True)
 class Command:
-    """For the person. The door authorizes it, as `action`."""
+    """For the person. The door authorizes it, as `action` and as whatever its arguments `also` amount to."""
 
     name: str
     action: str
     arguments: type[Shape]
     run: Callable[[Services, Any], Awaitable[Answer]]
+    also: Callable[[Any], str | None]
 
 
 def tool(
@@ -59,11 +60,11 @@ def tool(
 
 
 def command(
-    *, name: str | None = None, action: str | None = None
+    *, name: str | None = None, action: str | None = None, also: Callable[[Any], str | None] = lambda _: None
 ) -> Callable[[Callable[[Services, A], Awaitable[Result]]], Command]:
     def declare(use_case: Callable[[Services, A], Awaitable[Result]]) -> Command:
         route = name or use_case.__name__
-        return Command(route, action or route, get_type_hints(use_case)["arguments"], _as_json(use_case))
+        return Command(route, action or route, get_type_hints(use_case)["arguments"], _as_json(use_case), also)
 
     return declare
 

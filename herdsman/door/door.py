@@ -91,14 +91,21 @@ class Door:
         if not (command := self._commands.get(name)):
             message = f"The running hub has no command `{name}`. It may be an older version: run `herdsman hub stop`."
             raise HerdsmanError(Code.NOT_FOUND, message)
+        typed = f"`herdsman {command.action.replace('_', ' ')}`"
+        await self._authorize(session, pid, command.action, typed)
+        parsed = parse_arguments(command.arguments, arguments)
+        if further := command.also(parsed):
+            await self._authorize(session, pid, further, f"{typed} with these options")
+        return await command.run(self.services, parsed)
+
+    async def _authorize(self, session: Session | None, pid: int, action: str, typed: str) -> None:
         principal = session_subject(session) if session else Person()
         policies = self.services.rulebook(None).policies
-        if not (verdict := policies.foregone(principal, command.action)):
+        if not (verdict := policies.foregone(principal, action)):
             context = Commanding(below_agent=await self._is_below_agent(pid))
-            verdict = policies.decide(Request(principal, command.action, Hub(), context))
+            verdict = policies.decide(Request(principal, action, Hub(), context))
         if not verdict.allowed:
-            raise PolicyDenialError(f"`herdsman {command.action.replace('_', ' ')}`", verdict)
-        return await command.run(self.services, parse_arguments(command.arguments, arguments))
+            raise PolicyDenialError(typed, verdict)
 
     async def _is_below_agent(self, pid: int) -> bool:
         above = await anyio.to_thread.run_sync(lineage, pid)

@@ -6,7 +6,7 @@ from herdsman.delivery import handover
 from herdsman.harness.catalog import entry_of
 from herdsman.model.messages import Envelope
 from herdsman.model.states import Lifecycle
-from herdsman.sessions import requests
+from herdsman.sessions import requests, transcript
 from herdsman.sessions.lookup import open_turn
 from herdsman.store.tables import Message, Session, Turn
 from herdsman.store.transaction import Tx
@@ -27,7 +27,9 @@ class Inbox:
         turn = None if session.attached else open_turn(tx, session)
         reads_results = session.attached or (turn and entry_of(session.conversation_harness).inbox)
         if session.lifecycle is Lifecycle.LIVE and reads_results:
-            self.add(handover.deliverable(tx, session), session, turn)
+            self.add(messages := handover.deliverable(tx, session), session, turn)
+            if turn:
+                transcript.append_heard(tx, session, turn, messages)
 
     def add(self, messages: Sequence[Message], session: Session, turn: Turn | None = None) -> None:
         if not self._settled:

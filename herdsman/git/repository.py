@@ -96,6 +96,13 @@ class Repository:
         options = ("--name-only", "-z", "--no-renames", "--ignore-submodules=none")
         return _readable(await run_git(self.root, "diff", *options, f"{base}...{head}", "--"))
 
+    async def patch(self, base: str, head: str, *, stat_only: bool = False) -> str:
+        """What `changed_paths` names, as Git shows it. It runs no program that the attributes name."""
+        options = ["--no-color", "--no-ext-diff", "--no-textconv", "--find-renames", "--ignore-submodules=none"]
+        options += ["--stat=120"] if stat_only else ["--src-prefix=a/", "--dst-prefix=b/"]
+        shown = await run_git(self.root, "diff", *options, f"{base}...{head}", "--", config=["core.quotePath=false"])
+        return well_formed(shown.text)
+
     async def differing_paths(self, one: str, other: str) -> list[str]:
         """Between two commits or trees, whatever their histories."""
         options = ("-r", "--name-only", "-z", "--no-renames", "--ignore-submodules=none")

@@ -3,7 +3,23 @@
 from herdsman.agents import asking, observation
 from herdsman.agents import control as agent_control
 from herdsman.agents import delegation as agent_delegation
-from herdsman.commands import decisions, goals, harnesses, hub, overview, pausing, roles, sessions, trust
+from herdsman.commands import (
+    cleaning,
+    decisions,
+    goals,
+    harnesses,
+    hub,
+    overview,
+    pausing,
+    progress,
+    reading,
+    roles,
+    sessions,
+    stats,
+    trust,
+    watching,
+)
+from herdsman.hub.notifier import NOTIFY_WORKER
 from herdsman.hub.retention import RETENTION_WORKER
 from herdsman.integration.queue import MERGE_WORKER
 from herdsman.integration.requests import integrate_branch
@@ -53,23 +69,33 @@ TOOLS = (
 
 COMMANDS = (
     goals.run,
-    goals.progress,
+    progress.progress,
     sessions.start,
     sessions.join,
     sessions.say,
     sessions.compact,
+    sessions.interrupt,
     sessions.stop,
     pausing.pause,
     pausing.resume,
+    pausing.resume_one,
     roles.role,
     roles.takeover,
     overview.status,
     overview.messages,
     overview.events,
+    watching.watch,
+    watching.transcript,
+    reading.grep,
+    reading.diff,
+    reading.last_check,
+    stats.stats,
     decisions.list_approvals,
     decisions.review,
     decisions.approve,
     decisions.deny,
+    cleaning.review_cleaning,
+    cleaning.clean,
     trust.untrusted,
     trust.trust,
     harnesses.review_installation,
@@ -86,4 +112,5 @@ WORKERS = (
     asking.QUESTION_WORKER,
     QUOTA_WORKER,
     RETENTION_WORKER,
+    NOTIFY_WORKER,
 )

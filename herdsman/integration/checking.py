@@ -17,8 +17,9 @@ from herdsman.workspace.scratch import Scratch
 @dataclass(frozen=True)
 class Verdict:
     failure: str | None  # of the last try
-    output: str  # of the last try that failed
+    output: str  # of the last try
     retries: int
+    flake: str = ""  # the output of the try before one that passed
 
 
 class Checker:
@@ -39,7 +40,7 @@ class Checker:
         failed: list[Finished] = []
         while len(failed) <= self.rulebook.settings.integration.check_retries:
             if not (tried := await self._try(commit)).failure:
-                return Verdict(None, failed[-1].output if failed else "", len(failed))
+                return Verdict(None, tried.output, len(failed), failed[-1].output if failed else "")
             failed.append(tried)
         return Verdict(failed[-1].failure, failed[-1].output, len(failed) - 1)
 

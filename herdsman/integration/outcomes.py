@@ -11,6 +11,7 @@ from herdsman.store.tables import Integration
 from herdsman.store.transaction import Tx
 
 _OUTPUT_SHOWN_LENGTH = 3000
+OUTPUT_KEPT_LENGTH = 200_000
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ def moved_meanwhile(request: Integration) -> Ending:
 def conclude(tx: Tx, request_id: str, end: Ending) -> None:
     request = tx.get_one(Integration, request_id)
     request.state, request.outcome = IntegrationState.DONE, end.outcome
+    request.ending = end.text
+    if end.outcome is not IntegrationOutcome.MERGED:  # else it has that of the check that passed
+        request.output = ending(end.output, OUTPUT_KEPT_LENGTH)
     assignment, lead = request.assignment, request.assignment.lead
     attributes = {"branch": assignment.branch, "outcome": end.outcome, "head": request.head}
     if end.outcome is IntegrationOutcome.MERGED:

@@ -21,7 +21,7 @@ def passed(request: Integration, command: str | None, verdict: Verdict, others: 
     text = f"The check `{command}` passed on the merged tree{company}."
     if verdict.retries:
         text += f" It passed only on retry {verdict.retries}, so it may be flaky. The try before that ended with:\n"
-        text += ending(verdict.output.rstrip(), _FLAKE_SHOWN_LENGTH) or "(no output)"
+        text += ending(verdict.flake.rstrip(), _FLAKE_SHOWN_LENGTH) or "(no output)"
     return text
 
 

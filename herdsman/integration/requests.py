@@ -15,9 +15,10 @@ from herdsman.integration.outcomes import Ending, conclude, moved_meanwhile
 from herdsman.integration.reports import no_check
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.returns import MergeRequest
-from herdsman.model.states import ApprovalKind, ApprovalState, IntegrationOutcome, IntegrationState
+from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, IntegrationOutcome, IntegrationState
 from herdsman.model.text import counted
 from herdsman.policy.requests import Merging
+from herdsman.sessions.denials import pass_on_reason
 from herdsman.settings.sources import PROJECT_FOLDER
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Approval, Assignment, Integration
@@ -76,8 +77,12 @@ def on_integration_decided(tx: Tx, approval: Approval) -> None:
     integration = tx.scalars(select(Integration).where(Integration.approval_id == approval.id)).one()
     if approval.state is ApprovalState.APPROVED:
         _enqueue(tx, integration)
-    else:
-        conclude(tx, integration.id, Ending(IntegrationOutcome.DENIED, approvals.denial(approval)))
+        return
+    text, work = approvals.denial(approval), integration.assignment
+    if pass_on_reason(tx, approval, work.lead, "the merge of your branch"):
+        sequel = "but is paused: call resume_work" if work.state is AssignmentState.PAUSED else "and will report again"
+        text += f"\nIts Lead has that too, {sequel}."
+    conclude(tx, integration.id, Ending(IntegrationOutcome.DENIED, text))
 
 
 async def _read_change(call: Call, assignment: Assignment, expected_head: str) -> _Change:

@@ -9,9 +9,10 @@ from herdsman.integration import reports
 from herdsman.integration.advancing import Holder, advance
 from herdsman.integration.candidates import Candidate, build_candidate
 from herdsman.integration.checking import Checker, Verdict
-from herdsman.integration.outcomes import Ending, blocked, conclude, merged, moved_meanwhile
+from herdsman.integration.outcomes import OUTPUT_KEPT_LENGTH, Ending, blocked, conclude, merged, moved_meanwhile
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.states import IntegrationState
+from herdsman.model.text import ending
 from herdsman.services import Services
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
@@ -133,7 +134,7 @@ class Round:
     async def _check(self, batch: list[Candidate]) -> Verdict:
         """With no candidate, it is the target that is checked."""
         await self._ensure_current(batch)
-        await self._services.store.run(_note_start, batch, self._command)
+        await self._services.store.run(_note_start, self._work.project_id, batch, self._command)
         verdict = await self._checker.check((batch[-1].target if batch else self._target).head)
         await self._ensure_current(batch)
         return verdict
@@ -141,7 +142,7 @@ class Round:
     async def _land(self, batch: list[Candidate], verdict: Verdict) -> bool:
         """False if something of the person's is in the way. A lone request is then concluded."""
         new = batch[-1].target
-        await self._services.store.run(_note_pass, batch, self._command, verdict)
+        await self._services.store.run(_note_pass, batch, self._target.head, self._command, verdict)
         try:
             if not await advance(self._repository, self._work.target, self._target.head, new.head):
                 raise _OutdatedError
@@ -187,16 +188,20 @@ def queued_in(project_id: str) -> Select[Integration]:
     return select(Integration).join(Assignment).where(*in_queue).order_by(Integration.id)
 
 
-def _note_start(tx: Tx, batch: list[Candidate], command: str | None) -> None:
+def _note_start(tx: Tx, project_id: str, batch: list[Candidate], command: str | None) -> None:
+    checked = {each.request.id for each in batch}
+    for request in tx.scalars(queued_in(project_id)).all():
+        request.checking = request.id in checked
     works = [each.request.assignment for each in batch]
     together = [work.branch for work in works]
     for work in works:
         tx.record("integration.started", work.project, branch=work.branch, check=command, together=together)
 
 
-def _note_pass(tx: Tx, batch: list[Candidate], command: str | None, verdict: Verdict) -> None:
+def _note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, verdict: Verdict) -> None:
     for candidate in batch:
         others = [each.request.assignment.branch for each in batch if each is not candidate]
         request = tx.get_one(Integration, candidate.request.id)
-        request.candidate, request.retries = candidate.target.head, verdict.retries
+        request.candidate, request.base = candidate.target.head, base
+        request.retries, request.output = verdict.retries, ending(verdict.output, OUTPUT_KEPT_LENGTH)
         request.report = reports.passed(request, command, verdict, others)

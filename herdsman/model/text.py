@@ -3,6 +3,18 @@
 import re
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# Control characters but for tab and the ends of lines, and those that reorder what is shown.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
+
+
+def inert(text: str) -> str:
+    """Spell out whatever could steer a terminal."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str, length: int = 80) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1] + "…"
 
 
 def well_formed(text: str) -> str:

@@ -1,14 +1,11 @@
 """What other sessions are doing, and what they have said and run."""
 
-from typing import Annotated
+from pydantic import Field
 
-from pydantic import AfterValidator, Field
-
-from herdsman.door.arguments import NoArguments, OnSession, Text, Word
+from herdsman.door.arguments import NoArguments, OnSession, Sought, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.door.talk import talk
-from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.returns import Matches, Noted, RecentCalls, Sessions
 from herdsman.model.shapes import Shape
@@ -20,20 +17,13 @@ from herdsman.sessions.search import Search
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
-_LONGEST_SEARCH = 1000
 _MOST_ROWS = 1000
 _MORE = "There are older lines too. To see them, name a `session` and raise `limit`."
 _UNSEEN = "{name} is attached, so the hub sees nothing of what it says and runs."
 
 
-def _short(text: str) -> str:
-    if len(text) > _LONGEST_SEARCH:
-        raise HerdsmanError(Code.TOO_LARGE, f"`text` may have {_LONGEST_SEARCH} characters. Search for a part of it.")
-    return text
-
-
 class SearchOutput(Shape):
-    text: Annotated[Text, AfterValidator(_short)] = Field(description="Literal, in any case")
+    text: Sought = Field(description="Literal, in any case")
     session: Word | None = Field(None, description="Only this one")
     limit: int = Field(50, ge=1, description="Lines")
 

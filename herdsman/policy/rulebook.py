@@ -10,6 +10,7 @@ from herdsman.home import Home
 from herdsman.model.errors import HerdsmanError
 from herdsman.policy.engine import Policies
 from herdsman.policy.files import parse_policy_file
+from herdsman.settings.options import RunOptions
 from herdsman.settings.parsing import parse_settings
 from herdsman.settings.schema import Settings
 from herdsman.settings.sources import CONFIG_FILE, PROJECT_FOLDER, Source, config_in, policies_in
@@ -22,6 +23,7 @@ class Rulebook:
     configs: tuple[Source, ...]
     policy_files: tuple[Source, ...]
     untrusted: tuple[Source, ...]  # project files that would widen rights or run commands, and so do not count yet
+    options: RunOptions
 
     @property
     def settings(self) -> Settings:
@@ -31,7 +33,7 @@ class Rulebook:
             if source in self.untrusted:
                 with suppress(HerdsmanError):
                     settings = settings.within_budgets_of(parse_settings(source))
-        return settings
+        return self.options.over(settings)
 
     @property
     def policies(self) -> Policies:
@@ -61,7 +63,7 @@ class Rulebook:
         ]
 
 
-def read_rulebook(home: Home, project: Path | None) -> Rulebook:
+def read_rulebook(home: Home, project: Path | None, options: RunOptions | None = None) -> Rulebook:
     """`project` is a primary checkout. A worktree's copy of these files never counts."""
     trust = Trust(home)
     configs = _project_config(project, trust) if project else []
@@ -72,6 +74,7 @@ def read_rulebook(home: Home, project: Path | None) -> Rulebook:
         configs=(*config_in(home.path), *configs),
         policy_files=(*bundled_policies(), *policies_in(home.path), *policies),
         untrusted=tuple(source for source in needing_trust if not trust.covers(source)),
+        options=options or RunOptions(),
     )
 
 

@@ -1,5 +1,6 @@
 """A program that runs for the length of a block, and not a moment longer."""
 
+import os
 import subprocess
 import tempfile
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -49,9 +50,13 @@ class Finished:
 
 @asynccontextmanager
 async def spawn(
-    command: Sequence[str], folder: Path, context: Context, output: IO[bytes] | None = None
+    command: Sequence[str],
+    folder: Path,
+    context: Context,
+    output: IO[bytes] | None = None,
+    given: IO[bytes] | None = None,
 ) -> AsyncIterator[Child]:
-    """Start a program with three pipes, or with no input and both outputs in the file `output`."""
+    """Start a program with three pipes, or with both outputs in the file `output` and any input from `given`."""
     await anyio.lowlevel.checkpoint_if_cancelled()
     try:
         with anyio.CancelScope(shield=True):
@@ -59,7 +64,7 @@ async def spawn(
                 command,
                 cwd=folder,
                 env={**context.environment, "PWD": str(folder), MARK: context.mark},
-                stdin=subprocess.DEVNULL if output else subprocess.PIPE,
+                stdin=(given or subprocess.DEVNULL) if output else subprocess.PIPE,
                 stdout=output or subprocess.PIPE,
                 stderr=output or subprocess.PIPE,
                 start_new_session=True,
@@ -75,10 +80,11 @@ async def spawn(
             await process.aclose()
 
 
-async def run_shell(script: str, folder: Path, context: Context, seconds: float) -> Finished:
+async def run_shell(script: str, folder: Path, context: Context, seconds: float, given: str = "") -> Finished:
     # A file, not a pipe: a child left in the background would hold a pipe open.
-    with tempfile.TemporaryFile() as output:
-        async with spawn(["/bin/sh", "-c", script], folder, context, output) as child:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as source:
+        os.pwrite(source.fileno(), given.encode(), 0)
+        async with spawn(["/bin/sh", "-c", script], folder, context, output, source if given else None) as child:
             failure: str | None = f"timed out after {seconds:g} s"
             with anyio.move_on_after(seconds):
                 status = await child.process.wait()

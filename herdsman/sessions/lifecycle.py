@@ -15,7 +15,7 @@ from herdsman.sessions.lookup import unended_sessions
 from herdsman.sessions.ownership import agents_of, is_below
 from herdsman.sessions.rest import close_turn, offer_room
 from herdsman.sessions.supervision import tell_supervisor
-from herdsman.store.signals import Topic
+from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.store import Store
 from herdsman.store.tables import Project, Session
 from herdsman.store.transaction import Tx
@@ -53,6 +53,7 @@ def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None
     if session.assignment:
         session.assignment.state = AssignmentState.PAUSED
     tx.record("session.paused", session, name=session.name, cause=cause, reason=reason)
+    tx.wake(Topic.CONCERN, EVERYONE)
 
 
 def pause_on_purpose(tx: Tx, session: Session) -> None:

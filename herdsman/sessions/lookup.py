@@ -27,6 +27,10 @@ def open_turn(tx: Tx, session: Session) -> Turn | None:
     return tx.scalar(select(Turn).where(Turn.session_id == session.id, Turn.outcome.is_(None)))
 
 
+def last_turn(tx: Tx, session: Session) -> Turn | None:
+    return tx.scalar(select(Turn).where(Turn.session_id == session.id).order_by(Turn.id.desc()).limit(1))
+
+
 def unknown_session_error(handle: str, known: Sequence[Session]) -> HerdsmanError:
     return HerdsmanError(Code.NOT_FOUND, f"There is no session `{handle}`. Use one of: {_named(known)}.")
 

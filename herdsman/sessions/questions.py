@@ -6,7 +6,7 @@ from herdsman.model.states import MessageState
 from herdsman.model.text import beginning
 from herdsman.sessions.ownership import agents_of, owner_of, owners_above
 from herdsman.sessions.supervision import tell_of_stall, tell_supervisor
-from herdsman.store.signals import Topic
+from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
@@ -48,6 +48,7 @@ def nudge(tx: Tx, agent: Session, last_words: str = "") -> None:
         reminder = _REMINDER.format(agent=agent.label, question=question)
         tell_supervisor(tx, agent, StatusOutcome.STALLED, reminder)
         return
+    tx.wake(Topic.CONCERN, EVERYONE)
     owner = owner_of(tx, agent)
     cause = f"{owner.name} has not answered its Agent {agent.label}, which asks: {question}"
     said = f"\nThe last words of {owner.name}: {beginning(last_words, _QUOTED_LENGTH)}" if last_words else ""

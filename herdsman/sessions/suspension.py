@@ -1,6 +1,6 @@
 """What `herdsman pause` does to a project, or to everything. No lifecycle changes, so all then goes on as it was."""
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import exists, select
 
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.store.tables import HubSuspension, Project
@@ -21,6 +21,7 @@ def check_not_suspended(tx: Tx, project: Project | None) -> None:
 
 
 def set_for_the_hub(tx: Tx, *, suspended: bool) -> None:
-    tx.execute(delete(HubSuspension))
+    if earlier := tx.scalar(select(HubSuspension)):
+        tx.delete(earlier)
     if suspended:
         tx.insert(HubSuspension())

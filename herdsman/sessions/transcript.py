@@ -16,10 +16,10 @@ _HEARD_LENGTH = 1000
 _PAGE_LENGTH = 20_000
 
 
-def append(tx: Tx, session: Session, turn: Turn | None, kind: EntryKind, text: str) -> None:
+def append_said(tx: Tx, session: Session, turn: Turn | None, text: str) -> None:
     """Speech comes a few words at a time, so it joins the entry before it. No entry outgrows a page."""
-    turn_id = turn.id if turn else None
-    last = tx.scalar(_newest_first(session).limit(1)) if kind is EntryKind.SAID else None
+    kind, turn_id = EntryKind.SAID, turn.id if turn else None
+    last = tx.scalar(_newest_first(session).limit(1))
     if last and (last.kind, last.turn_id) == (kind, turn_id):
         last.text, *pieces = _pieces(last.text + text)
     else:
@@ -33,7 +33,8 @@ def append_heard(tx: Tx, session: Session, turn: Turn | None, messages: Sequence
     unanswered = len(new) < len(messages) and any(each.kind is EntryKind.HEARD for each in latest(tx, session, 1))
     for message in new if unanswered else messages:
         heard = f"{message.kind} from {message.attributes['from']}: {beginning(message.text, _HEARD_LENGTH)}"
-        append(tx, session, turn, EntryKind.HEARD, heard)
+        place = {"session_id": session.id, "turn_id": turn and turn.id, "message_id": message.id}
+        tx.add(TranscriptEntry(**place, kind=EntryKind.HEARD, text=heard))
 
 
 def latest(tx: Tx, session: Session, count: int) -> Sequence[TranscriptEntry]:

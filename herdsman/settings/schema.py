@@ -121,6 +121,7 @@ class Settings(Shape):
     harness: str | None = None
     model: str | None = None
     permissions: Literal["workspace", "ask", "all"] = "workspace"
+    notify: str | None = None
     roles: Roles = Roles()
     harnesses: dict[str, HarnessSettings] = Field(default_factory=dict)
     worktrees: WorktreeSettings = WorktreeSettings()

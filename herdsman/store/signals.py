@@ -23,7 +23,10 @@ class Topic(Enum):
     MERGES = auto()  # project: its merge queue, its suspension, or whether it still needs a scratch worktree
     WORKTREE = auto()  # assignment: its worktree's state
     APPROVAL = auto()  # approval: it is no longer pending
-    FEED = auto()  # EVERYONE: anything that a person may be watching
+    FEED = auto()  # EVERYONE: an event was recorded, or a message settled
+    CHANGE = auto()  # session or assignment: something stored of it. EVERYONE: something that all their rows show
+    VIEW = auto()  # EVERYONE: `Changes` has noted one
+    CONCERN = auto()  # EVERYONE: something new may wait for the person
 
 
 EVERYONE = ""

@@ -83,6 +83,7 @@ class Project(Row):
     git_dir: Mapped[Path] = mapped_column(unique=True)
     root: Mapped[Path]
     suspended: Mapped[bool] = mapped_column(default=False, server_default="0")  # by `herdsman pause`
+    options: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")  # a RunOptions
 
 
 class HubSuspension(Row):
@@ -386,6 +387,7 @@ class TranscriptEntry(Row):
     id: Mapped[str] = mapped_column(Serial("l"), primary_key=True, autoincrement=True)
     session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), index=True)
     turn_id: Mapped[str | None] = mapped_column(ForeignKey("turns.id"))
+    message_id: Mapped[str | None] = mapped_column(Serial("m"))  # that it heard. SQLite cannot add a foreign key
     kind: Mapped[EntryKind]
     text: Mapped[str] = mapped_column(Searchable)
 
@@ -416,6 +418,14 @@ class Approval(Row):
     assignment: Mapped[Assignment | None] = relationship()
 
 
+class Notice(Row):
+    """Something that waits for the person, and that their `notify` command has been run for."""
+
+    __tablename__ = "notices"
+
+    concern: Mapped[str] = mapped_column(primary_key=True)
+
+
 class Integration(Row):
     """A request to merge one head of a branch."""
 
@@ -432,10 +442,14 @@ class Integration(Row):
     state: Mapped[IntegrationState] = mapped_column(index=True)
     head: Mapped[str]
     trusted: Mapped[bool]  # the project's own settings, and so its check, counted when this was asked
+    checking: Mapped[bool] = mapped_column(default=False, server_default="0")  # it is in the latest batch
     candidate: Mapped[str | None]  # its commit in a chain that passed, stored before the target moves
+    base: Mapped[str | None]  # the target's head below that chain
     report: Mapped[str] = mapped_column(default="", server_default="")  # on the check that it passed
     retries: Mapped[int] = mapped_column(default=0, server_default="0")  # that this check needed
     outcome: Mapped[IntegrationOutcome | None]
+    ending: Mapped[str] = mapped_column(default="", server_default="")  # the outcome, in words
+    output: Mapped[str] = mapped_column(default="", server_default="", deferred=True)  # the end of its check's
 
     assignment: Mapped[Assignment] = relationship(lazy="joined")
     approval: Mapped[Approval | None] = relationship()

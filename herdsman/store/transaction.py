@@ -2,8 +2,9 @@
 
 from typing import TypeVar
 
-from sqlalchemy import Connection, orm
+from sqlalchemy import Connection, event, orm
 
+from herdsman.store.changes import shown_in
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Event, Project, Row, Session
 
@@ -36,3 +37,11 @@ class Tx(orm.Session):
             event.project_id = about.id
         self.add(event)
         self.wake(Topic.FEED, EVERYONE)
+
+
+@event.listens_for(Tx, "after_flush")
+def _signal_changes(tx: Tx, _: object) -> None:
+    """Here, no use case can forget to."""
+    for row in (*tx.new, *tx.dirty, *tx.deleted):
+        for key in shown_in(row):
+            tx.wake(Topic.CHANGE, key)

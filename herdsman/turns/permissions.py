@@ -10,6 +10,7 @@ from herdsman.policy.requests import Hub, Request, UsingTool, unasked
 from herdsman.policy.rulebook import Rulebook
 from herdsman.policy.shell import is_risky
 from herdsman.services import Services
+from herdsman.sessions.denials import pass_on_reason
 from herdsman.sessions.subjects import session_subject
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Approval, Session
@@ -74,6 +75,11 @@ class Permissions:
     async def _place(self, path: str) -> str:
         real = None if path.startswith("~") else await self._workspace.resolve(path)
         return path if real is None or str(real) == path else f"{path}, which is {real}"
+
+
+def on_permission_decided(tx: Tx, approval: Approval) -> None:
+    """The turn that asked is waiting for the answer itself, but ACP's has no room for a reason."""
+    pass_on_reason(tx, approval, approval.session, "the tool call that you asked leave for")
 
 
 def editing_for(rulebook: Rulebook, session: Session) -> Editing:

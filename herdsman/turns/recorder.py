@@ -97,7 +97,7 @@ class Recorder:
         for update in _with_speech_joined(updates):
             match update:
                 case Said(text):
-                    transcript.append(tx, session, turn, EntryKind.SAID, text)
+                    transcript.append_said(tx, session, turn, text)
                 case ToolUse():
                     self._write_call(tx, session, turn, update)
                     self._reckon_tokens(tx, session, update)

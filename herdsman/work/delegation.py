@@ -43,7 +43,8 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
     `waiting` means that it starts by itself when a slot is free and all of `after` is merged."""
     services, project, settings = call.services, call.project, call.rulebook.settings
     repository = services.repository(project)
-    services.programs(call.caller, settings).choose(Role.LEAD, arguments.harness, arguments.model)
+    harness, model = call.rulebook.options.program(arguments.harness, arguments.model)
+    services.programs(call.caller, settings).choose(Role.LEAD, harness, model)
     files = await call.read_files(arguments.files)
 
     async with services.cutting(project):
@@ -66,8 +67,8 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
                 target=target,
                 base=base,
                 task=arguments.task,
-                harness=arguments.harness,
-                model=arguments.model,
+                harness=harness,
+                model=model,
                 worktree=None,
             )
             call.authorize(tx, assignment)

@@ -11,6 +11,7 @@ from herdsman.model.errors import listing
 from herdsman.model.returns import RemovalRequest
 from herdsman.model.states import ApprovalKind, ApprovalState, RemovalOutcome
 from herdsman.policy.requests import Removing
+from herdsman.sessions.denials import pass_on_reason
 from herdsman.store.tables import Approval, Assignment
 from herdsman.store.transaction import Tx
 from herdsman.work.removal_worker import begin_removal, check_removable, report_removal, wait_for_removal
@@ -41,7 +42,7 @@ async def remove_worktree(call: Call, arguments: OnBranch) -> RemovalRequest:
             approvals.close(tx, earlier, ApprovalState.VOID, "The worktree has a new commit or new ignored files.")
         teardown = call.rulebook.settings.worktrees.teardown
         worktree_of(assignment).needs_teardown = bool(teardown)
-        summary = _summary(assignment, ignored, teardown)
+        summary = describe_removal(assignment, ignored, teardown)
         approval = approvals.ask(tx, ApprovalKind.REMOVE_WORKTREE, manager, summary, assignment, entry.head)
         approval.ignored = ignored
         return approval
@@ -57,12 +58,13 @@ def on_removal_decided(tx: Tx, approval: Approval) -> None:
     if approval.state is ApprovalState.APPROVED:
         begin_removal(tx, approval.assignment, approval.head, approval.ignored or [])
     else:
+        pass_on_reason(tx, approval, approval.assignment.lead, "the removal of your worktree", wakes=False)
         report_removal(
             tx, approval.assignment, RemovalOutcome.DENIED, f"The worktree stays. {approvals.denial(approval)}"
         )
 
 
-def _summary(assignment: Assignment, ignored: list[str], teardown: str | None) -> str:
+def describe_removal(assignment: Assignment, ignored: list[str], teardown: str | None) -> str:
     merged = "merged" if assignment.merged else "NOT merged"
     lines = [
         f"Remove the worktree of {assignment.branch} ({merged} into {assignment.target}). The branch stays.",

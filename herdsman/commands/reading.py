@@ -1,0 +1,98 @@
+"""`grep` and `diff`: the evidence that the person decides on."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from herdsman.assignments.lookup import worktree_of
+from herdsman.assignments.targets import read_target
+from herdsman.commands.handles import NamesWork, session_named, work_named
+from herdsman.door.arguments import Sought, Word
+from herdsman.door.declarations import command
+from herdsman.integration.rows import merge_row, newest_requests
+from herdsman.model.answers import Answer
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.limits import MIB
+from herdsman.model.shapes import Shape
+from herdsman.model.states import IntegrationOutcome, WorktreeState
+from herdsman.services import Services
+from herdsman.sessions.search import Search
+from herdsman.store.tables import Assignment, Integration
+from herdsman.store.transaction import Tx
+from herdsman.workspace.local import Workspace
+
+_PATCH_LENGTH = 4 * MIB
+
+
+class Grep(Shape):
+    text: Sought
+    session: Word | None = None
+    folder: Path | None = None
+    limit: int = Field(200, ge=1, le=100_000)
+
+
+class Diff(NamesWork):
+    stat_only: bool = False
+
+
+@command(action="status")
+async def grep(services: Services, arguments: Grep) -> Answer:
+    only = await session_named(services, arguments.session, arguments.folder) if arguments.session else None
+    search = Search(arguments.text, arguments.limit, only)
+    while not search.is_done:
+        await services.store.run(search.step, lambda _: True)
+    return {"matches": list(search.matches.values()), "more": search.left_some_out}
+
+
+@command(action="status")
+async def diff(services: Services, arguments: Diff) -> Answer:
+    """What a merge would bring. Of a branch that the target has, what it brought."""
+    work = await work_named(services, arguments.branch, arguments.folder)
+    repository = services.repository(work.project)
+    if not work.worktree or not (head := await repository.head_of(work.branch)):
+        cause = "is no longer in Git" if work.worktree else "has not been started"
+        raise HerdsmanError(Code.CONFLICT, f"{work.branch} {cause}, so it has no changes. See `herdsman status --all`.")
+    base = await (await read_target(services, work)).baseline_for(repository, head)
+    if in_target := await repository.contains(base, head):
+        base = await services.store.run(_base_before_merge, work)
+    stat = await repository.patch(base, head, stat_only=True)
+    patch = "" if arguments.stat_only else await repository.patch(base, head)
+    if len(patch) > _PATCH_LENGTH:
+        advice = f"Add --stat, or read it with `git diff {base[:12]}...{head[:12]}`."
+        raise HerdsmanError(Code.TOO_LARGE, f"The diff of {work.branch} is larger than 4 MiB. {advice}")
+    return {
+        "branch": work.branch,
+        "target": work.target,
+        "head": head,
+        "merged": in_target and bool(stat),
+        "stat": stat,
+        "diff": patch and f"{patch}\n",
+        "uncommitted": await _uncommitted(work),
+    }
+
+
+@command(action="status")
+async def last_check(services: Services, arguments: NamesWork) -> Answer:
+    """How the branch's last request to merge ended. One that ran the check comes before any that did not."""
+    work = await work_named(services, arguments.branch, arguments.folder)
+
+    def look(tx: Tx) -> Answer:
+        ended = (Assignment.id == work.id, Integration.outcome.is_not(None))
+        checked = (Integration.output != "") | (Integration.report != "")
+        if not (found := newest_requests(tx, *ended, checked, limit=1) or newest_requests(tx, *ended, limit=1)):
+            message = f"{work.branch} has not been checked yet. The check runs once its merge is approved."
+            raise HerdsmanError(Code.NOT_FOUND, message)
+        return {**merge_row(found[0]), "report": found[0].report, "output": found[0].output}
+
+    return await services.store.run(look)
+
+
+def _base_before_merge(tx: Tx, work: Assignment) -> str:
+    """Where the queue did not merge it, the commit that it started from is all that is known."""
+    merged = newest_requests(tx, Assignment.id == work.id, Integration.outcome == IntegrationOutcome.MERGED, limit=1)
+    return (merged[0].base if merged else None) or worktree_of(work).start
+
+
+async def _uncommitted(work: Assignment) -> list[str]:
+    workspace = Workspace((worktree := worktree_of(work)).path)
+    return await workspace.uncommitted() if worktree.state is WorktreeState.PRESENT and await workspace.exists() else []

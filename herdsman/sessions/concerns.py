@@ -1,0 +1,58 @@
+"""What waits for the person: requests, questions that no owner answers, and work that the hub had to pause."""
+
+import shlex
+
+from herdsman import approvals
+from herdsman.model.states import PauseCause
+from herdsman.model.text import beginning
+from herdsman.model.views import Concern
+from herdsman.sessions import questions
+from herdsman.sessions.lookup import unended_sessions
+from herdsman.sessions.ownership import owner_of
+from herdsman.store.tables import Approval, Session
+from herdsman.store.transaction import Tx
+
+_QUOTED_LENGTH = 2000
+
+
+def concerns(tx: Tx) -> list[Concern]:
+    asking = unended_sessions(tx, Session.nudges > 0)
+    halted = unended_sessions(tx, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET]))
+    return [
+        *map(_request, approvals.pending(tx)),
+        *(_question(tx, agent) for agent in asking if questions.is_overlooked(agent)),
+        *map(_halt, halted),
+    ]
+
+
+def _request(approval: Approval) -> Concern:
+    advice = f"`herdsman approve {approval.id}` or `herdsman deny {approval.id}`"
+    concern = _about(approval.session, approval.id, approval.kind, approval.summary, advice)
+    branch = approval.assignment.branch if approval.assignment else concern["branch"]
+    return {**concern, "is_request": True, "branch": branch}
+
+
+def _question(tx: Tx, agent: Session) -> Concern:
+    owner, question = owner_of(tx, agent), questions.question_of(tx, agent)
+    assert question
+    summary = f"{owner.name} has not answered its Agent {agent.label}: {beginning(question.text, _QUOTED_LENGTH)}"
+    return _about(owner, question.id, "question", summary, f"`herdsman say {shlex.quote(owner.name)} TEXT`")
+
+
+def _halt(session: Session) -> Concern:
+    occurrence, summary = f"{session.id}/{session.generation}", f"{session.name} is paused. {session.pause_reason}"
+    advice = f"`herdsman resume {shlex.quote(session.name)}`, once that is cured"
+    return _about(session, occurrence, str(session.pause_cause), summary, advice)
+
+
+def _about(session: Session, occurrence: str, kind: str, summary: str, advice: str) -> Concern:
+    return {
+        "id": occurrence,
+        "kind": kind,
+        "is_request": False,
+        "session": session.id,
+        "project": str(session.project.root) if session.project else None,
+        "branch": session.branch,
+        "summary": summary,
+        "advice": advice,
+    }

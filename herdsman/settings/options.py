@@ -1,0 +1,22 @@
+"""The flags of `herdsman run`, which outrank the settings."""
+
+from herdsman.model.shapes import Shape
+from herdsman.settings.schema import Settings
+
+
+class RunOptions(Shape):
+    harness: str | None = None
+    model: str | None = None
+    check: str | None = None
+    auto_merge: bool | None = None
+
+    def over(self, settings: Settings) -> Settings:
+        """But for the program, which each session keeps from its start."""
+        mode = None if self.auto_merge is None else "auto" if self.auto_merge else "ask"
+        if not (changes := {key: value for key, value in (("check", self.check), ("mode", mode)) if value}):
+            return settings
+        return settings.model_copy(update={"integration": settings.integration.model_copy(update=changes)})
+
+    def program(self, harness: str | None, model: str | None) -> tuple[str | None, str | None]:
+        """These, where they are asked for. A model's name does not follow to another harness."""
+        return harness or self.harness, model or (self.model if harness in (None, self.harness) else None)
