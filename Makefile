@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test soak test-harnesses lint format reference
+.PHONY: demo test soak test-harnesses lint format reference picture
 
 demo: .venv/installed
 	$(BIN)/herdsman demo
@@ -32,6 +32,9 @@ format: .venv/installed
 
 reference: .venv/installed
 	$(BIN)/python scripts/reference.py
+
+picture: .venv/installed
+	$(BIN)/python scripts/picture.py docs/top.svg
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -3,10 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
-from herdsman.cli.output import one_line, respond
+from herdsman.cli.output import respond
 from herdsman.cli.project import current_project
 from herdsman.home import Home
 from herdsman.model.definitions import Definition
+from herdsman.model.text import one_line
 from herdsman.settings.definitions import read_definitions
 
 

@@ -6,8 +6,8 @@ import sys
 from argparse import Namespace
 from typing import NoReturn
 
+from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import print_json
-from herdsman.cli.parser import UsageError
 from herdsman.client.endpoint import Endpoint
 from herdsman.client.exchange import Exchange
 from herdsman.model.limits import REQUEST_BYTES, request_too_large

@@ -4,7 +4,7 @@ import textwrap
 from argparse import Namespace
 
 from herdsman.cli.output import respond, warn
-from herdsman.cli.surroundings import confirm, current_folder
+from herdsman.cli.surroundings import confirm, current_folder, here
 from herdsman.client.startup import connect
 from herdsman.model.answers import Answer
 
@@ -22,16 +22,17 @@ def approvals(arguments: Namespace) -> None:
 
 
 def approve(arguments: Namespace) -> None:
-    hub = connect()
+    hub, named = connect(), arguments.id
     if not arguments.yes:
-        warn(describe_approval(hub.ask("review", id=arguments.id)))
+        warn(describe_approval(shown := hub.ask("review", id=named, folder=here())))
         confirm("Approve?")
-    row = hub.ask("approve", id=arguments.id)
+        named = shown["id"]  # a branch may have another request by now
+    row = hub.ask("approve", id=named, folder=here())
     respond(arguments, row, f"Approved {row['id']}. {_AFTER_APPROVAL[row['kind']]}")
 
 
 def deny(arguments: Namespace) -> None:
-    row = connect().ask("deny", id=arguments.id, reason=arguments.reason)
+    row = connect().ask("deny", id=arguments.id, folder=here(), reason=arguments.reason)
     respond(arguments, row, f"Denied {row['id']}.")
 
 

@@ -6,13 +6,14 @@ from dataclasses import asdict
 from herdsman.cli.output import Exit, respond, warn
 from herdsman.cli.run import ask_person, follow, give_goal
 from herdsman.cli.surroundings import has_terminal
+from herdsman.cli.top import has_screen, open_top
 from herdsman.client.connection import Connection
 from herdsman.client.startup import connect
 from herdsman.demo.sandbox import open_sandbox
 from herdsman.demo.story import GOAL, TARGET, TASKS
 from herdsman.demo.summary import Summary, summarize
 from herdsman.model.answers import Answer
-from herdsman.model.errors import listing
+from herdsman.model.errors import Code, HerdsmanError, listing
 
 _OPENING = """\
 A Manager, three Leads and their Agents work on a sample project, in a temporary
@@ -23,10 +24,14 @@ Removing a worktree needs a person's approval. There is no terminal to ask on,
 so the demo will answer in your place."""
 _CLOSING = """\
 Only the model was scripted. The temporary folder is gone.
-Next, in a repository of your own and with a real model: herdsman run "GOAL\""""
+Next, in a repository of your own and with a real model:
+  herdsman init
+  herdsman run "GOAL\""""
 
 
-def demo(arguments: Namespace) -> Exit:
+def demo(arguments: Namespace) -> int:
+    if arguments.top:
+        return _watch_in_top()
     attended = has_terminal()
     warn(_OPENING if attended else f"{_OPENING}\n{_STANDING_IN}")
     warn(f"\nGoal: {GOAL}\n")
@@ -37,6 +42,16 @@ def demo(arguments: Namespace) -> Exit:
     answer = {"hub": end["hub"], "scripted": ["model"], "attended": attended, "completed": summary.completed}
     respond(arguments, answer | asdict(summary), _describe(summary, attended=attended))
     return Exit.DONE if summary.completed else Exit.FAILED
+
+
+def _watch_in_top() -> int:
+    if not has_screen():
+        raise HerdsmanError(Code.INVALID_ARGUMENT, "`top` needs a terminal. Leave out --top.")
+    with open_sandbox() as (home, project):
+        give_goal(home, project.path, GOAL)
+        status = open_top(home)
+    warn(_CLOSING)
+    return status
 
 
 def _approve(hub: Connection, request: Answer) -> None:

@@ -6,18 +6,33 @@ import os
 import signal
 import sys
 
+from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import Exit, print_json, warn
-from herdsman.cli.parser import UsageError, build_parser
+from herdsman.cli.parser import build_parser
 from herdsman.client.connection import RefusalError
 from herdsman.model.errors import Code, HerdsmanError
 
 
 def main() -> int:
-    for stream in (sys.stdout, sys.stderr):
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        arguments = build_parser().parse_args()
+        return _run()
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        for stream in (sys.stdout, sys.stderr):  # or Python complains as it flushes them at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return 128 + signal.SIGPIPE
+
+
+def _run() -> int:
+    parser = build_parser()
+    if "_ARGCOMPLETE" in os.environ:
+        importlib.import_module("herdsman.cli.completion").complete(parser)
+    try:
+        arguments = parser.parse_args()
         module, function = arguments.handler.split(".")
         status: int | None = getattr(importlib.import_module(f"herdsman.cli.{module}"), function)(arguments)
     except UsageError as error:
@@ -26,11 +41,8 @@ def main() -> int:
     except HerdsmanError as error:
         _report(error)
         return Exit.FAILED
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it flushes at exit
-        return 128 + signal.SIGPIPE
+        raise
     except OSError as error:
         _report(HerdsmanError(Code.UNAVAILABLE, f"{error}. Check that path and its disk, then try again."))
         return Exit.FAILED

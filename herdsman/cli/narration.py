@@ -1,18 +1,17 @@
 """Tells a project's events as they happen, on standard error."""
 
-import os
 import sys
 import time
 from typing import Self
 
-from herdsman.cli.output import inert, one_line, warn
+from herdsman.cli.output import is_screen, warn, width_of
 from herdsman.model.answers import Answer
 from herdsman.model.errors import listing
+from herdsman.model.text import inert, one_line
 
 _ERASE_LINE = "\r\x1b[K"
 _NAME_WIDTH = 12
 _SHORTEST_TEXT = 20
-_WIDTH_IN_A_PIPE = 200
 
 
 class Narrator:
@@ -20,7 +19,7 @@ class Narrator:
 
     def __init__(self, *, tells_requests: bool) -> None:
         self._tells_requests = tells_requests
-        self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._live = is_screen(sys.stderr)
         self._began = time.monotonic()
         self.timeout = 1 if self._live else 30  # seconds between updates when nothing happens
 
@@ -37,21 +36,17 @@ class Narrator:
         if self._live:
             busy = (row for row in state["sessions"] if row["status"] not in ("idle", "paused"))
             doing = " · ".join(f"{row['name']}: {row['tool'] or row['status']}" for row in busy)
-            print(_ERASE_LINE + one_line(inert(doing), self._width()), end="", file=sys.stderr, flush=True)
+            print(_ERASE_LINE + one_line(inert(doing), width_of(sys.stderr)), end="", file=sys.stderr, flush=True)
 
     def tell(self, who: str, what: str) -> None:
         self.clear()
         minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
         heading = f"{minutes:>2}:{seconds:02}  {who:<{_NAME_WIDTH}} "
-        warn(heading + one_line(what, max(self._width() - len(heading), _SHORTEST_TEXT)))
+        warn(heading + one_line(what, max(width_of(sys.stderr) - len(heading), _SHORTEST_TEXT)))
 
     def clear(self) -> None:
         if self._live:
             print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
-
-    def _width(self) -> int:
-        columns = os.get_terminal_size(sys.stderr.fileno()).columns if self._live else 0
-        return columns - 1 if columns else _WIDTH_IN_A_PIPE
 
 
 def _describe(event: Answer) -> tuple[str, str] | None:
@@ -83,7 +78,7 @@ def _describe_session(event: Answer) -> tuple[str, str] | None:
             return name, f"tries again in {seconds} s: {reason}"
         case {"type": "session.stalled", "name": name, "reason": reason}:
             return name, f"is held up. {reason}"
-        case {"type": "session.over_budget" | "session.unpriced", "reason": reason}:
+        case {"type": "session.over_budget" | "session.unpriced" | "notify.failed", "reason": reason}:
             return "needs you", reason
         case {"type": "session.moved", "name": name, "harness": harness, "reason": reason}:
             return name, f"moves {f'to {harness}' if harness else 'back'}. {reason}"

@@ -1,14 +1,18 @@
 """Writes to the person. Whatever an agent wrote stays text: none of it can steer the terminal."""
 
 import json
-import re
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
+from typing import TextIO
 
-# Control characters but for tab and newline, and those that reorder what is shown.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from herdsman.model.text import inert, one_line
+
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+_WIDTH_IN_A_PIPE = 200
+_NARROWEST_CELL = 20
 
 
 class Exit(IntEnum):
@@ -18,12 +22,22 @@ class Exit(IntEnum):
     NEEDS_A_PERSON = 3
 
 
-def inert(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+def is_screen(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def show(text: str) -> None:
-    print(inert(text), flush=True)
+def width_of(stream: TextIO) -> int:
+    """One short of the last column, where some terminals wrap."""
+    columns = os.get_terminal_size(stream.fileno()).columns if stream.isatty() else 0
+    return columns - 1 if columns else _WIDTH_IN_A_PIPE
+
+
+def show(text: str, style: str = "", end: str = "\n") -> None:
+    """`style` is one of _STYLES, and counts on a terminal only."""
+    text = inert(text)
+    if style and is_screen(sys.stdout) and not os.environ.get("NO_COLOR"):
+        text = f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
+    print(text, end=end, flush=True)
 
 
 def warn(text: str) -> None:
@@ -41,12 +55,15 @@ def respond(arguments: Namespace, answer: Mapping[str, object], text: str) -> No
         show(text)
 
 
-def one_line(text: str, length: int = 80) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= length else line[: length - 1] + "…"
-
-
 def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    cells = [list(heading), *(["-" if cell is None else one_line(str(cell)) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    """One line a row. The last column is cut to fit."""
+    cells = [list(heading), *([_cell(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)][:-1]
+    room = max(width_of(sys.stdout) - sum(widths) - 2 * len(widths), _NARROWEST_CELL)
+    return "\n".join("  ".join([*map(str.ljust, row, widths), one_line(row[-1], room)]) for row in cells)
+
+
+def _cell(value: object) -> str:
+    text = "" if value is None else str(value)
+    indent = " " * (len(text) - len(text.lstrip(" ")))
+    return indent + (inert(one_line(text, _WIDTH_IN_A_PIPE)) or "-")

@@ -1,38 +1,19 @@
-"""status, messages and events."""
+"""messages, events and stats."""
 
 import json
-import time
 from argparse import Namespace
-from contextlib import suppress
+from pathlib import Path
 
 from herdsman.cli.output import respond, table, warn
-from herdsman.cli.surroundings import current_folder
-from herdsman.client.connection import Connection, HubGoneError, RefusalError, running_hub
+from herdsman.client.feed import Feed, await_hub
 from herdsman.client.startup import connect
 from herdsman.home import Home
 from herdsman.model.answers import Answer
-from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.text import counted
+from herdsman.views.figures import cost, count, duration
 
-_FOLLOW_SECONDS = 60
-_LOOK_AGAIN_SECONDS = 0.5
-
-
-def status(arguments: Namespace) -> None:
-    folder = None
-    with suppress(HerdsmanError):  # typed in a worktree that has just been removed
-        folder = str(current_folder())
-    answer = connect().ask("status", all=arguments.all, folder=folder)
-    sessions, work = answer["sessions"], answer["assignments"]
-    parts = [
-        _describe_project(project, sessions, work)
-        for project in dict.fromkeys(row["project"] for row in (*sessions, *work))
-    ]
-    if waiting := answer["approvals"]:
-        parts.append(f"Waiting for you: {counted(len(waiting), 'request')}. See `herdsman approvals`.")
-    parts += map(describe_unanswered, answer["unanswered"])
-    nothing = 'Nothing is going on. Start with `herdsman run "GOAL"`.'
-    respond(arguments, answer, "\n\n".join(parts + answer["warnings"]) or nothing)
+FOLLOW_SECONDS = 60
+_FIGURES = ("SESSIONS", "TURNS", "TIME", "TOKENS", "COST")
 
 
 def messages(arguments: Namespace) -> None:
@@ -44,15 +25,9 @@ def messages(arguments: Namespace) -> None:
 
 def events(arguments: Namespace) -> None:
     """The hub answers as soon as there is an event, and keeps nothing for a reader that has yet to ask for more."""
-    hub, since = connect(), arguments.since
+    feed, since = onlookers_feed(follows=arguments.follow), arguments.since
     while True:
-        try:
-            page = hub.ask("events", since=since, timeout=_FOLLOW_SECONDS if arguments.follow else 0)
-        except (HubGoneError, RefusalError) as error:
-            if not arguments.follow or (isinstance(error, RefusalError) and running_hub(Home.of_user())):
-                raise
-            hub = _once_it_is_back(hub, since)
-            continue
+        page = feed.ask("events", since=since, timeout=FOLLOW_SECONDS if arguments.follow else 0)
         for event in page["events"]:
             respond(arguments, {"hub": page["hub"], **event}, _describe_event(event))
             since = event["seq"]
@@ -60,48 +35,35 @@ def events(arguments: Namespace) -> None:
             return
 
 
-def work_table(assignments: list[Answer]) -> str:
-    rows = ([row["branch"], _describe_state(row), "yes" if row["merged"] else "no", row["task"]] for row in assignments)
-    return table(["BRANCH", "STATE", "MERGED", "TASK"], rows)
-
-
-def describe_unanswered(agent: Answer) -> str:
-    return (
-        f"{agent['name']} is blocked on an {agent['reason']}\n"
-        f"Give its owner the answer with `herdsman say {agent['owner']} TEXT`, or `herdsman stop {agent['session']}`."
-    )
-
-
-def _once_it_is_back(hub: Connection, since: int) -> Connection:
-    """To watch is no reason to start a hub, which would resume work that the person has stopped."""
-    warn(f"The hub has gone. This goes on from event {since} when it is back.")
-    while not (status := running_hub(Home.of_user())):
-        time.sleep(_LOOK_AGAIN_SECONDS)
-    if status["hub"] != hub.address.hub:
-        raise HerdsmanError(Code.CONFLICT, "Another hub has taken its place, with events of its own. Start again.")
-    return connect()
-
-
-def _describe_project(project: str | None, sessions: list[Answer], work: list[Answer]) -> str:
-    rows = [
-        [row["session"], row["name"], _describe_role(row), row["status"], row["reason"] or row["tool"]]
-        for row in sessions
-        if row["project"] == project
+def stats(arguments: Namespace) -> None:
+    answer = connect().ask("stats")
+    works, total = answer["assignments"], answer["total"]
+    several = len({work["project"] for work in works}) > 1
+    by_work = ([f"{Path(row['project']).name}: " * several + row["branch"], *_figures(row)] for row in works)
+    by_role = ([row["role"], *_figures(row)] for row in (*answer["roles"], {"role": "total", **total}))
+    parts = [
+        works and table(["ASSIGNMENT", *_FIGURES], by_work),
+        table(["ROLE", *_FIGURES], by_role),
+        total["estimated"] and "~ is reckoned from list prices.",
+        total["unpriced"] and f"The cost of {counted(total['unpriced'], 'session')} is not known, and is left out.",
     ]
-    parts = [project or "Outside any project", table(["SESSION", "NAME", "ROLE", "STATUS", "DOING"], rows)]
-    noted = (row for row in sessions if row["project"] == project and row["note"])
-    parts += (f"Note for {row['name']}: {' '.join(row['note'].split())}" for row in noted)
-    if own_work := [row for row in work if row["project"] == project]:
-        parts.append(f"\n{work_table(own_work)}")
-    return "\n".join(parts)
+    respond(arguments, answer, "\n\n".join(filter(None, parts)) if total["sessions"] else "No session has run yet.")
 
 
-def _describe_state(work: Answer) -> str:
-    return f"after {listing(work['after'], 3)}" if work["after"] else str(work["state"])
+def onlookers_feed(*, follows: bool) -> Feed:
+    """To look on is no reason to start a hub again."""
+
+    def regain(home: Home) -> bool:
+        if follows:
+            warn("The hub has gone. This goes on where it was when that is back.")
+        return follows and await_hub(home)
+
+    return Feed(Home.of_user(), regain)
 
 
-def _describe_role(row: Answer) -> str:
-    return f"{row['definition']} of {row['owner']}" if row["owner"] else row["role"]
+def _figures(row: Answer) -> list[object]:
+    spent = cost(row["usd"], estimated=row["estimated"])
+    return [row["sessions"], row["turns"], duration(row["seconds"]), count(row["tokens"]), spent]
 
 
 def _describe_event(event: Answer) -> str:

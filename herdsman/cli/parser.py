@@ -1,167 +1,233 @@
-"""The command line's grammar. Each command names its handler, as `module.function` in this package."""
-
-import argparse
-from typing import Any, NoReturn
+"""Every command, with its arguments. Both `--help` and docs/commands.md are made from this."""
 
 from herdsman import __version__
+from herdsman.cli.grammar import Parser
 
 _ROLES = ("chief", "manager", "lead")
 _INBOUND = ("deliver", "hold", "refuse")
+_HARNESSES = "claude, codex, opencode, gemini or pi"
 
 
-class UsageError(Exception):
-    def __init__(self, message: str, usage: str = "") -> None:
-        super().__init__(message)
-        self.usage = usage
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(message, self.format_usage())
-
-
-class _Command(_Parser):
-    _mixing = False
-
-    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        """Left alone, argparse refuses an optional word after a flag, as in `start lead --name x TASK`."""
-        parsed, left_over = super().parse_known_args(args, namespace)
-        if not left_over or self._mixing or self._subparsers:
-            return parsed, left_over
-        self._mixing = True  # it calls this method in turn
-        return self.parse_known_intermixed_args(args, namespace)
-
-
-class _Commands:
-    def __init__(self, parent: argparse.ArgumentParser) -> None:
-        self._commands = parent.add_subparsers(
-            title="commands", metavar="COMMAND", required=True, parser_class=_Command
-        )
-
-    def add(self, name: str, handler: str, summary: str) -> argparse.ArgumentParser:
-        command = self._commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        command.add_argument("--json", action="store_true", help="print JSON")
-        command.set_defaults(handler=handler)
-        return command
-
-    def group(self, name: str, summary: str) -> "_Commands":
-        return _Commands(self._commands.add_parser(name, help=summary, description=summary))
-
-
-def build_parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="herdsman", description="Run a team of coding agents.", allow_abbrev=False)
+def build_parser() -> Parser:
+    examples = ("demo", "init", 'run "Add a --verbose flag, with tests"', "top")
+    parser = Parser("Run a team of coding agents.", examples, prog="herdsman")
     parser.add_argument("--version", action="version", version=f"herdsman {__version__}")
-    commands = _Commands(parser)
-    _add_work(commands)
-    _add_sessions(commands)
-    _add_call(commands)
-    _add_decisions(commands)
-    _add_overview(commands)
-    _add_harnesses(commands)
-    _add_connect(commands)
-    commands.add("agents", "agents.agents", "List the Agent definitions that apply here, and the files skipped.")
-    _add_policy(commands.group("policy", "Check, test and explain the policies. These need no hub."))
-    _add_hub(commands.group("hub", "Start, stop or ask the hub."))
+    for title, add in (
+        ("Set up", _add_setup),
+        ("Work", _add_work),
+        ("Watch", _add_watching),
+        ("Decide", _add_decisions),
+        ("Sessions", _add_sessions),
+        ("Your own agents and scripts", _add_joining),
+        ("Policies and the hub", _add_groups),
+    ):
+        parser.section(title)
+        add(parser)
     return parser
 
 
-def _add_work(commands: _Commands) -> None:
-    run = commands.add("run", "run.run", "Give this project's Manager a goal, and follow the work until all is quiet.")
-    run.add_argument("goal", nargs="?", metavar="GOAL", help="leave it out to come back to work that is under way")
-    pause = commands.add("pause", "pausing.pause", "Stop this project's agents and merges at once, and lose nothing.")
-    resume = commands.add("resume", "pausing.resume", "Carry on after a pause, a failure, a budget or a usage limit.")
+def _add_setup(parser: Parser) -> None:
+    summary = "Watch the whole job on a sample project. It needs no key and no network."
+    demo = parser.command("demo", "demo.demo", summary, "demo", "demo --top")
+    demo.add_argument("--top", action="store_true", help="watch it in `top`")
+
+    summary = "Install a harness's tested version. It goes under the hub's home."
+    install = parser.command("install", "harnesses.install", summary, "install claude")
+    install.add_argument("harness", metavar="HARNESS", help=_HARNESSES)
+    _add_yes(install)
+
+    summary = "Review this project's own settings and policies, and trust them."
+    _add_yes(parser.command("trust", "decisions.trust", summary, "trust"))
+
+    summary = "Check Git, the hub, its store, the policies and each harness. It starts no hub."
+    doctor = parser.command("doctor", "doctor.doctor", summary, "doctor", "doctor codex")
+    doctor.add_argument("harnesses", nargs="*", metavar="HARNESS", help="default: all of them")
+
+    summary = "List the Agent definitions that apply here. It names the files that it skipped, and needs no hub."
+    parser.command("agents", "agents.agents", summary, "agents")
+
+    summary = "Print the script that completes commands in your shell. Have the shell's startup file load it."
+    completion = parser.command("completion", "completion.completion", summary, "completion bash")
+    completion.add_argument("shell", choices=("bash", "zsh", "fish"))
+
+
+def _add_work(parser: Parser) -> None:
+    summary = "Give this project's Manager a goal, and follow the work. It ends when all is quiet."
+    examples = ('run "Add a --verbose flag"', 'run --file goal.md --check "pytest -q" --auto-merge', "run - < goal.md")
+    run = parser.command("run", "run.run", summary, *examples)
+    run.add_argument("goal", nargs="?", metavar="GOAL", help="- reads standard input; none comes back to the work")
+    run.add_argument("--file", metavar="FILE", help="read the goal from this file")
+    run.add_argument("--harness", metavar="HARNESS", help="for the Manager and its new Leads")
+    run.add_argument("--model", help="for the Manager and its new Leads")
+    run.add_argument("--check", metavar="COMMAND", help="the shell command that each merge must pass")
+    asking = run.add_mutually_exclusive_group()
+    asking.add_argument("--auto-merge", action="store_const", const=True, help="merge what passes without asking")
+    asking.add_argument("--no-auto-merge", action="store_const", const=False, dest="auto_merge", help="ask each time")
+
+    summary = "Talk with the Manager, or with any session. In a pipe, each line waits for the last one's answer."
+    chat = parser.command("chat", "chat.chat", summary, "chat", "chat fix-login")
+    chat.add_argument("session", nargs="?", metavar="SESSION", help="default: this project's Manager, new if need be")
+
+    summary = "Stop this project's agents and merges at once. Nothing is lost."
+    pause = parser.command("pause", "pausing.pause", summary, "pause --all")
+    summary = "Carry on after a pause, a stop, a failure or a limit."
+    resume = parser.command("resume", "pausing.resume", summary, "resume", 'resume fix-login "Keep the old API"')
+    resume.add_argument("branch", nargs="?", metavar="BRANCH", help="or a session; default: the whole project")
+    resume.add_argument("text", nargs="?", metavar="TEXT", help="what to tell it")
     for command in (pause, resume):
         command.add_argument("--all", action="store_true", help="every project, and the sessions outside any")
-    commands.add("demo", "demo.demo", "Watch the whole job on a sample project, with no key and no network.")
 
 
-def _add_sessions(commands: _Commands) -> None:
-    start = commands.add("start", "sessions.start", "Start a Chief, a Manager or an ordinary Lead, here.")
-    join = commands.add("join", "sessions.join", "Attach your own agent or script, here, and print its token.")
-    for newcomer in (start, join):
-        newcomer.add_argument("role", choices=_ROLES)
+def _add_watching(parser: Parser) -> None:
+    summary = "Follow and steer the whole herd on one screen. With no terminal, it is `status`."
+    parser.command("top", "top.top", summary, "top")
+
+    status = parser.command("status", "status.status", "Show the sessions and the work, as a tree.", "status --all")
+    status.add_argument("--all", action="store_true", help="ended sessions and retired work too")
+
+    log = parser.command("log", "transcripts.log", "Show what a session heard, said and ran.", "log manager --follow")
+    _add_session(log)
+    log.add_argument("--follow", "-f", action="store_true", help="go on until the session ends")
+    log.add_argument("--tail", type=int, metavar="N", help="only the last N entries, up to 1000")
+
+    summary = "Find a text in what sessions said and ran."
+    grep = parser.command("grep", "transcripts.grep", summary, 'grep "No such file" --session fix-login')
+    grep.add_argument("text", metavar="TEXT", help="literal, in any case")
+    grep.add_argument("--session", metavar="SESSION", help="only this one")
+    grep.add_argument("--limit", type=int, default=200, metavar="N", help="lines; default: %(default)s")
+
+    parser.command("stats", "overview.stats", "Show time, turns, tokens and cost, by assignment and role.", "stats")
+
+    messages = parser.command("messages", "overview.messages", "Show recent messages.", "messages --limit 10")
+    messages.add_argument("--limit", type=int, default=100, metavar="N", help="default: %(default)s")
+
+    events = parser.command("events", "overview.events", "Show the audit log.", "events --follow --json")
+    events.add_argument("--since", type=int, default=0, metavar="SEQ", help="only events after this one")
+    events.add_argument("--follow", "-f", action="store_true", help="go on as more happen")
+
+
+def _add_decisions(parser: Parser) -> None:
+    parser.command("approvals", "decisions.approvals", "List the requests that wait for you.", "approvals")
+
+    summary = "Show what a branch changes, or its check's output."
+    diff = parser.command("diff", "branches.diff", summary, "diff fix-login", "diff fix-login --check")
+    _add_branch(diff)
+    instead = diff.add_mutually_exclusive_group()
+    instead.add_argument("--stat", action="store_true", help="only the files, and how much of each")
+    instead.add_argument("--check", action="store_true", help="how its last check ended, with the output")
+
+    summary = "Say yes to a request. A removal is done when this returns."
+    approve = parser.command("approve", "decisions.approve", summary, "approve a3", "approve fix-login --yes")
+    deny = parser.command("deny", "decisions.deny", "Say no to a request.", 'deny a3 --reason "It needs a test"')
+    for command in (approve, deny):
+        command.add_argument("id", metavar="ID", help="a request's, or a branch or a session that has just one")
+    _add_yes(approve)
+    deny.add_argument("--reason", metavar="TEXT", help="reaches the session that asked, and the branch's Lead")
+
+    summary = "Remove the worktrees of merged work. It asks once, and keeps any that would lose something."
+    clean = parser.command("clean", "branches.clean", summary, "clean")
+    clean.add_argument("--all", action="store_true", help="of every project")
+    _add_yes(clean)
+
+
+def _add_sessions(parser: Parser) -> None:
+    summary = "Start a Chief, a Manager or an ordinary Lead, here."
+    start = parser.command("start", "sessions.start", summary, 'start lead "Find the slow test" --name sleuth')
+    start.add_argument("role", choices=_ROLES)
     start.add_argument("task", nargs="?", metavar="TASK", help="the first thing to say to it")
-    start.add_argument("--harness", help="default: what the settings say")
+    start.add_argument("--harness", metavar="HARNESS", help="default: what the settings say")
     start.add_argument("--model", help="default: what the settings say")
+    _add_newcomer(start)
 
-    mcp = commands.add("mcp", "sessions.mcp", "Serve a session's tools over standard input and output.")
+    say = parser.command("say", "sessions.say", "Speak to a session, as the person.", 'say manager "Skip the docs"')
+    _add_session(say)
+    say.add_argument("text", metavar="TEXT")
+
+    summary = "Cancel a session's turn. It waits for its next message."
+    _add_session(parser.command("interrupt", "sessions.interrupt", summary, "interrupt fix-login"))
+
+    summary = "End a session, or pause an assigned Lead. Its Agents end."
+    _add_session(parser.command("stop", "sessions.stop", summary, "stop fix-login"))
+
+    summary = "Have an idle session summarize its conversation. It returns when that is done, in 3 minutes at most."
+    compact = parser.command("compact", "sessions.compact", summary, 'compact manager "Keep the plan"')
+    _add_session(compact)
+    compact.add_argument("instructions", nargs="?", default="", metavar="INSTRUCTIONS", help="what to keep")
+
+    summary = "Give a Chief, a Manager or an ordinary Lead another role."
+    role = parser.command("role", "sessions.role", summary, "role sleuth manager")
+    _add_session(role)
+    role.add_argument("role", choices=_ROLES)
+
+    summary = "Make an assigned Lead your own, with its worktree."
+    _add_branch(parser.command("takeover", "sessions.takeover", summary, "takeover fix-login"))
+
+
+def _add_joining(parser: Parser) -> None:
+    summary = "Have your own agent program join whenever it starts. It needs no hub."
+    connect = parser.command("connect", "connect.connect", summary, "connect claude --role manager")
+    connect.add_argument("harness", metavar="HARNESS", help=_HARNESSES)
+    connect.add_argument("--role", choices=_ROLES, default="lead", help="to join as; default: %(default)s")
+    _add_inbound(connect)
+    connect.add_argument("--undo", action="store_true", help="take it out of the program's settings again")
+    _add_yes(connect)
+
+    summary = "Attach your own agent or script, here, and print its token."
+    join = parser.command("join", "sessions.join", summary, "join manager --json")
+    join.add_argument("role", choices=_ROLES)
+    _add_newcomer(join)
+
+    summary = "Serve a session's tools over standard input and output."
+    mcp = parser.command("mcp", "sessions.mcp", summary, "mcp --role manager")
     mcp.add_argument("--role", choices=_ROLES, default="lead", help="to join as, where HERDSMAN_TOKEN is not set")
     mcp.add_argument("--connected", action="store_true", help="as `connect` installs it: never inside another session")
-    for newcomer in (start, join, mcp):
-        newcomer.add_argument("--name", help="default: the role")
-        newcomer.add_argument("--inbound", choices=_INBOUND, help="what to do with what peers send it")
+    _add_newcomer(mcp)
 
-    say = commands.add("say", "sessions.say", "Speak to a session, as the person.")
-    stop = commands.add("stop", "sessions.stop", "End a session, or pause an assigned Lead.")
-    compact = commands.add("compact", "sessions.compact", "Have an idle session summarize its conversation.")
-    role = commands.add("role", "sessions.role", "Make a Chief, a Manager or an ordinary Lead another of the three.")
-    for command in (say, stop, compact, role):
-        command.add_argument("session", metavar="SESSION", help="an ID or an exact name")
-    say.add_argument("text", metavar="TEXT")
-    compact.add_argument("instructions", nargs="?", default="", metavar="INSTRUCTIONS", help="what to keep")
-    role.add_argument("role", choices=_ROLES)
-    takeover = commands.add("takeover", "sessions.takeover", "Make an assigned Lead your own, with its worktree.")
-    takeover.add_argument("branch", metavar="BRANCH", help="of this project")
-
-
-def _add_call(commands: _Commands) -> None:
-    call = commands.add("call", "call.call", "Call a tool as the session in HERDSMAN_TOKEN, and print its JSON.")
+    summary = "Call a tool as the session in HERDSMAN_TOKEN. It always prints JSON."
+    call = parser.command("call", "call.call", summary, """call delegate_work '{"task": "Fix the login"}'""")
     call.add_argument("tool", metavar="TOOL")
     call.add_argument("given", nargs="?", default="{}", metavar="JSON", help="its arguments; - reads standard input")
 
-
-def _add_harnesses(commands: _Commands) -> None:
-    doctor = commands.add("doctor", "doctor.doctor", "Check Git, the hub, its store, the policies and each harness.")
-    doctor.add_argument("harnesses", nargs="*", metavar="HARNESS", help="default: all of them")
-    install = commands.add("install", "harnesses.install", "Install a harness's tested version under the hub's home.")
-    install.add_argument("harness", metavar="HARNESS", help="claude, codex, opencode, gemini or pi")
-    install.add_argument("--yes", action="store_true", help="do not ask; needed where there is no terminal")
+    summary = "Fetch messages at a turn's end. A connected Gemini CLI or Pi runs this."
+    parser.command("hook", "hook.hook", summary, "hook")
 
 
-def _add_connect(commands: _Commands) -> None:
-    connect = commands.add("connect", "connect.connect", "Have your own agent program join whenever it starts.")
-    connect.add_argument("harness", metavar="HARNESS", help="claude, codex, opencode, gemini or pi")
-    connect.add_argument("--role", choices=_ROLES, default="lead", help="to join as; default: %(default)s")
-    connect.add_argument("--inbound", choices=_INBOUND, help="what to do with what peers send it")
-    connect.add_argument("--undo", action="store_true", help="take it out of the program's settings again")
-    connect.add_argument("--yes", action="store_true", help="do not ask; needed where there is no terminal")
-    commands.add("hook", "hook.hook", "What a connected Gemini CLI or Pi runs at a turn's end, for its messages.")
-
-
-def _add_decisions(commands: _Commands) -> None:
-    commands.add("approvals", "decisions.approvals", "List what waits for you.")
-    approve = commands.add("approve", "decisions.approve", "Say yes to a request.")
-    deny = commands.add("deny", "decisions.deny", "Say no to a request.")
-    trust = commands.add("trust", "decisions.trust", "Review this project's own settings and policies, and trust them.")
-    for command in (approve, deny):
-        command.add_argument("id", metavar="ID", help="as `herdsman approvals` lists it")
-    for command in (approve, trust):
-        command.add_argument("--yes", action="store_true", help="do not ask; needed where there is no terminal")
-    deny.add_argument("--reason", help="is passed on to the session that asked")
-
-
-def _add_overview(commands: _Commands) -> None:
-    status = commands.add("status", "overview.status", "Show the sessions and the work of all projects.")
-    status.add_argument("--all", action="store_true", help="ended sessions and retired work too")
-    messages = commands.add("messages", "overview.messages", "Show recent messages.")
-    messages.add_argument("--limit", type=int, default=100, metavar="N", help="default: %(default)s")
-    events = commands.add("events", "overview.events", "Show the audit log.")
-    events.add_argument("--since", type=int, default=0, metavar="SEQ", help="only events after this one")
-    events.add_argument("--follow", action="store_true", help="go on as more happen")
-
-
-def _add_policy(commands: _Commands) -> None:
-    commands.add("check", "policy.check", "Parse and validate every policy that applies here.")
-    test = commands.add("test", "policy.test", "Run policy test cases.")
+def _add_groups(parser: Parser) -> None:
+    policy = parser.group("policy", "Check, test and explain the policies. These need no hub.", "policy test")
+    policy.section("Commands")
+    policy.command("check", "policy.check", "Parse and validate every policy that applies here.", "policy check")
+    test = policy.command("test", "policy.test", "Run policy test cases.", "policy test --junit report.xml")
     test.add_argument("folder", nargs="?", metavar="DIR", help="default: the bundled cases, yours and this project's")
     test.add_argument("--junit", metavar="FILE", help="also write a JUnit XML report")
-    explain = commands.add("explain", "policy.explain", "Say what each role may do here, and by which rule.")
+    summary = "Say what each role may do here, and by which rule."
+    explain = policy.command("explain", "policy.explain", summary, "policy explain manager delegate_work")
     explain.add_argument("role", nargs="?", choices=(*_ROLES, "agent"), help="default: every role")
     explain.add_argument("action", nargs="?", metavar="ACTION", help="a tool's name; default: all of them")
 
-
-def _add_hub(commands: _Commands) -> None:
-    start = commands.add("start", "hub.start", "Start the hub, unless it runs.")
+    hub = parser.group("hub", "Start, stop or ask the hub.", "hub status")
+    hub.section("Commands")
+    start = hub.command("start", "hub.start", "Start the hub, unless it runs.", "hub start --foreground")
     start.add_argument("--foreground", action="store_true", help="run it in this process")
-    commands.add("stop", "hub.stop", "Stop the hub and its agents. The next start carries on.")
-    commands.add("status", "hub.status", "Say whether the hub runs. This never starts it.")
+    hub.command("stop", "hub.stop", "Stop the hub and its agents. The next start carries on.", "hub stop")
+    hub.command("status", "hub.status", "Say whether the hub runs. This never starts it.", "hub status")
+
+
+def _add_session(command: Parser) -> None:
+    command.add_argument("session", metavar="SESSION", help="an ID, a name or a branch")
+
+
+def _add_branch(command: Parser) -> None:
+    command.add_argument("branch", metavar="BRANCH", help="or its Lead's ID or name")
+
+
+def _add_newcomer(command: Parser) -> None:
+    command.add_argument("--name", help="default: the role")
+    _add_inbound(command)
+
+
+def _add_inbound(command: Parser) -> None:
+    command.add_argument("--inbound", choices=_INBOUND, help="what to do with what peers send it")
+
+
+def _add_yes(command: Parser) -> None:
+    command.add_argument("--yes", action="store_true", help="do not ask; needed where there is no terminal")

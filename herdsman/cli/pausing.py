@@ -2,8 +2,9 @@
 
 from argparse import Namespace
 
+from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import respond
-from herdsman.cli.surroundings import current_folder
+from herdsman.cli.surroundings import current_folder, here
 from herdsman.client.startup import connect
 from herdsman.model.answers import Answer
 from herdsman.model.errors import listing
@@ -20,6 +21,9 @@ def pause(arguments: Namespace) -> None:
 
 
 def resume(arguments: Namespace) -> None:
+    if arguments.branch:
+        _resume_one(arguments)
+        return
     answer = _ask("resume", arguments)
     lines = [
         f"Resumed {answer['project'] or 'everything'}.",
@@ -28,6 +32,15 @@ def resume(arguments: Namespace) -> None:
         *answer["warnings"],
     ]
     respond(arguments, answer, "\n".join(filter(None, lines)))
+
+
+def _resume_one(arguments: Namespace) -> None:
+    if arguments.all:
+        raise UsageError("Give a BRANCH or --all, and not both.")
+    row = connect().ask("resume_one", branch=arguments.branch, folder=here(), text=arguments.text)
+    outcome = "is resumed" if row["resumed"] else "was not paused"
+    sequel = "It is at work." if row["has_work"] else f"It has nothing to do, until `herdsman say {row['name']} TEXT`."
+    respond(arguments, row, f"{row['name']} ({row['session']}) {outcome}. {sequel}")
 
 
 def _ask(command: str, arguments: Namespace) -> Answer:

@@ -7,49 +7,55 @@ from contextlib import suppress
 from pathlib import Path
 
 from herdsman.cli.decisions import describe_approval, describe_approvals
+from herdsman.cli.goal import read_goal
 from herdsman.cli.harnesses import ask_with_harness
 from herdsman.cli.narration import Narrator
-from herdsman.cli.output import Exit, respond, warn
-from herdsman.cli.overview import describe_unanswered, work_table
+from herdsman.cli.output import Exit, respond, table, warn
+from herdsman.cli.status import describe_options
 from herdsman.cli.surroundings import ask, current_folder, has_terminal
-from herdsman.client.connection import Connection, HubGoneError, RefusalError, running_hub
+from herdsman.client.connection import Connection, HubGoneError, RefusalError
+from herdsman.client.feed import Feed
 from herdsman.client.startup import connect, revive
 from herdsman.home import Home
 from herdsman.model.answers import Answer
-from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError, listing
 
 Decide = Callable[[Connection, Answer], None]
 
 _LEAVING = """
 The work goes on without you.
   herdsman run         comes back to it
-  herdsman status      shows where it stands
+  herdsman top         shows every agent at work
   herdsman pause       stops it, until `herdsman resume`"""
 
 
 def run(arguments: Namespace) -> Exit:
     home = Home.of_user()
-    begun = give_goal(home, current_folder(), arguments.goal)
+    options = {name: getattr(arguments, name) for name in ("harness", "model", "check", "auto_merge")}
+    begun = give_goal(home, current_folder(), read_goal(arguments), **options)
     try:
         end = follow(home, begun, ask_person if has_terminal() else None)
     except KeyboardInterrupt:
         warn(_LEAVING)
         raise
 
-    parts = [end["answer"], end["assignments"] and work_table(end["assignments"])]
+    parts = [end["answer"], end["assignments"] and _work_table(end["assignments"])]
     if end["approvals"]:
         parts.append(f"{describe_approvals(end['approvals'])}\nThen `herdsman run` follows the rest.")
-    parts += map(describe_unanswered, end["unanswered"])
+    parts += map(_describe_unanswered, end["unanswered"])
     answer = {name: end[name] for name in ("hub", "answer", "assignments", "approvals", "unanswered")}
     answer["warnings"] = begun["warnings"]
     respond(arguments, answer, "\n\n".join(filter(None, parts)) or "All is quiet.")
     return Exit.NEEDS_A_PERSON if end["approvals"] or end["unanswered"] else Exit.DONE
 
 
-def give_goal(home: Home, folder: Path, goal: str | None) -> Answer:
-    begun = ask_with_harness(connect(home), "run", goal=goal, folder=str(folder), environment=dict(os.environ))
+def give_goal(home: Home, folder: Path, goal: str | None, **options: object) -> Answer:
+    place = {"folder": str(folder), "environment": dict(os.environ)}
+    begun = ask_with_harness(connect(home), "run", goal=goal, **place, **options)
     for warning in begun["warnings"]:
         warn(warning)
+    if begun["options"]:
+        warn(describe_options(begun["options"]))
     if begun["manager"]["attached"]:
         warn(f"The Manager, {begun['manager']['name']}, is an attached session. It answers in its own program.")
     return begun
@@ -57,25 +63,25 @@ def give_goal(home: Home, folder: Path, goal: str | None) -> Answer:
 
 def follow(home: Home, begun: Answer, decide: Decide | None) -> Answer:
     """Narrate until all is quiet, and put each request to `decide` once. Return the last state."""
-    hub, since, seen = connect(home), begun["since"], set[str]()
+    since, seen = begun["since"], set[str]()
     run_of = {"manager": begun["manager"]["session"], "began": begun["began"]}
     with Narrator(tells_requests=not decide) as narrator:
-        while True:
-            try:
-                state = hub.ask("progress", **run_of, since=since, timeout=narrator.timeout)
-            except (HubGoneError, RefusalError) as error:
-                if (isinstance(error, RefusalError) and running_hub(home)) or not revive(home):
-                    raise
+
+        def regain(home: Home) -> bool:
+            if revived := revive(home):
                 narrator.tell("hub", "went away, and runs again")
-                hub = connect(home)
-                continue
+            return revived
+
+        feed = Feed(home, regain)
+        while True:
+            state = feed.ask("progress", **run_of, since=since, timeout=narrator.timeout)
             narrator.update(state)
             since = state["events"][-1]["seq"] if state["events"] else since
             _check_manager(state["sessions"][0])
             if decide and (request := next((row for row in state["approvals"] if row["id"] not in seen), None)):
                 narrator.clear()
                 seen.add(request["id"])
-                decide(hub, request)
+                decide(feed.hub(), request)
             elif state["quiet"]:
                 return state
 
@@ -102,3 +108,18 @@ def _check_manager(manager: Answer) -> None:
     if manager["status"] == "ended":
         message = 'The Manager was stopped. Its Leads and their work are kept for the next: `herdsman run "GOAL"`.'
         raise HerdsmanError(Code.OFFLINE, message)
+
+
+def _work_table(assignments: list[Answer]) -> str:
+    def state(work: Answer) -> str:
+        return f"after {listing(work['after'], 3)}" if work["after"] else str(work["state"])
+
+    rows = ([row["branch"], state(row), "yes" if row["merged"] else "no", row["task"]] for row in assignments)
+    return table(["BRANCH", "STATE", "MERGED", "TASK"], rows)
+
+
+def _describe_unanswered(agent: Answer) -> str:
+    return (
+        f"{agent['name']} is blocked on an {agent['reason']}\n"
+        f"Give its owner the answer with `herdsman say {agent['owner']} TEXT`, or `herdsman stop {agent['session']}`."
+    )

@@ -1,19 +1,14 @@
-"""start, join, mcp, say, compact, stop, role and takeover."""
+"""start, join, mcp, say, interrupt, compact, stop, role and takeover."""
 
 import os
 from argparse import Namespace
 
 from herdsman.cli.harnesses import ask_with_harness
 from herdsman.cli.output import respond
-from herdsman.cli.surroundings import current_folder
+from herdsman.cli.surroundings import current_folder, here
 from herdsman.client.startup import connect
 from herdsman.home import Home
-
-_DELAYS = {
-    "attached": ", which is attached and reads it when it next asks the hub",
-    "paused": ", which is paused and reads it when it is resumed",
-    "blocked": ", which is blocked and reads it when it goes on: `herdsman status` says why",
-}
+from herdsman.views.delays import describe_delay
 
 
 def start(arguments: Namespace) -> None:
@@ -41,30 +36,35 @@ def mcp(arguments: Namespace) -> None:
 
 
 def say(arguments: Namespace) -> None:
-    answer = connect().ask("say", session=arguments.session, text=arguments.text)
+    answer = connect().ask("say", session=arguments.session, folder=here(), text=arguments.text)
     receiver = answer["receiver"]
-    delay = _DELAYS.get("attached" if receiver["attached"] else receiver["status"], "")
-    respond(arguments, answer, f"Queued {answer['id']} for {receiver['name']}{delay}.")
+    respond(arguments, answer, f"Queued {answer['id']} for {receiver['name']}{describe_delay(receiver)}.")
+
+
+def interrupt(arguments: Namespace) -> None:
+    row = connect().ask("interrupt", session=arguments.session, folder=here())
+    advice = f"It goes on at its next message, such as `herdsman say {row['name']} TEXT`."
+    respond(arguments, row, f"Interrupted {row['name']} ({row['session']}). {advice}")
 
 
 def compact(arguments: Namespace) -> None:
-    row = connect().ask("compact", session=arguments.session, instructions=arguments.instructions)
+    row = connect().ask("compact", session=arguments.session, folder=here(), instructions=arguments.instructions)
     respond(arguments, row, f"Compacted {row['name']} ({row['session']}).")
 
 
 def stop(arguments: Namespace) -> None:
-    row = connect().ask("stop", session=arguments.session)
+    row = connect().ask("stop", session=arguments.session, folder=here())
     outcome = "is paused, and its worktree stays" if row["status"] == "paused" else "has ended"
     respond(arguments, row, f"{row['name']} ({row['session']}) {outcome}.")
 
 
 def role(arguments: Namespace) -> None:
-    row = connect().ask("role", session=arguments.session, role=arguments.role)
+    row = connect().ask("role", session=arguments.session, folder=here(), role=arguments.role)
     respond(arguments, row, f"{row['name']} ({row['session']}) is now a {row['role'].title()}.")
 
 
 def takeover(arguments: Namespace) -> None:
-    row = connect().ask("takeover", branch=arguments.branch, folder=str(current_folder()))
+    row = connect().ask("takeover", branch=arguments.branch, folder=here())
     lines = [
         f"{row['name']} ({row['session']}) is now your own Lead. Speak to it with `herdsman say {row['name']} TEXT`.",
         f"Its worktree is yours to merge and to remove: {row['folder']}",

@@ -1,10 +1,12 @@
 """Where a command was typed, and whether a person is there to ask."""
 
+import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
-from herdsman.cli.output import inert
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.text import inert
 
 
 def current_folder() -> Path:
@@ -14,8 +16,22 @@ def current_folder() -> Path:
         raise HerdsmanError(Code.NOT_FOUND, "The current folder no longer exists. Change to another.") from error
 
 
+def here() -> str | None:
+    """For a command that works anywhere, even in a worktree that has just been removed."""
+    with suppress(HerdsmanError):
+        return str(current_folder())
+    return None
+
+
 def has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty()
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def listen_to_terminal() -> None:
+    """Once standard input has been read to its end, so that the person can still be asked."""
+    if sys.stderr.isatty():
+        with suppress(OSError), Path(os.ctermid()).open() as terminal:
+            os.dup2(terminal.fileno(), sys.stdin.fileno())
 
 
 def ask(question: str) -> str:

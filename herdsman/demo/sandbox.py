@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from herdsman.client.startup import connect, ensure_hub, wait_until_settled
 from herdsman.demo.interruptions import exit_on_signals, uninterrupted
-from herdsman.demo.model_server import serve_model
+from herdsman.demo.model_server import Script, serve_model
 from herdsman.demo.project import CHECK, SampleProject
 from herdsman.demo.script import play
 from herdsman.home import Home
@@ -41,27 +41,27 @@ class Sandbox(NamedTuple):
 
 
 @contextmanager
-def open_sandbox() -> Iterator[Sandbox]:
+def open_sandbox(model: Script = play) -> Iterator[Sandbox]:
     """Meanwhile this process has the sandbox's environment, as the hub and its sessions take theirs from it."""
     with exit_on_signals():
         cleanup = ExitStack()
         try:
             with uninterrupted():  # a hub that has only just been launched cannot be found, so not stopped either
-                sandbox = _build(cleanup)
+                sandbox = _build(cleanup, model)
             yield sandbox
         finally:
             with uninterrupted():
                 cleanup.close()
 
 
-def _build(cleanup: ExitStack) -> Sandbox:
+def _build(cleanup: ExitStack, model: Script) -> Sandbox:
     root = Path(cleanup.enter_context(TemporaryDirectory(prefix="herdsman-demo-"))).resolve()
     home, project = Home(root / "home"), SampleProject(root / "shop")
     home.create()
     home.config.write_text(_SETTINGS, encoding="utf-8")
     (root / ".gitconfig").write_text(_GIT_SETTINGS, encoding="utf-8")
 
-    model_url = cleanup.enter_context(serve_model(play))
+    model_url = cleanup.enter_context(serve_model(model))
     cleanup.callback(_replace_environment, dict(os.environ))
     _replace_environment(_environment(root, model_url))
     cleanup.callback(_stop_hub, home)

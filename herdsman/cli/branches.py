@@ -1,0 +1,46 @@
+"""diff and clean."""
+
+import textwrap
+from argparse import Namespace
+
+from herdsman.cli.output import Exit, print_json, respond, show, warn
+from herdsman.cli.surroundings import confirm, current_folder, here
+from herdsman.client.startup import connect
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.text import counted
+from herdsman.views.changes import colour_of, describe_check, remarks_on
+
+
+def diff(arguments: Namespace) -> None:
+    if arguments.check:
+        check = connect().ask("last_check", branch=arguments.branch, folder=here())
+        respond(arguments, check, describe_check(check))
+        return
+    answer = connect().ask("diff", branch=arguments.branch, folder=here(), stat_only=arguments.stat)
+    if arguments.json:
+        print_json(answer)
+        return
+    if text := answer["stat"] if arguments.stat else answer["diff"].removesuffix("\n"):
+        for line in text.split("\n"):
+            show(line, colour_of(line))
+    for remark in remarks_on(answer):
+        warn(remark)
+
+
+def clean(arguments: Namespace) -> Exit:
+    hub = connect()
+    review = hub.ask("review_cleaning", folder=None if arguments.all else str(current_folder()))
+    for offer in (offers := review["offers"]):
+        warn(textwrap.indent(offer["summary"], "    ").lstrip())
+    if offers and not arguments.yes:
+        confirm(f"Remove {counted(len(offers), 'worktree')}?")
+    done = hub.ask("clean", offers=offers)
+
+    answer = {**done, "kept": review["kept"] + done["kept"]}
+    lines = [f"Kept {row['branch']}. {row['reason']}" for row in answer["kept"]]
+    if removed := done["removed"]:
+        lines.append(f"Removed {counted(len(removed), 'worktree')}: {listing(removed)}. The branches stay.")
+    if failed := [row["branch"] for row in done["kept"]]:
+        answer["error"] = HerdsmanError(Code.UNSAFE, f"Not removed after all: {listing(failed)}. See `kept`.").as_json()
+    respond(arguments, answer, "\n".join(lines) or "No merged work has a worktree left.")
+    return Exit.FAILED if failed else Exit.DONE

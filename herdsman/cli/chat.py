@@ -1,0 +1,110 @@
+"""chat: a plain conversation with one session."""
+
+import os
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Iterator
+
+from herdsman.cli.harnesses import ask_with_harness
+from herdsman.cli.output import warn
+from herdsman.cli.overview import FOLLOW_SECONDS
+from herdsman.cli.status import describe_concern
+from herdsman.cli.surroundings import current_folder, has_terminal
+from herdsman.cli.transcripts import Printer, Reader
+from herdsman.client.feed import Feed
+from herdsman.client.startup import connect, revive
+from herdsman.home import Home
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.views import Passages
+from herdsman.views.delays import describe_delay
+
+_ENTRIES_TO_RECALL = 10
+
+
+def chat(arguments: Namespace) -> None:
+    feed = Feed(Home.of_user(), revive)
+    talk = _Talk(feed, arguments.session or _manager(feed), as_json=arguments.json)
+    try:
+        if has_terminal():
+            talk.hold_live()
+        else:
+            talk.hold_in_turns()
+    finally:
+        talk.close()
+
+
+def _manager(feed: Feed) -> str:
+    place = {"folder": str(current_folder()), "environment": dict(os.environ)}
+    begun = ask_with_harness(feed.hub(), "run", starts=True, **place)
+    for warning in begun["warnings"]:
+        warn(warning)
+    return str(begun["manager"]["session"])
+
+
+class _Talk:
+    def __init__(self, feed: Feed, session: str, *, as_json: bool) -> None:
+        self._reader = Reader(feed, session, _ENTRIES_TO_RECALL)
+        self._printer = Printer(as_json=as_json)
+        self._printing = threading.Lock()
+        self._told: set[str] = set()
+        self._past = self._reader.next()
+        if (row := self._past["session"])["status"] == "ended":
+            message = f"{row['name']} has ended. `herdsman log {row['session']}` shows what it said."
+            raise HerdsmanError(Code.OFFLINE, message)
+
+    def hold_live(self) -> None:
+        """The person may type at any time, and what others wake it for shows meanwhile."""
+        self._show(self._past, leave_out=None)
+        self._tell(f"You are talking to {self._past['session']['name']}. Enter sends a line, and Ctrl-D leaves.")
+        threading.Thread(target=self._keep_showing, daemon=True).start()
+        for line in _lines():
+            try:
+                self._say(line)
+            except HerdsmanError as error:
+                if error.code in (Code.OFFLINE, Code.DENIED):
+                    raise
+                self._tell(error.message)
+
+    def hold_in_turns(self) -> None:
+        """Each line waits for the answer to the last."""
+        self._printer.skip(self._past)
+        for line in _lines():
+            self._say(line)
+            self._show(stretch := self._reader.next())
+            while stretch["at_work"] or stretch["more"]:
+                self._show(stretch := self._reader.next(FOLLOW_SECONDS))
+
+    def close(self) -> None:
+        self._printing.acquire()  # for good: Python aborts if another thread prints as it exits
+        self._printer.end_line()
+
+    def _keep_showing(self) -> None:
+        try:
+            for stretch in self._reader.stretches(follows=True):
+                self._show(stretch)
+            self._tell("The session has ended. Ctrl-D leaves.")
+        except HerdsmanError as error:
+            self._tell(f"{error.message} Ctrl-D leaves.")
+
+    def _say(self, text: str) -> None:
+        receiver = connect().ask("say", session=self._reader.session, text=text)["receiver"]
+        if delay := describe_delay(receiver):
+            self._tell(f"Queued for {receiver['name']}{delay}.")
+
+    def _show(self, stretch: Passages, leave_out: str | None = "operator") -> None:
+        with self._printing:
+            self._printer.print(stretch, leave_out)
+        for concern in stretch["concerns"]:
+            if concern["id"] not in self._told:
+                self._told.add(concern["id"])
+                self._tell(f"Waiting for you, {describe_concern(concern)}")
+
+    def _tell(self, remark: str) -> None:
+        with self._printing:
+            self._printer.end_line()
+            warn(remark)
+
+
+def _lines() -> Iterator[str]:
+    return filter(None, (line.removeprefix("\ufeff").strip() for line in sys.stdin or ()))

@@ -1,0 +1,52 @@
+"""completion, and what a shell is offered as it completes a word."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from typing import Any, cast
+
+import argcomplete
+
+from herdsman.cli.output import respond
+from herdsman.client.connection import Connection, running_hub
+from herdsman.home import Home
+from herdsman.model.environment import TOKEN
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.text import inert
+
+
+def completion(arguments: Namespace) -> None:
+    script = argcomplete.shellcode(["herdsman"], shell=arguments.shell)
+    if arguments.json:
+        respond(arguments, {"hub": None, "script": script}, script)
+    else:
+        sys.stdout.write(script)  # it is ours, and has control characters of its own
+        sys.stdout.flush()
+
+
+def complete(parser: ArgumentParser) -> None:
+    """Answer the shell, and exit."""
+    argcomplete.autocomplete(parser, default_completer=cast("Any", _offers), always_complete_options=False)
+
+
+def _offers(action: Any, prefix: str, **_: object) -> list[str]:
+    if action.metavar in ("FILE", "DIR"):
+        return list(argcomplete.FilesCompleter()(prefix=prefix))
+    if action.metavar == "HARNESS":
+        from herdsman.harness.catalog import CATALOG
+
+        return list(CATALOG)
+    if action.metavar not in ("SESSION", "BRANCH", "ID"):
+        return []
+    home = Home.of_user()
+    with suppress(HerdsmanError):
+        if running_hub(home) and (address := home.read_address()):  # a key press starts no hub
+            board = Connection(address, os.environ.get(TOKEN)).ask("watch")
+            names = {
+                "SESSION": [row["name"] for row in board["sessions"].values()],
+                "BRANCH": [row["branch"] for row in board["assignments"].values()],
+                "ID": [concern["id"] for concern in board["concerns"] if concern["is_request"]],
+            }
+            return [name for name in names[action.metavar] if name == inert(name)]
+    return []

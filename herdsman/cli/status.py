@@ -1,0 +1,62 @@
+"""status."""
+
+import shlex
+import sys
+from argparse import Namespace
+
+from herdsman.cli.output import is_screen, print_json, show, table
+from herdsman.cli.surroundings import here
+from herdsman.client.startup import connect
+from herdsman.model.answers import Answer
+from herdsman.model.text import one_line
+from herdsman.model.views import Concern
+from herdsman.views.tree import BLANK, DRAWN, NO_PROJECT, Node, arrange
+
+_HEADING = ("NAME", "ID", "ROLE", "STATUS", "CONTEXT", "COST", "DOING")
+_STYLES = {"blocked": "yellow", "paused": "yellow", "ended": "dim", "retired": "dim", "waiting": "dim"}
+_SUMMARY_LENGTH = 500
+
+
+def status(arguments: Namespace) -> None:
+    answer = connect().ask("status", all=arguments.all, folder=here())
+    if arguments.json:
+        print_json(answer)
+        return
+    trees = arrange(answer["sessions"], answer["assignments"], DRAWN if is_screen(sys.stdout) else BLANK)
+    if not trees:
+        show('Nothing is going on. Start with `herdsman run "GOAL"`.')
+    for number, (project, nodes) in enumerate(trees.items()):
+        show("\n" * bool(number) + (project or NO_PROJECT), "bold")
+        _show_tree(nodes)
+        if options := answer["options"].get(project):
+            show(describe_options(options))
+    if answer["concerns"]:
+        show("\nWaiting for you", "bold")
+        show("\n".join(map(describe_concern, answer["concerns"])))
+    for warning in answer["warnings"]:
+        show(f"\n{warning}", "yellow")
+
+
+def describe_concern(concern: Concern) -> str:
+    label = concern["id"] if concern["is_request"] else concern["kind"]
+    return f"{label}: {one_line(concern['summary'], _SUMMARY_LENGTH)}\n    Use {concern['advice']}."
+
+
+def describe_options(options: Answer) -> str:
+    words = [word for name in ("harness", "model", "check") if name in options for word in (f"--{name}", options[name])]
+    if "auto_merge" in options:
+        words.append("--auto-merge" if options["auto_merge"] else "--no-auto-merge")
+    return f"In force from `herdsman run`: {shlex.join(words)}"
+
+
+def _show_tree(nodes: list[Node]) -> None:
+    rows = (
+        [each.guide + each.name, each.id, each.role, each.status, each.context, each.cost, each.doing] for each in nodes
+    )
+    heading, *lines = table(_HEADING, rows).split("\n")
+    show(heading, "dim")
+    for node, line in zip(nodes, lines, strict=True):
+        show(line, _STYLES.get(node.status, ""))
+    for node in nodes:
+        if node.session and (note := node.session["note"]):
+            show(f"Note for {node.name}: {one_line(note, _SUMMARY_LENGTH)}")

@@ -1,0 +1,108 @@
+"""log, grep, and the printing of a transcript as it grows."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import cast
+
+from herdsman.cli.output import print_json, respond, show, warn
+from herdsman.cli.overview import FOLLOW_SECONDS, onlookers_feed
+from herdsman.cli.surroundings import here
+from herdsman.client.feed import Feed
+from herdsman.client.startup import connect
+from herdsman.model.text import one_line
+from herdsman.model.views import Passage, Passages
+from herdsman.views.passages import body_of, describe_silence, heading_of
+
+_STYLES = {"operator": "green", "heard": "cyan", "said": "bold", "ran": "dim"}
+_LINE_LENGTH = 1400  # a match, with what stands around it
+
+
+class Reader:
+    """Reads a session's transcript onward, from its start or from its last `tail` entries."""
+
+    def __init__(self, feed: Feed, session: str, tail: int | None = None) -> None:
+        self._feed = feed
+        self.session = session
+        self._place: dict[str, object] = {"limit": tail} if tail else {"since": "l0"}
+
+    def next(self, timeout: float = 0) -> Passages:
+        answer = self._feed.ask("transcript", session=self.session, folder=here(), timeout=timeout, **self._place)
+        self.session = answer["session"]["session"]  # another may get its name
+        self._place = {"since": answer["since"], "cursor": answer["cursor"]}
+        return cast("Passages", answer)
+
+    def stretches(self, *, follows: bool) -> Iterator[Passages]:
+        yield (stretch := self.next())
+        while stretch["more"] or (follows and stretch["session"]["status"] != "ended"):
+            yield (stretch := self.next(FOLLOW_SECONDS))
+
+
+class Printer:
+    """Of a passage that comes again, it prints what is new."""
+
+    def __init__(self, *, as_json: bool = False) -> None:
+        self._as_json = as_json
+        self._printed: dict[str, str] = {}
+        self._open: str | None = None  # the passage whose last line is unfinished
+
+    def print(self, stretch: Passages, leave_out: str | None = None) -> None:
+        bodies = _bodies(stretch)
+        for passage in stretch["passages"]:
+            if bodies.get(passage["id"]) != self._printed.get(passage["id"]) and passage["kind"] != leave_out:
+                self._print(passage, stretch, bodies[passage["id"]])
+        self._printed = bodies
+        if not stretch["at_work"]:
+            self.end_line()
+
+    def skip(self, stretch: Passages) -> None:
+        self._printed = _bodies(stretch)
+
+    def end_line(self) -> None:
+        if self._open:
+            show("")
+            self._open = None
+
+    def _print(self, passage: Passage, stretch: Passages, body: str) -> None:
+        if self._as_json:
+            print_json({"hub": stretch["hub"], "session": stretch["session"]["session"], **passage})
+            return
+        if passage["id"] == self._open:
+            show(body.removeprefix(self._printed[passage["id"]]), end="")
+            return
+        self.end_line()
+        show(heading_of(passage, stretch["session"]["name"]), _STYLES[passage["kind"]], end="")
+        self._open = passage["id"] if passage["kind"] == "said" else None
+        show(body, end="" if self._open else "\n")
+
+
+def log(arguments: Namespace) -> None:
+    reader = Reader(onlookers_feed(follows=arguments.follow), arguments.session, arguments.tail)
+    stretches = reader.stretches(follows=arguments.follow)
+    if arguments.json and not arguments.follow:
+        first, *others = stretches
+        entries = [passage for stretch in (first, *others) for passage in stretch["passages"]]
+        print_json({"hub": first["hub"], "session": reader.session, "entries": entries})
+        return
+    printer = Printer(as_json=arguments.json)
+    try:
+        for number, stretch in enumerate(stretches):
+            if not number and not stretch["passages"]:
+                warn(describe_silence(stretch["session"]))
+            printer.print(stretch)
+    finally:
+        printer.end_line()
+
+
+def grep(arguments: Namespace) -> None:
+    answer = connect().ask("grep", text=arguments.text, session=arguments.session, folder=here(), limit=arguments.limit)
+    lines = [f"{row['name']}: {one_line(line, _LINE_LENGTH)}" for row in answer["matches"] for line in row["lines"]]
+    if lines or arguments.json:
+        respond(arguments, answer, "\n".join(lines))
+    else:
+        warn("No session has said or run that.")
+    if answer["more"]:
+        warn("There are older lines too. To see them, add --session and raise --limit.")
+
+
+def _bodies(stretch: Passages) -> dict[str, str]:
+    return {passage["id"]: body_of(passage) for passage in stretch["passages"] if passage["text"].strip()}

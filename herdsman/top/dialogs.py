@@ -1,0 +1,71 @@
+"""Questions to the person. Each keeps to what it was opened for, whatever changes below it."""
+
+from string import ascii_lowercase
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.events import Paste
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.text import inert
+
+
+class Confirm(ModalScreen[bool | None]):
+    """Any other letter is a no, so that words which were meant for a prompt seldom answer it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "dismiss(True)", priority=True),
+        Binding(",".join(["escape", "space", *ascii_lowercase.replace("y", "")]), "dismiss", priority=True),
+    ]
+
+    def __init__(self, question: str, details: str) -> None:
+        super().__init__()
+        self._question, self._details = question, details
+
+    def compose(self) -> ComposeResult:
+        with _frame(self._question, "y yes · n no"):
+            yield VerticalScroll(Static(Text(inert(self._details))))
+
+
+class Prompt(ModalScreen[str | None]):
+    """It gives None if the person backs out."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", priority=True)]
+
+    def __init__(self, question: str, details: str = "", draft: str = "") -> None:
+        super().__init__()
+        self._question, self._details, self._draft = question, details, draft
+
+    def compose(self) -> ComposeResult:
+        with _frame(self._question, "enter sends · esc cancels"):
+            if self._details:
+                yield VerticalScroll(Static(Text(inert(self._details))))
+            yield _Line(self._draft, select_on_focus=False)
+
+    def on_mount(self) -> None:
+        self.set_focus(self.query_one(Input))
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        if self.is_active:  # Enter may come twice
+            self.dismiss(submitted.value.strip())
+
+
+class _Line(Input):
+    def on_paste(self, paste: Paste) -> None:
+        """An `Input` would keep the first line only."""
+        paste.text = " ".join(paste.text.splitlines())
+
+
+def show_error(app: App[None], error: HerdsmanError) -> None:
+    app.notify(inert(error.message), severity="error", markup=False)
+
+
+def _frame(title: str, keys: str) -> Vertical:
+    frame = Vertical(classes="dialog")
+    frame.border_title, frame.border_subtitle = Text(inert(title)), keys
+    return frame

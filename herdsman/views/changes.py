@@ -1,0 +1,26 @@
+"""A branch's diff and its last check, as text."""
+
+from herdsman.model.answers import Answer
+from herdsman.model.errors import listing
+
+_COLOURS = {"diff ": "bold", "+++ ": "bold", "--- ": "bold", "@@": "cyan", "+": "green", "-": "red"}
+
+
+def colour_of(line: str) -> str:
+    return next((colour for start, colour in _COLOURS.items() if line.startswith(start)), "")
+
+
+def remarks_on(diff: Answer) -> list[str]:
+    """What a reader of the diff alone would get wrong."""
+    branch, target = diff["branch"], diff["target"]
+    remarks = (
+        not diff["stat"] and f"{branch} has no committed changes.",
+        diff["merged"] and f"{target} has these changes already.",
+        diff["uncommitted"] and f"Not committed, and so not shown: {listing(diff['uncommitted'])}.",
+    )
+    return [remark for remark in remarks if remark]
+
+
+def describe_check(check: Answer) -> str:
+    heading = f"{check['branch']} at {check['head'][:10]}: {check['state']}"
+    return "\n\n".join(filter(None, (heading, check["ending"], check["report"], check["output"].rstrip())))

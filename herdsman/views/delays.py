@@ -1,0 +1,13 @@
+"""Why a session will not read the person's words at once."""
+
+from herdsman.model.answers import Answer
+
+_DELAYS = {
+    "attached": ", which is attached and reads it when it next asks the hub",
+    "paused": ", which is paused and reads it when it is resumed",
+    "blocked": ", which is blocked and reads it when it goes on: `herdsman status` says why",
+}
+
+
+def describe_delay(receiver: Answer) -> str:
+    return _DELAYS.get("attached" if receiver["attached"] else receiver["status"], "")

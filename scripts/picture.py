@@ -1,0 +1,62 @@
+"""Takes the README's picture of `top`, in the middle of the demo. `make picture` runs it."""
+
+import re
+import sys
+import threading
+from pathlib import Path
+
+import anyio
+
+from herdsman.cli.run import give_goal
+from herdsman.client.startup import connect
+from herdsman.demo.model_server import Reply, Request
+from herdsman.demo.sandbox import open_sandbox
+from herdsman.demo.script import play
+from herdsman.demo.story import GOAL
+from herdsman.home import Home
+from herdsman.top.app import Top
+
+_SIZE = (120, 22)
+_PATIENCE_SECONDS = 120
+_LOOK_AGAIN_SECONDS = 0.2
+_WEB_FONTS = re.compile(r"@font-face \{.*?\}", re.DOTALL)
+
+
+def take_picture() -> str:
+    """The first merge waits for the person, while two reviewers are kept from answering."""
+    taken, held = threading.Event(), threading.Semaphore(0)
+
+    def model(request: Request) -> Reply:
+        if (reply := play(request)).text.startswith("The commit comes") and "test_tax" not in reply.text:
+            held.release()
+            taken.wait()
+        return reply
+
+    with open_sandbox(model) as (home, project):
+        try:
+            give_goal(home, project.path, GOAL, auto_merge=False)
+            if not all(held.acquire(timeout=_PATIENCE_SECONDS) for _ in range(2)):
+                raise TimeoutError("The demo's reviewers did not start.")
+            return _WEB_FONTS.sub("", anyio.run(_shoot, home))
+        finally:
+            taken.set()
+
+
+async def _shoot(home: Home) -> str:
+    with anyio.fail_after(_PATIENCE_SECONDS):
+        while not _is_settled(home):  # noqa: ASYNC110
+            await anyio.sleep(_LOOK_AGAIN_SECONDS)
+        async with (app := Top(home)).run_test(size=_SIZE) as pilot:
+            while not app.query("#transcript .said"):
+                await pilot.pause(_LOOK_AGAIN_SECONDS)
+            await pilot.pause(_LOOK_AGAIN_SECONDS)
+            return app.export_screenshot(simplify=True)
+
+
+def _is_settled(home: Home) -> bool:
+    status = connect(home).ask("status")
+    return bool(status["approvals"]) and status["sessions"][0]["status"] == "idle"
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_text(take_picture(), encoding="utf-8")
