@@ -4,6 +4,9 @@ Every attribute has an ordinary default, so that a user's test cases keep workin
 """
 
 from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from pydantic import computed_field
 
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
@@ -52,6 +55,12 @@ class Merging(Context):
     trusted: bool = True
     paths: tuple[str, ...] = ()
     changes_settings: bool = False
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def folders(self) -> list[str]:
+        """Cedar cannot match a prefix in a set, so it is given each one."""
+        return sorted({f"{folder}/" for path in self.paths for folder in PurePosixPath(path).parents[:-1]})
 
 
 class Removing(Context):
