@@ -36,6 +36,9 @@ def _add_setup(parser: Parser) -> None:
     install.add_argument("harness", metavar="HARNESS", help=_HARNESSES)
     _add_yes(install)
 
+    summary = "Write this project's settings. It finds the harnesses and the test command, and overwrites nothing."
+    parser.command("init", "init.init", summary, "init")
+
     summary = "Review this project's own settings and policies, and trust them."
     _add_yes(parser.command("trust", "decisions.trust", summary, "trust"))
 
