@@ -24,7 +24,7 @@ def test_the_table_of_actions_agrees_with_the_schema():
     declared = re.findall(r'action "(\w+)"[^;]*?resource: \[([^]]*)\],\s*context: \{([^}]*)\}', str(schema()))
     assert {
         name: (resources != "Hub", set(re.findall(r'(\w+)"?:', fields))) for name, resources, fields in declared
-    } == {name: (action.has_target, set(action.context.model_fields)) for name, action in ACTIONS.items()}
+    } == {name: (action.has_target, set(action.context().model_dump())) for name, action in ACTIONS.items()}
 
 
 def test_every_tool_has_a_bundled_case_for_every_role_and_is_both_allowed_and_denied():
