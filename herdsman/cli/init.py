@@ -30,7 +30,8 @@ def init(arguments: Namespace) -> None:
 
     steps = [
         *(["herdsman trust"] if refusal else []),
-        *(["herdsman doctor"] if harnesses.obstacle else []),
+        *([f"herdsman install {harnesses.to_install}"] if harnesses.to_install else []),
+        *(["herdsman doctor"] if harnesses.to_install or harnesses.obstacle else []),
         'herdsman run "GOAL"',
     ]
     notes = [*detected.notes, *filter(None, [refusal, harnesses.obstacle])]

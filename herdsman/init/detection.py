@@ -88,7 +88,8 @@ def _recipes(tree: Tree) -> list[Recipe]:
 def _ignoring(folders: list[str]) -> str:
     """A command that has each folder of these names ignore itself. An untracked file makes a removal `unsafe`."""
     names = " -o ".join(f"-name '{folder.rstrip('/')}'" for folder in folders)
-    return f"""find . -type d '(' {names} ')' -prune -exec sh -c 'echo "*" > "$0/.gitignore"' {{}} ';'"""
+    any_of = f"'(' {names} ')'" if len(folders) > 1 else names
+    return f"""find . -type d {any_of} -prune -exec sh -c 'echo "*" > "$0/.gitignore"' {{}} ';'"""
 
 
 async def _ignored_env_files(tree: Tree) -> list[str]:

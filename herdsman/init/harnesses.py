@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from herdsman.harness.catalog import CATALOG
 from herdsman.harness.choice import BUILTIN, Programs
@@ -23,7 +23,8 @@ class Harnesses:
     ready: list[str]
     lacking_adapter: list[str]
     chosen: str | None  # for the project's file, which must not override a choice of the person's
-    obstacle: str | None  # what keeps `run` from starting, and its cure
+    to_install: str | None = None  # the one that `run` would take, if it is not there
+    obstacle: str | None = None  # whatever else keeps `run` from starting, with its cure
 
 
 def find_harnesses(home: Home, environment: Mapping[str, str]) -> Harnesses:
@@ -38,12 +39,19 @@ def find_harnesses(home: Home, environment: Mapping[str, str]) -> Harnesses:
             if is_there and (name != BUILTIN or name in in_use):
                 ready.append(name)
     owned = (name for name, entry in CATALOG.items() if shutil.which(entry.own_command, path=path))
-    return Harnesses(
+    found = Harnesses(
         ready=ready,
         lacking_adapter=[name for name in owned if name not in ready],
         chosen=None if _chooses(own) else next(iter(ready), None),
-        obstacle=_obstacle(programs),
     )
+    try:
+        for role in _NEEDED_BY_RUN:
+            programs.choose(role)
+    except NotInstalledError as error:
+        return replace(found, to_install=error.name)
+    except HerdsmanError as error:
+        return replace(found, obstacle=error.message)
+    return found
 
 
 def _chooses(own: Settings) -> bool:
@@ -51,14 +59,3 @@ def _chooses(own: Settings) -> bool:
     for_a_role = any(role.harness or role.model for role in map(own.roles.of, Role))
     defines_one = any(harness.command or name not in CATALOG for name, harness in own.harnesses.items())
     return bool(own.harness or own.model) or for_a_role or defines_one
-
-
-def _obstacle(programs: Programs) -> str | None:
-    try:
-        for role in _NEEDED_BY_RUN:
-            programs.choose(role)
-    except NotInstalledError as error:
-        return f"`{error.name}` is not ready. `herdsman install {error.name}` sets it up."
-    except HerdsmanError as error:
-        return error.message
-    return None

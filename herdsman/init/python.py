@@ -51,12 +51,13 @@ def python_recipe(tree: Tree) -> Recipe | None:
 
     if any(name.startswith("src/") and name.endswith(".py") for name in tree.names) and not builds:
         python = f"export PYTHONPATH=src && {python}"
+    backend = str(table_in(pyproject, "build-system").get("build-backend", "setuptools"))
     return Recipe(
         "Python" if program == "python3" else f"Python ({program})",
         program=program,
         check=f"{python} {runner}",
         setup=tuple(setup),
-        installs=(".venv/", *(["*.egg-info/"] if builds else [])) if setup else (),
+        installs=(".venv/", *(["*.egg-info/"] if builds and "setuptools" in backend else [])) if setup else (),
         litter=("__pycache__/",),
     )
 

@@ -96,8 +96,8 @@ def test_an_agent_that_runs_it_gains_no_trust(herd, manager):
 @pytest.mark.parametrize(
     ("harnesses", "detected"),
     [
-        (Harnesses([], [], None, None), Detected([], None, None, [], [])),
-        (Harnesses(["pi"], [], "pi", None), Detected(["Go"], "go test", """echo '"*"'""", [".env.local"], [])),
+        (Harnesses([], [], None), Detected([], None, None, [], [])),
+        (Harnesses(["pi"], [], "pi"), Detected(["Go"], "go test", """echo '"*"'""", [".env.local"], [])),
     ],
 )
 def test_the_file_is_short_and_valid_with_every_key_uncommented(harnesses, detected):

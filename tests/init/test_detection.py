@@ -220,6 +220,12 @@ def test_setup_leaves_nothing_untracked_where_no_committed_rule_ignores_what_it_
     assert (folder.has("a/node_modules/x"), folder.git("status", "--porcelain")) == (True, "")
 
 
+@pytest.mark.parametrize(("backend", "makes_one"), [("setuptools.build_meta", True), ("hatchling.build", False)])
+def test_setup_ignores_an_egg_info_only_where_the_build_makes_one(found, backend, makes_one):
+    pyproject = f'{PROJECT}[build-system]\nbuild-backend = "{backend}"'
+    assert ("*.egg-info" in found(PYTEST | {"pyproject.toml": pyproject, ".gitignore": ""}).setup) == makes_one
+
+
 def test_the_person_is_told_what_a_test_run_would_leave_untracked(found):
     assert "Add target/, Cargo.lock to .gitignore" in found({"Cargo.toml": ""}).notes[-1]
     assert ".gitignore" not in " ".join(found({"Cargo.lock": "", ".gitignore": "/target"}).notes)

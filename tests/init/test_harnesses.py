@@ -21,12 +21,14 @@ def test_the_first_that_is_ready_is_chosen_over_one_that_lacks_its_adapter(find)
     assert (found.chosen, found.obstacle) == ("codex", None)
 
 
-@pytest.mark.parametrize(
-    ("on_path", "cure"), [(["claude"], "`herdsman install claude`"), ([], "`herdsman install NAME`")]
-)
-def test_with_none_ready_none_is_chosen_and_the_person_is_told_how_to_get_one(find, on_path, cure):
-    found = find(*on_path)
-    assert (found.ready, found.chosen, cure in found.obstacle) == ([], None, True)
+def test_one_that_lacks_its_adapter_is_to_be_installed_and_is_not_chosen(find):
+    found = find("claude")
+    assert (found.ready, found.chosen, found.to_install) == ([], None, "claude")
+
+
+def test_with_none_the_person_is_told_how_to_get_one(find):
+    found = find()
+    assert (found.ready, found.chosen, "`herdsman install NAME`" in found.obstacle) == ([], None, True)
 
 
 @pytest.mark.parametrize(
