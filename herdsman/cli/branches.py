@@ -1,5 +1,6 @@
 """diff and clean."""
 
+import re
 import textwrap
 from argparse import Namespace
 
@@ -9,6 +10,8 @@ from herdsman.client.startup import connect
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.text import counted
 from herdsman.views.changes import colour_of, describe_check, remarks_on
+
+_LINE = re.compile("(.*?)(\r?\n)")  # a CRLF stays, so that the patch applies
 
 
 def diff(arguments: Namespace) -> None:
@@ -20,9 +23,8 @@ def diff(arguments: Namespace) -> None:
     if arguments.json:
         print_json(answer)
         return
-    if text := answer["stat"] if arguments.stat else answer["diff"].removesuffix("\n"):
-        for line in text.split("\n"):
-            show(line, colour_of(line))
+    for line, end in _LINE.findall(f"{answer['stat']}\n".lstrip("\n") if arguments.stat else answer["diff"]):
+        show(line, colour_of(line), end)
     for remark in remarks_on(answer):
         warn(remark)
 

@@ -22,7 +22,10 @@ def concern_rows(herd: Herd) -> dict[str, Row]:
     return {
         concern["id"]: Row(
             Choice(herd.subject_of(concern), concern["project"], concern["branch"], concern, concern["summary"]),
-            [cell(concern["id"] if concern["is_request"] else concern["kind"], "bold yellow"), cell(concern["summary"])],
+            [
+                cell(concern["id"] if concern["is_request"] else concern["kind"], "bold yellow"),
+                cell(concern["summary"]),
+            ],
         )
         for concern in herd.concerns
     }

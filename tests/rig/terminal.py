@@ -21,7 +21,10 @@ class Terminal:
         until(lambda: self._read() or question in self.screen[seen:])
 
     def type(self, reply):
-        os.write(self._ours, f"{reply}\n".encode())
+        self.press(f"{reply}\n")
+
+    def press(self, keys):
+        os.write(self._ours, keys.encode())
 
     def close(self):
         os.close(self._ours)
