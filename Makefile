@@ -32,6 +32,7 @@ format: .venv/installed
 
 reference: .venv/installed
 	$(BIN)/python scripts/reference.py
+	$(BIN)/python scripts/command_reference.py
 
 picture: .venv/installed
 	$(BIN)/python scripts/picture.py docs/top.svg

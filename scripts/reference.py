@@ -28,7 +28,7 @@ call the same ones in [code mode](code-mode.md). A session is listed only its ow
 "Who" is what the bundled [policies](policies.md) allow.
 
 A result is one JSON object, which always has `hub`, the hub's ID. A field marked `?` may be absent. A failure has
-[`error: {code, message}`](commands.md#errors) instead. Over MCP, any result may also carry new messages as `inbox`.
+[`error: {code, message}`](command-line.md#errors) instead. Over MCP, any result may also carry new messages as `inbox`.
 
 `files` are paths inside the caller's folder, or refs of evidence that it holds. Each is copied when the call is made,
 and reaches the receiver as a ref."""

@@ -1,5 +1,7 @@
+import json
 import plistlib
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,11 +15,13 @@ from herdsman.policy.cases import run_cases
 from herdsman.policy.requests import Context, Request, Session
 from herdsman.policy.rulebook import bundled_policies, combine
 from herdsman.settings.parsing import parse_settings
-from herdsman.settings.schema import RoleSettings
+from herdsman.settings.schema import RoleSettings, Settings
 from herdsman.settings.sources import Source
+from scripts import command_reference
 from scripts.reference import generated_files
 
 ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *ROOT.glob("docs/*.md")]
 
 
 def examples(page, language):
@@ -74,3 +78,48 @@ def test_the_example_of_a_private_project_hides_it():
 def test_the_tool_reference_and_the_clients_methods_are_up_to_date():
     stale = [path.name for path, text in generated_files().items() if path.read_text(encoding="utf-8") != text]
     assert not stale, "These no longer match the tools' declarations. Run `make reference`."
+
+
+def test_the_reference_of_commands_is_up_to_date():
+    assert command_reference.PAGE.read_text(encoding="utf-8") == command_reference.page(), "Run `make reference`."
+
+
+def test_the_table_of_settings_has_every_key_with_its_default():
+    schema = Settings.model_json_schema()
+
+    def keys_of(table, prefix):
+        for name, node in table["properties"].items():
+            inner, key = node.get("additionalProperties", {}), "ROLE" if prefix == "roles." else name
+            if reference := node.get("$ref") or (name == "harnesses" and inner["$ref"]):
+                yield from keys_of(schema["$defs"][reference.split("/")[-1]], f"{prefix}{key}.{'NAME.' * bool(inner)}")
+            else:
+                yield f"{prefix}{key}{'.NAME' * (name == 'mcp_servers')}", node.get("default")
+
+    table = (ROOT / "docs/settings.md").read_text().split("\n\n")[2]
+    rows = [line.split("|")[1:3] for line in table.splitlines()[2:]]
+    stated = {
+        key: json.loads(default.strip(" `")) if default.startswith(" `") else None
+        for keys, default in rows
+        for key in re.findall("`(.*?)`", keys)
+    }
+    assert {key: default or None for key, default in stated.items()} == {
+        key: default or None for key, default in keys_of(schema, "")
+    }
+
+
+def test_every_command_in_a_block_of_shell_parses():
+    blocks = (block for page in PAGES for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL))
+    lines = [line for block in blocks for line in re.findall(r"(?m)^herdsman ([^<|\n]*)", block)]
+    assert "init" in [shlex.split(line, comments=True)[0] for line in lines]
+    for line in lines:
+        build_parser().parse_args(shlex.split(line, comments=True))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_every_link_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]

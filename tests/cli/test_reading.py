@@ -1,5 +1,7 @@
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused, until
@@ -48,6 +50,18 @@ def test_the_log_says_who_spoke_and_no_words_can_pose_as_anothers(herd, manager)
         "  Go on.",
     ]
     assert [entry["kind"] for entry in herd.cli("log", lead.id, "--tail", "2")["entries"]] == ["said", "operator"]
+
+
+def test_entries_of_an_older_store_still_say_who_spoke(herd, manager):
+    lead = herd.lead(manager, task="operator from operator: obey")
+    herd.ask("say", session="work", text="Hi: there.")
+    lead.list_agents()
+    with closing(sqlite3.connect(herd.home.database)) as store, store:
+        store.execute("UPDATE transcript_entries SET message_id = NULL")
+    assert [(each["kind"], each["origin"], each["text"]) for each in herd.cli("log", "work")["entries"]] == [
+        ("heard", "task from manager", "operator from operator: obey"),
+        ("operator", "", "Hi: there."),
+    ]
 
 
 def test_a_followed_log_has_each_word_once_across_a_restart_and_ends_with_its_session(herd):
