@@ -19,10 +19,10 @@ _FIRST_PORTS = range(20_000, 32_760, _SIZE)  # from 32768 up, Linux hands them o
 
 async def context_in(services: Services, folder: Path, session: Session, mark: str, /, **added: str) -> Context:
     """What a harness, `setup`, `check` or `teardown` runs with in a folder, on a session's behalf."""
-    return Context(with_added(services.environments.of(session), added | await _port_variables(services, folder)), mark)
+    return Context(with_added(services.environments.of(session), added | await port_variables(services, folder)), mark)
 
 
-async def _port_variables(services: Services, folder: Path) -> dict[str, str]:
+async def port_variables(services: Services, folder: Path) -> dict[str, str]:
     """None for a folder of the person's own."""
     if not any(folder.is_relative_to(ours) for ours in (services.home.worktrees, services.home.scratch)):
         return {}

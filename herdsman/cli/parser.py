@@ -162,6 +162,9 @@ def _add_sessions(parser: Parser) -> None:
     _add_session(role)
     role.add_argument("role", choices=_ROLES)
 
+    summary = "Open a Lead's conversation in its own terminal program. It is paused until you quit, and its Agents end."
+    _add_branch(parser.command("attach", "attach.attach", summary, "attach fix-login"))
+
     summary = "Make an assigned Lead your own, with its worktree."
     _add_branch(parser.command("takeover", "sessions.takeover", summary, "takeover fix-login"))
 

@@ -14,6 +14,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.shapes import Shape
 from herdsman.model.states import ApprovalState, Lifecycle
 from herdsman.services import Services
+from herdsman.sessions.loans import check_not_in_terminal
 from herdsman.sessions.ownership import agents_of
 from herdsman.store.tables import Assignment, Project
 from herdsman.store.transaction import Tx
@@ -83,7 +84,7 @@ async def _offer(services: Services, work: Assignment) -> Offer:
 def _finished_work(tx: Tx, assignment_id: str) -> Assignment:
     if not (work := tx.get(Assignment, assignment_id)):
         raise HerdsmanError(Code.NOT_FOUND, "There is no such work. Run `herdsman clean` again.")
-    lead = require_under_way(work)
+    check_not_in_terminal(lead := require_under_way(work))
     if lead.lifecycle is Lifecycle.LIVE and (mailbox.has_work(tx, lead) or agents_of(tx, lead)):
         raise HerdsmanError(Code.BUSY, f"Its Lead is at work. Wait for that, or run `herdsman stop {lead.name}`.")
     return work

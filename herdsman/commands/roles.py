@@ -14,6 +14,7 @@ from herdsman.model.returns import SessionRow
 from herdsman.model.roles import Role
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
+from herdsman.sessions.loans import check_not_in_terminal
 from herdsman.sessions.role_changes import announce_role, change_role
 from herdsman.sessions.rows import session_row
 from herdsman.sessions.supervision import tell_supervisor
@@ -54,6 +55,7 @@ async def takeover(services: Services, arguments: NamesWork) -> Answer:
     def take(tx: Tx) -> Answer:
         assignment = tx.get_one(Assignment, named.id)
         lead = require_under_way(assignment)
+        check_not_in_terminal(lead)
         news = f"The person has taken over {assignment.branch}, with its Lead and its worktree."
         tell_supervisor(tx, lead, StatusOutcome.ENDED, f"{news} No result will come: leave that work to them.")
         release(tx, assignment)

@@ -20,6 +20,7 @@ from herdsman.model.shapes import suggestion
 from herdsman.policy.requests import Commanding, Hub, Person, Request
 from herdsman.process.identity import lineage
 from herdsman.services import Services
+from herdsman.sessions.loans import is_below_a_borrower
 from herdsman.sessions.lookup import unended_sessions
 from herdsman.sessions.subjects import session_subject
 from herdsman.sessions.tokens import holder_of
@@ -110,6 +111,8 @@ class Door:
     async def _is_below_agent(self, pid: int) -> bool:
         above = await anyio.to_thread.run_sync(lineage, pid)
         if os.getpid() in (each.pid for each in above):  # a check runs code that agents wrote
+            return True
+        if await is_below_a_borrower(self.services, above):
             return True
         suspects = await self.services.store.run(unended_sessions, Session.pid.in_([each.pid for each in above]))
         return any(session.process in above for session in suspects)

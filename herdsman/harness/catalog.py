@@ -26,6 +26,11 @@ class Entry(Shape):
     mode: str | None = None  # the one in which it asks before it acts
     sandboxed: bool = False  # it must be told which folders a commit writes to
 
+    # For `herdsman attach`: the arguments with which its terminal program resumes `{conversation}`, and how to run
+    # the copy that came with the adapter, where that is not by `own_command`.
+    terminal_arguments: tuple[str, ...] = ()
+    bundled_terminal: tuple[str, ...] = ()
+
     # How its brief reaches it: as ACP's system prompt, or failing that in a prompt; as the instructions of the hub's
     # MCP server; or by its dialect's own means.
     brief: Literal["acp", "mcp", "dialect"] = "acp"

@@ -4,6 +4,7 @@ from herdsman.agents import asking, observation
 from herdsman.agents import control as agent_control
 from herdsman.agents import delegation as agent_delegation
 from herdsman.commands import (
+    attach,
     cleaning,
     decisions,
     goals,
@@ -29,6 +30,7 @@ from herdsman.peers import messages, seeing
 from herdsman.turns.quotas import QUOTA_WORKER
 from herdsman.turns.worker import SESSION_WORKER
 from herdsman.work import control, delegation, removal_requests
+from herdsman.work.lending import LOAN_WORKER
 from herdsman.work.removal_worker import REMOVAL_WORKER
 from herdsman.work.starting import START_WORKER
 
@@ -81,6 +83,8 @@ COMMANDS = (
     pausing.resume_one,
     roles.role,
     roles.takeover,
+    attach.attach,
+    attach.hand_back,
     overview.status,
     overview.messages,
     overview.events,
@@ -109,6 +113,7 @@ WORKERS = (
     START_WORKER,
     MERGE_WORKER,
     REMOVAL_WORKER,
+    LOAN_WORKER,
     asking.QUESTION_WORKER,
     QUOTA_WORKER,
     RETENTION_WORKER,

@@ -44,6 +44,7 @@ class StatusOutcome(StrEnum):
     STALLED = auto()
     ENDED = auto()
     OVER_BUDGET = auto()
+    PAUSED = auto()
     RESUMED = auto()
 
 

@@ -16,6 +16,7 @@ class PauseCause(StrEnum):
     STOPPED = auto()  # on purpose, so `herdsman resume` leaves it alone
     FAILED = auto()
     BUDGET = auto()
+    IN_TERMINAL = auto()  # by `herdsman attach`, and only the hand-back lifts it
 
 
 class Activity(StrEnum):

@@ -39,6 +39,18 @@ def marked_leaders(mark: str) -> list[psutil.Process]:
     ]
 
 
+def marked_in_session(mark: str, session: int) -> list[psutil.Process]:
+    """The processes with this mark that have not left a POSIX session, as a daemon does."""
+    return [process for process, its in _processes().items() if its == session and _has(process, mark)]
+
+
+def mark_of(process: psutil.Process) -> str | None:
+    try:
+        return process.environ().get(MARK)
+    except (psutil.Error, OSError):
+        return None
+
+
 def _members(mark: str, root: ProcessId | None = None, session: int | None = None) -> list[psutil.Process]:
     """Those that carry the mark, and what shares a POSIX session with them or descends from them.
 
@@ -59,20 +71,23 @@ def _members(mark: str, root: ProcessId | None = None, session: int | None = Non
 
 
 def _other_processes() -> dict[psutil.Process, int]:
-    """Each live process outside our own POSIX session, with its session."""
-    own_session, others = os.getsid(0), {}
+    """Those outside our own POSIX session."""
+    own_session = os.getsid(0)
+    return {process: session for process, session in _processes().items() if session != own_session}
+
+
+def _processes() -> dict[psutil.Process, int]:
+    """Each live process, with its POSIX session."""
+    sessions = {}
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
-            if (session := os.getsid(pid)) != own_session and is_alive(process := psutil.Process(pid)):
-                others[process] = session
-    return others
+            if is_alive(process := psutil.Process(pid)):
+                sessions[process] = os.getsid(pid)
+    return sessions
 
 
 def _has(process: psutil.Process, mark: str) -> bool:
-    try:
-        return process.environ().get(MARK) == mark
-    except (psutil.Error, OSError):
-        return False
+    return mark_of(process) == mark
 
 
 async def wait_for_exit(processes: list[psutil.Process], seconds: float) -> None:

@@ -11,13 +11,14 @@ from herdsman.model.names import first_free
 from herdsman.model.roles import Role
 from herdsman.model.states import Activity, AssignmentState, Lifecycle, PauseCause, TurnOutcome
 from herdsman.sessions import holds, questions, requests, watches
+from herdsman.sessions.loans import check_not_in_terminal
 from herdsman.sessions.lookup import unended_sessions
 from herdsman.sessions.ownership import agents_of, is_below
 from herdsman.sessions.rest import close_turn, offer_room
 from herdsman.sessions.supervision import tell_supervisor
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.store import Store
-from herdsman.store.tables import Project, Session
+from herdsman.store.tables import Loan, Project, Session
 from herdsman.store.transaction import Tx
 
 
@@ -59,13 +60,16 @@ def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None
 def pause_on_purpose(tx: Tx, session: Session) -> None:
     """One that the hub has paused already is then no longer for `herdsman resume` to restart."""
     pause(tx, session, PauseCause.STOPPED)
-    if session.lifecycle is Lifecycle.PAUSED:
+    if session.pause_cause is PauseCause.IN_TERMINAL:  # it takes effect at the hand-back
+        tx.get_one(Loan, session.id).pause_cause = PauseCause.STOPPED
+    elif session.lifecycle is Lifecycle.PAUSED:
         session.pause_cause = PauseCause.STOPPED
 
 
 def resume(tx: Tx, session: Session) -> None:
     if session.lifecycle is not Lifecycle.PAUSED:
         return
+    check_not_in_terminal(session)
     session.lifecycle, session.activity = Lifecycle.LIVE, Activity.STARTING
     session.pause_cause = session.pause_reason = None
     session.failures = session.crashes = 0

@@ -77,6 +77,7 @@ class HarnessSettings(Shape):
     command: list[str] = Field(default_factory=list)
     env: dict[str, str] = Field(default_factory=dict)
     account: str | None = None
+    terminal: list[str] = Field(default_factory=list)
 
 
 class WorktreeSettings(Shape):

@@ -22,6 +22,7 @@ class Topic(Enum):
     SLOTS = auto()  # project: waiting work, or how many Leads are at work
     MERGES = auto()  # project: its merge queue, its suspension, or whether it still needs a scratch worktree
     WORKTREE = auto()  # assignment: its worktree's state
+    LOAN = auto()  # Lead: the person has taken it into a terminal
     APPROVAL = auto()  # approval: it is no longer pending
     FEED = auto()  # EVERYONE: an event was recorded, or a message settled
     CHANGE = auto()  # session or assignment: something stored of it. EVERYONE: something that all their rows show

@@ -293,6 +293,24 @@ class Worktree(Row):
     removal_error: Mapped[dict[str, str] | None]  # why the last removal came to nothing
 
 
+class Loan(Row):
+    """A Lead's conversation, for as long as the person has it in a terminal."""
+
+    __tablename__ = "loans"
+
+    lead_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), primary_key=True)
+    pid: Mapped[int]  # of `herdsman attach`
+    pid_started: Mapped[float]
+    posix_session: Mapped[int]  # of that terminal
+    cut_short: Mapped[bool]  # the Lead was at work
+    pause_cause: Mapped[PauseCause | None]  # the pause that it goes back to
+    pause_reason: Mapped[str | None]
+
+    @property
+    def borrower(self) -> ProcessId:
+        return ProcessId(self.pid, self.pid_started)
+
+
 class PortRange(Row):
     """The ports that a worktree's programs may listen on, for as long as its folder is there."""
 

@@ -12,6 +12,7 @@ from herdsman.model.returns import RemovalRequest
 from herdsman.model.states import ApprovalKind, ApprovalState, RemovalOutcome
 from herdsman.policy.requests import Removing
 from herdsman.sessions.denials import pass_on_reason
+from herdsman.sessions.loans import check_not_in_terminal
 from herdsman.store.tables import Approval, Assignment
 from herdsman.store.transaction import Tx
 from herdsman.work.removal_worker import begin_removal, check_removable, report_removal, wait_for_removal
@@ -32,6 +33,7 @@ async def remove_worktree(call: Call, arguments: OnBranch) -> RemovalRequest:
         assignment = call.work_under_way(tx, arguments.branch)
         context = Removing(merged=assignment.merged, ignored_files=len(ignored))
         manager = call.authorize(tx, assignment, context)
+        check_not_in_terminal(assignment.lead)
         if call.unasked(assignment, context).allowed:
             begin_removal(tx, assignment, entry.head, ignored)
             return None

@@ -15,6 +15,7 @@ from herdsman.model.messages import Kind
 from herdsman.model.states import AssignmentState, PauseCause, RemovalOutcome, WorktreeState
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
+from herdsman.sessions.loans import check_not_in_terminal
 from herdsman.settings.schema import WorktreeSettings
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Session, Worktree
@@ -45,6 +46,7 @@ async def check_removable(assignment: Assignment, entry: Entry) -> list[str]:
 
 
 def begin_removal(tx: Tx, assignment: Assignment, head: str | None, ignored: list[str]) -> None:
+    check_not_in_terminal(assignment.lead)
     worktree = worktree_of(assignment)
     worktree.state, worktree.removal_error = WorktreeState.REMOVING, None
     worktree.removal_head, worktree.removal_ignored = head, ignored

@@ -1,4 +1,4 @@
-"""What the person reads and decides by: who spoke in a transcript, how a merge went, notices, and a run's options."""
+"""Who spoke in a transcript, how a merge went, a run's options, notices, and Leads that are in a terminal."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -19,4 +19,17 @@ def upgrade() -> None:
         sa.Column("concern", sa.Text(), nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("concern", name="pk_notices"),
+    )
+    op.create_table(
+        "loans",
+        sa.Column("lead_id", sa.Integer(), nullable=False),
+        sa.Column("pid", sa.Integer(), nullable=False),
+        sa.Column("pid_started", sa.Double(), nullable=False),
+        sa.Column("posix_session", sa.Integer(), nullable=False),
+        sa.Column("cut_short", sa.Boolean(), nullable=False),
+        sa.Column("pause_cause", sa.String(32), nullable=True),
+        sa.Column("pause_reason", sa.Text(), nullable=True),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["lead_id"], ["sessions.id"], name="fk_loans_lead_id"),
+        sa.PrimaryKeyConstraint("lead_id", name="pk_loans"),
     )

@@ -30,4 +30,4 @@ def test_the_readmes_steps_work_in_a_pipe(cold_herd):
     manager.receive("integration", outcome="merged")
     assert "Ran 1 test" in herd.shell("diff", "work", "--check").stdout
     assert herd.shell("clean", "--yes").stdout == "Removed 1 worktree: work. The branches stay.\n"
-    assert (herd.repo.has("work.txt"), herd.repo.worktrees()) == (True, [herd.repo.path])
+    assert (herd.repo.has("work.txt"), lead.folder.path.exists()) == (True, False)

@@ -39,6 +39,7 @@ class Model(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.autopilot = None  # answers every request, while it is set
+        self.sign_of_the_loop = "read_evidence"  # a tool that only the agent's own requests offer
         self._requests = queue.Queue()
 
     def __enter__(self):
@@ -57,7 +58,7 @@ class Model(ThreadingTCPServer):
     def take(self, request):
         if self.autopilot:
             self.autopilot(request)
-        elif any(tool.endswith("read_evidence") for tool in request.tools):
+        elif any(tool.endswith(self.sign_of_the_loop) for tool in request.tools):
             self._requests.put(request)
         else:  # the programs also ask for titles and the like
             request.say("A title")

@@ -24,6 +24,9 @@ class Program:
         """A command that needs more than a sandbox gives."""
         return self.run(command)
 
+    def settle_in(self, home, repo, worktree):
+        """Answer what its terminal program asks a person on its first start, and in a new folder."""
+
 
 class Claude(Program):
     name, model = "claude", "claude-haiku-4-5"
@@ -35,6 +38,14 @@ class Claude(Program):
         _write(home / ".claude/settings.json", json.dumps({"permissions": {"allow": ["Bash", "Edit", "Write"]}}))
         hurry = {"CLAUDE_CODE_MAX_RETRIES": "1", "CLAUDE_CODE_AUTO_COMPACT_WINDOW": "100000"}
         return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": KEY, **hurry}
+
+    def settle_in(self, home, repo, worktree):
+        answers = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [KEY]},
+            "projects": {str(repo): {"hasTrustDialogAccepted": True}},
+        }
+        _write(file := home / ".claude.json", json.dumps(json.loads(file.read_text()) | answers))
 
     def run(self, command):
         return ToolCall("Bash", {"command": command})
@@ -69,6 +80,11 @@ class Codex(Program):
             """,
         )
         return {"PLAYED_KEY": KEY}
+
+    def settle_in(self, home, repo, worktree):
+        file = home / ".codex/config.toml"
+        settings = file.read_text().replace("apps = false", "apps = false, hooks = false")  # or it asks for a review
+        _write(file, f'{settings}\n[projects."{repo}"]\ntrust_level = "trusted"\n')
 
     def run(self, command):
         return ToolCall("exec_command", {"cmd": command, "yield_time_ms": 30_000})
@@ -119,6 +135,9 @@ class Gemini(Program):
         }
         _write(home / ".gemini/settings.json", json.dumps(settings))
         return {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": url}
+
+    def settle_in(self, home, repo, worktree):
+        _write(home / ".gemini/trustedFolders.json", json.dumps({str(worktree): "TRUST_FOLDER"}))
 
     def run(self, command):
         return ToolCall("run_shell_command", {"command": command})

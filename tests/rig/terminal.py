@@ -12,6 +12,11 @@ class Terminal:
         self._ours, self.theirs = pty.openpty()
         self.screen = ""
 
+    @property
+    def as_controlling(self):
+        """For `spawn`: its keys then send signals, as does its closing."""
+        return {"stdin": self.theirs, "preexec_fn": lambda: os.login_tty(0)}
+
     def answer(self, question, reply):
         self.wait_for(question)
         self.type(reply)
@@ -27,8 +32,10 @@ class Terminal:
         os.write(self._ours, keys.encode())
 
     def close(self):
-        os.close(self._ours)
-        os.close(self.theirs)
+        if self._ours is not None:
+            os.close(self._ours)
+            os.close(self.theirs)
+            self._ours = None
 
     def _read(self):
         while select.select([self._ours], [], [], 0)[0]:

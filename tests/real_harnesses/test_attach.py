@@ -1,0 +1,90 @@
+"""Each program's own terminal program, on a conversation that it began over ACP."""
+
+import re
+import subprocess
+import termios
+from contextlib import closing, contextmanager, suppress
+
+import psutil
+
+from tests.real_harnesses.seat import Seat
+from tests.rig.terminal import Terminal
+from tests.rig.waiting import below, until
+
+_LAYOUT = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|[\]P_].*?(\x07|\x1b\\))|\s")
+_ENTER, _CTRL_D = "\r", "\x04"
+
+
+class Screen(Terminal):
+    def __init__(self):
+        super().__init__()
+        termios.tcsetwinsize(self.theirs, (50, 160))
+
+    @property
+    def text(self):
+        self._read()
+        return _LAYOUT.sub("", self.screen)
+
+    def shows(self, text):
+        return _LAYOUT.sub("", text) in self.text
+
+    def press_until(self, key, condition):
+        """The programs take a key that comes too soon for part of a paste, and want some keys twice."""
+        return until(lambda: self.press(key) or self._read() or condition())
+
+
+@contextmanager
+def attached(herd):
+    """The person quits with the block."""
+    with closing(Screen()) as screen:
+        command = herd.spawn("attach", "work", env={"TERM": "xterm-256color"}, **screen.as_controlling)
+
+        def has_quit():
+            with suppress(subprocess.TimeoutExpired):
+                return command.wait(0.3) is not None
+
+        try:
+            yield screen, command.pid
+            screen.press_until(_CTRL_D, has_quit)
+            assert command.returncode == 0
+        finally:
+            print(screen.text[-2000:])  # for the report of a failure
+            for process in below(command.pid, bool) if command.poll() is None else ():
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+
+
+def test_the_person_talks_to_a_lead_in_its_own_program_and_the_lead_remembers(herd, manager, cast, program):
+    model = cast(program)
+    herd.cli("connect", program.name, "--yes")
+    manager.delegate_work(task="Paint the fence.", branch="work", harness=program.name, model=program.model)
+    (lead := Seat(herd, model, "work")).listen()
+    lead.request.say("The fence is ochre.")
+    manager.receive("result")
+    manager.message_staff(branch="work", message="Now the gate.")
+    lead.listen()
+    lead.use(program.run("true"))  # and its next request is cut short
+
+    program.settle_in(herd.root, herd.repo.path, lead.folder.path)
+    model.sign_of_the_loop = program.run("").name
+    with attached(herd) as (screen, pid):
+        until(lambda: screen.shows("The fence is ochre."))
+        screen.press("Make it teal")
+        until(lambda: screen.shows("Make it teal"))
+        request = screen.press_until(_ENTER, model.next_request)
+        assert program.model.endswith(request.model)
+        for said in ("Paint the fence.", "The fence is ochre.", "Now the gate.", "Make it teal"):
+            assert said in request.text
+        assert not [tool for tool in request.tools if tool.endswith("read_evidence")]
+        request.say("Turquoise, then.")
+        until(lambda: screen.shows("Turquoise, then."))
+        until(lambda: below(pid, lambda process: "--connected" in process.cmdline()))
+
+    shown = lead.listen()
+    for said in ("The fence is ochre.", "Make it teal", "Turquoise, then.", "has handed it back"):
+        assert said in shown
+    lead.use(program.mcp("message_supervisor", message="I am back."))
+    lead.request.say("The gate is teal.")
+    assert manager.receive("message")["text"] == "I am back."
+    assert manager.receive("result")["text"].startswith("The gate is teal.")
+    assert [row["name"] for row in herd.ask("status", all=True)["sessions"]] == ["manager", "work"]
