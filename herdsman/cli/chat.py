@@ -12,8 +12,8 @@ from herdsman.cli.overview import FOLLOW_SECONDS
 from herdsman.cli.status import describe_concern
 from herdsman.cli.surroundings import current_folder, has_terminal
 from herdsman.cli.transcripts import Printer, Reader
-from herdsman.client.feed import Feed
-from herdsman.client.startup import connect, revive
+from herdsman.client.feed import Feed, await_hub
+from herdsman.client.startup import revive
 from herdsman.home import Home
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.views import Passages
@@ -44,6 +44,8 @@ def _manager(feed: Feed) -> str:
 
 class _Talk:
     def __init__(self, feed: Feed, session: str, *, as_json: bool) -> None:
+        self._feed = feed
+        self._typed: set[str] = set()
         self._reader = Reader(feed, session, _ENTRIES_TO_RECALL)
         self._printer = Printer(as_json=as_json)
         self._printing = threading.Lock()
@@ -55,7 +57,7 @@ class _Talk:
 
     def hold_live(self) -> None:
         """The person may type at any time, and what others wake it for shows meanwhile."""
-        self._show(self._past, leave_out=None)
+        self._show(self._past)
         self._tell(f"You are talking to {self._past['session']['name']}. Enter sends a line, and Ctrl-D leaves.")
         threading.Thread(target=self._keep_showing, daemon=True).start()
         for line in _lines():
@@ -70,6 +72,7 @@ class _Talk:
         """Each line waits for the answer to the last."""
         self._printer.skip(self._past)
         for line in _lines():
+            self._show(self._reader.next())  # the hub may have restarted since
             self._say(line)
             self._show(stretch := self._reader.next())
             while stretch["at_work"] or stretch["more"]:
@@ -80,21 +83,27 @@ class _Talk:
         self._printer.end_line()
 
     def _keep_showing(self) -> None:
-        try:
-            for stretch in self._reader.stretches(follows=True):
-                self._show(stretch)
-            self._tell("The session has ended. Ctrl-D leaves.")
-        except HerdsmanError as error:
-            self._tell(f"{error.message} Ctrl-D leaves.")
+        while True:
+            try:
+                for stretch in self._reader.stretches(follows=True):
+                    self._show(stretch)
+                self._tell("The session has ended. Ctrl-D leaves.")
+                return
+            except HerdsmanError as error:
+                self._tell(error.message)
+                if error.code is not Code.UNAVAILABLE:
+                    return
+                await_hub(Home.of_user())
 
     def _say(self, text: str) -> None:
-        receiver = connect().ask("say", session=self._reader.session, text=text)["receiver"]
+        self._typed.add(text)
+        receiver = self._feed.hub().ask("say", session=self._reader.session, text=text)["receiver"]
         if delay := describe_delay(receiver):
             self._tell(f"Queued for {receiver['name']}{delay}.")
 
-    def _show(self, stretch: Passages, leave_out: str | None = "operator") -> None:
+    def _show(self, stretch: Passages) -> None:
         with self._printing:
-            self._printer.print(stretch, leave_out)
+            self._printer.print(stretch, self._typed)
         for concern in stretch["concerns"]:
             if concern["id"] not in self._told:
                 self._told.add(concern["id"])

@@ -21,7 +21,7 @@ def pause(arguments: Namespace) -> None:
 
 
 def resume(arguments: Namespace) -> None:
-    if arguments.branch:
+    if arguments.branch is not None:
         _resume_one(arguments)
         return
     answer = _ask("resume", arguments)

@@ -11,7 +11,7 @@ from herdsman.cli.goal import read_goal
 from herdsman.cli.harnesses import ask_with_harness
 from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, table, warn
-from herdsman.cli.status import describe_options
+from herdsman.cli.status import as_flags
 from herdsman.cli.surroundings import ask, current_folder, has_terminal
 from herdsman.client.connection import Connection, HubGoneError, RefusalError
 from herdsman.client.feed import Feed
@@ -49,13 +49,14 @@ def run(arguments: Namespace) -> Exit:
     return Exit.NEEDS_A_PERSON if end["approvals"] or end["unanswered"] else Exit.DONE
 
 
-def give_goal(home: Home, folder: Path, goal: str | None, **options: object) -> Answer:
+def give_goal(home: Home, folder: Path, goal: str | None, **flags: object) -> Answer:
     place = {"folder": str(folder), "environment": dict(os.environ)}
-    begun = ask_with_harness(connect(home), "run", goal=goal, **place, **options)
+    begun = ask_with_harness(connect(home), "run", goal=goal, **place, **flags)
     for warning in begun["warnings"]:
         warn(warning)
-    if begun["options"]:
-        warn(describe_options(begun["options"]))
+    for label, options in (("No longer in force", begun["lapsed"]), ("In force", begun["options"])):
+        if options:
+            warn(f"{label}: {as_flags(options)}")
     if begun["manager"]["attached"]:
         warn(f"The Manager, {begun['manager']['name']}, is an attached session. It answers in its own program.")
     return begun

@@ -29,7 +29,7 @@ def status(arguments: Namespace) -> None:
         show("\n" * bool(number) + (project or NO_PROJECT), "bold")
         _show_tree(nodes)
         if options := answer["options"].get(project):
-            show(describe_options(options))
+            show(f"In force from `herdsman run`: {as_flags(options)}")
     if answer["concerns"]:
         show("\nWaiting for you", "bold")
         show("\n".join(map(describe_concern, answer["concerns"])))
@@ -42,11 +42,11 @@ def describe_concern(concern: Concern) -> str:
     return f"{label}: {one_line(concern['summary'], _SUMMARY_LENGTH)}\n    Use {concern['advice']}."
 
 
-def describe_options(options: Answer) -> str:
+def as_flags(options: Answer) -> str:
     words = [word for name in ("harness", "model", "check") if name in options for word in (f"--{name}", options[name])]
     if "auto_merge" in options:
         words.append("--auto-merge" if options["auto_merge"] else "--no-auto-merge")
-    return f"In force from `herdsman run`: {shlex.join(words)}"
+    return shlex.join(words)
 
 
 def _show_tree(nodes: list[Node]) -> None:

@@ -1,14 +1,17 @@
 """log, grep, and the printing of a transcript as it grows."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import cast
 
+from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import print_json, respond, show, warn
 from herdsman.cli.overview import FOLLOW_SECONDS, onlookers_feed
 from herdsman.cli.surroundings import here
 from herdsman.client.feed import Feed
 from herdsman.client.startup import connect
+from herdsman.model.limits import PAGE_ENTRIES
+from herdsman.model.returns import SessionRow
 from herdsman.model.text import one_line
 from herdsman.model.views import Passage, Passages
 from herdsman.views.passages import body_of, describe_silence, heading_of
@@ -23,7 +26,7 @@ class Reader:
     def __init__(self, feed: Feed, session: str, tail: int | None = None) -> None:
         self._feed = feed
         self.session = session
-        self._place: dict[str, object] = {"limit": tail} if tail else {"since": "l0"}
+        self._place: dict[str, object] = {"since": "l0"} if tail is None else {"limit": tail}
 
     def next(self, timeout: float = 0) -> Passages:
         answer = self._feed.ask("transcript", session=self.session, folder=here(), timeout=timeout, **self._place)
@@ -33,7 +36,7 @@ class Reader:
 
     def stretches(self, *, follows: bool) -> Iterator[Passages]:
         yield (stretch := self.next())
-        while stretch["more"] or (follows and stretch["session"]["status"] != "ended"):
+        while stretch["more"] or (follows and _may_grow(stretch["session"])):
             yield (stretch := self.next(FOLLOW_SECONDS))
 
 
@@ -45,10 +48,12 @@ class Printer:
         self._printed: dict[str, str] = {}
         self._open: str | None = None  # the passage whose last line is unfinished
 
-    def print(self, stretch: Passages, leave_out: str | None = None) -> None:
+    def print(self, stretch: Passages, typed: Container[str] = ()) -> None:
+        """What the person has just `typed` is on their screen already."""
         bodies = _bodies(stretch)
         for passage in stretch["passages"]:
-            if bodies.get(passage["id"]) != self._printed.get(passage["id"]) and passage["kind"] != leave_out:
+            is_echo = passage["kind"] == "operator" and passage["text"] in typed
+            if bodies.get(passage["id"]) != self._printed.get(passage["id"]) and not is_echo:
                 self._print(passage, stretch, bodies[passage["id"]])
         self._printed = bodies
         if not stretch["at_work"]:
@@ -66,9 +71,12 @@ class Printer:
         if self._as_json:
             print_json({"hub": stretch["hub"], "session": stretch["session"]["session"], **passage})
             return
-        if passage["id"] == self._open:
-            show(body.removeprefix(self._printed[passage["id"]]), end="")
-            return
+        if passage["kind"] == "said" and passage["id"] in self._printed:
+            body = body.removeprefix(self._printed[passage["id"]])
+            if passage["id"] == self._open:
+                show(body, end="")
+                return
+            body = f"\n  {body.lstrip()}"
         self.end_line()
         show(heading_of(passage, stretch["session"]["name"]), _STYLES[passage["kind"]], end="")
         self._open = passage["id"] if passage["kind"] == "said" else None
@@ -76,6 +84,8 @@ class Printer:
 
 
 def log(arguments: Namespace) -> None:
+    if arguments.tail is not None and not 1 <= arguments.tail <= PAGE_ENTRIES:
+        raise UsageError(f"--tail takes 1 to {PAGE_ENTRIES}. For the whole log, leave it out.")
     reader = Reader(onlookers_feed(follows=arguments.follow), arguments.session, arguments.tail)
     stretches = reader.stretches(follows=arguments.follow)
     if arguments.json and not arguments.follow:
@@ -102,6 +112,11 @@ def grep(arguments: Namespace) -> None:
         warn("No session has said or run that.")
     if answer["more"]:
         warn("There are older lines too. To see them, add --session and raise --limit.")
+
+
+def _may_grow(session: SessionRow) -> bool:
+    """Its last words are stored as its process ends."""
+    return session["status"] != "ended" or bool(session["pid"])
 
 
 def _bodies(stretch: Passages) -> dict[str, str]:

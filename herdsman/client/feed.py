@@ -46,6 +46,7 @@ class Feed:
 
 def await_hub(home: Home) -> bool:
     """A way to `regain` one that starts none, which would resume work that the person has stopped."""
-    while not running_hub(home):
+    while True:
         time.sleep(_LOOK_AGAIN_SECONDS)
-    return True
+        if running_hub(home):
+            return True

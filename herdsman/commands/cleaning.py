@@ -86,7 +86,9 @@ def _finished_work(tx: Tx, assignment_id: str) -> Assignment:
         raise HerdsmanError(Code.NOT_FOUND, "There is no such work. Run `herdsman clean` again.")
     check_not_in_terminal(lead := require_under_way(work))
     if lead.lifecycle is Lifecycle.LIVE and (mailbox.has_work(tx, lead) or agents_of(tx, lead)):
-        raise HerdsmanError(Code.BUSY, f"Its Lead is at work. Wait for that, or run `herdsman stop {lead.name}`.")
+        raise HerdsmanError(Code.BUSY, f"Its Lead is at work. Wait for that, or run `herdsman stop {lead.id}`.")
+    if any(message.gives_work for message in mailbox.undelivered(tx, lead)):
+        raise HerdsmanError(Code.BUSY, f"Its Lead is paused, with work unread. Run `herdsman resume {lead.id}`.")
     return work
 
 

@@ -2,8 +2,7 @@
 
 from sqlalchemy import func, select
 
-from herdsman.commands.options import lapse, renew
-from herdsman.commands.progress import is_quiet
+from herdsman.commands.progress import is_idle
 from herdsman.commands.projects import Here, check_ready_for_work, find_project, register_project, require_location
 from herdsman.commands.sessions import Newcomer, admit_newcomer, tell
 from herdsman.delivery import mailbox
@@ -52,6 +51,7 @@ async def run(services: Services, arguments: Run) -> Answer:
         since = tx.scalar(select(func.max(Event.seq))) or 0
         lifecycle.end_departed(tx)
         suspension.check_not_suspended(tx, project := find_project(tx, location))
+        earlier = project.options if project else {}
         if arguments.goal:
             budgets.refuse(budgets.project_overrun(tx, project, settings.limits))
         if not (manager := mailbox.manager_of(tx, project) if project else None):
@@ -62,7 +62,7 @@ async def run(services: Services, arguments: Run) -> Answer:
             newcomer = Newcomer(folder=location.root, environment=arguments.environment, role=Role.MANAGER)
             manager = admit_newcomer(tx, services, newcomer, location)
         project = register_project(tx, location)
-        afresh = bool(arguments.goal) and is_quiet(tx, project, manager, settings.limits)
+        afresh = bool(arguments.goal) and is_idle(tx, project, manager, settings.limits)
         _take_options(tx, project, manager, given, programs, afresh=afresh)
         if manager.lifecycle is Lifecycle.PAUSED:  # it had failed, and this shell may hold the cure, such as a key
             services.environments.remember(manager, arguments.environment)
@@ -70,7 +70,8 @@ async def run(services: Services, arguments: Run) -> Answer:
         if arguments.goal and not _is_queued(tx, manager, arguments.goal):
             tell(tx, manager, arguments.goal)
         begun = {"began": now(), "since": since, "warnings": warnings, "options": project.options}
-        return {"manager": session_row(tx, manager), **begun}
+        lapsed = {name: value for name, value in earlier.items() if name not in project.options}
+        return {"manager": session_row(tx, manager), "lapsed": lapsed, **begun}
 
     return await services.store.run(give_goal)
 
@@ -85,9 +86,8 @@ def _take_options(
 ) -> None:
     """A goal that joins work under way keeps that work's options, but for those that it gives."""
     earlier = RunOptions(**project.options)
-    if afresh:
-        lapse(tx, project)
-    program = renew(project, given).program(None, None)
+    options = given if afresh else earlier.updated(given)
+    project.options, program = options.model_dump(exclude_none=True), options.program(None, None)
     if not manager.attached and (given.harness or given.model or program != earlier.program(None, None)):
         wanted = programs.choose(Role.MANAGER, *program)
         if (wanted.name, wanted.model) != programs.choice(Role.MANAGER, *manager.program):

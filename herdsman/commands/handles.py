@@ -31,7 +31,10 @@ class NamesWork(Shape):
 async def session_named(services: Services, handle: str, folder: Path | None) -> Session:
     """An ID or a live session's name comes before a branch."""
     session, works = await services.store.run(_candidates, handle)
-    if session and (session.id == handle or session.lifecycle is not Lifecycle.ENDED):
+    if session and session.id == handle:
+        return session
+    if session and session.lifecycle is not Lifecycle.ENDED:
+        await _check_meant(session, works, folder)
         return session
     if work := await _here(works, folder) or _only(works):
         return await lead_of(services, work)
@@ -83,6 +86,14 @@ def _candidates(tx: Tx, handle: str) -> tuple[Session | None, list[Assignment]]:
 async def _here(works: list[Assignment], folder: Path | None) -> Assignment | None:
     root = await root_of(folder) if works else None
     return next((work for work in works if work.project.root == root), None)
+
+
+async def _check_meant(session: Session, works: list[Assignment], folder: Path | None) -> None:
+    """Names are the whole hub's, so the Lead of this project's branch may have had to take another."""
+    others = [work for work in works if work.project_id != session.project_id and not work.retired]
+    if session.project and (work := await _here(others, folder)):
+        choices = f"{session.id} of {session.project.root}, and the branch of {work.lead_id or 'waiting work'} here"
+        raise HerdsmanError(Code.CONFLICT, f"`{session.name}` is both the session {choices}. Give an ID.")
 
 
 def _only(works: list[Assignment]) -> Assignment | None:

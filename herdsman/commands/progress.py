@@ -18,7 +18,7 @@ from herdsman.model.shapes import Shape
 from herdsman.model.states import AssignmentState, Lifecycle, TurnOutcome, WorktreeState
 from herdsman.services import Services
 from herdsman.sessions import suspension
-from herdsman.sessions.lookup import unended_sessions
+from herdsman.sessions.lookup import open_turn, unended_sessions
 from herdsman.sessions.obstacles import Awaited, awaited_by
 from herdsman.sessions.ownership import is_below
 from herdsman.sessions.questions import is_overlooked
@@ -67,7 +67,7 @@ def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> Answer:
         "events": [event_row(event) for event in events],
         "sessions": [session_row(tx, session) for session in team],
         "approvals": [approvals.approval_row(approval) for approval in waiting],
-        "quiet": not events and is_quiet(tx, project, manager, limits),
+        "quiet": not events and _is_quiet(tx, project, manager, limits),
     }
     if not snapshot["quiet"]:
         return snapshot
@@ -80,7 +80,13 @@ def _team_of(tx: Tx, manager: Session) -> list[Session]:
     return [manager, *leads, *unended_sessions(tx, is_below(*leads))]
 
 
-def is_quiet(tx: Tx, project: Project, manager: Session, limits: Limits) -> bool:
+def is_idle(tx: Tx, project: Project, manager: Session, limits: Limits) -> bool:
+    """Quiet, and with no turn that merely waits for the person."""
+    in_turn = any(open_turn(tx, session) for session in _team_of(tx, manager))
+    return not in_turn and _is_quiet(tx, project, manager, limits)
+
+
+def _is_quiet(tx: Tx, project: Project, manager: Session, limits: Limits) -> bool:
     """Whether nothing more will happen unless a person acts."""
     team, work = _team_of(tx, manager), live_assignments(tx, Assignment.project_id == project.id)
     with_work = (each for each in team if each.lifecycle is Lifecycle.LIVE and mailbox.has_work(tx, each))

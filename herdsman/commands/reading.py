@@ -9,7 +9,7 @@ from herdsman.assignments.targets import read_target
 from herdsman.commands.handles import NamesWork, session_named, work_named
 from herdsman.door.arguments import Sought, Word
 from herdsman.door.declarations import command
-from herdsman.integration.rows import merge_row, newest_requests
+from herdsman.integration.rows import IS_OPEN, merge_row, newest_requests
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
@@ -63,7 +63,9 @@ async def diff(services: Services, arguments: Diff) -> Answer:
     return {
         "branch": work.branch,
         "target": work.target,
+        "base": base,
         "head": head,
+        "asked_head": await services.store.run(_asked_head, work),
         "merged": in_target and bool(stat),
         "stat": stat,
         "diff": patch and f"{patch}\n",
@@ -85,6 +87,10 @@ async def last_check(services: Services, arguments: NamesWork) -> Answer:
         return {**merge_row(found[0]), "report": found[0].report, "output": found[0].output}
 
     return await services.store.run(look)
+
+
+def _asked_head(tx: Tx, work: Assignment) -> str | None:
+    return next((request.head for request in newest_requests(tx, Assignment.id == work.id, IS_OPEN)), None)
 
 
 def _base_before_merge(tx: Tx, work: Assignment) -> str:

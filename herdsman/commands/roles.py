@@ -3,7 +3,6 @@
 from herdsman.assignments.lookup import require_under_way, worktree_of
 from herdsman.assignments.retirement import release
 from herdsman.commands.handles import NamesSession, NamesWork, session_named, work_named
-from herdsman.commands.options import lapse
 from herdsman.commands.projects import locate_for, register_project
 from herdsman.commands.sessions import OwnRole, unended_session
 from herdsman.door.declarations import command
@@ -41,7 +40,7 @@ async def role(services: Services, arguments: ChangeRole) -> SessionRow:
             _keep_program(services, session)
             change_role(tx, session, arguments.role, register_project(tx, location) if location else None, settings)
             if session.project and session.role is Role.MANAGER:
-                lapse(tx, session.project)
+                session.project.options = {}
         return session_row(tx, session)
 
     return await services.store.run(change)

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator
 
 from herdsman.commands.handles import NamesSession, session_named
-from herdsman.commands.options import lapse
 from herdsman.commands.projects import Here, check_ready_for_work, locate_for, register_project
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import Text, Word
@@ -173,7 +172,7 @@ def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location
     )
     services.environments.remember(lifecycle.admit(tx, session), who.environment)
     if session.project and session.role is Role.MANAGER:
-        lapse(tx, session.project)
+        session.project.options = {}
     return session
 
 

@@ -11,6 +11,7 @@ from herdsman.commands.handles import NamesSession, session_named
 from herdsman.delivery import mailbox
 from herdsman.door.declarations import command
 from herdsman.integration.rows import IS_OPEN, merge_row, newest_requests
+from herdsman.model.limits import PAGE_ENTRIES
 from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
 from herdsman.model.text import beginning
@@ -27,7 +28,6 @@ from herdsman.store.transaction import Tx
 
 _PAST_MERGES = 20
 _TASK_LENGTH = 2000
-_MOST_ENTRIES = 1000
 
 
 class Watch(Shape):
@@ -37,7 +37,7 @@ class Watch(Shape):
 
 class Transcript(NamesSession, Watch):
     since: str | None = Field(None, pattern="^l[0-9]+$")  # with none, the newest
-    limit: int = Field(_MOST_ENTRIES, ge=1, le=_MOST_ENTRIES)
+    limit: int = Field(PAGE_ENTRIES, ge=1, le=PAGE_ENTRIES)
 
 
 @command(action="status")

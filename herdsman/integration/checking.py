@@ -1,13 +1,14 @@
 """Runs a project's check on one commit, in its scratch worktree."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from herdsman.assignments.ports import context_in
 from herdsman.git.command import GitError
 from herdsman.model.errors import HerdsmanError
 from herdsman.process.child import Context, Finished
 from herdsman.services import Services
+from herdsman.settings.options import RunOptions
 from herdsman.store.tables import Project, Session
 from herdsman.store.transaction import Tx
 from herdsman.workspace.preparation import prepare, tear_down
@@ -23,13 +24,13 @@ class Verdict:
 
 
 class Checker:
-    def __init__(self, services: Services, project: Project, requester: Session) -> None:
+    def __init__(self, services: Services, project: Project, requester: Session, own_check: str | None) -> None:
         self._services = services
         self._project = project
         self._requester = requester
         self._mark = services.mark(project.id)
         self._scratch = Scratch(services.home.scratch / project.id, services.repository(project))
-        self.rulebook = services.rulebook(project)
+        self.rulebook = replace(services.rulebook(project), options=RunOptions(check=own_check))
 
     @property
     def used_kept_files(self) -> bool:

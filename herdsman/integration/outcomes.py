@@ -7,6 +7,7 @@ from herdsman.delivery import evidence, mailbox
 from herdsman.model.messages import Kind
 from herdsman.model.states import IntegrationOutcome, IntegrationState, Lifecycle
 from herdsman.model.text import ending
+from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Integration
 from herdsman.store.transaction import Tx
 
@@ -42,6 +43,8 @@ def conclude(tx: Tx, request_id: str, end: Ending) -> None:
     request = tx.get_one(Integration, request_id)
     request.state, request.outcome = IntegrationState.DONE, end.outcome
     request.ending = end.text
+    if end.outcome is IntegrationOutcome.BLOCKED:
+        tx.wake(Topic.CONCERN, EVERYONE)
     if end.outcome is not IntegrationOutcome.MERGED:  # else it has that of the check that passed
         request.output = ending(end.output, OUTPUT_KEPT_LENGTH)
     assignment, lead = request.assignment, request.assignment.lead

@@ -34,7 +34,7 @@ async def _until_suspended(services: Services, project_id: str) -> None:
 
 async def _checker_for(services: Services, request: Integration) -> Checker:
     requester = await services.store.run(Tx.get_one, Session, request.requester_id)
-    return Checker(services, request.assignment.project, requester)
+    return Checker(services, request.assignment.project, requester, request.own_check)
 
 
 def _last_request_of_finished_work(tx: Tx, project_id: str) -> Integration | None:

@@ -56,7 +56,11 @@ async def integrate_branch(call: Call, arguments: IntegrateBranch) -> MergeReque
         if same := _supersede_earlier(tx, assignment, change.head):
             return same
         integration = Integration(
-            assignment=assignment, requester_id=manager.id, head=change.head, trusted=context.trusted
+            assignment=assignment,
+            requester_id=manager.id,
+            head=change.head,
+            trusted=context.trusted,
+            own_check=call.rulebook.options.check,
         )
         if (verdict := call.unasked(assignment, context)).allowed:
             _enqueue(tx, integration)

@@ -25,7 +25,7 @@ class _OutdatedError(Exception):
 
 
 class Round:
-    """The requests for one target. Those that it leaves queued go into the next round, with any that came since."""
+    """The requests for one target and check. Those left queued go into the next round, with any that came since."""
 
     _target: Target
 
@@ -34,6 +34,7 @@ class Round:
         self._work = oldest.assignment
         self._repository = services.repository(self._work.project)
         self._checker = checker
+        self._own_check = oldest.own_check
         self._open = {oldest.id: oldest}
 
     async def run(self) -> None:
@@ -161,8 +162,10 @@ class Round:
             raise _OutdatedError
 
     async def _take_queue(self) -> Sequence[Integration]:
-        same_target = queued_in(self._work.project_id).where(Assignment.target == self._work.target)
-        requests = await self._services.store.run(lambda tx: tx.scalars(same_target).all())
+        alike = (Assignment.target == self._work.target, Integration.own_check.is_not_distinct_from(self._own_check))
+        requests = await self._services.store.run(
+            lambda tx: tx.scalars(queued_in(self._work.project_id).where(*alike)).all()
+        )
         self._open = {request.id: request for request in requests}
         return requests
 

@@ -10,6 +10,7 @@ FILE_BYTES = MIB
 FILES_PER_CALL = 20
 REQUEST_BYTES = 8 * MIB
 NAME_LENGTH = 64
+PAGE_ENTRIES = 1000  # of a transcript, as the person reads it
 WAIT_SECONDS = 50  # unless a wait says otherwise: below the minute after which many clients give up
 
 

@@ -9,7 +9,7 @@ class Concern(TypedDict):
     """Something that waits for the person. `id` is new for each occurrence; a request's is its own."""
 
     id: str
-    kind: str  # a request's, or `question`, `failed` or `budget`
+    kind: str  # a request's, or `question`, `blocked`, `failed` or `budget`
     is_request: bool
     session: str
     project: str | None

@@ -1,15 +1,18 @@
-"""What waits for the person: requests, questions that no owner answers, and work that the hub had to pause."""
+"""What waits for the person: requests, unanswered questions, blocked merges, and work that the hub had to pause."""
 
-import shlex
+from collections.abc import Sequence
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import aliased
 
 from herdsman import approvals
-from herdsman.model.states import PauseCause
+from herdsman.model.states import AssignmentState, IntegrationOutcome, PauseCause
 from herdsman.model.text import beginning
 from herdsman.model.views import Concern
 from herdsman.sessions import questions
 from herdsman.sessions.lookup import unended_sessions
 from herdsman.sessions.ownership import owner_of
-from herdsman.store.tables import Approval, Session
+from herdsman.store.tables import Approval, Assignment, Integration, Session
 from herdsman.store.transaction import Tx
 
 _QUOTED_LENGTH = 2000
@@ -21,6 +24,7 @@ def concerns(tx: Tx) -> list[Concern]:
     return [
         *map(_request, approvals.pending(tx)),
         *(_question(tx, agent) for agent in asking if questions.is_overlooked(agent)),
+        *(_blocked(tx, request) for request in _blocked_merges(tx)),
         *map(_halt, halted),
     ]
 
@@ -36,12 +40,27 @@ def _question(tx: Tx, agent: Session) -> Concern:
     owner, question = owner_of(tx, agent), questions.question_of(tx, agent)
     assert question
     summary = f"{owner.name} has not answered its Agent {agent.label}: {beginning(question.text, _QUOTED_LENGTH)}"
-    return _about(owner, question.id, "question", summary, f"`herdsman say {shlex.quote(owner.name)} TEXT`")
+    return _about(owner, question.id, "question", summary, f"`herdsman say {owner.id} TEXT`")
+
+
+def _blocked_merges(tx: Tx) -> Sequence[Integration]:
+    """Those that have been neither asked for again nor done by hand."""
+    later = aliased(Integration)
+    superseded = exists().where(later.assignment_id == Integration.assignment_id, later.id > Integration.id)
+    unmerged = (Assignment.state != AssignmentState.RETIRED, ~Assignment.merged, ~superseded)
+    blocked = select(Integration).join(Assignment).where(Integration.outcome == IntegrationOutcome.BLOCKED, *unmerged)
+    return tx.scalars(blocked.order_by(Integration.id)).all()
+
+
+def _blocked(tx: Tx, request: Integration) -> Concern:
+    lead, summary = tx.get_one(Session, request.assignment.lead_id), beginning(request.ending, _QUOTED_LENGTH)
+    advice = "`herdsman chat` to have the Manager ask again, once that is cured"
+    return _about(lead, request.id, IntegrationOutcome.BLOCKED, summary, advice)
 
 
 def _halt(session: Session) -> Concern:
     occurrence, summary = f"{session.id}/{session.generation}", f"{session.name} is paused. {session.pause_reason}"
-    advice = f"`herdsman resume {shlex.quote(session.name)}`, once that is cured"
+    advice = f"`herdsman resume {session.id}`, once that is cured"
     return _about(session, occurrence, str(session.pause_cause), summary, advice)
 
 

@@ -17,6 +17,10 @@ class RunOptions(Shape):
             return settings
         return settings.model_copy(update={"integration": settings.integration.model_copy(update=changes)})
 
+    def updated(self, given: "RunOptions") -> "RunOptions":
+        harness, model = self.program(given.harness, given.model)
+        return self.model_copy(update=given.model_dump(exclude_none=True) | {"harness": harness, "model": model})
+
     def program(self, harness: str | None, model: str | None) -> tuple[str | None, str | None]:
         """These, where they are asked for. A model's name does not follow to another harness."""
         return harness or self.harness, model or (self.model if harness in (None, self.harness) else None)

@@ -460,6 +460,7 @@ class Integration(Row):
     state: Mapped[IntegrationState] = mapped_column(index=True)
     head: Mapped[str]
     trusted: Mapped[bool]  # the project's own settings, and so its check, counted when this was asked
+    own_check: Mapped[str | None]  # that of `herdsman run --check` when this was asked, in place of the settings'
     checking: Mapped[bool] = mapped_column(default=False, server_default="0")  # it is in the latest batch
     candidate: Mapped[str | None]  # its commit in a chain that passed, stored before the target moves
     base: Mapped[str | None]  # the target's head below that chain

@@ -1,6 +1,5 @@
 """Questions to the person. Each keeps to what it was opened for, whatever changes below it."""
 
-from string import ascii_lowercase
 from typing import ClassVar
 
 from rich.text import Text
@@ -16,11 +15,12 @@ from herdsman.model.text import inert
 
 
 class Confirm(ModalScreen[bool | None]):
-    """Any other letter is a no, so that words which were meant for a prompt seldom answer it."""
+    """It takes a capital, or a word that was meant for a prompt, such as "okay", would ask and answer it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "dismiss(True)", priority=True),
-        Binding(",".join(["escape", "space", *ascii_lowercase.replace("y", "")]), "dismiss", priority=True),
+        Binding("Y", "dismiss(True)", priority=True),
+        Binding("y", "app.notify('For yes, press a capital Y.')", priority=True),
+        Binding("n,q,escape", "dismiss", priority=True),
     ]
 
     def __init__(self, question: str, details: str) -> None:
@@ -28,7 +28,7 @@ class Confirm(ModalScreen[bool | None]):
         self._question, self._details = question, details
 
     def compose(self) -> ComposeResult:
-        with _frame(self._question, "y yes · n no"):
+        with _frame(self._question, "shift+Y yes · n no"):
             yield VerticalScroll(Static(Text(inert(self._details))))
 
 

@@ -16,7 +16,7 @@ from herdsman.model.answers import Answer
 from herdsman.model.errors import HerdsmanError
 
 _WAIT_SECONDS = 20
-_FRAME_SECONDS = 0.1  # between two answers, so that a busy herd is read a few times a second at most
+_FRAME_SECONDS = 0.25  # between two answers, so that a busy herd is read a few times a second at most
 _LOOK_AGAIN_SECONDS = 0.5
 
 

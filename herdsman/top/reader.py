@@ -14,9 +14,11 @@ from herdsman.model.errors import HerdsmanError
 from herdsman.model.text import inert
 from herdsman.top.pages import Page
 
+_LONGEST_WRAPPED = 300_000  # past this, to wrap it takes seconds
+
 
 class _Lines(TextArea):
-    """It draws only what is in view, so a long text opens at once."""
+    """It draws only what is in view, and takes a style for each line."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j,down", "scroll_down", show=False),
@@ -29,7 +31,8 @@ class _Lines(TextArea):
 
     def __init__(self, text: str, style_of: Callable[[str], str]) -> None:
         self._style_of = style_of
-        super().__init__(text, read_only=True, show_cursor=False, highlight_cursor_line=False)
+        wraps = len(text) < _LONGEST_WRAPPED
+        super().__init__(text, soft_wrap=wraps, read_only=True, show_cursor=False, highlight_cursor_line=False)
 
     def scroll_to_line(self, line: int) -> None:
         """It may count from the end."""

@@ -2,6 +2,7 @@
 
 from herdsman.model.answers import Answer
 from herdsman.model.errors import listing
+from herdsman.model.text import inert
 
 _COLOURS = {"diff ": "bold", "+++ ": "bold", "--- ": "bold", "@@": "cyan", "+": "green", "-": "red"}
 
@@ -13,7 +14,13 @@ def colour_of(line: str) -> str:
 def remarks_on(diff: Answer) -> list[str]:
     """What a reader of the diff alone would get wrong."""
     branch, target = diff["branch"], diff["target"]
+    is_altered = "\ufffd" in diff["diff"] or inert(diff["diff"]) != diff["diff"]
     remarks = (
+        diff["asked_head"] not in (None, diff["head"])
+        and f"{branch} has moved since its merge was asked for at {diff['asked_head'][:10]}, which is therefore stale.",
+        is_altered
+        and "Control characters or bytes that are not UTF-8 are shown as others, so do not apply this. "
+        f"The exact patch is `git diff {diff['base'][:12]}...{diff['head'][:12]}`.",
         not diff["stat"] and f"{branch} has no committed changes.",
         diff["merged"] and f"{target} has these changes already.",
         diff["uncommitted"] and f"Not committed, and so not shown: {listing(diff['uncommitted'])}.",

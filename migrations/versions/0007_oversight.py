@@ -10,6 +10,7 @@ down_revision = "0006"
 def upgrade() -> None:
     op.add_column("projects", sa.Column("options", sa.JSON(), server_default="{}", nullable=False))
     op.add_column("transcript_entries", sa.Column("message_id", sa.Integer(), nullable=True))
+    op.add_column("integrations", sa.Column("own_check", sa.Text(), nullable=True))
     op.add_column("integrations", sa.Column("checking", sa.Boolean(), server_default="0", nullable=False))
     op.add_column("integrations", sa.Column("base", sa.Text(), nullable=True))
     op.add_column("integrations", sa.Column("ending", sa.Text(), server_default="", nullable=False))

@@ -28,6 +28,13 @@ def test_it_removes_only_merged_work_that_is_finished_and_loses_nothing(herd, ma
     assert (manager.receive("removal")["outcome"], herd.ask("approvals")["approvals"]) == ("removed", [])
 
 
+def test_it_keeps_a_paused_lead_that_has_yet_to_read_the_persons_words(herd, manager):
+    merged_lead(herd, manager, "work")
+    herd.ask("stop", session="work")
+    herd.ask("say", session="work", text="One more thing.")
+    assert "work unread" in herd.cli("clean", "--yes")["kept"][0]["reason"]
+
+
 def test_one_yes_covers_all_but_for_what_changed_after_it_was_shown(herd, manager, terminal):
     herd.repo.commit(".gitignore", "*.log\n")
     first, second = (merged_lead(herd, manager, branch) for branch in ("first", "second"))

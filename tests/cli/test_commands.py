@@ -18,7 +18,7 @@ def test_a_session_is_started_spoken_to_shown_and_stopped(herd):
     assert lead.receive("operator")["from"] == "operator"
     lead.use_tool("ls \x1b[2J")
     herd.wait_status(lead, "tool")
-    assert f"{lead.id} helper lead tool ls \\x1b[2J" in " ".join(herd.shell("status").stdout.split())
+    assert f"helper {lead.id} lead tool - - ls \\x1b[2J" in " ".join(herd.shell("status").stdout.split())
     assert "Hello." in herd.shell("messages").stdout
 
     assert herd.cli("stop", "helper")["status"] == "ended"

@@ -82,6 +82,29 @@ def test_a_followed_log_has_each_word_once_across_a_restart_and_ends_with_its_se
     assert outcome_of(log).returncode == 0
 
 
+def test_a_followed_speech_that_a_wait_breaks_is_neither_repeated_nor_cut(herd):
+    lead = herd.start("lead")
+    log = herd.spawn("log", "lead", "--follow")
+    lead.say("first")
+    answer = lead.ask_permission(title="Run", kind="execute", rawInput={"command": "git push"})
+    assert "  first\n" in iter(log.stdout.readline, "")
+    herd.ask("approve", id=herd.approval()["id"])
+    answer.get()
+    lead.say(" second")
+    lead.ask_permission(title="Read", kind="read").get()  # so the hub has heard it
+    herd.ask("stop", session="lead")
+    assert without_clock(log.stdout.read()) == "[lead says]\n  second\n"
+
+
+def test_a_diff_says_where_it_is_not_exact_or_not_what_was_asked_for(herd, manager):
+    lead = herd.finished_lead(manager)
+    manager.integrate_branch(branch="work", expected_head=lead.head)
+    lead.folder.commit("late.txt", "\x1b[2J\n")
+    shown = herd.shell("diff", "work")
+    assert "+\\x1b[2J" in shown.stdout
+    assert ("do not apply this" in shown.stderr, f"asked for at {lead.head[:10]}" in shown.stderr) == (True, True)
+
+
 def test_a_log_longer_than_a_page_is_whole(herd):
     lead = herd.start("lead")
     for number in range(1100):

@@ -60,19 +60,36 @@ def test_they_hold_while_the_work_goes_on_and_lapse_with_a_fresh_goal(herd):
     manager.finish()
     manager.receive("operator")
     herd.let_wait(manager)
-    assert give(herd, "Something else.")["options"] == {}
+    afresh = give(herd, "Something else.")
+    assert (afresh["options"], afresh["lapsed"]) == ({}, options | {"check": "true"})
     assert "WHICH" not in herd.launch_of(manager.id).environment
 
 
-def test_a_merge_that_was_asked_for_keeps_its_check_under_a_new_manager(herd, manager):
-    give(herd, check="test ! -f work.txt")
-    manager.integrate_branch(branch="work", expected_head=herd.finished_lead(manager).head)
-    give(herd, None, auto_merge=True)
+def test_they_hold_under_a_turn_that_waits_for_the_person(herd):
+    give(herd, check="false")
+    (manager := herd.launch_of()).receive("operator")
+    lead = herd.lead(manager)
+    herd.let_wait(manager)
+    lead.ask_permission(title="Run", kind="execute", rawInput={"command": "git push"})
+    herd.approval()
+    assert give(herd, "Do not push.")["options"] == {"check": "false"}
+
+
+def test_each_merge_runs_the_check_that_it_was_asked_for_under(herd, manager):
+    herd.configure('[integration]\ncheck = "test ! -f usual.txt"')
+    give(herd, check="test ! -f flagged.txt")
+    manager.integrate_branch(branch="flagged", expected_head=herd.finished_lead(manager, "flagged").head)
     herd.ask("stop", session=manager.id)
     successor = herd.join("manager")
-    assert list(herd.ask("status")["options"].values()) == [{"check": "test ! -f work.txt"}]
-    herd.ask("approve", id="work")
-    successor.receive("integration", outcome="check_failed")
+    assert herd.ask("status")["options"] == {}
+    successor.integrate_branch(branch="usual", expected_head=herd.finished_lead(successor, "usual").head)
+    give(herd, check="true")
+    herd.cli("pause")
+    for branch in ("flagged", "usual"):
+        herd.ask("approve", id=branch)
+    herd.cli("resume")
+    for branch in ("flagged", "usual"):
+        assert f"`test ! -f {branch}.txt` exited" in successor.receive("integration", branch=branch)["text"]
 
 
 def test_an_agent_cannot_give_itself_merges_through_the_flags(herd):

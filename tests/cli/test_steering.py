@@ -18,6 +18,16 @@ def test_a_branch_names_its_lead_and_the_project_at_hand_settles_a_tie(herd, man
         herd.cli("diff", "manager")
 
 
+def test_a_name_from_another_project_is_not_taken_for_this_ones_branch(herd, manager):
+    other = herd.new_repo("other")
+    ours, theirs = (herd.lead(each) for each in (manager, herd.join("manager", other)))
+    with refused("conflict", ours.id, theirs.id):
+        herd.cli("stop", "work", cwd=other.path)
+    assert herd.cli("stop", "work")["session"] == ours.id
+    with refused("invalid_argument", "blank"):
+        herd.cli("resume", "")
+
+
 def test_a_name_comes_first_for_a_session_and_a_branch_of_this_project_for_work(herd, manager):
     namesake, lead = herd.join("lead", name="work"), herd.lead(manager)
     assert herd.cli("say", "work", "Hi.")["receiver"]["session"] == namesake.id
@@ -114,3 +124,18 @@ def test_chat_on_a_terminal_shows_woken_turns_and_requests_as_they_come(herd, te
     terminal.press("\x04")
     assert (outcome_of(chat).returncode, "I wait." in terminal.screen) == (0, True)
     assert herd.ask("messages")["messages"][-1]["text"] == "Why?"
+
+
+def test_chat_starts_no_hub_that_was_stopped_and_goes_on_once_it_is_back(herd, terminal):
+    lead = herd.start_idle("lead")
+    herd.spawn("chat", "lead", **dict.fromkeys(("stdin", "stdout", "stderr"), terminal.theirs))
+    terminal.wait_for("Ctrl-D leaves")
+    herd.stop_hub()
+    terminal.wait_for("The hub")
+    terminal.type("Anyone?")
+    terminal.wait_for("The hub")
+    assert not herd.home.is_held()
+    herd.start_hub()
+    herd.ask("say", session="lead", text="From elsewhere.")
+    herd.launch_of(lead.id).receive("operator")
+    terminal.wait_for("From elsewhere.")

@@ -38,6 +38,17 @@ def test_an_overlooked_question_is_told_of(herd):
     assert "lead has not answered its Agent helper: Which port?" in told(herd, 1)
 
 
+def test_a_merge_that_the_persons_own_files_block_waits_for_them_until_it_is_asked_for_again(herd, manager):
+    herd.merge_unasked(NOTIFY)
+    lead = herd.finished_lead(manager)
+    herd.repo.write("work.txt", "mine\n")
+    manager.integrate_branch(branch="work", expected_head=lead.head)
+    assert "work was not merged" in told(herd, 1)
+    (herd.repo.path / "work.txt").unlink()
+    manager.integrate_branch(branch="work", expected_head=lead.head)
+    assert herd.ask("status")["concerns"] == []
+
+
 def test_a_command_that_fails_is_reported_and_holds_nothing_up(herd, manager):
     herd.configure('notify = "echo no display; false"')
     herd.finished_lead(manager)

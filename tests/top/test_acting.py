@@ -25,7 +25,7 @@ async def test_a_merge_is_denied_with_a_reason_and_then_approved_on_its_diff(her
         await person.sees("+a first try", "+it is tested")
         await person.press("q", "a")
         await person.sees("Approve a2?")
-        await person.press("y")
+        await person.press("Y")
         await person.sees("merged", within="#merges")
     assert herd.repo.has("test.txt")
 
@@ -38,7 +38,7 @@ async def test_a_yes_is_for_the_request_that_was_shown_and_no_other(herd, manage
         await person.press("a")
         herd.ask("deny", id="a1")
         await person.until(lambda: person.app.screen_stack[0].query_one("#concerns").row_count == 1)
-        await person.press("y")
+        await person.press("Y")
         await person.is_told("a1 is denied already")
     assert herd.approval()["id"] == "a2"
 
@@ -52,10 +52,11 @@ async def test_a_lead_is_interrupted_stopped_and_resumed(herd, manager, top):
         await person.is_told("Interrupted work")
         assert (lead.receive("operator")["text"], lead.cancels) == ("Use B", 1)
 
-        await person.press(*"say")  # meant for a prompt
-        await person.press("s", "y")
+        await person.press(*"sync")  # meant for a prompt
+        await person.sees("not been checked")
+        assert herd.events("session.paused") == []
+        await person.press("escape", "s", "Y")
         await person.sees("paused", within="#sessions")
-        assert len(herd.events("session.paused")) == 1
         await person.press("r", "enter")
         await person.is_told("work is at work")
     assert "Carry on" in herd.launch_of(lead.id).receive("operator")["text"]
