@@ -27,7 +27,7 @@ from herdsman.turns.findings import Findings, measure
 from herdsman.turns.lease import Lease
 from herdsman.turns.recap import recap
 from herdsman.turns.recorder import Recorder
-from herdsman.turns.spending import charge_turn, watch_spending
+from herdsman.turns.spending import Meter, charge_turn
 from herdsman.turns.stalls import watch_for_silence
 from herdsman.turns.steering import steering
 
@@ -50,14 +50,14 @@ class Dialogue:
         self._recorder = recorder
         self._settings = settings  # as they were at the launch
         self._account = account
-        self._concluding = anyio.Lock()  # held from a turn's answer until that is stored
+        self._meter = Meter(services, lease)
         # How often it had compacted when a prompt last gave it the brief. A resumed one may have, unseen.
         self._briefed_at: int | None = None
 
     async def take_turns(self) -> None:
         """Return when the launch should end. Raise if the harness exits and leaves work undone."""
         async with background() as tasks:
-            tasks.start_soon(watch_spending, self._services, self._lease, self._concluding)
+            tasks.start_soon(self._meter.watch)
             while work := await self._next_work():
                 if isinstance(work, str):
                     await self._try_turn(work)
@@ -138,7 +138,7 @@ class Dialogue:
                 end = await self._conversation.turn(prompt)
         finally:
             await self._recorder.flush()
-        async with self._concluding:
+        async with self._meter.concluding:
             await self._lease.run(charge_turn, end)
             await chains.notice_commit(self._services, self._lease.session)
             assignment = self._lease.session.assignment
@@ -198,4 +198,4 @@ class Dialogue:
             tx.record("session.answered", session, name=session.name, excerpt=beginning(text, _EXCERPT_LENGTH))
         if self._briefed_at is None:  # the launch's first answer
             budgets.warn_if_unpriced(tx, session, limits)
-        budgets.enforce(tx, session, limits)
+        self._meter.enforce(tx, session, limits)

@@ -7,6 +7,7 @@ from herdsman.services import Services
 from herdsman.sessions import budgets
 from herdsman.sessions.lookup import open_turn
 from herdsman.sessions.spending import charge
+from herdsman.settings.schema import Limits
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
@@ -15,16 +16,34 @@ from herdsman.turns.lease import Lease
 _ANSWER_SECONDS = 1
 
 
-async def watch_spending(services: Services, lease: Lease, concluding: anyio.Lock) -> None:
-    """Most harnesses give a turn's cost just before its answer, which is paid for and must not be cut off."""
-    signals, session = services.store.signals, lease.session
-    await signals.next(Topic.SPENDING, session.id)
-    while True:
-        await anyio.sleep(_ANSWER_SECONDS)
-        with signals.expect(Topic.SPENDING, session.id) as more:
-            async with concluding:
-                await lease.run(budgets.enforce, services.settings_in_force(session.project).limits)
-            await more.wait()
+class Meter:
+    def __init__(self, services: Services, lease: Lease) -> None:
+        self._services = services
+        self._lease = lease
+        self._judged: tuple[float | None, int | None] | None = None
+        self.concluding = anyio.Lock()  # held from a turn's answer until that is stored
+
+    async def watch(self) -> None:
+        """Most harnesses give a turn's cost just before its answer, which is paid for and must not be cut off."""
+        signals, session = self._services.store.signals, self._lease.session
+        await signals.next(Topic.SPENDING, session.id)
+        while True:
+            await anyio.sleep(_ANSWER_SECONDS)
+            with signals.expect(Topic.SPENDING, session.id) as more:
+                async with self.concluding:
+                    await self._lease.run(
+                        self._enforce_if_new, self._services.settings_in_force(session.project).limits
+                    )
+                await more.wait()
+
+    def enforce(self, tx: Tx, session: Session, limits: Limits) -> None:
+        self._judged = (session.usd, session.tokens)
+        budgets.enforce(tx, session, limits)
+
+    def _enforce_if_new(self, tx: Tx, session: Session, limits: Limits) -> None:
+        """Or one that has finished would be paused for what another has spent since."""
+        if open_turn(tx, session) or self._judged != (session.usd, session.tokens):
+            self.enforce(tx, session, limits)
 
 
 def charge_turn(tx: Tx, session: Session, end: TurnEnd) -> None:

@@ -75,6 +75,16 @@ def test_tokens_are_reckoned_within_a_turn_until_the_harness_counts_them(herd, m
     assert "1000 tokens" in manager.receive("session-status", outcome="over_budget")["text"]
 
 
+def test_a_lead_that_has_just_finished_is_not_paused_for_what_another_then_spends(herd, manager):
+    herd.configure("[limits]\nproject_usd = 1")
+    finished, spender = herd.lead(manager, "finished"), herd.lead(manager, "spender")
+    finished.finish()
+    manager.receive("result")
+    spend(spender, 1)
+    herd.wait_status(spender, "paused")
+    assert herd.row(finished)["status"] == "idle"
+
+
 def test_a_projects_budget_stops_all_its_work_and_no_other_projects(herd, manager):
     herd.configure("[limits]\nproject_usd = 1\nleads = 2")
     finished, one, two = herd.finished_lead(manager, "finished"), herd.lead(manager, "one"), herd.lead(manager, "two")
