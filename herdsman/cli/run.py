@@ -88,8 +88,14 @@ def follow(home: Home, begun: Answer, decide: Decide | None) -> Answer:
 
 
 def ask_person(hub: Connection, request: Answer) -> None:
+    def is_open() -> bool:
+        try:
+            return any(row["id"] == request["id"] for row in hub.ask("approvals")["approvals"])
+        except HubGoneError:
+            return True
+
     warn(f"\n{describe_approval(request)}")
-    reply = ask("Approve? [y]es, [n]o, or Enter for later:").lower()
+    reply = ask("Approve? [y]es, [n]o, or Enter for later:", is_open).lower()
     with suppress(HubGoneError):  # the request is stored, and is listed at the end
         try:
             if reply in ("y", "yes"):

@@ -1,12 +1,16 @@
 """Where a command was typed, and whether a person is there to ask."""
 
 import os
+import select
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import inert
+
+_SECONDS_BETWEEN_LOOKS = 1
 
 
 def current_folder() -> Path:
@@ -34,12 +38,16 @@ def listen_to_terminal() -> None:
             os.dup2(terminal.fileno(), sys.stdin.fileno())
 
 
-def ask(question: str) -> str:
-    """The person's reply. It is empty if their input has ended."""
+def ask(question: str, is_open: Callable[[], bool] = lambda: True) -> str:
+    """The person's reply. It is empty if their input has ended, or the question is no longer open."""
     import termios  # on use: commands must start at once
 
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed before the question is no answer to it
     print(inert(question), end=" ", file=sys.stderr, flush=True)
+    while not select.select([sys.stdin], [], [], _SECONDS_BETWEEN_LOOKS)[0]:
+        if not is_open():
+            print("(It no longer waits for you.)", file=sys.stderr, flush=True)
+            return ""
     return sys.stdin.readline().strip()
 
 

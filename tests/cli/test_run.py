@@ -41,6 +41,17 @@ def test_on_a_terminal_the_person_decides_in_place(herd, terminal):
     assert "It greets.\\x1b]0;title\\x07" in terminal.screen
 
 
+def test_a_question_that_is_answered_elsewhere_does_not_hold_it_up(herd, terminal):
+    run = herd.spawn("run", "Greet.", stdin=terminal.theirs, stderr=terminal.theirs)
+    manager = ask_to_merge(herd)
+    terminal.wait_for("Approve?")
+    herd.shell("approve", "work", "--yes")
+    manager.receive("integration", outcome="merged")
+    manager.finish("It is on main.")
+    assert outcome_of(run).returncode == 0
+    terminal.wait_for("It no longer waits for you.")
+
+
 def test_with_no_terminal_it_exits_with_3_and_can_be_come_back_to(herd):
     run = herd.spawn("run", "Greet.", "--json")
     manager = ask_to_merge(herd)
