@@ -44,7 +44,6 @@ async def run(services: Services, arguments: Run) -> Answer:
         await check_ready_for_work(location, settings)
     programs = Programs(services.home, settings, arguments.environment)
     given = RunOptions(**arguments.model_dump(include=set(RunOptions.model_fields)))
-    programs.choose(Role.LEAD, given.harness, given.model)
     warnings = [*rulebook.warnings(), *programs.warnings()]
 
     def give_goal(tx: Tx) -> Answer:
@@ -88,6 +87,7 @@ def _take_options(
     earlier = RunOptions(**project.options)
     options = given if afresh else earlier.updated(given)
     project.options, program = options.model_dump(exclude_none=True), options.program(None, None)
+    programs.choose(Role.LEAD, *program)  # refuses now what would fail at the first delegation
     if not manager.attached and (given.harness or given.model or program != earlier.program(None, None)):
         wanted = programs.choose(Role.MANAGER, *program)
         if (wanted.name, wanted.model) != programs.choice(Role.MANAGER, *manager.program):

@@ -65,6 +65,14 @@ def test_they_hold_while_the_work_goes_on_and_lapse_with_a_fresh_goal(herd):
     assert "WHICH" not in herd.launch_of(manager.id).environment
 
 
+def test_coming_back_needs_no_harness_but_the_one_in_force(herd):
+    herd.configure('[roles.lead]\nharness = "absent"')
+    herd.add_harness("other")
+    give(herd, harness="other")
+    herd.launch_of().receive("operator")
+    assert give(herd, None)["options"] == give(herd, "And this.")["options"] == {"harness": "other"}
+
+
 def test_they_hold_under_a_turn_that_waits_for_the_person(herd):
     give(herd, check="false")
     (manager := herd.launch_of()).receive("operator")
