@@ -1,0 +1,1 @@
+"""Other tools that pass messages between agents, set up to be measured beside Herdsman."""
