@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test soak test-harnesses lint format reference picture
+.PHONY: demo test soak bench test-harnesses lint format reference picture
 
 demo: .venv/installed
 	$(BIN)/herdsman demo
@@ -11,6 +11,10 @@ test: .venv/installed
 
 soak: .venv/installed
 	$(BIN)/python -m tests.proof.soak
+
+# For example: make bench ARGS="latency --profile profiles"
+bench: .venv/installed
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # Needs Node.js 22.19 or later. The programs are installed once, into a home of their own.
 test-harnesses: export HERDSMAN_HOME := $(CURDIR)/.harnesses
@@ -22,7 +26,7 @@ test-harnesses: .venv/installed
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict herdsman examples scripts
+	$(BIN)/mypy --strict herdsman benchmarks examples scripts
 	$(BIN)/lint-imports
 	$(BIN)/herdsman policy test
 

@@ -1,0 +1,1 @@
+"""Herdsman's own cost, measured from outside. docs/performance.md has the figures and the methods."""
