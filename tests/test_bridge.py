@@ -43,6 +43,10 @@ def test_a_wait_blocks_no_other_call_and_consumes_nothing_once_cancelled(herd, b
     assert (reply["id"], reply["result"]["structuredContent"]["inbox"][0]["text"]) == ("again", "Hello.")
 
 
+def test_an_id_can_be_used_again_as_soon_as_it_is_answered(bridge):
+    assert all("result" in ask(bridge, "ping") for _ in range(100))
+
+
 def test_it_goes_on_after_a_bad_line_and_a_restart_of_the_hub(herd, bridge):
     print("not JSON", file=bridge.stdin, flush=True)
     assert answer(bridge)["error"]["code"] == -32700

@@ -35,6 +35,10 @@ class Request:
     line: Line = field(default_factory=Line)  # it is hung up when the client cancels
 
     @property
+    def key(self) -> str:
+        return json.dumps(self.message["id"])
+
+    @property
     def method(self) -> str:
         return str(self.message["method"])
 
@@ -58,7 +62,7 @@ Responder = Callable[[Request], Iterable[Message]]
 
 class Stdio:
     def __init__(self) -> None:
-        self._open: dict[str, Request] = {}  # by ID
+        self._open: dict[str, Request] = {}  # by key
         self._changed = threading.Condition()
 
     def serve(self, respond: Responder) -> None:
@@ -67,9 +71,12 @@ class Stdio:
             if not (message := object_in(raw.decode("utf-8-sig", errors="replace"))):
                 self.write(failure(None, _PARSE_ERROR, "That line is not a JSON-RPC message."))
             elif message.get("method") == "notifications/cancelled":
-                self._close(object_at(message, "params").get("requestId"))
+                if request := self._open.get(json.dumps(object_at(message, "params").get("requestId"))):
+                    self._close(request)
             elif "method" in message and "id" in message:  # a stateless hub has no use for the rest
-                self._open[json.dumps(message["id"])] = request = Request(message, raw)
+                request = Request(message, raw)
+                with self._changed:
+                    self._open[request.key] = request
                 threading.Thread(target=self._answer, args=(request, respond), daemon=True).start()
         with self._changed:
             self._changed.wait_for(lambda: not self._open, _LAST_ANSWERS_SECONDS)
@@ -99,12 +106,13 @@ class Stdio:
             if not request.line.hung_up.is_set():
                 self.write(failure(request.message["id"], _INTERNAL_ERROR, error.message))
         finally:
-            self._close(request.message["id"])
+            self._close(request)
 
-    def _close(self, request_id: object) -> None:
+    def _close(self, request: Request) -> None:
+        request.line.hang_up()
         with self._changed:
-            if request := self._open.pop(json.dumps(request_id), None):
-                request.line.hang_up()
+            if self._open.get(request.key) is request:  # a client that has its answer may have used the ID again
+                del self._open[request.key]
             self._changed.notify()
 
 
