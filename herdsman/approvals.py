@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, bindparam, select
 
 from herdsman.model.clock import iso
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Approval, Assignment, Session
 from herdsman.store.transaction import Tx
+
+_PENDING = select(Approval).where(Approval.state == ApprovalState.PENDING).order_by(Approval.id)
+_PERMISSIONS = _PENDING.where(Approval.session_id == bindparam("session"), Approval.kind == ApprovalKind.PERMISSION)
 
 
 def ask(
@@ -32,12 +35,11 @@ def close(tx: Tx, approval: Approval, state: ApprovalState, reason: str | None =
 
 
 def pending(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Approval]:
-    query = select(Approval).where(Approval.state == ApprovalState.PENDING, *conditions)
-    return tx.scalars(query.order_by(Approval.id)).all()
+    return tx.scalars(_PENDING.where(*conditions)).all()
 
 
 def pending_permissions(tx: Tx, session: Session) -> Sequence[Approval]:
-    return pending(tx, Approval.session_id == session.id, Approval.kind == ApprovalKind.PERMISSION)
+    return tx.scalars(_PERMISSIONS, {"session": session.id}).all()
 
 
 def pending_removals(tx: Tx, assignment: Assignment) -> Sequence[Approval]:

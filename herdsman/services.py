@@ -50,6 +50,7 @@ class Services:
     foreground: bool  # the person, or their service manager, runs the hub's process
     environments: Environments = field(default_factory=Environments)
     stopping: anyio.Event = field(default_factory=anyio.Event)
+    recording: set[str] = field(default_factory=set)  # the sessions whose harnesses are streaming
     _repositories: dict[Path, Repository] = field(default_factory=dict)
     _last_valid: dict[Path | None, Settings] = field(default_factory=dict)
     _locks: dict[str, anyio.Lock] = field(default_factory=dict)

@@ -1,11 +1,15 @@
 """Copies that never change, which only their author and their receivers may read."""
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import bindparam, select
 
-from herdsman.delivery.mailbox import addressed_to
+from herdsman.delivery.mailbox import IS_ADDRESSED, addresses_of
 from herdsman.model.states import MessageState
 from herdsman.store.tables import Enclosure, Evidence, Message, Session
 from herdsman.store.transaction import Tx
+
+_LET_THROUGH = IS_ADDRESSED & Message.state.not_in([MessageState.HELD, MessageState.REFUSED])
+_RECEIVED = select(Enclosure).join(Message).where(Enclosure.evidence_id == Evidence.id, _LET_THROUGH)
+_HELD = select(Evidence.id).where((Evidence.author_id == bindparam("receiver")) | _RECEIVED.exists())
 
 
 def keep(tx: Tx, name: str, content: bytes, author: Session | None) -> str:
@@ -14,15 +18,9 @@ def keep(tx: Tx, name: str, content: bytes, author: Session | None) -> str:
 
 
 def holds(tx: Tx, session: Session, ref: str) -> bool:
-    return tx.scalar(select(Evidence.id).where(Evidence.id == ref, _held_by(session))) is not None
+    return tx.scalar(_HELD.where(Evidence.id == ref), addresses_of(session)) is not None
 
 
 def held_refs(tx: Tx, session: Session) -> list[str]:
     """Newest first."""
-    return list(tx.scalars(select(Evidence.id).where(_held_by(session)).order_by(Evidence.id.desc())))
-
-
-def _held_by(session: Session) -> ColumnElement[bool]:
-    let_through = addressed_to(session) & Message.state.not_in([MessageState.HELD, MessageState.REFUSED])
-    received = select(Enclosure).join(Message).where(Enclosure.evidence_id == Evidence.id, let_through)
-    return (Evidence.author_id == session.id) | received.exists()
+    return list(tx.scalars(_HELD.order_by(Evidence.id.desc()), addresses_of(session)))

@@ -44,7 +44,7 @@ def hand_over(messages: Sequence[Message], session: Session, turn: Turn | None) 
 
 
 def carried_by(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:
-    return tx.scalars(mailbox.queued_for(session).where(Message.in_flight, Message.turn_id == turn.id)).all()
+    return [each for each in mailbox.undelivered(tx, session) if each.in_flight and each.turn_id == turn.id]
 
 
 def in_flight(tx: Tx, ids: Iterable[str]) -> Sequence[Message]:
@@ -71,7 +71,7 @@ def take_back_unseen(tx: Tx, messages: Sequence[Message], session: Session) -> N
 
 def take_back_from_seat(tx: Tx, session: Session) -> None:
     """As a Manager leaves. What was meant for its seat waits for the next holder."""
-    take_back(tx, tx.scalars(mailbox.queued_for(session).where(Message.receiver_id.is_(None))), session)
+    take_back(tx, (message for message in mailbox.undelivered(tx, session) if message.seat_id), session)
 
 
 def take_back_all(tx: Tx) -> None:

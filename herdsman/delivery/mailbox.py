@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import ColumnElement, Exists, Select, exists, func, select
+from sqlalchemy import ColumnElement, Exists, bindparam, exists, func, select
 
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.roles import Role
@@ -16,6 +16,15 @@ Mailbox = Session | Project  # a project stands for its Manager seat
 
 _EXCERPT_LENGTH = 200
 _IS_QUEUED = Message.state == MessageState.QUEUED
+_IS_UNREAD = Message.state.in_([MessageState.QUEUED, MessageState.HELD]) & ~Message.in_flight
+
+# These take the parameters that `addresses_of` gives.
+IS_ADDRESSED = (Message.receiver_id == bindparam("receiver")) | (Message.seat_id == bindparam("seat"))
+_UNDELIVERED = select(Message).where(IS_ADDRESSED, _IS_QUEUED).order_by(Message.id)
+_BACKLOG = select(func.count(Message.id)).where(IS_ADDRESSED, _IS_UNREAD)
+_WORK = select(Message.id).where(IS_ADDRESSED, _IS_QUEUED, Message.wakes).limit(1)
+_WAITING = _UNDELIVERED.where(~Message.in_flight)
+_WORK_IN_HAND = _WORK.where(Message.in_flight)
 
 
 def send(
@@ -86,27 +95,26 @@ def manager_of(tx: Tx, project: Project) -> Session | None:
     return tx.scalar(select(Session).where(Session.project_id == project.id, *holds_seat))
 
 
-def addressed_to(session: Session) -> ColumnElement[bool]:
-    own = Message.receiver_id == session.id
-    return own | (Message.seat_id == session.project_id) if session.role is Role.MANAGER else own
+def addresses_of(mailbox: Mailbox) -> dict[str, str | None]:
+    """A Manager reads its seat's messages as well as its own."""
+    if isinstance(mailbox, Project):
+        return {"receiver": None, "seat": mailbox.id}
+    return {"receiver": mailbox.id, "seat": mailbox.project_id if mailbox.role is Role.MANAGER else None}
 
 
 def undelivered(tx: Tx, session: Session) -> Sequence[Message]:
-    return tx.scalars(queued_for(session)).all()
+    """Oldest first, handed over or not."""
+    return tx.scalars(_UNDELIVERED, addresses_of(session)).all()
 
 
 def backlog(tx: Tx, mailbox: Mailbox) -> int:
     """How many messages are held for it, or have yet to be handed over."""
-    reader = reader_of(tx, mailbox)
-    unread = (Message.state.in_([MessageState.QUEUED, MessageState.HELD]), ~Message.in_flight)
-    for_it = addressed_to(reader) if reader else Message.seat_id == mailbox.id
-    return tx.scalars(select(func.count(Message.id)).where(for_it, *unread)).one()
+    return tx.scalars(_BACKLOG, addresses_of(reader_of(tx, mailbox) or mailbox)).one()
 
 
 def has_work(tx: Tx, session: Session) -> bool:
     """An Agent with an open question has only the rest of the turn that asked it."""
-    mail = addressed_to(session) & Message.in_flight if session.question_id else addressed_to(session)
-    return bool(tx.scalar(select(work_exists(mail))))
+    return bool(tx.scalar(_WORK_IN_HAND if session.question_id else _WORK, addresses_of(session)))
 
 
 def is_asleep(tx: Tx, session: Session) -> bool:
@@ -132,7 +140,7 @@ def last_result_of(tx: Tx, session: Session, since: Message | None = None) -> st
 
 def waiting(tx: Tx, session: Session) -> Sequence[Message]:
     """What the session has not been handed yet, oldest first."""
-    return tx.scalars(queued_for(session).where(~Message.in_flight)).all()
+    return tx.scalars(_WAITING, addresses_of(session)).all()
 
 
 def settle(tx: Tx, message: Message, state: MessageState) -> None:
@@ -146,10 +154,6 @@ def drop_all(tx: Tx, session: Session, kind: Kind | None = None) -> None:
     for message in undelivered(tx, session):
         if message.receiver_id and kind in (None, message.kind):
             settle(tx, message, MessageState.DROPPED)
-
-
-def queued_for(session: Session) -> Select[Message]:
-    return select(Message).where(addressed_to(session), _IS_QUEUED).order_by(Message.id)
 
 
 def _announce(tx: Tx, to: Mailbox, message: Message) -> None:

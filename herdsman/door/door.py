@@ -53,7 +53,7 @@ class Door:
         with structlog.contextvars.bound_contextvars(session=session.id, tool=name):
             answer = await self._answer(session, name, self._run_tool(call, arguments, code_mode=code_mode))
         with suppress(HerdsmanError):  # what the call did stands, even if the store has failed since
-            if "error" not in answer and not code_mode:
+            if "error" not in answer and not (code_mode or inbox.envelopes):
                 await self.services.store.run(inbox.collect)
             elif "error" in answer and not call.logged:
                 await self.services.store.run(

@@ -22,6 +22,11 @@ class Inbox:
         self._request_id: str | None = None
         self._settled = False
 
+    @property
+    def went_out_empty(self) -> bool:
+        """Then there is nothing to settle. Until it has gone out, a transaction may still add to it."""
+        return self.handed_out and not (self.envelopes or self._request_id)
+
     def collect(self, tx: Tx) -> None:
         session = tx.get_one(Session, self._session_id)
         turn = None if session.attached else open_turn(tx, session)

@@ -100,7 +100,8 @@ class Gate:
             await self._mcp({**scope, VISIT: Visit(session, inbox, self._long_calls)}, replay, watch)
         finally:
             with anyio.CancelScope(shield=True), suppress(HerdsmanError):  # else the next start takes them back
-                await self._door.services.store.run(inbox.settle, arrived=arrived)
+                if not inbox.went_out_empty:
+                    await self._door.services.store.run(inbox.settle, arrived=arrived)
 
 
 def _check_origin(request: Request) -> None:

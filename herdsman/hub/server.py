@@ -43,6 +43,7 @@ class _HttpServer(uvicorn.Server):
                 timeout_graceful_shutdown=_DRAIN_SECONDS,
                 log_config=None,
                 access_log=False,
+                proxy_headers=False,
             )
         )
         self.closing = anyio.Event()

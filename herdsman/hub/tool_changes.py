@@ -19,6 +19,7 @@ from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
 _NOTIFICATION = json.dumps({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
+_PING_SECONDS = 120  # Node.js hangs up after 300 of silence
 
 
 def standing_stream(services: Services, session: Session, last_event: str | None) -> EventSourceResponse:
@@ -30,7 +31,7 @@ def standing_stream(services: Services, session: Session, last_event: str | None
         async for place in _new_places(services, session, known):
             yield {"id": place, "data": _NOTIFICATION}
 
-    return EventSourceResponse(events())
+    return EventSourceResponse(events(), ping=_PING_SECONDS)
 
 
 async def subscription(

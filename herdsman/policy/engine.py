@@ -1,5 +1,6 @@
 """Takes decisions."""
 
+import functools
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from herdsman.policy.schema import ACTIONS, schema
 
 # Whatever the policies say, and however broken they are, the person can look on, refuse and stop.
 _INALIENABLE = {"status", "approvals", "messages", "events", "deny", "stop", "pause", "hub_status", "hub_stop"}
+_VERDICTS_REMEMBERED = 4096
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Verdict:
 
 
 class Policies:
+    """One version of the rules. A verdict follows from its request alone, so the latest are remembered."""
+
     def __init__(self, rules: Iterable[Rule], problems: Sequence[str]) -> None:
         self._problems = problems
         self.rules = {f"{rule.file}#{number}": rule for number, rule in enumerate(rules)}
@@ -32,25 +36,15 @@ class Policies:
         self._set = cedarpy.PolicySet.from_json_str(
             json.dumps({"staticPolicies": policies, "templates": {}, "templateLinks": []})
         )
+        self._decide = functools.lru_cache(_VERDICTS_REMEMBERED)(self._evaluate)
+        self._partial = functools.lru_cache(_VERDICTS_REMEMBERED)(self._evaluate_for_any_target)
 
     def check(self) -> None:
         if self._problems:
             raise HerdsmanError(Code.INVALID_ARGUMENT, self._problem_report())
 
     def decide(self, request: Request) -> Verdict:
-        if verdict := self.foregone(request.principal, request.action):
-            return verdict
-        principal, resource = _entity(request.principal, "principal"), _entity(request.resource, "resource")
-        query = {
-            "principal": principal["uid"],
-            "action": {"type": "Action", "id": request.action},
-            "resource": resource["uid"],
-            "context": request.context.model_dump_json(),
-        }
-        result = cedarpy.is_authorized(query, self._set, [principal, resource], schema())
-        if errors := result.diagnostics.errors:
-            return Verdict(False, f"A policy could not be evaluated, which denies: {errors[0]}.", broken=True)
-        return self._verdict(request.principal, request.action, result.allowed, result.diagnostics.reasons)
+        return self.foregone(request.principal, request.action) or self._decide(request)
 
     def foresee(self, principal: Principal, action: str) -> Verdict | None:
         """The verdict that every such call would get, or None where it depends on the call."""
@@ -78,7 +72,20 @@ class Policies:
     def _problem_report(self) -> str:
         return " ".join([*self._problems, "Calls are denied until the person has fixed that."])
 
-    def _partial(self, principal: Principal, action: str) -> Verdict | None:
+    def _evaluate(self, request: Request) -> Verdict:
+        principal, resource = _entity(request.principal, "principal"), _entity(request.resource, "resource")
+        query = {
+            "principal": principal["uid"],
+            "action": {"type": "Action", "id": request.action},
+            "resource": resource["uid"],
+            "context": request.context.model_dump_json(),
+        }
+        result = cedarpy.is_authorized(query, self._set, [principal, resource], schema())
+        if errors := result.diagnostics.errors:
+            return Verdict(False, f"A policy could not be evaluated, which denies: {errors[0]}.", broken=True)
+        return self._verdict(request.principal, request.action, result.allowed, result.diagnostics.reasons)
+
+    def _evaluate_for_any_target(self, principal: Principal, action: str) -> Verdict | None:
         result = self._evaluate_partly(principal, action)
         if result.decision is cedarpy.Decision.NoDecision:
             return None

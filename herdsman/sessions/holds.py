@@ -15,6 +15,7 @@ from herdsman.store.transaction import Tx
 
 _SHOWN_LENGTH = 4000
 _NOTE_LENGTH = 500  # in a row, which every list repeats
+_ONE_HELD = select(Message.id).where(mailbox.IS_ADDRESSED, Message.state == MessageState.HELD).limit(1)
 
 
 def ask_person(tx: Tx, message: Message, sender: Session, reason: str) -> None:
@@ -41,9 +42,10 @@ def on_message_decided(tx: Tx, approval: Approval) -> None:
 
 def let_in(tx: Tx, message: Message) -> None:
     """For a new one that is not held. Then there is no more cause to hold those that it would overtake."""
-    for earlier, request in _held(tx, _in_line_with(message)):
-        _withdraw(tx, request, "The cause of the hold has gone.")
-        _release(tx, earlier, f"went ahead of {message.id}, as the cause of its hold has gone.")
+    if tx.scalar(_ONE_HELD, mailbox.addresses_of(mailbox.mailbox_of(tx, message))):  # seldom, and this is far cheaper
+        for earlier, request in _held(tx, _in_line_with(message)):
+            _withdraw(tx, request, "The cause of the hold has gone.")
+            _release(tx, earlier, f"went ahead of {message.id}, as the cause of its hold has gone.")
     _take_effect(tx, message)
 
 

@@ -120,15 +120,10 @@ def ask_for_program(session: Session, harness: str | None, model: str | None) ->
 
 
 def end_departed(tx: Tx) -> None:
-    """Before a seat or a name is claimed, for a holder whose worker has yet to notice."""
+    """Before a seat or a name is claimed, for a holder whose program has exited, if its worker has yet to notice."""
     for session in unended_sessions(tx, Session.attached.is_(True), Session.pid.is_not(None)):
-        if has_departed(session):
+        if any(process and process.has_exited() for process in (session.process, session.bridge)):
             end(tx, session)
-
-
-def has_departed(session: Session) -> bool:
-    """Whether an attached session's program, or its bridge, has exited without a word."""
-    return any(process and process.has_exited() for process in (session.process, session.bridge))
 
 
 async def wait_until_stopped(store: Store, session: Session) -> None:

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, bindparam, select
 
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.states import Lifecycle
 from herdsman.store.tables import Session, Turn
 from herdsman.store.transaction import Tx
+
+_NAMED = select(Session).where(Session.name == bindparam("name"))
+_LAST_NAMED = _NAMED.order_by(Session.lifecycle == Lifecycle.ENDED, Session.id.desc()).limit(1)
+_OPEN_TURN = select(Turn).where(Turn.session_id == bindparam("session"), Turn.outcome.is_(None))
 
 
 def unended_sessions(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Session]:
@@ -19,12 +23,12 @@ def unended_sessions(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Sessi
 
 def find_session(tx: Tx, handle: str) -> Session | None:
     """A name means the session that has it now, else the last one that had it."""
-    by_name = select(Session).where(Session.name == handle).order_by(Session.lifecycle == Lifecycle.ENDED)
-    return tx.get(Session, handle) or tx.scalar(by_name.order_by(Session.id.desc()).limit(1))
+    by_id = tx.get(Session, handle) if handle[1:].isdecimal() else None
+    return by_id or tx.scalar(_LAST_NAMED, {"name": handle})
 
 
 def open_turn(tx: Tx, session: Session) -> Turn | None:
-    return tx.scalar(select(Turn).where(Turn.session_id == session.id, Turn.outcome.is_(None)))
+    return tx.scalar(_OPEN_TURN, {"session": session.id})
 
 
 def last_turn(tx: Tx, session: Session) -> Turn | None:

@@ -60,7 +60,7 @@ def settle(tx: Tx, request: Message, failure: HerdsmanError | None = None) -> No
 
 def call_off(tx: Tx, session: Session, reason: str | None = None) -> None:
     """As the session is stopped."""
-    for request in tx.scalars(mailbox.queued_for(session).where(Message.kind.in_(_DONE_TO_IT))).all():
+    for request in [each for each in mailbox.undelivered(tx, session) if each.kind in _DONE_TO_IT]:
         fate = "was not compacted" if request.kind is Kind.COMPACTION else "did not answer"
         settle(tx, request, HerdsmanError(Code.OFFLINE, f"{session.name} {fate}. {reason or 'It was stopped.'}"))
 

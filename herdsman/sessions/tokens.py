@@ -3,11 +3,13 @@
 import hashlib
 import secrets
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
+
+_HOLDER = select(Session).where(Session.token_hash == bindparam("hash"))
 
 
 def issue_token(session: Session) -> str:
@@ -18,7 +20,7 @@ def issue_token(session: Session) -> str:
 
 
 def holder_of(tx: Tx, token: str) -> Session | None:
-    return tx.scalar(select(Session).where(Session.token_hash == _hashed(token)))
+    return tx.scalar(_HOLDER, {"hash": _hashed(token)})
 
 
 def still_holder(tx: Tx, session: Session) -> Session:

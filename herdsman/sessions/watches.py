@@ -1,12 +1,15 @@
 """`notify_when_idle`: one word to each session that has asked, however often it asked."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from herdsman.delivery import mailbox
 from herdsman.model.messages import Kind, StatusOutcome
 from herdsman.model.states import Lifecycle, MessageState
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
+
+_IS_DUE = (Message.receiver_id == bindparam("session"), Message.notifies, Message.state != MessageState.HELD)
+_WATCHES = select(Message).where(*_IS_DUE).order_by(Message.id)
 
 
 def tell_of_rest(tx: Tx, session: Session) -> None:
@@ -20,9 +23,8 @@ def tell_of_stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
 
 
 def _tell(tx: Tx, session: Session, outcome: StatusOutcome, text: str) -> None:
-    due = (Message.receiver_id == session.id, Message.notifies, Message.state != MessageState.HELD)
     watchers = []
-    for message in tx.scalars(select(Message).where(*due).order_by(Message.id)).all():
+    for message in tx.scalars(_WATCHES, {"session": session.id}).all():
         message.notifies = False
         watchers.append(mailbox.return_address(tx, message))
     for watcher in filter(None, dict.fromkeys(watchers)):

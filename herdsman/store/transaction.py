@@ -17,6 +17,7 @@ class Tx(orm.Session):
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection, join_transaction_mode="create_savepoint", expire_on_commit=False)
         self.signals: set[tuple[Topic, str]] = set()
+        self.loaded: list[object] = []
 
     def insert(self, row: R) -> R:
         """Add a row, and give it its ID."""
@@ -45,3 +46,9 @@ def _signal_changes(tx: Tx, _: object) -> None:
     for row in (*tx.new, *tx.dirty, *tx.deleted):
         for key in shown_in(row):
             tx.wake(Topic.CHANGE, key)
+
+
+@event.listens_for(Tx, "loaded_as_persistent")
+def _keep(tx: Tx, row: object) -> None:
+    """SQLAlchemy forgets a row that nobody refers to, and would read it again."""
+    tx.loaded.append(row)

@@ -82,7 +82,7 @@ class Launch:
         services, session = self._services, self._session
         await self._prepare_worktree(settings)
         await chains.notice_commit(services, session)
-        recorder = Recorder(services.store, session.id)
+        recorder = Recorder(services, session.id)
         listener = Listener(recorder.hear, Permissions(services, self._lease).permits)
 
         async with background() as tasks, AsyncExitStack() as running:

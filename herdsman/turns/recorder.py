@@ -8,21 +8,23 @@ from herdsman.harness.port import Said, ToolUse, Update, Usage
 from herdsman.model.messages import declares_blocked
 from herdsman.model.states import Activity, EntryKind
 from herdsman.model.text import beginning
+from herdsman.services import Services
 from herdsman.sessions import transcript
 from herdsman.sessions.lookup import open_turn
 from herdsman.sessions.spending import charge
 from herdsman.store.signals import Topic
-from herdsman.store.store import Store
 from herdsman.store.tables import Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
 
-_PAUSE_SECONDS = 0.1
+_WRITES_A_SECOND = 10  # of all recorders together, so that many who speak at once do not hold up messages
+_LONGEST_PAUSE_SECONDS = 2
 _TITLE_LENGTH = 300
 
 
 class Recorder:
-    def __init__(self, store: Store, session_id: str) -> None:
-        self._store = store
+    def __init__(self, services: Services, session_id: str) -> None:
+        self._store = services.store
+        self._recording = services.recording
         self._session_id = session_id
         self._unwritten: list[Update] = []
         self._heard = anyio.Event()
@@ -71,8 +73,13 @@ class Recorder:
     async def keep_writing(self) -> None:
         while True:
             await self._heard.wait()
-            await self.flush()
-            await anyio.sleep(_PAUSE_SECONDS)
+            self._recording.add(self._session_id)
+            try:
+                while self._heard.is_set():
+                    await self.flush()
+                    await anyio.sleep(min(len(self._recording) / _WRITES_A_SECOND, _LONGEST_PAUSE_SECONDS))
+            finally:
+                self._recording.discard(self._session_id)
 
     async def flush(self) -> None:
         """It goes through even when cancelled, so that a stopped session's last words are kept."""

@@ -1,11 +1,14 @@
-"""The worker of each session. For a managed one, a step is the whole life of one process."""
+"""The worker of each session. A step is the whole life of one process, or of an attached session."""
 
 from collections.abc import Iterable
 
 import anyio
 from sqlalchemy import select
 
+from herdsman.concurrency import background
 from herdsman.model.states import Activity, Lifecycle, TurnOutcome
+from herdsman.process.exits import until_exited
+from herdsman.process.identity import ProcessId
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
 from herdsman.sessions.lookup import open_turn
@@ -21,14 +24,13 @@ from herdsman.turns.launch import Launch
 from herdsman.workers import Worker
 from herdsman.workspace.local import Workspace
 
-_LOOK_AGAIN_SECONDS = 2
 
-
-async def _step(services: Services, session_id: str) -> float | None:
+async def _step(services: Services, session_id: str) -> None:
     store = services.store
     session = await store.run(Tx.get_one, Session, session_id)
     if session.attached:
-        return await _watch(services, session)
+        await _accompany(services, session)
+        return
     if session.launched:  # by a hub that was killed
         await store.run(_note_crash, session_id)
         await Workspace(session.folder).end_leftovers(services.mark(session_id), session.process)
@@ -40,15 +42,22 @@ async def _step(services: Services, session_id: str) -> float | None:
         finally:
             with anyio.CancelScope(shield=True):
                 await store.run(_end_launch, session_id)
-    return None
 
 
-async def _watch(services: Services, session: Session) -> float | None:
-    """Its Agents must not outlive it. Only a parent can wait for a process, so this has to look."""
-    if lifecycle.has_departed(session):
+async def _accompany(services: Services, session: Session) -> None:
+    """Until it ends, as it does with its program or its bridge: its Agents must not outlive those."""
+
+    async def end_with(process: ProcessId) -> None:
+        await until_exited(process)
         await services.store.run(lambda tx: lifecycle.end(tx, tx.get_one(Session, session.id)))
-        return None
-    return _LOOK_AGAIN_SECONDS if session.process else None
+
+    def has_ended(tx: Tx) -> bool:
+        return tx.get_one(Session, session.id).lifecycle is Lifecycle.ENDED
+
+    async with background() as tasks:
+        for process in filter(None, (session.process, session.bridge)):
+            tasks.start_soon(end_with, process)
+        await services.store.until(Topic.SESSION, session.id, has_ended)
 
 
 async def _wait_for_a_place(services: Services, session_id: str) -> tuple[Session, str] | None:
