@@ -60,13 +60,13 @@ class Relay:
     def _send(self, request: Request, wait_until: float | None) -> Iterator[Message]:
         with request.line.open(self._endpoint, wait_until) as link:
             body = _ending_at(wait_until, request) if wait_until and request.calls(_WAIT) else request.raw
-            link.request("POST", "/mcp", body, self._headers(request) | credentials(self._endpoint.token))
-            for reply in replies_in(link.getresponse(), self._endpoint):
+            response = link.request("POST", "/mcp", self._headers(request) | credentials(self._endpoint.token), body)
+            for reply in replies_in(response, self._endpoint):
                 if request.method == "initialize" and "result" in reply:
                     self._begin(reply["result"]["protocolVersion"])
                 yield reply if "method" in reply else reply | {"id": request.message["id"]}
 
-    def _headers(self, request: Request) -> dict[str, bytes]:
+    def _headers(self, request: Request) -> dict[str, str]:
         headers = {
             "Content-Type": "application/json",
             "Accept": "application/json, text/event-stream",
@@ -74,7 +74,7 @@ class Relay:
             "Mcp-Method": request.method,
             "Mcp-Name": request.params.get("name"),
         }
-        return {name: value.encode() for name, value in headers.items() if isinstance(value, str) and value.isascii()}
+        return {name: value for name, value in headers.items() if isinstance(value, str) and value.isascii()}
 
     def _begin(self, version: str) -> None:
         """A client with a handshake cannot ask for notifications over stdio, so the bridge asks for it."""
@@ -85,16 +85,15 @@ class Relay:
             listening.wait(_FIRST_EVENT_SECONDS)
 
     def _relay_notifications(self, listening: threading.Event) -> None:
-        headers = credentials(self._endpoint.token) | {"Accept": b"text/event-stream"}
+        headers = credentials(self._endpoint.token) | {"Accept": "text/event-stream"}
         while True:
             with suppress(HerdsmanError), Line().open(self._endpoint, wait_until=math.inf) as link:
-                link.request("GET", "/mcp", headers=headers)
-                if (response := link.getresponse()).status == HTTPStatus.UNAUTHORIZED:
+                if (response := link.request("GET", "/mcp", headers)).status == HTTPStatus.UNAUTHORIZED:
                     return
-                for line in response:
+                for line in response.body:
                     listening.set()
                     if line.startswith(b"id:"):
-                        headers["Last-Event-ID"] = line[3:].strip()
+                        headers["Last-Event-ID"] = line[3:].strip().decode()
                     elif line.startswith(b"data:"):
                         self._notify(json.loads(line[5:]))
             time.sleep(_AGAIN_SECONDS)

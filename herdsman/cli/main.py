@@ -1,5 +1,6 @@
 """Runs one command, and turns whatever ends it into words and an exit status."""
 
+import gc
 import importlib
 import io
 import os
@@ -25,10 +26,12 @@ def main() -> int:
         for stream in (sys.stdout, sys.stderr):  # or Python complains as it flushes them at exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return 128 + signal.SIGPIPE
+    finally:
+        gc.freeze()  # or Python walks every module once more as it exits
 
 
 def _run() -> int:
-    parser = build_parser()
+    parser = build_parser(*sys.argv[1:2])
     if "_ARGCOMPLETE" in os.environ:
         importlib.import_module("herdsman.cli.completion").complete(parser)
     try:

@@ -8,7 +8,9 @@ _INBOUND = ("deliver", "hold", "refuse")
 _HARNESSES = "claude, codex, opencode, gemini or pi"
 
 
-def build_parser() -> Parser:
+def build_parser(command: str | None = None) -> Parser:
+    """For a `command` that programs run again and again, only its own section is built."""
+    only = {"status": _add_watching, **dict.fromkeys(["call", "mcp", "hook"], _add_joining)}.get(command or "")
     examples = ("demo", "init", 'run "Add a --verbose flag, with tests"', "top")
     parser = Parser("Run a team of coding agents.", examples, prog="herdsman")
     parser.add_argument("--version", action="version", version=f"herdsman {__version__}")
@@ -21,8 +23,9 @@ def build_parser() -> Parser:
         ("Your own agents and scripts", _add_joining),
         ("Policies and the hub", _add_groups),
     ):
-        parser.section(title)
-        add(parser)
+        if only in (None, add):
+            parser.section(title)
+            add(parser)
     return parser
 
 

@@ -1,18 +1,16 @@
 """Asks a running hub."""
 
-import errno
-import http.client
 import json
 import os
-from collections.abc import Iterator
 from contextlib import closing
+from http import HTTPStatus
 
+from herdsman.client.link import Link, NoLoopbackError
 from herdsman.home import Address, Home
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 
 _PROOF_OF_LIFE_SECONDS = 5
-_NO_NETWORK = (errno.EPERM, errno.EACCES, errno.ENETUNREACH)
 
 
 class RefusalError(HerdsmanError):
@@ -34,35 +32,8 @@ class HubGoneError(HerdsmanError):
         )
 
 
-class NoLoopbackError(HerdsmanError):
-    def __init__(self, cause: OSError) -> None:
-        super().__init__(
-            Code.UNAVAILABLE,
-            f"This process cannot connect to loopback, where the hub listens ({cause}). A sandbox with no network, "
-            "such as Codex's, does that. Call the tool over MCP, or ask to run this outside the sandbox.",
-        )
-
-
-def open_link(port: int, timeout: float | None = None) -> http.client.HTTPConnection:
-    """Connect to the hub, never through a proxy. `ConnectionError` means that none listens there now."""
-    link = http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)
-    try:
-        link.connect()
-    except OSError as error:
-        # A sandbox with a loopback of its own refuses just as a hub that is restarting does.
-        if error.errno in _NO_NETWORK or os.environ.get("CODEX_SANDBOX_NETWORK_DISABLED"):
-            raise NoLoopbackError(error) from error
-        raise
-    return link
-
-
-def credentials(token: str) -> dict[str, bytes]:
-    return {"Authorization": b"Bearer " + token.encode("unicode_escape")}
-
-
-def events_in(stream: http.client.HTTPResponse) -> Iterator[Answer]:
-    """The JSON of each server-sent event that has any."""
-    return (json.loads(line[5:]) for line in stream if line.startswith(b"data:") and line[5:].strip())
+def credentials(token: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"}
 
 
 class Connection:
@@ -79,14 +50,16 @@ class Connection:
         return self._post("hub_status", {}, _PROOF_OF_LIFE_SECONDS)
 
     def _post(self, command: str, arguments: dict[str, object], timeout: float | None) -> Answer:
-        headers = credentials(self._token) | {"Herdsman-Pid": b"%d" % os.getpid()}
+        headers = credentials(self._token) | {"Herdsman-Pid": str(os.getpid())}
         try:
-            with closing(open_link(self.address.port, timeout)) as link:
-                link.request("POST", f"/api/{command}", json.dumps(arguments).encode(), headers)
-                answer: Answer = json.load(link.getresponse())
-        except (OSError, http.client.HTTPException) as error:
+            with closing(Link(self.address.port, timeout)) as link:
+                response = link.request("POST", f"/api/{command}", headers, json.dumps(arguments).encode())
+                answer: Answer = json.load(response.body)
+        except OSError as error:
             raise HubGoneError from error
         except ValueError as error:
+            if response.status == HTTPStatus.OK:  # its answer was cut short
+                raise HubGoneError from error
             raise HerdsmanError(Code.UNAVAILABLE, "The hub failed to answer. See hub.log in its home.") from error
         if "error" in answer:
             raise RefusalError(answer)

@@ -1,6 +1,5 @@
 """Where a session's calls go, and with which token."""
 
-import http.client
 import os
 import threading
 import time
@@ -9,7 +8,8 @@ from http import HTTPStatus
 from typing import Self
 from urllib.parse import urlsplit
 
-from herdsman.client.connection import RefusalError, open_link, running_hub
+from herdsman.client.connection import RefusalError, running_hub
+from herdsman.client.link import Link
 from herdsman.client.startup import PATIENCE_SECONDS, POLL_SECONDS, ensure_hub, revive
 from herdsman.home import Home
 from herdsman.model.answers import Answer
@@ -38,7 +38,7 @@ class Endpoint:
         url = url or os.environ.get(URL)
         return cls(token, port_in(url) if url else Home.of_user())
 
-    def connect(self, given_up: threading.Event, wait_until: float | None = None) -> http.client.HTTPConnection:
+    def connect(self, given_up: threading.Event, wait_until: float | None = None) -> Link:
         """With `wait_until`, a monotonic time, it starts only a hub that died, and none that the person stopped."""
         deadline = time.monotonic() + PATIENCE_SECONDS if wait_until is None else wait_until
         pause = POLL_SECONDS
@@ -46,7 +46,7 @@ class Endpoint:
             try:
                 with suppress(ConnectionError):  # it may be restarting, and nothing has been sent
                     if port := self._port(start=wait_until is None):
-                        return open_link(port)
+                        return Link(port)
             except OSError as error:
                 raise HerdsmanError(Code.UNAVAILABLE, f"Cannot reach the hub: {error}. Nothing was sent.") from error
             if time.monotonic() >= deadline or given_up.wait(pause):

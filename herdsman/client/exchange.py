@@ -1,22 +1,22 @@
 """One call of a tool, over MCP, on a connection of its own."""
 
-import http.client
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from herdsman.client.connection import HubGoneError, RefusalError, credentials, events_in
+from herdsman.client.connection import HubGoneError, RefusalError, credentials
 from herdsman.client.endpoint import Endpoint
 from herdsman.client.line import Line
+from herdsman.client.link import Response
 from herdsman.model.answers import CODE_MODE_HEADER, Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import REQUEST_BYTES, request_too_large
 
 _HEADERS = {
-    "Content-Type": b"application/json",
-    "Accept": b"application/json, text/event-stream",
-    "MCP-Protocol-Version": b"2025-11-25",
-    CODE_MODE_HEADER: b"1",
+    "Content-Type": "application/json",
+    "Accept": "application/json, text/event-stream",
+    "MCP-Protocol-Version": "2025-11-25",
+    CODE_MODE_HEADER: "1",
 }
 _PING = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}'
 _BAD_REQUEST = (-32700, -32600, -32602)  # JSON-RPC's codes
@@ -31,20 +31,20 @@ class Exchange(Line):
     def run(self, wait_until: float | None = None) -> Answer:
         """Send the call, once, and wait for its result."""
         with self.open(self._endpoint, wait_until) as link:
-            link.request("POST", "/mcp", self._request, _HEADERS | credentials(self._endpoint.token))
-            replies = replies_in(link.getresponse(), self._endpoint)
+            response = link.request("POST", "/mcp", _HEADERS | credentials(self._endpoint.token), self._request)
+            replies = replies_in(response, self._endpoint)
             return _result_in(next(reply for reply in replies if "method" not in reply))  # the others tell of progress
 
 
-def replies_in(response: http.client.HTTPResponse, endpoint: Endpoint) -> Iterator[Answer]:
+def replies_in(response: Response, endpoint: Endpoint) -> Iterator[Answer]:
     """The JSON-RPC messages that a request brings, of which the last is its answer."""
-    if "event-stream" in response.getheader("Content-Type", ""):
-        for event in events_in(response):
+    if response.is_event_stream:
+        for event in (json.loads(line[5:]) for line in response.body if line.startswith(b"data:") and line[5:].strip()):
             yield event
             if "method" not in event:
                 return
         raise HubGoneError
-    if "jsonrpc" not in (reply := json.load(response)):
+    if "jsonrpc" not in (reply := json.load(response.body)):
         raise endpoint.refusal(response.status, reply)
     yield reply
 
@@ -52,8 +52,8 @@ def replies_in(response: http.client.HTTPResponse, endpoint: Endpoint) -> Iterat
 def is_admitted(endpoint: Endpoint) -> bool:
     """Whether a hub runs that knows the token."""
     with suppress(HerdsmanError), Line().open(endpoint, wait_until=0) as link:
-        link.request("POST", "/mcp", _PING, _HEADERS | credentials(endpoint.token))
-        return any(replies_in(link.getresponse(), endpoint))
+        response = link.request("POST", "/mcp", _HEADERS | credentials(endpoint.token), _PING)
+        return any(replies_in(response, endpoint))
     return False
 
 

@@ -1,6 +1,5 @@
 """A connection to the hub that another thread can hang up."""
 
-import http.client
 import socket
 import threading
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 
 from herdsman.client.connection import HubGoneError
 from herdsman.client.endpoint import Endpoint
+from herdsman.client.link import Link
 from herdsman.model.errors import Code, HerdsmanError
 
 
@@ -18,15 +18,15 @@ class Line:
         self._lock = threading.Lock()  # or a socket could close, and its number be reused, as it is shut down
 
     @contextmanager
-    def open(self, endpoint: Endpoint, wait_until: float | None = None) -> Iterator[http.client.HTTPConnection]:
+    def open(self, endpoint: Endpoint, wait_until: float | None = None) -> Iterator[Link]:
         """Connect as `Endpoint.connect` does. Whatever then breaks the link is a `HubGoneError`."""
         with closing(endpoint.connect(self.hung_up, wait_until)) as link:
-            self._socket = link.sock
+            self._socket = link.socket
             try:
                 if self.hung_up.is_set():
                     raise HubGoneError
                 yield link
-            except (OSError, http.client.HTTPException, ValueError) as error:
+            except (OSError, ValueError) as error:
                 raise HubGoneError from error
             except (KeyError, TypeError) as error:
                 message = f"What answers on port {link.port} is no hub. `herdsman hub status` prints the hub's URL."

@@ -15,6 +15,7 @@ from herdsman.door.declarations import command
 from herdsman.model.answers import Answer
 from herdsman.model.clock import iso
 from herdsman.model.shapes import Shape
+from herdsman.model.states import Lifecycle
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.services import Services
 from herdsman.sessions.concerns import concerns
@@ -49,6 +50,7 @@ async def status(services: Services, arguments: Status) -> Answer:
     async with anyio.create_task_group() as tasks:
         for project in projects:
             tasks.start_soon(refresh_heads, services, project)
+        here = await root_of(arguments.folder)
 
     def look(tx: Tx) -> Answer:
         sessions = tx.scalars(select(Session).order_by(Session.id)).all() if arguments.all else unended_sessions(tx)
@@ -62,7 +64,7 @@ async def status(services: Services, arguments: Status) -> Answer:
             "options": {str(project.root): project.options for project in projects if project.options},
         }
 
-    roots = dict.fromkeys([None, *(project.root for project in projects), await root_of(arguments.folder)])
+    roots = dict.fromkeys([None, *(project.root for project in projects), here])
     warnings = (warning for root in roots for warning in read_rulebook(services.home, root).warnings())
     return {**await services.store.run(look), "warnings": list(dict.fromkeys(warnings))}
 
@@ -97,5 +99,6 @@ def event_row(event: Event) -> Answer:
     }
 
 
-def _projects_in_use(tx: Tx) -> set[Project]:
-    return {session.project for session in unended_sessions(tx) if session.project}
+def _projects_in_use(tx: Tx) -> Sequence[Project]:
+    in_use = select(Session.project_id).where(Session.lifecycle != Lifecycle.ENDED)
+    return tx.scalars(select(Project).where(Project.id.in_(in_use))).all()

@@ -1,7 +1,6 @@
 """Runs the hub. It prints one line: that it is ready, or why it is not. With --json, that line is JSON."""
 
 import fcntl
-import gc
 import json
 import os
 import sys
@@ -12,6 +11,7 @@ from typing import IO, Any
 import anyio
 
 from herdsman.home import Home, open_private
+from herdsman.hub.loading import uncollected
 from herdsman.model.errors import Code, HerdsmanError
 
 _LOCK_TRIES = 20
@@ -24,11 +24,8 @@ def main() -> int:
         home.create()
         with open_private(home.hub_lock, "ab") as lock:
             _claim(home, lock)
-            gc.disable()  # it would walk the libraries again and again as they load, and later in mid-call
-            from herdsman.hub.server import serve  # only now, as it takes seconds and the lock should not wait
-
-            gc.freeze()
-            gc.enable()
+            with uncollected():
+                from herdsman.hub.server import serve  # only now, as the lock should not wait for it
             anyio.run(serve, home, _announce, "--foreground" in sys.argv)
     except HerdsmanError as error:
         _announce({"hub": None, "error": error.as_json()})

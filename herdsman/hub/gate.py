@@ -1,6 +1,7 @@
 """The hub's HTTP face: /mcp for sessions' tools, /api/COMMAND for the person's commands."""
 
 import re
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from http import HTTPStatus
 from urllib.parse import urlsplit
@@ -8,18 +9,16 @@ from urllib.parse import urlsplit
 import anyio
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from herdsman.door.door import Door
-from herdsman.door.inbox import Inbox
-from herdsman.hub.long_calls import LongCalls
-from herdsman.hub.mcp_server import VISIT, Visit
-from herdsman.hub.tool_changes import standing_stream
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.json_text import object_in, well_formed_json
 from herdsman.model.limits import REQUEST_BYTES, request_too_large
 from herdsman.policy.requests import Person
 from herdsman.store.tables import Session
+
+McpHandler = Callable[[Session, Request, bytes, Send], Awaitable[None]]
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -31,10 +30,16 @@ class _TurnedAwayError(HerdsmanError):
 
 
 class Gate:
-    def __init__(self, door: Door, mcp: ASGIApp) -> None:
+    _serve_mcp: McpHandler
+
+    def __init__(self, door: Door) -> None:
         self._door = door
-        self._mcp = mcp
-        self._long_calls = LongCalls()
+        self._mcp_ready = anyio.Event()
+
+    def open_mcp(self, handler: McpHandler) -> None:
+        """Until this is called, requests for tools wait."""
+        self._serve_mcp = handler
+        self._mcp_ready.set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -44,11 +49,8 @@ class Gate:
             body = await _read_body(request)
             path: str = scope["path"]
             if path.rstrip("/") == "/mcp" and isinstance(caller, Session):
-                if request.method == "GET":
-                    stream = standing_stream(self._door.services, caller, request.headers.get("last-event-id"))
-                    await stream(scope, receive, send)
-                else:
-                    await self._serve_mcp(caller, body, scope, receive, send)
+                await self._mcp_ready.wait()
+                await self._serve_mcp(caller, request, body, send)
             elif path.startswith("/api/") and request.method == "POST":
                 answer = await self._door.run_command(
                     caller, _pid(request), path.removeprefix("/api/"), _arguments(body)
@@ -73,35 +75,6 @@ class Gate:
             Code.DENIED,
             "This token belongs to no live session of this hub. To act as the person, unset HERDSMAN_TOKEN.",
         )
-
-    async def _serve_mcp(self, session: Session, body: bytes, scope: Scope, receive: Receive, send: Send) -> None:
-        match rpc := object_in(body) or {}:
-            case {"method": "notifications/cancelled", "params": {"requestId": request_id}}:
-                self._long_calls.give_up(session.id, request_id)
-        inbox = Inbox(session.id)
-        unread = [{"type": "http.request", "body": body}]
-        caller_gone = arrived = False
-
-        async def replay() -> Message:
-            nonlocal caller_gone
-            message = unread.pop() if unread else await receive()
-            caller_gone |= message["type"] == "http.disconnect"
-            return message
-
-        async def watch(message: Message) -> None:
-            nonlocal arrived
-            arrived |= inbox.handed_out and not caller_gone
-            if message["type"] == "http.response.start" and rpc.get("method") == "initialize":
-                # It means nothing to a stateless server, but without one some clients listen for no notifications.
-                message["headers"] = [*message["headers"], (b"mcp-session-id", session.id.encode())]
-            await send(message)
-
-        try:
-            await self._mcp({**scope, VISIT: Visit(session, inbox, self._long_calls)}, replay, watch)
-        finally:
-            with anyio.CancelScope(shield=True), suppress(HerdsmanError):  # else the next start takes them back
-                if not inbox.went_out_empty:
-                    await self._door.services.store.run(inbox.settle, arrived=arrived)
 
 
 def _check_origin(request: Request) -> None:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import anyio
 import structlog
 import uvicorn
+from anyio.abc import TaskStatus
 
 from herdsman.commands.hub import status_of_hub
 from herdsman.concurrency import background
@@ -17,10 +18,10 @@ from herdsman.door.door import Door
 from herdsman.git.command import check_version
 from herdsman.home import Address, Home
 from herdsman.hub.gate import Gate
+from herdsman.hub.loading import preload
 from herdsman.hub.logs import configure_logging
-from herdsman.hub.mcp_server import mcp_endpoint
 from herdsman.hub.recovery import recover
-from herdsman.hub.wiring import COMMANDS, TOOLS, WORKERS
+from herdsman.hub.wiring import COMMANDS, TOOLS
 from herdsman.model.answers import Answer
 from herdsman.services import Services
 from herdsman.store.store import Store
@@ -67,26 +68,42 @@ async def serve(home: Home, announce: Callable[[Answer], None], foreground: bool
         await recover(services)
 
         door = Door(services, TOOLS, COMMANDS)
-        mcp = mcp_endpoint(door)
-        http = _HttpServer(Gate(door, mcp.handle_request))
-        async with mcp.run(), anyio.create_task_group() as serving:
+        http = _HttpServer(gate := Gate(door))
+        async with background() as tasks, anyio.create_task_group() as serving:
+            tasks.start_soon(_stop_on_signal, services)
             serving.start_soon(http.serve, [listener])
             home.at_work.touch()
             log.info("hub.started", pid=os.getpid(), port=services.address.port)
             announce({"hub": services.address.hub, **status_of_hub(services)})
+            # The two protocols' SDKs take as long to import as all the rest, and no command needs them.
+            await tasks.start(_serve_tools, door, gate)
             await _work_until_stopped(services)
             http.closing.set()
     log.info("hub.stopped")
 
 
+async def _stop_on_signal(services: Services) -> None:
+    with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        await anext(signals)
+        services.stop()
+
+
+async def _serve_tools(door: Door, gate: Gate, *, task_status: TaskStatus[None]) -> None:
+    await preload("herdsman.hub.mcp_gate")
+    from herdsman.hub.mcp_gate import McpGate
+
+    mcp = McpGate(door)
+    async with mcp.endpoint.run():
+        gate.open_mcp(mcp.serve)
+        task_status.started()
+        await anyio.sleep_forever()
+
+
 async def _work_until_stopped(services: Services) -> None:
-    async def stop_on_signal() -> None:
-        with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
-            await anext(signals)
-            services.stop()
+    await preload("herdsman.hub.crew")
+    from herdsman.hub.crew import WORKERS
 
     async with background() as tasks:
-        tasks.start_soon(stop_on_signal)
         for worker in WORKERS:
             await Dispatcher(worker, services, tasks).start()
         await services.stopping.wait()

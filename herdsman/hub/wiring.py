@@ -1,4 +1,4 @@
-"""Everything that the hub serves and runs."""
+"""Every tool and command that the hub serves."""
 
 from herdsman.agents import asking, observation
 from herdsman.agents import control as agent_control
@@ -20,19 +20,11 @@ from herdsman.commands import (
     trust,
     watching,
 )
-from herdsman.hub.notifier import NOTIFY_WORKER
-from herdsman.hub.retention import RETENTION_WORKER
-from herdsman.integration.queue import MERGE_WORKER
 from herdsman.integration.requests import integrate_branch
 from herdsman.messaging import handoffs, receiving, staff, supervisor
 from herdsman.peers import asking as peer_asking
 from herdsman.peers import messages, seeing
-from herdsman.turns.quotas import QUOTA_WORKER
-from herdsman.turns.worker import SESSION_WORKER
 from herdsman.work import control, delegation, removal_requests
-from herdsman.work.lending import LOAN_WORKER
-from herdsman.work.removal_worker import REMOVAL_WORKER
-from herdsman.work.starting import START_WORKER
 
 TOOLS = (
     delegation.delegate_work,
@@ -106,16 +98,4 @@ COMMANDS = (
     harnesses.install,
     hub.hub_status,
     hub.hub_stop,
-)
-
-WORKERS = (
-    SESSION_WORKER,
-    START_WORKER,
-    MERGE_WORKER,
-    REMOVAL_WORKER,
-    LOAN_WORKER,
-    asking.QUESTION_WORKER,
-    QUOTA_WORKER,
-    RETENTION_WORKER,
-    NOTIFY_WORKER,
 )

@@ -1,6 +1,11 @@
 """Numbers, short enough for a column. One that is not known is blank."""
 
-from herdsman.model.returns import ContextWindow
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # commands must start at once
+    from herdsman.model.returns import ContextWindow
 
 
 def fullness(context: ContextWindow) -> str:

@@ -1,12 +1,16 @@
 """Sessions and work as a tree: each under whoever owns or supervises it, project by project."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from herdsman.model.errors import listing
-from herdsman.model.returns import AssignmentRow, SessionRow
 from herdsman.views.figures import cost, fullness
+
+if TYPE_CHECKING:  # commands must start at once
+    from herdsman.model.returns import AssignmentRow, SessionRow
 
 NO_PROJECT = "Outside any project"
 

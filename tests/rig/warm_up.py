@@ -8,9 +8,10 @@ from sqlalchemy.orm import configure_mappers
 from herdsman.hub.wiring import TOOLS
 from herdsman.policy.rulebook import bundled_policies, combine
 
+HUB = (f"herdsman.hub.{name}" for name in ("__main__", "server", "mcp_gate", "crew"))
 ON_FIRST_USE = ("anyio._backends._asyncio", "sqlalchemy.dialects.sqlite", "uvicorn.protocols.http.auto")
 
-for module in ("herdsman.hub.server", "herdsman.hub.__main__", *ON_FIRST_USE):
+for module in (*HUB, *ON_FIRST_USE):
     importlib.import_module(module)
 configure_mappers()
 combine(bundled_policies(), ())
