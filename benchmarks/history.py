@@ -12,7 +12,7 @@ from herdsman.model.states import EntryKind, MessageState
 from herdsman.store.engine import open_engine
 from herdsman.store.tables import Event, Message, Session, TranscriptEntry
 
-COMMON, RARE, ABSENT = "the test", "segmentation fault", "the test of nothing"
+COMMON, RARE = "the test", "segmentation fault"
 _ROWS_AT_ONCE = 10_000
 _RARE_LINES = 10
 _WORDS = [

@@ -25,18 +25,18 @@ def measure(stage: Stage) -> Iterator[Figure]:
 
 def _calls(stage: Stage, sessions: int, rows: int) -> dict[str, Callable[[], object]]:
     stage.start_hub()
-    lead = stage.join("lead").client
+    lead, outsider = stage.join("lead").client, stage.join("lead", stage.new_repository("other")).client
     stage.herdsman("hub", "stop")
     history.fill(stage.home.database, stage.repository, "p1", sessions, rows)
     stage.start_hub()
     stage.wait_until_idle()
     return {
         "send": partial(lead.message_peer, session="lead-7", message="Hello.", delivery="quiet"),
-        "all sessions": partial(lead.call, "list_sessions"),
+        "a page of sessions": partial(lead.call, "list_sessions", limit=50),
         "a page of messages": partial(stage.ask, "messages"),
         "a page of a transcript": partial(stage.ask, "transcript", session="lead-7", limit=50),
         "search for a common text": partial(lead.search_output, text=history.COMMON),
         "search for a rare text": partial(lead.search_output, text=history.RARE),
-        "search for common words that never meet": partial(lead.search_output, text=history.ABSENT),
+        "search for a text that is common in other projects": partial(outsider.search_output, text=history.COMMON),
         "search in one session": partial(lead.search_output, text=history.COMMON, session="lead-7", limit=5),
     }

@@ -55,7 +55,7 @@ async def interrupt_agent(call: Call, arguments: TellAgent) -> Sent:
 
 @tool()
 async def reply_agent(call: Call, arguments: TellAgentWithFiles) -> Sent:
-    """Answer an Agent's `question`. It does nothing until you have."""
+    """Answer an Agent's `question`. It does nothing until you have, and takes your reply as the answer."""
     files = await call.read_files(arguments.files)
 
     def reply(tx: Tx) -> Sent:

@@ -43,7 +43,9 @@ class ContinueAgent(Shape):
 
 @tool()
 async def delegate_agent(call: Call, arguments: DelegateAgent) -> AgentHandle:
-    """Start an Agent on one part of your work, in your own folder. Returns at once; its `result` comes as a message."""
+    """Start an Agent on one part of your work; list_agents shows the kinds. That pays for a wide search, a second
+    opinion or parts that can run side by side, and not for a few steps. It works in your folder, so give two of them
+    different files, and keep off those yourself. Returns at once; its `result` comes as a message."""
     definition = (await definitions_for(call)).find(arguments.definition)
     files = await call.read_files(arguments.files)
 

@@ -231,7 +231,9 @@ class Tools(BaseClient):
     def delegate_agent(
         self, *, definition: str, task: str, label: str | None = None, files: list[str] | None = None
     ) -> AgentHandle:
-        """Start an Agent on one part of your work, in your own folder. Returns at once; its `result` comes as a
+        """Start an Agent on one part of your work; list_agents shows the kinds. That pays for a wide search, a
+        second opinion or parts that can run side by side, and not for a few steps. It works in your folder, so
+        give two of them different files, and keep off those yourself. Returns at once; its `result` comes as a
         message.
 
         definition: A name from list_agents, such as scout, researcher, implementer or reviewer
@@ -265,7 +267,7 @@ class Tools(BaseClient):
 
     @ToolMethod
     def reply_agent(self, *, agent: str, message: str, files: list[str] | None = None) -> Sent:
-        """Answer an Agent's `question`. It does nothing until you have.
+        """Answer an Agent's `question`. It does nothing until you have, and takes your reply as the answer.
 
         agent: Its label or its session ID
         files: Paths in your folder, or evidence refs, to send along
@@ -311,9 +313,12 @@ class Tools(BaseClient):
         """
 
     @ToolMethod
-    def list_peers(self) -> Peers:
+    def list_peers(self, *, limit: int | None = None, after: str | None = None) -> Peers:
         """The other sessions with your role, in every project. `inbound` is what each does with a message. Do not
         poll.
+
+        limit: Sessions to look at. Default: all
+        after: From the last page, for the next
         """
 
     @ToolMethod
@@ -326,7 +331,8 @@ class Tools(BaseClient):
         notify_when_idle: bool = False,
         files: list[str] | None = None,
     ) -> Sent | Broadcast:
-        """Write to a peer. It does not wait: any answer comes as a message.
+        """Tell or ask a peer something, in words that need none of your context. Any answer comes as a message:
+        meanwhile, go on with work that is safe without it.
 
         session: An ID or an exact name. "*" is every peer, in every project
         delivery: `now`: between its steps. `idle`: after its turn. `quiet`: starts no turn
@@ -350,9 +356,12 @@ class Tools(BaseClient):
         """
 
     @ToolMethod
-    def list_sessions(self) -> Sessions:
+    def list_sessions(self, *, limit: int | None = None, after: str | None = None) -> Sessions:
         """The other live sessions that you may see, with status and current tool. `hidden` counts the rest. Do not
         poll.
+
+        limit: Sessions to look at. Default: all
+        after: From the last page, for the next
         """
 
     @ToolMethod
@@ -383,7 +392,7 @@ class Tools(BaseClient):
     @ToolMethod
     def read_evidence(self, *, ref: str, offset: int = 0, limit: int = 20000) -> EvidencePage:
         """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next
-        page.
+        page. You can pass a ref on in `files`, but the person cannot read one.
 
         limit: Characters
         """

@@ -63,9 +63,12 @@ class Repository:
 
     async def contains(self, commit: str, ancestor: str) -> bool:
         """Whether `ancestor` is in the history of `commit`. One that Git has collected is not."""
-        if not await self.resolve(ancestor):
+        try:
+            return (await self._ask("merge-base", "--is-ancestor", ancestor, commit)).status == 0
+        except GitError:
+            if await self.resolve(ancestor):
+                raise
             return False
-        return (await self._ask("merge-base", "--is-ancestor", ancestor, commit)).status == 0
 
     async def lacking(self, commit: str, others: Collection[str]) -> set[str]:
         """Those of `others` that are not in the history of `commit`, and that Git has not collected."""

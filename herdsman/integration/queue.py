@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import anyio
 from sqlalchemy import select
 
 from herdsman.assignments.lookup import live_assignments
@@ -14,9 +15,13 @@ from herdsman.store.tables import Assignment, Integration, Project, Session
 from herdsman.store.transaction import Tx
 from herdsman.workers import Worker
 
+_LULL_SECONDS = 0.25
+_LONGEST_GATHERING_SECONDS = 5
+
 
 async def _step(services: Services, project_id: str) -> None:
-    while oldest := await services.store.run(lambda tx: tx.scalar(queued_in(project_id).limit(1))):
+    await _gather(services, project_id)
+    while oldest := await services.store.run(_oldest_request, project_id):
         checker, project = await _checker_for(services, oldest), oldest.assignment.project
         if project.suspended:
             await checker.recover()
@@ -28,6 +33,17 @@ async def _step(services: Services, project_id: str) -> None:
         await (await _checker_for(services, last)).close()
 
 
+async def _gather(services: Services, project_id: str) -> None:
+    """Requests come in bursts, and one that just misses a check has to wait for the whole of it."""
+    oldest = await services.store.run(_oldest_request, project_id)
+    if not (oldest and (await _checker_for(services, oldest)).rulebook.settings.integration.check):
+        return
+    with anyio.move_on_after(_LONGEST_GATHERING_SECONDS), anyio.move_on_after(_LULL_SECONDS) as lull:
+        while True:
+            await services.store.signals.next(Topic.MERGES, project_id)
+            lull.deadline = anyio.current_time() + _LULL_SECONDS
+
+
 async def _until_suspended(services: Services, project_id: str) -> None:
     await services.store.until(Topic.MERGES, project_id, lambda tx: tx.get_one(Project, project_id).suspended)
 
@@ -35,6 +51,10 @@ async def _until_suspended(services: Services, project_id: str) -> None:
 async def _checker_for(services: Services, request: Integration) -> Checker:
     requester = await services.store.run(Tx.get_one, Session, request.requester_id)
     return Checker(services, request.assignment.project, requester, request.own_check)
+
+
+def _oldest_request(tx: Tx, project_id: str) -> Integration | None:
+    return tx.scalar(queued_in(project_id).limit(1))
 
 
 def _last_request_of_finished_work(tx: Tx, project_id: str) -> Integration | None:

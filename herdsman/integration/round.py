@@ -1,6 +1,6 @@
 """Lands the requests that wait together: one check for all, and halving to find the one that fails it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Select, select
 
@@ -97,10 +97,11 @@ class Round:
     async def _build(self, requests: Sequence[Integration]) -> list[Candidate]:
         """A chain of candidates on the target. What cannot be merged whatever the check says is concluded."""
         holder = await Holder.of(self._repository, self._work.target)
+        heads = await self._repository.branches()
         chain: list[Candidate] = []
         for request in requests:
             try:
-                built = await self._settled(request) or await self._add(request, chain, holder)
+                built = await self._settled(request, heads) or await self._add(request, chain, holder)
             except HerdsmanError as error:
                 built = blocked(request, error.message)
             if isinstance(built, Candidate):
@@ -109,12 +110,12 @@ class Round:
                 await self._conclude(request, built)
         return chain
 
-    async def _settled(self, request: Integration) -> Ending | None:
+    async def _settled(self, request: Integration, heads: Mapping[str, str]) -> Ending | None:
         baseline = await self._target.baseline_for(self._repository, request.head)
         for commit in filter(None, (request.candidate, request.head)):
             if await self._repository.contains(baseline, commit):  # just before a crash, or by hand
                 return merged(request, self._target.head)
-        if await self._repository.head_of(request.assignment.branch) != request.head:
+        if heads.get(request.assignment.branch) != request.head:
             return moved_meanwhile(request)
         return blocked(request, _TRUST_LOST) if request.trusted and self._checker.rulebook.untrusted else None
 

@@ -52,7 +52,8 @@ async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Received:
 
 @tool(read_only=True)
 async def read_evidence(call: Call, arguments: ReadEvidence) -> EvidencePage:
-    """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next page."""
+    """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next page. You
+    can pass a ref on in `files`, but the person cannot read one."""
 
     def read(tx: Tx) -> Evidence:
         if not (found := tx.get(Evidence, arguments.ref)):

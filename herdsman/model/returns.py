@@ -186,6 +186,7 @@ class PeerRow(SessionRow):
 class Peers(TypedDict):
     self: SessionRow
     peers: list[PeerRow]
+    after: str | None
 
 
 class PeersAnswer(TypedDict):
@@ -200,6 +201,7 @@ class Sessions(TypedDict):
     self: SessionRow
     sessions: list[SessionRow]
     hidden: int
+    after: str | None
 
 
 class Match(TypedDict):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from herdsman.door.arguments import Files, NoArguments, Text, Word
+from herdsman.door.arguments import Files, Text, Word
 from herdsman.door.call import Call, Copies
 from herdsman.door.declarations import tool
 from herdsman.door.talk import talk
@@ -13,7 +13,7 @@ from herdsman.model.messages import Delivery
 from herdsman.model.returns import Broadcast, PeerRow, Peers, Sent, SentToPeer
 from herdsman.model.shapes import Shape
 from herdsman.model.states import MessageState
-from herdsman.peers.lookup import unended_session, within_reach
+from herdsman.peers.lookup import Listing, page_of_others, unended_session, within_reach
 from herdsman.sessions import reception
 from herdsman.sessions.rows import session_row
 from herdsman.store.tables import Session
@@ -33,23 +33,25 @@ class MessagePeer(Shape):
 
 
 @tool(read_only=True)
-async def list_peers(call: Call, arguments: NoArguments) -> Peers:
+async def list_peers(call: Call, arguments: Listing) -> Peers:
     """The other sessions with your role, in every project. `inbound` is what each does with a message. Do not poll."""
 
     def look(tx: Tx) -> Peers:
         caller = call.still_here(tx)
+        others, after = page_of_others(tx, call, arguments)
         peers: list[PeerRow] = [
             {**session_row(tx, peer), "inbound": reception.inbound_for(caller, peer, call.settings_of(peer.project))}
-            for peer in within_reach(tx, call)
+            for peer in filter(call.judge(tx), others)
         ]
-        return {"self": session_row(tx, caller), "peers": peers}
+        return {"self": session_row(tx, caller), "peers": peers, "after": after}
 
     return await call.transact(look)
 
 
 @tool()
 async def message_peer(call: Call, arguments: MessagePeer) -> Sent | Broadcast:
-    """Write to a peer. It does not wait: any answer comes as a message."""
+    """Tell or ask a peer something, in words that need none of your context. Any answer comes as a message: meanwhile,
+    go on with work that is safe without it."""
     files = await call.read_files(arguments.files)
 
     def send(tx: Tx, peer: Session, copies: Copies) -> Sent:

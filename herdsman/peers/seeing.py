@@ -2,19 +2,17 @@
 
 from pydantic import Field
 
-from herdsman.door.arguments import NoArguments, OnSession, Sought, Text, Word
+from herdsman.door.arguments import OnSession, Sought, Text, Word
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
 from herdsman.door.talk import talk
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.returns import Matches, Noted, RecentCalls, Sessions
 from herdsman.model.shapes import Shape
-from herdsman.peers.lookup import authorized_session, unended_session
+from herdsman.peers.lookup import Listing, authorized_session, page_of_others, unended_session
 from herdsman.sessions import transcript
-from herdsman.sessions.lookup import unended_sessions
 from herdsman.sessions.rows import session_row
 from herdsman.sessions.search import Search
-from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
 _MOST_ROWS = 1000
@@ -37,13 +35,14 @@ class LeaveNote(OnSession):
 
 
 @tool(read_only=True)
-async def list_sessions(call: Call, arguments: NoArguments) -> Sessions:
+async def list_sessions(call: Call, arguments: Listing) -> Sessions:
     """The other live sessions that you may see, with status and current tool. `hidden` counts the rest. Do not poll."""
 
     def look(tx: Tx) -> Sessions:
-        others = unended_sessions(tx, Session.id != call.caller.id)
+        others, after = page_of_others(tx, call, arguments)
         rows = [session_row(tx, session) for session in filter(call.judge(tx), others)]
-        return {"self": session_row(tx, call.still_here(tx)), "sessions": rows, "hidden": len(others) - len(rows)}
+        own = session_row(tx, call.still_here(tx))
+        return {"self": own, "sessions": rows, "hidden": len(others) - len(rows), "after": after}
 
     return await call.transact(look)
 

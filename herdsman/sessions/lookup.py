@@ -9,16 +9,15 @@ from herdsman.model.states import Lifecycle
 from herdsman.store.tables import Session, Turn
 from herdsman.store.transaction import Tx
 
+_UNENDED = select(Session).where(Session.lifecycle != Lifecycle.ENDED).order_by(Session.id)
 _NAMED = select(Session).where(Session.name == bindparam("name"))
 _LAST_NAMED = _NAMED.order_by(Session.lifecycle == Lifecycle.ENDED, Session.id.desc()).limit(1)
 _OPEN_TURN = select(Turn).where(Turn.session_id == bindparam("session"), Turn.outcome.is_(None))
 
 
-def unended_sessions(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Session]:
+def unended_sessions(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> Sequence[Session]:
     """Those that have not ended, paused ones included."""
-    return tx.scalars(
-        select(Session).where(Session.lifecycle != Lifecycle.ENDED, *conditions).order_by(Session.id)
-    ).all()
+    return tx.scalars(_UNENDED.where(*conditions).limit(limit)).all()
 
 
 def find_session(tx: Tx, handle: str) -> Session | None:

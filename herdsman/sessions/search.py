@@ -12,7 +12,7 @@ from herdsman.store.tables import OUTPUT_INDEX, Session, TranscriptEntry
 from herdsman.store.transaction import Tx
 
 _SHORTEST_INDEXED = 3
-_ENTRIES_A_STEP = 2000
+_ENTRIES_A_STEP = 1000
 _LINES_A_SESSION = 20  # or one that says the text often would hide all the others
 _CONTEXT_LENGTH = 150  # of a long line, on either side
 
@@ -49,15 +49,15 @@ class Search:
         """Newest first: the ID of each entry, that of its session, and whether it holds the text."""
         query = select(TranscriptEntry.id, TranscriptEntry.session_id)
         place: ColumnElement[str]
-        if len(self._text) >= _SHORTEST_INDEXED:
+        if (
+            len(self._text) >= _SHORTEST_INDEXED and not self._only
+        ):  # the index would go through every session's matches
             place, phrase = OUTPUT_INDEX.c.rowid, '"' + self._text.replace('"', '""') + '"'
             query = query.join(OUTPUT_INDEX, place == TranscriptEntry.id).where(OUTPUT_INDEX.c.text.match(phrase))
             holds_text: ColumnElement[bool] = true()
         else:
-            place, holds_text = (
-                TranscriptEntry.id.expression,
-                TranscriptEntry.text.contains(self._text, autoescape=True),
-            )
+            place = TranscriptEntry.id.expression
+            holds_text = TranscriptEntry.text.regexp_match(f"(?i){re.escape(self._text)}")
             query = query.where(TranscriptEntry.kind != EntryKind.HEARD)
         if self._only:
             query = query.where(TranscriptEntry.session_id == self._only.id)

@@ -66,12 +66,13 @@ async def fill_slots(services: Services, project: Project) -> None:
 async def start(services: Services, assignment: Assignment) -> Session:
     """Cut the worktree and admit the Lead. If that fails, Git is as it was. Hold the project's `cutting` lock."""
     repository = services.repository(assignment.project)
+    existing = await repository.head_of(assignment.branch)
     if worktree := assignment.worktree:  # an earlier try was cut short
         await repository.worktrees.discard(worktree.path)
     else:
-        worktree = await _plan_worktree(services, assignment)
+        worktree = await _plan_worktree(services, assignment, existing)
     try:
-        if not await repository.head_of(assignment.branch):
+        if not existing:
             await repository.move_branch(assignment.branch, worktree.start, was=None)
         await repository.worktrees.add(worktree.path, assignment.branch)
         return await services.store.run(_activate, assignment.id)
@@ -80,9 +81,9 @@ async def start(services: Services, assignment: Assignment) -> Session:
         raise
 
 
-async def _plan_worktree(services: Services, assignment: Assignment) -> Worktree:
-    repository = services.repository(assignment.project)
-    existing, target = await repository.head_of(assignment.branch), await read_target(services, assignment)
+async def _plan_worktree(services: Services, assignment: Assignment, existing: str | None) -> Worktree:
+    """`existing` is the branch's head, if Git has it already."""
+    repository, target = services.repository(assignment.project), await read_target(services, assignment)
     # Random, as two projects or two branches can have one slug.
     folder = f"{slug(assignment.branch)}-{secrets.token_hex(3)}"
     worktree = Worktree(

@@ -11,6 +11,7 @@ from mcp.types import ToolListChangedNotification
 
 from tests.rig.herd import HERDSMAN
 from tests.rig.players import Attached
+from tests.rig.stdio import HELLO
 from tests.rig.waiting import PATIENCE, refused
 
 
@@ -129,3 +130,14 @@ def test_schemas_are_terse_and_mark_what_only_reads(manager):
     assert tools["delegate_work"]["inputSchema"]["properties"]["model"].keys() == {"type", "description"}
     assert "$ref" not in json.dumps(tools)
     assert tools["list_staff"]["annotations"] == {"readOnlyHint": True}
+
+
+def test_each_role_has_little_to_read(herd, manager, owner):
+    assigned, managed = herd.lead(manager, "fix-the-login-form"), herd.start("manager", herd.new_repo("other"))
+    players = [herd.start("chief"), manager, managed, owner, assigned, herd.agent(assigned)]
+    for player in players:
+        tools = [[tool["name"], tool["description"], tool["inputSchema"]] for tool in player.tools().values()]
+        assert len(json.dumps(tools)) / 4 <= 2500
+        attached = isinstance(player, Attached)
+        brief = player.request("initialize", **HELLO)["instructions"] if attached else player.prompts[0]
+        assert 200 < len(brief.partition("\n<message ")[0].replace(str(herd.root), "/home/me")) / 4 <= 800

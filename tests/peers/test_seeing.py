@@ -48,6 +48,29 @@ def test_what_the_policy_hides_is_counted_and_never_named(herd, me):
         me.list_sessions()
 
 
+def test_pages_hold_each_session_once_and_count_what_they_hide(herd, me):
+    other = herd.new_repo("other")
+    for name, role, repo in (("a", "lead", None), ("b", "manager", other), ("c", "lead", other)):
+        herd.join(role, repo, name=name)
+    first = me.list_sessions(limit=2)
+    second = me.list_sessions(limit=2, after=first["after"])
+    assert [([row["name"] for row in page["sessions"]], page["hidden"]) for page in (first, second)] == [
+        (["a"], 1),
+        (["c"], 0),
+    ]
+    assert second["after"] is me.list_sessions()["after"] is None
+    assert [row["name"] for row in me.list_peers(after=first["after"])["peers"]] == ["c"]
+    with refused("invalid_argument", "after"):
+        me.list_sessions(after="a")
+
+
+def test_case_is_ignored_beyond_ascii_with_or_without_the_index(herd, me):
+    (lead := herd.start("lead", name="one")).finish("ÉCHEC (1+1)")
+    herd.wait_status(lead, "idle")
+    for asked in ({"text": "échec (1+"}, {"text": "éc"}, {"text": "échec (1+", "session": "one"}):
+        assert lines(me, **asked) == {"one": ["ÉCHEC (1+1)"]}
+
+
 def test_the_text_is_literal_and_only_output_is_searched(herd, me):
     peer = herd.start("lead", name="peer")
     said = ['call a.b("x") OR NOT y*', "axb(", "100% of snake_case", "nul\0byte École 日本語", "C:\\dir 'q'"]
