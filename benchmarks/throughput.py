@@ -2,33 +2,43 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 from benchmarks.figures import Figure
-from benchmarks.stage import Attached, Stage
+from benchmarks.peers import clawteam, hcom
+from benchmarks.stage import Stage
 
 _SENDERS = 50
-_MESSAGES_EACH = 100
+_MESSAGES_EACH = 60
 _TEXT = "The login test fails on main since the session refactoring. Can you look at it?"
 
 
 def measure(stage: Stage) -> Iterator[Figure]:
     yield Figure("bare SQLite, single commits", bare := _bare_rate(stage), "a second")
+    for peer, each in ((hcom, 10), (clawteam, 1)):  # each send is a process
+        with peer.pair(stage.new_folder(peer.NAME)) as pair:
+            rate = _rate([partial(pair.send, _TEXT)] * _SENDERS, each)
+        yield Figure(f"{peer.NAME}: messages stored", rate, "a second")
+
     stage.start_hub()
-    senders = [stage.join("lead") for _ in range(_SENDERS)]
+    leads = [stage.join("lead") for _ in range(_SENDERS)]
+    ring = zip(leads, [*leads[1:], leads[0]], strict=True)
+    with stage.profiled("send"):
+        rate = _rate(
+            [partial(one.client.message_peer, session=to.id, message=_TEXT) for one, to in ring], _MESSAGES_EACH
+        )
+    yield Figure(f"messages stored, {_SENDERS} senders", rate, "a second", at_least=bare)
 
-    def send_all(sender: Attached, receiver: Attached) -> None:
-        for _ in range(_MESSAGES_EACH):
-            sender.client.message_peer(session=receiver.id, message=_TEXT)
 
-    with stage.profiled("send"), ThreadPoolExecutor(_SENDERS) as threads:
+def _rate(senders: Sequence[Callable[[], object]], each: int) -> float:
+    """A send returns once its message is accepted, and raises if it is not."""
+    with ThreadPoolExecutor(len(senders)) as threads:
         began = time.monotonic()
-        list(threads.map(send_all, senders, [*senders[1:], senders[0]]))
-        seconds = time.monotonic() - began
-    stored = len(stage.ask("messages", limit=_SENDERS * _MESSAGES_EACH)["messages"])
-    yield Figure(f"messages stored, {_SENDERS} senders", stored / seconds, "a second", at_least=bare)
+        list(threads.map(lambda send: [send() for _ in range(each)], senders))
+        return len(senders) * each / (time.monotonic() - began)
 
 
 def _bare_rate(stage: Stage) -> float:

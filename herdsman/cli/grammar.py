@@ -1,6 +1,7 @@
 """What argparse lacks: errors as exceptions, commands in sections, and an example for each."""
 
 import argparse
+import functools
 import re
 import sys
 import textwrap
@@ -9,6 +10,8 @@ from typing import Any, NoReturn
 
 _HELP_WIDTH = 79
 _NAME_WIDTH = 12
+# To find the width itself, argparse would import `shutil` for every command.
+_FORMATTER = functools.partial(argparse.RawDescriptionHelpFormatter, width=_HELP_WIDTH)
 
 
 class UsageError(Exception):
@@ -21,7 +24,7 @@ class Parser(argparse.ArgumentParser):
     """Of a command, or of a group of them."""
 
     def __init__(self, summary: str, examples: tuple[str, ...], **more: Any) -> None:
-        super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **more)
+        super().__init__(allow_abbrev=False, formatter_class=_FORMATTER, **more)
         self.summary = summary
         self.examples = [f"herdsman {example}" for example in examples]
         self.sections: dict[str, dict[str, Parser]] = {}

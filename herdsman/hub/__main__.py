@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import resource
 import sys
 import time
 from contextlib import suppress
@@ -16,9 +17,13 @@ from herdsman.model.errors import Code, HerdsmanError
 
 _LOCK_TRIES = 20
 _LOCK_PAUSE_SECONDS = 0.02
+_OPEN_FILES = 10_240  # a session takes up to four. macOS allows no more
+_THREAD_SWITCH_SECONDS = 0.0005  # while another thread is busy, each query and each read of a socket waits this long
 
 
 def main() -> int:
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+    _allow_open_files()
     home = Home.of_user()
     try:
         home.create()
@@ -35,6 +40,12 @@ def main() -> int:
         _announce({"hub": None, "error": HerdsmanError(Code.UNAVAILABLE, message).as_json()})
         return 1
     return 0
+
+
+def _allow_open_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
 
 
 def _claim(home: Home, lock: IO[bytes]) -> None:

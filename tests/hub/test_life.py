@@ -1,4 +1,7 @@
+import functools
 import json
+import os
+import resource
 import socket
 import stat
 
@@ -50,3 +53,11 @@ def test_a_tree_gets_the_environment_of_its_command_and_no_secret_is_stored(herd
     assert leaky.keys() & herd.launch_of(lead.id).environment.keys() == {"VIRTUAL_ENV"}
     stored = b"".join(file.read_bytes() for file in herd.home.path.iterdir() if file.is_file())
     assert not [secret for secret in ("hush-hush", manager.token, lead.token) if secret.encode() in stored]
+
+
+def test_a_low_limit_on_open_files_does_not_limit_its_sessions(cold_herd):
+    limits = (64, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    cold_herd.start_hub(functools.partial(resource.setrlimit, resource.RLIMIT_NOFILE, limits))
+    for _ in range(40):
+        cold_herd.join("lead", agent_pid=os.getpid(), bridge_pid=os.getpid())
+    assert len(cold_herd.ask("status")["sessions"]) == 40

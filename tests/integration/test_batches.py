@@ -1,5 +1,8 @@
+import functools
+
 import pytest
 
+from tests.rig.herd import tuned
 from tests.rig.waiting import until
 
 
@@ -12,6 +15,20 @@ def test_branches_that_wait_together_share_one_check_and_one_move(herd, queue, l
     assert {message["outcome"] for message in messages.values()} == {"merged"}
     assert "passed on the merged tree, which held a, c too." in messages["b"]["text"]
     assert all(herd.work(branch)["merged"] for branch in messages)
+
+
+def test_a_burst_of_requests_to_an_idle_queue_shares_one_check(herd, manager, leads, request_merge):
+    herd.merge_unasked(check="echo $(ls *.txt) >> ~/checks")
+    burst = leads("a b c")
+    herd.stop_hub()
+    herd.start_hub(
+        functools.partial(tuned, "herdsman.integration.queue", _LULL_SECONDS=3600, _LONGEST_GATHERING_SECONDS=3600)
+    )
+    for lead in burst:
+        request_merge(lead)
+    herd.skip(3600)
+    assert {manager.receive("integration")["outcome"] for _ in burst} == {"merged"}
+    assert (herd.root / "checks").read_text() == "a.txt b.txt c.txt\n"
 
 
 def test_a_failure_is_found_by_halving_and_each_half_that_passes_lands(herd, queue, leads):

@@ -16,6 +16,7 @@ import time
 from contextlib import ExitStack, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
@@ -296,6 +297,12 @@ def _pose(version_file, flags):
     true_status = hub_commands.status_of_hub
     hub_commands.status_of_hub = lambda services: true_status(services) | {"version": version_file.read_text()}
     sys.argv += flags
+
+
+def tuned(module, **constants):
+    """For `start_hub`, as a partial: a hub with other values for some of a module's constants."""
+    for name, value in constants.items():
+        mock.patch(f"{module}.{name}", value).start()
 
 
 def outcome_of(command):
