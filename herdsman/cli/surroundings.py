@@ -10,7 +10,8 @@ from pathlib import Path
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import inert
 
-_SECONDS_BETWEEN_LOOKS = 1
+_QUICK_LOOKS = 60  # a second apart, while the person is likely to be near
+_SECONDS_BETWEEN_LATER_LOOKS = 15
 
 
 def current_folder() -> Path:
@@ -44,7 +45,8 @@ def ask(question: str, is_open: Callable[[], bool] = lambda: True) -> str:
 
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed before the question is no answer to it
     print(inert(question), end=" ", file=sys.stderr, flush=True)
-    while not select.select([sys.stdin], [], [], _SECONDS_BETWEEN_LOOKS)[0]:
+    pauses = iter([1] * _QUICK_LOOKS)
+    while not select.select([sys.stdin], [], [], next(pauses, _SECONDS_BETWEEN_LATER_LOOKS))[0]:
         if not is_open():
             print("(It no longer waits for you.)", file=sys.stderr, flush=True)
             return ""
