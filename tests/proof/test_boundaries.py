@@ -13,7 +13,7 @@ WITH_EFFECTS = {
     "integration/round.py",
     "integration/advancing.py",
     "work/removal_worker.py",
-    "hub/gate.py",
+    "hub/mcp_gate.py",
 }
 
 
