@@ -63,7 +63,7 @@ def fill(database: Path, folder: Path, project_id: str, sessions: int, rows: int
 
     with open_engine(database).begin() as store:
         lead = {"role": Role.LEAD, "project_id": project_id, "folder": folder, "tag": "tag", "environment": {}}
-        parked = [{**lead, "name": f"lead-{n}", "conversation": "only", "resumable": True} for n in range(sessions)]
+        parked = [{**lead, "name": f"old-{n}", "conversation": "only", "resumable": True} for n in range(sessions)]
         ids = store.scalars(insert(Session).returning(Session.id), parked).all()
         sent = {"kind": Kind.MESSAGE, "state": MessageState.DELIVERED, "attributes": {"from": "a"}, "gives_work": False}
         for first in range(0, rows, _ROWS_AT_ONCE):

@@ -31,12 +31,12 @@ def _calls(stage: Stage, sessions: int, rows: int) -> dict[str, Callable[[], obj
     stage.start_hub()
     stage.wait_until_idle()
     return {
-        "send": partial(lead.message_peer, session="lead-7", message="Hello.", delivery="quiet"),
+        "send": partial(lead.message_peer, session="old-7", message="Hello.", delivery="quiet"),
         "a page of sessions": partial(lead.call, "list_sessions", limit=50),
         "a page of messages": partial(stage.ask, "messages"),
-        "a page of a transcript": partial(stage.ask, "transcript", session="lead-7", limit=50),
+        "a page of a transcript": partial(stage.ask, "transcript", session="old-7", limit=50),
         "search for a common text": partial(lead.search_output, text=history.COMMON),
         "search for a rare text": partial(lead.search_output, text=history.RARE),
         "search for a text that is common in other projects": partial(outsider.search_output, text=history.COMMON),
-        "search in one session": partial(lead.search_output, text=history.COMMON, session="lead-7", limit=5),
+        "search in one session": partial(lead.search_output, text=history.COMMON, session="old-7", limit=5),
     }

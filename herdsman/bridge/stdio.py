@@ -6,8 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from herdsman.client.line import Line
 from herdsman.model.errors import HerdsmanError
@@ -28,11 +27,10 @@ _ID_FIRST = re.compile(rb"[^{]*\{[^{]*?" + _ID)
 _ID_LAST = re.compile(_ID + rb"[^{}]*\}\s*\Z")
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     message: Message
     raw: bytes
-    line: Line = field(default_factory=Line)  # it is hung up when the client cancels
+    line: Line  # it is hung up when the client cancels
 
     @property
     def key(self) -> str:
@@ -74,7 +72,7 @@ class Stdio:
                 if request := self._open.get(json.dumps(object_at(message, "params").get("requestId"))):
                     self._close(request)
             elif "method" in message and "id" in message:  # a stateless hub has no use for the rest
-                request = Request(message, raw)
+                request = Request(message, raw, Line())
                 with self._changed:
                     self._open[request.key] = request
                 threading.Thread(target=self._answer, args=(request, respond), daemon=True).start()

@@ -37,7 +37,7 @@ class Link:
         """Connect, never through a proxy. `ConnectionError` means that no hub listens there now."""
         self.port = port
         try:
-            self.socket = socket.create_connection(("127.0.0.1", port), timeout)
+            self.socket = _connected(port, timeout)
         except OSError as error:
             # A sandbox with a loopback of its own refuses just as a hub that is restarting does.
             if error.errno in _NO_NETWORK or os.environ.get("CODEX_SANDBOX_NETWORK_DISABLED"):
@@ -63,3 +63,11 @@ class Link:
 
     def _header_line(self) -> bytes:
         return self._answer.readline(_LONGEST_HEADER_BYTES).strip().lower()
+
+
+def _connected(port: int, timeout: float | None) -> socket.socket:
+    """`socket.create_connection` would load the codec for international host names."""
+    with socket.socket() as link:
+        link.settimeout(timeout)
+        link.connect(("127.0.0.1", port))
+        return link.dup()

@@ -4,8 +4,8 @@ import os
 import secrets
 import signal
 import socket
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 
 import anyio
 import structlog
@@ -76,8 +76,9 @@ async def serve(home: Home, announce: Callable[[Answer], None], foreground: bool
             log.info("hub.started", pid=os.getpid(), port=services.address.port)
             announce({"hub": services.address.hub, **status_of_hub(services)})
             # The two protocols' SDKs take as long to import as all the rest, and no command needs them.
-            await tasks.start(_serve_tools, door, gate)
-            await _work_until_stopped(services)
+            async with _workers(services):  # first, as they revoke the tokens of processes that outlived the last hub
+                await tasks.start(_serve_tools, door, gate)
+                await services.stopping.wait()
             http.closing.set()
     log.info("hub.stopped")
 
@@ -99,14 +100,15 @@ async def _serve_tools(door: Door, gate: Gate, *, task_status: TaskStatus[None])
         await anyio.sleep_forever()
 
 
-async def _work_until_stopped(services: Services) -> None:
+@asynccontextmanager
+async def _workers(services: Services) -> AsyncIterator[None]:
     await preload("herdsman.hub.crew")
     from herdsman.hub.crew import WORKERS
 
     async with background() as tasks:
         for worker in WORKERS:
             await Dispatcher(worker, services, tasks).start()
-        await services.stopping.wait()
+        yield
 
 
 def _listen(preferred_port: int) -> socket.socket:

@@ -3,8 +3,8 @@
 import html
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import NamedTuple
 
 
 class Kind(StrEnum):
@@ -68,8 +68,7 @@ def defused(text: str) -> str:
     return _TAG_AT_LINE_START.sub(r"\1&lt;", text)
 
 
-@dataclass(frozen=True)
-class Envelope:
+class Envelope(NamedTuple):
     """A message as its receiver gets it."""
 
     attributes: Mapping[str, str]
