@@ -120,7 +120,14 @@ class Stage:
             yield
             return
         self._profiles.mkdir(parents=True, exist_ok=True)
-        options = ["--format=raw", "--threads", "--nonblocking", "--rate=300", f"--output={self._profiles / name}.txt"]
+        options = [
+            "--format=raw",
+            "--threads",
+            "--nonblocking",
+            "--gil",
+            "--rate=300",
+            f"--output={self._profiles / name}.txt",
+        ]
         command = [str(BIN / "py-spy"), "record", *options, f"--pid={self.ask('hub_status')['pid']}"]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as sampler:
             try:
