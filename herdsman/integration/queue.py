@@ -36,7 +36,7 @@ async def _step(services: Services, project_id: str) -> None:
 async def _gather(services: Services, project_id: str) -> None:
     """Requests come in bursts, and one that just misses a check has to wait for the whole of it."""
     oldest = await services.store.run(_oldest_request, project_id)
-    if not (oldest and (await _checker_for(services, oldest)).rulebook.settings.integration.check):
+    if not (oldest and (oldest.own_check or services.settings_in_force(oldest.assignment.project).integration.check)):
         return
     with anyio.move_on_after(_LONGEST_GATHERING_SECONDS), anyio.move_on_after(_LULL_SECONDS) as lull:
         while True:

@@ -103,3 +103,11 @@ def test_an_edit_that_git_carries_into_herdsmans_own_folder_needs_the_person(her
     herd.repo.git("mv", "notes.md", ".herdsman")
     herd.repo.git("commit", "--message", "Move")
     assert request_merge(lead)["status"] == "confirmation_required"
+
+
+def test_a_mistake_in_the_settings_since_the_request_blocks_it(herd, manager):
+    lead = herd.finished_lead(manager)
+    request = manager.integrate_branch(branch="work", expected_head=lead.head)["request_id"]
+    herd.add_settings("not TOML")
+    herd.ask("approve", id=request)
+    assert "config.toml" in manager.receive("integration", outcome="blocked")["text"]
