@@ -49,9 +49,8 @@ class Search:
         """Newest first: the ID of each entry, that of its session, and whether it holds the text."""
         query = select(TranscriptEntry.id, TranscriptEntry.session_id)
         place: ColumnElement[str]
-        if (
-            len(self._text) >= _SHORTEST_INDEXED and not self._only
-        ):  # the index would go through every session's matches
+        # For one session, the index would go through every other's matches too.
+        if len(self._text) >= _SHORTEST_INDEXED and not self._only:
             place, phrase = OUTPUT_INDEX.c.rowid, '"' + self._text.replace('"', '""') + '"'
             query = query.join(OUTPUT_INDEX, place == TranscriptEntry.id).where(OUTPUT_INDEX.c.text.match(phrase))
             holds_text: ColumnElement[bool] = true()
