@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+MEASURED = "--- Measured by the hub in Git ---"  # in a Lead's result, between its words and the hub's
+
 
 class Kind(StrEnum):
     OPERATOR = auto()
@@ -19,6 +21,7 @@ class Kind(StrEnum):
     RESULT = auto()
     INTEGRATION = auto()
     REMOVAL = auto()
+    PLAN = auto()
     MESSAGE_STATUS = "message-status"
     SESSION_STATUS = "session-status"
     ROLE = auto()
@@ -52,6 +55,20 @@ class ResultOutcome(StrEnum):
     DONE = auto()
     BLOCKED = auto()
     FAILED = auto()
+
+
+class PlanOutcome(StrEnum):
+    REQUIRED = auto()
+    APPROVED = auto()
+    DENIED = auto()
+
+
+class PullOutcome(StrEnum):
+    """What can happen to a pull request that stays open."""
+
+    CI_FAILED = auto()
+    CONFLICT = auto()
+    COMMENTED = auto()
 
 
 def declares_blocked(report: str) -> bool:

@@ -48,7 +48,7 @@ class SessionRow(TypedDict):
 
 
 class AssignmentRow(TypedDict):
-    """A task on a branch. `session` is its Lead, and `after` the branches that it still waits for."""
+    """A task on a branch. `session` is its Lead, `after` what it still waits for, and `pull_request` an address."""
 
     branch: str
     project: str
@@ -60,6 +60,7 @@ class AssignmentRow(TypedDict):
     after: list[str]
     head: str | None
     merged: bool
+    pull_request: str | None
 
 
 _From = TypedDict("_From", {"from": str})  # a keyword, which no class can spell
@@ -89,6 +90,7 @@ class InboxMessage(_From):
     outcome: NotRequired[str]
     branch: NotRequired[str]
     head: NotRequired[str]
+    url: NotRequired[str]
     agent: NotRequired[str]
     about: NotRequired[str]
     ref: NotRequired[str]
@@ -128,6 +130,11 @@ class ResumedWork(WorkState):
 class MergeRequest(TypedDict):
     status: Literal["queued", "confirmation_required"]
     request_id: NotRequired[str]
+
+
+class PlanRequest(TypedDict):
+    status: Literal["confirmation_required"]
+    request_id: str
 
 
 class RemovalRequest(TypedDict):

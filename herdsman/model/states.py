@@ -94,6 +94,7 @@ class ApprovalKind(StrEnum):
     INTEGRATE = auto()
     MESSAGE = auto()
     PERMISSION = auto()
+    PLAN = auto()
 
 
 class ApprovalState(StrEnum):
@@ -104,6 +105,7 @@ class ApprovalState(StrEnum):
 
 
 class IntegrationState(StrEnum):
+    REVIEWING = auto()
     ASKING = auto()
     QUEUED = auto()
     DONE = auto()
@@ -111,8 +113,10 @@ class IntegrationState(StrEnum):
 
 class IntegrationOutcome(StrEnum):
     MERGED = auto()
+    OPENED = auto()  # as a pull request, whose merge or closing is a second outcome
     CONFLICT = auto()
     CHECK_FAILED = auto()
+    REVIEW_FAILED = auto()
     NEEDS_UPDATE = auto()
     STALE = auto()
     DENIED = auto()
@@ -121,7 +125,7 @@ class IntegrationOutcome(StrEnum):
     @property
     def is_for_the_lead(self) -> bool:
         """Whether the cure is more work on the branch."""
-        return self in (self.CONFLICT, self.CHECK_FAILED, self.NEEDS_UPDATE)
+        return self in (self.CONFLICT, self.CHECK_FAILED, self.REVIEW_FAILED, self.NEEDS_UPDATE)
 
 
 class RemovalOutcome(StrEnum):
@@ -154,6 +158,7 @@ _MOVES: Mapping[type[StrEnum], Mapping[StrEnum, set[StrEnum]]] = {
         ApprovalState.PENDING: {ApprovalState.APPROVED, ApprovalState.DENIED, ApprovalState.VOID},
     },
     IntegrationState: {
+        IntegrationState.REVIEWING: {IntegrationState.ASKING, IntegrationState.QUEUED, IntegrationState.DONE},
         IntegrationState.ASKING: {IntegrationState.QUEUED, IntegrationState.DONE},
         IntegrationState.QUEUED: {IntegrationState.DONE},
     },

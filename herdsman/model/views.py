@@ -9,7 +9,7 @@ class Concern(TypedDict):
     """Something that waits for the person. `id` is new for each occurrence; a request's is its own."""
 
     id: str
-    kind: str  # a request's, or `question`, `blocked`, `failed` or `budget`
+    kind: str  # a request's, or `question`, `blocked`, `unfollowed`, `failed` or `budget`
     is_request: bool
     session: str
     project: str | None
@@ -19,7 +19,7 @@ class Concern(TypedDict):
 
 
 class MergeRow(TypedDict):
-    """A request to merge. `state` is `asking`, `queued` or `checking`, and then its outcome."""
+    """A request to merge. `state` is `reviewing`, `asking`, `queued` or `checking`, and then its outcome."""
 
     id: str
     branch: str

@@ -19,6 +19,8 @@ def shown_in(row: object) -> list[str]:
             return [row.id]
         case tables.TranscriptEntry() | tables.Approval():
             return [row.session_id]
+        case tables.PullRequest():
+            return [row.request.assignment_id]
         case tables.Integration() | tables.Dependency() | tables.Worktree():
             return [row.assignment_id]
     return []

@@ -21,6 +21,8 @@ class Topic(Enum):
     PLACES = auto()  # EVERYONE: a process has ended or come to rest, or the line for one has changed
     SLOTS = auto()  # project: waiting work, or how many Leads are at work
     MERGES = auto()  # project: its merge queue, its suspension, or whether it still needs a scratch worktree
+    REVIEW = auto()  # request to merge: it needs a review, or no longer does
+    PULLS = auto()  # EVERYONE: a pull request is open
     WORKTREE = auto()  # assignment: its worktree's state
     LOAN = auto()  # Lead: the person has taken it into a terminal
     APPROVAL = auto()  # approval: it is no longer pending

@@ -84,6 +84,7 @@ class Project(Row):
     root: Mapped[Path]
     suspended: Mapped[bool] = mapped_column(default=False, server_default="0")  # by `herdsman pause`
     options: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")  # a RunOptions
+    plan_approved: Mapped[bool] = mapped_column(default=False, server_default="0")  # for its latest goal
 
 
 class HubSuspension(Row):
@@ -199,6 +200,11 @@ class Session(Row):
         return self.role is Role.AGENT
 
     @property
+    def is_reviewer(self) -> bool:
+        """An Agent that the hub has started. Nobody owns it, so nobody can steer its verdict."""
+        return self.is_agent and not self.owner_id
+
+    @property
     def program(self) -> tuple[str | None, str | None]:
         """Its harness and its model, as far as they are not left to the settings."""
         return (self.fallback_harness, self.fallback_model) if self.fallback_harness else (self.harness, self.model)
@@ -242,6 +248,8 @@ class Assignment(Row):
     state: Mapped[AssignmentState] = mapped_column(default=AssignmentState.WAITING)
     branch: Mapped[str]
     target: Mapped[str]
+    remote: Mapped[str | None]  # whose `target` is meant, where the work goes by a pull request
+    pull_request: Mapped[str | None]  # the address of its latest
     base: Mapped[str | None]  # a commit, or a name for `after` work. Else the target's head at the cut
     task: Mapped[str]
     evidence: Mapped[list[str]]
@@ -260,6 +268,11 @@ class Assignment(Row):
     dependencies: Mapped[list["Dependency"]] = relationship(
         back_populates="assignment", cascade="all, delete-orphan", order_by="Dependency.branch"
     )
+
+    @property
+    def upstream(self) -> str:
+        """Its target, as one names it to Git."""
+        return f"{self.remote}/{self.target}" if self.remote else self.target
 
 
 class Dependency(Row):
@@ -461,9 +474,12 @@ class Integration(Row):
     head: Mapped[str]
     trusted: Mapped[bool]  # the project's own settings, and so its check, counted when this was asked
     own_check: Mapped[str | None]  # that of `herdsman run --check` when this was asked, in place of the settings'
+    question: Mapped[str | None]  # for the person, unless it may go ahead unasked
     checking: Mapped[bool] = mapped_column(default=False, server_default="0")  # it is in the latest batch
-    candidate: Mapped[str | None]  # its commit in a chain that passed, stored before the target moves
+    candidate: Mapped[str | None]  # its commit in a chain that passed, stored before the target moves. Or GitHub's
     base: Mapped[str | None]  # the target's head below that chain
+    pushed: Mapped[bool] = mapped_column(default=False, server_default="0")  # stored before the push
+    pushed_onto: Mapped[str | None]  # the last head of that branch which someone else had pushed
     report: Mapped[str] = mapped_column(default="", server_default="")  # on the check that it passed
     retries: Mapped[int] = mapped_column(default=0, server_default="0")  # that this check needed
     outcome: Mapped[IntegrationOutcome | None]
@@ -472,6 +488,36 @@ class Integration(Row):
 
     assignment: Mapped[Assignment] = relationship(lazy="joined")
     approval: Mapped[Approval | None] = relationship()
+
+
+class Review(Row):
+    """A reviewer's look at the head of one request."""
+
+    __tablename__ = "reviews"
+
+    reviewer_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), primary_key=True)
+    request_id: Mapped[str] = mapped_column(ForeignKey("integrations.id"), unique=True)
+    report: Mapped[str | None]  # or why there is none
+    passed: Mapped[bool | None]  # None where it gave no verdict
+    cleared: Mapped[bool] = mapped_column(default=False)  # its worktree is gone
+
+    reviewer: Mapped[Session] = relationship()
+
+
+class PullRequest(Row):
+    __tablename__ = "pull_requests"
+    __table_args__ = (Index(None, "repository", "number", unique=True), _IDS_ARE_NEVER_REUSED)
+
+    id: Mapped[str] = mapped_column(Serial("u"), primary_key=True, autoincrement=True)
+    request_id: Mapped[str] = mapped_column(ForeignKey("integrations.id"))  # the latest that was pushed to it
+    repository: Mapped[str]  # HOST/OWNER/NAME
+    number: Mapped[int]
+    url: Mapped[str]
+    is_open: Mapped[bool] = mapped_column(default=True)
+    seen: Mapped[list[str]] = mapped_column(default=list)  # a key for each piece of news that was dealt with
+    trouble: Mapped[str | None]  # why the last look at it failed
+
+    request: Mapped[Integration] = relationship(lazy="joined")
 
 
 class Event(Row):
