@@ -57,6 +57,11 @@ when { principal.role == "agent" && !principal.delegates_to.containsAny([resourc
 forbid (principal, action == Action::"ask_owner", resource)
 unless { principal.role == "agent" };
 
+@id("reviewers-stand-alone")
+@reason("A reviewer has no owner. Put all that you have to say in your report.")
+forbid (principal is Session, action in [Action::"ask_owner", Action::"attach_handoff"], resource)
+when { principal.reviews };
+
 @id("only-leads-and-managers-have-peers")
 @reason("A Chief has staff, and an Agent has its owner. Neither has peers.")
 forbid (principal, action in Action::"peers", resource)
@@ -96,6 +101,16 @@ unless { context.holds };
 @reason("The hub wakes you when a message comes. End your turn instead.")
 forbid (principal, action == Action::"wait_for_messages", resource)
 unless { principal.attached };
+
+@id("plan-before-work")
+@reason("The person wants to approve your plan first. Call propose_plan unless you have, and wait for the `plan` message.")
+forbid (principal, action == Action::"delegate_work", resource)
+when { context.plan && !context.plan_approved };
+
+@id("review-before-merging")
+@reason("[integration] review is on.")
+forbid (principal, action == Action::"integrate_branch_unreviewed", resource)
+when { context.review };
 
 @id("integration-is-off")
 @reason("[integration] mode is \"off\", so the person merges by hand. Tell them which branch is ready.")

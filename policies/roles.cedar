@@ -7,6 +7,7 @@ permit (principal is Person, action in Action::"commands", resource);
 permit (
   principal,
   action in [
+    Action::"propose_plan",
     Action::"delegate_work",
     Action::"resume_work",
     Action::"stop_lead",
@@ -21,6 +22,9 @@ when { principal.role == "manager" };
 @id("auto-mode-merges-unasked")
 permit (principal, action == Action::"integrate_branch_unasked", resource)
 when { context.mode == "auto" };
+
+@id("reviews-are-off-by-default")
+permit (principal, action == Action::"integrate_branch_unreviewed", resource);
 
 @id("supervisors-see-staff")
 permit (principal, action in Action::"staff", resource)

@@ -29,6 +29,7 @@ class Session(Shape):
     owner: str = ""
     definition: str = ""
     delegates_to: tuple[str, ...] = ()
+    reviews: bool = False
 
 
 class Definition(Shape):
@@ -50,11 +51,18 @@ class Context(Shape):
     pass
 
 
+class Delegating(Context):
+    plan: bool = False
+    plan_approved: bool = False
+
+
 class Merging(Context):
     mode: str = "ask"
     trusted: bool = True
     paths: tuple[str, ...] = ()
     changes_settings: bool = False
+    review: bool = False
+    pull_request: bool = False
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -33,6 +33,10 @@ class Rulebook:
             if source in self.untrusted:
                 with suppress(HerdsmanError):
                     settings = settings.within_budgets_of(parse_settings(source))
+                # The same goes for the sandbox and the review, which an edit that is not trusted cannot lift either.
+                for version in (source, Trust(self.home).last_trusted(source.path)):
+                    with suppress(HerdsmanError):
+                        settings = settings.with_guards_of(parse_settings(version))
         return self.options.over(settings)
 
     @property

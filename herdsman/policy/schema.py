@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cedarpy
 
 from herdsman.bundled import bundled
-from herdsman.policy.requests import Commanding, Context, Merging, Reading, Removing, UsingTool
+from herdsman.policy.requests import Commanding, Context, Delegating, Merging, Reading, Removing, UsingTool
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,11 @@ class Action:
 
 
 ACTIONS = {
-    **dict.fromkeys(["delegate_work", "resume_work", "stop_lead", "cancel_work"], Action(has_target=True)),
+    "propose_plan": Action(),
+    "delegate_work": Action(Delegating, has_target=True),
+    **dict.fromkeys(["resume_work", "stop_lead", "cancel_work"], Action(has_target=True)),
     **dict.fromkeys(["integrate_branch", "integrate_branch_unasked"], Action(Merging, has_target=True)),
+    "integrate_branch_unreviewed": Action(Merging, has_target=True),
     **dict.fromkeys(["remove_worktree", "remove_worktree_unasked"], Action(Removing, has_target=True)),
     **dict.fromkeys(["inspect_staff", "read_staff_transcript", "message_staff"], Action(has_target=True)),
     **dict.fromkeys(["list_staff", "message_supervisor", "wait_for_messages"], Action()),

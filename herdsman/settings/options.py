@@ -9,6 +9,7 @@ class RunOptions(Shape):
     model: str | None = None
     check: str | None = None
     auto_merge: bool | None = None
+    plan: bool | None = None
 
     def over(self, settings: Settings) -> Settings:
         """But for the program, which each session keeps from its start."""

@@ -29,6 +29,15 @@ def _inside_the_checkout(pattern: str) -> str:
     return pattern
 
 
+def _from_the_root(path: str) -> str:
+    if not path.startswith(("/", "~/", "$")):
+        raise ValueError("must start with /, ~/ or a $VARIABLE")
+    return path
+
+
+Place = Annotated[str, AfterValidator(_from_the_root)]
+
+
 def _server_name(name: str) -> str:
     if name == HUB_SERVER or not re.fullmatch("[A-Za-z0-9_-]+", name):
         raise ValueError(f"must be letters, digits, - and _, and not `{HUB_SERVER}`, which is the hub's own")
@@ -78,6 +87,7 @@ class HarnessSettings(Shape):
     env: dict[str, str] = Field(default_factory=dict)
     account: str | None = None
     terminal: list[str] = Field(default_factory=list)
+    state: list[Place] = Field(default_factory=list)
 
 
 class WorktreeSettings(Shape):
@@ -90,11 +100,21 @@ class WorktreeSettings(Shape):
 
 class IntegrationSettings(Shape):
     mode: Literal["ask", "auto", "off"] = "ask"
-    strategy: Literal["merge", "squash", "ff-only"] = "merge"
+    strategy: Literal["merge", "squash", "ff-only", "pr"] = "merge"
     target: str | None = None
     check: str | None = None
     check_timeout: PositiveFloat = 1800
     check_retries: NonNegativeInt = 0
+    review: bool = False
+    reviewer: str | None = None  # HARNESS or HARNESS:MODEL
+    remote: str = "origin"
+    push_remote: str | None = None
+    commenters: list[str] = Field(default_factory=list)
+
+    @property
+    def target_remote(self) -> str | None:
+        """The remote whose branch is the target. None where that is a local one."""
+        return self.remote if self.strategy == "pr" else None
 
 
 class Limits(Shape):
@@ -122,6 +142,8 @@ class Settings(Shape):
     harness: str | None = None
     model: str | None = None
     permissions: Literal["workspace", "ask", "all"] = "workspace"
+    sandbox: bool = False
+    sandbox_writable: list[Place] = Field(default_factory=list)
     notify: str | None = None
     roles: Roles = Roles()
     harnesses: dict[str, HarnessSettings] = Field(default_factory=dict)
@@ -135,3 +157,10 @@ class Settings(Shape):
         both = {name: (getattr(self.limits, name), getattr(other.limits, name)) for name in _BUDGETS}
         lower = {name: min(filter(None, pair), default=None) for name, pair in both.items()}
         return self.model_copy(update={"limits": self.limits.model_copy(update=lower)})
+
+    def with_guards_of(self, other: "Settings") -> Self:
+        """A copy that has the sandbox and the review if either has them."""
+        integration = self.integration.model_copy(
+            update={"review": self.integration.review or other.integration.review}
+        )
+        return self.model_copy(update={"sandbox": self.sandbox or other.sandbox, "integration": integration})

@@ -1,16 +1,16 @@
 """Which version of each project file the person has seen. A file, not the store, as `policy` needs no hub."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from herdsman.home import Home, write_private
-from herdsman.settings.sources import Source
+from herdsman.settings.sources import Source, read_source
 
 
 class Trust:
     def __init__(self, home: Home) -> None:
-        self._file = home.trust
+        self._file, self._copies = home.trust, home.trusted
         try:
             self._versions: dict[str, str] = dict(json.loads(self._file.read_bytes()))
         except (OSError, ValueError, TypeError):
@@ -22,6 +22,14 @@ class Trust:
     def covers(self, source: Source) -> bool:
         return self._versions.get(str(source.path)) == source.version
 
-    def grant(self, sources: Iterable[Source]) -> None:
+    def last_trusted(self, path: Path) -> Source:
+        """Empty if it never was."""
+        copy = read_source(self._copies / self._versions.get(str(path), ""))
+        return Source(path, copy.content)
+
+    def grant(self, sources: Sequence[Source]) -> None:
+        self._copies.mkdir(exist_ok=True)
+        for source in sources:
+            write_private(self._copies / source.version, source.text())
         self._versions |= {str(source.path): source.version for source in sources}
         write_private(self._file, json.dumps(self._versions, indent=2))
