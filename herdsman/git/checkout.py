@@ -6,7 +6,7 @@ from pathlib import Path
 
 import anyio
 
-from herdsman.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, Output, run_git
+from herdsman.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, NO_HOOKS, Output, run_git
 from herdsman.model.text import well_formed
 
 _OPERATIONS = {
@@ -43,8 +43,11 @@ class Tracked:
 
 
 class Checkout:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, wary: bool = False) -> None:
+        """If `wary`, Git runs nothing that its files could name: no hook, and no filter of a nested repository."""
         self.path = path
+        self._submodules = f"--ignore-submodules={'dirty' if wary else 'none'}"
+        self._checking_out = (*EVERY_FILE, *NO_HOOKS) if wary else EVERY_FILE
 
     async def git(self, *arguments: str) -> Output:
         return await run_git(self.path, *arguments)
@@ -56,6 +59,9 @@ class Checkout:
         """Its own and the one that it shares, which are one in a primary checkout."""
         found = await self.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
         return list(dict.fromkeys(map(Path, found.text.split("\n"))))
+
+    async def hooks_folder(self) -> Path:
+        return Path((await self.git("rev-parse", "--path-format=absolute", "--git-path", "hooks")).text)
 
     async def is_linked_here(self) -> bool:
         """Whether the Git folder that this worktree names, names it in turn, and works on no other files."""
@@ -72,12 +78,12 @@ class Checkout:
 
     async def uncommitted(self) -> list[str]:
         """Changed, staged and untracked files, whatever the person's Git settings hide."""
-        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", self._submodules)
         return [well_formed(field[3:]) for field in (await self.git("status", *options)).fields]
 
     async def ignored(self) -> list[str]:
         """Ignored files. A folder that is ignored whole is one entry, with a slash at its end."""
-        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", self._submodules)
         return [field[3:] for field in (await self.git("status", *options)).fields if field.startswith("!!")]
 
     async def tracked(self) -> list[Tracked]:
@@ -113,12 +119,14 @@ class Checkout:
     async def overwrite_files(self, commit: str) -> None:
         """Make the index and every tracked file what the commit has, whatever that destroys."""
         options = ("--reset", "-u", "--no-recurse-submodules")
-        await run_git(self.path, "read-tree", *options, commit, config=EVERY_FILE, seconds=CHECKOUT_SECONDS)
+        await run_git(self.path, "read-tree", *options, commit, config=self._checking_out, seconds=CHECKOUT_SECONDS)
 
     async def detach_at(self, commit: str) -> None:
         """This runs the post-checkout hook, as making a worktree does."""
         options = ("--quiet", "--detach", "--force", "--no-recurse-submodules")
-        await run_git(self.path, "checkout", *options, commit, "--", config=EVERY_FILE, seconds=CHECKOUT_SECONDS)
+        await run_git(
+            self.path, "checkout", *options, commit, "--", config=self._checking_out, seconds=CHECKOUT_SECONDS
+        )
 
     async def move_files(self, to: str, *, was: str) -> None:
         """Take the index and the files from one commit to another. The branch and uncommitted work stay."""

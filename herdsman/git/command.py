@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +20,7 @@ from herdsman.model.text import ending, version_in
 BRANCHES = "refs/heads/"
 CHECKOUT_SECONDS = 600
 EVERY_FILE = ("core.sparseCheckout=false",)
+NO_HOOKS = (f"core.hooksPath={os.devnull}",)
 
 _USUAL_SECONDS = 60
 _GRACE_SECONDS = 2
@@ -55,20 +56,21 @@ async def run_git(
     accept: Container[int] = (0,),
     seconds: float = _USUAL_SECONDS,
     cancellable: bool = False,
+    environment: Mapping[str, str] = os.environ,
 ) -> Output:
-    """`accept` lists the exit statuses that are answers. Only a command that changes nothing may be `cancellable`."""
+    """`accept` lists the exit statuses that are answers. A `cancellable` command must be safe to cut anywhere."""
     await anyio.lowlevel.checkpoint_if_cancelled()
     # Files, not pipes: a hook's background job would hold a pipe open, and a killed hub would break one.
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         options = [word for setting in (*_NO_DAEMONS, *config) for word in ("-c", setting)]
-        process = await _start(["git", "-C", folder, *options, *arguments], stdout, stderr)
+        process = await _start(["git", "-C", folder, *options, *arguments], environment, stdout, stderr)
         try:
             with anyio.fail_after(seconds, shield=not cancellable):
                 status = await process.wait()
         except TimeoutError as error:
             raise GitError(
                 f"`git {arguments[0]}` did not finish within {seconds:g} s in {folder}. "
-                "A hook, a filter or the signing of a commit may be waiting for something."
+                "A hook, a filter, a remote or the signing of a commit may be waiting for something."
             ) from error
         finally:
             await _end(process)
@@ -85,9 +87,11 @@ async def check_version() -> str:
     return found
 
 
-async def _start(command: list[str | Path], stdout: IO[bytes], stderr: IO[bytes]) -> Process:
+async def _start(
+    command: list[str | Path], inherited: Mapping[str, str], stdout: IO[bytes], stderr: IO[bytes]
+) -> Process:
     # The hub's own mark tells the next hub which commands this one left running.
-    environment = {**inheritable(os.environ), MARK: os.environ.get(MARK, ""), **_ENVIRONMENT}
+    environment = {**inheritable(inherited), MARK: os.environ.get(MARK, ""), **_ENVIRONMENT}
     try:
         with anyio.CancelScope(shield=True):
             process = await anyio.open_process(

@@ -1,11 +1,14 @@
 """A repository's refs, history and objects: everything that needs no working tree."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import anyio
+
 from herdsman.git.checkout import Checkout
 from herdsman.git.command import BRANCHES, GitError, Output, run_git
+from herdsman.git.remote import Remote
 from herdsman.git.worktrees import Worktrees
 from herdsman.model.text import well_formed
 
@@ -27,6 +30,10 @@ class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.worktrees = Worktrees(root)
+        self._fetching = anyio.Lock()
+
+    def remote(self, name: str, environment: Mapping[str, str]) -> Remote:
+        return Remote(self.root, name, environment, self._fetching)
 
     async def primary_branch(self) -> str | None:
         """The branch that the primary checkout has, unless it is detached."""

@@ -12,7 +12,7 @@ from pathlib import Path
 import anyio
 
 from herdsman.git.checkout import Checkout, worktree_named_by
-from herdsman.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, run_git
+from herdsman.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, NO_HOOKS, run_git
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,15 @@ class Worktrees:
                 return entry
         return None
 
-    async def add(self, path: Path, branch: str) -> None:
+    async def add(self, path: Path, branch: str, *, hooks: bool) -> None:
         # Here alone the short name is right: it means the branch even beside a tag, where a full one detaches.
-        await self._change("add", "--quiet", "--", path, branch)
+        await self._change("add", "--quiet", "--", path, branch, config=() if hooks else NO_HOOKS)
 
-    async def add_detached(self, path: Path, commit: str) -> None:
+    async def add_detached(self, path: Path, commit: str, *, hooks: bool) -> None:
         """With every file, though the primary checkout may be sparse."""
-        await self._change("add", "--quiet", "--detach", "--", path, commit, config=EVERY_FILE)
+        await self._change(
+            "add", "--quiet", "--detach", "--", path, commit, config=EVERY_FILE + (() if hooks else NO_HOOKS)
+        )
 
     async def remove(self, path: Path) -> None:
         await anyio.to_thread.run_sync(_make_deletable, path)

@@ -1,0 +1,1 @@
+"""GitHub, through the person's own `gh`."""

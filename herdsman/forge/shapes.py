@@ -1,0 +1,94 @@
+"""What Herdsman reads of GitHub's answers, by GitHub's names."""
+
+from pydantic import BaseModel
+
+
+class User(BaseModel):
+    login: str
+
+
+class Repository(BaseModel):
+    full_name: str
+    owner: User
+
+
+class Tip(BaseModel):
+    ref: str
+    sha: str
+    repo: Repository | None  # a fork may have been deleted
+
+
+class Pull(BaseModel):
+    number: int
+    html_url: str
+    state: str
+    body: str | None
+    user: User | None
+    head: Tip
+    base: Tip
+    merged_at: str | None
+    merge_commit_sha: str | None
+    mergeable: bool | None = None  # None while GitHub works it out, and in a list
+
+
+class Remark(BaseModel):
+    """A comment on the whole, a comment on a line, or a review."""
+
+    id: int
+    html_url: str
+    user: User | None  # the account may have been deleted
+    author_association: str = ""
+    body: str | None = None
+    state: str = ""  # of a review
+    path: str = ""  # the rest are of a comment on a line
+    original_line: int | None = None
+    diff_hunk: str = ""
+    pull_request_review_id: int | None = None
+
+    @property
+    def author(self) -> str:
+        return self.user.login if self.user else "ghost"
+
+
+class Issue(Remark):
+    title: str
+    pull_request: object = None  # a pull request is an issue too
+
+
+class Permission(BaseModel):
+    permission: str  # `maintain` is given as `write`, and `triage` as `read`
+
+
+class App(BaseModel):
+    slug: str = ""
+
+
+class Suite(BaseModel):
+    id: int
+
+
+class CheckOutput(BaseModel):
+    title: str | None
+    summary: str | None
+    text: str | None
+
+
+class CheckRun(BaseModel):
+    id: int
+    name: str
+    status: str
+    conclusion: str | None
+    html_url: str | None
+    output: CheckOutput
+    app: App | None
+    check_suite: Suite | None
+
+
+class Status(BaseModel):
+    """What a CI service reports that is older than check runs."""
+
+    id: int
+    state: str
+    context: str
+    description: str | None
+    target_url: str | None
