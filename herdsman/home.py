@@ -35,8 +35,10 @@ class Home:
         self.scratch = path / "scratch"
         self.harnesses = path / "harnesses"
         self.launches = path / "launches"
+        self.caches = path / "caches"  # of sandboxed programs
         self.bridges = path / "bridges"
         self.trust = path / "trust.json"
+        self.trusted = path / "trusted"  # copies of the files that were, by version
         self.hub_lock = path / "hub.lock"
         self.at_work = path / "hub.working"  # from when a hub is ready until it is stopped
         self.start_lock = path / "start.lock"

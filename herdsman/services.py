@@ -9,6 +9,9 @@ from typing import TypeVar
 
 import anyio
 
+from herdsman.forge.api import Api
+from herdsman.forge.github import GitHub
+from herdsman.forge.names import RepositoryName
 from herdsman.git.location import Location
 from herdsman.git.repository import Repository
 from herdsman.harness.choice import Programs
@@ -22,6 +25,8 @@ from herdsman.store.signals import Topic
 from herdsman.store.store import Store
 from herdsman.store.tables import Project, Session
 from herdsman.store.transaction import Tx
+from herdsman.workspace.local import Workspace
+from herdsman.workspace.scratch import Scratch
 
 T = TypeVar("T")
 
@@ -52,6 +57,7 @@ class Services:
     stopping: anyio.Event = field(default_factory=anyio.Event)
     recording: set[str] = field(default_factory=set)  # the sessions whose harnesses are streaming
     _repositories: dict[Path, Repository] = field(default_factory=dict)
+    _apis: dict[str, Api] = field(default_factory=dict)
     _last_valid: dict[Path | None, Settings] = field(default_factory=dict)
     _locks: dict[str, anyio.Lock] = field(default_factory=dict)
     _starts: dict[str, anyio.Semaphore] = field(default_factory=dict)
@@ -86,8 +92,20 @@ class Services:
             self._last_valid[root] = read_rulebook(self.home, root).settings
         return self._last_valid.get(root) or Settings()
 
-    def repository(self, project: Project) -> Repository:
+    def repository(self, project: Project | Location) -> Repository:
         return self._repositories.setdefault(project.root, Repository(project.root))
+
+    def workspace(self, project: Project | None, folder: Path) -> Workspace:
+        return Workspace(folder, sandboxed=self.settings_in_force(project).sandbox)
+
+    def scratch(self, project: Project, name: str) -> Scratch:
+        """A worktree that holds nobody's work."""
+        return Scratch(
+            self.home.scratch / name, self.repository(project), sandboxed=self.settings_in_force(project).sandbox
+        )
+
+    def github(self, name: RepositoryName, environment: Mapping[str, str]) -> GitHub:
+        return GitHub(self._apis.setdefault(name.host, Api()), name, environment)
 
     def cutting(self, project: Project) -> anyio.Lock:
         """Held from the look at a project's branches until the new worktree is there."""

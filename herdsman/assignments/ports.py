@@ -6,20 +6,13 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.process.child import Context
 from herdsman.services import Services
-from herdsman.store.tables import PortRange, Session
+from herdsman.store.tables import PortRange
 from herdsman.store.transaction import Tx
 
 _SIZE = 10
 _FIRST_PORTS = range(20_000, 32_760, _SIZE)  # from 32768 up, Linux hands them out to outgoing connections
-
-
-async def context_in(services: Services, folder: Path, session: Session, mark: str, /, **added: str) -> Context:
-    """What a harness, `setup`, `check` or `teardown` runs with in a folder, on a session's behalf."""
-    return Context(with_added(services.environments.of(session), added | await port_variables(services, folder)), mark)
 
 
 async def port_variables(services: Services, folder: Path) -> dict[str, str]:

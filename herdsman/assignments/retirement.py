@@ -11,7 +11,6 @@ from herdsman.sessions import lifecycle
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment
 from herdsman.store.transaction import Tx
-from herdsman.workspace.local import Workspace
 
 
 async def present_worktree(services: Services, assignment: Assignment) -> Entry:
@@ -27,7 +26,7 @@ async def take_inventory(services: Services, assignment: Assignment) -> Entry | 
     repository, path = services.repository(assignment.project), worktree_of(assignment).path
     entries = await repository.worktrees.entries()
     entry = find_entry(entries, path)
-    exists = await Workspace(path).exists()
+    exists = await services.workspace(assignment.project, path).exists()
     if entry and exists and not entry.prunable:
         return entry
 
@@ -37,7 +36,7 @@ async def take_inventory(services: Services, assignment: Assignment) -> Entry | 
         doubt = "its folder is there, but Git does not know it as a worktree. Try `git worktree repair`"
     elif entry and entry.locked:
         doubt = "its folder is missing, but it is locked. Bring the folder back, or run `git worktree unlock`"
-    elif entry and not await Workspace(path.parent).exists():
+    elif entry and not await services.workspace(assignment.project, path.parent).exists():
         doubt = f"all of {path.parent} is missing. Bring it back, or run `git worktree remove` on the worktree"
     elif moved and not entry:
         doubt = f"it is gone, but the branch is checked out in {moved.path}. Move that back, or leave the branch"

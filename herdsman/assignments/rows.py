@@ -6,7 +6,7 @@ import anyio
 
 from herdsman.assignments.lookup import live_assignments
 from herdsman.assignments.merged import is_merged
-from herdsman.assignments.targets import Target, target_at
+from herdsman.assignments.targets import Target, head_of_target, target_at
 from herdsman.git.command import GitError
 from herdsman.model.returns import AssignmentRow
 from herdsman.model.states import AssignmentState, WorktreeState
@@ -31,6 +31,7 @@ def assignment_row(assignment: Assignment) -> AssignmentRow:
         "after": [each.branch for each in assignment.dependencies] if is_waiting else [],
         "head": assignment.head,
         "merged": assignment.merged,
+        "pull_request": assignment.pull_request,
     }
 
 
@@ -44,12 +45,12 @@ async def refresh_heads(services: Services, project: Project) -> None:
         heads = await repository.branches()
         targets: dict[str, Target] = {}
         for assignment in assignments:
-            head, target_head = heads.get(assignment.branch), heads.get(assignment.target)
+            head, target_head = heads.get(assignment.branch), await head_of_target(repository, assignment, heads)
             if not head or not target_head or (head, target_head) == (assignment.head, assignment.target_head):
                 continue
-            if assignment.target not in targets:
-                targets[assignment.target] = await target_at(services, assignment, target_head)
-            merged = await is_merged(services, assignment, head, targets[assignment.target])
+            if assignment.upstream not in targets:
+                targets[assignment.upstream] = await target_at(services, assignment, target_head)
+            merged = await is_merged(services, assignment, head, targets[assignment.upstream])
             await services.store.run(_note, assignment, head, target_head, merged)
 
 

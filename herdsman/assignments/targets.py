@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
+from herdsman.git.remote import tracking_ref
 from herdsman.git.repository import Repository
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.services import Services
@@ -39,6 +40,8 @@ async def choose_target(repository: Repository, settings: Settings) -> str:
             f"{repository.root} is on no branch (a detached HEAD), so work has nowhere to merge. "
             "Switch to a branch, or set `target` under [integration].",
         )
+    if settings.integration.target_remote and await repository.is_branch_name(target):
+        return target  # it need not be a local branch, and the fetch shows whether the remote has it
     if target in branches:
         return await repository.real_name(target)
     if settings.integration.target and branches:
@@ -50,9 +53,18 @@ async def choose_target(repository: Repository, settings: Settings) -> str:
     )
 
 
+async def head_of_target(
+    repository: Repository, assignment: Assignment, heads: Mapping[str, str] | None = None
+) -> str | None:
+    """A remote's is as it was last fetched. `heads` are those of the local branches, if they are at hand."""
+    if assignment.remote:
+        return await repository.resolve(tracking_ref(assignment.remote, assignment.target))
+    return await repository.head_of(assignment.target) if heads is None else heads.get(assignment.target)
+
+
 async def read_target(services: Services, assignment: Assignment) -> Target:
-    if not (head := await services.repository(assignment.project).head_of(assignment.target)):
-        message = f"The target branch {assignment.target} no longer exists. The person must bring it back."
+    if not (head := await head_of_target(services.repository(assignment.project), assignment)):
+        message = f"The target branch {assignment.upstream} no longer exists. The person must bring it back."
         raise HerdsmanError(Code.NOT_FOUND, message)
     return await target_at(services, assignment, head)
 

@@ -24,6 +24,7 @@ class Entry(Shape):
     model_variable: str | None = None  # in place of ACP's `model` option
     model_aliases: bool = False  # it knows `sonnet`, `opus` and `haiku`
     mode: str | None = None  # the one in which it asks before it acts
+    state: tuple[str, ...] = ()  # where it writes its own files. A folder ends in a slash
     sandboxed: bool = False  # it must be told which folders a commit writes to
 
     # For `herdsman attach`: the arguments with which its terminal program resumes `{conversation}`, and how to run

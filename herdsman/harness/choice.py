@@ -15,6 +15,7 @@ from herdsman.settings.schema import HarnessSettings, Settings
 
 BUILTIN = "builtin"
 _BUILTIN_COMMAND = [sys.executable, "-P", "-m", "herdsman.builtin"]
+_BUILTIN_STATE = ("$HERDSMAN_HOME/conversations/",)
 
 
 class Programs:
@@ -53,7 +54,8 @@ class Programs:
             )
         own = self._settings.harnesses.get(name, HarnessSettings())
         command = own.command or self._usual_command(name, own, model)
-        return Program(name, command, own.env, model, entry_of(name), named_account=own.account)
+        state = [*(_BUILTIN_STATE if name == BUILTIN else entry_of(name).state), *own.state]
+        return Program(name, command, own.env, model, entry_of(name), named_account=own.account, state=state)
 
     def fallbacks(self, role: Role) -> list[Program]:
         """Those of the role's that are ready. An Agent that has none takes a Lead's."""

@@ -24,6 +24,7 @@ class Program:
     entry: Entry
     preferred_model: str | None = None  # in place of `model`, unless the harness refuses it
     named_account: str | None = None
+    state: Sequence[str] = ()  # the paths that it must be able to write, in a sandbox
 
     @property
     def account(self) -> str:

@@ -17,6 +17,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
 from herdsman.model.text import ending
 from herdsman.process.identity import ProcessId, identify
+from herdsman.process.sandbox import Sandbox
 from herdsman.process.trees import end_tree
 
 _OUTPUT_KEPT_BYTES = 8 * MIB
@@ -29,6 +30,7 @@ class Context:
 
     environment: Mapping[str, str]
     mark: str
+    sandbox: Sandbox | None = None
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ async def spawn(
     try:
         with anyio.CancelScope(shield=True):
             process = await anyio.open_process(
-                command,
+                context.sandbox.around(command) if context.sandbox else command,
                 cwd=folder,
                 env={**context.environment, "PWD": str(folder), MARK: context.mark},
                 stdin=(given or subprocess.DEVNULL) if output else subprocess.PIPE,

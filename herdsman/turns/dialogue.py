@@ -90,7 +90,7 @@ class Dialogue:
     def _begin(self, tx: Tx, session: Session, settings: Settings) -> str | Message | None:
         if session.awaited_account or not (messages := handover.waking(tx, session, at_rest=True)):
             return None
-        if self._is_bound_to_an_old_role(session):
+        if self._is_bound_to_an_old_role(session) or self._needs_a_new_sandbox(session, settings):
             revoke_launch(tx, session)
             return None
         if not admit_turn(tx, session, self._services, settings, self._account):
@@ -118,6 +118,9 @@ class Dialogue:
         launched, of_role = self._lease.session, self._settings.roles.of
         other_servers = of_role(session.role).mcp_servers != of_role(launched.role).mcp_servers
         return other_servers or (self._conversation.opened.briefed and session.position != launched.position)
+
+    def _needs_a_new_sandbox(self, session: Session, settings: Settings) -> bool:
+        return settings.sandbox and not (self._settings.sandbox and session.role is self._lease.session.role)
 
     async def _try_turn(self, prompt: str) -> None:
         try:

@@ -7,10 +7,10 @@ from herdsman.assignments.targets import Target, read_target
 from herdsman.git.command import GitError
 from herdsman.git.repository import Repository
 from herdsman.model.errors import HerdsmanError, listing
+from herdsman.model.messages import MEASURED
 from herdsman.model.text import beginning, counted, well_formed
 from herdsman.services import Services
 from herdsman.store.tables import Assignment
-from herdsman.workspace.local import Workspace
 
 _MOST_COMMITS = 20
 _MOST_FILES = 50
@@ -32,17 +32,17 @@ async def measure(services: Services, assignment: Assignment) -> Findings:
             lines, is_ahead = await _describe(services, assignment, head)
     except HerdsmanError as error:
         lines = [f"Nothing could be measured. {error.message}"]
-    return Findings(head, well_formed("\n".join(["--- Measured by the hub in Git ---", *lines])), is_ahead)
+    return Findings(head, well_formed("\n".join([MEASURED, *lines])), is_ahead)
 
 
 async def _describe(services: Services, assignment: Assignment, head: str) -> tuple[list[str], bool]:
     repository = services.repository(assignment.project)
-    workspace = Workspace(worktree_of(assignment).path)
+    workspace = services.workspace(assignment.project, worktree_of(assignment).path)
     target = await read_target(services, assignment)
     baseline = await target.baseline_for(repository, head)
     commits = await repository.commits(baseline, head)
     lines = [
-        f"{counted(len(commits), 'commit')} ahead of {assignment.target}",
+        f"{counted(len(commits), 'commit')} ahead of {assignment.upstream}",
         *(f"  {beginning(commit, _LINE_LENGTH)}" for commit in commits[-_MOST_COMMITS:]),
         f"Changed files: {listing(await repository.changed_paths(baseline, head), _MOST_FILES)}",
         f"Uncommitted files: {listing(await workspace.uncommitted(), _MOST_FILES)}",
@@ -53,9 +53,9 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
         return lines, False
 
     if conflicts := (await repository.merge(baseline, head)).conflicts:
-        lines.append(f"Conflicts with {assignment.target} in: {listing(conflicts)}")
+        lines.append(f"Conflicts with {assignment.upstream} in: {listing(conflicts)}")
     else:
-        lines.append(f"Merges cleanly into {assignment.target}, as that is now ({target.head[:10]}).")
+        lines.append(f"Merges cleanly into {assignment.upstream}, as that is now ({target.head[:10]}).")
     for branch, other_head in (await _rivals(services, assignment, target.head)).items():
         if conflicts := await _conflicts_between(repository, target, head, other_head):
             lines.append(f"Conflicts with the live branch {branch} in: {listing(conflicts)}")

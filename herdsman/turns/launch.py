@@ -4,8 +4,8 @@ from contextlib import AsyncExitStack, suppress
 
 import structlog
 
+from herdsman.assignments.contexts import command_context, harness_context
 from herdsman.assignments.lookup import worktree_of
-from herdsman.assignments.ports import context_in
 from herdsman.concurrency import background, first_of
 from herdsman.delivery import chains
 from herdsman.harness.conversation import Conversation
@@ -29,7 +29,6 @@ from herdsman.turns.lease import Lease, LeaseLostError
 from herdsman.turns.opening import opening_for, private_folder
 from herdsman.turns.permissions import Permissions
 from herdsman.turns.recorder import Recorder
-from herdsman.workspace.local import Workspace
 from herdsman.workspace.preparation import prepare
 
 log = structlog.get_logger()
@@ -41,7 +40,7 @@ class Launch:
         self._session = session
         self._token = token
         self._lease = Lease(services.store, session)
-        self._workspace = Workspace(session.folder)
+        self._workspace = services.workspace(session.project, session.folder)
         self._mark = services.mark(session.id)
 
     async def run(self) -> None:
@@ -91,7 +90,7 @@ class Launch:
             opening = await opening_for(services, session, self._token, program, private)
             dialect = dialect_of(program, opening)
             added = dialect.environment(services.environments.of(session))
-            context = await context_in(services, session.folder, session, self._mark, **added)
+            context = await harness_context(services, session, added, program.state)
             async with services.starting(program.name):
                 child = await running.enter_async_context(self._workspace.spawn(dialect.command(), context))
                 await self._lease.run(_note_process, child.id)
@@ -105,7 +104,7 @@ class Launch:
         assignment = self._session.assignment
         if not assignment or worktree_of(assignment).prepared:
             return
-        context = await context_in(self._services, self._workspace.path, self._session, self._mark)
+        context = await command_context(self._services, self._workspace.path, self._session, self._mark)
         setup = await prepare(self._workspace, assignment.project.root, settings.worktrees, context)
         if setup.failure:
             raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.account}")

@@ -16,7 +16,6 @@ from herdsman.settings.schema import McpServer
 from herdsman.store.tables import Session
 from herdsman.turns.definition import thinking_of
 from herdsman.turns.permissions import editing_for
-from herdsman.workspace.local import Workspace
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
@@ -44,7 +43,9 @@ async def opening_for(services: Services, session: Session, token: str, program:
         resume=session.conversation if session.conversation_harness == program.name else None,
         editing=editing_for(rulebook, session),
         asks_for_commands=rulebook.settings.permissions == "ask",
-        git_dirs=await Workspace(session.folder).git_dirs() if session.project and program.entry.sandboxed else (),
+        git_dirs=await services.workspace(session.project, session.folder).git_dirs()
+        if session.project and program.entry.sandboxed
+        else (),
         toolset=session.toolset,
         thinking=thinking_of(session.definition),
     )

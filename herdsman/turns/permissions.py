@@ -17,7 +17,6 @@ from herdsman.store.tables import Approval, Session
 from herdsman.store.transaction import Tx
 from herdsman.turns.definition import withholds
 from herdsman.turns.lease import Lease, LeaseLostError
-from herdsman.workspace.local import Workspace
 
 _ACTION = "use_harness_tool"
 _EDITING_KINDS = ("edit", "delete", "move")
@@ -27,7 +26,7 @@ class Permissions:
     def __init__(self, services: Services, lease: Lease) -> None:
         self._services = services
         self._lease = lease
-        self._workspace = Workspace(lease.session.folder)
+        self._workspace = services.workspace(lease.session.project, lease.session.folder)
 
     async def permits(self, request: PermissionRequest) -> bool:
         try:

@@ -4,7 +4,7 @@ from herdsman.assignments.lookup import worktree_of
 from herdsman.assignments.merged import note_unmerged
 from herdsman.delivery import evidence, mailbox
 from herdsman.model.messages import Kind, ResultOutcome, declares_blocked
-from herdsman.sessions import lifecycle
+from herdsman.sessions import lifecycle, verdicts
 from herdsman.sessions.ownership import agents_of
 from herdsman.sessions.supervision import handle_of, supervisor_of
 from herdsman.store.tables import Assignment, Session
@@ -31,12 +31,20 @@ def report_if_due(tx: Tx, session: Session, text: str, findings: Findings | None
 
     owed = session.owed_result
     if owed is not None and not (session.question_id or agents_of(tx, session) or mailbox.has_work(tx, session)):
-        outcome = ResultOutcome.BLOCKED if declares_blocked(owed) else ResultOutcome.DONE
-        _send(tx, session, outcome, owed or "(It said nothing after its last tool call.)", findings)
+        report = owed or "(It said nothing after its last tool call.)"
+        if session.is_reviewer:
+            verdicts.give(tx, session, report)
+        else:
+            _send(
+                tx, session, ResultOutcome.BLOCKED if declares_blocked(owed) else ResultOutcome.DONE, report, findings
+            )
         session.owed_result = None
 
 
 def report_failure(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
+    if session.is_reviewer:
+        verdicts.break_off(tx, session, reason)
+        return
     advice = _AFTER_AN_AGENTS_FAILURE if session.is_agent else _AFTER_A_LEADS_FAILURE
     unsent = f"\n\nBefore the turn that failed, it said:\n{session.owed_result}" if session.owed_result else ""
     _send(tx, session, ResultOutcome.FAILED, f"{reason}\n{advice}{unsent}", findings)

@@ -22,7 +22,6 @@ from herdsman.turns import places
 from herdsman.turns.failures import seconds_until_retry
 from herdsman.turns.launch import Launch
 from herdsman.workers import Worker
-from herdsman.workspace.local import Workspace
 
 
 async def _step(services: Services, session_id: str) -> None:
@@ -33,7 +32,9 @@ async def _step(services: Services, session_id: str) -> None:
         return
     if session.launched:  # by a hub that was killed
         await store.run(_note_crash, session_id)
-        await Workspace(session.folder).end_leftovers(services.mark(session_id), session.process)
+        await services.workspace(session.project, session.folder).end_leftovers(
+            services.mark(session_id), session.process
+        )
         await store.run(_end_launch, session_id)
     await anyio.sleep(seconds_until_retry(session))
     if begun := await _wait_for_a_place(services, session_id):

@@ -17,9 +17,11 @@ from herdsman.workspace.losses import Losses, find_losses
 
 
 class Workspace:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, sandboxed: bool = False) -> None:
+        """What a `sandboxed` process has written here must not run outside, by way of the hub's own Git."""
         self.path = path
-        self._checkout = Checkout(path)
+        self._sandboxed = sandboxed
+        self._checkout = Checkout(path, wary=sandboxed)
 
     def spawn(self, command: Sequence[str], context: Context) -> AbstractAsyncContextManager[Child]:
         return spawn(command, self.path, context)

@@ -17,15 +17,15 @@ _COARSEST_FILE_CLOCK_SECONDS = 0.02
 
 
 class Scratch(Workspace):
-    def __init__(self, path: Path, repository: Repository) -> None:
-        super().__init__(path)
+    def __init__(self, path: Path, repository: Repository, *, sandboxed: bool) -> None:
+        super().__init__(path, sandboxed=sandboxed)
         self._repository = repository
         self.kept_ignored_files = False  # when it was last given a commit
 
     async def create(self, commit: str) -> None:
         self.kept_ignored_files = False
         try:
-            await self._repository.worktrees.add_detached(self.path, commit)
+            await self._repository.worktrees.add_detached(self.path, commit, hooks=not self._sandboxed)
         except GitError:  # after a hook that fails, Git leaves it there
             await self.discard()
             raise

@@ -1,0 +1,80 @@
+"""Runs a command under bubblewrap. It may read the machine but for what is hidden, and write only what is named."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+import anyio
+
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.text import one_line
+
+# With the other processes out of sight, /proc gives away neither their environments nor their open files.
+_APART = ("--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL")
+_MACHINE = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
+_working: set[str] = set()  # the copies of bubblewrap that have been seen to work
+
+
+class Access(Enum):
+    READ = "--ro-bind-try"
+    WRITE = "--bind-try"
+    PRIVATE = "private"  # an empty folder in its place, which is gone afterwards
+    HIDDEN = "hidden"  # the same, and read-only
+
+
+_COVERS = (Access.PRIVATE, Access.HIDDEN)
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    program: str
+    paths: Mapping[Path, Access]  # each holds for all below it, down to the next that is named
+    needed: Sequence[Path]  # to be readable even where a folder above is covered
+
+    def around(self, command: Sequence[str]) -> list[str]:
+        named = (Path(word) for word in command if word.startswith("/") and os.path.isfile(word))  # noqa: PTH113
+        return [self.program, *_APART, *_MACHINE, *self._mounts([*self.needed, *named]), "--", *command]
+
+    def _mounts(self, needed: Iterable[Path]) -> Iterator[str]:
+        given = {**dict.fromkeys(needed), **self.paths}
+        real = {
+            os.path.realpath(path): access for path, access in sorted(given.items(), key=lambda each: bool(each[1]))
+        }
+        links = {str(path): target for path in given if (target := os.path.realpath(path)) != str(path)}
+        mounted: dict[Path, Access] = {}
+        for path in sorted(map(Path, {*real, *links})):  # a folder comes before all that is in it
+            is_covered = next((mounted[above] for above in path.parents if above in mounted), None) in _COVERS
+            if str(path) in links:
+                if is_covered:
+                    mounted[path] = Access.READ
+                    yield from ("--symlink", links[str(path)], str(path))
+            elif (access := real[str(path)] or (Access.READ if is_covered else None)) and path.exists():
+                mounted[path] = access
+                yield from ("--tmpfs", str(path)) if access in _COVERS else (access.value, str(path), str(path))
+        for path, access in mounted.items():
+            if access is Access.HIDDEN:
+                yield from ("--remount-ro", str(path))
+
+
+async def find_bubblewrap(environment: Mapping[str, str]) -> str:
+    """Raise unless it is there, and the system lets it make a sandbox."""
+    refusal = "`sandbox = true` is set, and nothing runs without it."
+    if not (program := shutil.which("bwrap", path=environment.get("PATH"))):
+        cure = "Install it, as with `sudo apt install bubblewrap`. It exists for Linux only."
+        raise HerdsmanError(Code.UNAVAILABLE, f"{refusal} bubblewrap's `bwrap` is not on PATH. {cure}")
+    if program not in _working:
+        trial = [program, *_APART, *_MACHINE, "--", "/bin/sh", "-c", ":"]
+        try:
+            await anyio.run_process(trial, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        except (OSError, subprocess.CalledProcessError) as error:
+            said = str(error) if isinstance(error, OSError) else error.stderr.decode(errors="replace")
+            cure = "It needs user namespaces, which a container or an AppArmor profile may deny."
+            raise HerdsmanError(
+                Code.UNAVAILABLE, f"{refusal} {program} fails: {one_line(said, 300)}. {cure}"
+            ) from error
+        _working.add(program)
+    return program
