@@ -20,7 +20,7 @@ from herdsman.store.transaction import Tx
 log = structlog.get_logger()
 
 HELD_UP = "hub.held_up"
-_RETRY_SECONDS = (1, 1, 2, 5)
+_RETRY_SECONDS = (1, 1, 2, *[5] * 12, 30)  # the cause may be a remote, which must not be pestered all night
 
 
 @dataclass(frozen=True)

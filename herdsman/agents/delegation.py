@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from herdsman.agents.definitions import definitions_for, program_for
 from herdsman.agents.lookup import agent_handle, authorized_agent
 from herdsman.door.arguments import Files, Text, Word
 from herdsman.door.call import Call, PolicyDenialError
@@ -19,6 +18,7 @@ from herdsman.model.shapes import Shape
 from herdsman.model.states import Lifecycle
 from herdsman.model.text import counted
 from herdsman.sessions import budgets, lifecycle, suspension
+from herdsman.sessions.definitions import definitions_for, program_for
 from herdsman.sessions.ownership import agents_of, owners_above
 from herdsman.sessions.restarts import check_restarts
 from herdsman.settings.schema import Limits
@@ -46,7 +46,7 @@ async def delegate_agent(call: Call, arguments: DelegateAgent) -> AgentHandle:
     """Start an Agent on one part of your work; list_agents shows the kinds. That pays for a wide search, a second
     opinion or parts that can run side by side, and not for a few steps. It works in your folder, so give two of them
     different files, and keep off those yourself. Returns at once; its `result` comes as a message."""
-    definition = (await definitions_for(call)).find(arguments.definition)
+    definition = (await definitions_for(call.services, call.caller)).find(arguments.definition)
     files = await call.read_files(arguments.files)
 
     def admit(tx: Tx) -> AgentHandle:
@@ -70,7 +70,7 @@ async def delegate_agent(call: Call, arguments: DelegateAgent) -> AgentHandle:
 @tool()
 async def continue_agent(call: Call, arguments: ContinueAgent) -> AgentHandle:
     """Give an Agent that has ended a new task. It remembers its earlier work, and a new `result` follows."""
-    definitions, files = await definitions_for(call), await call.read_files(arguments.files)
+    definitions, files = await definitions_for(call.services, call.caller), await call.read_files(arguments.files)
 
     def readmit(tx: Tx) -> AgentHandle:
         agent = authorized_agent(tx, call, arguments.session)
@@ -92,7 +92,8 @@ async def continue_agent(call: Call, arguments: ContinueAgent) -> AgentHandle:
 
 def _fit_out(tx: Tx, call: Call, agent: Session, definition: Definition, label: str) -> None:
     """By the definition and the settings as they are now, which may have narrowed it or cured its failure."""
-    program, limits = program_for(call, definition), call.rulebook.settings.limits
+    settings = call.rulebook.settings
+    program, limits = program_for(call.services, call.caller, settings, definition), settings.limits
     check_restarts(tx, limits, Session.owner_id == agent.owner_id, Session.harness == program.name)
     agent.name = agent.label = _make_room(tx, call.caller, limits, label)
     agent.definition = definition

@@ -2,7 +2,6 @@
 
 from sqlalchemy import select
 
-from herdsman.agents.definitions import definitions_for
 from herdsman.agents.lookup import OnAgent, agent_handle, authorized_agent
 from herdsman.delivery import mailbox
 from herdsman.door.arguments import NoArguments, OnPage
@@ -12,6 +11,7 @@ from herdsman.model.returns import DefinitionRow, OwnedAgent, OwnedAgents, Trans
 from herdsman.model.states import Lifecycle
 from herdsman.model.text import beginning
 from herdsman.sessions import transcript
+from herdsman.sessions.definitions import definitions_for
 from herdsman.sessions.ownership import agents_of
 from herdsman.sessions.questions import question_of
 from herdsman.sessions.rows import session_row
@@ -32,7 +32,7 @@ async def list_agents(call: Call, arguments: NoArguments) -> OwnedAgents:
     Never poll this: results come as messages."""
     definitions: list[DefinitionRow] = [
         {"name": definition.name, "description": beginning(definition.description, _DESCRIPTION_LENGTH)}
-        for definition in (await definitions_for(call)).usable.values()
+        for definition in (await definitions_for(call.services, call.caller)).usable.values()
         if call.foresee("delegate_agent", definition).allowed
     ]
 

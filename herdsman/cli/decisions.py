@@ -9,10 +9,11 @@ from herdsman.client.startup import connect
 from herdsman.model.answers import Answer
 
 _AFTER_APPROVAL = {
-    "integrate": "The branch is queued, and merges if its check passes.",
+    "integrate": "The branch is queued, and goes ahead if its check passes.",
     "remove_worktree": "The worktree is removed.",
     "message": "The message is on its way, once any earlier ones of its sender are decided.",
     "permission": "The session goes on.",
+    "plan": "The Manager starts on it.",
 }
 
 

@@ -13,6 +13,7 @@ from herdsman.cli.output import Exit, respond
 from herdsman.cli.surroundings import current_folder
 from herdsman.client.connection import running_hub
 from herdsman.doctor import basics
+from herdsman.doctor.extras import examine_extras
 from herdsman.doctor.findings import Finding, HarnessFinding, Health
 from herdsman.doctor.harnesses import Examiner
 from herdsman.git.location import locate
@@ -58,7 +59,9 @@ async def _examine(home: Home, hub: Answer | None, only: Sequence[str]) -> tuple
     settings = Settings()
     with suppress(HerdsmanError):  # a finding above names the mistake
         settings = rulebook.settings
-    return checks, await Examiner(home, settings, inheritable(os.environ)).examine(only)
+    environment = inheritable(os.environ)
+    checks += await examine_extras(settings, location.root if location else None, environment)
+    return checks, await Examiner(home, settings, environment).examine(only)
 
 
 def _describe(finding: Finding, width: int) -> str:

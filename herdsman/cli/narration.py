@@ -57,6 +57,10 @@ def _describe(event: Answer) -> tuple[str, str] | None:
             first, *others = event.get("together", [branch])
             company = f" with {listing(others, 3)}" if others else ""
             return (branch, f"checking the merge{company}: {check}") if branch == first else None
+        case {"type": "review.ended", "branch": branch, "passed": True}:
+            return branch, "has passed its review"
+        case {"type": "pull_request.unfollowed" | "pull_request.withheld", "branch": branch, "reason": reason}:
+            return branch, reason
         case {"type": "approval.requested", "id": request, "summary": summary}:
             return "needs you", f"{request}: {summary.splitlines()[0]}"
         case {"type": "hub.held_up", "reason": reason}:

@@ -69,6 +69,10 @@ def _add_work(parser: Parser) -> None:
     asking = run.add_mutually_exclusive_group()
     asking.add_argument("--auto-merge", action="store_const", const=True, help="merge what passes without asking")
     asking.add_argument("--no-auto-merge", action="store_const", const=False, dest="auto_merge", help="ask each time")
+    planning = run.add_mutually_exclusive_group()
+    planning.add_argument("--plan", action="store_const", const=True, help="approve a plan before any Lead starts")
+    planning.add_argument("--no-plan", action="store_const", const=False, dest="plan", help="lift an earlier --plan")
+    run.add_argument("--issue", type=int, metavar="N", help="take the goal from this GitHub issue; a GOAL adds to it")
 
     summary = "Talk with the Manager, or with any session. In a pipe, each line waits for the last one's answer."
     chat = parser.command("chat", "chat.chat", summary, "chat", "chat fix-login")

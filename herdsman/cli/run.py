@@ -31,7 +31,7 @@ The work goes on without you.
 
 def run(arguments: Namespace) -> Exit:
     home = Home.of_user()
-    options = {name: getattr(arguments, name) for name in ("harness", "model", "check", "auto_merge")}
+    options = {name: getattr(arguments, name) for name in ("harness", "model", "check", "auto_merge", "plan", "issue")}
     begun = give_goal(home, current_folder(), read_goal(arguments), **options)
     try:
         end = follow(home, begun, ask_person if has_terminal() else None)
@@ -122,7 +122,8 @@ def _work_table(assignments: list[Answer]) -> str:
         return f"after {listing(work['after'], 3)}" if work["after"] else str(work["state"])
 
     rows = ([row["branch"], state(row), "yes" if row["merged"] else "no", row["task"]] for row in assignments)
-    return table(["BRANCH", "STATE", "MERGED", "TASK"], rows)
+    pulls = (f"{row['branch']}: {row['pull_request']}" for row in assignments if row["pull_request"])
+    return "\n".join([table(["BRANCH", "STATE", "MERGED", "TASK"], rows), *pulls])
 
 
 def _describe_unanswered(agent: Answer) -> str:

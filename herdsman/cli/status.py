@@ -49,8 +49,9 @@ def describe_concern(concern: Concern) -> str:
 
 def as_flags(options: Answer) -> str:
     words = [word for name in ("harness", "model", "check") if name in options for word in (f"--{name}", options[name])]
-    if "auto_merge" in options:
-        words.append("--auto-merge" if options["auto_merge"] else "--no-auto-merge")
+    for name, flag in (("auto_merge", "auto-merge"), ("plan", "plan")):
+        if name in options:
+            words.append(f"--{flag}" if options[name] else f"--no-{flag}")
     return shlex.join(words)
 
 

@@ -30,6 +30,10 @@ class RemovalRequest(returns.RemovalRequest):
     hub: str
 
 
+class PlanRequest(returns.PlanRequest):
+    hub: str
+
+
 class Staff(returns.Staff):
     hub: str
 
@@ -164,8 +168,8 @@ class Tools(BaseClient):
 
     @ToolMethod
     def integrate_branch(self, *, branch: str, expected_head: str) -> MergeRequest:
-        """Queue a reviewed branch to be checked and merged into the target. The person may have to approve. The
-        outcome comes as an `integration` message.
+        """Queue a reviewed branch to be checked and merged into the target, or opened as a pull request. The person
+        may have to approve. The outcome comes as an `integration` message.
 
         expected_head: The commit that you reviewed
         """
@@ -174,6 +178,13 @@ class Tools(BaseClient):
     def remove_worktree(self, *, branch: str) -> RemovalRequest:
         """Ask to remove a branch's worktree and end its Lead. The branch stays. The person confirms, and the outcome
         comes as a `removal` message.
+        """
+
+    @ToolMethod
+    def propose_plan(self, *, plan: str) -> PlanRequest:
+        """Ask the person to approve your plan, if you are told to. The answer comes as a `plan` message.
+
+        plan: The tasks that you would delegate
         """
 
     @ToolMethod

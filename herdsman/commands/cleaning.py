@@ -72,7 +72,7 @@ async def clean(services: Services, arguments: Clean) -> Answer:
 async def _offer(services: Services, work: Assignment) -> Offer:
     await services.store.run(_finished_work, work.id)
     entry = await present_worktree(services, work)
-    ignored = await check_removable(work, entry)
+    ignored = await check_removable(services, work, entry)
     if entry.head != work.head:
         advice = f"Check {work.branch} out in {entry.path}, then try again."
         raise HerdsmanError(Code.UNSAFE, f"Its worktree is not at the commit that was merged. {advice}")

@@ -6,7 +6,7 @@ from herdsman import approvals
 from herdsman.commands.handles import work_or_session_named
 from herdsman.door.arguments import NoArguments, Word
 from herdsman.door.declarations import command
-from herdsman.integration.requests import on_integration_decided
+from herdsman.integration.gates import on_integration_decided
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.shapes import Shape
@@ -16,6 +16,7 @@ from herdsman.sessions.holds import on_message_decided
 from herdsman.store.tables import Approval, Assignment
 from herdsman.store.transaction import Tx
 from herdsman.turns.permissions import on_permission_decided
+from herdsman.work.plans import on_plan_decided
 from herdsman.work.removal_requests import on_removal_decided
 from herdsman.work.removal_worker import wait_for_removal
 
@@ -23,6 +24,7 @@ _CONSEQUENCES = {
     ApprovalKind.INTEGRATE: on_integration_decided,
     ApprovalKind.MESSAGE: on_message_decided,
     ApprovalKind.PERMISSION: on_permission_decided,
+    ApprovalKind.PLAN: on_plan_decided,
     ApprovalKind.REMOVE_WORKTREE: on_removal_decided,
 }
 

@@ -1,7 +1,9 @@
 """`run`: gives a Manager a goal."""
 
+from pydantic import PositiveInt
 from sqlalchemy import func, select
 
+from herdsman.commands.issues import goal_from_issue
 from herdsman.commands.progress import is_idle
 from herdsman.commands.projects import Here, check_ready_for_work, find_project, register_project, require_location
 from herdsman.commands.sessions import Newcomer, admit_newcomer, tell
@@ -16,12 +18,14 @@ from herdsman.model.messages import Kind
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle
 from herdsman.policy.rulebook import read_rulebook
+from herdsman.process.sandbox import find_bubblewrap
 from herdsman.services import Services
 from herdsman.sessions import budgets, lifecycle, suspension
 from herdsman.sessions.rows import session_row
 from herdsman.settings.options import RunOptions
 from herdsman.store.tables import Event, Project, Session
 from herdsman.store.transaction import Tx
+from herdsman.work.plans import call_for_plan, withdraw_plan
 
 
 class Run(Here):
@@ -32,16 +36,27 @@ class Run(Here):
     model: Word | None = None
     check: Text | None = None
     auto_merge: bool | None = None
+    plan: bool | None = None
+    issue: PositiveInt | None = None
 
 
-# These two let branches merge as trusted settings do, so no agent may give them to itself.
-@command(also=lambda arguments: "trust" if arguments.check or arguments.auto_merge else None)
+def _lifts_a_guard(arguments: Run) -> bool:
+    """As trusted settings can, so no agent may give itself these."""
+    return bool(arguments.check or arguments.auto_merge or arguments.plan is False)
+
+
+@command(also=lambda arguments: "trust" if _lifts_a_guard(arguments) else None)
 async def run(services: Services, arguments: Run) -> Answer:
     location = await require_location(arguments.folder)
     rulebook = read_rulebook(services.home, location.root)
     settings = rulebook.check()
-    if arguments.goal or arguments.starts:
-        await check_ready_for_work(location, settings)
+    if settings.sandbox:
+        await find_bubblewrap(arguments.environment)
+    goal = arguments.goal
+    if arguments.issue:
+        goal = await goal_from_issue(services, location, settings, arguments.environment, arguments.issue, goal)
+    if goal or arguments.starts:
+        await check_ready_for_work(services, location, settings, arguments.environment)
     programs = Programs(services.home, settings, arguments.environment)
     given = RunOptions(**arguments.model_dump(include=set(RunOptions.model_fields)))
     warnings = [*rulebook.warnings(), *programs.warnings()]
@@ -51,28 +66,35 @@ async def run(services: Services, arguments: Run) -> Answer:
         lifecycle.end_departed(tx)
         suspension.check_not_suspended(tx, project := find_project(tx, location))
         earlier = project.options if project else {}
-        if arguments.goal:
+        if goal:
             budgets.refuse(budgets.project_overrun(tx, project, settings.limits))
         if not (manager := mailbox.manager_of(tx, project) if project else None):
-            if not (arguments.goal or arguments.starts):
+            if not (goal or arguments.starts):
                 message = f'{location.root} has no Manager to come back to. Start one with `herdsman run "GOAL"`.'
                 raise HerdsmanError(Code.NOT_FOUND, message)
             programs.choose(Role.MANAGER, given.harness, given.model)
             newcomer = Newcomer(folder=location.root, environment=arguments.environment, role=Role.MANAGER)
             manager = admit_newcomer(tx, services, newcomer, location)
         project = register_project(tx, location)
-        afresh = bool(arguments.goal) and is_idle(tx, project, manager, settings.limits)
+        afresh = bool(goal) and is_idle(tx, project, manager, settings.limits)
         _take_options(tx, project, manager, given, programs, afresh=afresh)
         if manager.lifecycle is Lifecycle.PAUSED:  # it had failed, and this shell may hold the cure, such as a key
             services.environments.remember(manager, arguments.environment)
             lifecycle.resume(tx, manager)
-        if arguments.goal and not _is_queued(tx, manager, arguments.goal):
-            tell(tx, manager, arguments.goal)
+        if goal and not _is_queued(tx, manager, goal):
+            _give(tx, project, manager, goal)
         begun = {"began": now(), "since": since, "warnings": warnings, "options": project.options}
         lapsed = {name: value for name, value in earlier.items() if name not in project.options}
         return {"manager": session_row(tx, manager), "lapsed": lapsed, **begun}
 
     return await services.store.run(give_goal)
+
+
+def _give(tx: Tx, project: Project, manager: Session, goal: str) -> None:
+    withdraw_plan(tx, project, "The person has given another goal.")
+    if RunOptions(**project.options).plan:
+        call_for_plan(tx, manager)
+    tell(tx, manager, goal)
 
 
 def _is_queued(tx: Tx, manager: Session, goal: str) -> bool:

@@ -10,6 +10,7 @@ from herdsman.assignments.rows import assignment_row
 from herdsman.commands.overview import event_row, events_after
 from herdsman.delivery import mailbox
 from herdsman.door.declarations import command
+from herdsman.integration.reviewing import awaits_the_hub
 from herdsman.integration.round import queued_in
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
@@ -25,7 +26,7 @@ from herdsman.sessions.questions import is_overlooked
 from herdsman.sessions.rows import session_row
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Approval, Assignment, Event, Project, Session, Turn
+from herdsman.store.tables import Approval, Assignment, Event, Project, Review, Session, Turn
 from herdsman.store.transaction import Tx
 from herdsman.work.starting import takes_new_work
 from herdsman.workers import HELD_UP
@@ -77,7 +78,10 @@ def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> Answer:
 
 def _team_of(tx: Tx, manager: Session) -> list[Session]:
     leads = [work.lead for work in live_assignments(tx, Assignment.project_id == manager.project_id) if work.lead]
-    return [manager, *leads, *unended_sessions(tx, is_below(*leads))]
+    reviewers = unended_sessions(
+        tx, Session.project_id == manager.project_id, Session.id.in_(select(Review.reviewer_id))
+    )
+    return [manager, *leads, *unended_sessions(tx, is_below(*leads)), *reviewers]
 
 
 def is_idle(tx: Tx, project: Project, manager: Session, limits: Limits) -> bool:
@@ -98,6 +102,7 @@ def _is_quiet(tx: Tx, project: Project, manager: Session, limits: Limits) -> boo
         or (needs_room and Awaited.PERMISSION not in awaited)  # those that wait for the person make none
         or any(each.worktree and each.worktree.state is WorktreeState.REMOVING for each in work)
         or tx.scalar(queued_in(project.id).limit(1))
+        or awaits_the_hub(tx, project)
     )
 
 

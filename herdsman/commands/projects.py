@@ -1,15 +1,19 @@
 """The project that a command was typed in."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from sqlalchemy import select
 
+from herdsman.assignments.remotes import fetch
 from herdsman.assignments.targets import choose_target
 from herdsman.git.location import Location, locate
-from herdsman.git.repository import Repository
+from herdsman.integration.pulls.route import find_route
+from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
+from herdsman.services import Services
 from herdsman.sessions.suspension import is_suspended
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Project
@@ -49,9 +53,15 @@ async def locate_for(role: Role, folder: Path) -> Location | None:
     return await locate(folder) if role is Role.LEAD else None
 
 
-async def check_ready_for_work(location: Location, settings: Settings) -> None:
-    """Refuse now what would make every delegation fail, before a model is paid to find out."""
-    await choose_target(Repository(location.root), settings)
+async def check_ready_for_work(
+    services: Services, location: Location, settings: Settings, environment: Mapping[str, str]
+) -> None:
+    """Refuse now what would make every delegation or merge fail, before a model is paid to find out."""
+    repository = services.repository(location)
+    target = await choose_target(repository, settings)
+    if remote := settings.integration.target_remote:
+        await find_route(services, repository, remote, settings.integration.push_remote, inheritable(environment))
+        await fetch(repository.remote(remote, environment), target)
 
 
 def find_project(tx: Tx, location: Location) -> Project | None:

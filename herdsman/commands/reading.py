@@ -19,7 +19,6 @@ from herdsman.services import Services
 from herdsman.sessions.search import Search
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
-from herdsman.workspace.local import Workspace
 
 _PATCH_LENGTH = 4 * MIB
 
@@ -69,7 +68,7 @@ async def diff(services: Services, arguments: Diff) -> Answer:
         "merged": in_target and bool(stat),
         "stat": stat,
         "diff": patch and f"{patch}\n",
-        "uncommitted": await _uncommitted(work),
+        "uncommitted": await _uncommitted(services, work),
     }
 
 
@@ -99,6 +98,6 @@ def _base_before_merge(tx: Tx, work: Assignment) -> str:
     return (merged[0].base if merged else None) or worktree_of(work).start
 
 
-async def _uncommitted(work: Assignment) -> list[str]:
-    workspace = Workspace((worktree := worktree_of(work)).path)
+async def _uncommitted(services: Services, work: Assignment) -> list[str]:
+    workspace = services.workspace(work.project, (worktree := worktree_of(work)).path)
     return await workspace.uncommitted() if worktree.state is WorktreeState.PRESENT and await workspace.exists() else []

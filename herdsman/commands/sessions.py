@@ -21,8 +21,9 @@ from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle, TurnEnding
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.process.identity import identify
+from herdsman.process.sandbox import find_bubblewrap
 from herdsman.services import Services
-from herdsman.sessions import lifecycle, requests
+from herdsman.sessions import lifecycle, requests, verdicts
 from herdsman.sessions.lookup import ended_error, open_turn, unended_sessions
 from herdsman.sessions.request_waits import wait_until_over
 from herdsman.sessions.rows import session_row
@@ -65,8 +66,10 @@ class Compact(NamesSession):
 async def start(services: Services, arguments: Start) -> SessionRow:
     location = await locate_for(arguments.role, arguments.folder)
     settings = read_rulebook(services.home, location.root if location else None).check()
+    if settings.sandbox:
+        await find_bubblewrap(arguments.environment)
     if location and arguments.role is Role.MANAGER:
-        await check_ready_for_work(location, settings)
+        await check_ready_for_work(services, location, settings, arguments.environment)
     Programs(services.home, settings, arguments.environment).choose(arguments.role, arguments.harness, arguments.model)
 
     def admit(tx: Tx) -> SessionRow:
@@ -138,6 +141,8 @@ async def stop(services: Services, arguments: NamesSession) -> SessionRow:
                 news = f"The person has stopped {session.name}. No result will come: resume it only if they say so."
                 tell_supervisor(tx, session, StatusOutcome.ENDED, news, Delivery.QUIET)
             lifecycle.pause_on_purpose(tx, session)
+        elif session.is_reviewer:
+            verdicts.break_off(tx, session, "The person stopped it.")
         elif session.is_agent:
             lifecycle.dismiss(tx, session, "the person stopped it")
         else:

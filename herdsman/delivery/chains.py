@@ -13,7 +13,6 @@ from herdsman.model.states import Lifecycle
 from herdsman.services import Services
 from herdsman.store.tables import Message, Session, Turn
 from herdsman.store.transaction import Tx
-from herdsman.workspace.local import Workspace
 
 _NOTICES = (Kind.INTEGRATION, Kind.REMOVAL, Kind.SESSION_STATUS)
 
@@ -31,7 +30,7 @@ def extend(session: Session, turn: Turn, messages: Sequence[Message]) -> None:
 
 async def notice_commit(services: Services, session: Session) -> None:
     """A commit in its folder ends the chain of all who work there."""
-    if session.project and (head := await Workspace(session.folder).head()):
+    if session.project and (head := await services.workspace(session.project, session.folder).head()):
         await services.store.run(_note_head, session.id, head)
 
 

@@ -20,7 +20,6 @@ from herdsman.sessions.tokens import still_holder
 from herdsman.settings.schema import Roles, RoleSettings, Settings
 from herdsman.store.tables import Assignment, Project, Session
 from herdsman.store.transaction import Tx
-from herdsman.workspace.local import Workspace
 
 T = TypeVar("T")
 Copies = dict[str, bytes | None]  # by path; None for a ref
@@ -112,9 +111,9 @@ class Call:
         """Whether the call may go ahead without a person's approval."""
         return self._decide(self.caller, requests.unasked(self.tool), resource, context)
 
-    def foresee(self, action: str, resource: Resource) -> Verdict:
-        """What the policy would say of another call."""
-        return self._decide(self.caller, action, resource, None)
+    def foresee(self, action: str, resource: Resource, context: requests.Context | None = None) -> Verdict:
+        """What the policy says of another action."""
+        return self._decide(self.caller, action, resource, context)
 
     def still_here(self, tx: Tx) -> Session:
         check_turn_goes_on(caller := still_holder(tx, self.caller))
@@ -134,7 +133,7 @@ class Call:
         held = await self.services.store.run(
             lambda tx: {name for name in names if evidence.holds(tx, self.caller, name)}
         )
-        workspace = Workspace(self.caller.folder)
+        workspace = self.services.workspace(self.caller.project, self.caller.folder)
         return {name: None if name in held else await workspace.read(name) for name in names}
 
     def keep_files(self, tx: Tx, files: Copies) -> list[str]:

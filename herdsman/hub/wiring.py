@@ -24,7 +24,7 @@ from herdsman.integration.requests import integrate_branch
 from herdsman.messaging import handoffs, receiving, staff, supervisor
 from herdsman.peers import asking as peer_asking
 from herdsman.peers import messages, seeing
-from herdsman.work import control, delegation, removal_requests
+from herdsman.work import control, delegation, plans, removal_requests
 
 TOOLS = (
     delegation.delegate_work,
@@ -33,6 +33,7 @@ TOOLS = (
     delegation.cancel_work,
     integrate_branch,
     removal_requests.remove_worktree,
+    plans.propose_plan,
     staff.list_staff,
     staff.inspect_staff,
     staff.read_staff_transcript,

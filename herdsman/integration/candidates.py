@@ -21,7 +21,7 @@ class Candidate:
 async def build_candidate(
     repository: Repository, request: Integration, on: Target, strategy: str
 ) -> Candidate | Ending:
-    branch, into, head = request.assignment.branch, request.assignment.target, request.head
+    branch, into, head = request.assignment.branch, request.assignment.upstream, request.head
     baseline = await on.baseline_for(repository, head)
     if await repository.contains(baseline, head):  # a branch before it has brought it along
         return Candidate(request, on)
@@ -34,7 +34,7 @@ async def build_candidate(
     merge = await repository.merge(baseline, head)
     if merge.conflicts:
         return Ending(IntegrationOutcome.CONFLICT, f"{branch} conflicts with {into} in: {listing(merge.conflicts)}")
-    if strategy == "merge":
+    if strategy != "squash":
         commit = await repository.commit(merge.tree, [on.head, head], f"Merge branch '{branch}' into {into}")
         return Candidate(request, Target(commit, on.squashed))
     if merge.tree == await repository.tree_of(on.head):

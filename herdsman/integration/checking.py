@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from herdsman.assignments.ports import context_in
+from herdsman.assignments.contexts import command_context
 from herdsman.git.command import GitError
 from herdsman.model.errors import HerdsmanError
 from herdsman.process.child import Context, Finished
@@ -12,7 +12,6 @@ from herdsman.settings.options import RunOptions
 from herdsman.store.tables import Project, Session
 from herdsman.store.transaction import Tx
 from herdsman.workspace.preparation import prepare, tear_down
-from herdsman.workspace.scratch import Scratch
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Checker:
         self._project = project
         self._requester = requester
         self._mark = services.mark(project.id)
-        self._scratch = Scratch(services.home.scratch / project.id, services.repository(project))
+        self._scratch = services.scratch(project, project.id)
         self.rulebook = replace(services.rulebook(project), options=RunOptions(check=own_check))
 
     @property
@@ -92,4 +91,4 @@ class Checker:
             await self.discard()
 
     async def _context(self) -> Context:
-        return await context_in(self._services, self._scratch.path, self._requester, self._mark)
+        return await command_context(self._services, self._scratch.path, self._requester, self._mark)

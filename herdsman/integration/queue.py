@@ -8,6 +8,7 @@ from sqlalchemy import select
 from herdsman.assignments.lookup import live_assignments
 from herdsman.concurrency import cancelled_when
 from herdsman.integration.checking import Checker
+from herdsman.integration.pulls.proposal import Proposal
 from herdsman.integration.round import Round, queued_in
 from herdsman.services import Services
 from herdsman.store.signals import Topic
@@ -28,7 +29,7 @@ async def _step(services: Services, project_id: str) -> None:
             return
         # A round may be cut anywhere, as it is when the hub stops.
         async with services.merging(project), cancelled_when(lambda: _until_suspended(services, project_id)):
-            await Round(services, oldest, checker).run()
+            await (Proposal if oldest.assignment.remote else Round)(services, oldest, checker).run()
     if last := await services.store.run(_last_request_of_finished_work, project_id):
         await (await _checker_for(services, last)).close()
 

@@ -27,13 +27,13 @@ def passed(request: Integration, command: str | None, verdict: Verdict, others: 
 
 def failed(request: Integration, command: str | None, verdict: Verdict) -> Ending:
     work = request.assignment
-    text = f"With {work.branch} merged into {work.target}, the check `{command}` {_failure(verdict)}."
+    text = f"With {work.branch} merged into {work.upstream}, the check `{command}` {_failure(verdict)}."
     return Ending(IntegrationOutcome.CHECK_FAILED, text, verdict.output)
 
 
 def target_broken(request: Integration, command: str | None, together: Verdict, alone: Verdict) -> Ending:
     """Both outputs are given, as a branch that was meant to repair the target may fail in another way."""
-    branch, target = request.assignment.branch, request.assignment.target
+    branch, target = request.assignment.branch, request.assignment.upstream
     cause = (
         f"{target} fails the check by itself: `{command}` {_failure(alone)}. It fails with {branch} too. "
         f"A branch that repairs {target} would be merged."

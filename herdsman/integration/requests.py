@@ -1,27 +1,27 @@
-"""Asks for a merge, and takes the person's answer."""
+"""Asks for a merge."""
 
 from dataclasses import dataclass
 
 from pydantic import Field
-from sqlalchemy import select
 
-from herdsman import approvals
+from herdsman.assignments.remotes import fetch_target
 from herdsman.assignments.retirement import present_worktree
 from herdsman.assignments.targets import read_target
 from herdsman.door.arguments import OnBranch
 from herdsman.door.call import Call
 from herdsman.door.declarations import tool
-from herdsman.integration.outcomes import Ending, conclude, moved_meanwhile
+from herdsman.integration import gates
+from herdsman.integration.pulls.route import Route, route_for
 from herdsman.integration.reports import no_check
+from herdsman.integration.rows import IS_OPEN, newest_requests
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.returns import MergeRequest
-from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, IntegrationOutcome, IntegrationState
+from herdsman.model.states import IntegrationState
 from herdsman.model.text import counted
 from herdsman.policy.requests import Merging
-from herdsman.sessions.denials import pass_on_reason
+from herdsman.policy.rulebook import Rulebook
 from herdsman.settings.sources import PROJECT_FOLDER
-from herdsman.store.signals import Topic
-from herdsman.store.tables import Approval, Assignment, Integration
+from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
 
@@ -38,16 +38,22 @@ class _Change:
 
 @tool()
 async def integrate_branch(call: Call, arguments: IntegrateBranch) -> MergeRequest:
-    """Queue a reviewed branch to be checked and merged into the target. The person may have to approve. The outcome
-    comes as an `integration` message."""
-    change = await _read_change(
-        call, await call.services.store.run(call.work_under_way, arguments.branch), arguments.expected_head
-    )
+    """Queue a reviewed branch to be checked and merged into the target, or opened as a pull request. The person may
+    have to approve. The outcome comes as an `integration` message."""
+    services, settings = call.services, call.rulebook.settings.integration
+    work = await services.store.run(call.work_under_way, arguments.branch)
+    work.remote, route = await services.store.run(_remote_for, work, call.rulebook), None
+    if work.remote:
+        route = await route_for(services, work, settings)
+        await fetch_target(services, work)
+    change = await _read_change(call, work, arguments.expected_head)
     context = Merging(
-        mode=call.rulebook.settings.integration.mode,
+        mode=settings.mode,
         trusted=not call.rulebook.untrusted,
         paths=tuple(change.paths),
         changes_settings=any(path.split("/")[0].casefold() == PROJECT_FOLDER for path in change.paths),
+        review=settings.review,
+        pull_request=bool(route),
     )
 
     def request(tx: Tx) -> Integration:
@@ -55,6 +61,7 @@ async def integrate_branch(call: Call, arguments: IntegrateBranch) -> MergeReque
         manager = call.authorize(tx, assignment, context)
         if same := _supersede_earlier(tx, assignment, change.head):
             return same
+        assignment.remote = work.remote
         integration = Integration(
             assignment=assignment,
             requester_id=manager.id,
@@ -62,31 +69,16 @@ async def integrate_branch(call: Call, arguments: IntegrateBranch) -> MergeReque
             trusted=context.trusted,
             own_check=call.rulebook.options.check,
         )
-        if (verdict := call.unasked(assignment, context)).allowed:
-            _enqueue(tx, integration)
-        else:
-            summary = _summary(call, assignment, change, [rule.reason for rule in verdict.rules])
-            integration.approval = approvals.ask(tx, ApprovalKind.INTEGRATE, manager, summary, assignment, change.head)
-            integration.state = IntegrationState.ASKING
-        return tx.insert(integration)
+        if not (verdict := call.unasked(assignment, context)).allowed:
+            integration.question = _summary(call, assignment, change, route, [rule.reason for rule in verdict.rules])
+        unreviewed = call.foresee("integrate_branch_unreviewed", assignment, context)
+        return gates.admit(tx, integration, needs_review=not unreviewed.allowed)
 
     integration = await call.transact(request)
     if integration.state is IntegrationState.ASKING:
         assert integration.approval_id
         return {"status": "confirmation_required", "request_id": integration.approval_id}
     return {"status": "queued"}
-
-
-def on_integration_decided(tx: Tx, approval: Approval) -> None:
-    integration = tx.scalars(select(Integration).where(Integration.approval_id == approval.id)).one()
-    if approval.state is ApprovalState.APPROVED:
-        _enqueue(tx, integration)
-        return
-    text, work = approvals.denial(approval), integration.assignment
-    if pass_on_reason(tx, approval, work.lead, "the merge of your branch"):
-        sequel = "but is paused: call resume_work" if work.state is AssignmentState.PAUSED else "and will report again"
-        text += f"\nIts Lead has that too, {sequel}."
-    conclude(tx, integration.id, Ending(IntegrationOutcome.DENIED, text))
 
 
 async def _read_change(call: Call, assignment: Assignment, expected_head: str) -> _Change:
@@ -106,7 +98,7 @@ async def _read_change(call: Call, assignment: Assignment, expected_head: str) -
     if not (paths := await repository.changed_paths(baseline, head)):
         raise HerdsmanError(
             Code.CONFLICT,
-            f"{branch} has nothing to merge: {assignment.target} has all of its changes, or none were committed. "
+            f"{branch} has nothing to merge: {assignment.upstream} has all of its changes, or none were committed. "
             "Use resume_work if the Lead has yet to commit.",
         )
     if not (merge := await repository.merge(baseline, head)).conflicts:
@@ -115,27 +107,31 @@ async def _read_change(call: Call, assignment: Assignment, expected_head: str) -
     return _Change(head, len(await repository.commits(baseline, head)), paths)
 
 
+def _remote_for(tx: Tx, assignment: Assignment, rulebook: Rulebook) -> str | None:
+    """Work follows a change of the strategy, but not while it is on its way by the old one."""
+    if rulebook.untrusted or assignment.pull_request or newest_requests(tx, Assignment.id == assignment.id, IS_OPEN):
+        return assignment.remote
+    return rulebook.settings.integration.target_remote
+
+
 def _supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration | None:
-    """Withdraw the question about an older head. Return the open request for this one, if there is one."""
-    still_open = (Integration.assignment_id == assignment.id, Integration.state != IntegrationState.DONE)
-    earlier = tx.scalars(select(Integration).where(*still_open)).all()
+    """Withdraw what was asked about an older head. Return the open request for this one, if there is one."""
+    earlier = newest_requests(tx, Assignment.id == assignment.id, IS_OPEN)
     for request in earlier:
-        if request.head != head and request.state is IntegrationState.ASKING and request.approval:
-            approvals.close(tx, request.approval, ApprovalState.VOID, "The branch has a new commit.")
-            conclude(tx, request.id, moved_meanwhile(request))
+        if request.head != head:
+            gates.withdraw(tx, request)
     return next((request for request in earlier if request.head == head), None)
 
 
-def _enqueue(tx: Tx, integration: Integration) -> None:
-    integration.state = IntegrationState.QUEUED
-    tx.record("integration.queued", integration.assignment.project, branch=integration.assignment.branch)
-    tx.wake(Topic.MERGES, integration.assignment.project_id)
-
-
-def _summary(call: Call, assignment: Assignment, change: _Change, warnings: list[str]) -> str:
-    check = call.rulebook.settings.integration.check
+def _summary(call: Call, assignment: Assignment, change: _Change, route: Route | None, warnings: list[str]) -> str:
+    check, what = call.rulebook.settings.integration.check, f"{assignment.branch} at {change.head[:10]}"
+    if route:
+        where = assignment.pull_request or f"a pull request into {assignment.target} of {route.base.name}"
+        action = f"Push {what} to {route.remote.name}, for {where}"
+    else:
+        action = f"Merge {what} into {assignment.target}."
     lines = [
-        f"Merge {assignment.branch} at {change.head[:10]} into {assignment.target}.",
+        action,
         f"{counted(change.commits, 'commit')}, changing {listing(change.paths)}",
         f"Check: {check}" if check else f"{no_check(trusted=not call.rulebook.untrusted)}, so nothing is tested first.",
     ]

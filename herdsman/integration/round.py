@@ -40,7 +40,7 @@ class Round:
     async def run(self) -> None:
         try:
             await self._checker.recover()
-            self._target = await read_target(self._services, self._work)
+            self._target = await self._read_target()
             await self._search(await self._build(await self._take_queue()))
         except _OutdatedError:
             pass
@@ -96,8 +96,7 @@ class Round:
 
     async def _build(self, requests: Sequence[Integration]) -> list[Candidate]:
         """A chain of candidates on the target. What cannot be merged whatever the check says is concluded."""
-        holder = await Holder.of(self._repository, self._work.target)
-        heads = await self._repository.branches()
+        holder, heads = await self._holder(), await self._repository.branches()
         chain: list[Candidate] = []
         for request in requests:
             try:
@@ -144,7 +143,7 @@ class Round:
     async def _land(self, batch: list[Candidate], verdict: Verdict) -> bool:
         """False if something of the person's is in the way. A lone request is then concluded."""
         new = batch[-1].target
-        await self._services.store.run(_note_pass, batch, self._target.head, self._command, verdict)
+        await self._services.store.run(note_pass, batch, self._target.head, self._command, verdict)
         try:
             if not await advance(self._repository, self._work.target, self._target.head, new.head):
                 raise _OutdatedError
@@ -159,13 +158,22 @@ class Round:
     async def _ensure_current(self, batch: list[Candidate]) -> None:
         heads = await self._repository.branches()
         expected = {each.request.assignment.branch: each.request.head for each in batch}
-        if not (expected | {self._work.target: self._target.head}).items() <= heads.items():
+        if not (expected | self._expected_target()).items() <= heads.items():
             raise _OutdatedError
+
+    async def _read_target(self) -> Target:
+        return await read_target(self._services, self._work)
+
+    async def _holder(self) -> Holder | None:
+        return await Holder.of(self._repository, self._work.target)
+
+    def _expected_target(self) -> dict[str, str]:
+        return {self._work.target: self._target.head}
 
     async def _take_queue(self) -> Sequence[Integration]:
         alike = (Assignment.target == self._work.target, Integration.own_check.is_not_distinct_from(self._own_check))
         requests = await self._services.store.run(
-            lambda tx: tx.scalars(queued_in(self._work.project_id).where(*alike)).all()
+            lambda tx: tx.scalars(queued_in(self._work.project_id).where(*alike, Assignment.remote.is_(None))).all()
         )
         self._open = {request.id: request for request in requests}
         return requests
@@ -202,10 +210,10 @@ def _note_start(tx: Tx, project_id: str, batch: list[Candidate], command: str | 
         tx.record("integration.started", work.project, branch=work.branch, check=command, together=together)
 
 
-def _note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, verdict: Verdict) -> None:
+def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, verdict: Verdict) -> None:
     for candidate in batch:
         others = [each.request.assignment.branch for each in batch if each is not candidate]
         request = tx.get_one(Integration, candidate.request.id)
-        request.candidate, request.base = candidate.target.head, base
+        request.candidate, request.base = None if request.assignment.remote else candidate.target.head, base
         request.retries, request.output = verdict.retries, ending(verdict.output, OUTPUT_KEPT_LENGTH)
         request.report = reports.passed(request, command, verdict, others)

@@ -9,7 +9,7 @@ from herdsman.model.views import MergeRow
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
-IS_OPEN = Integration.state.in_([IntegrationState.ASKING, IntegrationState.QUEUED])
+IS_OPEN = Integration.state.in_([IntegrationState.REVIEWING, IntegrationState.ASKING, IntegrationState.QUEUED])
 
 
 def newest_requests(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> Sequence[Integration]:

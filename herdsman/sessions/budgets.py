@@ -7,7 +7,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind, StatusOutcome
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle, PauseCause, TurnOutcome
-from herdsman.sessions import lifecycle
+from herdsman.sessions import lifecycle, verdicts
 from herdsman.sessions.lookup import unended_sessions
 from herdsman.sessions.ownership import agents_of
 from herdsman.sessions.rest import close_turn
@@ -41,6 +41,8 @@ def refuse(cause: str | None) -> None:
 def enforce(tx: Tx, session: Session, limits: Limits) -> None:
     """Pause all work that shares a budget with this session, if that is spent."""
     head = session.lead or session
+    if session.is_reviewer and (cause := overrun(tx, session, limits)):
+        verdicts.break_off(tx, session, cause)
     if session.project and (cause := project_overrun(tx, session.project, limits)):
         _halt_project(tx, session.project, head, cause, _TO_WIND_UP * (limits.project_usd or 0))
         return

@@ -1,4 +1,4 @@
-"""What waits for the person: requests, unanswered questions, blocked merges, and work that the hub had to pause."""
+"""What waits for the person: requests, unanswered questions, and merges or work that cannot go on."""
 
 from collections.abc import Sequence
 
@@ -12,10 +12,16 @@ from herdsman.model.views import Concern
 from herdsman.sessions import questions
 from herdsman.sessions.lookup import unended_sessions
 from herdsman.sessions.ownership import owner_of
-from herdsman.store.tables import Approval, Assignment, Integration, Session
+from herdsman.store.tables import Approval, Assignment, Integration, PullRequest, Session
 from herdsman.store.transaction import Tx
 
 _QUOTED_LENGTH = 2000
+_UNFOLLOWED = (
+    select(PullRequest)
+    .join(Integration)
+    .join(Assignment)
+    .where(PullRequest.trouble.is_not(None), Assignment.state != AssignmentState.RETIRED)
+)
 
 
 def concerns(tx: Tx) -> list[Concern]:
@@ -25,6 +31,7 @@ def concerns(tx: Tx) -> list[Concern]:
         *map(_request, approvals.pending(tx)),
         *(_question(tx, agent) for agent in asking if questions.is_overlooked(agent)),
         *(_blocked(tx, request) for request in _blocked_merges(tx)),
+        *(_unfollowed(tx, pull) for pull in tx.scalars(_UNFOLLOWED)),
         *map(_halt, halted),
     ]
 
@@ -56,6 +63,14 @@ def _blocked(tx: Tx, request: Integration) -> Concern:
     lead, summary = tx.get_one(Session, request.assignment.lead_id), beginning(request.ending, _QUOTED_LENGTH)
     advice = "`herdsman chat` to have the Manager ask again, once that is cured"
     return _about(lead, request.id, IntegrationOutcome.BLOCKED, summary, advice)
+
+
+def _unfollowed(tx: Tx, pull: PullRequest) -> Concern:
+    lead, summary = (
+        tx.get_one(Session, pull.request.assignment.lead_id),
+        f"{pull.url} cannot be followed. {pull.trouble}",
+    )
+    return _about(lead, pull.id, "unfollowed", summary, "`gh auth status`. The hub goes on trying, and misses nothing")
 
 
 def _halt(session: Session) -> Concern:

@@ -20,7 +20,7 @@ def owner_of(tx: Tx, agent: Session) -> Session:
 
 def owners_above(tx: Tx, session: Session) -> list[Session]:
     """From its own up to its Lead."""
-    if not session.is_agent:
+    if not session.owner_id:
         return []
     owner = owner_of(tx, session)
     return [owner, *owners_above(tx, owner)]

@@ -17,6 +17,7 @@ def session_subject(session: Session) -> requests.Session:
         owner=session.owner_id or "",
         definition=session.definition.name if session.definition else "",
         delegates_to=session.definition.agents if session.definition else (),
+        reviews=session.is_reviewer,
     )
 
 

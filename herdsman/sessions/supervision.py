@@ -10,6 +10,8 @@ from herdsman.store.transaction import Tx
 
 
 def supervisor_of(tx: Tx, session: Session) -> mailbox.Mailbox | None:
+    if session.is_reviewer:
+        return session.project
     if session.is_agent:
         return owner_of(tx, session)
     project = session.project

@@ -42,7 +42,7 @@ class Actions:
 
     async def stop(self, choice: Choice) -> None:
         row = self._herd.sessions.get(session := _session_of(choice))
-        pauses = row and row["branch"] and not row["owner"]
+        pauses = row and row["branch"] and row["role"] == "lead"
         outcome = "It is paused, and its worktree stays. r resumes it." if pauses else "It ends for good."
 
         async def stop(_: bool) -> str:

@@ -66,6 +66,7 @@ class Node(NamedTuple):
         if not (work := self.work):
             return "attached" if self.session and self.session["attached"] else ""
         facts = [f"on {work['branch']}"] * (work["branch"] != self.name) + ["merged"] * work["merged"]
+        facts += [work["pull_request"]] if work["pull_request"] and not work["merged"] else []
         facts += [f"after {listing(work['after'], 3)}"] if work["after"] else []
         return f"{', '.join(facts)}: {work['task']}" if facts else work["task"]
 
@@ -85,7 +86,8 @@ def arrange(
     roots: dict[str | None, list[Node]] = {None: []}
     for node in nodes:
         row = node.session
-        parent = row["owner"] if row and row["role"] != "lead" else managers.get(_project(node))
+        is_on_top = row and row["role"] in ("chief", "manager")
+        parent = None if is_on_top else (row and row["owner"]) or managers.get(_project(node))
         (below[parent] if parent in ids else roots.setdefault(_project(node), [])).append(node)
 
     def descend(node: Node, guide: str, indent: str) -> Iterator[Node]:

@@ -12,8 +12,10 @@ async def branch_for(repository: Repository, task: str, assigned: Collection[str
     return first_free(slug(task), lambda name: any(_collide(name, other) for other in taken))
 
 
-async def check_branch(repository: Repository, branch: str, target: str, assigned: Collection[str]) -> None:
-    """`assigned` are the branches of live assignments, which may not exist in Git yet."""
+async def check_branch(
+    repository: Repository, branch: str, target: str, assigned: Collection[str], published: Collection[str] = ()
+) -> None:
+    """`assigned` are the branches of live assignments, which may not exist in Git yet, and `published` a remote's."""
     if not await repository.is_branch_name(branch):
         message = f"Git does not allow `{branch}` as a branch's name. Use one such as fix/login."
         raise HerdsmanError(Code.INVALID_ARGUMENT, message)
@@ -22,8 +24,12 @@ async def check_branch(repository: Repository, branch: str, target: str, assigne
         problem = "has a live assignment, which resume_work can instruct"
     elif branch == target:
         problem = "is the target, which work is merged into"
-    elif other := next((other for other in existing if other != branch and _collide(branch, other)), None):
+    elif other := next(
+        (other for other in (*existing, *published) if other != branch and _collide(branch, other)), None
+    ):
         problem = f"cannot stand beside `{other}` in Git"
+    elif branch in published and branch not in existing:
+        problem = "is on the remote, and may be someone else's. To carry it on, the person must create it here"
     elif holder := await repository.worktrees.holder_of(branch):
         problem = f"is checked out in {holder.path}"
     else:

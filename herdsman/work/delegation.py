@@ -1,9 +1,12 @@
 """New work."""
 
+from collections.abc import Collection
+
 from pydantic import Field
 
 from herdsman.assignments.dependencies import hold, look_for_merges
 from herdsman.assignments.lookup import live_assignments, retired_error
+from herdsman.assignments.remotes import fetch
 from herdsman.assignments.retirement import retire
 from herdsman.assignments.targets import choose_target
 from herdsman.door.arguments import Choice, Files, OnBranch, Text, Word
@@ -15,6 +18,7 @@ from herdsman.model.returns import DelegatedWork, WorkState
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
 from herdsman.model.states import AssignmentState
+from herdsman.process.sandbox import find_bubblewrap
 from herdsman.sessions import budgets, suspension
 from herdsman.sessions.restarts import check_restarts
 from herdsman.settings.schema import Limits
@@ -22,6 +26,7 @@ from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 from herdsman.work.branches import branch_for, check_branch, resolve_base
+from herdsman.work.plans import plan_context
 from herdsman.work.starting import fill_slots, next_to_start, start
 
 
@@ -45,6 +50,8 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
     repository = services.repository(project)
     harness, model = call.rulebook.options.program(arguments.harness, arguments.model)
     services.programs(call.caller, settings).choose(Role.LEAD, harness, model)
+    if settings.sandbox:
+        await find_bubblewrap(services.environments.of(call.caller))
     files = await call.read_files(arguments.files)
 
     async with services.cutting(project):
@@ -53,9 +60,10 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
             each.branch for each in await services.store.run(live_assignments, Assignment.project_id == project.id)
         ]
         target = await choose_target(repository, settings)
-        branch = arguments.branch or await branch_for(repository, arguments.task, assigned)
-        await check_branch(repository, branch, target, assigned)
-        base = await _choose_base(repository, arguments)
+        remote, published = settings.integration.target_remote, await _published(call, target)
+        branch = arguments.branch or await branch_for(repository, arguments.task, [*assigned, *published])
+        await check_branch(repository, branch, target, assigned, published)
+        base = None if remote and arguments.base == target else await _choose_base(repository, arguments)
         heads = await repository.branches() if arguments.after else {}
 
         def accept(tx: Tx) -> Assignment:
@@ -65,13 +73,14 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
                 delegator_id=manager.id,
                 branch=branch,
                 target=target,
+                remote=remote,
                 base=base,
                 task=arguments.task,
                 harness=harness,
                 model=model,
                 worktree=None,
             )
-            call.authorize(tx, assignment)
+            call.authorize(tx, assignment, plan_context(assignment.project))
             _check_within_limits(tx, assignment, settings.limits)
             assignment.evidence = call.keep_files(tx, files)
             hold(tx, tx.insert(assignment), arguments.after, heads)
@@ -110,6 +119,16 @@ async def cancel_work(call: Call, arguments: OnBranch) -> WorkState:
 
     async with call.services.cutting(call.project):
         return await call.transact(cancel)
+
+
+async def _published(call: Call, target: str) -> Collection[str]:
+    """Where work goes by pull requests, fetch the target and return the branches of the remote that it is pushed to."""
+    settings, repository = call.rulebook.settings.integration, call.services.repository(call.project)
+    if not settings.target_remote:
+        return ()
+    environment = call.services.environments.of(call.caller)
+    await fetch(repository.remote(settings.remote, environment), target)
+    return await repository.remote(settings.push_remote or settings.remote, environment).branches()
 
 
 def _check_within_limits(tx: Tx, assignment: Assignment, limits: Limits) -> None:

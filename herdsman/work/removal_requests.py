@@ -26,7 +26,7 @@ async def remove_worktree(call: Call, arguments: OnBranch) -> RemovalRequest:
     comes as a `removal` message."""
     found = await call.services.store.run(call.work_under_way, arguments.branch)
     entry = await present_worktree(call.services, found)
-    ignored = await check_removable(found, entry)
+    ignored = await check_removable(call.services, found, entry)
     await refresh_heads(call.services, call.project)
 
     def request(tx: Tx) -> Approval | None:
@@ -69,7 +69,7 @@ def on_removal_decided(tx: Tx, approval: Approval) -> None:
 def describe_removal(assignment: Assignment, ignored: list[str], teardown: str | None) -> str:
     merged = "merged" if assignment.merged else "NOT merged"
     lines = [
-        f"Remove the worktree of {assignment.branch} ({merged} into {assignment.target}). The branch stays.",
+        f"Remove the worktree of {assignment.branch} ({merged} into {assignment.upstream}). The branch stays.",
         f"Folder: {worktree_of(assignment).path}",
     ]
     if ignored:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from sqlalchemy import select
 
+from herdsman.assignments.contexts import command_context
 from herdsman.assignments.lookup import worktree_of
-from herdsman.assignments.ports import context_in
 from herdsman.assignments.retirement import keep_last_head, retire, take_inventory
 from herdsman.delivery import mailbox
 from herdsman.git.command import GitError
@@ -21,13 +21,12 @@ from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Session, Worktree
 from herdsman.store.transaction import Tx
 from herdsman.workers import Worker
-from herdsman.workspace.local import Workspace
 from herdsman.workspace.preparation import tear_down
 
 
-async def check_removable(assignment: Assignment, entry: Entry) -> list[str]:
+async def check_removable(services: Services, assignment: Assignment, entry: Entry) -> list[str]:
     """Raise if anything but ignored files would be lost, and return those."""
-    losses = await Workspace(entry.path).losses()
+    losses = await services.workspace(assignment.project, entry.path).losses()
     if losses.work:
         raise HerdsmanError(
             Code.UNSAFE,
@@ -39,7 +38,9 @@ async def check_removable(assignment: Assignment, entry: Entry) -> list[str]:
             f"Someone has locked the worktree of {assignment.branch}. `git worktree unlock` on {entry.path} frees it."
         )
         raise HerdsmanError(Code.UNSAFE, message)
-    if await (folder := Workspace(worktree_of(assignment).path)).is_link():  # Git would empty it, and then fail
+    if await (
+        folder := services.workspace(assignment.project, worktree_of(assignment).path)
+    ).is_link():  # Git would empty it, and then fail
         message = f"{folder.path} is now a link to {entry.path}. Move the worktree back, or remove it by hand."
         raise HerdsmanError(Code.UNSAFE, message)
     return losses.ignored
@@ -129,8 +130,8 @@ def _note_deleting(tx: Tx, assignment_id: str, *, deleting: bool) -> None:
 
 
 async def _tear_down(services: Services, assignment: Assignment, lead: Session, settings: WorktreeSettings) -> None:
-    workspace = Workspace(worktree_of(assignment).path)
-    context = await context_in(services, workspace.path, lead, services.mark(assignment.id))
+    workspace = services.workspace(assignment.project, worktree_of(assignment).path)
+    context = await command_context(services, workspace.path, lead, services.mark(assignment.id))
     await services.store.run(_needs_setup_again, assignment.id)  # should the worktree stay after all
     await workspace.end_leftovers(context.mark)
     if (teardown := await tear_down(workspace, settings, context)).failure:
@@ -146,7 +147,7 @@ async def _inspect(services: Services, assignment: Assignment, *, after_teardown
     """The ignored files that `teardown` makes, such as its log, are nobody's work."""
     if not (entry := await take_inventory(services, assignment)):
         return None
-    worktree, ignored = worktree_of(assignment), await check_removable(assignment, entry)
+    worktree, ignored = worktree_of(assignment), await check_removable(services, assignment, entry)
     if entry.head != worktree.removal_head:
         news = "a new commit"
     elif not after_teardown and (unlisted := sorted(set(ignored).difference(worktree.removal_ignored or ()))):

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from herdsman.assignments.dependencies import look_for_merges
 from herdsman.assignments.lookup import live_assignments, worktree_of
 from herdsman.assignments.merged import is_in_target
+from herdsman.assignments.remotes import fetch_target
 from herdsman.assignments.retirement import retire
 from herdsman.assignments.targets import read_target
 from herdsman.delivery import mailbox
@@ -55,6 +56,7 @@ async def fill_slots(services: Services, project: Project) -> None:
     repository, limits = services.repository(project), services.rulebook(project).settings.limits
     while assignment := await services.store.run(next_to_start, project.id, limits):
         await repository.branches()  # a repository that is away raises here, and its work waits for it
+        await fetch_target(services, assignment)  # as does a remote
         try:
             if not assignment.worktree:  # much may have happened while it waited
                 await check_branch(repository, assignment.branch, assignment.target, ())
@@ -74,7 +76,8 @@ async def start(services: Services, assignment: Assignment) -> Session:
     try:
         if not existing:
             await repository.move_branch(assignment.branch, worktree.start, was=None)
-        await repository.worktrees.add(worktree.path, assignment.branch)
+        hooks = not services.settings_in_force(assignment.project).sandbox  # they may run the branch's code
+        await repository.worktrees.add(worktree.path, assignment.branch, hooks=hooks)
         return await services.store.run(_activate, assignment.id)
     except HerdsmanError:
         await _undo(repository, assignment.branch, worktree)

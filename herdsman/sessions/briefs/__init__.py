@@ -11,7 +11,10 @@ from herdsman.store.tables import Session
 
 
 def brief_for(session: Session, settings: Settings) -> str:
-    manners = _filled_in(session, "messages", "attached" if session.attached else "managed")
+    commits_in_a_sandbox = settings.sandbox and session.assignment
+    manners = _filled_in(
+        session, "messages", "attached" if session.attached else "managed", *["sandbox"] * bool(commits_in_a_sandbox)
+    )
     return defused(f"{_role(session)}\n{manners}{_additions(session, settings)}")
 
 
@@ -21,7 +24,9 @@ def role_brief_for(session: Session, settings: Settings) -> str:
 
 
 def _role(session: Session) -> str:
-    parts = ["assigned_lead" if session.assignment else session.role]
+    parts = ["assigned_lead" if session.assignment else "reviewer" if session.is_reviewer else session.role]
+    if session.assignment and session.assignment.remote:
+        parts.append("pull_request")
     if session.role is Role.LEAD or (session.definition and session.definition.agents):
         parts.append("owner")
     if session.position.has_peers:
@@ -43,7 +48,7 @@ def _additions(session: Session, settings: Settings) -> str:
 def _filled_in(session: Session, *parts: str) -> str:
     facts = {"name": session.name, "folder": str(session.folder), "tag": session.tag}
     if work := session.assignment:
-        facts |= {"branch": work.branch, "target": work.target}
+        facts |= {"branch": work.branch, "target": work.upstream}
     return Template("\n".join(map(_prose, parts))).substitute(facts)
 
 

@@ -1,0 +1,44 @@
+import functools
+import shutil
+from contextlib import closing
+
+import pytest
+
+from tests.rig.github import GitHub
+from tests.rig.herd import tuned
+
+HASTY = functools.partial(tuned, "herdsman.integration.pulls.following", _PAUSE_SECONDS=0.1, _SECONDS_FOR_EACH=0)
+
+
+@pytest.fixture
+def github(cold_herd):
+    if not shutil.which("gh"):
+        pytest.skip("needs GitHub's command, gh")
+    with closing(GitHub(cold_herd)) as github:
+        cold_herd.merge_unasked(strategy="pr")
+        yield github
+
+
+@pytest.fixture
+def herd(cold_herd, github):
+    cold_herd.start_hub(HASTY)
+    return cold_herd
+
+
+@pytest.fixture
+def lead(herd, manager, github):
+    """Its pull request is open, as `pull`."""
+    lead = herd.finished_lead(manager)
+    propose(manager, lead, "opened")
+    (lead.pull,) = github.pulls
+    return lead
+
+
+def propose(manager, lead, outcome):
+    manager.integrate_branch(branch=lead.branch, expected_head=lead.folder.head())
+    return manager.receive("integration", branch=lead.branch, outcome=outcome)
+
+
+def report(manager, lead, text="Done."):
+    lead.finish(text)
+    return manager.receive("result", branch=lead.branch)
