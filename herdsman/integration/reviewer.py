@@ -30,7 +30,8 @@ def worktree_for(services: Services, request: Integration) -> Scratch:
 async def start_reviewer(services: Services, request: Integration) -> None:
     work = request.assignment
     author = await services.store.run(Tx.get_one, Session, work.lead_id or request.requester_id)
-    definition = (await definitions_for(services, author)).find(_DEFINITION)
+    # Other programs' folders are a harness's state, which a Lead can write even in a sandbox.
+    definition = (await definitions_for(services, author, own_only=True)).find(_DEFINITION)
     settings = services.rulebook(work.project).settings
     if chosen := settings.integration.reviewer:
         harness, _, model = chosen.partition(":")

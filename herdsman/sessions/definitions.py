@@ -13,10 +13,10 @@ from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session
 
 
-async def definitions_for(services: Services, owner: Session) -> Definitions:
+async def definitions_for(services: Services, owner: Session, *, own_only: bool = False) -> Definitions:
     user_home = Path(services.environments.of(owner).get("HOME") or Path.home())
     root = owner.project.root if owner.project else None
-    return await anyio.to_thread.run_sync(read_definitions, services.home, root, user_home)
+    return await anyio.to_thread.run_sync(lambda: read_definitions(services.home, root, user_home, own_only=own_only))
 
 
 def program_for(services: Services, owner: Session, settings: Settings, definition: Definition) -> Program:

@@ -6,14 +6,20 @@ from herdsman.sessions import lifecycle
 from herdsman.store.tables import Review, Session
 from herdsman.store.transaction import Tx
 
-_VERDICT = re.compile(r"\W*VERDICT\W+(PASS|FAIL)\W*", re.IGNORECASE)
+_PASS = re.compile(r"[\s*_#`]*VERDICT[\s*_:`]+PASS[\s*_`.]*", re.IGNORECASE)
+_FAIL = re.compile(r"VERDICT[\W_]+FAIL", re.IGNORECASE)
+
+
+def verdict_in(report: str) -> bool | None:
+    """The lines between may quote the branch. Only the last can pass it, and any doubt there does not."""
+    lines = report.strip().splitlines() or [""]
+    if _FAIL.search(lines[0]) or _FAIL.search(lines[-1]):
+        return False
+    return True if _PASS.fullmatch(lines[-1]) else None
 
 
 def give(tx: Tx, reviewer: Session, report: str) -> None:
-    """Only its first and last lines count, as those between may quote the branch."""
-    lines = report.strip().splitlines()
-    verdicts = {found[1].upper() for line in lines[:1] + lines[-1:] if (found := _VERDICT.fullmatch(line))}
-    tx.get_one(Review, reviewer.id).passed = "FAIL" not in verdicts if verdicts else None
+    tx.get_one(Review, reviewer.id).passed = verdict_in(report)
     break_off(tx, reviewer, report)
 
 

@@ -29,11 +29,13 @@ class Definitions:
         raise HerdsmanError(Code.NOT_FOUND, message)
 
 
-def read_definitions(home: Home, project: Path | None, user_home: Path) -> Definitions:
+def read_definitions(home: Home, project: Path | None, user_home: Path, *, own_only: bool = False) -> Definitions:
     """Read afresh for each call, so that edits need no restart. A bad file is skipped, and never an error."""
     stacks: defaultdict[str, list[Layer | Broken]] = defaultdict(list)
     skipped = list[Skipped]()
     for folder in folders(home, project, user_home):
+        if own_only and folder.written_for:
+            continue
         files, problems = list_files(folder.path)
         skipped += [Skipped(path, problem) for path, problem in problems.items()]
         for source in read_files(files):
