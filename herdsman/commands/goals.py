@@ -107,7 +107,9 @@ def _take_options(
 ) -> None:
     """A goal that joins work under way keeps that work's options, but for those that it gives."""
     earlier = RunOptions(**project.options)
-    options = given if afresh else earlier.updated(given)
+    # A goal that answers a plan which is not approved must not start Leads.
+    kept = RunOptions(plan=None if project.plan_approved else earlier.plan or None) if afresh else earlier
+    options = kept.updated(given)
     project.options, program = options.model_dump(exclude_none=True), options.program(None, None)
     programs.choose(Role.LEAD, *program)  # refuses now what would fail at the first delegation
     if not manager.attached and (given.harness or given.model or program != earlier.program(None, None)):

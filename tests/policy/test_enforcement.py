@@ -38,7 +38,7 @@ def test_every_tool_has_a_bundled_case_for_every_role_and_is_both_allowed_and_de
 
 def test_each_role_is_listed_its_own_tools(herd, manager):
     attached = {"read_evidence", "wait_for_messages"}
-    assert manager.tools().keys() == WORK | STAFF | PEERS | attached | {"message_supervisor"}
+    assert manager.tools().keys() == WORK | STAFF | PEERS | attached | {"message_supervisor", "propose_plan"}
     assert herd.join("chief").tools().keys() == STAFF | SEEING | attached
     assert herd.join("lead").tools().keys() == OWNING | PEERS | attached | {"message_supervisor"}
     lead, of_an_agent = herd.lead(manager), {"ask_owner", "attach_handoff", "read_evidence"}

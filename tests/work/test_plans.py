@@ -56,3 +56,16 @@ def test_a_policy_can_ask_for_a_plan_always(herd, manager):
         manager.delegate_work(task="Do it.")
     herd.ask("approve", id=manager.propose_plan(plan="Do it.")["request_id"])
     assert manager.delegate_work(task="Do it.")["state"] == "active"
+
+
+def test_a_goal_that_answers_a_plan_keeps_the_gate(herd):
+    run = herd.spawn("run", "--plan", "Add a flag.")
+    manager = herd.launch_of()
+    manager.receive("operator")
+    manager.propose_plan(plan="1. Rewrite all.")
+    manager.finish("My plan waits.")
+    assert outcome_of(run).returncode == 3
+    give(herd, "Make it smaller.")
+    manager.receive("operator")
+    with refused("denied", "propose_plan"):
+        manager.delegate_work(task="Add it.")
