@@ -92,17 +92,19 @@ class Services:
             self._last_valid[root] = read_rulebook(self.home, root).settings
         return self._last_valid.get(root) or Settings()
 
+    def is_sandboxed(self, project: Project | None) -> bool:
+        """Where the settings have never been read, they may say so."""
+        return self.settings_in_force(project).sandbox or (project.root if project else None) not in self._last_valid
+
     def repository(self, project: Project | Location) -> Repository:
         return self._repositories.setdefault(project.root, Repository(project.root))
 
     def workspace(self, project: Project | None, folder: Path) -> Workspace:
-        return Workspace(folder, sandboxed=self.settings_in_force(project).sandbox)
+        return Workspace(folder, sandboxed=self.is_sandboxed(project))
 
     def scratch(self, project: Project, name: str) -> Scratch:
         """A worktree that holds nobody's work."""
-        return Scratch(
-            self.home.scratch / name, self.repository(project), sandboxed=self.settings_in_force(project).sandbox
-        )
+        return Scratch(self.home.scratch / name, self.repository(project), sandboxed=self.is_sandboxed(project))
 
     def github(self, name: RepositoryName, environment: Mapping[str, str]) -> GitHub:
         return GitHub(self._apis.setdefault(name.host, Api()), name, environment)

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -66,6 +67,9 @@ async def confined(context: Context, folder: Path, rules: Confinement) -> Contex
 def _of_the_machine(rules: Confinement, environment: Mapping[str, str]) -> dict[Path, Access]:
     for folder in (rules.cache, *_expanded([name for name in rules.writable if name.endswith("/")], environment)):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for folder in _expanded(_GH_LOGIN, environment):  # what is missing cannot be hidden, and a login may come later
+        with suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return {
         **dict.fromkeys(_expanded(_PRIVATE, environment), Access.PRIVATE),
         **dict.fromkeys(_expanded(_GH_LOGIN, environment), Access.HIDDEN),

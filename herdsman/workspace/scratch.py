@@ -17,7 +17,7 @@ _COARSEST_FILE_CLOCK_SECONDS = 0.02
 
 
 class Scratch(Workspace):
-    def __init__(self, path: Path, repository: Repository, *, sandboxed: bool) -> None:
+    def __init__(self, path: Path, repository: Repository, *, sandboxed: bool = False) -> None:
         super().__init__(path, sandboxed=sandboxed)
         self._repository = repository
         self.kept_ignored_files = False  # when it was last given a commit

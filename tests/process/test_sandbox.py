@@ -200,3 +200,11 @@ def test_where_it_cannot_be_had_nothing_starts(herd, fault):
     owner.delegate_agent(definition="implementer", task="touch ran")
     assert cause in owner.receive("result", outcome="failed")["text"]
     assert not herd.repo.has("ran")
+
+
+def test_a_login_that_is_made_after_its_start_is_hidden_too(herd, manager):
+    configure(herd)
+    lead = Inside(herd, manager)
+    (login := herd.root / ".config/gh/hosts.yml").parent.mkdir(parents=True, exist_ok=True)
+    login.write_text("dummy")
+    assert lead.can("cat README.md", f"cat {login}") == ["cat README.md"]
