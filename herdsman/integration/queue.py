@@ -8,8 +8,9 @@ from sqlalchemy import select
 from herdsman.assignments.lookup import live_assignments
 from herdsman.concurrency import cancelled_when
 from herdsman.integration.checking import Checker
+from herdsman.integration.merging import LocalMerge
 from herdsman.integration.pulls.proposal import Proposal
-from herdsman.integration.round import Round, queued_in
+from herdsman.integration.round import queued_in
 from herdsman.services import Services
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Integration, Project, Session
@@ -29,7 +30,7 @@ async def _step(services: Services, project_id: str) -> None:
             return
         # A round may be cut anywhere, as it is when the hub stops.
         async with services.merging(project), cancelled_when(lambda: _until_suspended(services, project_id)):
-            await (Proposal if oldest.assignment.remote else Round)(services, oldest, checker).run()
+            await (Proposal if oldest.assignment.remote else LocalMerge)(services, oldest, checker).run()
     if last := await services.store.run(_last_request_of_finished_work, project_id):
         await (await _checker_for(services, last)).close()
 

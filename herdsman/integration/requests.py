@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pydantic import Field
+from sqlalchemy import select
 
 from herdsman.assignments.remotes import fetch_target
 from herdsman.assignments.retirement import present_worktree
@@ -21,7 +22,7 @@ from herdsman.model.text import counted
 from herdsman.policy.requests import Merging
 from herdsman.policy.rulebook import Rulebook
 from herdsman.settings.sources import PROJECT_FOLDER
-from herdsman.store.tables import Assignment, Integration
+from herdsman.store.tables import Assignment, Integration, PullRequest
 from herdsman.store.transaction import Tx
 
 
@@ -61,16 +62,18 @@ async def integrate_branch(call: Call, arguments: IntegrateBranch) -> MergeReque
         manager = call.authorize(tx, assignment, context)
         if same := _supersede_earlier(tx, assignment, change.head):
             return same
-        assignment.remote = work.remote
+        assignment.remote, updated = work.remote, _open_pull_request(tx, assignment)
         integration = Integration(
             assignment=assignment,
             requester_id=manager.id,
             head=change.head,
             trusted=context.trusted,
             own_check=call.rulebook.options.check,
+            updates_id=updated and updated.id,
         )
         if not (verdict := call.unasked(assignment, context)).allowed:
-            integration.question = _summary(call, assignment, change, route, [rule.reason for rule in verdict.rules])
+            action, warnings = _action(assignment, change, route, updated), [rule.reason for rule in verdict.rules]
+            integration.question = "\n".join([action, *_facts(call, change), *warnings])
         unreviewed = call.foresee("integrate_branch_unreviewed", assignment, context)
         return gates.admit(tx, integration, needs_review=not unreviewed.allowed)
 
@@ -123,16 +126,23 @@ def _supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration
     return next((request for request in earlier if request.head == head), None)
 
 
-def _summary(call: Call, assignment: Assignment, change: _Change, route: Route | None, warnings: list[str]) -> str:
-    check, what = call.rulebook.settings.integration.check, f"{assignment.branch} at {change.head[:10]}"
-    if route:
-        where = assignment.pull_request or f"a pull request into {assignment.target} of {route.base.name}"
-        action = f"Push {what} to {route.remote.name}, for {where}"
-    else:
-        action = f"Merge {what} into {assignment.target}."
-    lines = [
-        action,
+def _open_pull_request(tx: Tx, work: Assignment) -> PullRequest | None:
+    """Its own, or that of earlier work on its branch."""
+    same_branch = (Assignment.project_id == work.project_id, Assignment.branch == work.branch)
+    return tx.scalar(select(PullRequest).join(Integration).join(Assignment).where(*same_branch, PullRequest.is_open))
+
+
+def _action(work: Assignment, change: _Change, route: Route | None, updated: PullRequest | None) -> str:
+    what = f"{work.branch} at {change.head[:10]}"
+    if not route:
+        return f"Merge {what} into {work.target}."
+    where = updated.url if updated else f"a pull request into {work.target} of {route.base.name}"
+    return f"Push {what} to {route.remote.name}, for {where}"
+
+
+def _facts(call: Call, change: _Change) -> list[str]:
+    check = call.rulebook.settings.integration.check
+    return [
         f"{counted(change.commits, 'commit')}, changing {listing(change.paths)}",
         f"Check: {check}" if check else f"{no_check(trusted=not call.rulebook.untrusted)}, so nothing is tested first.",
     ]
-    return "\n".join(lines + warnings)

@@ -1,12 +1,13 @@
-"""Lands the requests that wait together: one check for all, and halving to find the one that fails it."""
+"""Checks the requests that wait together: one check for all, and halving to find the one that fails it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Select, select
 
-from herdsman.assignments.targets import Target, read_target
+from herdsman.assignments.targets import Target
 from herdsman.integration import reports
-from herdsman.integration.advancing import Holder, advance
+from herdsman.integration.advancing import Holder
 from herdsman.integration.candidates import Candidate, build_candidate
 from herdsman.integration.checking import Checker, Verdict
 from herdsman.integration.outcomes import OUTPUT_KEPT_LENGTH, Ending, blocked, conclude, merged, moved_meanwhile
@@ -20,11 +21,11 @@ from herdsman.store.transaction import Tx
 _TRUST_LOST = "The project's settings have changed or gone since the request, and need `herdsman trust`."
 
 
-class _OutdatedError(Exception):
+class OutdatedError(Exception):
     """The target or a branch has moved, so what was checked is no longer what would land."""
 
 
-class Round:
+class Round(ABC):
     """The requests for one target and check. Those left queued go into the next round, with any that came since."""
 
     _target: Target
@@ -42,11 +43,30 @@ class Round:
             await self._checker.recover()
             self._target = await self._read_target()
             await self._search(await self._build(await self._take_queue()))
-        except _OutdatedError:
+        except OutdatedError:
             pass
         except HerdsmanError as error:
             for request in list(self._open.values()):
                 await self._conclude(request, blocked(request, error.message))
+
+    @abstractmethod
+    async def _read_target(self) -> Target: ...
+
+    @abstractmethod
+    async def _take_queue(self) -> Sequence[Integration]:
+        """The requests to deal with, which are `_open` from then on."""
+
+    @abstractmethod
+    async def _land(self, batch: list[Candidate], verdict: Verdict) -> bool:
+        """False if something is in the way. A lone request is then concluded."""
+
+    async def _holder(self) -> Holder | None:
+        """The checkout whose files would change."""
+        return None
+
+    def _expected_target(self) -> dict[str, str]:
+        """The local branch that must not move meanwhile, with its head."""
+        return {}
 
     async def _search(self, suspects: list[Candidate]) -> None:
         """Each candidate holds those before it. So a first half that passes lands, and the rest need no rebuilding."""
@@ -140,43 +160,11 @@ class Round:
         await self._ensure_current(batch)
         return verdict
 
-    async def _land(self, batch: list[Candidate], verdict: Verdict) -> bool:
-        """False if something of the person's is in the way. A lone request is then concluded."""
-        new = batch[-1].target
-        await self._services.store.run(note_pass, batch, self._target.head, self._command, verdict)
-        try:
-            if not await advance(self._repository, self._work.target, self._target.head, new.head):
-                raise _OutdatedError
-        except HerdsmanError as error:
-            if len(batch) == 1:
-                await self._conclude(batch[0].request, blocked(batch[0].request, error.message))
-            return False
-        self._target = new
-        await self._conclude_all([(each.request, merged(each.request, new.head)) for each in batch])
-        return True
-
     async def _ensure_current(self, batch: list[Candidate]) -> None:
         heads = await self._repository.branches()
         expected = {each.request.assignment.branch: each.request.head for each in batch}
         if not (expected | self._expected_target()).items() <= heads.items():
-            raise _OutdatedError
-
-    async def _read_target(self) -> Target:
-        return await read_target(self._services, self._work)
-
-    async def _holder(self) -> Holder | None:
-        return await Holder.of(self._repository, self._work.target)
-
-    def _expected_target(self) -> dict[str, str]:
-        return {self._work.target: self._target.head}
-
-    async def _take_queue(self) -> Sequence[Integration]:
-        alike = (Assignment.target == self._work.target, Integration.own_check.is_not_distinct_from(self._own_check))
-        requests = await self._services.store.run(
-            lambda tx: tx.scalars(queued_in(self._work.project_id).where(*alike, Assignment.remote.is_(None))).all()
-        )
-        self._open = {request.id: request for request in requests}
-        return requests
+            raise OutdatedError
 
     async def _conclude(self, request: Integration, end: Ending) -> None:
         await self._conclude_all([(request, end)])
@@ -214,6 +202,6 @@ def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, ve
     for candidate in batch:
         others = [each.request.assignment.branch for each in batch if each is not candidate]
         request = tx.get_one(Integration, candidate.request.id)
-        request.candidate, request.base = None if request.assignment.remote else candidate.target.head, base
+        request.base = base
         request.retries, request.output = verdict.retries, ending(verdict.output, OUTPUT_KEPT_LENGTH)
         request.report = reports.passed(request, command, verdict, others)

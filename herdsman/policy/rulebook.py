@@ -27,16 +27,20 @@ class Rulebook:
 
     @property
     def settings(self) -> Settings:
-        settings = parse_settings(*(source for source in self.configs if source not in self.untrusted))
+        trusted = [source for source in self.configs if source not in self.untrusted]
+        settings = parse_settings(*trusted)
         # A budget can only stop work, as a `forbid` can. Or to raise one, or to pull any edit, would remove it.
         for source in self.configs:
             if source in self.untrusted:
                 with suppress(HerdsmanError):
                     settings = settings.within_budgets_of(parse_settings(source))
                 # The same goes for the sandbox and the review, which an edit that is not trusted cannot lift either.
-                for version in (source, Trust(self.home).last_trusted(source.path)):
+                for version in (source, trusted_earlier := Trust(self.home).last_trusted(source.path)):
                     with suppress(HerdsmanError):
                         settings = settings.with_guards_of(parse_settings(version))
+                # Nor may it send work elsewhere: upstream in place of a fork, or to the person's own branch.
+                with suppress(HerdsmanError):
+                    settings = settings.with_destination_of(parse_settings(*trusted, trusted_earlier))
         return self.options.over(settings)
 
     @property

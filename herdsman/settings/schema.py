@@ -20,6 +20,7 @@ from herdsman.model.shapes import Shape
 
 HUB_SERVER = "herdsman"
 _BUDGETS = ("assignment_usd", "assignment_tokens", "project_usd")
+_DESTINATION = ("strategy", "target", "remote", "push_remote")
 
 
 def _inside_the_checkout(pattern: str) -> str:
@@ -164,3 +165,10 @@ class Settings(Shape):
             update={"review": self.integration.review or other.integration.review}
         )
         return self.model_copy(update={"sandbox": self.sandbox or other.sandbox, "integration": integration})
+
+    def with_destination_of(self, other: "Settings") -> Self:
+        """A copy whose pull requests go where those of `other` do, if that opens any."""
+        if not other.integration.target_remote:
+            return self
+        kept = {name: getattr(other.integration, name) for name in _DESTINATION}
+        return self.model_copy(update={"integration": self.integration.model_copy(update=kept)})

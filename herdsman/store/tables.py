@@ -478,6 +478,7 @@ class Integration(Row):
     checking: Mapped[bool] = mapped_column(default=False, server_default="0")  # it is in the latest batch
     candidate: Mapped[str | None]  # its commit in a chain that passed, stored before the target moves. Or GitHub's
     base: Mapped[str | None]  # the target's head below that chain
+    updates_id: Mapped[str | None] = mapped_column(Serial("u"))  # the pull request that was open when it was made
     pushed: Mapped[bool] = mapped_column(default=False, server_default="0")  # stored before the push
     pushed_onto: Mapped[str | None]  # the last head of that branch which someone else had pushed
     report: Mapped[str] = mapped_column(default="", server_default="")  # on the check that it passed

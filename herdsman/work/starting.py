@@ -15,7 +15,7 @@ from herdsman.assignments.targets import read_target
 from herdsman.delivery import mailbox
 from herdsman.git.command import GitError
 from herdsman.git.repository import Repository
-from herdsman.model.errors import HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind, ResultOutcome
 from herdsman.model.names import name_from, slug
 from herdsman.model.roles import Role
@@ -56,7 +56,14 @@ async def fill_slots(services: Services, project: Project) -> None:
     repository, limits = services.repository(project), services.rulebook(project).settings.limits
     while assignment := await services.store.run(next_to_start, project.id, limits):
         await repository.branches()  # a repository that is away raises here, and its work waits for it
-        await fetch_target(services, assignment)  # as does a remote
+        try:
+            await fetch_target(services, assignment)  # as does a remote
+        except HerdsmanError as error:
+            if error.code is not Code.NOT_FOUND:
+                raise
+            if not assignment.worktree:  # else it is half cut, and `start` goes on with that
+                await services.store.run(_abandon, assignment.id, error.message)
+                continue
         try:
             if not assignment.worktree:  # much may have happened while it waited
                 await check_branch(repository, assignment.branch, assignment.target, ())
@@ -76,7 +83,7 @@ async def start(services: Services, assignment: Assignment) -> Session:
     try:
         if not existing:
             await repository.move_branch(assignment.branch, worktree.start, was=None)
-        hooks = not services.settings_in_force(assignment.project).sandbox  # they may run the branch's code
+        hooks = not services.is_sandboxed(assignment.project)  # they may run the branch's code
         await repository.worktrees.add(worktree.path, assignment.branch, hooks=hooks)
         return await services.store.run(_activate, assignment.id)
     except HerdsmanError:

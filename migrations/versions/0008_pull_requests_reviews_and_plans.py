@@ -12,6 +12,7 @@ def upgrade() -> None:
     op.add_column("assignments", sa.Column("remote", sa.Text(), nullable=True))
     op.add_column("assignments", sa.Column("pull_request", sa.Text(), nullable=True))
     op.add_column("integrations", sa.Column("question", sa.Text(), nullable=True))
+    op.add_column("integrations", sa.Column("updates_id", sa.Integer(), nullable=True))
     op.add_column("integrations", sa.Column("pushed", sa.Boolean(), server_default="0", nullable=False))
     op.add_column("integrations", sa.Column("pushed_onto", sa.Text(), nullable=True))
     op.create_table(

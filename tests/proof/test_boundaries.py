@@ -11,6 +11,7 @@ WITH_EFFECTS = {
     "turns/dialogue.py",
     "integration/checking.py",
     "integration/round.py",
+    "integration/merging.py",
     "integration/advancing.py",
     "work/removal_worker.py",
     "hub/mcp_gate.py",

@@ -222,3 +222,59 @@ def test_work_follows_a_change_of_the_strategy_until_it_has_a_pull_request(herd,
     lead.folder.commit("more.txt")
     propose(manager, lead, "opened")
     assert herd.repo.head() == before
+
+
+def test_an_edit_that_is_not_trusted_does_not_change_where_work_goes(herd, manager, github):
+    fork, settings = github.add_remote("mine", "person/shop"), '[integration]\nstrategy = "pr"\npush_remote = "mine"\n'
+    herd.configure()
+    herd.repo.write(".herdsman/config.toml", settings)
+    herd.cli("trust", "--yes")
+    herd.repo.commit(".herdsman/config.toml", f"{settings}# A comment.\n")
+    lead = herd.finished_lead(manager)
+    assert not lead.folder.has(".herdsman")
+    herd.ask("approve", id=manager.integrate_branch(branch="work", expected_head=lead.head)["request_id"])
+    manager.receive("integration", outcome="opened")
+    assert (fork.head("work"), github.origin.branches()) == (lead.head, ["main"])
+
+
+def _fix_is_being_checked(herd, manager, lead):
+    herd.merge_unasked(strategy="pr", check=(latch := Latch(herd.root)).line)
+    manager.integrate_branch(branch="work", expected_head=lead.folder.commit("work.txt", "fixed\n"))
+    latch.wait()
+    return latch
+
+
+def test_a_fix_for_a_pull_request_that_was_closed_meanwhile_is_not_pushed(herd, manager, github, lead):
+    latch = _fix_is_being_checked(herd, manager, lead)
+    lead.pull.close()
+    latch.release()
+    assert "was not pushed" in manager.receive("integration", outcome="denied", head=lead.folder.head())["text"]
+    assert (github.origin.head("work"), len(github.pulls)) == (lead.head, 1)
+
+
+def test_a_fix_for_a_pull_request_that_was_squashed_meanwhile_gets_its_own(herd, manager, github, lead):
+    latch = _fix_is_being_checked(herd, manager, lead)
+    lead.pull.merge()
+    latch.release()
+    manager.receive("integration", outcome="merged", head=lead.head)
+    assert "Opened" in manager.receive("integration", outcome="opened")["text"]
+    assert [pull.state for pull in github.pulls] == ["closed", "open"]
+
+
+def test_a_pull_request_that_was_given_another_base_is_still_the_one_to_update(manager, github, lead):
+    lead.pull.base = "release"
+    newer = lead.folder.commit("more.txt")
+    propose(manager, lead, "opened")
+    assert [pull.head for pull in github.pulls] == [newer]
+
+
+def test_waiting_work_whose_target_has_gone_holds_up_no_other(herd, manager, github):
+    github.colleague_pushes("theirs.txt", branch="release")
+    herd.merge_unasked("[limits]\nleads = 1", strategy="pr", target="release")
+    first = herd.lead(manager, "first")
+    assert manager.delegate_work(task="Wait.", branch="second")["state"] == "waiting"
+    github.origin.git("branch", "--delete", "--force", "release")
+    herd.merge_unasked(strategy="pr")
+    first.finish()
+    assert "has no branch release" in manager.receive("result", branch="second", outcome="failed")["text"]
+    assert manager.delegate_work(task="Go on.")["state"] == "active"

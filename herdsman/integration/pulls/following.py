@@ -41,20 +41,26 @@ async def _step(services: Services, _: str) -> float | None:
     return 0
 
 
-async def _look(services: Services, github: GitHub, followed: PullRequest) -> None:
-    work, pull = followed.request.assignment, await github.pull(followed.number)
-    if pull.merged_at and pull.base.ref == work.target:
+async def look_for_an_end(services: Services, github: GitHub, followed: PullRequest) -> Pull:
+    """The pull request as it is now. If it is merged or closed, that is stored and told."""
+    pull = await github.pull(followed.number)
+    if pull.merged_at and pull.base.ref == followed.request.assignment.target:
         await services.store.run(noting.merge, followed.id, pull, await _target_with(services, followed, pull))
     elif pull.state != "open":
         await services.store.run(noting.closing, followed, pull)
-    else:
-        named = services.settings_in_force(work.project).integration.commenters
-        audience, seen = Audience(github, [*named, *([pull.user.login] if pull.user else [])]), set(followed.seen)
-        found = await findings.failures(github, pull, seen) + await findings.remarks(github, pull, seen, audience)
-        if pull.mergeable is False and (key := f"conflict {pull.head.sha}") not in seen:
-            found.append(Finding([key], PullOutcome.CONFLICT, await _conflict(services, followed)))
-        if found or followed.trouble:
-            await services.store.run(noting.news, followed.id, pull, found)
+    return pull
+
+
+async def _look(services: Services, github: GitHub, followed: PullRequest) -> None:
+    if (pull := await look_for_an_end(services, github, followed)).state != "open":
+        return
+    named = services.settings_in_force(followed.request.assignment.project).integration.commenters
+    audience, seen = Audience(github, [*named, *([pull.user.login] if pull.user else [])]), set(followed.seen)
+    found = await findings.failures(github, pull, seen) + await findings.remarks(github, pull, seen, audience)
+    if pull.mergeable is False and (key := f"conflict {pull.head.sha}") not in seen:
+        found.append(Finding([key], PullOutcome.CONFLICT, await _conflict(services, followed)))
+    if found or followed.trouble:
+        await services.store.run(noting.news, followed.id, pull, found)
 
 
 async def _target_with(services: Services, followed: PullRequest, pull: Pull) -> str:

@@ -40,7 +40,8 @@ def news(tx: Tx, followed_id: str, pull: Pull, found: Sequence[Finding]) -> None
 
 
 def merge(tx: Tx, followed_id: str, pull: Pull, target_head: str) -> None:
-    followed = tx.get_one(PullRequest, followed_id)
+    if not (followed := tx.get_one(PullRequest, followed_id)).is_open:
+        return
     followed.is_open, followed.trouble = False, None
     # A later head may have been pushed just too late. One that is none of ours is someone's addition to the latest.
     its_head = (Assignment.id == followed.request.assignment_id, Integration.head == pull.head.sha)
@@ -51,7 +52,8 @@ def merge(tx: Tx, followed_id: str, pull: Pull, target_head: str) -> None:
 
 
 def closing(tx: Tx, seen: PullRequest, pull: Pull) -> None:
-    if (followed := tx.get_one(PullRequest, seen.id)).request_id != seen.request_id:  # it was reopened since
+    followed = tx.get_one(PullRequest, seen.id)
+    if not followed.is_open or followed.request_id != seen.request_id:  # it is told, or was reopened since
         return
     followed.is_open, followed.trouble, work = False, None, followed.request.assignment
     fate = f"merged into {pull.base.ref}, and not into {work.target}" if pull.merged_at else "closed without a merge"
