@@ -58,6 +58,7 @@ def test_a_hold_outlasts_a_crash_and_then_ends(herd, manager, jump):
     lead = herd.lead(manager)
     assert "rate limit" in hit_limit(herd, lead)["reason"]
     assert "Slow down" in manager.receive("session-status", outcome="stalled", branch="work")["text"]
+    assert manager.pending() == []  # meanwhile the hub stores that it arrived, or it would come again
     herd.set_clock(jump)
     herd.crash()
     lead.wait_gone()
