@@ -64,6 +64,14 @@ async def confined(context: Context, folder: Path, rules: Confinement) -> Contex
     return Context({**environment, **caches}, context.mark, await anyio.to_thread.run_sync(build))
 
 
+def open_to_commits(git_dirs: list[Path]) -> list[Path]:
+    """The parts of these that a Lead can write."""
+    if len(git_dirs) < 2:
+        return []
+    own, shared = git_dirs
+    return [own, *(folder for name in _FOR_COMMITS if (folder := shared / name).is_dir())]
+
+
 def _of_the_machine(rules: Confinement, environment: Mapping[str, str]) -> dict[Path, Access]:
     for folder in (rules.cache, *_expanded([name for name in rules.writable if name.endswith("/")], environment)):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -89,7 +97,7 @@ def _of_the_folder(folder: Path, job: Job, git_dirs: list[Path], hooks: Path) ->
         (own / "config.worktree").touch()  # what is missing cannot be protected
         paths |= {own: Access.WRITE, **dict.fromkeys((own / name for name in _SIGNPOSTS), Access.READ)}
     if job is Job.COMMIT:
-        paths |= dict.fromkeys((shared / name for name in _FOR_COMMITS), Access.WRITE)
+        paths |= dict.fromkeys(open_to_commits(git_dirs), Access.WRITE)
     return paths
 
 

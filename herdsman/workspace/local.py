@@ -13,6 +13,7 @@ from herdsman.model.limits import FILE_BYTES
 from herdsman.process.child import Child, Context, Finished, run_shell, spawn
 from herdsman.process.identity import ProcessId
 from herdsman.process.trees import end_tree
+from herdsman.workspace.confinement import open_to_commits
 from herdsman.workspace.losses import Losses, find_losses
 
 
@@ -56,7 +57,9 @@ class Workspace:
         return await find_losses(self._checkout)
 
     async def git_dirs(self) -> list[Path]:
-        return await self._checkout.git_dirs()
+        """What a commit writes to. Codex's own sandbox fails on one that is read-only in ours."""
+        found = await self._checkout.git_dirs()
+        return await anyio.to_thread.run_sync(open_to_commits, found) if self._sandboxed else found
 
     async def resolve(self, name: str) -> Path | None:
         """Where a path leads, once its symlinks and `..` are followed."""
