@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 import sys
 
 import pytest
@@ -60,13 +61,16 @@ def clone(source, person):
     return clone
 
 
-@pytest.fixture
-def check_report(person):
+@pytest.fixture(params=["", "sandbox = true\n"], ids=["plain", "sandboxed"])
+def check_report(person, request):
     """Sets up the built-in harness on the script, with a check that leaves its report in this file."""
-    home, report = person.home / "herdsman", person.home / "check.xml"
+    if request.param and not shutil.which("bwrap"):
+        pytest.skip("needs bubblewrap")
+    home, report = person.home / "herdsman", person.home / "reports/check.xml"
     check = f"{PYTHON} -m pytest added --junitxml {shlex.quote(str(report))}"
     home.mkdir()
     (home / "config.toml").write_text(
+        f'{request.param}sandbox_writable = ["~/reports/"]\n'
         f'harness = "builtin"\nmodel = "openai:scripted"\n[integration]\nmode = "auto"\ncheck = {json.dumps(check)}\n'
     )
     with serve_model(script) as url:

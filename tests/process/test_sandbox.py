@@ -208,3 +208,9 @@ def test_a_login_that_is_made_after_its_start_is_hidden_too(herd, manager):
     (login := herd.root / ".config/gh/hosts.yml").parent.mkdir(parents=True, exist_ok=True)
     login.write_text("dummy")
     assert lead.can("cat README.md", f"cat {login}") == ["cat README.md"]
+
+
+def test_what_deletes_a_ref_fails_and_loses_no_commit(herd, lead):
+    lead.run("echo a > a.txt; git add a.txt; git commit -qm Work; git branch spare")
+    assert lead.can("git branch --delete spare", "echo b >> a.txt; git stash", "git log -1") == ["git log -1"]
+    assert (lead.folder.read("a.txt"), lead.folder.git("log", "-1", "--format=%s")) == ("a\nb\n", "Work")
