@@ -27,7 +27,7 @@ async def fetch_target(services: Services, assignment: Assignment) -> None:
 
 
 async def fetch(remote: Remote, target: str) -> None:
-    await remote.urls()  # or Git would take an unknown name for a path
+    await remote.check_exists()  # or Git would take an unknown name for a path
     try:
         await remote.fetch(target)
     except GitError as error:

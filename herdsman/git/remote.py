@@ -23,16 +23,18 @@ class Remote:
         self._environment = environment
         self._fetching = fetching  # two at once would fail on each other's lock of a ref
 
-    async def urls(self, *, for_push: bool = False) -> list[str]:
-        """As Git rewrites it, and then as it is written."""
+    async def check_exists(self) -> None:
         if self.name not in (known := (await self._git("remote")).text.split()):
             message = f"{self._root} has no remote `{self.name}`. It has: {listing(known)}."
             raise HerdsmanError(Code.NOT_FOUND, f"{message} Set `remote` and `push_remote` under [integration].")
-        rewritten = await self._git("remote", "get-url", *["--push"] * for_push, "--", self.name)
+
+    async def urls(self, *, for_push: bool = False) -> list[str]:
+        """As Git rewrites it, and then as it is written."""
+        await self.check_exists()
         written = ""
         for key in ["pushurl"] * for_push + ["url"]:
             written = written or (await self._git("config", "--default=", f"remote.{self.name}.{key}")).text
-        return [rewritten.text, written]
+        return [await self._url(for_push=for_push), written]
 
     async def fetch(self, branch: str, *, as_pushed: bool = False) -> None:
         """Bring one branch's tracking ref up to date, and change no other ref."""
@@ -77,8 +79,12 @@ class Remote:
         )
 
     async def _pushed_to(self) -> str:
-        fetched, pushed = (await self.urls())[0], (await self.urls(for_push=True))[0]
+        await self.check_exists()
+        fetched, pushed = await self._url(for_push=False), await self._url(for_push=True)
         return self.name if pushed == fetched else pushed
+
+    async def _url(self, *, for_push: bool) -> str:
+        return (await self._git("remote", "get-url", *["--push"] * for_push, "--", self.name)).text
 
     async def _git(self, *arguments: str, seconds: float = _NETWORK_SECONDS) -> Output:
         return await run_git(self._root, *arguments, environment=self._environment, seconds=seconds, cancellable=True)

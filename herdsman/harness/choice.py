@@ -62,7 +62,7 @@ class Programs:
         roles, ready = self._settings.roles, []
         for entry in roles.of(role).fallback or (roles.lead.fallback if role is Role.AGENT else []):
             with suppress(HerdsmanError):
-                ready.append(self._fallback(role, entry))
+                ready.append(self.written_as(role, entry))
         return ready
 
     def warnings(self) -> Iterator[str]:
@@ -70,11 +70,12 @@ class Programs:
         for role in Role:
             for entry in self._settings.roles.of(role).fallback:
                 try:
-                    self._fallback(role, entry)
+                    self.written_as(role, entry)
                 except HerdsmanError as error:
                     yield f"The fallback `{entry}` of [roles.{role}] is passed over. {error.message}"
 
-    def _fallback(self, role: Role, entry: str) -> Program:
+    def written_as(self, role: Role, entry: str) -> Program:
+        """From `HARNESS` or `HARNESS:MODEL`."""
         harness, _, model = entry.partition(":")
         return self.choose(role, harness, model or None)
 

@@ -34,9 +34,8 @@ async def start_reviewer(services: Services, request: Integration) -> None:
     definition = (await definitions_for(services, author, own_only=True)).find(_DEFINITION)
     settings = services.rulebook(work.project).settings
     if chosen := settings.integration.reviewer:
-        harness, _, model = chosen.partition(":")
-        program = services.programs(author, settings).choose(Role.AGENT, harness, model or None)
-        definition = definition.model_copy(update={"harness": harness, "model": None})  # so it takes no fallback
+        program = services.programs(author, settings).written_as(Role.AGENT, chosen)
+        definition = definition.model_copy(update={"harness": program.name, "model": None})  # so it takes no fallback
     else:
         program = program_for(services, author, settings, definition)
     base = await (await read_target(services, work)).baseline_for(services.repository(work.project), request.head)

@@ -29,18 +29,9 @@ class Rulebook:
     def settings(self) -> Settings:
         trusted = [source for source in self.configs if source not in self.untrusted]
         settings = parse_settings(*trusted)
-        # A budget can only stop work, as a `forbid` can. Or to raise one, or to pull any edit, would remove it.
         for source in self.configs:
             if source in self.untrusted:
-                with suppress(HerdsmanError):
-                    settings = settings.within_budgets_of(parse_settings(source))
-                # The same goes for the sandbox and the review, which an edit that is not trusted cannot lift either.
-                for version in (source, trusted_earlier := Trust(self.home).last_trusted(source.path)):
-                    with suppress(HerdsmanError):
-                        settings = settings.with_guards_of(parse_settings(version))
-                # Nor may it send work elsewhere: upstream in place of a fork, or to the person's own branch.
-                with suppress(HerdsmanError):
-                    settings = settings.with_destination_of(parse_settings(*trusted, trusted_earlier))
+                settings = _despite_an_edit(settings, trusted, source, Trust(self.home).last_trusted(source.path))
         return self.options.over(settings)
 
     @property
@@ -84,6 +75,17 @@ def read_rulebook(home: Home, project: Path | None, options: RunOptions | None =
         untrusted=tuple(source for source in needing_trust if not trust.covers(source)),
         options=options or RunOptions(),
     )
+
+
+def _despite_an_edit(settings: Settings, others: list[Source], edited: Source, last_trusted: Source) -> Settings:
+    """What counts of a file that is not trusted. Or to pull any edit of it would lift these."""
+    with suppress(HerdsmanError):  # a budget, the sandbox and the review can only stop work, as a `forbid` can
+        asked = parse_settings(edited)
+        settings = settings.within_budgets_of(asked).with_guards_of(asked)
+    with suppress(HerdsmanError):
+        before = parse_settings(*others, last_trusted)
+        settings = settings.with_guards_of(before).with_destination_of(before)
+    return settings
 
 
 def _project_config(project: Path, trust: Trust) -> list[Source]:

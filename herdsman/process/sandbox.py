@@ -18,6 +18,7 @@ _APART = ("--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL
 # Without this, Linux lets root make no sandbox inside, as Codex does for each command.
 _NESTING = ("--cap-add", "CAP_SETFCAP") if os.getuid() == 0 else ()
 _MACHINE = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
+_ALWAYS = (*_APART, *_NESTING, *_MACHINE)
 _working: set[str] = set()  # the copies of bubblewrap that have been seen to work
 
 
@@ -39,7 +40,7 @@ class Sandbox:
 
     def around(self, command: Sequence[str]) -> list[str]:
         named = (Path(word) for word in command if word.startswith("/") and os.path.isfile(word))  # noqa: PTH113
-        return [self.program, *_APART, *_NESTING, *_MACHINE, *self._mounts([*self.needed, *named]), "--", *command]
+        return [self.program, *_ALWAYS, *self._mounts([*self.needed, *named]), "--", *command]
 
     def _mounts(self, needed: Iterable[Path]) -> Iterator[str]:
         given = {**dict.fromkeys(needed), **self.paths}
@@ -69,7 +70,7 @@ async def find_bubblewrap(environment: Mapping[str, str]) -> str:
         cure = "Install it, as with `sudo apt install bubblewrap`. It exists for Linux only."
         raise HerdsmanError(Code.UNAVAILABLE, f"{refusal} bubblewrap's `bwrap` is not on PATH. {cure}")
     if program not in _working:
-        trial = [program, *_APART, *_NESTING, *_MACHINE, "--", "/bin/sh", "-c", ":"]
+        trial = [program, *_ALWAYS, "--", "/bin/sh", "-c", ":"]
         try:
             await anyio.run_process(trial, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
         except (OSError, subprocess.CalledProcessError) as error:
