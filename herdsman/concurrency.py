@@ -10,6 +10,24 @@ from anyio.abc import TaskGroup
 E = TypeVar("E", bound=Exception)
 
 
+class Changes:
+    """Wakes all who wait for something in memory."""
+
+    def __init__(self) -> None:
+        self._next = anyio.Event()
+
+    def announce(self) -> None:
+        self._next.set()
+        self._next = anyio.Event()
+
+    async def wait(self) -> None:
+        await self._next.wait()
+
+    async def until(self, holds: Callable[[], object]) -> None:
+        while not holds():
+            await self.wait()
+
+
 @asynccontextmanager
 async def background() -> AsyncIterator[TaskGroup]:
     """A task group that is cancelled when the block ends, and that raises a lone error as it is."""

@@ -36,6 +36,8 @@ class Home:
         self.harnesses = path / "harnesses"
         self.launches = path / "launches"
         self.caches = path / "caches"  # of sandboxed programs
+        self.clones = path / "clones"  # these two are of a machine in a cluster
+        self.machine_name = path / "machine"
         self.bridges = path / "bridges"
         self.trust = path / "trust.json"
         self.trusted = path / "trusted"  # copies of the files that were, by version

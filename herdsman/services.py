@@ -1,5 +1,6 @@
 """What every use case and worker has at hand."""
 
+import functools
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -9,6 +10,10 @@ from typing import TypeVar
 
 import anyio
 
+from herdsman.cluster.fleet import Fleet
+from herdsman.cluster.guest import Site
+from herdsman.cluster.machine import Machine
+from herdsman.cluster.workspace import RemoteWorkspace
 from herdsman.forge.api import Api
 from herdsman.forge.github import GitHub
 from herdsman.forge.names import RepositoryName
@@ -19,14 +24,16 @@ from herdsman.home import Address, Home
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.policy.rulebook import Rulebook, read_rulebook
+from herdsman.settings.cluster import Job
 from herdsman.settings.options import RunOptions
 from herdsman.settings.schema import Settings
 from herdsman.store.signals import Topic
 from herdsman.store.store import Store
-from herdsman.store.tables import Project, Session
+from herdsman.store.tables import Assignment, Project, Session
 from herdsman.store.transaction import Tx
-from herdsman.workspace.local import Workspace
-from herdsman.workspace.scratch import Scratch
+from herdsman.workspace.host import Host
+from herdsman.workspace.port import Scratch, Workspace
+from herdsman.workspace.scratch import LocalScratch
 
 T = TypeVar("T")
 
@@ -59,8 +66,12 @@ class Services:
     _repositories: dict[Path, Repository] = field(default_factory=dict)
     _apis: dict[str, Api] = field(default_factory=dict)
     _last_valid: dict[Path | None, Settings] = field(default_factory=dict)
-    _locks: dict[str, anyio.Lock] = field(default_factory=dict)
-    _starts: dict[str, anyio.Semaphore] = field(default_factory=dict)
+    _locks: dict[tuple[str, ...], anyio.Lock] = field(default_factory=dict)
+    _starts: dict[tuple[str | None, str], anyio.Semaphore] = field(default_factory=dict)
+
+    @functools.cached_property
+    def fleet(self) -> Fleet:
+        return Fleet(self.address.hub, self.address.port, lambda: self.settings_in_force(None).cluster)
 
     def stop(self) -> None:
         self.home.at_work.unlink(missing_ok=True)
@@ -99,34 +110,54 @@ class Services:
     def repository(self, project: Project | Location) -> Repository:
         return self._repositories.setdefault(project.root, Repository(project.root))
 
-    def workspace(self, project: Project | None, folder: Path) -> Workspace:
-        return Workspace(folder, sandboxed=self.is_sandboxed(project))
+    def uses_cluster(self, project: Project | Location, job: Job) -> bool:
+        """A mistake in the files raises, since it must not move any work."""
+        has_scheduler = bool(self.rulebook(None).settings.cluster.scheduler)
+        return has_scheduler and read_rulebook(self.home, project.root).settings.cluster.wants(job)
 
-    def scratch(self, project: Project, name: str) -> Scratch:
-        """A worktree that holds nobody's work."""
-        return Scratch(self.home.scratch / name, self.repository(project), sandboxed=self.is_sandboxed(project))
+    def workspace(self, session: Session) -> Workspace:
+        return self._workspace(session.project, session.folder, session.machine)
+
+    def worktree(self, work: Assignment) -> Workspace:
+        assert work.worktree, "only an assignment that has not started lacks one"
+        return self._workspace(work.project, work.worktree.path, work.worktree.machine)
+
+    def scratch(self, project: Project, name: str, machine: Machine | None) -> Scratch:
+        if machine:
+            return self._workspace(project, machine.home.scratch / f"{self.address.hub}-{name}", machine.name)
+        return self._workspace(project, self.home.scratch / name, None)
+
+    def _workspace(self, project: Project | None, folder: Path, machine: str | None) -> Scratch:
+        sandboxed = self.is_sandboxed(project)
+        if project and machine:
+            return RemoteWorkspace(self.fleet, machine, Site(folder, project.id, sandboxed))
+        host = Host(self.home, self.address.url, marks=self.mark(""))
+        return LocalScratch(
+            host, folder, self.repository(project) if project else Repository(folder), sandboxed=sandboxed
+        )
 
     def github(self, name: RepositoryName, environment: Mapping[str, str]) -> GitHub:
         return GitHub(self._apis.setdefault(name.host, Api()), name, environment)
 
+    def lock(self, *name: str) -> anyio.Lock:
+        return self._locks.setdefault(name, anyio.Lock())
+
     def cutting(self, project: Project) -> anyio.Lock:
         """Held from the look at a project's branches until the new worktree is there."""
-        return self._locks.setdefault(project.id, anyio.Lock())
+        return self.lock("cut", project.id)
 
     def merging(self, project: Project) -> anyio.Lock:
         """Held for a round of the project's merge queue."""
-        return self._locks.setdefault(f"merge {project.id}", anyio.Lock())
+        return self.lock("merge", project.id)
 
-    def installing(self, harness: str) -> anyio.Lock:
-        return self._locks.setdefault(f"install {harness}", anyio.Lock())
-
-    def starting(self, harness: str) -> anyio.Semaphore:
+    def starting(self, machine: str | None, harness: str) -> anyio.Semaphore:
         """Many at once starve each other past the time that a start is given."""
-        return self._starts.setdefault(harness, anyio.Semaphore(_STARTS_AT_ONCE))
+        return self._starts.setdefault((machine, harness), anyio.Semaphore(_STARTS_AT_ONCE))
 
-    def programs(self, session: Session, settings: Settings) -> Programs:
+    def programs(self, session: Session, settings: Settings, *, elsewhere: bool | None = None) -> Programs:
         """The harnesses that a session can run, or can give to those that it starts."""
-        return Programs(self.home, settings, self.environments.of(session))
+        elsewhere = bool(session.machine) if elsewhere is None else elsewhere
+        return Programs(self.home, settings, self.environments.of(session), elsewhere=elsewhere)
 
     def unexpected_failure(self) -> HerdsmanError:
         return HerdsmanError(Code.UNAVAILABLE, f"The hub failed unexpectedly. The cause is in {self.home.log}.")

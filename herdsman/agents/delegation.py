@@ -57,6 +57,7 @@ async def delegate_agent(call: Call, arguments: DelegateAgent) -> AgentHandle:
             lead=owner.lead or owner,
             project=owner.project,
             folder=owner.folder,
+            machine=owner.machine,
             origin_id=owner.origin_id or owner.id,
             environment=owner.environment,
         )

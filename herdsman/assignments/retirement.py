@@ -2,9 +2,10 @@
 
 from herdsman import approvals
 from herdsman.assignments.lookup import retired_error, worktree_of
-from herdsman.git.worktrees import Entry, find_entry
+from herdsman.assignments.machines.placing import place
+from herdsman.assignments.machines.saving import clear_remote, save
+from herdsman.git.worktrees import Entry
 from herdsman.model.clock import now
-from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.states import ApprovalState, AssignmentState, WorktreeState
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
@@ -13,39 +14,31 @@ from herdsman.store.tables import Assignment
 from herdsman.store.transaction import Tx
 
 
-async def present_worktree(services: Services, assignment: Assignment) -> Entry:
+async def present_worktree(services: Services, assignment: Assignment, *, saved: bool = True) -> Entry:
     """Git's entry for the worktree. If it is verifiably gone, retire the assignment and raise."""
-    if entry := await take_inventory(services, assignment):
+    if entry := await take_inventory(services, assignment, saved=saved):
         return entry
     await services.store.run(retire, assignment.id)
     raise retired_error(assignment)
 
 
-async def take_inventory(services: Services, assignment: Assignment) -> Entry | None:
-    """Git's entry for the worktree, or None if it is gone. Anything less than certain raises."""
-    repository, path = services.repository(assignment.project), worktree_of(assignment).path
-    entries = await repository.worktrees.entries()
-    entry = find_entry(entries, path)
-    exists = await services.workspace(assignment.project, path).exists()
-    if entry and exists and not entry.prunable:
-        return entry
+async def take_inventory(services: Services, assignment: Assignment, *, saved: bool = True) -> Entry | None:
+    """Git's entry for the worktree, or None if it is gone. Anything less than certain raises.
 
-    _, *linked = entries  # it cannot have become the primary checkout
-    moved = next((each for each in linked if each.branch == assignment.branch), None)
-    if exists:
-        doubt = "its folder is there, but Git does not know it as a worktree. Try `git worktree repair`"
-    elif entry and entry.locked:
-        doubt = "its folder is missing, but it is locked. Bring the folder back, or run `git worktree unlock`"
-    elif entry and not await services.workspace(assignment.project, path.parent).exists():
-        doubt = f"all of {path.parent} is missing. Bring it back, or run `git worktree remove` on the worktree"
-    elif moved and not entry:
-        doubt = f"it is gone, but the branch is checked out in {moved.path}. Move that back, or leave the branch"
-    else:
-        await keep_last_head(services, assignment, entry.head if entry else None)
-        if entry:  # its folder was deleted by hand, and Git still holds the branch for it
-            await repository.worktrees.remove(path)
-        return None
-    raise HerdsmanError(Code.UNAVAILABLE, f"The work on {assignment.branch} is kept, as {path} is in doubt: {doubt}.")
+    If `saved`, the hub's repository then has all the commits of one that is on a machine. Not so for a Lead's restart,
+    since it may take that Lead to make a save possible.
+    """
+    work = await place(services, assignment.id)
+    found = await (workspace := services.worktree(work)).inventory(work.branch)
+    if saved or not found.is_present:
+        await save(services, work.id)
+    if found.is_present:
+        return found.entry
+    await keep_last_head(services, work, found.entry.head if found.entry else None)
+    if found.entry:  # its folder was deleted by hand, and Git still holds the branch for it
+        await workspace.remove()
+    await clear_remote(services, work)
+    return None
 
 
 async def keep_last_head(services: Services, assignment: Assignment, head: str | None) -> None:

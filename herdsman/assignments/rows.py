@@ -9,7 +9,7 @@ from herdsman.assignments.merged import is_merged
 from herdsman.assignments.targets import Target, head_of_target, target_at
 from herdsman.git.command import GitError
 from herdsman.model.returns import AssignmentRow
-from herdsman.model.states import AssignmentState, WorktreeState
+from herdsman.model.states import UNPLACED, AssignmentState, WorktreeState
 from herdsman.services import Services
 from herdsman.store.tables import Assignment, Project
 from herdsman.store.transaction import Tx
@@ -20,13 +20,15 @@ _PATIENCE_SECONDS = 3
 def assignment_row(assignment: Assignment) -> AssignmentRow:
     worktree, is_waiting = assignment.worktree, assignment.state is AssignmentState.WAITING
     is_halted = assignment.project.suspended and assignment.state is AssignmentState.ACTIVE
+    is_cut = worktree and worktree.state is not WorktreeState.CUTTING and worktree.machine != UNPLACED
     return {
         "branch": assignment.branch,
         "project": str(assignment.project.root),
         "state": AssignmentState.PAUSED if is_halted else assignment.state,
         "task": assignment.task,
         "session": assignment.lead_id,
-        "worktree": str(worktree.path) if worktree and worktree.state is not WorktreeState.CUTTING else None,
+        "worktree": str(worktree.path) if worktree and is_cut else None,
+        "machine": worktree.machine if worktree else None,
         "target": assignment.target,
         "after": [each.branch for each in assignment.dependencies] if is_waiting else [],
         "head": assignment.head,

@@ -13,6 +13,7 @@ from herdsman.cli.output import Exit, respond
 from herdsman.cli.surroundings import current_folder
 from herdsman.client.connection import running_hub
 from herdsman.doctor import basics
+from herdsman.doctor.cluster import examine_cluster
 from herdsman.doctor.extras import examine_extras
 from herdsman.doctor.findings import Finding, HarnessFinding, Health
 from herdsman.doctor.harnesses import Examiner
@@ -56,11 +57,12 @@ async def _examine(home: Home, hub: Answer | None, only: Sequence[str]) -> tuple
         basics.examine_settings(rulebook),
         basics.examine_policies(rulebook),
     ]
-    settings = Settings()
+    settings = own = Settings()
     with suppress(HerdsmanError):  # a finding above names the mistake
-        settings = rulebook.settings
+        own, settings = read_rulebook(home, None).settings, rulebook.settings
     environment = inheritable(os.environ)
     checks += await examine_extras(settings, location.root if location else None, environment)
+    checks += await examine_cluster(home, own.cluster, settings, location.root if location else None, environment)
     return checks, await Examiner(home, settings, environment).examine(only)
 
 

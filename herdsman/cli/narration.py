@@ -67,7 +67,20 @@ def _describe(event: Answer) -> tuple[str, str] | None:
             return "needs you", f"work is held up: {reason}"
         case {"type": "message.queued"}:
             return _describe_message(event)
-    return _describe_session(event)
+    return _describe_session(event) or _describe_cluster(event)
+
+
+def _describe_cluster(event: Answer) -> tuple[str, str] | None:
+    match event:
+        case {"type": "cluster.awaited", "name": name, "reason": reason}:
+            return name, reason
+        case {"type": "work.placed", "branch": branch, "machine": machine, "left": {"machine": lost}}:
+            return branch, f"goes on from its last saved state on {machine or 'this machine'}, as {lost} is gone"
+        case {"type": "work.placed", "branch": branch, "machine": str(machine)}:
+            return branch, f"is on {machine}"
+        case {"type": "work.out_of_step", "reason": reason}:
+            return "needs you", reason
+    return None
 
 
 def _describe_session(event: Answer) -> tuple[str, str] | None:

@@ -3,7 +3,7 @@
 from herdsman.assignments.lookup import require_under_way
 from herdsman.assignments.ports import port_variables
 from herdsman.assignments.retirement import present_worktree
-from herdsman.commands.handles import NamesWork, work_named
+from herdsman.commands.handles import NamesWork, check_on_this_machine, work_named
 from herdsman.door.arguments import OnSession
 from herdsman.door.declarations import command
 from herdsman.harness.catalog import entry_of
@@ -41,8 +41,12 @@ async def attach(services: Services, arguments: Attach) -> Answer:
     """Return what to run, once the Lead's own process is gone."""
     assignment = await work_named(services, arguments.branch, arguments.folder)
     found = await services.store.run(lambda tx: require_under_way(tx.get_one(Assignment, assignment.id)))
+    check_on_this_machine(found, f"Talk to it with `herdsman chat {assignment.branch}`.")
     await present_worktree(services, assignment)
-    settings, ports = services.rulebook(assignment.project).settings, await port_variables(services, found.folder)
+    settings, ports = (
+        services.rulebook(assignment.project).settings,
+        await port_variables(services, services.workspace(found)),
+    )
 
     def lend(tx: Tx) -> tuple[Session, Answer]:
         lead = require_under_way(tx.get_one(Assignment, assignment.id))

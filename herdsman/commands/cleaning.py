@@ -72,6 +72,7 @@ async def clean(services: Services, arguments: Clean) -> Answer:
 async def _offer(services: Services, work: Assignment) -> Offer:
     await services.store.run(_finished_work, work.id)
     entry = await present_worktree(services, work)
+    work = await services.store.run(Tx.get_one, Assignment, work.id)  # its worktree may just have moved
     ignored = await check_removable(services, work, entry)
     if entry.head != work.head:
         advice = f"Check {work.branch} out in {entry.path}, then try again."

@@ -58,6 +58,9 @@ async def run(services: Services, arguments: Run) -> Answer:
     if goal or arguments.starts:
         await check_ready_for_work(services, location, settings, arguments.environment)
     programs = Programs(services.home, settings, arguments.environment)
+    of_leads = Programs(
+        services.home, settings, arguments.environment, elsewhere=services.uses_cluster(location, "lead")
+    )
     given = RunOptions(**arguments.model_dump(include=set(RunOptions.model_fields)))
     warnings = [*rulebook.warnings(), *programs.warnings()]
 
@@ -78,6 +81,8 @@ async def run(services: Services, arguments: Run) -> Answer:
         project = register_project(tx, location)
         afresh = bool(goal) and is_idle(tx, project, manager, settings.limits)
         _take_options(tx, project, manager, given, programs, afresh=afresh)
+        # This refuses now what would fail at the first delegation.
+        of_leads.choose(Role.LEAD, *RunOptions(**project.options).program(None, None))
         if manager.lifecycle is Lifecycle.PAUSED:  # it had failed, and this shell may hold the cure, such as a key
             services.environments.remember(manager, arguments.environment)
             lifecycle.resume(tx, manager)
@@ -111,7 +116,6 @@ def _take_options(
     kept = RunOptions(plan=None if project.plan_approved else earlier.plan or None) if afresh else earlier
     options = kept.updated(given)
     project.options, program = options.model_dump(exclude_none=True), options.program(None, None)
-    programs.choose(Role.LEAD, *program)  # refuses now what would fail at the first delegation
     if not manager.attached and (given.harness or given.model or program != earlier.program(None, None)):
         wanted = programs.choose(Role.MANAGER, *program)
         if (wanted.name, wanted.model) != programs.choice(Role.MANAGER, *manager.program):

@@ -111,3 +111,8 @@ def _raise_unknown_session(tx: Tx, handle: str) -> Session:
 def _raise_unknown_work(tx: Tx, handle: str) -> Assignment:
     known = listing(each.branch for each in live_assignments(tx))
     raise HerdsmanError(Code.NOT_FOUND, f"There is no branch or session `{handle}`. The branches are: {known}.")
+
+
+def check_on_this_machine(lead: Session, instead: str) -> None:
+    if lead.machine:
+        raise HerdsmanError(Code.UNSUPPORTED, f"{lead.name} works on a machine of the cluster, and not here. {instead}")

@@ -29,7 +29,7 @@ async def review_installation(services: Services, arguments: OnHarness) -> Answe
 async def install(services: Services, arguments: Install) -> Answer:
     name = arguments.harness
     context = Context(inheritable(arguments.environment), services.mark(f"install-{name}"))
-    async with services.installing(name):
+    async with services.lock("install", name):
         folder = await installation.install(services.home, name, context)
     await services.store.run(Tx.record, "harness.installed", None, harness=name, folder=str(folder))
     return {"harness": name, "folder": str(folder)}

@@ -19,7 +19,7 @@ from herdsman.model.messages import Delivery, StatusOutcome
 from herdsman.model.states import Lifecycle, PauseCause, TurnOutcome, WorktreeState
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.services import Services
-from herdsman.sessions import budgets, lifecycle, suspension
+from herdsman.sessions import budgets, lifecycle, parking, suspension
 from herdsman.sessions.lookup import last_turn, unended_sessions
 from herdsman.sessions.restarts import forgive
 from herdsman.sessions.rows import session_row
@@ -28,7 +28,7 @@ from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Assignment, Project, Session
 from herdsman.store.transaction import Tx
-from herdsman.turns import places, quotas
+from herdsman.turns import quotas
 
 
 class ResumeOne(NamesWork):
@@ -44,7 +44,7 @@ async def pause(services: Services, arguments: Scope) -> Answer:
         projects = _switch(tx, location, suspended=True)
         launched = unended_sessions(tx, _within(tx, location), Session.launched.is_(True))
         # One that rests takes no turn meanwhile, and may have its conversation nowhere but in its process.
-        running = [session for session in launched if session.resumable or not places.rests(tx, session)]
+        running = [session for session in launched if session.resumable or not parking.rests(tx, session)]
         for session in running:
             lifecycle.revoke_launch(tx, session)
         return projects, running
@@ -89,7 +89,7 @@ async def resume_one(services: Services, arguments: ResumeOne) -> Answer:
     found = await work_or_session_named(services, arguments.branch, arguments.folder)
     paused = await lead_of(services, found) if isinstance(found, Assignment) else found
     if isinstance(found, Assignment) and paused.lifecycle is Lifecycle.PAUSED:
-        await present_worktree(services, found)
+        await present_worktree(services, found, saved=False)
     limits = services.settings_in_force(paused.project).limits
 
     def carry_on(tx: Tx) -> Answer:

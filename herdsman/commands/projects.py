@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import get_args
 
 from sqlalchemy import select
 
+from herdsman.assignments.machines.supplying import check_ready_for_cluster
 from herdsman.assignments.remotes import fetch
 from herdsman.assignments.targets import choose_target
 from herdsman.git.location import Location, locate
@@ -15,6 +17,7 @@ from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
 from herdsman.services import Services
 from herdsman.sessions.suspension import is_suspended
+from herdsman.settings.cluster import Job
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Project
 from herdsman.store.transaction import Tx
@@ -59,6 +62,8 @@ async def check_ready_for_work(
     """Refuse now what would make every delegation or merge fail, before a model is paid to find out."""
     repository = services.repository(location)
     target = await choose_target(repository, settings)
+    if any(services.uses_cluster(location, job) for job in get_args(Job)):
+        await check_ready_for_cluster(services, location)
     if remote := settings.integration.target_remote:
         await find_route(services, repository, remote, settings.integration.push_remote, inheritable(environment))
         await fetch(repository.remote(remote, environment), target)

@@ -1,11 +1,14 @@
 """`grep` and `diff`: the evidence that the person decides on."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import Field
 
 from herdsman.assignments.lookup import worktree_of
+from herdsman.assignments.machines.saving import save
 from herdsman.assignments.targets import read_target
+from herdsman.cluster.wire import MachineAwayError
 from herdsman.commands.handles import NamesWork, session_named, work_named
 from herdsman.door.arguments import Sought, Word
 from herdsman.door.declarations import command
@@ -14,7 +17,7 @@ from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
 from herdsman.model.shapes import Shape
-from herdsman.model.states import IntegrationOutcome, WorktreeState
+from herdsman.model.states import UNPLACED, IntegrationOutcome, WorktreeState
 from herdsman.services import Services
 from herdsman.sessions.search import Search
 from herdsman.store.tables import Assignment, Integration
@@ -48,6 +51,8 @@ async def diff(services: Services, arguments: Diff) -> Answer:
     """What a merge would bring. Of a branch that the target has, what it brought."""
     work = await work_named(services, arguments.branch, arguments.folder)
     repository = services.repository(work.project)
+    with suppress(HerdsmanError):  # what was last saved is then shown
+        await save(services, work.id)
     if not work.worktree or not (head := await repository.head_of(work.branch)):
         cause = "is no longer in Git" if work.worktree else "has not been started"
         raise HerdsmanError(Code.CONFLICT, f"{work.branch} {cause}, so it has no changes. See `herdsman status --all`.")
@@ -99,5 +104,11 @@ def _base_before_merge(tx: Tx, work: Assignment) -> str:
 
 
 async def _uncommitted(services: Services, work: Assignment) -> list[str]:
-    workspace = services.workspace(work.project, (worktree := worktree_of(work)).path)
-    return await workspace.uncommitted() if worktree.state is WorktreeState.PRESENT and await workspace.exists() else []
+    workspace, worktree = services.worktree(work), worktree_of(work)
+    if worktree.state is not WorktreeState.PRESENT or worktree.machine == UNPLACED:
+        return []
+    try:
+        return await workspace.uncommitted() if await workspace.exists() else []
+    except MachineAwayError:
+        repository, saved = services.repository(work.project), worktree.snapshot
+        return await repository.differing_paths(f"{saved}^", saved) if saved else []

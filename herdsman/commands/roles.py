@@ -2,7 +2,7 @@
 
 from herdsman.assignments.lookup import require_under_way, worktree_of
 from herdsman.assignments.retirement import release
-from herdsman.commands.handles import NamesSession, NamesWork, session_named, work_named
+from herdsman.commands.handles import NamesSession, NamesWork, check_on_this_machine, session_named, work_named
 from herdsman.commands.projects import locate_for, register_project
 from herdsman.commands.sessions import OwnRole, unended_session
 from herdsman.door.declarations import command
@@ -55,6 +55,7 @@ async def takeover(services: Services, arguments: NamesWork) -> Answer:
         assignment = tx.get_one(Assignment, named.id)
         lead = require_under_way(assignment)
         check_not_in_terminal(lead)
+        check_on_this_machine(lead, f"Run `herdsman stop {lead.id}`, and `git switch {assignment.branch}` here.")
         news = f"The person has taken over {assignment.branch}, with its Lead and its worktree."
         tell_supervisor(tx, lead, StatusOutcome.ENDED, f"{news} No result will come: leave that work to them.")
         release(tx, assignment)

@@ -14,13 +14,13 @@ from herdsman.settings.schema import Settings
 
 
 async def examine_extras(settings: Settings, project: Path | None, environment: Mapping[str, str]) -> list[Finding]:
-    findings = [await _examine_sandbox(environment)] if settings.sandbox else []
+    findings = [await examine_sandbox(environment)] if settings.sandbox else []
     if project and (remote := settings.integration.target_remote):
         findings.append(await _examine_forge(project, remote, environment))
     return findings
 
 
-async def _examine_sandbox(environment: Mapping[str, str]) -> Finding:
+async def examine_sandbox(environment: Mapping[str, str]) -> Finding:
     try:
         return Finding("sandbox", Health.OK, f"{await find_bubblewrap(environment)} works.")
     except HerdsmanError as error:

@@ -133,7 +133,7 @@ class Call:
         held = await self.services.store.run(
             lambda tx: {name for name in names if evidence.holds(tx, self.caller, name)}
         )
-        workspace = self.services.workspace(self.caller.project, self.caller.folder)
+        workspace = self.services.workspace(self.caller)
         return {name: None if name in held else await workspace.read(name) for name in names}
 
     def keep_files(self, tx: Tx, files: Copies) -> list[str]:

@@ -78,8 +78,12 @@ class Checkout:
 
     async def uncommitted(self) -> list[str]:
         """Changed, staged and untracked files, whatever the person's Git settings hide."""
+        return [well_formed(name) for _, name in await self.status()]
+
+    async def status(self) -> list[tuple[str, str]]:
+        """The two letters of each of those, and its name."""
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", self._submodules)
-        return [well_formed(field[3:]) for field in (await self.git("status", *options)).fields]
+        return [(field[:2], field[3:]) for field in (await self.git("status", *options)).fields]
 
     async def ignored(self) -> list[str]:
         """Ignored files. A folder that is ignored whole is one entry, with a slash at its end."""

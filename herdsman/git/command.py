@@ -57,13 +57,15 @@ async def run_git(
     seconds: float = _USUAL_SECONDS,
     cancellable: bool = False,
     environment: Mapping[str, str] = os.environ,
+    index: Path | None = None,
 ) -> Output:
     """`accept` lists the exit statuses that are answers. A `cancellable` command must be safe to cut anywhere."""
     await anyio.lowlevel.checkpoint_if_cancelled()
     # Files, not pipes: a hook's background job would hold a pipe open, and a killed hub would break one.
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         options = [word for setting in (*_NO_DAEMONS, *config) for word in ("-c", setting)]
-        process = await _start(["git", "-C", folder, *options, *arguments], environment, stdout, stderr)
+        variables = inheritable(environment) | ({"GIT_INDEX_FILE": str(index)} if index else {})
+        process = await _start(["git", "-C", folder, *options, *arguments], variables, stdout, stderr)
         try:
             with anyio.fail_after(seconds, shield=not cancellable):
                 status = await process.wait()
@@ -91,7 +93,7 @@ async def _start(
     command: list[str | Path], inherited: Mapping[str, str], stdout: IO[bytes], stderr: IO[bytes]
 ) -> Process:
     # The hub's own mark tells the next hub which commands this one left running.
-    environment = {**inheritable(inherited), MARK: os.environ.get(MARK, ""), **_ENVIRONMENT}
+    environment = {**inherited, MARK: os.environ.get(MARK, ""), **_ENVIRONMENT}
     try:
         with anyio.CancelScope(shield=True):
             process = await anyio.open_process(

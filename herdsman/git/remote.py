@@ -1,6 +1,7 @@
 """Another repository, reached with the person's own Git settings and credentials."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import anyio
@@ -26,7 +27,7 @@ class Remote:
     async def check_exists(self) -> None:
         if self.name not in (known := (await self._git("remote")).text.split()):
             message = f"{self._root} has no remote `{self.name}`. It has: {listing(known)}."
-            raise HerdsmanError(Code.NOT_FOUND, f"{message} Set `remote` and `push_remote` under [integration].")
+            raise HerdsmanError(Code.NOT_FOUND, f"{message} Add it, or name another as `remote` in the settings.")
 
     async def urls(self, *, for_push: bool = False) -> list[str]:
         """As Git rewrites it, and then as it is written."""
@@ -36,24 +37,29 @@ class Remote:
             written = written or (await self._git("config", "--default=", f"remote.{self.name}.{key}")).text
         return [await self._url(for_push=for_push), written]
 
+    async def public_url(self) -> str:
+        """Where pushes go, with no password or token of the person's in it."""
+        return re.sub(r"^(https?://)[^/]*@", r"\1", (await self.urls(for_push=True))[0])
+
     async def fetch(self, branch: str, *, as_pushed: bool = False) -> None:
         """Bring one branch's tracking ref up to date, and change no other ref."""
         source = await self._pushed_to() if as_pushed else self.name
-        command = (
-            "fetch",
-            "--quiet",
-            *_NOTHING_ELSE,
-            "--",
-            source,
-            f"+{BRANCHES}{branch}:{tracking_ref(self.name, branch)}",
-        )
-        async with self._fetching:
-            try:
-                await self._git(*command)
-            except GitError as error:
-                if "bad object worktrees/" not in error.message:  # one was being made at that moment
-                    raise
-                await self._git(*command)
+        await self._fetch(source, BRANCHES + branch, tracking_ref(self.name, branch), _NETWORK_SECONDS)
+
+    async def publish(self, commit: str, ref: str) -> None:
+        """Set a ref of Herdsman's own there, whatever it held. A `pre-push` hook is meant for finished work."""
+        await self._push_large_files(commit)
+        await self._push("--no-verify", "--", self.name, f"+{commit}:{ref}")
+
+    async def collect(self, ref: str, into: str) -> None:
+        """Fetch what `publish` has put there."""
+        await self._fetch(await self._pushed_to(), ref, into, CHECKOUT_SECONDS)
+
+    async def withdraw(self, prefix: str) -> None:
+        """Delete what `publish` has put below a prefix."""
+        listed = await self._git("ls-remote", "--", await self._pushed_to(), f"{prefix}/*")
+        if refs := [ref for ref in listed.text.split() if ref.startswith(f"{prefix}/")]:
+            await self._push("--no-verify", "--delete", "--", self.name, *refs)
 
     async def branches(self) -> dict[str, str]:
         """The head of each, where pushes go."""
@@ -63,20 +69,30 @@ class Remote:
 
     async def push(self, commit: str, branch: str, *, was: str | None) -> None:
         """Move a branch there, unless someone else has. With `was=None`, create it."""
-        lease, only_this = (
-            f"--force-with-lease={BRANCHES}{branch}:{was or ''}",
-            ("--no-follow-tags", "--recurse-submodules=no"),
+        await self._push(
+            f"--force-with-lease={BRANCHES}{branch}:{was or ''}", "--", self.name, f"{commit}:{BRANCHES}{branch}"
         )
-        await self._git(
-            "push",
-            "--quiet",
-            lease,
-            *only_this,
-            "--",
-            self.name,
-            f"{commit}:{BRANCHES}{branch}",
-            seconds=CHECKOUT_SECONDS,
-        )
+
+    async def _fetch(self, source: str, ref: str, into: str, seconds: float) -> None:
+        command = ("fetch", "--quiet", *_NOTHING_ELSE, "--", source, f"+{ref}:{into}")
+        async with self._fetching:
+            try:
+                await self._git(*command, seconds=seconds)
+            except GitError as error:
+                if "bad object worktrees/" not in error.message:  # one was being made at that moment
+                    raise
+                await self._git(*command, seconds=seconds)
+
+    async def _push(self, *arguments: str) -> None:
+        only_this = ("--no-follow-tags", "--recurse-submodules=no")
+        await self._git("push", "--quiet", *only_this, *arguments, seconds=CHECKOUT_SECONDS)
+
+    async def _push_large_files(self, commit: str) -> None:
+        """Git LFS would do this in the hook that is skipped."""
+        store = (await self._git("rev-parse", "--path-format=absolute", "--git-common-dir")).text + "/lfs/objects"
+        if await anext(anyio.Path(store).glob("*/*/*"), None):
+            config = ["lfs.allowIncompletePush=true"]  # those that it lacks came from there
+            await self._git("lfs", "push", "--", self.name, commit, config=config, seconds=CHECKOUT_SECONDS)
 
     async def _pushed_to(self) -> str:
         await self.check_exists()
@@ -86,5 +102,7 @@ class Remote:
     async def _url(self, *, for_push: bool) -> str:
         return (await self._git("remote", "get-url", *["--push"] * for_push, "--", self.name)).text
 
-    async def _git(self, *arguments: str, seconds: float = _NETWORK_SECONDS) -> Output:
-        return await run_git(self._root, *arguments, environment=self._environment, seconds=seconds, cancellable=True)
+    async def _git(self, *arguments: str, config: Iterable[str] = (), seconds: float = _NETWORK_SECONDS) -> Output:
+        return await run_git(
+            self._root, *arguments, config=config, environment=self._environment, seconds=seconds, cancellable=True
+        )

@@ -13,7 +13,7 @@ from herdsman.git.worktrees import Worktrees
 from herdsman.model.text import well_formed
 
 _SIGNING_SECONDS = 20
-# For commits that only Git's merge machinery ever sees.
+# For commits that only Git and Herdsman ever see.
 _PLACEHOLDER_IDENTITY = ("user.name=Herdsman", "user.email=herdsman@localhost")
 _COMMITTING = ("commit", "cherry-pick", "revert", "am:")  # as entries of a reflog begin
 
@@ -41,12 +41,15 @@ class Repository:
 
     async def branches(self, *, merged_into: str | None = None) -> dict[str, str]:
         """The head of each local branch."""
-        only = [f"--merged={merged_into}"] if merged_into else []
+        return await self.refs(BRANCHES, *([f"--merged={merged_into}"] if merged_into else []))
+
+    async def refs(self, prefix: str, *filters: str) -> dict[str, str]:
+        """Those below a prefix, by the rest of their names."""
         listed = await run_git(
-            self.root, "for-each-ref", "--format=%(objectname) %(refname)", *only, BRANCHES, cancellable=True
+            self.root, "for-each-ref", "--format=%(objectname) %(refname)", *filters, prefix, cancellable=True
         )
         pairs = (line.split(" ", 1) for line in listed.text.split("\n") if line)
-        return {ref.removeprefix(BRANCHES): commit for commit, ref in pairs}
+        return {ref.removeprefix(prefix): commit for commit, ref in pairs}
 
     async def head_of(self, branch: str) -> str | None:
         return await self.resolve(BRANCHES + branch)
@@ -135,8 +138,18 @@ class Repository:
 
     async def as_if_merged(self, commit: str, squashed: Collection[str]) -> str:
         """A stand-in for `commit` whose history also holds `squashed`, so that Git finds the true merge base."""
-        arguments = (f"{commit}^{{tree}}", *_parents([commit, *squashed]), "-m", "Squashed earlier")
+        return await self.stand_in(f"{commit}^{{tree}}", [commit, *squashed], "Squashed earlier")
+
+    async def stand_in(self, tree: str, parents: list[str], message: str) -> str:
+        """Make a commit that will be on no branch."""
+        arguments = (tree, *_parents(parents), "-m", message)
         return (await run_git(self.root, "commit-tree", *arguments, config=_PLACEHOLDER_IDENTITY)).text
+
+    async def parents_of(self, commit: str) -> list[str]:
+        return (await run_git(self.root, "rev-parse", f"{commit}^@")).text.split()
+
+    async def setting(self, key: str) -> str:
+        return (await self._ask("config", "--", key)).text
 
     async def move_branch(self, branch: str, to: str, *, was: str | None) -> None:
         """Move a branch that is checked out nowhere, unless someone else has. With `was=None`, create it."""
@@ -147,6 +160,9 @@ class Repository:
 
     async def keep(self, ref: str, commit: str) -> None:
         await run_git(self.root, "update-ref", ref, commit)
+
+    async def drop(self, ref: str) -> None:
+        await run_git(self.root, "update-ref", "-d", ref)
 
     async def _ask(self, *arguments: str) -> Output:
         """Run a command whose exit status 1 means no."""

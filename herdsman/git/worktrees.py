@@ -52,9 +52,9 @@ class Worktrees:
                 return entry
         return None
 
-    async def add(self, path: Path, branch: str, *, hooks: bool) -> None:
+    async def add(self, path: Path, branch: str, *, hooks: bool, force: bool = False) -> None:
         # Here alone the short name is right: it means the branch even beside a tag, where a full one detaches.
-        await self._change("add", "--quiet", "--", path, branch, config=() if hooks else NO_HOOKS)
+        await self._change("add", "--quiet", *["--force"] * force, "--", path, branch, config=() if hooks else NO_HOOKS)
 
     async def add_detached(self, path: Path, commit: str, *, hooks: bool) -> None:
         """With every file, though the primary checkout may be sparse."""

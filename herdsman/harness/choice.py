@@ -21,10 +21,14 @@ _BUILTIN_STATE = ("$HERDSMAN_HOME/conversations/",)
 class Programs:
     """The harnesses at hand, under some settings and in the environment of whoever starts a session."""
 
-    def __init__(self, home: Home, settings: Settings, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, home: Home, settings: Settings, environment: Mapping[str, str], *, elsewhere: bool = False
+    ) -> None:
+        """Whether one that runs `elsewhere` is installed shows only at its launch."""
         self._home = home
         self._settings = settings
         self._environment = environment
+        self._elsewhere = elsewhere
 
     @property
     def names(self) -> list[str]:
@@ -81,6 +85,8 @@ class Programs:
 
     def _usual_command(self, name: str, own: HarnessSettings, model: str | None) -> list[str]:
         if name in CATALOG:
+            if self._elsewhere:
+                return list(CATALOG[name].command)
             if not (command := find_command(self._home, name, {**self._environment, **own.env})):
                 raise NotInstalledError(self._home, name)
             return command

@@ -9,7 +9,6 @@ from typing import Any, Self, cast
 import acp
 import anyio
 from acp import schema
-from anyio.abc import Process
 from pydantic import ValidationError
 
 from herdsman import __version__
@@ -19,6 +18,7 @@ from herdsman.harness.dialects.plain import Dialect
 from herdsman.harness.installation import login_command
 from herdsman.harness.pipes import Pipes
 from herdsman.harness.port import FailureKind, HarnessError, Listener
+from herdsman.process.child import Streams
 
 START_SECONDS = 60
 
@@ -46,7 +46,7 @@ class Link:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, dialect: Dialect, process: Process, listener: Listener) -> AsyncIterator[Self]:
+    async def open(cls, dialect: Dialect, process: Streams, listener: Listener) -> AsyncIterator[Self]:
         link = cls(dialect, pipes := Pipes(process), listener)
         try:
             async with background() as tasks:

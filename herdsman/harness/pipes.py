@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import Any
 
 import anyio
-from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from herdsman.model.json_text import object_in, well_formed_json
 from herdsman.model.limits import MIB
+from herdsman.process.child import Streams
 
 _LONGEST_LINE_BYTES = 64 * MIB
 _KEPT_LENGTH = 2000
@@ -19,7 +19,7 @@ _LAST_WORDS_SECONDS = 0.5
 class Pipes:
     """The SDK's own transport takes asyncio streams only, and drops a whole message for one byte of bad UTF-8."""
 
-    def __init__(self, process: Process) -> None:
+    def __init__(self, process: Streams) -> None:
         if not (process.stdin and process.stdout and process.stderr):
             raise ValueError("a harness needs all three pipes")
         self.process = process

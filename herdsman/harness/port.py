@@ -1,6 +1,7 @@
 """What the hub and a harness say to each other, free of any protocol's types."""
 
 import re
+import sys
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -46,6 +47,7 @@ class HubServer:
     url: str
     token: str
     variables: Mapping[str, str]  # tell a process which session it is
+    python: str = sys.executable  # of the harness's machine, for the stdio bridge
 
 
 @dataclass(frozen=True)

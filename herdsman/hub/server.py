@@ -71,6 +71,7 @@ async def serve(home: Home, announce: Callable[[Answer], None], foreground: bool
         http = _HttpServer(gate := Gate(door))
         async with background() as tasks, anyio.create_task_group() as serving:
             tasks.start_soon(_stop_on_signal, services)
+            tasks.start_soon(services.fleet.run)
             serving.start_soon(http.serve, [listener])
             home.at_work.touch()
             log.info("hub.started", pid=os.getpid(), port=services.address.port)
@@ -79,6 +80,7 @@ async def serve(home: Home, announce: Callable[[Answer], None], foreground: bool
             async with _workers(services):  # first, as they revoke the tokens of processes that outlived the last hub
                 await tasks.start(_serve_tools, door, gate)
                 await services.stopping.wait()
+                await services.fleet.move_out()
             http.closing.set()
     log.info("hub.stopped")
 

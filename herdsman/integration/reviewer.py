@@ -1,15 +1,19 @@
 """Starts the reviewer of a request: read-only, in a worktree of its own at exactly that head."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from sqlalchemy import select
 
 from herdsman.assignments.targets import read_target
+from herdsman.cluster.wire import MachineAwayError
 from herdsman.delivery import mailbox
 from herdsman.integration.lead_reports import reports_before
 from herdsman.model.definitions import Definition
 from herdsman.model.messages import Kind
-from herdsman.model.names import name_from
+from herdsman.model.names import name_from, review_folder
 from herdsman.model.roles import Role
-from herdsman.model.states import IntegrationState
+from herdsman.model.states import UNPLACED, IntegrationState
 from herdsman.model.text import ending
 from herdsman.model.toolset import Ability
 from herdsman.services import Services
@@ -17,14 +21,16 @@ from herdsman.sessions import lifecycle
 from herdsman.sessions.definitions import definitions_for, program_for
 from herdsman.store.tables import Integration, Message, Review, Session
 from herdsman.store.transaction import Tx
-from herdsman.workspace.scratch import Scratch
 
 _DEFINITION = "reviewer"
 _QUOTED_LENGTH = 16_000
 
 
-def worktree_for(services: Services, request: Integration) -> Scratch:
-    return services.scratch(request.assignment.project, f"review-{request.id}")
+async def clear_away(services: Services, request: Integration, reviewer: Session | None) -> None:
+    """Its worktree. On a machine that is away, that stays."""
+    machine = services.fleet.find(reviewer.machine) if reviewer and reviewer.machine else None
+    with suppress(MachineAwayError):
+        await services.scratch(request.assignment.project, review_folder(request.id), machine).discard()
 
 
 async def start_reviewer(services: Services, request: Integration) -> None:
@@ -32,16 +38,17 @@ async def start_reviewer(services: Services, request: Integration) -> None:
     author = await services.store.run(Tx.get_one, Session, work.lead_id or request.requester_id)
     # Other programs' folders are a harness's state, which a Lead can write even in a sandbox.
     definition = (await definitions_for(services, author, own_only=True)).find(_DEFINITION)
-    settings = services.rulebook(work.project).settings
+    settings, elsewhere = services.rulebook(work.project).settings, services.uses_cluster(work.project, "reviewer")
     if chosen := settings.integration.reviewer:
-        program = services.programs(author, settings).written_as(Role.AGENT, chosen)
+        program = services.programs(author, settings, elsewhere=elsewhere).written_as(Role.AGENT, chosen)
         definition = definition.model_copy(update={"harness": program.name, "model": None})  # so it takes no fallback
     else:
         program = program_for(services, author, settings, definition)
     base = await (await read_target(services, work)).baseline_for(services.repository(work.project), request.head)
-    worktree = worktree_for(services, request)
+    worktree = services.scratch(work.project, name := review_folder(request.id), None)
     await worktree.discard()  # an earlier try may have been cut short
-    await worktree.create(request.head)
+    if not elsewhere:  # else it is made once the reviewer has a slot
+        await worktree.create(request.head)
 
     def admit(tx: Tx) -> None:
         if (current := tx.get_one(Integration, request.id)).state is not IntegrationState.REVIEWING:
@@ -51,7 +58,8 @@ async def start_reviewer(services: Services, request: Integration) -> None:
             role=Role.AGENT,
             lead=current.assignment.lead,  # so that it counts against the work's budget
             project=current.assignment.project,
-            folder=worktree.path,
+            folder=Path(name) if elsewhere else worktree.path,
+            machine=UNPLACED if elsewhere else None,
             origin_id=author.origin_id or author.id,
             environment=author.environment,
             definition=_read_only(definition),
@@ -59,7 +67,7 @@ async def start_reviewer(services: Services, request: Integration) -> None:
             model=program.model,
         )
         task = _task(tx, current, base)
-        tx.insert(Review(reviewer=lifecycle.admit(tx, reviewer), request_id=request.id))
+        tx.insert(Review(reviewer=lifecycle.admit(tx, reviewer), request_id=request.id, base=base))
         mailbox.send(tx, reviewer, Kind.TASK, task, gives_work=True, evidence=work.evidence)
 
     await services.store.run(admit)

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from sqlalchemy import select
 
+from herdsman.assignments.machines.saving import current_heads
 from herdsman.delivery import evidence, mailbox
 from herdsman.integration.gates import ask_or_enqueue, review_of
 from herdsman.integration.outcomes import Ending, blocked, conclude, moved_meanwhile
-from herdsman.integration.reviewer import start_reviewer, worktree_for
+from herdsman.integration.reviewer import clear_away, start_reviewer
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.states import IntegrationOutcome, IntegrationState, Lifecycle
@@ -39,12 +40,13 @@ async def _step(services: Services, request_id: str) -> None:
             await start_reviewer(services, request)
         except HerdsmanError as error:
             await store.run(_end, request_id, blocked(request, f"Its review could not start. {error.message}"))
+    reviewer = None
     if review := await store.run(review_of, request_id):
         reviewer = await store.until(Topic.SESSION, review.reviewer_id, lambda tx: _if_ended(tx, review.reviewer_id))
-        head = await services.repository(request.assignment.project).head_of(request.assignment.branch)
-        await store.run(_act_on, reviewer.id, head)
+        heads = await current_heads(services, request.assignment.project, [request.assignment])
+        await store.run(_act_on, reviewer.id, heads.get(request.assignment.branch))
         await wait_until_stopped(store, reviewer)
-    await worktree_for(services, request).discard()
+    await clear_away(services, request, reviewer)
     await store.run(_note_cleared, request_id)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Select, select
 
+from herdsman.assignments.machines.saving import current_heads
 from herdsman.assignments.targets import Target
 from herdsman.integration import reports
 from herdsman.integration.advancing import Holder
@@ -116,7 +117,7 @@ class Round(ABC):
 
     async def _build(self, requests: Sequence[Integration]) -> list[Candidate]:
         """A chain of candidates on the target. What cannot be merged whatever the check says is concluded."""
-        holder, heads = await self._holder(), await self._repository.branches()
+        holder, heads = await self._holder(), await self._heads(requests)
         chain: list[Candidate] = []
         for request in requests:
             try:
@@ -161,10 +162,13 @@ class Round(ABC):
         return verdict
 
     async def _ensure_current(self, batch: list[Candidate]) -> None:
-        heads = await self._repository.branches()
+        heads = await self._heads([each.request for each in batch])
         expected = {each.request.assignment.branch: each.request.head for each in batch}
         if not (expected | self._expected_target()).items() <= heads.items():
             raise OutdatedError
+
+    async def _heads(self, requests: Sequence[Integration]) -> Mapping[str, str]:
+        return await current_heads(self._services, self._work.project, [request.assignment for request in requests])
 
     async def _conclude(self, request: Integration, end: Ending) -> None:
         await self._conclude_all([(request, end)])

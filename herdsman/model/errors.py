@@ -35,11 +35,15 @@ class HerdsmanError(Exception):
         super().__init__(self.message)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Without this, one that is raised in a process pool cannot be rebuilt, and breaks the pool."""
-        return HerdsmanError, (self.code, self.message)
+        """Without this, one that is raised on a cluster or in a process pool cannot be rebuilt."""
+        return _rebuilt, (type(self), self.message), vars(self)
 
     def as_json(self) -> dict[str, str]:
         return {"code": self.code, "message": self.message}
+
+
+def _rebuilt(kind: type[HerdsmanError], message: str) -> HerdsmanError:
+    return kind.__new__(kind, message)
 
 
 def listing(names: Iterable[str], most: int = 20) -> str:

@@ -43,3 +43,12 @@ def first_free(name: str, is_taken: Callable[[str], bool]) -> str:
 
 def _unaccented(text: str) -> str:
     return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+
+
+def collide(one: str, other: str) -> bool:
+    """Refs are files, so `feat` and `feat/x` cannot both exist."""
+    return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")
+
+
+def review_folder(request_id: str) -> str:
+    return f"review-{request_id}"

@@ -26,7 +26,8 @@ class Usage(TypedDict):
 
 
 class SessionRow(TypedDict):
-    """A session. `reason` says why it is blocked, paused or silent, `tool` what it runs, and `agent` is its label."""
+    """A session. `reason` says why it is blocked, paused or silent, `tool` what it runs, and `agent` is its label.
+    `machine` is null for the hub's own."""
 
     session: str
     name: str
@@ -35,6 +36,7 @@ class SessionRow(TypedDict):
     reason: str | None
     tool: str | None
     folder: str
+    machine: str | None
     project: str | None
     branch: str | None
     owner: str | None
@@ -56,6 +58,7 @@ class AssignmentRow(TypedDict):
     task: str
     session: str | None
     worktree: str | None
+    machine: str | None
     target: str
     after: list[str]
     head: str | None

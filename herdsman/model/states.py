@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from enum import StrEnum, auto
 
+UNPLACED = "cluster"  # in place of a machine's name, until one is chosen. A real name ends in a random part
+
 
 class Lifecycle(StrEnum):
     """Whether a session may work at all. A live one need not have a process."""

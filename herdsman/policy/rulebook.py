@@ -7,9 +7,10 @@ from pathlib import Path
 
 from herdsman.bundled import bundled
 from herdsman.home import Home
-from herdsman.model.errors import HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError
 from herdsman.policy.engine import Policies
 from herdsman.policy.files import parse_policy_file
+from herdsman.settings.cluster import CONNECTION_KEYS
 from herdsman.settings.options import RunOptions
 from herdsman.settings.parsing import parse_settings
 from herdsman.settings.schema import Settings
@@ -44,6 +45,13 @@ class Rulebook:
         self.policies.check()
         return self.settings
 
+    def check_cluster_is_trusted(self) -> None:
+        """An edit may keep the project off the cluster, or off a public remote, and no push can be taken back."""
+        if parse_settings(*self.configs).cluster != self.settings.cluster:
+            file = next(source.path for source in self.configs if source in self.untrusted)
+            message = f"[cluster] has changed in {file}. Nothing goes there until the person runs `herdsman trust`."
+            raise HerdsmanError(Code.UNSAFE, message)
+
     def warnings(self) -> list[str]:
         """What the person should know of these files."""
         try:
@@ -51,9 +59,10 @@ class Rulebook:
         except HerdsmanError as mistake:
             return [mistake.message]
         misplaced = [
-            f"[hub] counts only in the config.toml of the hub's home. Move it there from {source.path}."
+            f"{what} counts only in the config.toml of the hub's home. Move it there from {source.path}."
             for source in self.configs
-            if source.path.parent != self.home.path and "hub" in source.toml()
+            if source.path.parent != self.home.path
+            for what in _of_the_hub(source)
         ]
         return misplaced + [
             f"{source.path} {'is not trusted, so it does not count' if source.path.exists() else 'has gone'}. "
@@ -86,6 +95,13 @@ def _despite_an_edit(settings: Settings, others: list[Source], edited: Source, l
         before = parse_settings(*others, last_trusted)
         settings = settings.with_guards_of(before).with_destination_of(before)
     return settings
+
+
+def _of_the_hub(source: Source) -> list[str]:
+    table = source.toml()
+    return ["[hub]"] * ("hub" in table) + [
+        f"`cluster.{key}`" for key in CONNECTION_KEYS if key in table.get("cluster", ())
+    ]
 
 
 def _project_config(project: Path, trust: Trust) -> list[Source]:

@@ -7,10 +7,10 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Protocol
 
 import anyio
-from anyio.abc import Process
+from anyio.abc import AnyByteReceiveStream, AnyByteSendStream
 
 from herdsman.model.environment import MARK
 from herdsman.model.errors import Code, HerdsmanError
@@ -33,9 +33,27 @@ class Context:
     sandbox: Sandbox | None = None
 
 
+class Streams(Protocol):
+    """What is needed of a process, so that it can be on another machine."""
+
+    @property
+    def stdin(self) -> AnyByteSendStream | None: ...
+
+    @property
+    def stdout(self) -> AnyByteReceiveStream | None: ...
+
+    @property
+    def stderr(self) -> AnyByteReceiveStream | None: ...
+
+    @property
+    def returncode(self) -> int | None: ...
+
+    async def wait(self) -> int: ...
+
+
 @dataclass(frozen=True)
 class Child:
-    process: Process
+    process: Streams
     id: ProcessId | None  # None if it exited at once
 
 

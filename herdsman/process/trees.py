@@ -32,6 +32,15 @@ async def end_tree(mark: str, root: ProcessId | None = None, session: int | None
                     straggler.kill()
 
 
+async def end_trees(prefix: str) -> None:
+    """All whose marks begin so."""
+    marks = await anyio.to_thread.run_sync(lambda: {mark_of(process) for process in _other_processes()})
+    async with anyio.create_task_group() as tasks:
+        for mark in marks:
+            if mark and mark.startswith(prefix):
+                tasks.start_soon(end_tree, mark)
+
+
 def marked_leaders(mark: str) -> list[psutil.Process]:
     """The processes with this mark that lead a POSIX session, as each that the hub starts does."""
     return [

@@ -154,6 +154,7 @@ def _announce(tx: Tx, session: Session) -> None:
 def _stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
     session.lifecycle = lifecycle
     session.pause_cause = session.awaited_account = session.not_before = session.queued_since = None
+    session.awaited_slot = None
     revoke_launch(tx, session)
     tx.wake(Topic.MAIL, session.id)
     offer_room(tx, session)

@@ -47,6 +47,8 @@ def obstacle_of(tx: Tx, session: Session) -> Obstacle | None:
     if question := questions.question_of(tx, session):
         state = "overlooked question" if questions.is_overlooked(session) else "question"
         return Obstacle(Awaited.REPLY, f"{state}: {beginning(question.text, _QUOTED_LENGTH)}")
+    if session.awaited_slot:
+        return Obstacle(Awaited.PLACE, session.awaited_slot)
     return Obstacle(Awaited.PLACE, "waits for a place among `hub.processes`") if session.queued_since else None
 
 

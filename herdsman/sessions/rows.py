@@ -23,6 +23,7 @@ def session_row(tx: Tx, session: Session) -> SessionRow:
         "reason": obstacle.reason if obstacle else session.pause_reason or silence,
         "tool": session.tool,
         "folder": str(session.folder),
+        "machine": session.machine,
         "project": str(session.project.root) if session.project else None,
         "branch": session.branch,
         "owner": session.owner_id,

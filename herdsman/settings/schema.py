@@ -17,6 +17,7 @@ from pydantic import (
 
 from herdsman.model.roles import Role
 from herdsman.model.shapes import Shape
+from herdsman.settings.cluster import ClusterSettings
 
 HUB_SERVER = "herdsman"
 _BUDGETS = ("assignment_usd", "assignment_tokens", "project_usd")
@@ -152,6 +153,7 @@ class Settings(Shape):
     integration: IntegrationSettings = IntegrationSettings()
     limits: Limits = Limits()
     hub: HubSettings = HubSettings()
+    cluster: ClusterSettings = ClusterSettings()
 
     def within_budgets_of(self, other: "Settings") -> Self:
         """A copy with the lower of each two budgets."""
@@ -167,8 +169,8 @@ class Settings(Shape):
         return self.model_copy(update={"sandbox": self.sandbox or other.sandbox, "integration": integration})
 
     def with_destination_of(self, other: "Settings") -> Self:
-        """A copy whose pull requests go where those of `other` do, if that opens any."""
-        if not other.integration.target_remote:
-            return self
-        kept = {name: getattr(other.integration, name) for name in _DESTINATION}
-        return self.model_copy(update={"integration": self.integration.model_copy(update=kept)})
+        """A copy that sends the same work to a cluster as `other`, and any pull requests to the same place."""
+        kept = {name: getattr(other.integration, name) for name in _DESTINATION if other.integration.target_remote}
+        return self.model_copy(
+            update={"integration": self.integration.model_copy(update=kept), "cluster": other.cluster}
+        )

@@ -12,7 +12,7 @@ from herdsman.model.text import well_formed
 from herdsman.store.backup import back_up
 
 # The newest migration. A store that is already there opens without the half second that Alembic takes to import.
-REVISION = "0008"
+REVISION = "0009"
 
 
 class NewerStoreError(HerdsmanError):

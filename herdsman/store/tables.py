@@ -4,7 +4,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, CheckConstraint, Enum, ForeignKey, Index, MetaData, column, table, text
+from sqlalchemy import JSON, CheckConstraint, Enum, ForeignKey, Index, MetaData, UniqueConstraint, column, table, text
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship, validates
 
@@ -125,6 +125,7 @@ class Session(Row):
     project_id: Mapped[str | None] = mapped_column(ForeignKey("projects.id"), index=True)
     owner_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"), index=True)
     folder: Mapped[Path]
+    machine: Mapped[str | None]  # that its folder is on, as for a worktree
     tag: Mapped[str]
     token_hash: Mapped[str | None] = mapped_column(unique=True)
     note: Mapped[str | None]
@@ -167,13 +168,14 @@ class Session(Row):
     generation: Mapped[int] = mapped_column(default=0)  # moves on at each launch and each stop
     launched: Mapped[bool] = mapped_column(default=False)  # processes of a launch may exist
     queued_since: Mapped[float | None]  # while it waits for a place among the hub's processes
-    pid: Mapped[int | None]
+    awaited_slot: Mapped[str | None]  # why it has none yet, on a cluster
+    pid: Mapped[int | None]  # on its machine
     pid_started: Mapped[float | None]
     bridge_pid: Mapped[int | None]  # of an attached session, whose token only that process has
     bridge_started: Mapped[float | None]
     failures: Mapped[int] = mapped_column(default=0)  # in a row
     not_before: Mapped[float | None]  # of the next try
-    crashes: Mapped[int] = mapped_column(default=0, server_default="0")  # of the hub, in its turns, in a row
+    crashes: Mapped[int] = mapped_column(default=0, server_default="0")  # of the hub or its machine, in a row
     give_ups: Mapped[int] = mapped_column(default=0, server_default="0")  # in a row, each after its last try
 
     owed_result: Mapped[str | None] = mapped_column(deferred=True)  # its text so far
@@ -305,6 +307,12 @@ class Worktree(Row):
     deleting: Mapped[bool] = mapped_column(default=False, server_default="0")  # Git may have begun on its files
     removal_error: Mapped[dict[str, str] | None]  # why the last removal came to nothing
 
+    machine: Mapped[str | None]  # None for the hub's own. Until one is chosen it is UNPLACED, and `path` is relative
+    generation: Mapped[int] = mapped_column(default=0, server_default="0")  # moves on each time that it is placed
+    snapshot: Mapped[str | None]  # its last saved state: see workspace/snapshots.py
+    saved_head: Mapped[str | None]  # the last head of its branch that the hub's own branch was given
+    left_behind: Mapped[list[str] | None]  # where its earlier copies are, with whatever was never saved
+
 
 class Loan(Row):
     """A Lead's conversation, for as long as the person has it in a terminal."""
@@ -328,9 +336,11 @@ class PortRange(Row):
     """The ports that a worktree's programs may listen on, for as long as its folder is there."""
 
     __tablename__ = "port_ranges"
+    __table_args__ = (UniqueConstraint("machine", "folder"),)
 
+    machine: Mapped[str] = mapped_column(primary_key=True)  # empty for the hub's own
     first: Mapped[int] = mapped_column(primary_key=True)
-    folder: Mapped[Path] = mapped_column(unique=True)
+    folder: Mapped[Path]
 
 
 class Turn(Row):
@@ -498,6 +508,7 @@ class Review(Row):
 
     reviewer_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), primary_key=True)
     request_id: Mapped[str] = mapped_column(ForeignKey("integrations.id"), unique=True)
+    base: Mapped[str | None]  # the commit that the head is compared with
     report: Mapped[str | None]  # or why there is none
     passed: Mapped[bool | None]  # None where it gave no verdict
     cleared: Mapped[bool] = mapped_column(default=False)  # its worktree is gone

@@ -2,6 +2,7 @@
 
 import anyio
 
+from herdsman.assignments.machines.saving import catch_up, try_to_save
 from herdsman.concurrency import background, cancelled_when
 from herdsman.delivery import chains, handover
 from herdsman.harness.conversation import Conversation
@@ -11,7 +12,7 @@ from herdsman.model.messages import Kind, defused
 from herdsman.model.states import Activity, TurnEnding, TurnOutcome
 from herdsman.model.text import beginning
 from herdsman.services import Services
-from herdsman.sessions import budgets, questions, requests, transcript
+from herdsman.sessions import budgets, parking, questions, requests, transcript
 from herdsman.sessions.briefs import brief_for
 from herdsman.sessions.lifecycle import revoke_launch
 from herdsman.sessions.lookup import open_turn
@@ -21,7 +22,7 @@ from herdsman.settings.schema import Limits, Settings
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Message, Session, Turn
 from herdsman.store.transaction import Tx
-from herdsman.turns import failures, places, quotas, results
+from herdsman.turns import failures, quotas, results
 from herdsman.turns.admission import admit_turn
 from herdsman.turns.findings import Findings, measure
 from herdsman.turns.lease import Lease
@@ -82,7 +83,7 @@ class Dialogue:
     async def _park_if_left_idle(self, seconds: float) -> None:
         if seconds and self._conversation.opened.resumable:
             await anyio.sleep(seconds)
-            await self._lease.run(places.park_if_resting)
+            await self._lease.run(parking.park_if_resting)
 
     def _settings_now(self) -> Settings:
         return self._services.settings_in_force(self._lease.session.project)
@@ -132,6 +133,7 @@ class Dialogue:
             await anyio.sleep(await self._lease.run(lambda _, session: failures.seconds_until_retry(session)))
 
     async def _take_turn(self, prompt: str) -> None:
+        await catch_up(self._services, self._lease.session)
         self._recorder.begin_turn()
         compactions = self._conversation.compactions
         try:
@@ -145,7 +147,8 @@ class Dialogue:
             await self._lease.run(charge_turn, end)
             await chains.notice_commit(self._services, self._lease.session)
             assignment = self._lease.session.assignment
-            findings = await measure(self._services, assignment) if assignment else None
+            unsaved = await try_to_save(self._services, self._lease.session)  # or the turn is lost with its machine
+            findings = await measure(self._services, assignment, unsaved) if assignment else None
             await self._lease.run(self._end_turn, end, findings, self._settings_now().limits)
         self._briefed_at = compactions
 

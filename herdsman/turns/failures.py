@@ -5,12 +5,15 @@ from contextlib import suppress
 import anyio
 import structlog
 
+from herdsman.assignments.machines.saving import try_to_save
+from herdsman.cluster.wire import MachineAwayError
 from herdsman.harness.port import FailureKind, HarnessError
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.states import PauseCause, TurnEnding, TurnOutcome
+from herdsman.model.states import UNPLACED, Activity, PauseCause, TurnEnding, TurnOutcome
 from herdsman.services import Services
 from herdsman.sessions import lifecycle
+from herdsman.sessions.lookup import open_turn
 from herdsman.sessions.rest import close_turn
 from herdsman.sessions.supervision import supervisor_of, tell_of_stall
 from herdsman.store.store import StoreError
@@ -25,6 +28,7 @@ log = structlog.get_logger()
 
 _RETRY_SECONDS = (1, 4)
 _MOST_CRASHES = 20
+_MOST_CRASHES_ON_MACHINES = 5  # each costs all that share the machine their turns
 
 
 async def handle_failure(services: Services, lease: Lease, error: HarnessError, account: str) -> None:
@@ -46,12 +50,24 @@ async def outlast(services: Services, lease: Lease, outage: StoreError) -> None:
 
 async def give_up(services: Services, lease: Lease, reason: str) -> None:
     """Tell whoever waits for the session. An Agent ends with that; any other is paused, with its messages queued."""
-    assignment = lease.session.assignment
-    await lease.run(_fail, reason, await measure(services, assignment) if assignment else None)
+    session, unsaved = lease.session, None
+    with suppress(MachineAwayError):
+        unsaved = await try_to_save(services, session)
+    reason = f"On the machine {session.machine}: {reason}" if session.machine not in (None, UNPLACED) else reason
+    await lease.run(_fail, reason, await measure(services, session.assignment, unsaved) if session.assignment else None)
+
+
+def note_lost_machine(tx: Tx, session: Session) -> None:
+    """Its `setup` may be the cause, as well as its turn."""
+    if open_turn(tx, session) or session.activity is Activity.STARTING:
+        session.crashes += 1
 
 
 def check_crashes(session: Session) -> None:
     """A hub that dies is started again, and it may be this very turn that brings it down."""
+    if session.machine and session.crashes >= _MOST_CRASHES_ON_MACHINES:
+        message = f"Its machine was lost during each of its last {session.crashes} starts or turns."
+        raise HerdsmanError(Code.LIMIT, f"{message} Its `setup` or its work may be the cause.")
     if session.crashes >= _MOST_CRASHES:
         raise HerdsmanError(Code.LIMIT, f"The hub has died during each of its last {session.crashes} turns.")
 

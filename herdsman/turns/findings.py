@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from herdsman.assignments.lookup import live_assignments, worktree_of
+from herdsman.assignments.lookup import live_assignments
 from herdsman.assignments.targets import Target, read_target
 from herdsman.git.command import GitError
 from herdsman.git.repository import Repository
@@ -24,8 +24,10 @@ class Findings:
     is_ahead: bool  # it has commits that the target lacks
 
 
-async def measure(services: Services, assignment: Assignment) -> Findings:
+async def measure(services: Services, assignment: Assignment, unsaved: str | None) -> Findings:
     """Never fails: a result goes out even when Git cannot be asked."""
+    if unsaved:
+        return Findings(None, f"{MEASURED}\nNothing could be measured. {unsaved}", is_ahead=False)
     head, is_ahead, lines = None, False, [f"The branch {assignment.branch} is gone."]
     try:
         if head := await services.repository(assignment.project).head_of(assignment.branch):
@@ -37,7 +39,7 @@ async def measure(services: Services, assignment: Assignment) -> Findings:
 
 async def _describe(services: Services, assignment: Assignment, head: str) -> tuple[list[str], bool]:
     repository = services.repository(assignment.project)
-    workspace = services.workspace(assignment.project, worktree_of(assignment).path)
+    workspace = services.worktree(assignment)
     target = await read_target(services, assignment)
     baseline = await target.baseline_for(repository, head)
     commits = await repository.commits(baseline, head)

@@ -4,12 +4,14 @@ from contextlib import AsyncExitStack, suppress
 
 import structlog
 
-from herdsman.assignments.contexts import command_context, harness_context
 from herdsman.assignments.lookup import worktree_of
+from herdsman.assignments.machines.saving import save_what_is_left
+from herdsman.assignments.terms import command_terms, harness_terms
+from herdsman.cluster.machine import Machine
+from herdsman.cluster.wire import MachineAwayError
 from herdsman.concurrency import background, first_of
 from herdsman.delivery import chains
 from herdsman.harness.conversation import Conversation
-from herdsman.harness.dialects import dialect_of
 from herdsman.harness.handshake import Opened, shake_hands
 from herdsman.harness.link import Link
 from herdsman.harness.port import HarnessError, Listener, Program
@@ -26,22 +28,26 @@ from herdsman.turns.admission import admit_turn
 from herdsman.turns.definition import with_model_of
 from herdsman.turns.dialogue import Dialogue
 from herdsman.turns.lease import Lease, LeaseLostError
-from herdsman.turns.opening import opening_for, private_folder
+from herdsman.turns.opening import outfit_for
 from herdsman.turns.permissions import Permissions
 from herdsman.turns.recorder import Recorder
+from herdsman.turns.seating import settle_in
 from herdsman.workspace.preparation import prepare
 
 log = structlog.get_logger()
 
 
 class Launch:
-    def __init__(self, services: Services, session: Session, token: str) -> None:
+    def __init__(self, services: Services, session: Session, token: str, machine: Machine | None) -> None:
+        """`machine` is where it has a slot."""
         self._services = services
-        self._session = session
         self._token = token
+        self._machine = machine
         self._lease = Lease(services.store, session)
-        self._workspace = services.workspace(session.project, session.folder)
-        self._mark = services.mark(session.id)
+
+    @property
+    def _session(self) -> Session:
+        return self._lease.session
 
     async def run(self) -> None:
         if assignment := self._session.assignment:
@@ -49,15 +55,28 @@ class Launch:
         with suppress(LeaseLostError):
             async with self._lease.held():
                 try:
-                    await self._converse_if_admitted()
+                    if await self._is_beside_its_folder():
+                        await self._converse_if_admitted()
                 except Exception as error:
                     await self._handle(error)
+        await save_what_is_left(self._services, self._session)
+
+    async def _is_beside_its_folder(self) -> bool:
+        """If not, it needs another slot, or a place among the hub's own processes."""
+        if not self._session.machine:
+            return True
+        await settle_in(self._services, self._session, self._machine)
+        self._lease.session = await self._lease.run(lambda _, session: session)
+        return bool(self._machine and self._machine.name == self._session.machine)
 
     async def _handle(self, error: Exception) -> None:
         services, lease = self._services, self._lease
         if first_of(LeaseLostError, error):
             return
-        if outage := first_of(StoreError, error):
+        if first_of(MachineAwayError, error):
+            if not services.stopping.is_set():
+                await lease.run(failures.note_lost_machine)
+        elif outage := first_of(StoreError, error):
             await failures.outlast(services, lease, outage)
         elif isinstance(error, HerdsmanError):  # its settings or its folder, which another try would not cure
             await failures.give_up(services, lease, error.message)
@@ -86,16 +105,13 @@ class Launch:
 
         async with background() as tasks, AsyncExitStack() as running:
             tasks.start_soon(recorder.keep_writing)
-            private = running.enter_context(private_folder(services.home, session))
-            opening = await opening_for(services, session, self._token, program, private)
-            dialect = dialect_of(program, opening)
-            added = dialect.environment(services.environments.of(session))
-            context = await harness_context(services, session, added, program.state)
-            async with services.starting(program.name):
-                child = await running.enter_async_context(self._workspace.spawn(dialect.command(), context))
+            outfit = await outfit_for(services, session, self._token, program)
+            terms = await harness_terms(services, session, program.state)
+            async with services.starting(session.machine, program.name):
+                dialect, child = await running.enter_async_context(services.workspace(session).spawn(outfit, terms))
                 await self._lease.run(_note_process, child.id)
                 link = await running.enter_async_context(Link.open(dialect, child.process, listener))
-                opened = await shake_hands(link, opening.resume)
+                opened = await shake_hands(link, dialect.opening.resume)
             await self._lease.run(_note_conversation, program, opened)
             conversation = Conversation(link, opened)
             await Dialogue(services, self._lease, conversation, recorder, settings, program.account).take_turns()
@@ -104,8 +120,9 @@ class Launch:
         assignment = self._session.assignment
         if not assignment or worktree_of(assignment).prepared:
             return
-        context = await command_context(self._services, self._workspace.path, self._session, self._mark)
-        setup = await prepare(self._workspace, assignment.project.root, settings.worktrees, context)
+        workspace = self._services.workspace(self._session)
+        terms = await command_terms(self._services, workspace, self._session, self._session.id)
+        setup = await prepare(workspace, assignment.project.root, settings.worktrees, terms)
         if setup.failure:
             raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.account}")
         await self._lease.run(_note_prepared, assignment.id)

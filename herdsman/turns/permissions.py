@@ -26,7 +26,7 @@ class Permissions:
     def __init__(self, services: Services, lease: Lease) -> None:
         self._services = services
         self._lease = lease
-        self._workspace = services.workspace(lease.session.project, lease.session.folder)
+        self._workspace = services.workspace(lease.session)
 
     async def permits(self, request: PermissionRequest) -> bool:
         try:

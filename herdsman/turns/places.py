@@ -3,22 +3,21 @@
 from collections.abc import Sequence
 
 import psutil
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from herdsman.delivery import mailbox
 from herdsman.model.clock import now
 from herdsman.model.limits import MIB
 from herdsman.model.states import Activity
 from herdsman.services import Services
-from herdsman.sessions import lifecycle
 from herdsman.sessions.lookup import unended_sessions
 from herdsman.sessions.obstacles import Awaited, awaited_by
 from herdsman.sessions.ownership import agents_of, owners_above
+from herdsman.sessions.parking import park_some, rests
+from herdsman.sessions.rest import come_to_rest
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Session, Turn
+from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
-
-PATIENCE_SECONDS = 60
 
 _BYTES_A_PROCESS = 512 * MIB
 _LOWEST_DEFAULT = 16
@@ -31,7 +30,7 @@ def cap_of(services: Services) -> int:
 
 def claim(tx: Tx, session: Session, cap: int, *, overdue: bool) -> bool:
     """Whether it may be launched now. If not, it is in line, and what could be parked for it has been."""
-    holders = tx.scalars(select(Session).where(Session.launched)).all()
+    holders = tx.scalars(select(Session).where(Session.launched, Session.machine.is_(None))).all()
     staying = [holder for holder in holders if holder.token_hash]  # the others' processes are being ended
     ahead = _ahead_of(tx, session)
     if len(holders) + ahead < cap or (overdue and _clears_a_jam(tx, holders, session, first=not ahead)):
@@ -41,21 +40,22 @@ def claim(tx: Tx, session: Session, cap: int, *, overdue: bool) -> bool:
         session.queued_since, session.activity = now(), Activity.STARTING
         tx.record("session.queued", session, name=session.name, processes=cap)
     if (lacking := len(staying) + ahead + 1 - cap) > 0:
-        for holder in [each for each in _resting(tx, staying) if each.resumable or overdue][:lacking]:
-            park_if_resting(tx, holder)
+        park_some(tx, staying, lacking, overdue=overdue)
     return False
+
+
+def stand_down(tx: Tx, session: Session) -> None:
+    """It needs no process."""
+    leave_line(tx, session)
+    session.awaited_slot = None
+    if session.activity is Activity.STARTING:  # it was resumed, and may have nothing left to do
+        come_to_rest(tx, session)
 
 
 def leave_line(tx: Tx, session: Session) -> None:
     if session.queued_since:
         session.queued_since = None
         tx.wake(Topic.PLACES, EVERYONE)
-
-
-def park_if_resting(tx: Tx, session: Session) -> None:
-    if rests(tx, session):
-        lifecycle.revoke_launch(tx, session)
-        tx.record("session.parked", session, name=session.name)
 
 
 def _ahead_of(tx: Tx, session: Session) -> int:
@@ -85,16 +85,3 @@ def _is_stuck(tx: Tx, holder: Session) -> bool:
 
 def _superiors_of(tx: Tx, holder: Session) -> list[Session | None]:
     return [*owners_above(tx, holder), mailbox.manager_of(tx, holder.project) if holder.project else None]
-
-
-def _resting(tx: Tx, holders: Sequence[Session]) -> list[Session]:
-    """Those that would keep their conversation come first, and of them the longest unused."""
-
-    def rank(each: Session) -> tuple[bool, float]:
-        return not each.resumable, tx.scalar(select(func.max(Turn.ended)).where(Turn.session_id == each.id)) or 0
-
-    return sorted((holder for holder in holders if rests(tx, holder)), key=rank)
-
-
-def rests(tx: Tx, holder: Session) -> bool:
-    return bool(holder.awaited_account) or (holder.activity is Activity.IDLE and not mailbox.has_work(tx, holder))

@@ -1,6 +1,7 @@
 """The worker of each session. A step is the whole life of one process, or of an attached session."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import anyio
 from sqlalchemy import select
@@ -10,7 +11,7 @@ from herdsman.model.states import Activity, Lifecycle, TurnOutcome
 from herdsman.process.exits import until_exited
 from herdsman.process.identity import ProcessId
 from herdsman.services import Services
-from herdsman.sessions import lifecycle
+from herdsman.sessions import lifecycle, parking
 from herdsman.sessions.lookup import open_turn
 from herdsman.sessions.obstacles import is_due
 from herdsman.sessions.rest import close_turn, come_to_rest
@@ -21,6 +22,7 @@ from herdsman.store.transaction import Tx
 from herdsman.turns import places
 from herdsman.turns.failures import seconds_until_retry
 from herdsman.turns.launch import Launch
+from herdsman.turns.seating import NotDueError, slot_of
 from herdsman.workers import Worker
 
 
@@ -32,17 +34,17 @@ async def _step(services: Services, session_id: str) -> None:
         return
     if session.launched:  # by a hub that was killed
         await store.run(_note_crash, session_id)
-        await services.workspace(session.project, session.folder).end_leftovers(
-            services.mark(session_id), session.process
-        )
+        await services.workspace(session).end_leftovers(session_id, session.process)
         await store.run(_end_launch, session_id)
     await anyio.sleep(seconds_until_retry(session))
-    if begun := await _wait_for_a_place(services, session_id):
-        try:
-            await Launch(services, *begun).run()
-        finally:
-            with anyio.CancelScope(shield=True):
-                await store.run(_end_launch, session_id)
+    with suppress(NotDueError):
+        async with slot_of(services, session) as machine:
+            if begun := await _wait_for_a_place(services, session_id):
+                try:
+                    await Launch(services, *begun, machine).run()
+                finally:
+                    with anyio.CancelScope(shield=True):
+                        await store.run(_end_launch, session_id)
 
 
 async def _accompany(services: Services, session: Session) -> None:
@@ -63,24 +65,23 @@ async def _accompany(services: Services, session: Session) -> None:
 
 async def _wait_for_a_place(services: Services, session_id: str) -> tuple[Session, str] | None:
     """The session and its launch's token, or None if it needs no process."""
-    overdue_at = anyio.current_time() + places.PATIENCE_SECONDS
+    overdue_at = anyio.current_time() + parking.PATIENCE_SECONDS
     while True:
         overdue = anyio.current_time() >= overdue_at
         with services.store.signals.expect(Topic.PLACES, EVERYONE) as change:
             session, token = await services.store.run(_begin_launch, session_id, places.cap_of(services), overdue)
             if not session.queued_since:
                 return (session, token) if token else None
-            with anyio.move_on_after(places.PATIENCE_SECONDS if overdue else overdue_at - anyio.current_time()):
+            with anyio.move_on_after(parking.PATIENCE_SECONDS if overdue else overdue_at - anyio.current_time()):
                 await change.wait()
 
 
 def _begin_launch(tx: Tx, session_id: str, cap: int, overdue: bool) -> tuple[Session, str | None]:
     session = tx.get_one(Session, session_id)
+    session.awaited_slot = None
     if not is_due(tx, session):
-        places.leave_line(tx, session)
-        if session.activity is Activity.STARTING:  # it was resumed, and may have nothing left to do
-            come_to_rest(tx, session)
-    elif places.claim(tx, session, cap, overdue=overdue):
+        places.stand_down(tx, session)
+    elif session.machine or places.claim(tx, session, cap, overdue=overdue):
         session.generation += 1
         session.launched, session.activity = True, Activity.STARTING
         return session, issue_token(session)

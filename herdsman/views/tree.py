@@ -60,6 +60,12 @@ class Node(NamedTuple):
 
     @property
     def doing(self) -> str:
+        """After its machine, if that is not the hub's."""
+        machine = row["machine"] if (row := self.session or self.work) else None
+        return f"[{machine}] {self._activity}".rstrip() if machine else self._activity
+
+    @property
+    def _activity(self) -> str:
         """What holds it up or what it runs, else how its work stands."""
         if self.session and (now := self.session["reason"] or self.session["tool"]):
             return now

@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 from herdsman.git.repository import Repository
 from herdsman.model.errors import Code, HerdsmanError, listing
-from herdsman.model.names import first_free, slug
+from herdsman.model.names import collide, first_free, slug
 
 
 async def branch_for(repository: Repository, task: str, assigned: Collection[str]) -> str:
     taken = [*await repository.branches(), *assigned]
-    return first_free(slug(task), lambda name: any(_collide(name, other) for other in taken))
+    return first_free(slug(task), lambda name: any(collide(name, other) for other in taken))
 
 
 async def check_branch(
@@ -25,7 +25,7 @@ async def check_branch(
     elif branch == target:
         problem = "is the target, which work is merged into"
     elif other := next(
-        (other for other in (*existing, *published) if other != branch and _collide(branch, other)), None
+        (other for other in (*existing, *published) if other != branch and collide(branch, other)), None
     ):
         problem = f"cannot stand beside `{other}` in Git"
     elif branch in published and branch not in existing:
@@ -42,8 +42,3 @@ async def resolve_base(repository: Repository, base: str) -> str:
         return commit
     known = listing(await repository.branches())
     raise HerdsmanError(Code.NOT_FOUND, f"The base `{base}` is no branch, tag or commit. The branches are: {known}.")
-
-
-def _collide(one: str, other: str) -> bool:
-    """Refs are files, so `feat` and `feat/x` cannot both exist."""
-    return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")

@@ -30,7 +30,7 @@ async def resume_work(call: Call, arguments: ResumeWork) -> ResumedWork:
     """Give a branch's Lead more to do, and restart it if it is paused. A new `result` follows. With `harness`, it moves
     there with its task and a digest."""
     assignment, _ = await call.transact(lambda tx: _authorized_work(tx, call, arguments.branch))
-    await present_worktree(call.services, assignment)
+    await present_worktree(call.services, assignment, saved=False)
     files, limits = await call.read_files(arguments.files), call.services.settings_in_force(call.project).limits
 
     def resume(tx: Tx) -> ResumedWork:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from herdsman.assignments.dependencies import hold, look_for_merges
 from herdsman.assignments.lookup import live_assignments, retired_error
+from herdsman.assignments.machines.supplying import check_ready_for_cluster
 from herdsman.assignments.remotes import fetch
 from herdsman.assignments.retirement import retire
 from herdsman.assignments.targets import choose_target
@@ -49,8 +50,11 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
     services, project, settings = call.services, call.project, call.rulebook.settings
     repository = services.repository(project)
     harness, model = call.rulebook.options.program(arguments.harness, arguments.model)
-    services.programs(call.caller, settings).choose(Role.LEAD, harness, model)
-    if settings.sandbox:
+    elsewhere = services.uses_cluster(project, "lead")
+    services.programs(call.caller, settings, elsewhere=elsewhere).choose(Role.LEAD, harness, model)
+    if elsewhere:
+        await check_ready_for_cluster(services, project)
+    elif settings.sandbox:
         await find_bubblewrap(services.environments.of(call.caller))
     files = await call.read_files(arguments.files)
 
@@ -99,7 +103,8 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
         except HerdsmanError:
             await services.store.run(lambda tx: tx.delete(tx.get_one(Assignment, assignment.id)))
             raise
-    return {"branch": branch, "state": AssignmentState.ACTIVE, "session": lead.id, "worktree": str(lead.folder)}
+    started: DelegatedWork = {"branch": branch, "state": AssignmentState.ACTIVE, "session": lead.id}
+    return started if lead.machine else {**started, "worktree": str(lead.folder)}
 
 
 @tool()

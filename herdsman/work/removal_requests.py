@@ -67,10 +67,11 @@ def on_removal_decided(tx: Tx, approval: Approval) -> None:
 
 
 def describe_removal(assignment: Assignment, ignored: list[str], teardown: str | None) -> str:
-    merged = "merged" if assignment.merged else "NOT merged"
+    worktree, merged = worktree_of(assignment), "merged" if assignment.merged else "NOT merged"
     lines = [
         f"Remove the worktree of {assignment.branch} ({merged} into {assignment.upstream}). The branch stays.",
-        f"Folder: {worktree_of(assignment).path}",
+        f"Folder: {worktree.path}{f', on {worktree.machine}' if worktree.machine else ''}",
+        *(f"An earlier copy stays, with whatever was never saved: {place}" for place in worktree.left_behind or ()),
     ]
     if ignored:
         lines.append(f"Ignored files that go with it: {listing(ignored, _MOST_IGNORED_NAMED)}")

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 
 from sqlalchemy import select
 
-from herdsman.assignments.contexts import command_context
 from herdsman.assignments.lookup import worktree_of
+from herdsman.assignments.machines.placing import place
+from herdsman.assignments.machines.saving import clear_remote
 from herdsman.assignments.retirement import keep_last_head, retire, take_inventory
+from herdsman.assignments.terms import command_terms
+from herdsman.cluster.wire import MachineAwayError
 from herdsman.delivery import mailbox
 from herdsman.git.command import GitError
 from herdsman.git.worktrees import Entry
@@ -26,7 +29,8 @@ from herdsman.workspace.preparation import tear_down
 
 async def check_removable(services: Services, assignment: Assignment, entry: Entry) -> list[str]:
     """Raise if anything but ignored files would be lost, and return those."""
-    losses = await services.workspace(assignment.project, entry.path).losses()
+    assignment = await services.store.run(Tx.get_one, Assignment, assignment.id)  # its worktree may just have moved
+    losses = await (folder := services.worktree(assignment)).losses()
     if losses.work:
         raise HerdsmanError(
             Code.UNSAFE,
@@ -38,9 +42,7 @@ async def check_removable(services: Services, assignment: Assignment, entry: Ent
             f"Someone has locked the worktree of {assignment.branch}. `git worktree unlock` on {entry.path} frees it."
         )
         raise HerdsmanError(Code.UNSAFE, message)
-    if await (
-        folder := services.workspace(assignment.project, worktree_of(assignment).path)
-    ).is_link():  # Git would empty it, and then fail
+    if await folder.is_link():  # Git would empty it, and then fail
         message = f"{folder.path} is now a link to {entry.path}. Move the worktree back, or remove it by hand."
         raise HerdsmanError(Code.UNSAFE, message)
     return losses.ignored
@@ -76,7 +78,9 @@ async def _step(services: Services, assignment_id: str) -> None:
     if not assignment.worktree or assignment.worktree.state is not WorktreeState.REMOVING:
         return
     try:
-        await _remove(services, assignment)
+        await _remove(services, await place(services, assignment_id))
+    except MachineAwayError:  # it is tried again, as after a crash
+        raise
     except HerdsmanError as error:
         await services.store.run(_keep, assignment_id, error)
     else:
@@ -105,22 +109,24 @@ async def _remove(services: Services, assignment: Assignment) -> None:
         raise HerdsmanError(Code.UNSAFE, f"{message} Ask again after that.")
     if entry:
         await keep_last_head(services, assignment, entry.head)
-        await _delete(services, assignment, entry)
+        await _delete(services, assignment)
 
 
-async def _delete(services: Services, assignment: Assignment, entry: Entry) -> None:
+async def _delete(services: Services, assignment: Assignment) -> None:
     await services.store.run(_note_deleting, assignment.id, deleting=True)
     try:
-        await services.repository(assignment.project).worktrees.remove(entry.path)
+        await services.worktree(assignment).remove()
     except GitError:
         await _make_whole(services, assignment)
         if await take_inventory(services, assignment):  # else Git had done it all
             raise
+    else:
+        await clear_remote(services, assignment)
 
 
 async def _make_whole(services: Services, assignment: Assignment) -> None:
     """Half a worktree would look like work: a deletion of files, for its Lead to commit."""
-    await services.repository(assignment.project).worktrees.make_whole(worktree_of(assignment).path)
+    await services.worktree(assignment).make_whole()
     await services.store.run(_note_deleting, assignment.id, deleting=False)
 
 
@@ -130,11 +136,10 @@ def _note_deleting(tx: Tx, assignment_id: str, *, deleting: bool) -> None:
 
 
 async def _tear_down(services: Services, assignment: Assignment, lead: Session, settings: WorktreeSettings) -> None:
-    workspace = services.workspace(assignment.project, worktree_of(assignment).path)
-    context = await command_context(services, workspace.path, lead, services.mark(assignment.id))
+    terms = await command_terms(services, workspace := services.worktree(assignment), lead, assignment.id)
     await services.store.run(_needs_setup_again, assignment.id)  # should the worktree stay after all
-    await workspace.end_leftovers(context.mark)
-    if (teardown := await tear_down(workspace, settings, context)).failure:
+    await workspace.end_leftovers(terms.name)
+    if (teardown := await tear_down(workspace, settings, terms)).failure:
         advice = "Ask again once the person has cured that, or changed `teardown` under [worktrees]."
         raise HerdsmanError(Code.UNSAFE, f"Its `teardown` command {teardown.account}\n{advice}")
 

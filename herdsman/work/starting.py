@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from herdsman.assignments.dependencies import look_for_merges
 from herdsman.assignments.lookup import live_assignments, worktree_of
+from herdsman.assignments.machines.placing import folder_name
 from herdsman.assignments.merged import is_in_target
 from herdsman.assignments.remotes import fetch_target
 from herdsman.assignments.retirement import retire
@@ -19,7 +20,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind, ResultOutcome
 from herdsman.model.names import name_from, slug
 from herdsman.model.roles import Role
-from herdsman.model.states import AssignmentState, WorktreeState
+from herdsman.model.states import UNPLACED, AssignmentState, WorktreeState
 from herdsman.services import Services
 from herdsman.sessions import budgets
 from herdsman.sessions.lifecycle import admit
@@ -29,6 +30,7 @@ from herdsman.store.tables import Assignment, Message, Project, Session, Worktre
 from herdsman.store.transaction import Tx
 from herdsman.work.branches import check_branch, resolve_base
 from herdsman.workers import Worker
+from herdsman.workspace.snapshots import cut_worktree
 
 _IS_WAITING = Assignment.state == AssignmentState.WAITING
 _UNDO_TRIES = 3
@@ -76,15 +78,15 @@ async def start(services: Services, assignment: Assignment) -> Session:
     """Cut the worktree and admit the Lead. If that fails, Git is as it was. Hold the project's `cutting` lock."""
     repository = services.repository(assignment.project)
     existing = await repository.head_of(assignment.branch)
-    if worktree := assignment.worktree:  # an earlier try was cut short
+    worktree = assignment.worktree or await _plan_worktree(services, assignment, existing)
+    if assignment.worktree and not worktree.machine:  # an earlier try was cut short
         await repository.worktrees.discard(worktree.path)
-    else:
-        worktree = await _plan_worktree(services, assignment, existing)
     try:
         if not existing:
             await repository.move_branch(assignment.branch, worktree.start, was=None)
-        hooks = not services.is_sandboxed(assignment.project)  # they may run the branch's code
-        await repository.worktrees.add(worktree.path, assignment.branch, hooks=hooks)
+        if not worktree.machine:  # else it is cut once its Lead has a slot
+            sandboxed = services.is_sandboxed(assignment.project)
+            await cut_worktree(repository, worktree.path, assignment.branch, None, sandboxed=sandboxed)
         return await services.store.run(_activate, assignment.id)
     except HerdsmanError:
         await _undo(repository, assignment.branch, worktree)
@@ -103,6 +105,9 @@ async def _plan_worktree(services: Services, assignment: Assignment, existing: s
         owns_branch=not existing,
         own_head=existing if existing and not await is_in_target(repository, existing, target) else None,
     )
+    if services.uses_cluster(assignment.project, "lead"):
+        worktree.machine, worktree.path = UNPLACED, folder_name(services, assignment, 0)
+        worktree.saved_head = worktree.start
     return await services.store.run(Tx.insert, worktree)
 
 
@@ -110,7 +115,8 @@ async def _undo(repository: Repository, branch: str, worktree: Worktree) -> None
     """Whatever broke the cut may break this too, and what is left would keep the branch from being delegated again."""
     for _ in range(_UNDO_TRIES):
         with suppress(GitError):  # the first error is the one to report
-            await repository.worktrees.discard(worktree.path)
+            if not worktree.machine:
+                await repository.worktrees.discard(worktree.path)
             if worktree.owns_branch and not await repository.worktrees.holder_of(branch):
                 await repository.delete_branch(branch, at=worktree.start)
             return
@@ -124,6 +130,7 @@ def _activate(tx: Tx, assignment_id: str) -> Session:
         role=Role.LEAD,
         project=assignment.project,
         folder=worktree.path,
+        machine=worktree.machine,
         origin_id=manager.origin_id or manager.id,
         environment=manager.environment,
         harness=assignment.harness,

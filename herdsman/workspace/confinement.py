@@ -18,6 +18,7 @@ from herdsman.home import Home
 from herdsman.process.child import Context
 from herdsman.process.sandbox import Access, Sandbox, find_bubblewrap
 from herdsman.settings.sources import PROJECT_FOLDER
+from herdsman.workspace.host import Host
 
 # Sockets lie in these: of systemd, Docker, tmux and the SSH agent. Read-only is no bar to a socket.
 _PRIVATE = ("/tmp", "/run", "$TMPDIR", "$XDG_RUNTIME_DIR")
@@ -36,31 +37,30 @@ class Job(Enum):
 
 @dataclass(frozen=True)
 class Confinement:
-    home: Home
     job: Job
-    cache: Path
+    cache: str  # those with one name share their caches
     writable: Sequence[str]  # as written in the settings or the catalog. One that ends in a slash is made if missing
-    readable: Sequence[Path] = ()
 
 
 def without_forge_login(environment: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in environment.items() if name not in _GH_TOKENS}
 
 
-async def confined(context: Context, folder: Path, rules: Confinement) -> Context:
+async def confined(context: Context, folder: Path, host: Host, rules: Confinement, readable: Sequence[Path]) -> Context:
     """Raise where no sandbox can be had."""
     program, environment = await find_bubblewrap(context.environment), context.environment
+    home, cache = host.home, host.home.caches / (host.names + rules.cache)
     try:
         git_dirs, hooks = await Checkout(folder).git_dirs(), await Checkout(folder).hooks_folder()
     except GitError:  # it is in no repository
         git_dirs, hooks = [], folder / ".git"
 
     def build() -> Sandbox:
-        paths = _of_the_machine(rules, environment) | _of_the_folder(folder, rules.job, git_dirs, hooks)
-        return Sandbox(program, paths | {rules.home.path: Access.HIDDEN}, [*_needed(environment), *rules.readable])
+        paths = _of_the_machine(home, cache, rules, environment) | _of_the_folder(folder, rules.job, git_dirs, hooks)
+        return Sandbox(program, paths | {home.path: Access.HIDDEN}, [*_needed(environment), *readable])
 
     # Where caches usually are, it could plant what the person's own programs would run.
-    caches = {"XDG_CACHE_HOME": str(rules.cache), "npm_config_cache": str(rules.cache / "npm")}
+    caches = {"XDG_CACHE_HOME": str(cache), "npm_config_cache": str(cache / "npm")}
     return Context({**environment, **caches}, context.mark, await anyio.to_thread.run_sync(build))
 
 
@@ -72,8 +72,8 @@ def open_to_commits(git_dirs: list[Path]) -> list[Path]:
     return [own, *(folder for name in _FOR_COMMITS if (folder := shared / name).is_dir())]
 
 
-def _of_the_machine(rules: Confinement, environment: Mapping[str, str]) -> dict[Path, Access]:
-    for folder in (rules.cache, *_expanded([name for name in rules.writable if name.endswith("/")], environment)):
+def _of_the_machine(home: Home, cache: Path, rules: Confinement, environment: Mapping[str, str]) -> dict[Path, Access]:
+    for folder in (cache, *_expanded([name for name in rules.writable if name.endswith("/")], environment)):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for folder in _expanded(_GH_LOGIN, environment):  # what is missing cannot be hidden, and a login may come later
         with suppress(OSError):
@@ -81,8 +81,8 @@ def _of_the_machine(rules: Confinement, environment: Mapping[str, str]) -> dict[
     return {
         **dict.fromkeys(_expanded(_PRIVATE, environment), Access.PRIVATE),
         **dict.fromkeys(_expanded(_GH_LOGIN, environment), Access.HIDDEN),
-        **dict.fromkeys([rules.home.worktrees, rules.home.harnesses], Access.READ),
-        **dict.fromkeys([rules.cache, *_expanded(rules.writable, environment)], Access.WRITE),
+        **dict.fromkeys([home.worktrees, home.harnesses], Access.READ),
+        **dict.fromkeys([cache, *_expanded(rules.writable, environment)], Access.WRITE),
     }
 
 

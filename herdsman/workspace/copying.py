@@ -15,8 +15,14 @@ async def copy_untracked(source: Path, folder: Path, patterns: Sequence[str], *,
     """What is in `folder` already stays as it is. With `overwrite`, its untracked matches become those of `source`."""
     if not patterns:
         return
+    await copy_matches(source, folder, patterns, await tracked_in(source), overwrite=overwrite)
+
+
+async def copy_matches(
+    source: Path, folder: Path, patterns: Sequence[str], of_source: set[str], *, overwrite: bool
+) -> None:
     # A file that only `source` tracks was deleted by the branch, and a check must not find it again.
-    tracked = {file.name for checkout in (source, folder) for file in await Checkout(checkout).tracked()}
+    tracked = of_source | await tracked_in(folder)
 
     def is_ours(copy: Path) -> bool:
         name = copy.relative_to(folder)
@@ -24,8 +30,8 @@ async def copy_untracked(source: Path, folder: Path, patterns: Sequence[str], *,
         return is_inside and str(name) not in tracked and name.parts[0] != ".git"
 
     def copy_all() -> None:
-        copies = {folder / file.relative_to(source): (file, follow) for file, follow in _matches(source, patterns)}
-        for stale, _ in list(_matches(folder, patterns)) if overwrite else ():
+        copies = {folder / file.relative_to(source): (file, follow) for file, follow in matches(source, patterns)}
+        for stale, _ in list(matches(folder, patterns)) if overwrite else ():
             if stale not in copies and is_ours(stale):
                 stale.unlink(missing_ok=True)
         for copy, (file, follow) in copies.items():
@@ -41,7 +47,11 @@ async def copy_untracked(source: Path, folder: Path, patterns: Sequence[str], *,
         raise HerdsmanError(Code.UNAVAILABLE, message) from error
 
 
-def _matches(source: Path, patterns: Sequence[str]) -> Iterator[tuple[Path, bool]]:
+async def tracked_in(folder: Path) -> set[str]:
+    return {file.name for file in await Checkout(folder).tracked()}
+
+
+def matches(source: Path, patterns: Sequence[str]) -> Iterator[tuple[Path, bool]]:
     """Each file, and whether to follow it: a link that was named stands for its content, and one in a folder not."""
     for pattern in patterns:
         for match in [source / pattern] if (source / pattern).exists() else source.glob(pattern):

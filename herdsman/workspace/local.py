@@ -1,38 +1,67 @@
 """A workspace on this machine."""
 
-from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager
+import shutil
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import anyio
 
 from herdsman.git.checkout import Checkout
 from herdsman.git.command import GitError
+from herdsman.git.repository import Repository
+from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import FILE_BYTES
 from herdsman.process.child import Child, Context, Finished, run_shell, spawn
 from herdsman.process.identity import ProcessId
+from herdsman.process.recipes import Premises, Recipe
 from herdsman.process.trees import end_tree
-from herdsman.workspace.confinement import open_to_commits
+from herdsman.workspace import ports
+from herdsman.workspace.confinement import confined, open_to_commits, without_forge_login
+from herdsman.workspace.copying import copy_untracked
+from herdsman.workspace.host import Host
+from herdsman.workspace.inventory import take_inventory
 from herdsman.workspace.losses import Losses, find_losses
+from herdsman.workspace.port import Inventory, Terms, Workspace
+
+T = TypeVar("T")
 
 
-class Workspace:
-    def __init__(self, path: Path, *, sandboxed: bool = False) -> None:
-        """What a `sandboxed` process has written here must not run outside, by way of the hub's own Git."""
+class LocalWorkspace(Workspace):
+    machine = None
+
+    def __init__(self, host: Host, path: Path, repository: Repository, *, sandboxed: bool = False) -> None:
+        """What a `sandboxed` process has written here must not run outside, by way of Herdsman's own Git."""
         self.path = path
+        self._host = host
+        self._repository = repository
         self._sandboxed = sandboxed
         self._checkout = Checkout(path, wary=sandboxed)
 
-    def spawn(self, command: Sequence[str], context: Context) -> AbstractAsyncContextManager[Child]:
-        return spawn(command, self.path, context)
+    @asynccontextmanager
+    async def spawn(self, recipe: Recipe[T], terms: Terms) -> AsyncIterator[tuple[T, Child]]:
+        host = self._host
+        (private := host.home.launches / (host.names + terms.name)).mkdir(parents=True, exist_ok=True)
+        try:
+            command = recipe(Premises(host.home, host.hub_url, {**host.environment, **terms.inherited}, private))
+            async with spawn(command.words, self.path, await self._context(terms, command.variables, private)) as child:
+                yield command.note, child
+        finally:
+            shutil.rmtree(private, ignore_errors=True)
 
-    async def run(self, script: str, context: Context, seconds: float) -> Finished:
-        return await run_shell(script, self.path, context, seconds)
+    async def run(self, script: str, terms: Terms, seconds: float) -> Finished:
+        return await run_shell(script, self.path, await self._context(terms, {}), seconds)
 
-    async def end_leftovers(self, mark: str, root: ProcessId | None = None) -> None:
-        """End what was started here under this mark, by a hub that could not see to it."""
-        await end_tree(mark, root)
+    async def end_leftovers(self, name: str, root: ProcessId | None = None) -> None:
+        await end_tree(self._host.marks + name, root)
+
+    async def free_ports(self, allotted: Mapping[int, Path]) -> int:
+        return await anyio.to_thread.run_sync(ports.find_free, allotted)
+
+    async def copy_in(self, primary: Path, patterns: Sequence[str], *, overwrite: bool) -> None:
+        await copy_untracked(primary, self.path, patterns, overwrite=overwrite)
 
     async def exists(self) -> bool:
         return await anyio.Path(self.path).exists()
@@ -47,7 +76,6 @@ class Workspace:
         return await self._checkout.branch()
 
     async def head(self) -> str | None:
-        """None where Git cannot say, as before a first commit."""
         try:
             return await self._checkout.head()
         except GitError:
@@ -62,7 +90,6 @@ class Workspace:
         return await anyio.to_thread.run_sync(open_to_commits, found) if self._sandboxed else found
 
     async def resolve(self, name: str) -> Path | None:
-        """Where a path leads, once its symlinks and `..` are followed."""
         try:
             return Path(await anyio.Path(self.path, name).resolve())
         except (OSError, RuntimeError, ValueError):  # a loop of links, or a NUL
@@ -86,3 +113,20 @@ class Workspace:
         if len(content) > FILE_BYTES:
             raise HerdsmanError(Code.TOO_LARGE, f"{name} is larger than 1 MiB. Send a part of it, or commit it.")
         return content
+
+    async def inventory(self, branch: str) -> Inventory:
+        return await take_inventory(self._repository.worktrees, self.path, branch)
+
+    async def remove(self) -> None:
+        await self._repository.worktrees.remove(await anyio.to_thread.run_sync(self.path.resolve))
+
+    async def make_whole(self) -> None:
+        await self._repository.worktrees.make_whole(self.path)
+
+    async def _context(self, terms: Terms, variables: Mapping[str, str], *readable: Path) -> Context:
+        host, added = self._host, {**variables, **terms.added}
+        inherited, mark = {**host.environment, **terms.inherited}, host.marks + terms.name
+        if not terms.confinement:
+            return Context(with_added(inherited, added), mark)
+        context = Context(with_added(without_forge_login(inherited), added), mark)
+        return await confined(context, self.path, host, terms.confinement, [*readable, self._repository.root])

@@ -9,21 +9,15 @@ import anyio
 
 from herdsman.git.checkout import Tracked
 from herdsman.git.command import GitError
-from herdsman.git.repository import Repository
 from herdsman.git.worktrees import delete, find_entry
-from herdsman.workspace.local import Workspace
+from herdsman.workspace.local import LocalWorkspace
+from herdsman.workspace.port import Scratch
 
 _COARSEST_FILE_CLOCK_SECONDS = 0.02
 
 
-class Scratch(Workspace):
-    def __init__(self, path: Path, repository: Repository, *, sandboxed: bool = False) -> None:
-        super().__init__(path, sandboxed=sandboxed)
-        self._repository = repository
-        self.kept_ignored_files = False  # when it was last given a commit
-
+class LocalScratch(LocalWorkspace, Scratch):
     async def create(self, commit: str) -> None:
-        self.kept_ignored_files = False
         try:
             await self._repository.worktrees.add_detached(self.path, commit, hooks=not self._sandboxed)
         except GitError:  # after a hook that fails, Git leaves it there
@@ -34,7 +28,6 @@ class Scratch(Workspace):
         await self._repository.worktrees.discard(self.path)
 
     async def is_sound(self) -> bool:
-        """Whether it is still a detached worktree of its own. If not, a Git command in it may reach the person's."""
         if await self.is_link() or not await anyio.Path(self.path, ".git").is_file():
             return False
         entry = find_entry(await self._repository.worktrees.entries(), self.path)
@@ -45,23 +38,22 @@ class Scratch(Workspace):
         except GitError:
             return False
 
-    async def reuse_for(self, commit: str) -> bool:
-        """Return False where only a new worktree can be trusted to hold exactly this commit."""
+    async def reuse_for(self, commit: str) -> list[str] | None:
         try:
             if not await self.is_sound():
-                return False
+                return None
             before = await self._checkout.tracked()
             if await self._would_keep_wrong_files(before, commit):
-                return False
+                return None
             await self._let_the_second_pass()
             await self._checkout.overwrite_files(commit)
-            self.kept_ignored_files = bool(ignored := await self._checkout.ignored())
+            ignored = await self._checkout.ignored()
             whole, folders = _to_keep(before, await self._checkout.tracked(), ignored)
             await anyio.to_thread.run_sync(_sweep, self.path, whole, folders)
             await self._checkout.detach_at(commit)
-            return not await self._checkout.uncommitted()
+            return None if await self._checkout.uncommitted() else ignored
         except (GitError, OSError):
-            return False
+            return None
 
     async def _would_keep_wrong_files(self, tracked: list[Tracked], commit: str) -> bool:
         """Git writes no file again for a change of its attributes, nor one that it was told to overlook."""

@@ -49,6 +49,16 @@ def test_a_filled_store_of_the_first_format_keeps_every_row_and_reuses_no_id(tmp
         assert database.execute("SELECT rowid FROM output_index(?)", [f'"{text}"']).fetchall() == [(entry,)]
 
 
+def test_ports_that_were_allotted_before_there_were_machines_are_the_hubs(tmp_path):
+    with mock.patch("herdsman.store.engine.REVISION", "0008"):
+        open_engine(path := tmp_path / "old.db")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("INSERT INTO port_ranges (first, folder, created) VALUES (20010, '/a é', 1.5)")
+    open_engine(path)
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("SELECT * FROM port_ranges").fetchall() == [("", 20010, "/a é", 1.5)]
+
+
 def test_the_hub_knows_the_newest_migration():
     assert ScriptDirectory(bundled("migrations")).get_current_head() == REVISION
 

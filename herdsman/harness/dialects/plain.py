@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -74,7 +73,7 @@ class Dialect:
             brief = {BRIEF_HEADER: "instructions"} if self.program.entry.brief == "mcp" else {}
             own = McpServer(url=hub.url, headers={"Authorization": f"Bearer {hub.token}", **brief})
         else:
-            own = McpServer(command=[sys.executable, "-P", "-m", "herdsman", "mcp"], env=dict(hub.variables))
+            own = McpServer(command=[hub.python, "-P", "-m", "herdsman", "mcp"], env=dict(hub.variables))
         return {HUB_SERVER: own, **self.opening.servers}
 
     def opened(self, meta: Json) -> None:

@@ -1,0 +1,1 @@
+"""Work on a cluster: its slots, where its worktree is, and how its commits travel."""

@@ -1,0 +1,1 @@
+"""Workspaces on other machines, by way of Dask. Only `scheduler` imports that."""
