@@ -38,10 +38,10 @@ def cast(cold_herd):
     """Points a program at a model of its own, and returns that."""
     with ExitStack() as models:
 
-        def point(program, *, logged_in=True):
+        def point(program, *, logged_in=True, home=cold_herd.root):
             model = models.enter_context(Model())
             variables = dict.fromkeys(program.switches, "1") | only_through(model.url)
-            variables |= program.log_in(model.url, cold_herd.root) if logged_in else {}
+            variables |= program.log_in(model.url, home) if logged_in else {}
             table = "".join(f"{name} = {json.dumps(value)}\n" for name, value in variables.items())
             cold_herd.add_settings(f"[harnesses.{program.name}.env]\n{table}")
             return model

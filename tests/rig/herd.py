@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import time
+import tomllib
 from contextlib import ExitStack, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -38,8 +39,9 @@ _FORKS.set_forkserver_preload([__name__, "tests.rig.warm_up"])
 
 
 class Herd:
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, cluster=""):
+        """`cluster` is that table of the settings."""
+        self.root, self.cluster = root, cluster
         self.home = Home(root / "home")
         self.home.create()
         (root / ".gitconfig").write_text("[user]\nname = Tester\nemail = tester@example.invalid\n")
@@ -74,7 +76,7 @@ class Herd:
 
     def configure(self, settings="", played_as="played"):
         """Write the person's settings anew. The played harness is the default one."""
-        text = f'harness = "{played_as}"\n{settings}\n{self._harness_table(played_as)}'
+        text = f'harness = "{played_as}"\n{settings}\n{self.cluster}{self._harness_table(played_as)}'
         write_private(self.home.config, text)  # whole, or a worker may read it while it is empty
 
     def add_harness(self, name, more=""):
@@ -108,6 +110,8 @@ class Herd:
         repo.path.mkdir(parents=True)
         repo.git("init", "--quiet", "--initial-branch", branch)
         repo.commit("README.md", "first\n")
+        if self.cluster:
+            repo.add_remote(tomllib.loads(self.cluster)["cluster"].get("remote", "origin"))
         return repo
 
     def fork_hub(self, alter=None):

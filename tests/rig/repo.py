@@ -40,6 +40,12 @@ class Repo:
         lines = self.git("worktree", "list", "--porcelain", "-z").split("\0")
         return [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
 
+    def add_remote(self, name="origin"):
+        """A bare and empty one, as `remote`."""
+        self.remote = Repo(self.path.with_name(f"{self.path.name}.git"), self.environment)
+        self.git("init", "--quiet", "--bare", self.remote.path)
+        self.git("remote", "add", name, self.remote.path)
+
     def hook(self, name, script):
         self.write(f".git/hooks/{name}", f"#!/bin/sh\n{script}\n")
         (self.path / ".git/hooks" / name).chmod(0o755)

@@ -1,0 +1,57 @@
+import json
+
+import trustme
+
+from tests.rig.waiting import is_running
+
+
+def findings(herd):
+    answer = json.loads(herd.shell("doctor", "played", "--json").stdout)
+    return answer["ok"], {each["name"]: (each["status"], each["detail"]) for each in answer["checks"]}
+
+
+def test_it_checks_each_machine_and_disturbs_no_work(herd, manager, cluster):
+    good = cluster.add("north", slots=2, threads=1, OPENAI_API_KEY="dummy").ready()
+    lead = herd.lead(manager)
+    (older := cluster.root / "older/herdsman-0.0.1.dist-info").mkdir(parents=True)
+    (older / "METADATA").write_text("Metadata-Version: 2.1\nName: herdsman\nVersion: 0.0.1\n")
+    unfit = [
+        cluster.add("old", PYTHONPATH=str(older.parent)),
+        cluster.add("slotless", slots=0),
+        cluster.add("twin", HERDSMAN_HOME=str(good.home)),
+    ]
+    for worker in unfit:
+        worker.ready()
+    herd.configure('[roles.lead]\nharness = "builtin"\nmodel = "openai:scripted"')
+    ok, found = findings(herd)
+    assert not ok
+    assert found[good.name][0] == "warning"
+    assert "2 slots. Dask fills no more than 1" in found[good.name][1]
+    assert (found[f"{good.name} builtin"][0], found[f"{good.name} remote"][0]) == ("ok", "ok")
+    reasons = " ".join(
+        detail for name, (status, detail) in found.items() if name.startswith("tls:") and status == "failed"
+    )
+    for words in ("It has Herdsman 0.0.1", "--resources slots=N", "Another worker has its home"):
+        assert words in reasons
+    assert is_running(lead.pid)
+
+
+def test_it_names_a_harness_that_a_machine_lacks(cold_herd, cluster):
+    worker = cluster.add("north", PATH=cold_herd.bare_path("git")["PATH"]).ready()
+    cold_herd.configure('[roles.lead]\nharness = "codex"')
+    assert findings(cold_herd)[1][f"{worker.name} codex"] == ("failed", "`codex-acp` is not installed.")
+
+
+def test_a_certificate_of_another_authority_gets_nowhere(cold_herd, cluster):
+    cluster.add("north").ready()
+    trustme.CA().issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+        other := cluster.root / "other.pem"
+    )
+    for keys, words in (
+        ({"tls_cert": other, "tls_key": other}, "cannot be reached"),
+        ({"tls_ca": "/missing"}, "/missing"),
+    ):
+        cold_herd.cluster = cluster.settings(**keys)
+        cold_herd.configure()
+        status, detail = findings(cold_herd)[1]["cluster"]
+        assert (status, words in detail) == ("failed", True), detail
