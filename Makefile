@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test soak bench test-harnesses lint format reference picture
+.PHONY: demo test test-cluster soak bench test-harnesses lint format reference picture
 
 demo: .venv/installed
 	$(BIN)/herdsman demo
 
 test: .venv/installed
 	$(BIN)/pytest -n auto
+
+test-cluster: .venv/installed
+	$(BIN)/pytest -n auto tests/cluster
+	$(BIN)/pytest -n auto --on-cluster -m 'anywhere and not one_machine'
 
 soak: .venv/installed
 	$(BIN)/python -m tests.proof.soak

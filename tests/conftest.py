@@ -6,15 +6,37 @@ import pytest
 
 pytest.register_assert_rewrite("tests.rig", "tests.proof")
 
+from tests.rig.cluster import Cluster  # noqa: E402
 from tests.rig.herd import Herd  # noqa: E402
 from tests.rig.terminal import Terminal  # noqa: E402
 from tests.rig.waiting import Latch  # noqa: E402
 
 
+def pytest_addoption(parser):
+    parser.addoption("--on-cluster", action="store_true", help="put assigned Leads, reviewers and checks on a cluster")
+
+
+@pytest.fixture(scope="session")
+def roomy_cluster(tmp_path_factory):
+    """Two machines, which the hubs of many tests use in turn."""
+    with closing(Cluster(tmp_path_factory.mktemp("shared").resolve() / "cluster")) as cluster:
+        for worker in [cluster.add(name, slots=20) for name in ("north", "south")]:
+            worker.ready()
+        yield cluster
+
+
 @pytest.fixture
-def cold_herd(tmp_path):
+def cluster_settings(request):
+    if not request.config.getoption("--on-cluster"):
+        return ""
+    # So patient that no jump of a test's clock loses a machine. The name `origin` is the tests' to use.
+    return request.getfixturevalue("roomy_cluster").settings(roles=["lead", "reviewer"], patience=1e6, remote="shared")
+
+
+@pytest.fixture
+def cold_herd(tmp_path, cluster_settings):
     """A home and a repository, with no hub yet."""
-    with Herd(tmp_path.resolve()) as herd:
+    with Herd(tmp_path.resolve(), cluster_settings) as herd:
         yield herd
 
 

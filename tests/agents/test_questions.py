@@ -5,6 +5,8 @@ import pytest
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused, until
 
+pytestmark = pytest.mark.anywhere
+
 
 def ask(herd, agent, question="Tabs or spaces?"):
     """And wait for the end of the turn."""

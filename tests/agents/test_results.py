@@ -2,6 +2,8 @@ import pytest
 
 from tests.rig.waiting import refused, until
 
+pytestmark = pytest.mark.anywhere
+
 
 def test_a_leads_result_waits_for_every_agent_below_it(herd, manager):
     herd.define("planner", "agents: [implementer]")

@@ -5,6 +5,8 @@ import pytest
 from tests.rig.herd import tuned
 from tests.rig.waiting import until
 
+pytestmark = pytest.mark.anywhere
+
 
 @pytest.mark.parametrize("strategy", ["merge", "squash"])
 def test_branches_that_wait_together_share_one_check_and_one_move(herd, queue, leads, strategy):
@@ -18,7 +20,7 @@ def test_branches_that_wait_together_share_one_check_and_one_move(herd, queue, l
 
 
 def test_a_burst_of_requests_to_an_idle_queue_shares_one_check(herd, manager, leads, request_merge):
-    herd.merge_unasked(check="echo $(ls *.txt) >> ~/checks")
+    herd.merge_unasked(check=f"echo $(ls *.txt) >> {herd.root}/checks")
     burst = leads("a b c")
     herd.stop_hub()
     herd.start_hub(
@@ -49,8 +51,8 @@ def test_of_two_branches_that_pass_only_apart_the_older_lands(queue, leads):
     assert queue.outcomes(leads("b a c"), "! ls a.txt b.txt") == {"b": "merged", "a": "check_failed", "c": "merged"}
 
 
-def test_one_flaky_check_of_a_batch_blames_nobody(queue, leads):
-    assert set(queue.outcomes(leads("a b c"), "! mkdir ~/flaked").values()) == {"merged"}
+def test_one_flaky_check_of_a_batch_blames_nobody(herd, queue, leads):
+    assert set(queue.outcomes(leads("a b c"), f"! mkdir {herd.root}/flaked").values()) == {"merged"}
 
 
 @pytest.mark.parametrize(("first", "outcomes"), [("a", ["merged", "conflict"]), ("bad", ["check_failed", "merged"])])
@@ -78,7 +80,7 @@ def test_the_persons_file_blocks_only_the_branch_that_it_is_in_the_way_of(herd, 
 
 
 def test_a_rebase_of_the_persons_blocks_before_any_check(herd, lead, merge):
-    herd.merge_unasked(check="touch ~/checked")
+    herd.merge_unasked(check=f"touch {herd.root}/checked")
     herd.repo.commit("theirs.txt")
     herd.repo.git("rebase", "--exec", "false", "HEAD^", check=False)
     assert "A rebase is under way" in merge(lead, "blocked")["text"]
@@ -99,7 +101,7 @@ def test_a_branch_that_is_stacked_on_another_lands_with_it(herd, manager, queue,
 
 def test_a_branch_that_moves_during_a_shared_check_is_left_out(herd, manager, queue, leads):
     branches = leads("a b c")
-    commit_once = f"! mkdir ~/moved || git -C {branches[1].folder.path} commit --allow-empty --message More"
+    commit_once = f"! mkdir {herd.root}/moved || git -C {branches[1].folder.path} commit --allow-empty --message More"
     assert queue.outcomes(branches, commit_once) == {"a": "merged", "b": "stale", "c": "merged"}
     assert queue.checks() == ["a b c", "a c"]
 
@@ -145,7 +147,9 @@ def test_a_target_that_nothing_repairs_blocks_all_and_blames_none(herd, manager,
 @pytest.mark.parametrize("strategy", ["merge", "squash"])
 def test_a_crash_just_after_a_batch_has_landed_merges_each_branch_once(herd, manager, leads, latch, strategy):
     branches = leads("a b c")
-    herd.configure(f'[integration]\nstrategy = "{strategy}"\ncheck = "until [ -e ~/go ]; do sleep 0.02; done"')
+    herd.configure(
+        f'[integration]\nstrategy = "{strategy}"\ncheck = "until [ -e {herd.root}/go ]; do sleep 0.02; done"'
+    )
     for lead in branches:
         request = manager.integrate_branch(branch=lead.branch, expected_head=lead.head)["request_id"]
         herd.ask("approve", id=request)
@@ -160,6 +164,7 @@ def test_a_crash_just_after_a_batch_has_landed_merges_each_branch_once(herd, man
     assert manager.pending() == []
 
 
+@pytest.mark.one_machine("hooks do not travel")
 def test_a_branch_that_cannot_be_checked_out_holds_up_no_other(herd, queue, leads):
     branches = leads("a bad c")
     herd.repo.hook("post-checkout", "test ! -e bad.txt")

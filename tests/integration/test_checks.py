@@ -5,13 +5,15 @@ import pytest
 from tests.rig.herd import HERDSMAN
 from tests.rig.waiting import is_running
 
+pytestmark = pytest.mark.anywhere
+
 
 def test_the_check_sees_the_merged_tree_after_copy_and_setup_and_nobodys_uncommitted_files(herd, lead, merge):
     herd.repo.commit("theirs.txt")
     herd.repo.write(".env")
     herd.repo.write("their-draft.txt")
     lead.folder.write("draft.txt")
-    herd.merge_unasked('[worktrees]\ncopy = [".env"]\nsetup = "cp .env built"', check="ls > ~/seen")
+    herd.merge_unasked('[worktrees]\ncopy = [".env"]\nsetup = "cp .env built"', check=f"ls > {herd.root}/seen")
     merge(lead)
     assert set((herd.root / "seen").read_text().split()) == {"README.md", "built", "theirs.txt", "work.txt"}
 
@@ -39,9 +41,8 @@ def test_a_merge_says_whether_a_check_ran(herd, leads, merge):
 
 
 def test_a_pass_on_retry_starts_clean_and_is_reported_as_such(herd, lead, merge):
-    flaky = (
-        "ls litter && exit 1; touch litter; echo >> ~/tries; echo try $(wc -l < ~/tries); [ $(wc -l < ~/tries) = 3 ]"
-    )
+    count = f"$(wc -l < {herd.root}/tries)"
+    flaky = f"ls litter && exit 1; touch litter; echo >> {herd.root}/tries; echo try {count}; [ {count} = 3 ]"
     herd.merge_unasked(check=flaky, check_retries=5)
     message = merge(lead)
     assert message["retries"] == "2"
@@ -50,7 +51,7 @@ def test_a_pass_on_retry_starts_clean_and_is_reported_as_such(herd, lead, merge)
 
 
 def test_a_check_that_fails_on_every_retry_fails(herd, lead, merge):
-    herd.merge_unasked(check="! ls work.txt >> ~/tries", check_retries=2)
+    herd.merge_unasked(check=f"! ls work.txt >> {herd.root}/tries", check_retries=2)
     assert "in the last of 3 tries" in merge(lead, "check_failed")["text"]
     assert (herd.root / "tries").read_text() == "work.txt\n" * 3
 
@@ -78,7 +79,9 @@ def test_a_check_that_hangs_is_ended_and_fails(herd, lead, merge, latch):
 
 
 def test_a_passing_check_leaves_no_child_running_and_no_edit_in_the_target(herd, lead, merge):
-    herd.merge_unasked(check="sleep 600 & echo $! > ~/child; echo edit > work.txt; git commit --all --message Edit")
+    herd.merge_unasked(
+        check=f"sleep 600 & echo $! > {herd.root}/child; echo edit > work.txt; git commit --all --message Edit"
+    )
     merge(lead)
     assert not is_running(int((herd.root / "child").read_text()))
     assert herd.repo.read("work.txt") == "text\n"
@@ -140,6 +143,7 @@ def test_a_branch_that_moves_during_the_check_is_stale(herd, manager, lead, requ
     assert not herd.repo.has("work.txt")
 
 
+@pytest.mark.one_machine("a machine does not have the person's token")
 def test_a_check_cannot_approve_in_the_persons_place(herd, manager, lead, request_merge):
     request = manager.remove_worktree(branch="work")["request_id"]
     herd.merge_unasked(check=f"{shlex.join(HERDSMAN)} approve {request} --yes; true")

@@ -2,6 +2,8 @@ import pytest
 
 from tests.rig.waiting import refused
 
+pytestmark = pytest.mark.anywhere
+
 
 def test_by_default_a_merge_waits_for_the_person(herd, manager, request_merge):
     lead = herd.finished_lead(manager)

@@ -4,6 +4,8 @@ from herdsman.sessions.verdicts import verdict_in
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused, until
 
+pytestmark = pytest.mark.anywhere
+
 
 @pytest.fixture
 def lead(herd, manager):

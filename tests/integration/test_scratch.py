@@ -7,7 +7,9 @@ import sys
 import pytest
 
 from herdsman.git.repository import Repository
-from herdsman.workspace.scratch import Scratch
+from herdsman.home import Home
+from herdsman.workspace.host import Host
+from herdsman.workspace.scratch import LocalScratch
 from tests.rig.repo import Repo
 from tests.rig.waiting import until
 
@@ -34,9 +36,14 @@ def content_of(folder):
     return {str(path.relative_to(folder)): describe(path) for path in folder.rglob("*") if path != folder / ".git"}
 
 
+def scratch_of(repo, name="scratch"):
+    host = Host(Home(repo.path.with_name("home")), hub_url="", marks="")
+    return LocalScratch(host, repo.path.with_name(name), Repository(repo.path))
+
+
 async def move(scratch, commit):
     """Return whether the folder was kept."""
-    if not (kept := await scratch.reuse_for(commit)):
+    if not (kept := await scratch.reuse_for(commit) is not None):
         await scratch.discard()
         await scratch.create(commit)
     return kept
@@ -71,8 +78,8 @@ async def move(scratch, commit):
     ],
 )
 async def test_whatever_a_check_did_the_next_sees_what_a_new_worktree_would_hold(repo, commits, litter, kept):
-    repository, (earlier, later) = Repository(repo.path), commits
-    scratch, fresh = (Scratch(repo.path.parent / name, repository) for name in ("scratch", "fresh"))
+    earlier, later = commits
+    scratch, fresh = (scratch_of(repo, name) for name in ("scratch", "fresh"))
     await fresh.create(later)
     await scratch.create(earlier)
     before = repo.head(), repo.git("status", "--porcelain"), repo.git("ls-files", "--stage"), repo.read("src/same.txt")
@@ -87,7 +94,7 @@ async def test_whatever_a_check_did_the_next_sees_what_a_new_worktree_would_hold
 
 @pytest.mark.anyio
 async def test_ignored_files_stay_and_so_do_the_times_of_unchanged_ones(repo, commits):
-    await (scratch := Scratch(repo.path.parent / "scratch", Repository(repo.path))).create(commits[0])
+    await (scratch := scratch_of(repo)).create(commits[0])
     folder = Repo(scratch.path, repo.environment)
     for name in ("cache/deep/built", "src/same.pyc", "gone/stale.pyc"):
         folder.write(name)
@@ -101,7 +108,7 @@ async def test_ignored_files_stay_and_so_do_the_times_of_unchanged_ones(repo, co
 
 @pytest.mark.anyio
 async def test_new_attributes_reach_the_files_that_did_not_change(repo, commits):
-    await (scratch := Scratch(repo.path.parent / "scratch", Repository(repo.path))).create(commits[1])
+    await (scratch := scratch_of(repo)).create(commits[1])
     await move(scratch, repo.commit(".gitattributes", "*.txt text eol=crlf\n"))
     assert content_of(scratch.path)["src/same.txt"][1] == b"text\r\n"
 
@@ -125,8 +132,8 @@ def test_pythons_cache_never_speaks_for_an_earlier_candidate(herd, queue, leads)
 def test_a_cache_is_built_once_and_copies_follow_the_persons_files(herd, leads, merge):
     herd.repo.commit(".gitignore", "cache/\n.env\n")
     branches = leads("a b c")
-    worktrees = '[worktrees]\ncopy = [".env"]\nsetup = "if mkdir cache; then echo built >> ~/log; fi"'
-    herd.merge_unasked(worktrees, check="cat .env >> ~/log; echo spoilt > .env")
+    worktrees = f'[worktrees]\ncopy = [".env"]\nsetup = "if mkdir cache; then echo built >> {herd.root}/log; fi"'
+    herd.merge_unasked(worktrees, check=f"cat .env >> {herd.root}/log; echo spoilt > .env")
     for lead, text in zip(branches, ["first\n", None, "second\n"], strict=True):
         if text:
             herd.repo.write(".env", text)
@@ -152,7 +159,7 @@ def test_a_check_that_takes_the_target_branch_does_not_keep_it(herd, lead, merge
 
 def test_the_scratch_worktree_is_torn_down_and_goes_with_the_projects_last_work(herd, manager, leads, merge):
     first, _ = leads("a b")
-    herd.merge_unasked('[worktrees]\nteardown = "pwd >> ~/log; test -e a.txt -o -e b.txt"', check="true")
+    herd.merge_unasked(f'[worktrees]\nteardown = "pwd >> {herd.root}/log; test -e a.txt -o -e b.txt"', check="true")
     merge(first)
     herd.ask("approve", id=manager.remove_worktree(branch="a")["request_id"])
     [scratch] = herd.home.scratch.iterdir()
@@ -167,7 +174,7 @@ def test_the_scratch_worktree_is_torn_down_and_goes_with_the_projects_last_work(
 def test_copies_go_and_change_their_kind_with_the_persons_files(herd, leads, merge):
     herd.repo.commit(".gitignore", "local*\n")
     first, second = leads("a b")
-    herd.merge_unasked('[worktrees]\ncopy = ["local*"]', check="echo $(find local* -type f | sort) >> ~/log")
+    herd.merge_unasked('[worktrees]\ncopy = ["local*"]', check=f"echo $(find local* -type f | sort) >> {herd.root}/log")
     for name in ("local/gone", "local/x", "local/y/z"):
         herd.repo.write(name)
     merge(first)

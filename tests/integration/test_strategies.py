@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.anywhere
+
 
 def test_merge_makes_one_commit_by_the_person_on_both_histories(herd, lead, merge):
     before = herd.repo.commit("theirs.txt")
@@ -107,6 +109,7 @@ def test_a_squash_that_the_person_took_back_can_be_merged_again(herd, lead, merg
     assert herd.repo.has("work.txt")
 
 
+@pytest.mark.one_machine("the target comes to a machine between turns")
 def test_a_branch_that_only_followed_the_target_is_not_merged(herd, manager):
     idle = herd.lead(manager)
     for follow in ("merge", "rebase", "reset --hard"):

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import is_running, refused, until
+
+pytestmark = pytest.mark.anywhere
 
 
 def test_a_pause_stops_a_projects_processes_outlasts_a_crash_and_loses_nothing(herd, manager):

@@ -5,6 +5,8 @@ import pytest
 
 from tests.rig.waiting import refused
 
+pytestmark = pytest.mark.anywhere
+
 ABSENT = '[limits]\nrestarts = 1\n[harnesses.absent]\ncommand = ["no-such-agent"]'
 
 

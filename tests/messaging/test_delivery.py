@@ -1,4 +1,8 @@
+import pytest
+
 from tests.rig.waiting import refused, until
+
+pytestmark = pytest.mark.anywhere
 
 
 def states(herd):

@@ -2,6 +2,8 @@ import pytest
 
 from tests.rig.waiting import refused
 
+pytestmark = pytest.mark.anywhere
+
 
 def read_all(reader, ref, limit):
     pages, offset = [], 0

@@ -8,6 +8,8 @@ from herdsman.process.exits import until_exited
 from herdsman.process.identity import identify
 from tests.rig.waiting import PATIENCE
 
+pytestmark = pytest.mark.anywhere
+
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("told", [True, False], ids=["told by the kernel", "by looking"])

@@ -1,7 +1,11 @@
 import json
 
+import pytest
+
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import until
+
+pytestmark = pytest.mark.anywhere
 
 
 def test_an_issue_goes_to_a_pull_request_failed_ci_a_fix_a_squash_merge_and_a_confirmed_removal(herd, github):

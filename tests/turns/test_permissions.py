@@ -2,6 +2,8 @@ import pytest
 
 from tests.rig.waiting import PATIENCE
 
+pytestmark = pytest.mark.anywhere
+
 
 def edit(path):
     return {"title": "Edit", "kind": "edit", "locations": [{"path": str(path)}]}

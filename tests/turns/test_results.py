@@ -1,4 +1,8 @@
+import pytest
+
 from tests.rig.waiting import refused
+
+pytestmark = pytest.mark.anywhere
 
 
 def test_a_result_holds_the_text_after_the_last_tool_call_and_what_git_shows(herd, manager):
@@ -102,6 +106,7 @@ def test_an_ordinary_lead_sends_no_result(herd, manager):
     assert manager.pending() == []
 
 
+@pytest.mark.one_machine("it looks for the person's commit in a worktree")
 def test_a_result_blames_no_live_branch_for_a_conflict_with_the_target(herd, manager):
     herd.finished_lead(manager, "outdated", "README.md", "old\n")
     mine = herd.lead(manager, "mine")

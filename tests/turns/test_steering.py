@@ -2,6 +2,8 @@ import pytest
 
 from tests.rig.waiting import until
 
+pytestmark = pytest.mark.anywhere
+
 
 @pytest.fixture
 def lead(herd, manager):

@@ -1,4 +1,8 @@
+import pytest
+
 from tests.rig.waiting import is_running, refused
+
+pytestmark = pytest.mark.anywhere
 
 
 def test_a_stopped_lead_keeps_its_files_its_mail_and_its_conversation(herd, manager):

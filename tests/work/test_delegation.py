@@ -1,8 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.rig.waiting import refused, until
 
+pytestmark = pytest.mark.anywhere
 
+
+@pytest.mark.one_machine("it looks for the worktree in the hub's home")
 def test_a_lead_gets_its_task_in_a_worktree_of_its_own_outside_the_repository(herd, manager):
     herd.repo.write("notes.txt", "Mind the cache.\n")
     lead = herd.lead(manager, "fix/login", "Fix the login.", files=["notes.txt"])
@@ -77,6 +82,7 @@ def test_no_refused_delegation_leaves_anything_behind(herd, manager, subtests):
             assert traces() == before
 
 
+@pytest.mark.one_machine("it looks for the worktrees in the person's repository")
 def test_many_delegations_at_once_each_get_a_branch_and_a_worktree(herd, manager):
     herd.configure("[limits]\nleads = 40")
     with ThreadPoolExecutor(40) as pool:

@@ -1,5 +1,9 @@
 import socket
 
+import pytest
+
+pytestmark = pytest.mark.anywhere
+
 NOTE = "echo $HERDSMAN_PORT $HERDSMAN_PORT_LAST >"
 
 
@@ -13,7 +17,7 @@ def noted(file):
 
 
 def test_no_two_worktrees_share_a_port_in_any_project(herd, manager):
-    herd.merge_unasked(check=f"{NOTE} ~/check")
+    herd.merge_unasked(check=f"{NOTE} {herd.root}/check")
     leads = [herd.finished_lead(manager, "a"), herd.lead(manager, "b")]
     leads.append(herd.lead(herd.join("manager", herd.new_repo("other")), "a"))
     manager.integrate_branch(branch="a", expected_head=leads[0].head)
@@ -24,7 +28,7 @@ def test_no_two_worktrees_share_a_port_in_any_project(herd, manager):
 
 
 def test_all_that_runs_in_a_worktree_has_the_same_ports_across_a_restart(herd, manager):
-    herd.configure(f'[worktrees]\nsetup = "{NOTE} ~/setup"\nteardown = "{NOTE} ~/teardown"')
+    herd.configure(f'[worktrees]\nsetup = "{NOTE} {herd.root}/setup"\nteardown = "{NOTE} {herd.root}/teardown"')
     lead = herd.lead(manager)
     agent = herd.agent(lead)
     herd.crash()

@@ -4,6 +4,8 @@ from herdsman.workspace.copying import copy_untracked
 from tests.rig.repo import Repo
 from tests.rig.waiting import is_running, refused
 
+pytestmark = pytest.mark.anywhere
+
 
 @pytest.fixture
 def fresh(repo, tmp_path):

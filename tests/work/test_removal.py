@@ -4,6 +4,8 @@ import pytest
 
 from tests.rig.waiting import is_running, refused
 
+pytestmark = pytest.mark.anywhere
+
 MERGED_WORK_MAY_GO = """
 permit (principal, action == Action::"remove_worktree_unasked", resource) when { context.merged };
 """

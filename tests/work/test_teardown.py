@@ -4,6 +4,8 @@ import pytest
 
 from tests.rig.waiting import is_running, refused, until
 
+pytestmark = pytest.mark.anywhere
+
 
 @pytest.fixture
 def lead(herd, manager):
@@ -14,14 +16,14 @@ def lead(herd, manager):
 @pytest.fixture
 def ask(herd, manager):
     def ask_with(teardown):
-        herd.configure(f'[worktrees]\nsetup = "touch ~/set-up"\nteardown = {json.dumps(teardown)}')
+        herd.configure(f'[worktrees]\nsetup = "touch {herd.root}/set-up"\nteardown = {json.dumps(teardown)}')
         return manager.remove_worktree(branch="work")["request_id"]
 
     return ask_with
 
 
 def test_teardown_runs_in_the_worktree_once_that_is_approved_and_its_lead_is_gone(herd, manager, lead, ask):
-    command = f"! kill -0 {lead.pid} && cat work.txt > ~/seen && touch down.log"
+    command = f"! kill -0 {lead.pid} && cat work.txt > {herd.root}/seen && touch down.log"
     request = ask(command)
     assert command in herd.approval()["summary"]
     assert not (herd.root / "seen").exists()
