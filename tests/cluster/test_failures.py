@@ -215,7 +215,7 @@ def test_a_confirmed_removal_outlasts_a_stop_of_the_hub(herd, manager, cluster):
     cluster.add("north").ready()
     herd.configure(f"[worktrees]\nteardown = {json.dumps((latch := Latch(herd.root)).line)}")
     lead = herd.finished_lead(manager)
-    herd.spawn("approve", manager.remove_worktree(branch="work")["request_id"])
+    herd.spawn("approve", manager.remove_worktree(branch="work")["request_id"], "--yes")
     latch.wait()
     herd.stop_hub()
     latch.release()
