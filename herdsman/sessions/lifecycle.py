@@ -36,7 +36,7 @@ def readmit(tx: Tx, agent: Session) -> None:
     """Bring back an Agent that has ended, with its conversation. Its name may have been taken meanwhile."""
     agent.name = _free_name(tx, agent.name)
     agent.lifecycle, agent.activity = Lifecycle.LIVE, Activity.STARTING
-    agent.failures = agent.crashes = 0
+    agent.failures = agent.crashes = agent.lost_machines = 0
     _announce(tx, agent)
 
 
@@ -72,7 +72,7 @@ def resume(tx: Tx, session: Session) -> None:
     check_not_in_terminal(session)
     session.lifecycle, session.activity = Lifecycle.LIVE, Activity.STARTING
     session.pause_cause = session.pause_reason = None
-    session.failures = session.crashes = 0
+    session.failures = session.crashes = session.lost_machines = 0
     if session.assignment:
         session.assignment.state = AssignmentState.ACTIVE
     tx.record("session.resumed", session, name=session.name)

@@ -175,7 +175,8 @@ class Session(Row):
     bridge_started: Mapped[float | None]
     failures: Mapped[int] = mapped_column(default=0)  # in a row
     not_before: Mapped[float | None]  # of the next try
-    crashes: Mapped[int] = mapped_column(default=0, server_default="0")  # of the hub or its machine, in a row
+    crashes: Mapped[int] = mapped_column(default=0, server_default="0")  # of the hub, in its turns, in a row
+    lost_machines: Mapped[int] = mapped_column(default=0, server_default="0")  # in a row
     give_ups: Mapped[int] = mapped_column(default=0, server_default="0")  # in a row, each after its last try
 
     owed_result: Mapped[str | None] = mapped_column(deferred=True)  # its text so far

@@ -193,7 +193,7 @@ class Dialogue:
         if end.cut_short:
             text = f"{text}\n\n[The harness cut this turn short: {end.cut_short}.]".lstrip()
         close_turn(tx, session, TurnOutcome.ANSWERED, text)
-        session.failures = session.crashes = session.give_ups = 0
+        session.failures = session.crashes = session.lost_machines = session.give_ups = 0
         session.needs_recap = False
         quotas.note_answer(tx, self._account)
         questions.nudge_if_overlooked(tx, session, text)

@@ -28,7 +28,7 @@ log = structlog.get_logger()
 
 _RETRY_SECONDS = (1, 4)
 _MOST_CRASHES = 20
-_MOST_CRASHES_ON_MACHINES = 5  # each costs all that share the machine their turns
+_MOST_LOST_MACHINES = 5  # each costs all that share the machine their turns
 
 
 async def handle_failure(services: Services, lease: Lease, error: HarnessError, account: str) -> None:
@@ -60,13 +60,13 @@ async def give_up(services: Services, lease: Lease, reason: str) -> None:
 def note_lost_machine(tx: Tx, session: Session) -> None:
     """Its `setup` may be the cause, as well as its turn."""
     if open_turn(tx, session) or session.activity is Activity.STARTING:
-        session.crashes += 1
+        session.lost_machines += 1
 
 
 def check_crashes(session: Session) -> None:
     """A hub that dies is started again, and it may be this very turn that brings it down."""
-    if session.machine and session.crashes >= _MOST_CRASHES_ON_MACHINES:
-        message = f"Its machine was lost during each of its last {session.crashes} starts or turns."
+    if session.machine and session.lost_machines >= _MOST_LOST_MACHINES:
+        message = f"Its machine was lost during each of its last {session.lost_machines} starts or turns."
         raise HerdsmanError(Code.LIMIT, f"{message} Its `setup` or its work may be the cause.")
     if session.crashes >= _MOST_CRASHES:
         raise HerdsmanError(Code.LIMIT, f"The hub has died during each of its last {session.crashes} turns.")

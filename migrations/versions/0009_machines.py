@@ -10,6 +10,7 @@ down_revision = "0008"
 def upgrade() -> None:
     op.add_column("sessions", sa.Column("machine", sa.Text(), nullable=True))
     op.add_column("sessions", sa.Column("awaited_slot", sa.Text(), nullable=True))
+    op.add_column("sessions", sa.Column("lost_machines", sa.Integer(), server_default="0", nullable=False))
     op.add_column("worktrees", sa.Column("machine", sa.Text(), nullable=True))
     op.add_column("worktrees", sa.Column("generation", sa.Integer(), server_default="0", nullable=False))
     op.add_column("worktrees", sa.Column("snapshot", sa.Text(), nullable=True))
