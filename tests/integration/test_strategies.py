@@ -28,13 +28,17 @@ def test_squash_makes_one_commit_that_lists_the_subjects(herd, lead, merge):
     assert herd.work()["merged"]
 
 
-def test_a_squashed_branch_merges_again_with_only_what_is_new(herd, lead, merge):
+def test_a_squashed_branch_merges_again_with_only_what_is_new(herd, manager, lead, merge):
     herd.merge_unasked(strategy="squash")
     lead.folder.commit("unwanted.txt")
     merge(lead)
     herd.repo.git("rm", "unwanted.txt")
     herd.repo.commit("theirs.txt")
+    manager.message_staff(branch="work", message="Think again.")
+    lead.receive("message")
     lead.folder.commit("work.txt", "second thoughts\n")
+    lead.finish()
+    manager.receive("result")
     assert not herd.work()["merged"]
 
     merge(lead)
@@ -127,10 +131,12 @@ def test_a_squash_by_hand_counts_as_merged_even_once_its_lines_have_changed(herd
 
 
 @pytest.mark.parametrize("strategy", ["merge", "squash"])
-def test_a_branch_that_was_reverted_and_is_mended_lands_whole(herd, lead, merge, strategy):
+def test_a_branch_that_was_reverted_and_is_mended_lands_whole(herd, manager, lead, merge, strategy):
     herd.merge_unasked(strategy=strategy)
     merge(lead)
     herd.repo.git("revert", "--no-edit", "--mainline", "1", "HEAD")
+    manager.message_staff(branch="work", message="Mend it.")
+    lead.receive("message")
     lead.folder.git("merge", "--no-edit", "main")
     lead.folder.write("work.txt")
     lead.folder.git("add", "work.txt")
@@ -145,6 +151,7 @@ def test_merging_the_target_cures_a_conflict_after_a_squash(herd, lead, merge):
     herd.repo.commit("work.txt", "theirs\n")
     lead.folder.commit("work.txt", "ours\n")
     merge(lead, "conflict")
+    lead.receive("integration", outcome="conflict")
     lead.folder.git("merge", "main", check=False)
     lead.folder.commit("work.txt", "both\n")
     merge(lead)
@@ -156,7 +163,7 @@ def test_a_branch_that_holds_a_squash_is_no_rival_of_the_squashed_one(herd, mana
     merge(lead)
     herd.finished_lead(manager, "later")
     manager.resume_work(branch="work", instruction="More.")
-    lead.receive("instruction")
+    lead.receive("message")
     lead.folder.commit("work.txt", "again\n")
     lead.finish()
     assert "Conflicts" not in manager.receive("result", branch="work")["text"]

@@ -16,6 +16,7 @@ def noted(file):
     return range(first, last + 1)
 
 
+@pytest.mark.one_machine("two machines may use the same ports")
 def test_no_two_worktrees_share_a_port_in_any_project(herd, manager):
     herd.merge_unasked(check=f"{NOTE} {herd.root}/check")
     leads = [herd.finished_lead(manager, "a"), herd.lead(manager, "b")]
