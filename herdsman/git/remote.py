@@ -24,10 +24,10 @@ class Remote:
         self._environment = environment
         self._fetching = fetching  # two at once would fail on each other's lock of a ref
 
-    async def check_exists(self) -> None:
+    async def check_exists(self, named_by: str = "`remote` or `push_remote` under [integration]") -> None:
         if self.name not in (known := (await self._git("remote")).text.split()):
             message = f"{self._root} has no remote `{self.name}`. It has: {listing(known)}."
-            raise HerdsmanError(Code.NOT_FOUND, f"{message} Add it, or name another as `remote` in the settings.")
+            raise HerdsmanError(Code.NOT_FOUND, f"{message} Add it, or name another as {named_by}.")
 
     async def urls(self, *, for_push: bool = False) -> list[str]:
         """As Git rewrites it, and then as it is written."""

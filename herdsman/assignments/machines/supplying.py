@@ -38,8 +38,9 @@ async def check_ready_for_cluster(services: Services, project: Project | Locatio
     """Refuse at once what no waiting would cure."""
     check_dask()
     (rulebook := read_rulebook(services.home, project.root)).check_cluster_is_trusted()
+    remote = services.repository(project).remote(rulebook.settings.cluster.remote, os.environ)
     try:
-        await services.repository(project).remote(rulebook.settings.cluster.remote, os.environ).check_exists()
+        await remote.check_exists("`remote` under [cluster]")
     except HerdsmanError as error:
         instead = "To keep this project here, set `roles = []` and `checks = false` under its [cluster]."
         raise HerdsmanError(
