@@ -59,7 +59,7 @@ class ClusterSettings(Shape):
     tls_key: _File | None = None
     patience: float = Field(default=60, ge=2, allow_inf_nan=False)
     remote: str = "origin"
-    roles: list[Annotated[str, AfterValidator(_role)]] = Field(default_factory=lambda: ["lead"])
+    roles: list[Annotated[str, AfterValidator(_role)]] = Field(default=["lead"])
     checks: bool = True
 
     @model_validator(mode="after")
