@@ -163,7 +163,7 @@ def test_a_branch_that_holds_a_squash_is_no_rival_of_the_squashed_one(herd, mana
     merge(lead)
     herd.finished_lead(manager, "later")
     manager.resume_work(branch="work", instruction="More.")
-    lead.receive("message")
+    lead.receive("instruction")
     lead.folder.commit("work.txt", "again\n")
     lead.finish()
     assert "Conflicts" not in manager.receive("result", branch="work")["text"]
