@@ -130,7 +130,7 @@ def test_what_needs_the_persons_terminal_or_a_remote_is_refused_with_the_way_rou
         herd.cli("takeover", "work")
     assert "herdsman chat work" in herd.shell("attach", "work").stderr
     herd.repo.git("remote", "remove", "origin")
-    with refused("not_found", "no remote `origin`", "roles = []"):
+    with refused("not_found", "no remote `origin`", "`remote` under [cluster]", "roles = []"):
         manager.delegate_work(task="Do it.")
 
 
