@@ -17,6 +17,7 @@ from herdsman.harness.installation import NotInstalledError, OldNodeError, check
 from herdsman.harness.options import ModelRefusedError
 from herdsman.harness.port import FailureKind, HarnessError, Program
 from herdsman.home import Home
+from herdsman.model.environment import HOME
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.roles import Role
 from herdsman.settings.schema import Settings
@@ -28,7 +29,7 @@ _ROLES = (Role.MANAGER, Role.LEAD, Role.CHIEF)
 class Examiner:
     def __init__(self, home: Home, settings: Settings, environment: Mapping[str, str]) -> None:
         self._home = home
-        self._environment = environment
+        self._environment = {**environment, HOME: str(home.path)}  # as the hub gives it
         self._programs = Programs(home, settings, environment)
         self._choices = {role: self._programs.choice(role) for role in _ROLES}
         self._edit_settings = f"$EDITOR {shlex.quote(str(home.config))}"

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 import trustme
@@ -46,7 +45,7 @@ class Node:
 class Worker(Node):
     @property
     def home(self):
-        return Path(self.environment["HERDSMAN_HOME"])
+        return self.folder / "herdsman"  # the default one, as no HERDSMAN_HOME is set
 
     @property
     def name(self):
@@ -100,7 +99,7 @@ class Cluster:
         arguments = ["worker", self.address, "--name", name, *_LOOPBACK, *self._tls, "--local-directory", folder]
         arguments += ["--no-nanny", "--memory-limit", "0", "--nthreads", str(threads or slots or 1)]
         arguments += ["--resources", f"slots={slots}"] if slots else []
-        environment = {"HERDSMAN_HOME": str(folder / "home"), "LANG": "C.UTF-8", "MACHINE": name, **environment}
+        environment = {"XDG_DATA_HOME": str(folder), "LANG": "C.UTF-8", "MACHINE": name, **environment}
         self.workers.append(worker := Worker(folder, arguments, environment).start())
         return worker
 
