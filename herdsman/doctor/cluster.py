@@ -24,7 +24,7 @@ from herdsman.home import Home
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.roles import Role
 from herdsman.model.text import counted
-from herdsman.settings.cluster import ClusterSettings
+from herdsman.settings.cluster import REMOTE_SETTING, ClusterSettings
 from herdsman.settings.schema import Settings
 
 
@@ -35,10 +35,13 @@ async def examine_cluster(
         return []
     findings, url = [], None
     if project and (settings.cluster.roles or settings.cluster.checks):
+        remote = Repository(project).remote(settings.cluster.remote, environment)
         try:
-            url = await Repository(project).remote(settings.cluster.remote, environment).public_url()
+            await remote.check_exists(REMOTE_SETTING)
+            url = await remote.public_url()
         except HerdsmanError as error:
-            findings.append(Finding("cluster remote", Health.FAILED, error.message, "git remote add origin URL"))
+            fix = f"git remote add {shlex.quote(remote.name)} URL"
+            findings.append(Finding("cluster remote", Health.FAILED, error.message, fix))
     # As a hub of its own, or the machines would end the real one's processes.
     fleet = Fleet(f"doctor-{secrets.token_hex(4)}", 0, lambda: connection)
     async with background() as tasks:

@@ -11,6 +11,7 @@ from herdsman.model.shapes import Shape
 Job = Literal["lead", "reviewer", "check"]
 
 CONNECTION_KEYS = ("scheduler", "tls_ca", "tls_cert", "tls_key", "patience")
+REMOTE_SETTING = "`remote` under [cluster]"
 
 
 def is_safe(address: str) -> bool:

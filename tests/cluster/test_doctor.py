@@ -55,3 +55,10 @@ def test_a_certificate_of_another_authority_gets_nowhere(cold_herd, cluster):
         cold_herd.configure()
         status, detail = findings(cold_herd)[1]["cluster"]
         assert (status, words in detail) == ("failed", True), detail
+
+
+def test_it_names_the_setting_of_a_remote_that_the_project_lacks(cold_herd):
+    cold_herd.repo.git("remote", "remove", "origin")
+    status, detail = findings(cold_herd)[1]["cluster remote"]
+    assert status == "failed"
+    assert "`remote` under [cluster]" in detail

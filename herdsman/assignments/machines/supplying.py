@@ -17,6 +17,7 @@ from herdsman.model.environment import inheritable
 from herdsman.model.errors import HerdsmanError
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.services import Services
+from herdsman.settings.cluster import REMOTE_SETTING
 from herdsman.store.tables import Assignment, Project
 
 P = ParamSpec("P")
@@ -40,7 +41,7 @@ async def check_ready_for_cluster(services: Services, project: Project | Locatio
     (rulebook := read_rulebook(services.home, project.root)).check_cluster_is_trusted()
     remote = services.repository(project).remote(rulebook.settings.cluster.remote, os.environ)
     try:
-        await remote.check_exists("`remote` under [cluster]")
+        await remote.check_exists(REMOTE_SETTING)
     except HerdsmanError as error:
         instead = "To keep this project here, set `roles = []` and `checks = false` under its [cluster]."
         raise HerdsmanError(
