@@ -71,8 +71,8 @@ class Scheduler:
 def _quieten_dask() -> None:
     """Its failures are reported where they are raised, and Herdsman's own version is what is checked."""
     warnings.simplefilter("ignore", VersionMismatchWarning)
-    logger = logging.getLogger("distributed")
-    logger.handlers, logger.propagate = [logging.NullHandler()], False
+    for logger in map(logging.getLogger, ("distributed", "tornado")):  # Tornado runs Dask's own polling
+        logger.handlers, logger.propagate = [logging.NullHandler()], False
 
 
 @asynccontextmanager
