@@ -17,9 +17,9 @@ import psutil
 
 from benchmarks import agent
 from herdsman import Client
-from herdsman.client.connection import Connection
-from herdsman.home import Home
+from herdsman.client.commands import Connection
 from herdsman.model.answers import Answer
+from herdsman.settings.home import Home
 
 BIN = Path(sys.executable).parent
 AGENT = [sys.executable, "-IS", agent.__file__]

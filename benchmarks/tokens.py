@@ -10,7 +10,7 @@ from benchmarks import agent
 from benchmarks.bridge import HELLO, bridge
 from benchmarks.figures import Figure
 from benchmarks.stage import Stage
-from herdsman.harness.port import BRIEF_HEADER
+from herdsman.adapters.harness.interface import BRIEF_HEADER
 
 _CHARACTERS_A_TOKEN = 4
 _READ_BY_THE_MODEL = ("name", "description", "inputSchema")

@@ -3,7 +3,7 @@
 The public interface is the `herdsman` command, the tools and the names in `__all__`. The rest is internal.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["AsyncClient", "Client", "Code", "HerdsmanError", "__version__"]
 
 TYPE_CHECKING = False  # type checkers take it as true. Importing it from `typing` would cost more than all the rest

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import anyio
 
+from herdsman.cli.demo.model_server import Reply, Request
+from herdsman.cli.demo.sandbox import open_sandbox
+from herdsman.cli.demo.script import play
+from herdsman.cli.demo.story import GOAL
 from herdsman.cli.run import give_goal
+from herdsman.cli.top.app import Top
 from herdsman.client.startup import connect
-from herdsman.demo.model_server import Reply, Request
-from herdsman.demo.sandbox import open_sandbox
-from herdsman.demo.script import play
-from herdsman.demo.story import GOAL
-from herdsman.home import Home
-from herdsman.top.app import Top
+from herdsman.settings.home import Home
 
 _SIZE = (120, 22)
 _PATIENCE_SECONDS = 120

@@ -13,8 +13,8 @@ from typing import Annotated, Any, Literal, NotRequired, Union, get_args, get_or
 
 from pydantic.fields import FieldInfo
 
-from herdsman.door.declarations import Tool
-from herdsman.hub.wiring import TOOLS
+from herdsman.hub.declare import Tool
+from herdsman.hub.routes import TOOLS
 from herdsman.model.roles import Role
 from herdsman.policy.requests import Session
 from herdsman.policy.rulebook import bundled_policies, combine
@@ -157,8 +157,8 @@ def _module() -> str:
         '# mypy: disable-error-code="empty-body"',
         "from typing import Literal",
         "from herdsman.client.base import BaseClient, ToolMethod",
-        "from herdsman.model import returns",
-        *(f"class {name}(returns.{name}):\n    hub: str" for name in names),
+        "from herdsman.model.api import tools",
+        *(f"class {name}(tools.{name}):\n    hub: str" for name in names),
         "class Tools(BaseClient):",
         *(textwrap.indent(_method(tool), "    ") for tool in TOOLS),
     ]
@@ -207,7 +207,7 @@ def _results(tool: Tool) -> tuple[type, ...]:
     returned = get_type_hints(tool.run)["return"]
     results = get_args(returned) or (returned,)
     if not all(map(is_typeddict, results)):
-        raise TypeError(f"{tool.name} returns {returned}. Give it a TypedDict in herdsman/model/returns.py.")
+        raise TypeError(f"{tool.name} returns {returned}. Give it a TypedDict in herdsman/model/api/tools.py.")
     return results
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from herdsman.adapters.harness.catalog import CATALOG
 from herdsman.cli.parser import build_parser
-from herdsman.harness.catalog import CATALOG
 from herdsman.policy.cases import run_cases
 from herdsman.policy.requests import Context, Request, Session
 from herdsman.policy.rulebook import bundled_policies, combine

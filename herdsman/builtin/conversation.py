@@ -11,7 +11,7 @@ from pydantic_ai import ModelMessage, ModelRequest, ModelResponse, ToolCallPart,
 from pydantic_ai.messages import repair_messages
 
 from herdsman.builtin.error_codes import NOT_FOUND
-from herdsman.home import write_private
+from herdsman.settings.home import write_private
 
 FORGOTTEN = (
     "[Older steps of this conversation were dropped here to fit the context. "

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from herdsman.cli.output import respond
 from herdsman.cli.project import current_project
-from herdsman.home import Home
 from herdsman.model.definitions import Definition
 from herdsman.model.text import one_line
 from herdsman.settings.definitions import read_definitions
+from herdsman.settings.home import Home
 
 
 def agents(arguments: Namespace) -> None:

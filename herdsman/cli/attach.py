@@ -10,12 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from herdsman.cli.output import respond, warn
-from herdsman.cli.surroundings import has_terminal, here
+from herdsman.cli.terminal import has_terminal, here
 from herdsman.client.startup import connect, revive
-from herdsman.home import Home
 from herdsman.model.answers import Answer
 from herdsman.model.environment import inheritable, with_added
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.settings.home import Home
 
 
 def attach(arguments: Namespace) -> None:

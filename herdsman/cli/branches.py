@@ -5,11 +5,11 @@ import textwrap
 from argparse import Namespace
 
 from herdsman.cli.output import Exit, print_json, respond, show, warn
-from herdsman.cli.surroundings import confirm, current_folder, here
+from herdsman.cli.render.changes import colour_of, describe_check, remarks_on
+from herdsman.cli.terminal import confirm, current_folder, here
 from herdsman.client.startup import connect
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.text import counted
-from herdsman.views.changes import colour_of, describe_check, remarks_on
 
 _LINE = re.compile("(.*?)(\r?\n)")  # a CRLF stays, so that the patch applies
 

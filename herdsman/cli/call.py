@@ -9,7 +9,7 @@ from typing import NoReturn
 from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import print_json
 from herdsman.client.endpoint import Endpoint
-from herdsman.client.exchange import Exchange
+from herdsman.client.mcp import Exchange
 from herdsman.model.limits import REQUEST_BYTES, request_too_large
 
 _EXAMPLE = """Give one object, such as '{"branch": "fix-login"}'."""

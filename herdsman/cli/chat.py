@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from herdsman.cli.harnesses import ask_with_harness
 from herdsman.cli.output import warn
 from herdsman.cli.overview import FOLLOW_SECONDS
+from herdsman.cli.render.delays import describe_delay
 from herdsman.cli.status import describe_concern
-from herdsman.cli.surroundings import current_folder, has_terminal
+from herdsman.cli.terminal import current_folder, has_terminal
 from herdsman.cli.transcripts import Printer, Reader
 from herdsman.client.feed import Feed, await_hub
 from herdsman.client.startup import revive
-from herdsman.home import Home
+from herdsman.model.api.commands import Passages
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.views import Passages
-from herdsman.views.delays import describe_delay
+from herdsman.settings.home import Home
 
 _ENTRIES_TO_RECALL = 10
 

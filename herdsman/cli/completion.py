@@ -9,11 +9,11 @@ from typing import Any, cast
 import argcomplete
 
 from herdsman.cli.output import respond
-from herdsman.client.connection import Connection, running_hub
-from herdsman.home import Home
+from herdsman.client.commands import Connection, running_hub
 from herdsman.model.environment import TOKEN
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.text import inert
+from herdsman.settings.home import Home
 
 
 def completion(arguments: Namespace) -> None:
@@ -34,7 +34,7 @@ def _offers(action: Any, prefix: str, **_: object) -> list[str]:
     if action.metavar in ("FILE", "DIR"):
         return list(argcomplete.FilesCompleter()(prefix=prefix))
     if action.metavar == "HARNESS":
-        from herdsman.harness.catalog import CATALOG
+        from herdsman.adapters.harness.catalog import CATALOG
 
         return list(CATALOG)
     if action.metavar not in ("SESSION", "BRANCH", "ID"):

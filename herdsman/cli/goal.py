@@ -8,7 +8,7 @@ from pathlib import Path
 
 from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import warn
-from herdsman.cli.surroundings import listen_to_terminal
+from herdsman.cli.terminal import listen_to_terminal
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import TEXT_BYTES
 

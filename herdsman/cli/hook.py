@@ -3,10 +3,10 @@
 import sys
 from argparse import Namespace
 
-from herdsman.bridge.hook_socket import ask_own_bridge
-from herdsman.home import Home
+from herdsman.client.bridge.hook_socket import ask_own_bridge
 from herdsman.model.json_text import object_in
 from herdsman.model.limits import REQUEST_BYTES
+from herdsman.settings.home import Home
 
 
 def hook(arguments: Namespace) -> None:

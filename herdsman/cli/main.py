@@ -10,7 +10,7 @@ import sys
 from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import Exit, print_json, warn
 from herdsman.cli.parser import build_parser
-from herdsman.client.connection import RefusalError
+from herdsman.client.commands import RefusalError
 from herdsman.model.errors import Code, HerdsmanError
 
 
@@ -36,7 +36,7 @@ def _run() -> int:
         importlib.import_module("herdsman.cli.completion").complete(parser)
     try:
         arguments = parser.parse_args()
-        module, function = arguments.handler.split(".")
+        module, function = arguments.handler.rsplit(".", 1)
         status: int | None = getattr(importlib.import_module(f"herdsman.cli.{module}"), function)(arguments)
     except UsageError as error:
         _report(HerdsmanError(Code.INVALID_ARGUMENT, str(error)), error.usage)

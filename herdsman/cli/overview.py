@@ -5,12 +5,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from herdsman.cli.output import respond, table, warn
+from herdsman.cli.render.figures import cost, count, duration
 from herdsman.client.feed import Feed, await_hub
 from herdsman.client.startup import connect
-from herdsman.home import Home
 from herdsman.model.answers import Answer
 from herdsman.model.text import counted
-from herdsman.views.figures import cost, count, duration
+from herdsman.settings.home import Home
 
 FOLLOW_SECONDS = 60
 _FIGURES = ("SESSIONS", "TURNS", "TIME", "TOKENS", "COST")

@@ -31,7 +31,7 @@ def build_parser(command: str | None = None) -> Parser:
 
 def _add_setup(parser: Parser) -> None:
     summary = "Watch the whole job on a sample project. It needs no key and no network."
-    demo = parser.command("demo", "demo.demo", summary, "demo", "demo --top")
+    demo = parser.command("demo", "demo.command.demo", summary, "demo", "demo --top")
     demo.add_argument("--top", action="store_true", help="watch it in `top`")
 
     summary = "Install a harness's tested version. It goes under the hub's home."
@@ -40,13 +40,13 @@ def _add_setup(parser: Parser) -> None:
     _add_yes(install)
 
     summary = "Write this project's settings. It finds the harnesses and the test command, and overwrites nothing."
-    parser.command("init", "init.init", summary, "init")
+    parser.command("init", "init.command.init", summary, "init")
 
     summary = "Review this project's own settings and policies, and trust them."
-    _add_yes(parser.command("trust", "decisions.trust", summary, "trust"))
+    _add_yes(parser.command("trust", "approvals.trust", summary, "trust"))
 
     summary = "Check Git, the hub, its store, the policies and each harness. It starts no hub."
-    doctor = parser.command("doctor", "doctor.doctor", summary, "doctor", "doctor codex")
+    doctor = parser.command("doctor", "doctor.command.doctor", summary, "doctor", "doctor codex")
     doctor.add_argument("harnesses", nargs="*", metavar="HARNESS", help="default: all of them")
 
     summary = "List the Agent definitions that apply here. It names the files that it skipped, and needs no hub."
@@ -90,7 +90,7 @@ def _add_work(parser: Parser) -> None:
 
 def _add_watching(parser: Parser) -> None:
     summary = "Follow and steer the whole herd on one screen. With no terminal, it is `status`."
-    parser.command("top", "top.top", summary, "top")
+    parser.command("top", "top.command.top", summary, "top")
 
     status = parser.command("status", "status.status", "Show the sessions and the work, as a tree.", "status --all")
     status.add_argument("--all", action="store_true", help="ended sessions and retired work too")
@@ -117,7 +117,7 @@ def _add_watching(parser: Parser) -> None:
 
 
 def _add_decisions(parser: Parser) -> None:
-    parser.command("approvals", "decisions.approvals", "List the requests that wait for you.", "approvals")
+    parser.command("approvals", "approvals.approvals", "List the requests that wait for you.", "approvals")
 
     summary = "Show what a branch changes, or its check's output."
     diff = parser.command("diff", "branches.diff", summary, "diff fix-login", "diff fix-login --check")
@@ -127,8 +127,8 @@ def _add_decisions(parser: Parser) -> None:
     instead.add_argument("--check", action="store_true", help="how its last check ended, with the output")
 
     summary = "Say yes to a request. A removal is done when this returns."
-    approve = parser.command("approve", "decisions.approve", summary, "approve a3", "approve fix-login --yes")
-    deny = parser.command("deny", "decisions.deny", "Say no to a request.", 'deny a3 --reason "It needs a test"')
+    approve = parser.command("approve", "approvals.approve", summary, "approve a3", "approve fix-login --yes")
+    deny = parser.command("deny", "approvals.deny", "Say no to a request.", 'deny a3 --reason "It needs a test"')
     for command in (approve, deny):
         command.add_argument("id", metavar="ID", help="a request's, or a branch or a session that has just one")
     _add_yes(approve)
@@ -178,7 +178,7 @@ def _add_sessions(parser: Parser) -> None:
 
 def _add_joining(parser: Parser) -> None:
     summary = "Have your own agent program join whenever it starts. It needs no hub."
-    connect = parser.command("connect", "connect.connect", summary, "connect claude --role manager")
+    connect = parser.command("connect", "connect.command.connect", summary, "connect claude --role manager")
     connect.add_argument("harness", metavar="HARNESS", help=_HARNESSES)
     connect.add_argument("--role", choices=_ROLES, default="lead", help="to join as; default: %(default)s")
     _add_inbound(connect)

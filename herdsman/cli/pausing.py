@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import respond
-from herdsman.cli.surroundings import current_folder, here
+from herdsman.cli.terminal import current_folder, here
 from herdsman.client.startup import connect
 from herdsman.model.answers import Answer
 from herdsman.model.errors import listing

@@ -4,18 +4,17 @@ from argparse import Namespace
 from pathlib import Path
 from xml.etree import ElementTree
 
-from herdsman.bundled import bundled
 from herdsman.cli.output import Exit, respond
 from herdsman.cli.project import current_project
-from herdsman.home import Home
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
-from herdsman.model.shapes import suggestion
 from herdsman.model.text import counted
+from herdsman.model.validation import suggestion
 from herdsman.policy.cases import Outcome, run_cases
 from herdsman.policy.requests import Commanding, Session
 from herdsman.policy.rulebook import bundled_policies, combine, read_rulebook
 from herdsman.policy.schema import ACTIONS
+from herdsman.settings.home import Home, bundled
 from herdsman.settings.sources import PROJECT_FOLDER
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import anyio
 
-from herdsman.cli.surroundings import current_folder
-from herdsman.git.location import locate
+from herdsman.adapters.git.location import locate
+from herdsman.cli.terminal import current_folder
 
 
 def current_project() -> Path | None:

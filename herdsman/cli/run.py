@@ -6,19 +6,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from herdsman.cli.decisions import describe_approval, describe_approvals
+from herdsman.cli.approvals import describe_approval, describe_approvals
 from herdsman.cli.goal import read_goal
 from herdsman.cli.harnesses import ask_with_harness
 from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, table, warn
 from herdsman.cli.status import as_flags
-from herdsman.cli.surroundings import ask, current_folder, has_terminal
-from herdsman.client.connection import Connection, HubGoneError, RefusalError
+from herdsman.cli.terminal import ask, current_folder, has_terminal
+from herdsman.client.commands import Connection, HubGoneError, RefusalError
 from herdsman.client.feed import Feed
 from herdsman.client.startup import connect, revive
-from herdsman.home import Home
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.settings.home import Home
 
 Decide = Callable[[Connection, Answer], None]
 

@@ -5,10 +5,10 @@ from argparse import Namespace
 
 from herdsman.cli.harnesses import ask_with_harness
 from herdsman.cli.output import respond
-from herdsman.cli.surroundings import current_folder, here
+from herdsman.cli.render.delays import describe_delay
+from herdsman.cli.terminal import current_folder, here
 from herdsman.client.startup import connect
-from herdsman.home import Home
-from herdsman.views.delays import describe_delay
+from herdsman.settings.home import Home
 
 
 def start(arguments: Namespace) -> None:
@@ -30,7 +30,7 @@ def join(arguments: Namespace) -> None:
 
 
 def mcp(arguments: Namespace) -> None:
-    from herdsman.bridge.serving import serve, serve_connected
+    from herdsman.client.bridge.main import serve, serve_connected
 
     (serve_connected if arguments.connected else serve)(Home.of_user(), _newcomer(arguments))
 

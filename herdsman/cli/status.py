@@ -8,14 +8,14 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from herdsman.cli.output import is_screen, print_json, show, table
-from herdsman.cli.surroundings import here
+from herdsman.cli.render.tree import BLANK, DRAWN, NO_PROJECT, Node, arrange
+from herdsman.cli.terminal import here
 from herdsman.client.startup import connect
 from herdsman.model.answers import Answer
 from herdsman.model.text import one_line
-from herdsman.views.tree import BLANK, DRAWN, NO_PROJECT, Node, arrange
 
 if TYPE_CHECKING:  # commands must start at once
-    from herdsman.model.views import Concern
+    from herdsman.model.api.commands import Concern
 
 _HEADING = ("NAME", "ID", "ROLE", "STATUS", "CONTEXT", "COST", "DOING")
 _STYLES = {"blocked": "yellow", "paused": "yellow", "ended": "dim", "retired": "dim", "waiting": "dim"}

@@ -7,14 +7,14 @@ from typing import cast
 from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import print_json, respond, show, warn
 from herdsman.cli.overview import FOLLOW_SECONDS, onlookers_feed
-from herdsman.cli.surroundings import here
+from herdsman.cli.render.transcript import body_of, describe_silence, heading_of
+from herdsman.cli.terminal import here
 from herdsman.client.feed import Feed
 from herdsman.client.startup import connect
+from herdsman.model.api.commands import Passage, Passages
+from herdsman.model.api.tools import SessionRow
 from herdsman.model.limits import PAGE_ENTRIES
-from herdsman.model.returns import SessionRow
 from herdsman.model.text import one_line
-from herdsman.model.views import Passage, Passages
-from herdsman.views.passages import body_of, describe_silence, heading_of
 
 _STYLES = {"operator": "green", "heard": "cyan", "said": "bold", "ran": "dim"}
 _LINE_LENGTH = 1400  # a match, with what stands around it

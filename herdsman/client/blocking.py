@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from herdsman.client.exchange import Exchange
 from herdsman.client.joining import JoinRole, joined
+from herdsman.client.mcp import Exchange
 from herdsman.client.tools import Tools
 from herdsman.model.answers import Answer
 

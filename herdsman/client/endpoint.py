@@ -8,13 +8,13 @@ from http import HTTPStatus
 from typing import Self
 from urllib.parse import urlsplit
 
-from herdsman.client.connection import RefusalError, running_hub
-from herdsman.client.link import Link
+from herdsman.client.commands import RefusalError, running_hub
+from herdsman.client.http import Link
 from herdsman.client.startup import PATIENCE_SECONDS, POLL_SECONDS, ensure_hub, revive
-from herdsman.home import Home
 from herdsman.model.answers import Answer
 from herdsman.model.environment import HOME, TOKEN, URL
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.settings.home import Home
 
 _LONGEST_PAUSE_SECONDS = 0.5
 

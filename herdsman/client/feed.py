@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 
-from herdsman.client.connection import Connection, HubGoneError, RefusalError, running_hub
+from herdsman.client.commands import Connection, HubGoneError, RefusalError, running_hub
 from herdsman.client.startup import connect
-from herdsman.home import Home
 from herdsman.model.answers import Answer
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.settings.home import Home
 
 _LOOK_AGAIN_SECONDS = 0.5
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from herdsman import __version__
-from herdsman.client.connection import Connection, HubGoneError, RefusalError, running_hub
-from herdsman.home import Address, Home, open_private
+from herdsman.client.commands import Connection, HubGoneError, RefusalError, running_hub
 from herdsman.model.answers import Answer
 from herdsman.model.environment import HOME, MARK, TOKEN, inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import version_in
+from herdsman.settings.home import Address, Home, open_private
 
 # -P: a folder named herdsman in the current one must not stand in for the package.
 HUB_COMMAND = [sys.executable, "-P", "-m", "herdsman.hub"]

@@ -7,110 +7,110 @@ Written by `make reference` from the tools' declarations. Edit those, and not th
 from typing import Literal
 
 from herdsman.client.base import BaseClient, ToolMethod
-from herdsman.model import returns
+from herdsman.model.api import tools
 
 
-class DelegatedWork(returns.DelegatedWork):
+class DelegatedWork(tools.DelegatedWork):
     hub: str
 
 
-class ResumedWork(returns.ResumedWork):
+class ResumedWork(tools.ResumedWork):
     hub: str
 
 
-class WorkState(returns.WorkState):
+class WorkState(tools.WorkState):
     hub: str
 
 
-class MergeRequest(returns.MergeRequest):
+class MergeRequest(tools.MergeRequest):
     hub: str
 
 
-class RemovalRequest(returns.RemovalRequest):
+class RemovalRequest(tools.RemovalRequest):
     hub: str
 
 
-class PlanRequest(returns.PlanRequest):
+class PlanRequest(tools.PlanRequest):
     hub: str
 
 
-class Staff(returns.Staff):
+class Staff(tools.Staff):
     hub: str
 
 
-class StaffMember(returns.StaffMember):
+class StaffMember(tools.StaffMember):
     hub: str
 
 
-class WorkWithoutLead(returns.WorkWithoutLead):
+class WorkWithoutLead(tools.WorkWithoutLead):
     hub: str
 
 
-class TranscriptPage(returns.TranscriptPage):
+class TranscriptPage(tools.TranscriptPage):
     hub: str
 
 
-class Sent(returns.Sent):
+class Sent(tools.Sent):
     hub: str
 
 
-class OwnedAgents(returns.OwnedAgents):
+class OwnedAgents(tools.OwnedAgents):
     hub: str
 
 
-class AgentHandle(returns.AgentHandle):
+class AgentHandle(tools.AgentHandle):
     hub: str
 
 
-class OwnedAgent(returns.OwnedAgent):
+class OwnedAgent(tools.OwnedAgent):
     hub: str
 
 
-class Asked(returns.Asked):
+class Asked(tools.Asked):
     hub: str
 
 
-class Handoff(returns.Handoff):
+class Handoff(tools.Handoff):
     hub: str
 
 
-class Peers(returns.Peers):
+class Peers(tools.Peers):
     hub: str
 
 
-class Broadcast(returns.Broadcast):
+class Broadcast(tools.Broadcast):
     hub: str
 
 
-class PeersAnswer(returns.PeersAnswer):
+class PeersAnswer(tools.PeersAnswer):
     hub: str
 
 
-class Compacted(returns.Compacted):
+class Compacted(tools.Compacted):
     hub: str
 
 
-class Sessions(returns.Sessions):
+class Sessions(tools.Sessions):
     hub: str
 
 
-class Matches(returns.Matches):
+class Matches(tools.Matches):
     hub: str
 
 
-class RecentCalls(returns.RecentCalls):
+class RecentCalls(tools.RecentCalls):
     hub: str
 
 
-class Noted(returns.Noted):
+class Noted(tools.Noted):
     hub: str
 
 
-class EvidencePage(returns.EvidencePage):
+class EvidencePage(tools.EvidencePage):
     hub: str
 
 
-class Received(returns.Received):
+class Received(tools.Received):
     hub: str
 
 

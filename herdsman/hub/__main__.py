@@ -11,9 +11,9 @@ from typing import IO, Any
 
 import anyio
 
-from herdsman.home import Home, open_private
-from herdsman.hub.loading import uncollected
+from herdsman.hub.lazy_imports import uncollected
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.settings.home import Home, open_private
 
 _LOCK_TRIES = 20
 _LOCK_PAUSE_SECONDS = 0.02

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 import psutil
 
-from herdsman.delivery.handover import take_back_all
+from herdsman.adapters.process.trees import marked_leaders, wait_for_exit
+from herdsman.core.messaging.delivery import take_back_all
+from herdsman.core.services import Services
+from herdsman.core.sessions.prompts import let_go_all
 from herdsman.model.environment import MARK
-from herdsman.process.trees import marked_leaders, wait_for_exit
-from herdsman.services import Services
-from herdsman.sessions.requests import let_go_all
 
 _ORPHANED_GIT_SECONDS = 10
 _GRACE_SECONDS = 2

@@ -12,20 +12,20 @@ import structlog
 import uvicorn
 from anyio.abc import TaskStatus
 
-from herdsman.commands.hub import status_of_hub
-from herdsman.concurrency import background
-from herdsman.door.door import Door
-from herdsman.git.command import check_version
-from herdsman.home import Address, Home
-from herdsman.hub.gate import Gate
-from herdsman.hub.loading import preload
+from herdsman.adapters.concurrency import background
+from herdsman.adapters.git.command import check_version
+from herdsman.core.services import Services
+from herdsman.core.workers import Dispatcher
+from herdsman.hub.commands.admin import status_of_hub
+from herdsman.hub.dispatch import Door
+from herdsman.hub.http import Gate
+from herdsman.hub.lazy_imports import preload
 from herdsman.hub.logs import configure_logging
 from herdsman.hub.recovery import recover
-from herdsman.hub.wiring import COMMANDS, TOOLS
+from herdsman.hub.routes import COMMANDS, TOOLS
 from herdsman.model.answers import Answer
-from herdsman.services import Services
+from herdsman.settings.home import Address, Home
 from herdsman.store.store import Store
-from herdsman.workers import Dispatcher
 
 log = structlog.get_logger()
 
@@ -92,8 +92,8 @@ async def _stop_on_signal(services: Services) -> None:
 
 
 async def _serve_tools(door: Door, gate: Gate, *, task_status: TaskStatus[None]) -> None:
-    await preload("herdsman.hub.mcp_gate")
-    from herdsman.hub.mcp_gate import McpGate
+    await preload("herdsman.hub.mcp.server")
+    from herdsman.hub.mcp.server import McpGate
 
     mcp = McpGate(door)
     async with mcp.endpoint.run():
@@ -104,8 +104,8 @@ async def _serve_tools(door: Door, gate: Gate, *, task_status: TaskStatus[None])
 
 @asynccontextmanager
 async def _workers(services: Services) -> AsyncIterator[None]:
-    await preload("herdsman.hub.crew")
-    from herdsman.hub.crew import WORKERS
+    await preload("herdsman.hub.workers")
+    from herdsman.hub.workers import WORKERS
 
     async with background() as tasks:
         for worker in WORKERS:

@@ -1,6 +1,6 @@
 """What an Agent is made from. A copy is stored with each Agent, so a field may be added but never changed."""
 
-from herdsman.model.shapes import Shape
+from herdsman.model.validation import Shape
 
 MODEL_ALIASES = ("sonnet", "opus", "haiku")
 

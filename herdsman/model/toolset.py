@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum
 from fnmatch import fnmatchcase
 
-from herdsman.model.shapes import Shape
+from herdsman.model.validation import Shape
 
 
 class Ability(Enum):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.shapes import Shape, dotted, reason, suggestion
+from herdsman.model.validation import Shape, dotted, reason, suggestion
 from herdsman.policy.engine import Policies
 from herdsman.policy.requests import Definition, Hub, Person, Request, Session, Work
 from herdsman.policy.schema import ACTIONS

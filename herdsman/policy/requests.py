@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from pydantic import computed_field
 
 from herdsman.model.roles import Role
-from herdsman.model.shapes import Shape
+from herdsman.model.validation import Shape
 
 _ANY_PROJECT = "/project"
 

@@ -5,12 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from herdsman.bundled import bundled
-from herdsman.home import Home
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.policy.engine import Policies
 from herdsman.policy.files import parse_policy_file
 from herdsman.settings.cluster import CONNECTION_KEYS
+from herdsman.settings.home import Home, bundled
 from herdsman.settings.options import RunOptions
 from herdsman.settings.parsing import parse_settings
 from herdsman.settings.schema import Settings

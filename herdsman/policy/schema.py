@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import cedarpy
 
-from herdsman.bundled import bundled
 from herdsman.policy.requests import Commanding, Context, Delegating, Merging, Reading, Removing, UsingTool
+from herdsman.settings.home import bundled
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from herdsman.model.shapes import Shape
+from herdsman.model.validation import Shape
 
 Job = Literal["lead", "reviewer", "check"]
 

@@ -1,6 +1,6 @@
 """The flags of `herdsman run`, which outrank the settings."""
 
-from herdsman.model.shapes import Shape
+from herdsman.model.validation import Shape
 from herdsman.settings.schema import Settings
 
 

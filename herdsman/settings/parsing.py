@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.shapes import dotted, overlay, reason, suggestion
+from herdsman.model.validation import dotted, overlay, reason, suggestion
 from herdsman.settings.schema import Settings
 from herdsman.settings.sources import Source
 

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from herdsman.model.roles import Role
-from herdsman.model.shapes import Shape
+from herdsman.model.validation import Shape
 from herdsman.settings.cluster import ClusterSettings
 
 HUB_SERVER = "herdsman"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from herdsman.home import Home, write_private
+from herdsman.settings.home import Home, write_private
 from herdsman.settings.sources import Source, read_source
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, inspect, text
 
-from herdsman.bundled import bundled
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import well_formed
+from herdsman.settings.home import bundled
 from herdsman.store.backup import back_up
 
 # The newest migration. A store that is already there opens without the half second that Alembic takes to import.

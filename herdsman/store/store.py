@@ -14,7 +14,7 @@ import anyio
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
-from herdsman.concurrency import background
+from herdsman.adapters.concurrency import background
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.store.changes import Changes
 from herdsman.store.engine import open_engine

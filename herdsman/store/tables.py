@@ -8,6 +8,7 @@ from sqlalchemy import JSON, CheckConstraint, Enum, ForeignKey, Index, MetaData,
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship, validates
 
+from herdsman.adapters.process.identity import ProcessId
 from herdsman.model.clock import now
 from herdsman.model.definitions import Definition
 from herdsman.model.messages import Delivery, Inbound, Kind
@@ -29,7 +30,6 @@ from herdsman.model.states import (
     may_move,
 )
 from herdsman.model.toolset import Toolset
-from herdsman.process.identity import ProcessId
 from herdsman.store.columns import Folder, Searchable, Serial, StoredDefinition, Unicode
 
 _IDS_ARE_NEVER_REUSED = {"sqlite_autoincrement": True}

@@ -1,9 +1,9 @@
 import pytest
 
-from herdsman.harness.catalog import entry_of
-from herdsman.harness.port import Program
+from herdsman.adapters.harness.catalog import entry_of
+from herdsman.adapters.harness.interface import Program
+from herdsman.core.sessions.definitions import with_model_of
 from herdsman.model.definitions import Definition
-from herdsman.turns.definition import with_model_of
 from tests.rig.waiting import PATIENCE
 
 EDIT = {"kind": "edit", "locations": [{"path": "a.py"}]}

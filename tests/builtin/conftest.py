@@ -3,7 +3,7 @@ from unittest import mock
 
 import pytest
 
-from herdsman.demo.model_server import serve_model
+from herdsman.cli.demo.model_server import serve_model
 from tests.builtin.harness import Client, Model, start_harness
 
 

@@ -9,7 +9,7 @@ import acp
 import anyio
 from acp import schema
 
-from herdsman.demo.model_server import Reply, ToolCall
+from herdsman.cli.demo.model_server import Reply, ToolCall
 
 PATIENCE = 60
 SLEEPER = "sleep 600 & echo $! > sleeper.pid"

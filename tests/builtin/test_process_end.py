@@ -1,7 +1,7 @@
 import anyio
 import pytest
 
-from herdsman.demo.model_server import Reply, ToolCall
+from herdsman.cli.demo.model_server import Reply, ToolCall
 from tests.builtin.harness import PATIENCE, SLEEPER, calls, sleeper_in, start_harness, until
 from tests.rig.waiting import is_running
 

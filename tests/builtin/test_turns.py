@@ -11,7 +11,7 @@ from acp import RequestError, schema
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import CallToolResult, TextContent
 
-from herdsman.demo.model_server import Failure, Reply, ToolCall
+from herdsman.cli.demo.model_server import Failure, Reply, ToolCall
 from tests.builtin.harness import PATIENCE, SLEEPER, calls, sleeper_in, until
 from tests.rig.waiting import is_running
 

@@ -68,7 +68,7 @@ def test_a_closed_pipe_ends_a_command_quietly(herd):
 
 def test_the_commands_that_only_ask_the_hub_import_no_library():
     modules = "herdsman.cli.main, herdsman.cli.run, herdsman.cli.sessions, herdsman.cli.hub, herdsman.cli.hook"
-    modules += ", herdsman.cli.status, herdsman.cli.call, herdsman.bridge.serving"
+    modules += ", herdsman.cli.status, herdsman.cli.call, herdsman.client.bridge.main"
     script = f"import sys; before = set(sys.modules); import {modules}; print(*set(sys.modules) - before)"
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert {name.partition(".")[0] for name in imported} - sys.stdlib_module_names == {"herdsman"}

@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from herdsman.client.connection import Connection
-from herdsman.home import Address
+from herdsman.client.commands import Connection
+from herdsman.settings.home import Address
 from tests.rig.waiting import refused
 
 

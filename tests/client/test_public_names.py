@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import herdsman
-from herdsman.hub.wiring import TOOLS
+from herdsman.hub.routes import TOOLS
 
 TYPED_USE = """
 from typing import Literal, assert_type

@@ -1,4 +1,4 @@
-from herdsman.demo.model_server import serve_model
+from herdsman.cli.demo.model_server import serve_model
 from tests.end_to_end.test_own_repository import GOAL, NEW_FUNCTION, script
 
 

@@ -237,7 +237,7 @@ def test_a_setup_that_kills_each_machine_is_given_up(herd, manager, cluster):
 
 
 def break_dask():
-    sys.modules["herdsman.cluster.scheduler"] = None
+    sys.modules["herdsman.adapters.cluster.scheduler"] = None
 
 
 def test_a_broken_install_of_dask_holds_up_only_the_work_that_needs_it(cold_herd):

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from herdsman.cluster.wire import MachineAwayError, Wire
-from herdsman.concurrency import background
-from herdsman.git.command import GitError
+from herdsman.adapters.cluster.channels import MachineAwayError, Wire
+from herdsman.adapters.concurrency import background
+from herdsman.adapters.git.command import GitError
 
 
 async def echo(channel):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from herdsman.connect.changes import plan
-from herdsman.connect.entries import SERVER, Extension, Hook, Server
-from herdsman.connect.settings_file import SettingsFile, write_all
+from herdsman.cli.connect.changes import plan
+from herdsman.cli.connect.entries import SERVER, Extension, Hook, Server
+from herdsman.cli.connect.settings_file import SettingsFile, write_all
 from tests.rig.waiting import refused
 
 BRIDGE = {"command": "/é/python", "args": ["mcp", "--connected"], "env": {"HERDSMAN_HOME": "/home"}}

@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from herdsman.client.connection import running_hub
-from herdsman.process.identity import environments_above
+from herdsman.adapters.process.identity import environments_above
+from herdsman.client.commands import running_hub
 from tests.rig.herd import HERDSMAN, outcome_of
 from tests.rig.stdio import HELLO, answer, ask, call
 from tests.rig.waiting import refused

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from herdsman.demo.history import History
-from herdsman.demo.model_server import Reply, ToolCall, serve_model
+from herdsman.cli.demo.history import History
+from herdsman.cli.demo.model_server import Reply, ToolCall, serve_model
 
 HERDSMAN = (sys.executable, "-P", "-m", "herdsman")
 PYTHON = shlex.quote(sys.executable)

@@ -1,9 +1,9 @@
 import pytest
 
-from herdsman.harness.catalog import CATALOG
-from herdsman.harness.choice import Programs
-from herdsman.home import Home
+from herdsman.adapters.harness.catalog import CATALOG
+from herdsman.adapters.harness.selection import Programs
 from herdsman.model.roles import Role
+from herdsman.settings.home import Home
 from herdsman.settings.schema import Settings
 from tests.rig.waiting import refused
 

@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 
 from herdsman import __version__
-from herdsman.home import write_private
+from herdsman.settings.home import write_private
 from herdsman.store.engine import REVISION, open_engine
 from tests.rig.herd import outcome_of, posing_as
 from tests.rig.waiting import is_running, refused

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from herdsman.init.config import draft
-from herdsman.init.detection import Detected
-from herdsman.init.harnesses import Harnesses
+from herdsman.cli.init.config import draft
+from herdsman.cli.init.detection import Detected
+from herdsman.cli.init.harnesses import Harnesses
 from herdsman.settings.parsing import parse_settings
 from herdsman.settings.sources import Source
 from tests.rig.herd import outcome_of

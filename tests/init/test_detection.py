@@ -5,9 +5,9 @@ import subprocess
 import anyio
 import pytest
 
-from herdsman.git.location import locate
-from herdsman.init.detection import detect
-from herdsman.init.tree import read_tree
+from herdsman.adapters.git.location import locate
+from herdsman.cli.init.detection import detect
+from herdsman.cli.init.tree import read_tree
 from tests.rig.repo import Repo
 
 IGNORED = {".gitignore": ".venv\r\n\r\n*.egg-info/\r\n__pycache__/\r\nnode_modules/\r\n"}

@@ -1,7 +1,7 @@
 import pytest
 
-from herdsman.home import Home
-from herdsman.init.harnesses import find_harnesses
+from herdsman.cli.init.harnesses import find_harnesses
+from herdsman.settings.home import Home
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import subprocess
 
 import pytest
 
-from herdsman.git.repository import Repository
-from herdsman.integration.advancing import advance
+from herdsman.adapters.git.repository import Repository
+from herdsman.core.integration.target_branch import advance
 from herdsman.model.errors import HerdsmanError
 
 pytestmark = pytest.mark.anyio

@@ -24,7 +24,7 @@ def test_a_burst_of_requests_to_an_idle_queue_shares_one_check(herd, manager, le
     burst = leads("a b c")
     herd.stop_hub()
     herd.start_hub(
-        functools.partial(tuned, "herdsman.integration.queue", _LULL_SECONDS=3600, _LONGEST_GATHERING_SECONDS=3600)
+        functools.partial(tuned, "herdsman.core.integration.queue", _LULL_SECONDS=3600, _LONGEST_GATHERING_SECONDS=3600)
     )
     for lead in burst:
         request_merge(lead)

@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from herdsman.git.repository import Repository
-from herdsman.home import Home
-from herdsman.workspace.host import Host
-from herdsman.workspace.scratch import LocalScratch
+from herdsman.adapters.git.repository import Repository
+from herdsman.adapters.workspace.host import Host
+from herdsman.adapters.workspace.scratch import LocalScratch
+from herdsman.settings.home import Home
 from tests.rig.repo import Repo
 from tests.rig.waiting import until
 

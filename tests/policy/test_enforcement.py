@@ -3,10 +3,10 @@ import tomllib
 
 import pytest
 
-from herdsman.bundled import bundled
-from herdsman.hub.wiring import COMMANDS, TOOLS
+from herdsman.hub.routes import COMMANDS, TOOLS
 from herdsman.model.roles import Role
 from herdsman.policy.schema import ACTIONS, schema
+from herdsman.settings.home import bundled
 from tests.rig.waiting import refused
 
 STAFF = {"list_staff", "inspect_staff", "read_staff_transcript", "message_staff"}

@@ -4,8 +4,8 @@ import subprocess
 import anyio
 import pytest
 
-from herdsman.process.exits import until_exited
-from herdsman.process.identity import identify
+from herdsman.adapters.process.exits import until_exited
+from herdsman.adapters.process.identity import identify
 from tests.rig.waiting import PATIENCE
 
 pytestmark = pytest.mark.anywhere

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from herdsman.process.child import Context, run_shell
-from herdsman.process.identity import identify
-from herdsman.process.trees import end_tree
+from herdsman.adapters.process.child import Context, run_shell
+from herdsman.adapters.process.identity import identify
+from herdsman.adapters.process.trees import end_tree
 from tests.rig.waiting import is_running
 
 pytestmark = pytest.mark.anyio

@@ -16,7 +16,15 @@ import herdsman
 from herdsman.store.store import Store
 
 _PACKAGE = Path(herdsman.__file__).parent
-_PLUMBING = ("store/", "git/", "process/", "workspace/", "turns/lease.py", "door/call.py", "services.py")
+_PLUMBING = (
+    "store/",
+    "adapters/git/",
+    "adapters/process/",
+    "adapters/workspace/",
+    "core/runner/lease.py",
+    "hub/call.py",
+    "core/services.py",
+)
 _CHANGING = {"add", "remove", "update-ref", "merge", "read-tree", "checkout"}
 
 

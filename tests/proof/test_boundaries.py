@@ -5,16 +5,16 @@ from tests.proof.boundaries import die_at_new_boundaries
 from tests.proof.night import Night
 
 WITH_EFFECTS = {
-    "work/starting.py",
-    "turns/worker.py",
-    "turns/launch.py",
-    "turns/dialogue.py",
-    "integration/checking.py",
-    "integration/round.py",
-    "integration/merging.py",
-    "integration/advancing.py",
-    "work/removal_worker.py",
-    "hub/mcp_gate.py",
+    "core/work/scheduler.py",
+    "core/runner/worker.py",
+    "core/runner/launch.py",
+    "core/runner/turn_loop.py",
+    "core/integration/check.py",
+    "core/integration/batch.py",
+    "core/integration/local_merge.py",
+    "core/integration/target_branch.py",
+    "core/work/removal.py",
+    "hub/mcp/server.py",
 }
 
 

@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from herdsman.home import Home
+from herdsman.settings.home import Home
 from tests.real_harnesses.model import Model
 from tests.real_harnesses.programs import PROGRAMS
 from tests.rig import herd as rig

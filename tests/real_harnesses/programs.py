@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-from herdsman.demo.model_server import ToolCall
+from herdsman.cli.demo.model_server import ToolCall
 
 KEY = "dummy-key"
 SERVER = [sys.executable, str(Path(__file__).parents[1] / "builtin/stdio_server.py")]

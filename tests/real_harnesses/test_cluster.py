@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from herdsman.home import Home
+from herdsman.settings.home import Home
 from tests.real_harnesses.conftest import INSTALLED
 from tests.real_harnesses.test_story import assigned_lead
 from tests.rig.cluster import Cluster

@@ -9,9 +9,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from herdsman.connect.entries import SERVER
-from herdsman.demo.model_server import ToolCall
-from herdsman.harness.installation import folder_of
+from herdsman.adapters.harness.installation import folder_of
+from herdsman.cli.connect.entries import SERVER
+from herdsman.cli.demo.model_server import ToolCall
 from tests.real_harnesses.conftest import PATIENCE, only_through
 from tests.real_harnesses.model import Model
 from tests.real_harnesses.programs import PROGRAMS

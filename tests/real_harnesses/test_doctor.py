@@ -1,6 +1,6 @@
 import json
 
-from herdsman.harness.catalog import CATALOG
+from herdsman.adapters.harness.catalog import CATALOG
 from tests.real_harnesses.programs import KEY, PROGRAMS
 
 

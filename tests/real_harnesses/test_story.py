@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from herdsman.harness.catalog import CATALOG
+from herdsman.adapters.harness.catalog import CATALOG
 from tests.real_harnesses.model_apis import INPUT_TOKENS
 from tests.real_harnesses.programs import PROGRAMS, SERVER
 from tests.real_harnesses.seat import Seat

@@ -12,7 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 import herdsman
 from herdsman.cli.parser import build_parser
-from herdsman.hub.wiring import COMMANDS, TOOLS
+from herdsman.hub.routes import COMMANDS, TOOLS
 from herdsman.settings.schema import Settings
 
 PACKAGE = Path(herdsman.__file__).parent

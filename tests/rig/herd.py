@@ -21,11 +21,11 @@ from unittest import mock
 
 import psutil
 
-from herdsman.client.connection import Connection, running_hub
-from herdsman.commands import hub as hub_commands
-from herdsman.home import Home, open_private, write_private
+from herdsman.client.commands import Connection, running_hub
+from herdsman.hub.commands import admin as hub_commands
 from herdsman.model import clock
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.settings.home import Home, open_private, write_private
 from herdsman.store.engine import open_engine
 from tests.rig.players import Attached, Managed
 from tests.rig.repo import Repo

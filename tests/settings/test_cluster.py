@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from herdsman.git.repository import Repository
+from herdsman.adapters.git.repository import Repository
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.settings.parsing import parse_settings
 from herdsman.settings.sources import Source

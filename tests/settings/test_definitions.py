@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from herdsman.home import Home
 from herdsman.model.definitions import Definition
 from herdsman.settings.definitions import read_definitions
+from herdsman.settings.home import Home
 from tests.rig.waiting import refused
 
 BUNDLED = ["implementer", "researcher", "reviewer", "scout"]

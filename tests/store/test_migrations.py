@@ -8,7 +8,7 @@ import pytest
 from alembic.script import ScriptDirectory
 from sqlalchemy import create_engine
 
-from herdsman.bundled import bundled
+from herdsman.settings.home import bundled
 from herdsman.store.engine import REVISION, open_engine
 from herdsman.store.tables import OUTPUT_INDEX, Row
 from tests.rig.waiting import refused

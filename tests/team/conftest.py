@@ -7,7 +7,7 @@ import pytest
 from tests.rig.github import GitHub
 from tests.rig.herd import tuned
 
-HASTY = functools.partial(tuned, "herdsman.integration.pulls.following", _PAUSE_SECONDS=0.1, _SECONDS_FOR_EACH=0)
+HASTY = functools.partial(tuned, "herdsman.core.integration.pulls.poller", _PAUSE_SECONDS=0.1, _SECONDS_FOR_EACH=0)
 
 
 @pytest.fixture

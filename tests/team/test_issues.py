@@ -1,7 +1,7 @@
 import pytest
 
-from herdsman.forge.names import name_of
-from herdsman.git.repository import Repository
+from herdsman.adapters.git.repository import Repository
+from herdsman.adapters.github.names import name_of
 from tests.rig.waiting import refused
 
 

@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from herdsman.top.app import Top
+from herdsman.cli.top.app import Top
 from tests.rig.waiting import PATIENCE
 
 

@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from herdsman.git.command import run_git
+from herdsman.adapters.git.command import run_git
 from tests.rig.waiting import is_running, refused, until
 
 pytestmark = pytest.mark.anyio

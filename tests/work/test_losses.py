@@ -2,8 +2,8 @@ import subprocess
 
 import pytest
 
-from herdsman.git.checkout import Checkout
-from herdsman.workspace.losses import Losses, find_losses
+from herdsman.adapters.git.checkout import Checkout
+from herdsman.adapters.workspace.unsaved_work import Losses, find_losses
 from tests.rig.repo import Repo
 
 pytestmark = pytest.mark.anyio

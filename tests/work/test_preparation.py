@@ -1,6 +1,6 @@
 import pytest
 
-from herdsman.workspace.copying import copy_untracked
+from herdsman.adapters.workspace.copying import copy_untracked
 from tests.rig.repo import Repo
 from tests.rig.waiting import is_running, refused
 

@@ -2,9 +2,9 @@ import subprocess
 
 import pytest
 
-from herdsman.git.checkout import Checkout
-from herdsman.git.repository import Repository
-from herdsman.workspace.snapshots import branch_head_in, cut_worktree, take_snapshot
+from herdsman.adapters.git.checkout import Checkout
+from herdsman.adapters.git.repository import Repository
+from herdsman.adapters.workspace.snapshots import branch_head_in, cut_worktree, take_snapshot
 from tests.rig.repo import Repo
 
 pytestmark = pytest.mark.anyio

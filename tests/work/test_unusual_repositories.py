@@ -1,6 +1,6 @@
 import pytest
 
-from herdsman.git.location import locate
+from herdsman.adapters.git.location import locate
 from tests.rig.repo import Repo
 from tests.rig.waiting import refused, until
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from herdsman.home import Home
 from herdsman.model.limits import FILE_BYTES, MIB
+from herdsman.settings.home import Home
 from herdsman.settings.sources import PROJECT_FOLDER, Source
 
 _MOST_ENTRIES = 4000

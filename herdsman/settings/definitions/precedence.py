@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from herdsman.home import Home
 from herdsman.model.definitions import Definition
 from herdsman.model.errors import Code, HerdsmanError, listing
 from herdsman.model.text import beginning
 from herdsman.settings.definitions.folders import folders, list_files, read_files
 from herdsman.settings.definitions.layers import Broken, Layer, Skipped, read_layer
+from herdsman.settings.home import Home
 
 
 @dataclass(frozen=True)

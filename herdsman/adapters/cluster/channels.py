@@ -1,0 +1,161 @@
+"""Many channels over calls that may fail or be repeated: each frame is numbered, and kept until it has arrived."""
+
+import itertools
+import math
+import pickle
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import anyio
+from anyio.abc import ObjectReceiveStream, TaskGroup
+
+from herdsman.adapters.concurrency import Changes
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.limits import MIB
+
+_UNSENT_BYTES = 8 * MIB
+
+
+class MachineAwayError(HerdsmanError):
+    def __init__(self, message: str) -> None:
+        super().__init__(Code.UNAVAILABLE, message)
+
+
+class _Kind(Enum):
+    OPEN = auto()
+    ITEM = auto()
+    CLOSE = auto()
+
+
+class Frame(NamedTuple):
+    channel: int
+    kind: _Kind
+    content: bytes = b""
+
+
+@dataclass(frozen=True)
+class Batch:
+    first: int  # the number of its first frame
+    frames: Sequence[Frame]
+
+
+class Channel(ObjectReceiveStream[Any]):
+    def __init__(self, wire: "Wire", number: int) -> None:
+        self.ended = anyio.Event()  # the other end has closed it, though items may be left to receive
+        self._wire = wire
+        self._number = number
+        self._arrivals, self._items = anyio.create_memory_object_stream[bytes](math.inf)
+        self._is_closed = False
+
+    async def send(self, item: object) -> None:
+        """Where nobody is left to receive it, it is dropped."""
+        await self._wire.wait_for_room()
+        if not (self._is_closed or self.ended.is_set()):
+            self._wire.post(Frame(self._number, _Kind.ITEM, pickle.dumps(item)))
+
+    async def receive(self) -> Any:
+        """An error that was sent is raised."""
+        try:
+            item = pickle.loads(await self._items.receive())
+        except anyio.EndOfStream:
+            self._wire.check_whole()
+            raise
+        if isinstance(item, HerdsmanError):
+            raise item
+        return item
+
+    async def aclose(self) -> None:
+        """Return once the other end has finished with it too, even if cancelled."""
+        if not self._is_closed:
+            self._is_closed = True
+            self._wire.post(Frame(self._number, _Kind.CLOSE))
+        with anyio.CancelScope(shield=True), self._items:
+            await self.ended.wait()
+
+    def arrive(self, content: bytes) -> None:
+        if not self._is_closed:
+            self._arrivals.send_nowait(content)
+
+    def end(self) -> None:
+        self._arrivals.close()
+        self.ended.set()
+
+
+class Wire:
+    """One end. `serve` is given each channel that the other end opens."""
+
+    def __init__(self, serve: Callable[[Channel], Awaitable[None]], tasks: TaskGroup, *, is_hub: bool) -> None:
+        self.received = 0
+        self._serve = serve
+        self._tasks = tasks
+        self._numbers = itertools.count(int(is_hub), 2)
+        self._channels: dict[int, Channel] = {}
+        self._unsent: list[Frame] = []
+        self._unsent_bytes = 0
+        self._sent = 0
+        self._changes = Changes()
+        self._why_cut: str | None = None
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[Channel]:
+        self.check_whole()
+        number = next(self._numbers)
+        self._channels[number] = channel = Channel(self, number)
+        self.post(Frame(number, _Kind.OPEN))
+        async with channel:
+            yield channel
+
+    def post(self, frame: Frame) -> None:
+        self._unsent.append(frame)
+        self._unsent_bytes += len(frame.content)
+        self._changes.announce()
+
+    async def wait_for_room(self) -> None:
+        await self._changes.until(lambda: self._unsent_bytes < _UNSENT_BYTES or self._why_cut)
+
+    async def outgoing(self, arrived: int, seconds: float = math.inf) -> Batch:
+        """The frames after those that are known to have `arrived`. It waits that long for one."""
+        if (known := arrived - self._sent) > 0:
+            self._unsent_bytes -= sum(len(frame.content) for frame in self._unsent[:known])
+            self._unsent, self._sent = self._unsent[known:], arrived
+            self._changes.announce()
+        with anyio.move_on_after(seconds):
+            await self._changes.until(lambda: self._unsent or self._why_cut)
+        return Batch(self._sent, list(self._unsent))
+
+    def take(self, batch: Batch) -> int:
+        """Return how many frames have arrived by now. Those that it has had before are passed over."""
+        for number, kind, content in () if self._why_cut else batch.frames[self.received - batch.first :]:
+            self.received += 1
+            if kind is _Kind.OPEN:
+                self._channels[number] = channel = Channel(self, number)
+                self._tasks.start_soon(self._serve_and_close, channel)
+            elif kind is _Kind.ITEM:
+                self._channels[number].arrive(content)
+            else:
+                self._channels.pop(number).end()
+        return self.received
+
+    def cut(self, why: str) -> None:
+        self._why_cut = self._why_cut or why
+        while self._channels:
+            self._channels.popitem()[1].end()
+        self._changes.announce()
+
+    @property
+    def is_cut(self) -> bool:
+        return bool(self._why_cut)
+
+    def check_whole(self) -> None:
+        if self._why_cut:
+            raise MachineAwayError(self._why_cut)
+
+    async def _serve_and_close(self, channel: Channel) -> None:
+        async with channel:
+            try:
+                await self._serve(channel)
+            except* MachineAwayError:
+                pass

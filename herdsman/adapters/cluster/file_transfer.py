@@ -1,0 +1,50 @@
+"""Carries the files that `worktrees.copy` names to a machine."""
+
+import io
+import tarfile
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import anyio
+
+from herdsman.adapters.cluster.worker_context import Guest, Site
+from herdsman.adapters.workspace.copying import copy_matches, matches, tracked_in
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.limits import MIB
+
+_MOST_BYTES = 64 * MIB
+
+
+async def pack(primary: Path, patterns: Sequence[str]) -> bytes:
+    tracked = await tracked_in(primary)
+    try:
+        return await anyio.to_thread.run_sync(_archive, primary, patterns, tracked)
+    except (OSError, ValueError) as error:  # the latter for a pattern
+        message = f"Could not copy from {primary}: {error}. Check `copy` under [worktrees]."
+        raise HerdsmanError(Code.UNAVAILABLE, message) from error
+
+
+async def unpack(guest: Guest, packed: bytes, site: Site, patterns: Sequence[str], overwrite: bool) -> None:
+    with (
+        tempfile.TemporaryDirectory(dir=guest.host.home.path) as source,
+        tarfile.open(fileobj=io.BytesIO(packed)) as archive,
+    ):
+        guest.clone(site.project_id).ignore(archive.getnames())  # they may be secrets, and the rest goes to the remote
+        await anyio.to_thread.run_sync(lambda: archive.extractall(source, filter="tar"))
+        await copy_matches(Path(source), site.path, patterns, set(), overwrite=overwrite)
+
+
+def _archive(primary: Path, patterns: Sequence[str], tracked: set[str]) -> bytes:
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
+        for file, follow in dict(matches(primary, patterns)).items():
+            if str(name := file.relative_to(primary)) in tracked or name.parts[0] == ".git":
+                continue
+            if packed.tell() + file.stat(follow_symlinks=follow).st_size > _MOST_BYTES:
+                message = (
+                    f"`copy` under [worktrees] names over {_MOST_BYTES // MIB} MiB, too much to send to a machine."
+                )
+                raise HerdsmanError(Code.TOO_LARGE, f"{message} Have `setup` make the large files there.")
+            archive.dereference = follow
+            archive.add(file, name, recursive=False)
+    return packed.getvalue()

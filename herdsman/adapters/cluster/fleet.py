@@ -1,0 +1,203 @@
+"""The machines that a hub is in touch with. It dials nothing until one is first needed."""
+
+import importlib
+import importlib.metadata
+import importlib.util
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import anyio
+import structlog
+from anyio.abc import TaskGroup
+
+from herdsman import __version__
+from herdsman.adapters.cluster import worker_lease
+from herdsman.adapters.cluster.channels import MachineAwayError
+from herdsman.adapters.cluster.machine import Machine, Means
+from herdsman.adapters.cluster.wait_queue import Line
+from herdsman.adapters.concurrency import Changes, background
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.text import one_line
+from herdsman.settings.cluster import ClusterSettings, is_safe
+
+if TYPE_CHECKING:
+    from herdsman.adapters.cluster.scheduler import Scheduler
+
+log = structlog.get_logger()
+
+_SURVEY_SECONDS = 1
+_ADMISSION_SECONDS = 30
+_UNFIT_SECONDS = 5
+_FAREWELL_SECONDS = 3
+
+
+def check_dask() -> None:
+    if not importlib.util.find_spec("distributed"):
+        message = (
+            "[cluster] needs Dask, which is not installed. Install `herdsman[cluster]`, and run `herdsman hub stop`."
+        )
+        raise HerdsmanError(Code.UNAVAILABLE, message)
+
+
+class Fleet:
+    def __init__(self, hub: str, port: int, settings: Callable[[], ClusterSettings]) -> None:
+        self.trouble: str | None = None  # why the scheduler is out of reach
+        self.unfit: dict[str, str] = {}  # why each worker is not used, by its address
+        self.changes = Changes()
+        self.line = Line()
+        self._hub = hub
+        self._settings = settings
+        self._means = Means(self._present_scheduler, port, self.changes)
+        self._scheduler: Scheduler | None = None
+        self._connected_at = 0.0
+        self._machines: dict[str, Machine] = {}  # by name. Those that are lost stay, for when they were last heard
+        self._courted: set[str] = set()  # the workers that have a task here
+        self._awaited: set[str] | None = None  # of the first survey, those that are neither ready nor unfit yet
+        self._wanted = anyio.Event()
+
+    async def run(self) -> None:
+        await self._wanted.wait()
+        async with background() as tasks:
+            while True:
+                try:
+                    await self._follow_scheduler(tasks)
+                except Exception as error:
+                    self.trouble, self._awaited = _account_of(error, self.trouble), set()
+                    self.changes.announce()
+                    await anyio.sleep(_SURVEY_SECONDS)
+
+    async def move_out(self) -> None:
+        """End all that this hub has running, where that is quick. The guards see to the rest."""
+        with anyio.move_on_after(_FAREWELL_SECONDS):
+            async with anyio.create_task_group() as tasks:
+                for machine in self.machines:
+                    tasks.start_soon(machine.move_out)
+        self.lose_all()
+
+    def lose_all(self) -> None:
+        for machine in self._machines.values():
+            machine.lose()
+
+    @property
+    def machines(self) -> list[Machine]:
+        return [machine for _, machine in sorted(self._machines.items()) if machine.is_ready]
+
+    def find(self, name: str) -> Machine | None:
+        machine = self._machines.get(name)
+        return machine if machine and machine.is_ready else None
+
+    async def survey(self) -> None:
+        """Return once there has been one look at the scheduler and each of its workers."""
+        self._wanted.set()
+        await self.changes.until(lambda: self._awaited == set())
+
+    async def reach(self, name: str) -> Machine:
+        self._wanted.set()
+        await self.changes.until(lambda: self.find(name) or self._awaited == set())
+        if machine := self.find(name):
+            return machine
+        raise MachineAwayError(self.absence_of(name))
+
+    def absence_of(self, name: str) -> str:
+        sequel = f"After {self._settings().patience:g} s of that, its work goes on elsewhere."
+        return f"The machine {name} is away. {self.trouble or sequel}"
+
+    def lack_of_machines(self) -> str:
+        unfit = (f" {address}: {reason}" for address, reason in list(self.unfit.items())[:3])
+        return self.trouble or f"The cluster has no machine that is fit.{''.join(unfit)}"
+
+    def has_given_up(self, name: str) -> bool:
+        """Only time in which the scheduler answered counts. Else it may be the hub that is away."""
+        if self.find(name) or not self._scheduler:
+            return False
+        heard = max(self._connected_at, lost.heard if (lost := self._machines.get(name)) else 0)
+        return anyio.current_time() - heard >= self._settings().patience
+
+    def _present_scheduler(self) -> "Scheduler":
+        if not self._scheduler:
+            raise MachineAwayError(self.trouble or "The scheduler is out of reach.")
+        return self._scheduler
+
+    async def _follow_scheduler(self, tasks: TaskGroup) -> None:
+        """Return when the settings change."""
+        if not (settings := self._settings().connection).scheduler:
+            self.lose_all()
+            raise HerdsmanError(Code.NOT_FOUND, "No `scheduler` is set under [cluster].")
+        check_dask()
+        await anyio.to_thread.run_sync(importlib.import_module, "herdsman.adapters.cluster.scheduler")
+        from herdsman.adapters.cluster.scheduler import Scheduler
+
+        async with Scheduler.connect(settings) as scheduler:
+            self._scheduler, self._connected_at, self.trouble = scheduler, anyio.current_time(), None
+            try:
+                while self._settings().connection == settings:
+                    self._take_stock(set(await scheduler.workers()), tasks)
+                    await anyio.sleep(_SURVEY_SECONDS)
+            finally:
+                self._scheduler = None
+
+    def _take_stock(self, workers: set[str], tasks: TaskGroup) -> None:
+        for machine in self._machines.values():
+            if machine.address not in workers:
+                machine.lose()
+        self.unfit = {address: reason for address, reason in self.unfit.items() if address in workers}
+        for address in workers - self._courted:
+            self._courted.add(address)
+            tasks.start_soon(self._court, address)
+        if self._awaited is None:
+            self._awaited = workers
+            self.changes.announce()
+
+    async def _court(self, address: str) -> None:
+        try:
+            welcome = await self._admit(address)
+            async with background() as tasks:
+                self._machines[welcome.machine] = machine = Machine(address, welcome, self._means, tasks)
+                self.unfit.pop(address, None)
+                tasks.start_soon(self._note_when_ready, machine)
+                await machine.stay_in_touch(self._settings().patience)
+        except Exception as error:
+            self.unfit[address] = _account_of(error, self.unfit.get(address))
+            self._note_looked_at(address)
+            await anyio.sleep(_UNFIT_SECONDS)
+        finally:
+            self._courted.discard(address)
+            self._note_looked_at(address)
+
+    async def _admit(self, address: str) -> worker_lease.Welcome:
+        if not is_safe(address):
+            raise HerdsmanError(Code.UNSAFE, "It listens beyond loopback with no TLS. Start it with certificates.")
+        scheduler = self._present_scheduler()
+        with anyio.move_on_after(_ADMISSION_SECONDS):
+            # Dask only warns of other versions. This call needs none of Herdsman's code there.
+            if (version := await scheduler.run(address, importlib.metadata.version, "herdsman")) != __version__:
+                message = f"It has Herdsman {version}, and the hub {__version__}. Install the same, and restart it."
+                raise HerdsmanError(Code.CONFLICT, message)
+            welcome: worker_lease.Welcome | str = await scheduler.run(
+                address, worker_lease.admit, self._hub, self._settings().patience
+            )
+            if isinstance(welcome, str):
+                raise HerdsmanError(Code.CONFLICT, welcome)
+            if twin := self.find(welcome.machine):
+                cure = f"If its home is a copy, delete {twin.home.machine_name} there."
+                raise HerdsmanError(Code.CONFLICT, f"{twin.address} is called {twin.name} too. {cure}")
+            return welcome
+        raise MachineAwayError(f"It did not answer in {_ADMISSION_SECONDS} s.")
+
+    async def _note_when_ready(self, machine: Machine) -> None:
+        await self.changes.until(lambda: machine.is_ready)
+        self._note_looked_at(machine.address)
+
+    def _note_looked_at(self, address: str) -> None:
+        if self._awaited:
+            self._awaited.discard(address)
+        self.changes.announce()
+
+
+def _account_of(error: Exception, last: str | None) -> str:
+    """Whatever goes wrong with a cluster, such as a broken install of Dask, the hub's own work goes on."""
+    if isinstance(error, HerdsmanError):
+        return error.message
+    if (account := f"Dask failed unexpectedly: {one_line(repr(error), 300)}.") != last:
+        log.warning("cluster.failed", exc_info=error)
+    return account

@@ -1,0 +1,22 @@
+"""Ends the processes of a tenancy when its worker dies, or its lease runs out. Each byte of input renews the lease.
+
+It is a process of its own, since a worker that is killed or frozen can do nothing.
+"""
+
+import os
+import select
+import sys
+
+import anyio
+
+from herdsman.adapters.process.trees import end_trees
+
+
+def main(marks: str, seconds: str) -> None:
+    while select.select([sys.stdin], [], [], float(seconds))[0] and os.read(sys.stdin.fileno(), 4096):
+        pass
+    anyio.run(end_trees, marks)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

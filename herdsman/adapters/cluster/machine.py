@@ -1,0 +1,170 @@
+"""The hub's side of its wire to one machine."""
+
+import functools
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+
+import anyio
+from anyio.abc import TaskGroup
+
+from herdsman.adapters.cluster import tunnel, worker_lease, worker_slots
+from herdsman.adapters.cluster.channels import Channel, MachineAwayError, Wire
+from herdsman.adapters.cluster.worker_context import Guest
+from herdsman.adapters.concurrency import Changes, cancelled_when
+from herdsman.settings.home import Home
+
+if TYPE_CHECKING:
+    from herdsman.adapters.cluster.scheduler import Scheduler
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Job = Callable[[Guest, Channel], Awaitable[None]]
+
+_LONGEST_POLL_SECONDS = 10
+_RETRY_SECONDS = 0.25
+_GRANT_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Means:
+    """What all of a hub's machines are reached with."""
+
+    scheduler: Callable[[], "Scheduler"]  # the present connection
+    hub_port: int
+    changes: Changes
+
+
+@dataclass
+class _Slot:
+    users: int = 0
+    is_granted: bool = False
+    decided: anyio.Event = field(default_factory=anyio.Event)
+    released: anyio.Event = field(default_factory=anyio.Event)
+
+
+class Machine:
+    """One tenancy. Once lost it stays lost, and a machine that comes back is a new one of the same name."""
+
+    def __init__(self, address: str, welcome: worker_lease.Welcome, means: Means, tasks: TaskGroup) -> None:
+        self.name, self.home, self.address = welcome.machine, Home(welcome.home), address
+        self.heard = anyio.current_time()
+        self.capacity: int | None = None
+        self._tenancy = welcome.tenancy
+        self._means = means
+        self._tasks = tasks
+        self._wire = Wire(functools.partial(tunnel.leave, means.hub_port), tasks, is_hub=True)
+        self._slots: dict[str, _Slot] = {}
+        self._lost = anyio.Event()
+
+    async def stay_in_touch(self, patience: float) -> None:
+        """Until it is lost. Its guard has ended its processes by the time that a silence counts as that."""
+        try:
+            self._tasks.start_soon(self._keep_sending)
+            self._tasks.start_soon(self._keep_receiving, min(patience / 4, _LONGEST_POLL_SECONDS))
+            self._tasks.start_soon(self._follow_capacity)
+            async with cancelled_when(self._lost.wait):
+                while (left := self.heard + patience - anyio.current_time()) > 0:  # noqa: ASYNC110
+                    await anyio.sleep(left)
+        finally:
+            self.lose()
+
+    def lose(self) -> None:
+        self._wire.cut(f"The hub has lost touch with the machine {self.name}.")
+        self._lost.set()
+
+    async def move_out(self) -> None:
+        with suppress(MachineAwayError):
+            await self._means.scheduler().run(self.address, worker_lease.move_out, self._tenancy)
+
+    @asynccontextmanager
+    async def start(self, job: Job) -> AsyncIterator[Channel]:
+        """Run a job there for the length of a block. By its end the job has cleaned up, or the machine is lost."""
+        async with self._wire.open() as channel:
+            await channel.send(job)
+            yield channel
+
+    async def call(
+        self, function: Callable[Concatenate[Guest, P], Awaitable[T]], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        async with self.start(functools.partial(_answer, function, args, kwargs)) as channel:
+            return cast(T, await channel.receive())
+
+    @property
+    def is_ready(self) -> bool:
+        return self.capacity is not None and not self._lost.is_set()
+
+    @property
+    def free(self) -> int:
+        return (self.capacity or 0) - len(self._slots)
+
+    def has_slot_for(self, key: str) -> bool:
+        return key in self._slots
+
+    @asynccontextmanager
+    async def slot(self, key: str) -> AsyncIterator[bool]:
+        """Whether Dask has granted it: another hub may have been faster. All that give one key share one slot."""
+        if not (slot := self._slots.get(key)):
+            slot = self._slots[key] = _Slot()
+            self._tasks.start_soon(self._hold, slot)
+        slot.users += 1
+        try:
+            async with cancelled_when(self._lost.wait):
+                await slot.decided.wait()
+            yield slot.is_granted
+        finally:
+            slot.users -= 1
+            if not slot.users:
+                self._slots.pop(key).released.set()
+                self._means.changes.announce()
+
+    async def _hold(self, slot: _Slot) -> None:
+        ticket = secrets.token_hex(8)
+        with suppress(MachineAwayError, TimeoutError):
+            async with self.start(functools.partial(worker_slots.expect, ticket)) as channel:
+                with anyio.fail_after(_GRANT_SECONDS):
+                    await channel.receive()
+                    await self._means.scheduler().take_slot(self.address, worker_slots.occupy, ticket)
+                    await channel.receive()
+                slot.is_granted = True
+                slot.decided.set()
+                await slot.released.wait()
+        slot.decided.set()
+
+    async def _follow_capacity(self) -> None:
+        with suppress(MachineAwayError):
+            async with self.start(worker_slots.report_capacity) as channel:
+                async for self.capacity in channel:
+                    self._means.changes.announce()
+
+    async def _keep_sending(self) -> None:
+        arrived: int | None = 0
+        while arrived is not None and not self._lost.is_set():
+            arrived = await self._exchange(worker_lease.hand_frames_in, await self._wire.outgoing(arrived))
+        self.lose()
+
+    async def _keep_receiving(self, seconds: float) -> None:
+        while batch := await self._exchange(worker_lease.take_frames_out, self._wire.received, seconds):
+            self._wire.take(batch)
+        self.lose()
+
+    async def _exchange(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """A link that drops and comes back costs nothing but time."""
+        while True:
+            with suppress(MachineAwayError):
+                answer = await self._means.scheduler().run(self.address, function, self._tenancy, *arguments)
+                self.heard = anyio.current_time()
+                return answer
+            await anyio.sleep(_RETRY_SECONDS)
+
+
+async def _answer(
+    function: Callable[..., Awaitable[object]],
+    args: tuple[object, ...],
+    kwargs: dict[str, object],
+    guest: Guest,
+    channel: Channel,
+) -> None:
+    await channel.send(await function(guest, *args, **kwargs))

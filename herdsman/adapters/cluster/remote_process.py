@@ -1,0 +1,94 @@
+"""A process on a machine, with its standard streams on the hub."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+import anyio
+from anyio.abc import AnyByteReceiveStream, ObjectSendStream
+
+from herdsman.adapters.cluster.channels import Channel
+from herdsman.adapters.cluster.worker_context import Guest, Site
+from herdsman.adapters.concurrency import background
+from herdsman.adapters.process.child import Streams
+from herdsman.adapters.process.recipes import Recipe
+from herdsman.adapters.workspace.interface import Terms
+
+_OUTPUT, _ERRORS, _STATUS = range(3)
+_END = b""
+_LAST_WORDS_SECONDS = 0.5  # a child of its own may keep its output open
+
+
+async def host_process(site: Site, recipe: Recipe[Any], terms: Terms, guest: Guest, channel: Channel) -> None:
+    """On the machine, until the channel is closed."""
+    async with guest.workspace(site).spawn(recipe, terms) as (note, child), background() as tasks:
+        await channel.send((note, child.id))
+        tasks.start_soon(_send_output, child.process, channel)
+        assert child.process.stdin
+        with suppress(anyio.BrokenResourceError, OSError):
+            while (chunk := await channel.receive()) != _END:
+                await child.process.stdin.send(chunk)
+            await child.process.stdin.aclose()
+        await anyio.sleep_forever()
+
+
+async def _send_output(process: Streams, channel: Channel) -> None:
+    async def forward(which: int, stream: AnyByteReceiveStream | None) -> None:
+        assert stream
+        async for chunk in stream:
+            await channel.send((which, chunk))
+        await channel.send((which, _END))
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(forward, _OUTPUT, process.stdout)
+        tasks.start_soon(forward, _ERRORS, process.stderr)
+        status = await process.wait()
+        tasks.cancel_scope.deadline = anyio.current_time() + _LAST_WORDS_SECONDS
+    await channel.send((_STATUS, status))
+
+
+class _Input(ObjectSendStream[bytes]):
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+
+    async def send(self, item: bytes) -> None:
+        await self._channel.send(item)
+
+    async def aclose(self) -> None:
+        await self._channel.send(_END)
+
+
+class RelayedProcess:
+    """If its machine is lost, `listen` raises and the streams stay open: that must not look like a harness's fault."""
+
+    def __init__(self, channel: Channel) -> None:
+        self.returncode: int | None = None
+        self.stdin = _Input(channel)
+        output, self.stdout = anyio.create_memory_object_stream[bytes](math.inf)
+        errors, self.stderr = anyio.create_memory_object_stream[bytes](math.inf)
+        self._sinks = {_OUTPUT: output, _ERRORS: errors}
+        self._channel = channel
+        self._exited = anyio.Event()
+
+    async def listen(self) -> None:
+        async for which, content in self._channel:
+            if which == _STATUS:
+                self.returncode = content
+                self._exited.set()
+                for sink in self._sinks.values():
+                    sink.close()
+            elif content == _END:
+                self._sinks[which].close()
+            else:
+                self._sinks[which].send_nowait(content)
+
+    async def wait(self) -> int:
+        await self._exited.wait()
+        assert self.returncode is not None
+        return self.returncode
+
+    def close(self) -> None:
+        self.stdout.close()
+        self.stderr.close()
+        for sink in self._sinks.values():
+            sink.close()

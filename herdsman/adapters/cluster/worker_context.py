@@ -1,0 +1,36 @@
+"""What a hub has on a machine. Whatever it runs there is given this."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from herdsman.adapters.cluster.clone import Clone
+from herdsman.adapters.workspace.host import Host
+from herdsman.adapters.workspace.scratch import LocalScratch
+
+if TYPE_CHECKING:
+    from distributed import Worker
+
+
+@dataclass(frozen=True)
+class Site:
+    """A folder on a machine."""
+
+    path: Path
+    project_id: str
+    sandboxed: bool
+
+
+@dataclass(frozen=True)
+class Guest:
+    host: Host
+    worker: "Worker"
+    tickets: set[str] = field(default_factory=set)  # of the slots that it holds
+    _clones: dict[str, Clone] = field(default_factory=dict)
+
+    def clone(self, project_id: str) -> Clone:
+        root = self.host.home.clones / (self.host.names + project_id)
+        return self._clones.setdefault(project_id, Clone(root))
+
+    def workspace(self, site: Site) -> LocalScratch:
+        return LocalScratch(self.host, site.path, self.clone(site.project_id).repository, sandboxed=site.sandboxed)

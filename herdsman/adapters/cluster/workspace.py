@@ -1,0 +1,125 @@
+"""A workspace on another machine. Each call runs the local implementation's method there."""
+
+import functools
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+from herdsman.adapters.cluster import file_transfer
+from herdsman.adapters.cluster.fleet import Fleet
+from herdsman.adapters.cluster.remote_process import RelayedProcess, host_process
+from herdsman.adapters.cluster.worker_context import Guest, Site
+from herdsman.adapters.concurrency import background
+from herdsman.adapters.process.child import Child, Finished
+from herdsman.adapters.process.identity import ProcessId
+from herdsman.adapters.process.recipes import Recipe
+from herdsman.adapters.workspace.interface import Inventory, Scratch, Terms
+from herdsman.adapters.workspace.scratch import LocalScratch
+from herdsman.adapters.workspace.unsaved_work import Losses
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class RemoteWorkspace(Scratch):
+    def __init__(self, fleet: Fleet, machine: str, site: Site) -> None:
+        self.path = site.path
+        self._fleet = fleet
+        self._machine = machine
+        self._site = site
+
+    @property
+    def machine(self) -> str:
+        return self._machine
+
+    @asynccontextmanager
+    async def spawn(self, recipe: Recipe[T], terms: Terms) -> AsyncIterator[tuple[T, Child]]:
+        machine = await self._fleet.reach(self._machine)
+        async with machine.start(functools.partial(host_process, self._site, recipe, terms)) as channel:
+            note, root = await channel.receive()
+            with closing(RelayedProcess(channel)) as process:
+                async with background() as tasks:
+                    tasks.start_soon(process.listen)
+                    yield note, Child(process, root)
+
+    async def end_leftovers(self, name: str, root: ProcessId | None = None) -> None:
+        """A machine ends them itself, before it takes anything more from that hub."""
+
+    async def copy_in(self, primary: Path, patterns: Sequence[str], *, overwrite: bool) -> None:
+        if patterns:
+            packed, machine = await file_transfer.pack(primary, patterns), await self._fleet.reach(self._machine)
+            await machine.call(file_transfer.unpack, packed, self._site, patterns, overwrite)
+
+    async def run(self, script: str, terms: Terms, seconds: float) -> Finished:
+        return await self._ask(LocalScratch.run, script, terms, seconds)
+
+    async def free_ports(self, allotted: Mapping[int, Path]) -> int:
+        return await self._ask(LocalScratch.free_ports, allotted)
+
+    async def exists(self) -> bool:
+        return await self._ask(LocalScratch.exists)
+
+    async def is_link(self) -> bool:
+        return await self._ask(LocalScratch.is_link)
+
+    async def resolve(self, name: str) -> Path | None:
+        return await self._ask(LocalScratch.resolve, name)
+
+    async def holds(self, name: str) -> bool:
+        return await self._ask(LocalScratch.holds, name)
+
+    async def read(self, name: str) -> bytes:
+        return await self._ask(LocalScratch.read, name)
+
+    async def uncommitted(self) -> list[str]:
+        return await self._ask(LocalScratch.uncommitted)
+
+    async def branch(self) -> str | None:
+        return await self._ask(LocalScratch.branch)
+
+    async def head(self) -> str | None:
+        return await self._ask(LocalScratch.head)
+
+    async def git_dirs(self) -> list[Path]:
+        return await self._ask(LocalScratch.git_dirs)
+
+    async def losses(self) -> Losses:
+        return await self._ask(LocalScratch.losses)
+
+    async def inventory(self, branch: str) -> Inventory:
+        return await self._ask(LocalScratch.inventory, branch)
+
+    async def remove(self) -> None:
+        await self._ask(LocalScratch.remove)
+
+    async def make_whole(self) -> None:
+        await self._ask(LocalScratch.make_whole)
+
+    async def create(self, commit: str) -> None:
+        await self._ask(LocalScratch.create, commit)
+
+    async def discard(self) -> None:
+        await self._ask(LocalScratch.discard)
+
+    async def is_sound(self) -> bool:
+        return await self._ask(LocalScratch.is_sound)
+
+    async def reuse_for(self, commit: str) -> list[str] | None:
+        return await self._ask(LocalScratch.reuse_for, commit)
+
+    async def _ask(
+        self, method: Callable[Concatenate[LocalScratch, P], Awaitable[T]], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await (await self._fleet.reach(self._machine)).call(_apply, self._site, method, *args, **kwargs)
+
+
+async def _apply(
+    guest: Guest,
+    site: Site,
+    method: Callable[Concatenate[LocalScratch, P], Awaitable[T]],
+    /,
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> T:
+    return await method(guest.workspace(site), *args, **kwargs)

@@ -1,0 +1,145 @@
+"""One working tree: its head, its files and the operation that it may be in the middle of."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import anyio
+
+from herdsman.adapters.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, NO_HOOKS, Output, run_git
+from herdsman.model.text import well_formed
+
+_OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "sequencer": "cherry-pick or revert",
+    "BISECT_START": "bisect",
+}
+# These detach the head, and come back to the branch that they name.
+_BRANCH_BOOKMARKS = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
+
+
+@dataclass(frozen=True)
+class Tracked:
+    flag: str
+    mode: str
+    blob: str
+    name: str
+
+    @property
+    def is_hidden_from_status(self) -> bool:
+        return self.flag.islower() or self.flag == "S"  # assume-unchanged, skip-worktree
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == "160000"
+
+    @property
+    def is_link(self) -> bool:
+        return self.mode == "120000"
+
+
+class Checkout:
+    def __init__(self, path: Path, *, wary: bool = False) -> None:
+        """If `wary`, Git runs nothing that its files could name: no hook, and no filter of a nested repository."""
+        self.path = path
+        self._submodules = f"--ignore-submodules={'dirty' if wary else 'none'}"
+        self._checking_out = (*EVERY_FILE, *NO_HOOKS) if wary else EVERY_FILE
+
+    async def git(self, *arguments: str) -> Output:
+        return await run_git(self.path, *arguments)
+
+    async def git_dir(self) -> anyio.Path:
+        return anyio.Path((await self.git("rev-parse", "--absolute-git-dir")).text)
+
+    async def git_dirs(self) -> list[Path]:
+        """Its own and the one that it shares, which are one in a primary checkout."""
+        found = await self.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
+        return list(dict.fromkeys(map(Path, found.text.split("\n"))))
+
+    async def hooks_folder(self) -> Path:
+        return Path((await self.git("rev-parse", "--path-format=absolute", "--git-path", "hooks")).text)
+
+    async def is_linked_here(self) -> bool:
+        """Whether the Git folder that this worktree names, names it in turn, and works on no other files."""
+        top, git_dir = (await self.git("rev-parse", "--show-toplevel", "--absolute-git-dir")).text.split("\n")
+        named = await anyio.to_thread.run_sync(worktree_named_by, Path(git_dir))
+        return named == Path(await anyio.Path(top).resolve()) == Path(await anyio.Path(self.path).resolve())
+
+    async def head(self) -> str:
+        return (await self.git("rev-parse", "HEAD")).text
+
+    async def branch(self) -> str | None:
+        found = await run_git(self.path, "symbolic-ref", "--quiet", "HEAD", accept=(0, 1))
+        return found.text.removeprefix(BRANCHES) or None
+
+    async def uncommitted(self) -> list[str]:
+        """Changed, staged and untracked files, whatever the person's Git settings hide."""
+        return [well_formed(name) for _, name in await self.status()]
+
+    async def status(self) -> list[tuple[str, str]]:
+        """The two letters of each of those, and its name."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", self._submodules)
+        return [(field[:2], field[3:]) for field in (await self.git("status", *options)).fields]
+
+    async def ignored(self) -> list[str]:
+        """Ignored files. A folder that is ignored whole is one entry, with a slash at its end."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", self._submodules)
+        return [field[3:] for field in (await self.git("status", *options)).fields if field.startswith("!!")]
+
+    async def tracked(self) -> list[Tracked]:
+        rows = (field.split("\t", 1) for field in (await self.git("ls-files", "-z", "-v", "--stage")).fields)
+        return [Tracked(flag, mode, blob, name) for facts, name in rows for flag, mode, blob, _ in [facts.split()]]
+
+    async def staged_unlike(self, commit: str) -> list[str]:
+        """The paths at which the index differs from a commit."""
+        options = ("--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none")
+        return [well_formed(field) for field in (await self.git("diff-index", *options, commit, "--")).fields]
+
+    async def operation(self) -> str | None:
+        """The name of the Git operation that is under way, if one is."""
+        git_dir = await self.git_dir()
+        for marker, name in _OPERATIONS.items():
+            if await (git_dir / marker).exists():
+                return name
+        return None
+
+    async def will_return_to(self, branch: str) -> bool:
+        """Whether a paused rebase or bisect holds this branch, though the head is detached."""
+        git_dir = await self.git_dir()
+        for bookmark in (git_dir / name for name in _BRANCH_BOOKMARKS):
+            if await bookmark.exists():
+                return (await bookmark.read_text(errors="replace")).strip().removeprefix(BRANCHES) == branch
+        return False
+
+    async def fast_forward(self, commit: str) -> None:
+        """Advance the branch and its files together. Git refuses if that would touch uncommitted work."""
+        options = ("--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore")
+        await run_git(self.path, "merge", *options, commit, seconds=CHECKOUT_SECONDS)
+
+    async def overwrite_files(self, commit: str) -> None:
+        """Make the index and every tracked file what the commit has, whatever that destroys."""
+        options = ("--reset", "-u", "--no-recurse-submodules")
+        await run_git(self.path, "read-tree", *options, commit, config=self._checking_out, seconds=CHECKOUT_SECONDS)
+
+    async def detach_at(self, commit: str) -> None:
+        """This runs the post-checkout hook, as making a worktree does."""
+        options = ("--quiet", "--detach", "--force", "--no-recurse-submodules")
+        await run_git(
+            self.path, "checkout", *options, commit, "--", config=self._checking_out, seconds=CHECKOUT_SECONDS
+        )
+
+    async def move_files(self, to: str, *, was: str) -> None:
+        """Take the index and the files from one commit to another. The branch and uncommitted work stay."""
+        await run_git(self.path, "read-tree", "-m", "-u", "--no-recurse-submodules", was, to, seconds=CHECKOUT_SECONDS)
+
+
+def worktree_named_by(git_dir: Path) -> Path | None:
+    """Where a linked worktree's own Git folder says that its files are."""
+    back_link = git_dir / "gitdir"
+    if not back_link.is_file():
+        return None
+    return (git_dir / os.fsdecode(back_link.read_bytes()).removesuffix("\n")).parent.resolve()

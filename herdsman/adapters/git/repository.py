@@ -1,0 +1,177 @@
+"""A repository's refs, history and objects: everything that needs no working tree."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import anyio
+
+from herdsman.adapters.git.checkout import Checkout
+from herdsman.adapters.git.command import BRANCHES, GitError, Output, run_git
+from herdsman.adapters.git.remote import Remote
+from herdsman.adapters.git.worktrees import Worktrees
+from herdsman.model.text import well_formed
+
+_SIGNING_SECONDS = 20
+# For commits that only Git and Herdsman ever see.
+_PLACEHOLDER_IDENTITY = ("user.name=Herdsman", "user.email=herdsman@localhost")
+_COMMITTING = ("commit", "cherry-pick", "revert", "am:")  # as entries of a reflog begin
+
+
+@dataclass(frozen=True)
+class Merge:
+    tree: str
+    conflicts: list[str]
+
+
+class Repository:
+    """Commits are full object IDs. Branches are short names, which no tag can shadow here."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.worktrees = Worktrees(root)
+        self._fetching = anyio.Lock()
+
+    def remote(self, name: str, environment: Mapping[str, str]) -> Remote:
+        return Remote(self.root, name, environment, self._fetching)
+
+    async def primary_branch(self) -> str | None:
+        """The branch that the primary checkout has, unless it is detached."""
+        return await Checkout(self.root).branch()
+
+    async def branches(self, *, merged_into: str | None = None) -> dict[str, str]:
+        """The head of each local branch."""
+        return await self.refs(BRANCHES, *([f"--merged={merged_into}"] if merged_into else []))
+
+    async def refs(self, prefix: str, *filters: str) -> dict[str, str]:
+        """Those below a prefix, by the rest of their names."""
+        listed = await run_git(
+            self.root, "for-each-ref", "--format=%(objectname) %(refname)", *filters, prefix, cancellable=True
+        )
+        pairs = (line.split(" ", 1) for line in listed.text.split("\n") if line)
+        return {ref.removeprefix(prefix): commit for commit, ref in pairs}
+
+    async def head_of(self, branch: str) -> str | None:
+        return await self.resolve(BRANCHES + branch)
+
+    async def real_name(self, branch: str) -> str:
+        """A symbolic ref, as is left when `master` becomes `main`, stands for another branch."""
+        named = await run_git(self.root, "symbolic-ref", "--quiet", BRANCHES + branch, accept=(0, 1))
+        return named.text.removeprefix(BRANCHES) or branch
+
+    async def resolve(self, revision: str) -> str | None:
+        found = await self._ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return found.text if found.status == 0 and found.text.isalnum() else None
+
+    async def tree_of(self, commit: str) -> str:
+        return (await run_git(self.root, "rev-parse", f"{commit}^{{tree}}")).text
+
+    async def is_branch_name(self, name: str) -> bool:
+        if name.startswith(("-", "refs/")) or name in ("HEAD", "@"):
+            return False
+        return (await self._ask("check-ref-format", BRANCHES + name)).status == 0
+
+    async def contains(self, commit: str, ancestor: str) -> bool:
+        """Whether `ancestor` is in the history of `commit`. One that Git has collected is not."""
+        try:
+            return (await self._ask("merge-base", "--is-ancestor", ancestor, commit)).status == 0
+        except GitError:
+            if await self.resolve(ancestor):
+                raise
+            return False
+
+    async def lacking(self, commit: str, others: Collection[str]) -> set[str]:
+        """Those of `others` that are not in the history of `commit`, and that Git has not collected."""
+        listed = await run_git(self.root, "rev-list", "--ignore-missing", *others, f"^{commit}", "--")
+        return set(listed.text.split()).intersection(others)
+
+    async def holding(self, commit: str, others: Collection[str]) -> set[str]:
+        """Those of `others` that are in the history of `commit`."""
+        if not others:
+            return set()
+        existing = await run_git(self.root, "rev-list", "--no-walk", "--ignore-missing", *others, "--")
+        return set(existing.text.split()) - await self.lacking(commit, others)
+
+    async def committed_to(self, branch: str) -> set[str]:
+        """The commits that were made on a branch, as far as its reflog tells."""
+        options = ("--walk-reflogs", "-z", "--no-show-signature", "--format=%H %gs")
+        entries = (await run_git(self.root, "log", *options, BRANCHES + branch, "--", accept=(0, 128))).fields
+        pairs = (entry.partition(" ") for entry in entries)
+        return {commit for commit, _, action in pairs if action.startswith(_COMMITTING)}
+
+    async def commits(self, base: str, head: str) -> list[str]:
+        """The short ID and subject of each commit that `head` adds to `base`, oldest first."""
+        options = ("-z", "--reverse", "--no-show-signature", "--format=%h %s")
+        return _readable(await run_git(self.root, "log", *options, f"{base}..{head}", "--"))
+
+    async def changed_paths(self, base: str, head: str) -> list[str]:
+        """What `head` has changed since it left `base`. A rename counts as both of its paths."""
+        options = ("--name-only", "-z", "--no-renames", "--ignore-submodules=none")
+        return _readable(await run_git(self.root, "diff", *options, f"{base}...{head}", "--"))
+
+    async def patch(self, base: str, head: str, *, stat_only: bool = False) -> str:
+        """What `changed_paths` names, as Git shows it. It runs no program that the attributes name."""
+        options = ["--no-color", "--no-ext-diff", "--no-textconv", "--find-renames", "--ignore-submodules=none"]
+        options += ["--stat=120"] if stat_only else ["--src-prefix=a/", "--dst-prefix=b/"]
+        shown = await run_git(self.root, "diff", *options, f"{base}...{head}", "--", config=["core.quotePath=false"])
+        return well_formed(shown.text)
+
+    async def differing_paths(self, one: str, other: str) -> list[str]:
+        """Between two commits or trees, whatever their histories."""
+        options = ("-r", "--name-only", "-z", "--no-renames", "--ignore-submodules=none")
+        return _readable(await run_git(self.root, "diff-tree", *options, one, other, "--"))
+
+    async def merge(self, base: str, head: str) -> Merge:
+        """Merge in the object store alone."""
+        options = ("--write-tree", "--name-only", "--no-messages", "-z")
+        merged = await run_git(self.root, "merge-tree", *options, base, head, accept=(0, 1))
+        if not merged.fields:  # it exits with 1 for a bad commit too
+            raise GitError(f"Git could not merge {head} into {base} in {self.root}: one of them is missing.")
+        tree, *conflicts = _readable(merged)
+        return Merge(tree, conflicts or ["(Git names no file)"] * merged.status)
+
+    async def commit(self, tree: str, parents: list[str], message: str) -> str:
+        """Make a commit as the person, signed if theirs are."""
+        signs = (await self._ask("config", "--type=bool", "commit.gpgsign")).text == "true"
+        arguments = [*_parents(parents), *["-S"] * signs, "-m", message]
+        return (await run_git(self.root, "commit-tree", tree, *arguments, seconds=_SIGNING_SECONDS)).text
+
+    async def as_if_merged(self, commit: str, squashed: Collection[str]) -> str:
+        """A stand-in for `commit` whose history also holds `squashed`, so that Git finds the true merge base."""
+        return await self.stand_in(f"{commit}^{{tree}}", [commit, *squashed], "Squashed earlier")
+
+    async def stand_in(self, tree: str, parents: list[str], message: str) -> str:
+        """Make a commit that will be on no branch."""
+        arguments = (tree, *_parents(parents), "-m", message)
+        return (await run_git(self.root, "commit-tree", *arguments, config=_PLACEHOLDER_IDENTITY)).text
+
+    async def parents_of(self, commit: str) -> list[str]:
+        return (await run_git(self.root, "rev-parse", f"{commit}^@")).text.split()
+
+    async def setting(self, key: str) -> str:
+        return (await self._ask("config", "--", key)).text
+
+    async def move_branch(self, branch: str, to: str, *, was: str | None) -> None:
+        """Move a branch that is checked out nowhere, unless someone else has. With `was=None`, create it."""
+        await run_git(self.root, "update-ref", "-m", "herdsman", BRANCHES + branch, to, was or "")
+
+    async def delete_branch(self, branch: str, *, at: str) -> None:
+        await run_git(self.root, "update-ref", "-d", BRANCHES + branch, at)
+
+    async def keep(self, ref: str, commit: str) -> None:
+        await run_git(self.root, "update-ref", ref, commit)
+
+    async def drop(self, ref: str) -> None:
+        await run_git(self.root, "update-ref", "-d", ref)
+
+    async def _ask(self, *arguments: str) -> Output:
+        """Run a command whose exit status 1 means no."""
+        return await run_git(self.root, *arguments, accept=(0, 1))
+
+
+def _parents(commits: list[str]) -> list[str]:
+    return [argument for commit in commits for argument in ("-p", commit)]
+
+
+def _readable(output: Output) -> list[str]:
+    return [well_formed(field) for field in output.fields]

@@ -1,0 +1,133 @@
+"""Git's inventory of a repository's worktrees, and changes to it."""
+
+import itertools
+import os
+import shutil
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import anyio
+
+from herdsman.adapters.git.checkout import Checkout, worktree_named_by
+from herdsman.adapters.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, NO_HOOKS, run_git
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Path
+    head: str | None
+    branch: str | None
+    bare: bool
+    locked: bool
+    prunable: bool
+
+
+class Worktrees:
+    """One command at a time: Git dies on a worktree that another command has half made."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._lock = anyio.Lock()
+
+    async def entries(self) -> list[Entry]:
+        """The primary checkout first."""
+        async with self._lock:
+            fields = (await run_git(self._root, "worktree", "list", "--porcelain", "-z")).fields
+        primary, *linked = (_entry(list(group)) for is_entry, group in itertools.groupby(fields, key=bool) if is_entry)
+        if not primary.bare and not await anyio.Path(primary.path, ".git").exists():
+            # Git names its own folder instead, where that lies outside the checkout, as a submodule's does.
+            primary = replace(primary, path=self._root)
+        return [primary, *linked]
+
+    async def holder_of(self, branch: str) -> Entry | None:
+        """The worktree that has a branch checked out, or is in the middle of rebasing or bisecting it."""
+        for entry in await self.entries():
+            if entry.branch == branch:
+                return entry
+            detached = not entry.branch and not entry.bare and await anyio.Path(entry.path, ".git").exists()
+            if detached and await Checkout(entry.path).will_return_to(branch):
+                return entry
+        return None
+
+    async def add(self, path: Path, branch: str, *, hooks: bool, force: bool = False) -> None:
+        # Here alone the short name is right: it means the branch even beside a tag, where a full one detaches.
+        await self._change("add", "--quiet", *["--force"] * force, "--", path, branch, config=() if hooks else NO_HOOKS)
+
+    async def add_detached(self, path: Path, commit: str, *, hooks: bool) -> None:
+        """With every file, though the primary checkout may be sparse."""
+        await self._change(
+            "add", "--quiet", "--detach", "--", path, commit, config=EVERY_FILE + (() if hooks else NO_HOOKS)
+        )
+
+    async def remove(self, path: Path) -> None:
+        await anyio.to_thread.run_sync(_make_deletable, path)
+        await self._change("remove", "--", path)
+
+    async def make_whole(self, path: Path) -> None:
+        """Put back the tracked files that a `remove` had deleted when it was killed. No file is overwritten."""
+        common = (await Checkout(self._root).git_dirs())[-1]
+        async with self._lock:
+            is_linked = await anyio.to_thread.run_sync(_link_again, path, common)
+        if is_linked:
+            await run_git(path, "checkout-index", "--all", "--quiet", accept=(0, 1), seconds=CHECKOUT_SECONDS)
+
+    async def discard(self, path: Path) -> None:
+        """Delete a worktree that no agent has ever worked in, however much of it exists."""
+        await anyio.to_thread.run_sync(delete, path)
+        if find_entry(await self.entries(), path):
+            await self._change("remove", "--force", "--force", "--", path)
+
+    async def _change(self, *arguments: str | Path, config: Iterable[str] = ()) -> None:
+        async with self._lock:
+            await run_git(self._root, "worktree", *arguments, config=config, seconds=CHECKOUT_SECONDS)
+
+
+def find_entry(entries: list[Entry], path: Path) -> Entry | None:
+    resolved = path.resolve()
+    return next((entry for entry in entries if entry.path == resolved), None)
+
+
+def _entry(fields: list[str]) -> Entry:
+    values = {name: value for name, _, value in (field.partition(" ") for field in fields)}
+    return Entry(
+        path=Path(values["worktree"]).resolve(),
+        head=values.get("HEAD"),
+        branch=values["branch"].removeprefix(BRANCHES) if "branch" in values else None,
+        bare="bare" in values,
+        locked="locked" in values,
+        prunable="prunable" in values,
+    )
+
+
+def _link_again(path: Path, common: Path) -> bool:
+    """Whether the folder is a worktree now. `git worktree repair` would also mend those of the person."""
+    link = path.resolve() / ".git"
+    with suppress(OSError):
+        for git_dir in common.glob("worktrees/*"):
+            if worktree_named_by(git_dir) == link.parent:
+                if not link.exists():
+                    link.write_bytes(b"gitdir: " + os.fsencode(git_dir) + b"\n")
+                return True
+    return False
+
+
+def delete(path: Path) -> None:
+    """Whatever is there, and nothing that a link points at."""
+    if path.is_dir() and not path.is_symlink():
+        _make_deletable(path)
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        with suppress(OSError):
+            path.unlink()
+
+
+def _make_deletable(path: Path) -> None:
+    """Builds leave read-only folders, such as Go's module cache. Git would stop at one, half-way through."""
+    for folder, subfolders, _ in os.walk(path):
+        for subfolder in (Path(folder, name) for name in subfolders):
+            if not subfolder.is_symlink():
+                with suppress(OSError):
+                    subfolder.chmod(subfolder.stat().st_mode | stat.S_IRWXU)

@@ -1,0 +1,102 @@
+"""Asks one host as GitHub says to: one request at a time, conditionally where it can, and never while told to wait."""
+
+import math
+from collections.abc import Mapping
+from http import HTTPStatus
+
+import anyio
+
+from herdsman.adapters.github.gh import ForgeError, Request, Response, logged_out, send
+from herdsman.model.clock import now
+from herdsman.model.json_text import object_in
+from herdsman.model.text import beginning
+
+_ANSWERS_KEPT = 2000
+_LEFT_FOR_THE_PERSON = 0.1  # of the hourly limit, which all their programs share
+_SHORTEST_WAIT_SECONDS = 60
+_LONGEST_WAIT_SECONDS = 3600
+_BETWEEN_WRITES_SECONDS = 1
+
+
+class Api:
+    def __init__(self) -> None:
+        self._turn = anyio.Lock()
+        self._answers: dict[str, Response] = {}  # by path, the longest unused first
+        self._refusals = 0  # in a row, for a rate limit
+        self._barred_until = self._scarce_until = self._next_write = -math.inf
+
+    @property
+    def has_requests_to_spare(self) -> bool:
+        """For what can wait."""
+        return anyio.current_time() >= max(self._barred_until, self._scarce_until)
+
+    async def ask(self, request: Request, environment: Mapping[str, str], *, remember: bool = False) -> str:
+        """With `remember`, asking again is free for as long as the answer stays the same."""
+        async with self._turn:
+            if anyio.current_time() < self._barred_until:
+                raise self._rate_limited(request)
+            if request.body:
+                await anyio.sleep_until(self._next_write)
+                self._next_write = anyio.current_time() + _BETWEEN_WRITES_SECONDS
+            known = self._answers.get(request.path) if remember else None
+            response = await send(request, environment, known.headers["etag"] if known else None)
+            if self._note_limits(response):
+                raise self._rate_limited(request)
+            if known and response.status == HTTPStatus.NOT_MODIFIED:
+                response = known
+            if response.status >= HTTPStatus.MULTIPLE_CHOICES:
+                raise _refusal(request, response)
+            if remember and "etag" in response.headers:
+                self._remember(request.path, response)
+            return response.text
+
+    def _remember(self, path: str, response: Response) -> None:
+        self._answers.pop(path, None)
+        self._answers[path] = response
+        if len(self._answers) > _ANSWERS_KEPT:
+            del self._answers[next(iter(self._answers))]
+
+    def _note_limits(self, response: Response) -> bool:
+        """Return whether the request was refused for one."""
+        limit, remaining, reset, retry_after = (
+            int(value) if (value := response.headers.get(name, "")).isdecimal() else None
+            for name in ("x-ratelimit-limit", "x-ratelimit-remaining", "x-ratelimit-reset", "retry-after")
+        )
+        until_reset = (reset or 0) - now()
+        if limit and remaining is not None and remaining < limit * _LEFT_FOR_THE_PERSON:
+            self._scarce_until = _in(until_reset)
+        is_limited = response.status == HTTPStatus.TOO_MANY_REQUESTS or (
+            response.status == HTTPStatus.FORBIDDEN
+            and bool(retry_after or remaining == 0 or "rate limit" in response.text)
+        )
+        if is_limited:
+            unasked = _SHORTEST_WAIT_SECONDS * 2 ** min(self._refusals, 10)
+            self._barred_until = _in(retry_after or (until_reset if remaining == 0 else unasked))
+        self._refusals = self._refusals + 1 if is_limited else 0
+        return is_limited
+
+    def _rate_limited(self, request: Request) -> ForgeError:
+        minutes = math.ceil((self._barred_until - anyio.current_time()) / 60)
+        return ForgeError(f"The rate limit of {request.host} is reached. It takes requests again in {minutes} min.")
+
+
+def _in(seconds: float) -> float:
+    """Bounded, as this machine's clock may differ from GitHub's."""
+    return anyio.current_time() + min(max(seconds, _SHORTEST_WAIT_SECONDS), _LONGEST_WAIT_SECONDS)
+
+
+def _refusal(request: Request, response: Response) -> ForgeError:
+    if response.status == HTTPStatus.UNAUTHORIZED:
+        return logged_out(request.host)
+    body = object_in(response.text) or {}
+    details = (
+        each.get("message") or f"{each.get('field')} is {each.get('code')}" if isinstance(each, dict) else each
+        for each in body.get("errors", ())
+    )
+    reason = beginning(": ".join(map(str, [body.get("message", "no reason"), *details])), 500)
+    message = (
+        f"{request.host} answered {request.method} {request.path.partition('?')[0]} with {response.status}, {reason}."
+    )
+    if response.status == HTTPStatus.NOT_FOUND:
+        message += " It says that too of what the login may not see: see `gh auth status`."
+    return ForgeError(message, response.status if response.status < HTTPStatus.INTERNAL_SERVER_ERROR else None)

@@ -1,0 +1,126 @@
+"""One repository on GitHub."""
+
+import itertools
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TypeVar
+from urllib.parse import quote, urlencode
+
+from pydantic import BaseModel
+
+from herdsman.adapters.github.api import Api
+from herdsman.adapters.github.gh import ForgeError, Request
+from herdsman.adapters.github.names import RepositoryName
+from herdsman.adapters.github.payloads import CheckRun, Issue, Permission, Pull, Remark, Repository, Status
+
+S = TypeVar("S", bound=BaseModel)
+
+_PAGE_SIZE = 100
+
+
+class GitHub:
+    def __init__(self, api: Api, name: RepositoryName, environment: Mapping[str, str]) -> None:
+        self.api = api
+        self.name = name
+        self._environment = environment
+
+    async def describe(self) -> Repository:
+        """By its present name, which a remote's URL need not have."""
+        return await self._get(Repository, "")
+
+    async def issue(self, number: int) -> Issue:
+        return await self._get(Issue, f"/issues/{number}")
+
+    async def pull(self, number: int) -> Pull:
+        return await self._get(Pull, f"/pulls/{number}")
+
+    async def find_pull(self, source: Repository, branch: str, target: str) -> Pull | None:
+        """The one that is open."""
+        pulls = await self._list(Pull, "/pulls", state="open", head=f"{source.owner.login}:{branch}", base=target)
+        return next((pull for pull in pulls if pull.head.repo == source and pull.head.ref == branch), None)
+
+    async def open_pull(self, source: Repository, branch: str, target: str, title: str, body: str) -> Pull:
+        fields = {"title": title, "body": body, "base": target, "head": f"{source.owner.login}:{branch}"}
+        if source != (own := await self.describe()) and source.owner == own.owner:
+            fields["head_repo"] = source.full_name
+        return await self._write("POST", "/pulls", fields)
+
+    async def rewrite_pull(self, number: int, body: str) -> Pull:
+        return await self._write("PATCH", f"/pulls/{number}", {"body": body})
+
+    async def comments(self, number: int) -> list[Remark]:
+        """On an issue or a pull request as a whole."""
+        return await self._list(Remark, f"/issues/{number}/comments")
+
+    async def reviews(self, number: int) -> list[Remark]:
+        return await self._list(Remark, f"/pulls/{number}/reviews")
+
+    async def line_comments(self, number: int) -> list[Remark]:
+        return await self._list(Remark, f"/pulls/{number}/comments")
+
+    async def is_by_a_writer(self, remark: Remark) -> bool:
+        """`MEMBER` and `COLLABORATOR` do not show that. GitHub tells it only to those who can push themselves."""
+        if remark.author_association == "OWNER" or not remark.user:
+            return bool(remark.user)
+        try:
+            found = await self._get(Permission, f"/collaborators/{quote(remark.author, safe='')}/permission")
+        except ForgeError as error:
+            if error.status:
+                return False
+            raise
+        return found.permission in ("admin", "write")
+
+    async def check_runs(self, commit: str) -> list[CheckRun]:
+        return await self._list(CheckRun, f"/commits/{commit}/check-runs", "check_runs")
+
+    async def statuses(self, commit: str) -> list[Status]:
+        return await self._list(Status, f"/commits/{commit}/status", "statuses")
+
+    async def log_of(self, run: CheckRun) -> str:
+        """GitHub has it for its own Actions only. Other services give it what they like."""
+        given = "\n\n".join(filter(None, (run.output.title, run.output.summary, run.output.text)))
+        if not (run.app and run.app.slug == "github-actions"):
+            return given
+        request = replace(self._request(f"/actions/jobs/{run.id}/logs"), is_for_a_log=True)
+        try:
+            return await self.api.ask(request, self._environment)
+        except ForgeError as error:
+            if error.status:
+                return f"{given}\nIts log could not be read. {error.message}".strip()
+            raise
+
+    async def _get(self, shape: type[S], path: str) -> S:
+        text = await self.api.ask(self._request(path), self._environment, remember=True)
+        with self._reading(path):
+            return shape.model_validate_json(text)
+
+    async def _list(self, shape: type[S], path: str, key: str | None = None, /, **query: str) -> list[S]:
+        """Until a page is short. A full one that has not changed would never show that another now follows."""
+        found: list[S] = []
+        for page in itertools.count(1):
+            request = self._request(f"{path}?{urlencode({**query, 'per_page': _PAGE_SIZE, 'page': page})}")
+            text = await self.api.ask(request, self._environment, remember=True)
+            with self._reading(path):
+                items = json.loads(text)[key] if key else json.loads(text)
+                found += map(shape.model_validate, items)
+            if len(items) < _PAGE_SIZE:
+                break
+        return found
+
+    async def _write(self, method: str, path: str, fields: Mapping[str, str]) -> Pull:
+        text = await self.api.ask(self._request(path, method, fields), self._environment)
+        with self._reading(path):
+            return Pull.model_validate_json(text)
+
+    def _request(self, path: str, method: str = "GET", fields: Mapping[str, str] | None = None) -> Request:
+        return Request(self.name.host, f"repos/{self.name.owner}/{self.name.name}{path}", method, fields)
+
+    @contextmanager
+    def _reading(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, KeyError, TypeError) as error:
+            cause = "Is it GitHub, and does no proxy or login page answer in its place?"
+            raise ForgeError(f"The answer of {self.name}{path} is not as GitHub describes it. {cause}") from error

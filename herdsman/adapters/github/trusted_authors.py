@@ -1,0 +1,32 @@
+"""Whose words on GitHub may reach a model. On a public repository, anyone can write there."""
+
+from collections.abc import Iterable
+
+from herdsman.adapters.github.client import GitHub
+from herdsman.adapters.github.payloads import Remark
+
+_ANYONE = "*"
+
+
+class Audience:
+    """Those with write access, and those who are named."""
+
+    def __init__(self, github: GitHub, named: Iterable[str]) -> None:
+        self._github = github
+        self._named = {login.removeprefix("@").casefold() for login in named}
+        self._writers: dict[str, bool] = {}
+
+    def names(self, remark: Remark) -> bool:
+        return not self._named.isdisjoint([_ANYONE, remark.author.casefold()])
+
+    async def hears(self, remark: Remark) -> bool:
+        if self.names(remark):
+            return True
+        if remark.author not in self._writers:
+            self._writers[remark.author] = await self._github.is_by_a_writer(remark)
+        return self._writers[remark.author]
+
+
+def quoted(text: str | None) -> str:
+    """So that none of it can pass for the words around it."""
+    return "\n".join(f"> {line}" for line in (text or "").splitlines())

@@ -1,0 +1,201 @@
+"""A harness's standard streams, as the ACP SDK's transport.
+
+The ACP connection to a running harness, with its errors translated.
+"""
+
+import json
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any, Self, cast
+
+import acp
+import anyio
+from acp import schema
+from anyio.streams.buffered import BufferedByteReceiveStream
+from pydantic import ValidationError
+
+from herdsman import __version__
+from herdsman.adapters.concurrency import background
+from herdsman.adapters.harness.callbacks import Callbacks
+from herdsman.adapters.harness.dialects.plain import Dialect
+from herdsman.adapters.harness.installation import login_command
+from herdsman.adapters.harness.interface import FailureKind, HarnessError, Listener
+from herdsman.adapters.process.child import Streams
+from herdsman.model.json_text import object_in, well_formed_json
+from herdsman.model.limits import MIB
+
+_LONGEST_LINE_BYTES = 64 * MIB
+_KEPT_LENGTH = 2000
+_LAST_WORDS_SECONDS = 0.5
+
+
+class Pipes:
+    """The SDK's own transport takes asyncio streams only, and drops a whole message for one byte of bad UTF-8."""
+
+    def __init__(self, process: Streams) -> None:
+        if not (process.stdin and process.stdout and process.stderr):
+            raise ValueError("a harness needs all three pipes")
+        self.process = process
+        self.ended = anyio.Event()
+        self.banner = ""  # the end of what it printed that is not ACP
+        self._input, self._errors = process.stdin, process.stderr
+        self._output = process.stdout
+        self._lines = BufferedByteReceiveStream(process.stdout)
+        self._sending = anyio.Lock()
+        self._stderr = b""
+        self._errors_ended = anyio.Event()
+
+    async def send(self, message: dict[str, Any]) -> None:
+        try:
+            async with self._sending:
+                await self._input.send(json.dumps(message).encode() + b"\n")
+        except (anyio.BrokenResourceError, anyio.ClosedResourceError) as error:
+            raise ConnectionError from error
+
+    async def receive(self) -> dict[str, Any] | None:
+        with suppress(anyio.IncompleteRead, anyio.ClosedResourceError, anyio.DelimiterNotFound):
+            while True:
+                line = await self._lines.receive_until(b"\n", _LONGEST_LINE_BYTES)
+                if (message := object_in(well_formed_json(line))) is not None:
+                    return message
+                self.banner = (self.banner + line.decode(errors="replace"))[-_KEPT_LENGTH:]
+        self.ended.set()
+        return None
+
+    async def close(self) -> None:
+        with suppress(OSError):
+            await self._input.aclose()
+
+    async def drain_errors(self) -> None:
+        """Keep reading, or the harness blocks on a full pipe."""
+        async for chunk in self._errors:
+            self._stderr = (self._stderr + chunk)[-_KEPT_LENGTH:]
+        self._errors_ended.set()
+
+    async def watch_exit(self) -> None:
+        """Notice an exit even when a child of the harness keeps its output open."""
+        await self.process.wait()
+        with anyio.move_on_after(_LAST_WORDS_SECONDS):
+            await self.ended.wait()
+        await self._output.aclose()
+
+    async def cause_of_end(self) -> str:
+        with anyio.move_on_after(_LAST_WORDS_SECONDS):
+            await self._errors_ended.wait()
+            await self.process.wait()
+        status = self.process.returncode
+        return "closed its output" if status is None else f"exited with status {status}"
+
+    @property
+    def stderr(self) -> str:
+        """The end of the standard error."""
+        return self._stderr.decode(errors="replace").strip()
+
+
+START_SECONDS = 60
+
+_AUTHENTICATION_REQUIRED = acp.RequestError.auth_required().code
+_NOT_FOUND = acp.RequestError.resource_not_found().code
+# Without these, harnesses put their warnings and summaries among the model's words.
+_CAPABILITIES = schema.ClientCapabilities(
+    session=schema.ClientSessionCapabilities(
+        notices=schema.NoticeCapabilities(), compaction=schema.CompactionCapabilities()
+    )
+)
+
+
+class Link:
+    able: schema.AgentCapabilities
+    version: str | None
+
+    def __init__(self, dialect: Dialect, pipes: Pipes, listener: Listener) -> None:
+        self.dialect = dialect
+        self.pipes = pipes
+        self.lost_conversation = False  # as when the program behind an adapter has died
+        self.callbacks = Callbacks(dialect, listener)
+        # The SDK answers "no such method" for those that a client leaves out.
+        self.agent = acp.connect_to_agent(cast(acp.Client, self.callbacks), pipes, use_unstable_protocol=True)
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, dialect: Dialect, process: Streams, listener: Listener) -> AsyncIterator[Self]:
+        link = cls(dialect, pipes := Pipes(process), listener)
+        try:
+            async with background() as tasks:
+                tasks.start_soon(pipes.drain_errors)
+                tasks.start_soon(pipes.watch_exit)
+                async with link.asking("answer `initialize`", START_SECONDS):
+                    us = schema.Implementation(name="herdsman", version=__version__)
+                    hello = await link.agent.initialize(acp.PROTOCOL_VERSION, _CAPABILITIES, us)
+                link.able = hello.agent_capabilities or schema.AgentCapabilities()
+                link.version = hello.agent_info.version if hello.agent_info else None
+                yield link
+        finally:
+            with anyio.move_on_after(1, shield=True):
+                await link.agent.close()
+
+    @asynccontextmanager
+    async def asking(self, what: str, seconds: float | None = None) -> AsyncIterator[None]:
+        """Whatever goes wrong with the requests in this block is a `HarnessError`."""
+        try:
+            with anyio.fail_after(seconds):
+                yield
+        except acp.RequestError as error:
+            raise self._refusal(error) from error
+        except ConnectionError as error:
+            self.pipes.ended.set()
+            raise await self.postmortem() from error
+        except TimeoutError as error:
+            raise self.failure(f"did not {what} in {seconds} s") from error
+        except ValidationError as error:
+            raise self.failure(f"gave an answer that is not ACP: {error}") from error
+
+    def failure(self, what: str) -> HarnessError:
+        if _shows(self.pipes.banner, self.dialect.program.entry.login_banner):
+            return self._need_to_log_in("it asks for that on its standard output")
+        stderr = self.pipes.stderr and f"\nThe end of its standard error:\n{self.pipes.stderr}"
+        return HarnessError(f"The harness `{self.dialect.program.name}` {what.rstrip('.')}.{stderr}")
+
+    async def postmortem(self) -> HarnessError:
+        return self.failure(await self.pipes.cause_of_end())
+
+    def kind_of(self, error: acp.RequestError) -> FailureKind:
+        entry, words = self.dialect.program.entry, _words_of(error)
+        if error.code in (_AUTHENTICATION_REQUIRED, 401):
+            return FailureKind.LOGIN
+        if error.code == 429 or _shows(words, '"errorKind": "rate_limit"') or _shows(words, entry.limit_signs):
+            return FailureKind.RATE_LIMIT
+        return FailureKind.LOGIN if _shows(words, entry.login_signs) else FailureKind.ERROR
+
+    def _refusal(self, error: acp.RequestError) -> HarnessError:
+        self.lost_conversation = error.code == _NOT_FOUND
+        program, said = self.dialect.program, str(error).removeprefix("Internal error: ").rstrip(".")
+        match kind := self.kind_of(error):
+            case FailureKind.LOGIN:
+                return self._need_to_log_in(said)
+            case FailureKind.RATE_LIMIT:
+                detail = error.data.get("message") if isinstance(error.data, dict) else None
+                return HarnessError(f"The harness `{program.name}` hit a rate limit: {detail or said}.", kind)
+        return self.failure(f"answered with an error: {_words_of(error)}")
+
+    def _need_to_log_in(self, said: str) -> HarnessError:
+        program = self.dialect.program
+        means = f"`{command}`" if (command := login_command(program)) else "that program itself"
+        return HarnessError(
+            f"The harness `{program.name}` needs the person to log in: {said}. "
+            f"Log in with {means}, or correct its API key and run `herdsman hub stop`. `herdsman doctor` checks it.",
+            FailureKind.LOGIN,
+        )
+
+
+def as_content(text: str) -> list[Any]:
+    return [schema.TextContentBlock(type="text", text=text)]
+
+
+def _words_of(error: acp.RequestError) -> str:
+    return f"{error} {json.dumps(error.data, ensure_ascii=False)}" if error.data else str(error)
+
+
+def _shows(words: str, signs: str | None) -> bool:
+    return bool(signs and re.search(signs, words, re.IGNORECASE))

@@ -1,0 +1,179 @@
+"""An open conversation with a harness: its turns, and steering, cancelling and compaction."""
+
+from contextlib import suppress
+
+import anyio
+from acp import RequestError, schema
+from anyio.abc import TaskGroup
+
+from herdsman.adapters.concurrency import background
+from herdsman.adapters.harness.connection import Link, as_content
+from herdsman.adapters.harness.handshake import Opened, shake_hands
+from herdsman.adapters.harness.interface import HarnessError, TurnEnd
+from herdsman.adapters.harness.prices import estimate_usd
+from herdsman.model.errors import Code, HerdsmanError
+
+_STEERING_SECONDS = 60
+_CANCEL_SECONDS = 10
+_COMPACTION_SECONDS = 180
+_COMMAND_LIST_SECONDS = 5
+_GO_ON = "Permission for that tool call was refused, so it did not run. Go on without it."
+
+
+class Conversation:
+    def __init__(self, link: Link, opened: Opened) -> None:
+        self.opened = opened
+        self._link = link
+        self._dialect = link.dialect
+        self._entry = link.dialect.program.entry
+        self._turn: _Turn | None = None
+        self._patience = anyio.CancelScope()  # for the end of a turn that was cancelled
+        self.steers = self._entry.steering is not None
+
+    @property
+    def is_open(self) -> bool:
+        return not (self._link.pipes.ended.is_set() or self._link.lost_conversation)
+
+    @property
+    def survives_failed_compaction(self) -> bool:
+        return not self._dialect.spoiled_by_unfinished_compaction
+
+    @property
+    def compactions(self) -> int:
+        """It grows whenever the conversation may have forgotten what a prompt told it."""
+        return self._link.callbacks.compactions
+
+    async def wait_closed(self) -> None:
+        await self._link.pipes.ended.wait()
+
+    def failure(self, what: str) -> HarnessError:
+        return self._link.failure(what)
+
+    async def postmortem(self) -> HarnessError:
+        return await self._link.postmortem()
+
+    async def turn(self, prompt: str) -> TurnEnd:
+        callbacks = self._link.callbacks
+        callbacks.cancelled = False
+        with anyio.CancelScope() as self._patience:
+            replies = await self._prompt_past_refusals(prompt)
+        if self._patience.cancelled_caught:
+            return TurnEnd(cut_short="cancelled", tokens=None, estimated_usd=None, left_running=True)
+        reply, usages = replies[-1], [each.usage for each in replies if each.usage]
+        model = None if callbacks.reports_cost else self._dialect.model_used(reply) or self.opened.model
+        return TurnEnd(
+            cut_short=None if reply.stop_reason == "end_turn" else reply.stop_reason,
+            tokens=sum(usage.total_tokens for usage in usages) if usages else None,
+            estimated_usd=await estimate_usd(model, usages) if model and usages else None,
+            left_running=callbacks.cancelled and self._dialect.commands_outlive_a_cancel,
+        )
+
+    async def cancel(self) -> None:
+        """Make the turn that is under way end soon, whether or not the harness agrees."""
+        self._patience.deadline = anyio.current_time() + _CANCEL_SECONDS
+        self._link.callbacks.cancel()
+        with suppress(ConnectionError):  # the turn itself will say so
+            await self._link.agent.cancel(self.opened.id)
+
+    async def until_steerable(self) -> None:
+        """Never in the middle of a tool call: some harnesses abort it, and the others hold the words in memory only."""
+        await self._link.callbacks.until(self._is_between_calls)
+
+    async def steer(self, text: str) -> bool:
+        """Add to the turn that is under way. False where the moment has passed, and the text was not taken."""
+        if not (self._turn and self._turn.unanswered and self._is_between_calls()):
+            return False
+        if self._entry.steering == "second_prompt":
+            self._turn.send(text)
+            return True
+        request = {
+            "sessionId": self.opened.id,
+            "prompt": [{"type": "text", "text": text}],
+            "_meta": {"steering": {"idleBehavior": "promptRequired"}},  # or it starts a turn of its own
+        }
+        async with self._link.asking("take a message", _STEERING_SECONDS):
+            try:
+                answer = await self._link.agent.ext_method("session/steering", request)
+            except RequestError as error:
+                self.steers = error.code != RequestError.method_not_found("").code  # an older adapter
+                return False
+        return answer.get("outcome") == "injected"
+
+    async def compact(self, instructions: str) -> None:
+        if not await self._knows_compact():
+            raise HerdsmanError(Code.UNSUPPORTED, f"The harness `{self._dialect.program.name}` has no `/compact`.")
+        if self._dialect.reopens_to_compact:
+            instructions = instructions.replace("@", "(at)")  # it then also reads `@path` as that file
+            await self._reopen(for_command=True)
+        async with self._link.asking("finish compacting", _COMPACTION_SECONDS):
+            await self._prompt(f"/compact {instructions}".strip())
+        if self._dialect.proof_of_compaction not in (None, *self._link.callbacks.shown):
+            raise self.failure("did not compact. Its model may be out of reach, or the conversation too short")
+        self._link.callbacks.compactions += 1
+        if self._dialect.reopens_to_compact:
+            await self._reopen(for_command=False)
+
+    def _is_between_calls(self) -> bool:
+        calls = self._link.callbacks.calls
+        return self._dialect.is_between_calls(calls.open, calls.latest)
+
+    async def _knows_compact(self) -> bool:
+        if self._entry.compaction != "if_listed":
+            return self._entry.compaction == "always"
+        callbacks = self._link.callbacks
+        with anyio.move_on_after(_COMMAND_LIST_SECONDS):  # the list follows the opening
+            await callbacks.until(lambda: callbacks.commands is not None)
+        return "compact" in (callbacks.commands or [])
+
+    async def _reopen(self, *, for_command: bool) -> None:
+        if not (await shake_hands(self._link, self.opened.id, for_command=for_command)).resumed:
+            raise self.failure("could not reopen its conversation")
+
+    async def _prompt_past_refusals(self, prompt: str) -> list[schema.PromptResponse]:
+        callbacks, replies = self._link.callbacks, []
+        while True:
+            refusals = callbacks.refusals
+            replies.append(reply := await self._prompt(prompt))
+            refused = self._dialect.refusal_cancels_turn and callbacks.refusals > refusals
+            if callbacks.cancelled or not (refused and reply.stop_reason == "cancelled"):
+                return replies
+            prompt = _GO_ON
+
+    async def _prompt(self, text: str) -> schema.PromptResponse:
+        self._link.callbacks.begin_prompt()
+        async with self._link.asking("end its turn"), background() as tasks:
+            self._turn = _Turn(self._link, self.opened.id, tasks)
+            self._turn.send(text)
+            return self._dialect.conclude(await self._turn.last_reply())
+
+
+class _Turn:
+    """A prompt, and any that have joined it."""
+
+    def __init__(self, link: Link, conversation: str, tasks: TaskGroup) -> None:
+        self.unanswered = 0
+        self._link = link
+        self._conversation = conversation
+        self._tasks = tasks
+        self._over = anyio.Event()
+        self._reply: schema.PromptResponse
+        self._error: Exception | None = None
+
+    def send(self, text: str) -> None:
+        self.unanswered += 1
+        self._tasks.start_soon(self._ask, text)
+
+    async def last_reply(self) -> schema.PromptResponse:
+        await self._over.wait()
+        if self._error:
+            raise self._error
+        return self._reply
+
+    async def _ask(self, text: str) -> None:
+        try:
+            self._reply = await self._link.agent.prompt(self._conversation, as_content(text))
+        except Exception as error:  # of any prompt, it fails the turn once the others are answered
+            self._error = self._error or error
+        self.unanswered -= 1
+        if not self.unanswered:
+            self._over.set()

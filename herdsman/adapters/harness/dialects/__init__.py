@@ -1,0 +1,16 @@
+"""How each harness departs from plain ACP."""
+
+from herdsman.adapters.harness.dialects.builtin import Builtin
+from herdsman.adapters.harness.dialects.claude import Claude
+from herdsman.adapters.harness.dialects.codex import Codex
+from herdsman.adapters.harness.dialects.gemini import Gemini
+from herdsman.adapters.harness.dialects.opencode import OpenCode
+from herdsman.adapters.harness.dialects.pi import Pi
+from herdsman.adapters.harness.dialects.plain import Dialect
+from herdsman.adapters.harness.interface import Opening, Program
+
+_DIALECTS = {"claude": Claude, "codex": Codex, "opencode": OpenCode, "gemini": Gemini, "pi": Pi, "builtin": Builtin}
+
+
+def dialect_of(program: Program, opening: Opening) -> Dialect:
+    return _DIALECTS.get(program.name, Dialect)(program, opening)

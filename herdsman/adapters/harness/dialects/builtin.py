@@ -1,0 +1,8 @@
+"""The built-in harness."""
+
+from herdsman.adapters.harness.dialects.plain import Dialect, Json
+
+
+class Builtin(Dialect):
+    def session_options(self, *, for_command: bool) -> Json:
+        return {"toolset": self.opening.toolset.model_dump(), "thinking": self.opening.thinking}

@@ -1,0 +1,58 @@
+"""Claude Code, through claude-agent-acp."""
+
+from collections.abc import Mapping
+
+from herdsman.adapters.harness.dialects.plain import Dialect, Json
+from herdsman.adapters.harness.interface import Editing
+from herdsman.settings.schema import HUB_SERVER, McpServer
+
+_EDITING_TOOLS = ["Edit", "Write", "NotebookEdit"]
+# These would start turns that the hub does not know of, or move the work to another folder.
+_UNSUPERVISED_TOOLS = ["CronCreate", "ScheduleWakeup", "EnterWorktree"]
+# All that a definition which limits its tools can have. The rest start subagents, or run commands by another name.
+_DEFINABLE_TOOLS = [
+    *("Read", "Grep", "Glob", *_EDITING_TOOLS, "Bash", "WebFetch", "WebSearch"),
+    *("Skill", "TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "LSP"),
+]
+
+
+class Claude(Dialect):
+    reopens_to_compact = True
+    proof_of_compaction = "update"
+
+    def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
+        thinking = {"MAX_THINKING_TOKENS": "0"} if self.opening.thinking == "off" else {}  # no level of effort is that
+        return thinking | {variable: value for value, variable in self._hidden_values().items()}
+
+    def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
+        """They end up on its command line, which every user can read. So their secrets go by variable."""
+        variables = self._hidden_values()
+        return {
+            name: server.with_values(lambda value: f"${{{variables[value]}}}")
+            for name, server in super().servers().items()
+        }
+
+    def session_options(self, *, for_command: bool) -> Json:
+        never_edits, toolset = self.opening.editing is Editing.NEVER, self.opening.toolset
+        options = {
+            "allowedTools": [f"mcp__{HUB_SERVER}"],
+            "disallowedTools": _UNSUPERVISED_TOOLS + (_EDITING_TOOLS if never_edits else []),
+            # `ask` outranks the person's own `allow` rules, and not their `deny` rules.
+            "settings": {
+                "permissions": {"ask": ["Bash", *_EDITING_TOOLS, *(["mcp__*"] if toolset.is_limited else [])]}
+            },
+            "promptSuggestions": False,
+            # Or `@/some/path` in one agent's words would put that file before another. It also turns commands off.
+            "verbatimPrompts": not for_command,
+        }
+        if toolset.is_limited:
+            options["tools"] = [*filter(toolset.allows, _DEFINABLE_TOOLS), "ToolSearch"]
+        usual_model = self.program.model or "default"
+        if self.program.preferred_model not in (None, usual_model):  # only the API tells it that a model is gone
+            options["fallbackModel"] = usual_model
+        # ACP's own system prompt is recorded, so a resumed conversation would keep its old brief.
+        return {"claudeCode": {"options": options}, "systemPrompt": {"append": self.opening.brief, "snapshot": False}}
+
+    def _hidden_values(self) -> dict[str, str]:
+        values = (value for server in super().servers().values() for value in (server.env | server.headers).values())
+        return {value: f"HERDSMAN_MCP_{number}" for number, value in enumerate(values)}

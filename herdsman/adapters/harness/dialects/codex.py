@@ -1,0 +1,93 @@
+"""Codex, through codex-acp."""
+
+import json
+from collections.abc import Collection, Mapping
+
+import acp
+from acp import schema
+
+from herdsman.adapters.harness.dialects.plain import Dialect, Json, settings_in
+from herdsman.adapters.harness.interface import Editing, PermissionRequest
+from herdsman.model.environment import TOKEN
+from herdsman.model.toolset import Ability
+from herdsman.model.validation import overlay
+from herdsman.settings.schema import HUB_SERVER, McpServer
+
+_SETTINGS = "CODEX_CONFIG"
+_TOOL_SECONDS = 3600
+
+
+class Codex(Dialect):
+    refusal_cancels_turn = True
+    commands_outlive_a_cancel = True
+
+    _failure: str | None = None  # what it has said since its thread failed
+
+    def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
+        ours = self._tool_settings() | ({"model": self.program.model} if self.program.model else {})
+        ours["mcp_optional_startup_grace_ms"] = 0  # or a turn lacks the tools of a server that takes a second to start
+        if hub := self.opening.hub:
+            # Here, and not with the conversation, its tools need no approval and are described from the start.
+            server = {
+                "url": hub.url,
+                "bearer_token_env_var": TOKEN,
+                "default_tools_approval_mode": "approve",
+                "tool_timeout_sec": _TOOL_SECONDS,
+                "omit_tools_from": ["deferred"],
+                "required": True,
+            }
+            ours["mcp_servers"] = {HUB_SERVER: server}
+        return {_SETTINGS: json.dumps(overlay(settings_in(environment, _SETTINGS), ours))}
+
+    @property
+    def mode(self) -> str:
+        """In its usual mode a model answers in place of the policy. In these, it asks before it leaves its sandbox."""
+        toolset = self.opening.toolset
+        runs_anything = toolset.has(Ability.EXECUTE) and not toolset.limits_commands
+        return "workspace-write" if self.opening.editing is Editing.FREE and runs_anything else "read-only"
+
+    def session_options(self, *, for_command: bool) -> Json:
+        # Its sandbox keeps Git's folders read-only unless each is named, so that no commit could be made.
+        return {"additional_directories": list(map(str, self.opening.git_dirs))}
+
+    def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
+        return dict(self.opening.servers)
+
+    def screen(self, update: object) -> object | None:
+        match update:
+            case schema.SessionInfoUpdate(field_meta={"codex": {"threadStatus": {"type": status}}}):
+                if status != "idle":
+                    self._failure = "" if status == "systemError" else None
+            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)) if self._failure is not None:
+                self._failure += text
+                return None
+        return update
+
+    def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
+        if meta.get("is_mcp_tool_approval"):  # which it calls a command
+            called = call.raw_input or {}
+            tool = f"mcp__{called.get('server')}__{called.get('tool')}"
+            return PermissionRequest(call.title or "an MCP tool", "other", tool=tool)
+        return super().request(call, meta)
+
+    def is_between_calls(self, open_calls: Collection[str], latest: str | None) -> bool:
+        return latest not in open_calls  # an earlier one is a command that it left running
+
+    def conclude(self, reply: schema.PromptResponse) -> schema.PromptResponse:
+        if self._failure is not None:  # most of its errors come as an answer
+            raise acp.RequestError(acp.RequestError.internal_error().code, self._failure.strip() or "Its thread failed")
+        return reply
+
+    def _tool_settings(self) -> Json:
+        has = self.opening.toolset.has
+        features = {
+            "shell_tool": has(Ability.EXECUTE) or has(Ability.READ) or has(Ability.SEARCH),  # it reads by no other
+            "view_image": has(Ability.READ),
+            "apps": not self.opening.toolset.is_closed,
+        }
+        settings: Json = {"features": {name: False for name, kept in features.items() if not kept}}
+        if not has(Ability.SUBAGENT):
+            settings["agents"] = {"enabled": False}
+        if not has(Ability.FETCH):
+            settings["web_search"] = "disabled"
+        return settings

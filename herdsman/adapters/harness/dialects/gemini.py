@@ -1,0 +1,77 @@
+"""Gemini CLI."""
+
+import json
+from collections.abc import Sequence
+
+from acp import schema
+
+from herdsman.adapters.harness.dialects.plain import Dialect, Json
+from herdsman.adapters.harness.interface import PermissionRequest
+from herdsman.settings.schema import HUB_SERVER
+
+# It outranks the person's own rules, their denials too, so it covers only what Herdsman's policy may stop.
+_POLICY = """
+[[rule]]
+toolName = "run_shell_command"
+commandRegex = '{commands}'
+decision = "ask_user"
+priority = 900
+
+[[rule]]
+toolName = ["write_file", "replace"]
+decision = "ask_user"
+priority = 900
+"""
+_WITHHOLDING = """
+[[rule]]
+toolName = {tools}
+decision = "deny"
+priority = 950
+"""
+_ASKING_FOR_MCP = """
+[[rule]]
+toolName = "mcp_*"
+decision = "ask_user"
+priority = 900
+"""
+_OWN_TOOLS = [
+    *("read_file", "read_many_files", "list_directory", "glob", "grep_search", "write_file", "replace"),
+    *("run_shell_command", "web_fetch", "google_web_search", "write_todos", "activate_skill", "invoke_agent"),
+    *("enter_plan_mode", "list_mcp_resources", "read_mcp_resource"),
+]
+
+
+class Gemini(Dialect):
+    def command(self) -> Sequence[str]:
+        words = "|".join(["push", "sudo", "doas", *self.words_of_limited_commands()])
+        policy = _POLICY.format(commands=".*" if self.opening.asks_for_commands else f".*({words})")
+        if withheld := self.withheld(_OWN_TOOLS):
+            policy += _WITHHOLDING.format(tools=json.dumps(withheld))
+        if self.opening.toolset.is_closed:
+            policy += _ASKING_FOR_MCP
+        return [*self.program.command, "--admin-policy", str(self.private_file("policy.toml", policy))]
+
+    def screen(self, update: object) -> object | None:
+        match update:
+            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
+                return None if text.startswith("[MODE_UPDATE] ") else update
+        return update
+
+    def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
+        match call.field_meta:
+            case {"gemini-cli": {"mcp": {"server_name": server, "tool_name": name}}}:
+                tool = f"mcp__{server}__{name}"
+                return None if server == HUB_SERVER else PermissionRequest(call.title or tool, "other", tool=tool)
+        return super().request(call, meta)
+
+    def conclude(self, reply: schema.PromptResponse) -> schema.PromptResponse:
+        if usage := reply.usage:  # thoughts are billed as output, and it leaves them out
+            usage.output_tokens += usage.thought_tokens or 0
+            usage.total_tokens += usage.thought_tokens or 0
+        return reply
+
+    def model_used(self, reply: schema.PromptResponse) -> str | None:
+        match reply.field_meta:
+            case {"quota": {"model_usage": [*_, {"model": str(model)}]}}:
+                return model
+        return None

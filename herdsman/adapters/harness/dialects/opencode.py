@@ -1,0 +1,76 @@
+"""OpenCode."""
+
+import json
+import secrets
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+
+from acp import schema
+
+from herdsman.adapters.harness.dialects.plain import Dialect, Json, settings_in
+from herdsman.adapters.harness.interface import Editing, PermissionRequest
+from herdsman.model.toolset import is_known
+from herdsman.model.validation import overlay
+from herdsman.settings.schema import HUB_SERVER
+
+_SETTINGS = "OPENCODE_CONFIG_CONTENT"
+_OWN_TOOLS = ["read", "grep", "glob", "list", "bash", "webfetch", "websearch", "todowrite", "skill", "lsp"]
+
+
+class OpenCode(Dialect):
+    proof_of_compaction = "summary"
+    spoiled_by_unfinished_compaction = True
+
+    def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
+        theirs = settings_in(environment, _SETTINGS)
+        never_edits = self.opening.editing is Editing.NEVER
+        # Its last rule that matches wins, and an agent's come last. So the person's own fall between these two.
+        by_default = {"bash": {"*": "ask"}, "edit": {"*": "ask"}}
+        in_any_case = {
+            **self._rules_for_mcp(),
+            "bash": {f"*{words}*": "ask" for words in ("git*push", "sudo", *self.words_of_limited_commands())},
+            "edit": "deny" if never_edits else {"../*": "ask"},
+            "task": "deny",  # a subagent's requests never reach ACP, so it would wait for ever
+            **dict.fromkeys(self.withheld(_OWN_TOOLS), "deny"),
+        }
+        ours: Json = {
+            "instructions": [*theirs.get("instructions", []), str(self.private_file("brief.md", self.opening.brief))],
+            "permission": by_default,
+            "default_agent": "build",
+            "agent": {"build": {"permission": in_any_case}},
+            "experimental": {"continue_loop_on_deny": True},
+        }
+        # It also serves HTTP on loopback, by default to anyone.
+        return {_SETTINGS: json.dumps(overlay(theirs, ours)), "OPENCODE_SERVER_PASSWORD": secrets.token_hex(16)}
+
+    def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
+        request = super().request(call, meta)
+        # It first asks for access to a folder outside, and then for the edit or the command itself.
+        if request and call.kind == "other" and {"parentDir", "directories"} & set(call.raw_input or {}):
+            return PermissionRequest(request.title, "read", request.paths)
+        return request
+
+    def _rules_for_mcp(self) -> Json:
+        """It never asks about an MCP tool, which it calls `SERVER_TOOL`."""
+        toolset = self.opening.toolset
+        if not toolset.is_limited:
+            return {}
+        kept = dict.fromkeys(_as_its_own(toolset.tools or ()), "allow")
+        excluded = dict.fromkeys(_as_its_own(toolset.exclude_tools), "deny")
+        rules = ({"*_*": "deny"} | kept if toolset.is_closed else {}) | excluded
+        patterns_first = sorted(rules, key=lambda name: "*" not in name)
+        return {name: _for_tools_only(name, rules[name]) for name in patterns_first} | {f"{HUB_SERVER}_*": "allow"}
+
+
+def _as_its_own(tools: Iterable[str]) -> Iterator[str]:
+    for tool in tools:
+        if tool.startswith("mcp__"):
+            server, _, name = tool.removeprefix("mcp__").partition("__")
+            yield f"{server}_{name or '*'}"
+        elif tool != "*" and not is_known(tool):
+            yield tool.removeprefix("mcp_")
+
+
+def _for_tools_only(name: str, action: str) -> str | Json:
+    """Its rule on folders shares their namespace. That is looked up with a path, and a tool with one character."""
+    return {"?": action} if fnmatchcase("external_directory", name) else action

@@ -1,0 +1,135 @@
+"""ACP as it is written. A harness's dialect overrides the points where it differs."""
+
+import re
+import shlex
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from acp import schema
+
+from herdsman.adapters.harness.interface import BRIEF_HEADER, Opening, PermissionRequest, Program
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.json_text import object_in
+from herdsman.settings.home import write_private
+from herdsman.settings.schema import HUB_SERVER, McpServer
+
+Json = dict[str, Any]
+
+_HUB_TOOLS = f"mcp__{HUB_SERVER}__"
+_MCP_TOOL = re.compile(r"mcp__\S+")
+
+
+class Dialect:
+    """One serves one process, so it may keep what it has heard."""
+
+    # Refusing it a tool ends the whole turn, so the turn has to be taken up again.
+    refusal_cancels_turn = False
+    # A command that it was running when its turn was cancelled goes on until its process ends.
+    commands_outlive_a_cancel = False
+    # It takes no slash command in a conversation that was opened for turns.
+    reopens_to_compact = False
+    # It answers `/compact` alike whether or not that worked, and only this shows that it did.
+    proof_of_compaction: Literal["update", "summary"] | None = None
+    # An unfinished compaction takes the place of the next prompt, so that conversation is of no more use.
+    spoiled_by_unfinished_compaction = False
+
+    def __init__(self, program: Program, opening: Opening) -> None:
+        self.program = program
+        self.opening = opening
+
+    def command(self) -> Sequence[str]:
+        return self.program.command
+
+    def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        """The variables to add for its process."""
+        program, entry = self.program, self.program.entry
+        models = {"HERDSMAN_MODEL": program.model, entry.model_variable: program.preferred_model or program.model}
+        return {
+            **entry.environment,
+            **program.environment,
+            **self.configure({**inherited, **program.environment}),
+            **{variable: model for variable, model in models.items() if variable and model},
+            **(self.opening.hub.variables if self.opening.hub else {}),
+        }
+
+    def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
+        """Its own settings, as variables. These may name files in the private folder, but never the person's."""
+        return {}
+
+    @property
+    def mode(self) -> str | None:
+        return self.program.entry.mode
+
+    def session_options(self, *, for_command: bool) -> Json:
+        """More arguments for opening a conversation. Those that the SDK does not know go as `_meta`."""
+        return {}
+
+    def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
+        """The MCP servers to name when a conversation is opened."""
+        if not (hub := self.opening.hub):
+            return {}
+        if over_http:
+            brief = {BRIEF_HEADER: "instructions"} if self.program.entry.brief == "mcp" else {}
+            own = McpServer(url=hub.url, headers={"Authorization": f"Bearer {hub.token}", **brief})
+        else:
+            own = McpServer(command=[hub.python, "-P", "-m", "herdsman", "mcp"], env=dict(hub.variables))
+        return {HUB_SERVER: own, **self.opening.servers}
+
+    def opened(self, meta: Json) -> None:
+        """Take the `_meta` of the answer that opened the conversation."""
+
+    def screen(self, update: object) -> object | None:
+        """The update as plain ACP would have it. None where it is the harness's own chatter."""
+        return update
+
+    def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
+        """What it asks leave to do. None for one of the hub's tools, which the hub authorizes when it is called."""
+        title = call.title or "a tool that it does not name"
+        tool = title if call.kind in (None, "other") and _MCP_TOOL.fullmatch(title) else None
+        if tool and tool.startswith(_HUB_TOOLS):
+            return None
+        command = call.raw_input.get("command") if isinstance(call.raw_input, dict) else None
+        if isinstance(command, list):
+            command = shlex.join(map(str, command))
+        return PermissionRequest(
+            title=title,
+            kind=call.kind or ("other" if call.title or command else "unknown"),
+            paths=[location.path for location in call.locations or []],
+            # Some harnesses give the command as the title only.
+            command=str(command) if command else title if call.kind == "execute" else None,
+            tool=tool,
+        )
+
+    def is_between_calls(self, open_calls: Collection[str], latest: str | None) -> bool:
+        """Whether its model would get a steered message at once."""
+        return not open_calls
+
+    def conclude(self, reply: schema.PromptResponse) -> schema.PromptResponse:
+        """The end of a prompt as plain ACP would have it. Raise `acp.RequestError` where it only looks like one."""
+        return reply
+
+    def model_used(self, reply: schema.PromptResponse) -> str | None:
+        """Where it chooses the model itself, and says so only here."""
+        return None
+
+    def withheld(self, tools: Iterable[str]) -> list[str]:
+        """Those of its own tools that the session's definition does not give it."""
+        return [tool for tool in tools if not self.opening.toolset.allows(tool)]
+
+    def words_of_limited_commands(self) -> list[str]:
+        """The policy must see each command that holds one of these. The empty one is in all."""
+        toolset = self.opening.toolset
+        barred = [re.split(r"\W", pattern)[0] for pattern in toolset.barred_commands]
+        return [""] if toolset.only_commands else barred
+
+    def private_file(self, name: str, text: str) -> Path:
+        write_private(path := self.opening.private_folder / name, text)
+        return path
+
+
+def settings_in(environment: Mapping[str, str], variable: str) -> Json:
+    """The person's own settings, where a harness takes them from the variable that ours must go into."""
+    if (settings := object_in(environment.get(variable) or "{}")) is None:
+        raise HerdsmanError(Code.INVALID_ARGUMENT, f"{variable} is not one JSON object. Correct it, or unset it.")
+    return settings

@@ -1,0 +1,127 @@
+"""What the hub and a harness say to each other, free of any protocol's types."""
+
+import re
+import sys
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+
+from herdsman.adapters.harness.catalog import Entry
+from herdsman.model.toolset import Toolset
+from herdsman.settings.schema import McpServer
+
+BRIEF_HEADER = "Herdsman-Brief"  # asks the hub's MCP server to give the brief as its instructions
+
+
+@dataclass(frozen=True)
+class Program:
+    """A harness, ready to start."""
+
+    name: str
+    command: Sequence[str]
+    environment: Mapping[str, str]
+    model: str | None
+    entry: Entry
+    preferred_model: str | None = None  # in place of `model`, unless the harness refuses it
+    named_account: str | None = None
+    state: Sequence[str] = ()  # the paths that it must be able to write, in a sandbox
+
+    @property
+    def account(self) -> str:
+        """Whose usage limit it runs into. A harness that has many providers has an account with each."""
+        provider = re.match("([^:/]+)[:/]", self.preferred_model or self.model or "")
+        return self.named_account or (f"{self.name}/{provider[1]}" if provider else self.name)
+
+
+class Editing(Enum):
+    """What the policy says of edits inside a session's folder. Some harnesses must be told, as they do not ask."""
+
+    FREE = auto()
+    ASKED = auto()
+    NEVER = auto()
+
+
+@dataclass(frozen=True)
+class HubServer:
+    url: str
+    token: str
+    variables: Mapping[str, str]  # tell a process which session it is
+    python: str = sys.executable  # of the harness's machine, for the stdio bridge
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What a conversation is opened with."""
+
+    folder: Path
+    private_folder: Path  # for files that last as long as the process
+    brief: str
+    hub: HubServer | None = None
+    servers: Mapping[str, McpServer] = field(default_factory=dict)  # beside the hub's
+    resume: str | None = None  # an earlier conversation's ID
+    editing: Editing = Editing.NEVER
+    asks_for_commands: bool = False  # even an ordinary one needs a person
+    git_dirs: Sequence[Path] = ()  # what a commit writes to, for a harness with a sandbox
+    toolset: Toolset = field(default_factory=Toolset)
+    thinking: str | None = None  # a level in lower case, which the harness may not know
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+    anew: bool = False  # it begins another message, with no tool call since the last
+
+
+@dataclass(frozen=True)
+class ToolUse:
+    id: str
+    title: str | None
+    starts: bool
+    running: bool
+
+
+@dataclass(frozen=True)
+class Usage:
+    context_used: int
+    context_size: int
+    usd: float | None  # a running total
+
+
+Update = Said | ToolUse | Usage
+
+
+@dataclass(frozen=True)
+class TurnEnd:
+    cut_short: str | None  # why it stopped before the model was done, such as "max_tokens"
+    tokens: int | None
+    estimated_usd: float | None  # where the harness reports no cost
+    left_running: bool = False  # it was cancelled, and only the end of its process stops what it began
+
+
+@dataclass(frozen=True)
+class PermissionRequest:
+    title: str
+    kind: str  # as ACP names it, or "unknown" where the harness does not say what it asks for
+    paths: Sequence[str] = ()
+    command: str | None = None
+    tool: str | None = None  # its name, where the harness gives that. An MCP server's is `mcp__SERVER__TOOL`
+
+
+@dataclass(frozen=True)
+class Listener:
+    hear: Callable[[Update | None], None]  # None is a mere sign of life. It cannot wait, so updates stay in order
+    permits: Callable[[PermissionRequest], Awaitable[bool]]
+
+
+class FailureKind(Enum):
+    ERROR = auto()
+    LOGIN = auto()
+    RATE_LIMIT = auto()
+
+
+class HarnessError(Exception):
+    def __init__(self, message: str, kind: FailureKind = FailureKind.ERROR) -> None:
+        super().__init__(message)
+        self.message = message
+        self.kind = kind

@@ -1,0 +1,52 @@
+"""Works out how to start a harness, on the machine that will run it."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from herdsman.adapters.harness.dialects import dialect_of
+from herdsman.adapters.harness.dialects.plain import Dialect
+from herdsman.adapters.harness.interface import HubServer, Opening, Program
+from herdsman.adapters.harness.selection import Programs
+from herdsman.adapters.process.recipes import Command, Premises
+from herdsman.model.environment import HOME, TOKEN, URL
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.settings.schema import McpServer, Settings
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+@dataclass(frozen=True)
+class Outfit:
+    """A recipe."""
+
+    program: Program
+    settings: Settings
+    session_id: str
+    token: str
+    servers: Mapping[str, McpServer]
+    opening: Callable[..., Opening]  # it lacks what depends on the machine
+
+    def __call__(self, premises: Premises) -> Command[Dialect]:
+        environment, url = premises.environment, premises.hub_url
+        found = Programs(premises.home, self.settings, environment).named(self.program.name, self.program.model)
+        identity = {HOME: str(premises.home.path), URL: url, "HERDSMAN_SESSION": self.session_id, TOKEN: self.token}
+        opening = self.opening(
+            private_folder=premises.private_folder,
+            hub=HubServer(url, self.token, identity),
+            servers={name: _filled_in(name, server, environment) for name, server in self.servers.items()},
+        )
+        dialect = dialect_of(replace(self.program, command=found.command), opening)
+        return Command(dialect.command(), dialect.environment(environment), dialect)
+
+
+def _filled_in(name: str, server: McpServer, environment: Mapping[str, str]) -> McpServer:
+    """`${NAME}` keeps a secret out of the settings, and some harnesses pass a server none of their environment."""
+
+    def value_of(match: re.Match[str]) -> str:
+        if match[1] not in environment:
+            cure = "Export it and run `herdsman hub stop`, or take it out of the settings."
+            raise HerdsmanError(Code.NOT_FOUND, f"The MCP server `{name}` needs {match[0]}, which is not set. {cure}")
+        return environment[match[1]]
+
+    return server.with_values(lambda text: _VARIABLE.sub(value_of, text))

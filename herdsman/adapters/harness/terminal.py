@@ -1,0 +1,30 @@
+"""How a harness's own terminal program is made to resume a conversation."""
+
+import shutil
+from collections.abc import Sequence
+
+from herdsman.adapters.harness.installation import companion
+from herdsman.adapters.harness.interface import Program
+from herdsman.model.errors import Code, HerdsmanError
+
+
+def terminal_command(program: Program, recipe: Sequence[str], conversation: str, path: str) -> list[str]:
+    """By the person's own `recipe`, if they have one, else by the catalog's."""
+    words = recipe or [*_terminal_program(program, path), *program.entry.terminal_arguments]
+    return [word.replace("{conversation}", conversation) for word in words]
+
+
+def terminal_variables(program: Program) -> dict[str, str]:
+    """None of the dialect's, which put the hub in the person's place."""
+    models = dict.fromkeys(["HERDSMAN_MODEL", program.entry.model_variable], program.model)
+    return {**program.environment, **{variable: model for variable, model in models.items() if variable and model}}
+
+
+def _terminal_program(program: Program, path: str) -> list[str]:
+    """The copy that came with the adapter is the one that wrote the conversation."""
+    entry = program.entry
+    for name, *arguments in filter(None, (entry.bundled_terminal, (entry.own_command,))):
+        if found := shutil.which(companion(program, name), path=path):
+            return [found, *arguments]
+    advice = f"Install it, or give its command as `terminal` under [harnesses.{program.name}]."
+    raise HerdsmanError(Code.NOT_FOUND, f"`{entry.own_command}` is not on PATH. {advice}")

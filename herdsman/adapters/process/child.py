@@ -1,0 +1,113 @@
+"""A program that runs for the length of a block, and not a moment longer."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Protocol
+
+import anyio
+from anyio.abc import AnyByteReceiveStream, AnyByteSendStream
+
+from herdsman.adapters.process.identity import ProcessId, identify
+from herdsman.adapters.process.sandbox import Sandbox
+from herdsman.adapters.process.trees import end_tree
+from herdsman.model.environment import MARK
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.limits import MIB
+from herdsman.model.text import ending
+
+_OUTPUT_KEPT_BYTES = 8 * MIB
+_OUTPUT_QUOTED_LENGTH = 2000
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a program is run with. `mark` must be unique among the trees that run at once."""
+
+    environment: Mapping[str, str]
+    mark: str
+    sandbox: Sandbox | None = None
+
+
+class Streams(Protocol):
+    """What is needed of a process, so that it can be on another machine."""
+
+    @property
+    def stdin(self) -> AnyByteSendStream | None: ...
+
+    @property
+    def stdout(self) -> AnyByteReceiveStream | None: ...
+
+    @property
+    def stderr(self) -> AnyByteReceiveStream | None: ...
+
+    @property
+    def returncode(self) -> int | None: ...
+
+    async def wait(self) -> int: ...
+
+
+@dataclass(frozen=True)
+class Child:
+    process: Streams
+    id: ProcessId | None  # None if it exited at once
+
+
+@dataclass(frozen=True)
+class Finished:
+    output: str
+    failure: str | None  # such as "exited with status 1"
+
+    @property
+    def account(self) -> str:
+        """The failure, and the end of the output."""
+        return f"{self.failure}:\n{ending(self.output.rstrip(), _OUTPUT_QUOTED_LENGTH) or '(no output)'}"
+
+
+@asynccontextmanager
+async def spawn(
+    command: Sequence[str],
+    folder: Path,
+    context: Context,
+    output: IO[bytes] | None = None,
+    given: IO[bytes] | None = None,
+) -> AsyncIterator[Child]:
+    """Start a program with three pipes, or with both outputs in the file `output` and any input from `given`."""
+    await anyio.lowlevel.checkpoint_if_cancelled()
+    try:
+        with anyio.CancelScope(shield=True):
+            process = await anyio.open_process(
+                context.sandbox.around(command) if context.sandbox else command,
+                cwd=folder,
+                env={**context.environment, "PWD": str(folder), MARK: context.mark},
+                stdin=(given or subprocess.DEVNULL) if output else subprocess.PIPE,
+                stdout=output or subprocess.PIPE,
+                stderr=output or subprocess.PIPE,
+                start_new_session=True,
+            )
+    except (OSError, ValueError) as error:
+        raise HerdsmanError(Code.UNAVAILABLE, f"Could not start {command[0]} in {folder}: {error}") from error
+    root = identify(process.pid)
+    try:
+        yield Child(process, root)
+    finally:
+        await end_tree(context.mark, root, session=process.pid)
+        with anyio.move_on_after(1, shield=True):
+            await process.aclose()
+
+
+async def run_shell(script: str, folder: Path, context: Context, seconds: float, given: str = "") -> Finished:
+    # A file, not a pipe: a child left in the background would hold a pipe open.
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as source:
+        os.pwrite(source.fileno(), given.encode(), 0)
+        async with spawn(["/bin/sh", "-c", script], folder, context, output, source if given else None) as child:
+            failure: str | None = f"timed out after {seconds:g} s"
+            with anyio.move_on_after(seconds):
+                status = await child.process.wait()
+                failure = f"exited with status {status}" if status else None
+        output.seek(max(0, output.tell() - _OUTPUT_KEPT_BYTES))
+        return Finished(output.read().decode(errors="replace"), failure)

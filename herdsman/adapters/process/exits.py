@@ -1,0 +1,26 @@
+"""Waits for the end of a process that is not our child."""
+
+import os
+from contextlib import suppress
+
+import anyio
+
+from herdsman.adapters.process.identity import ProcessId
+
+_LOOK_AGAIN_SECONDS = 2
+
+
+async def until_exited(process: ProcessId) -> None:
+    with suppress(OSError, AttributeError):  # only Linux can tell us, since 5.3
+        await _until_told(process)
+    while not process.has_exited():  # noqa: ASYNC110
+        await anyio.sleep(_LOOK_AGAIN_SECONDS)
+
+
+async def _until_told(process: ProcessId) -> None:
+    descriptor = os.pidfd_open(process.pid)
+    try:
+        if not process.has_exited():  # or the pid may be another's
+            await anyio.wait_readable(descriptor)
+    finally:
+        os.close(descriptor)

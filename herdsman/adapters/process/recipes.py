@@ -1,0 +1,28 @@
+"""A command that can only be worked out on the machine that will run it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from herdsman.settings.home import Home
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Premises:
+    home: Home
+    hub_url: str
+    environment: Mapping[str, str]
+    private_folder: Path  # for files that last as long as the process
+
+
+@dataclass(frozen=True)
+class Command(Generic[T]):
+    words: Sequence[str]
+    variables: Mapping[str, str]
+    note: T  # for whoever asked
+
+
+Recipe = Callable[[Premises], Command[T]]

@@ -1,0 +1,132 @@
+"""A workspace on this machine."""
+
+import shutil
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import anyio
+
+from herdsman.adapters.git.checkout import Checkout
+from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.repository import Repository
+from herdsman.adapters.process.child import Child, Context, Finished, run_shell, spawn
+from herdsman.adapters.process.identity import ProcessId
+from herdsman.adapters.process.recipes import Premises, Recipe
+from herdsman.adapters.process.trees import end_tree
+from herdsman.adapters.workspace import free_ports
+from herdsman.adapters.workspace.copying import copy_untracked
+from herdsman.adapters.workspace.host import Host
+from herdsman.adapters.workspace.interface import Inventory, Terms, Workspace
+from herdsman.adapters.workspace.inventory import take_inventory
+from herdsman.adapters.workspace.sandbox_paths import confined, open_to_commits, without_forge_login
+from herdsman.adapters.workspace.unsaved_work import Losses, find_losses
+from herdsman.model.environment import with_added
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.limits import FILE_BYTES
+
+T = TypeVar("T")
+
+
+class LocalWorkspace(Workspace):
+    machine = None
+
+    def __init__(self, host: Host, path: Path, repository: Repository, *, sandboxed: bool = False) -> None:
+        """What a `sandboxed` process has written here must not run outside, by way of Herdsman's own Git."""
+        self.path = path
+        self._host = host
+        self._repository = repository
+        self._sandboxed = sandboxed
+        self._checkout = Checkout(path, wary=sandboxed)
+
+    @asynccontextmanager
+    async def spawn(self, recipe: Recipe[T], terms: Terms) -> AsyncIterator[tuple[T, Child]]:
+        host = self._host
+        (private := host.home.launches / (host.names + terms.name)).mkdir(parents=True, exist_ok=True)
+        try:
+            command = recipe(Premises(host.home, host.hub_url, {**host.environment, **terms.inherited}, private))
+            async with spawn(command.words, self.path, await self._context(terms, command.variables, private)) as child:
+                yield command.note, child
+        finally:
+            shutil.rmtree(private, ignore_errors=True)
+
+    async def run(self, script: str, terms: Terms, seconds: float) -> Finished:
+        return await run_shell(script, self.path, await self._context(terms, {}), seconds)
+
+    async def end_leftovers(self, name: str, root: ProcessId | None = None) -> None:
+        await end_tree(self._host.marks + name, root)
+
+    async def free_ports(self, allotted: Mapping[int, Path]) -> int:
+        return await anyio.to_thread.run_sync(free_ports.find_free, allotted)
+
+    async def copy_in(self, primary: Path, patterns: Sequence[str], *, overwrite: bool) -> None:
+        await copy_untracked(primary, self.path, patterns, overwrite=overwrite)
+
+    async def exists(self) -> bool:
+        return await anyio.Path(self.path).exists()
+
+    async def is_link(self) -> bool:
+        return await anyio.Path(self.path).is_symlink()
+
+    async def uncommitted(self) -> list[str]:
+        return await self._checkout.uncommitted()
+
+    async def branch(self) -> str | None:
+        return await self._checkout.branch()
+
+    async def head(self) -> str | None:
+        try:
+            return await self._checkout.head()
+        except GitError:
+            return None
+
+    async def losses(self) -> Losses:
+        return await find_losses(self._checkout)
+
+    async def git_dirs(self) -> list[Path]:
+        """What a commit writes to. Codex's own sandbox fails on one that is read-only in ours."""
+        found = await self._checkout.git_dirs()
+        return await anyio.to_thread.run_sync(open_to_commits, found) if self._sandboxed else found
+
+    async def resolve(self, name: str) -> Path | None:
+        try:
+            return Path(await anyio.Path(self.path, name).resolve())
+        except (OSError, RuntimeError, ValueError):  # a loop of links, or a NUL
+            return None
+
+    async def holds(self, name: str) -> bool:
+        path = await self.resolve(name)
+        return path is not None and path.is_relative_to(await anyio.Path(self.path).resolve())
+
+    async def read(self, name: str) -> bytes:
+        path = anyio.Path(self.path, name)
+        if not await self.holds(name):
+            raise HerdsmanError(Code.DENIED, f"{name} leads outside your folder, {self.path}. Name a file inside it.")
+        try:
+            if not await path.is_file():
+                raise HerdsmanError(Code.NOT_FOUND, f"{name} is not a file in {self.path}. Check the path.")
+            async with await path.open("rb") as file:
+                content = await file.read(FILE_BYTES + 1)
+        except OSError as error:
+            raise HerdsmanError(Code.UNAVAILABLE, f"Could not read {name}: {error.strerror}.") from error
+        if len(content) > FILE_BYTES:
+            raise HerdsmanError(Code.TOO_LARGE, f"{name} is larger than 1 MiB. Send a part of it, or commit it.")
+        return content
+
+    async def inventory(self, branch: str) -> Inventory:
+        return await take_inventory(self._repository.worktrees, self.path, branch)
+
+    async def remove(self) -> None:
+        await self._repository.worktrees.remove(await anyio.to_thread.run_sync(self.path.resolve))
+
+    async def make_whole(self) -> None:
+        await self._repository.worktrees.make_whole(self.path)
+
+    async def _context(self, terms: Terms, variables: Mapping[str, str], *readable: Path) -> Context:
+        host, added = self._host, {**variables, **terms.added}
+        inherited, mark = {**host.environment, **terms.inherited}, host.marks + terms.name
+        if not terms.confinement:
+            return Context(with_added(inherited, added), mark)
+        context = Context(with_added(without_forge_login(inherited), added), mark)
+        return await confined(context, self.path, host, terms.confinement, [*readable, self._repository.root])

@@ -1,1 +1,0 @@
-"""The tools with which a Lead, or an Agent, owns Agents; and the one with which an Agent asks its owner."""

@@ -1,0 +1,44 @@
+"""connect."""
+
+import os
+from argparse import Namespace
+
+from herdsman.cli.connect.changes import plan
+from herdsman.cli.connect.entries import SERVER
+from herdsman.cli.connect.programs import connection_of
+from herdsman.cli.connect.settings_file import write_all
+from herdsman.cli.output import respond, warn
+from herdsman.cli.terminal import confirm
+from herdsman.model.environment import TOKEN
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.settings.home import Home
+
+
+def connect(arguments: Namespace) -> None:
+    if os.environ.get(TOKEN):
+        raise HerdsmanError(
+            Code.DENIED, f"Only the person may change their programs' settings. As them, unset {TOKEN}."
+        )
+    options = ["--role", arguments.role, *(["--inbound", arguments.inbound] if arguments.inbound else [])]
+    connection = connection_of(arguments.harness, Home.of_user(), options)
+    texts, diff = plan(connection.entries, undo=arguments.undo)
+    if texts:
+        warn(diff)
+        if not arguments.yes:
+            confirm("Make this change?")
+        write_all(texts)
+
+    if arguments.undo:
+        outcome = "is no longer connected." if texts else "is not connected, so nothing changed."
+    else:
+        outcome = f"is connected{'' if texts else ' already'}. It joins as a {arguments.role.title()} when it starts."
+        outcome += f"\n{connection.advice}"
+    answer = {
+        "hub": None,
+        "harness": arguments.harness,
+        "server": SERVER,
+        "connected": not arguments.undo,
+        "changed": [str(file.path) for file in texts],
+        "diff": diff,
+    }
+    respond(arguments, answer, f"{connection.title} {outcome}")

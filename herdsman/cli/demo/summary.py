@@ -1,0 +1,51 @@
+"""How the demo ended, by Git, the test suite and the hub's audit log. No word of the model's counts here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from herdsman.cli.demo.project import SampleProject, SuiteRun
+from herdsman.cli.demo.story import TASKS
+from herdsman.model.answers import Answer
+
+
+@dataclass(frozen=True)
+class Summary:
+    log: list[str]
+    merged: list[str]
+    worktrees: list[str]
+    suite: SuiteRun
+    agents: list[str]  # those that sent a result
+    # The branches whose Lead met each.
+    questions: list[str]
+    conflicts: list[str]
+    failed_checks: list[str]
+    removals_declined: int  # or put off
+
+    @property
+    def completed(self) -> bool:
+        all_merged = set(self.merged) == {task.branch for task in TASKS}
+        return all_merged and self.suite.passed and len(self.worktrees) == self.removals_declined
+
+
+def summarize(project: SampleProject, events: Sequence[Answer]) -> Summary:
+    messages = [event for event in events if event["type"] == "message.queued"]
+    to_manager = [each for each in messages if each["to"] == "manager"]
+    results = [each["attributes"] for each in messages if each["kind"] == "result"]
+
+    def with_outcome(outcome: str) -> list[str]:
+        return [each["attributes"]["branch"] for each in to_manager if each["attributes"].get("outcome") == outcome]
+
+    def removals(state: str) -> int:
+        return sum(event["type"] == f"approval.{state}" and event["kind"] == "remove_worktree" for event in events)
+
+    return Summary(
+        log=project.log(),
+        merged=project.merged_branches(),
+        worktrees=project.worktrees(),
+        suite=project.run_suite(),
+        agents=sorted(each["from"] for each in results if "agent" in each and each["outcome"] == "done"),
+        questions=[each["attributes"]["from"] for each in to_manager if each["kind"] == "message"],
+        conflicts=with_outcome("conflict"),
+        failed_checks=with_outcome("check_failed"),
+        removals_declined=removals("requested") - removals("approved"),
+    )

@@ -1,0 +1,73 @@
+"""Examines Git, the hub, its store, the settings and the policies."""
+
+import shlex
+from pathlib import Path
+
+from herdsman import __version__
+from herdsman.adapters.git.command import GitError, check_version, run_git
+from herdsman.cli.doctor.findings import Finding, Health
+from herdsman.model.answers import Answer
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.text import counted
+from herdsman.policy.rulebook import Rulebook
+from herdsman.settings.home import Home
+from herdsman.settings.parsing import parse_settings
+from herdsman.store.engine import NewerStoreError
+from herdsman.store.health import DamagedStoreError, check_store
+
+
+async def examine_git(folder: Path) -> Finding:
+    try:
+        version = await check_version()
+    except GitError as error:
+        return Finding("git", Health.FAILED, error.message, "sudo apt install git  # or your system's equivalent")
+    if (await run_git(folder, "var", "GIT_AUTHOR_IDENT", accept=(0, 128))).status:
+        fix = "git config --global user.name 'Your Name' && git config --global user.email you@example.com"
+        return Finding("git", Health.FAILED, f"{version} does not know who you are, so no Lead can commit.", fix)
+    return Finding("git", Health.OK, version)
+
+
+def examine_hub(home: Home, hub: Answer | None) -> Finding:
+    """`hub` is the status that it answered with, if any."""
+    if not hub:
+        if home.is_held():
+            detail = f"A hub holds {home.path} but does not answer. Unless it is just starting, see {home.log}."
+            return Finding("hub", Health.FAILED, detail, f"kill $(cat {shlex.quote(str(home.hub_lock))})")
+        return Finding("hub", Health.OK, "Not running. The next command that needs it starts it.")
+    if hub["version"] != __version__:
+        detail = f"It runs version {hub['version']}, and this command is {__version__}."
+        return Finding("hub", Health.WARNING, detail, "herdsman hub stop  # or restart its service")
+    return Finding("hub", Health.OK, f"Process {hub['pid']}, at {hub['url']}")
+
+
+def examine_store(home: Home) -> Finding:
+    if not home.database.exists():
+        return Finding("store", Health.OK, f"None yet. The hub makes it in {home.path}.")
+    try:
+        check_store(home.database)
+    except NewerStoreError as error:
+        return Finding("store", Health.FAILED, error.message, "pip install --upgrade .  # in a newer clone of Herdsman")
+    except DamagedStoreError as error:
+        store = shlex.quote(str(home.database))
+        fix = f"herdsman hub stop; sqlite3 {store} .recover | sqlite3 {store}.recovered"
+        return Finding("store", Health.FAILED, error.message, fix)
+    return Finding("store", Health.OK, f"{home.database} is whole.")
+
+
+def examine_settings(rulebook: Rulebook) -> Finding:
+    for source in rulebook.configs:
+        try:
+            parse_settings(source)
+        except HerdsmanError as error:
+            return Finding("settings", Health.FAILED, error.message, f"$EDITOR {shlex.quote(str(source.path))}")
+    if untrusted := [str(source.path) for source in rulebook.untrusted]:
+        return Finding("settings", Health.WARNING, f"Not trusted yet: {', '.join(untrusted)}", "herdsman trust")
+    return Finding("settings", Health.OK, ", ".join(str(source.path) for source in rulebook.configs) or "The defaults")
+
+
+def examine_policies(rulebook: Rulebook) -> Finding:
+    try:
+        rulebook.policies.check()
+    except HerdsmanError as error:
+        return Finding("policies", Health.FAILED, error.message, "herdsman policy check  # once you have edited it")
+    return Finding("policies", Health.OK, f"{counted(len(rulebook.policies.rules), 'rule')} in force, all valid.")

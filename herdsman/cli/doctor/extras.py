@@ -1,0 +1,38 @@
+"""Examines the programs that only some settings need."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from herdsman.adapters.git.repository import Repository
+from herdsman.adapters.github.api import Api
+from herdsman.adapters.github.client import GitHub
+from herdsman.adapters.github.names import name_of
+from herdsman.adapters.process.sandbox import find_bubblewrap
+from herdsman.cli.doctor.findings import Finding, Health
+from herdsman.model.errors import HerdsmanError
+from herdsman.settings.schema import Settings
+
+
+async def examine_extras(settings: Settings, project: Path | None, environment: Mapping[str, str]) -> list[Finding]:
+    findings = [await examine_sandbox(environment)] if settings.sandbox else []
+    if project and (remote := settings.integration.target_remote):
+        findings.append(await _examine_forge(project, remote, environment))
+    return findings
+
+
+async def examine_sandbox(environment: Mapping[str, str]) -> Finding:
+    try:
+        return Finding("sandbox", Health.OK, f"{await find_bubblewrap(environment)} works.")
+    except HerdsmanError as error:
+        return Finding(
+            "sandbox", Health.FAILED, error.message, "sudo apt install bubblewrap  # or your system's equivalent"
+        )
+
+
+async def _examine_forge(project: Path, remote: str, environment: Mapping[str, str]) -> Finding:
+    try:
+        name = await name_of(Repository(project).remote(remote, environment), environment)
+        await GitHub(Api(), name, environment).describe()
+    except HerdsmanError as error:
+        return Finding("github", Health.FAILED, error.message, "gh auth status")
+    return Finding("github", Health.OK, f"`gh` reaches {name}.")

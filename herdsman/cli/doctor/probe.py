@@ -1,0 +1,50 @@
+"""Starts a harness as a session would, but in an empty folder, with no tools and no prompt."""
+
+import shlex
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from herdsman.adapters.harness.connection import START_SECONDS, Link
+from herdsman.adapters.harness.dialects import dialect_of
+from herdsman.adapters.harness.handshake import shake_hands
+from herdsman.adapters.harness.installation import companion
+from herdsman.adapters.harness.interface import Listener, Opening, PermissionRequest, Program
+from herdsman.adapters.process.child import Context, run_shell, spawn
+
+
+class Probe:
+    def __init__(self, program: Program, environment: Mapping[str, str], folder: Path) -> None:
+        self.program = program
+        self.environment = {**environment, **program.environment}
+        self.folder = folder
+        self.started = False
+        self.version: str | None = None
+
+    @asynccontextmanager
+    async def link(self, **variables: str) -> AsyncIterator[Link]:
+        dialect = dialect_of(self.program, Opening(self.folder, self.folder, brief="Do nothing."))
+        context = self.context(**dialect.environment(self.environment) | variables)
+        async with (
+            spawn(dialect.command(), self.folder, context) as child,
+            Link.open(dialect, child.process, Listener(lambda _: None, _refuse)) as link,
+        ):
+            self.started, self.version = True, link.version
+            yield link
+
+    async def open_conversation(self, **variables: str) -> str | None:
+        """The model that it would use."""
+        async with self.link(**variables) as link:
+            return (await shake_hands(link, None)).model
+
+    async def run(self, program: str, *arguments: str, **variables: str) -> str:
+        """What one of the harness's commands prints."""
+        script = f"{shlex.join([companion(self.program, program), *arguments])} 2>/dev/null"
+        return (await run_shell(script, self.folder, self.context(**variables), START_SECONDS)).output
+
+    def context(self, **variables: str) -> Context:
+        return Context(self.environment | variables, mark=str(self.folder))
+
+
+async def _refuse(_: PermissionRequest) -> bool:
+    return False

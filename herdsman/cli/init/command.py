@@ -1,0 +1,96 @@
+"""init."""
+
+import dataclasses
+import os
+import textwrap
+from argparse import Namespace
+
+import anyio
+
+from herdsman.adapters.git.location import Location, locate
+from herdsman.cli.init.config import draft, write_new
+from herdsman.cli.init.detection import Detected, detect
+from herdsman.cli.init.harnesses import Harnesses, find_harnesses
+from herdsman.cli.init.tree import read_tree
+from herdsman.cli.output import respond
+from herdsman.cli.terminal import current_folder
+from herdsman.client.commands import running_hub
+from herdsman.client.startup import connect
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.settings.home import Home
+from herdsman.settings.sources import Source
+
+
+def init(arguments: Namespace) -> None:
+    home, location = Home.of_user(), _checkout()
+    harnesses = find_harnesses(home, os.environ)
+    detected = anyio.run(detect, anyio.run(read_tree, location), os.environ.get("PATH", ""))
+    config = write_new(location.root, draft(harnesses, detected))
+    refusal = _trust(home, location, config)
+
+    steps = [
+        *(["herdsman trust"] if refusal else []),
+        *([f"herdsman install {harnesses.to_install}"] if harnesses.to_install else []),
+        *(["herdsman doctor"] if harnesses.to_install or harnesses.obstacle else []),
+        'herdsman run "GOAL"',
+    ]
+    notes = [*detected.notes, *filter(None, [refusal, harnesses.obstacle])]
+    hub = running_hub(home)
+    answer = {
+        "hub": hub["hub"] if hub else None,
+        "path": str(config.path),
+        "text": config.text(),
+        "trusted": not refusal,
+        "harnesses": dataclasses.asdict(harnesses),
+        "kinds": detected.kinds,
+        "setup": detected.setup,
+        "check": detected.check,
+        "notes": notes,
+        "next": steps,
+    }
+    parts = [
+        f"Wrote {'' if refusal else 'and trusted '}{config.path}",
+        textwrap.indent(config.text().rstrip(), "  | ", lambda line: True),
+        _describe(harnesses, detected),
+        "\n".join(notes),
+        f"Next: {', then '.join(steps)}",
+    ]
+    respond(arguments, answer, "\n\n".join(filter(None, parts)))
+
+
+def _checkout() -> Location:
+    folder = current_folder()
+    if not (location := anyio.run(locate, folder)):
+        message = f"{folder} is not in a Git repository. Go to your project's folder, or run `git init` first."
+        raise HerdsmanError(Code.INVALID_ARGUMENT, message)
+    if location.root == location.git_dir:
+        message = f"Git names no primary checkout of {location.git_dir}. Run this in one, or in a clone."
+        raise HerdsmanError(Code.INVALID_ARGUMENT, message)
+    return location
+
+
+def _trust(home: Home, location: Location, config: Source) -> str | None:
+    """Why not, if not. The hub trusts all of a project's files or none, and the person has been shown only this."""
+    try:
+        hub, folder = connect(home), str(location.root)
+        files = hub.ask("untrusted", folder=folder)["files"]
+        if others := [file["path"] for file in files if file["path"] != str(config.path)]:
+            return f"The file does not count until you have reviewed it together with {listing(others)}."
+        if files:  # else this very text was trusted before
+            hub.ask("trust", folder=folder, versions=[config.version])
+    except HerdsmanError as error:
+        return f"The file does not count until the person trusts it. {error.message}"
+    return None
+
+
+def _describe(harnesses: Harnesses, detected: Detected) -> str:
+    lines = [f"Harnesses ready: {listing(harnesses.ready)}"]
+    lines += [
+        f"You have {name}, but not its adapter. To use it: herdsman install {name}"
+        for name in harnesses.lacking_adapter
+    ]
+    if detected.check:
+        lines.append(f"Tests found: {listing(detected.kinds)}. The check has not been run yet.")
+    else:
+        lines.append("Tests found: none among the committed files. Until you set `check`, branches merge untested.")
+    return "\n".join(lines)

@@ -1,0 +1,34 @@
+"""A transcript as text. Only a heading starts a line, so nobody's words can pose as another's."""
+
+import re
+from datetime import datetime
+
+from herdsman.model.api.commands import Passage
+from herdsman.model.api.tools import SessionRow
+from herdsman.model.text import inert
+
+_LINE_END = re.compile("\r?\n|[\u2028\u2029]")
+
+
+def clock_of(passage: Passage) -> str:
+    return f"{datetime.fromisoformat(passage['time']).astimezone():%H:%M:%S}"
+
+
+def speaker_of(passage: Passage, name: str) -> str:
+    return {"operator": "you", "said": f"{name} says", "ran": "runs"}.get(passage["kind"], passage["origin"])
+
+
+def heading_of(passage: Passage, name: str) -> str:
+    return f"{clock_of(passage)} [{speaker_of(passage, name)}]"
+
+
+def body_of(passage: Passage) -> str:
+    """To follow its heading. As a speech grows, this only gets longer."""
+    text = _LINE_END.sub("\n  ", inert(passage["text"].strip()))
+    return f" {text}" if passage["kind"] == "ran" else f"\n  {text}"
+
+
+def describe_silence(session: SessionRow) -> str:
+    if session["attached"]:
+        return f"{session['name']} is attached, so its conversation is in its own program only."
+    return f"{session['name']} has no transcript yet."

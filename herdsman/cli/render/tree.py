@@ -1,0 +1,113 @@
+"""Sessions and work as a tree: each under whoever owns or supervises it, project by project."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from herdsman.cli.render.figures import cost, fullness
+from herdsman.model.errors import listing
+
+if TYPE_CHECKING:  # commands must start at once
+    from herdsman.model.api.tools import AssignmentRow, SessionRow
+
+NO_PROJECT = "Outside any project"
+
+
+class Guides(NamedTuple):
+    fork: str
+    last: str
+    trunk: str
+    gap: str
+
+
+DRAWN = Guides("├─", "└─", "│ ", "  ")
+BLANK = Guides("  ", "  ", "  ", "  ")
+
+
+class Node(NamedTuple):
+    """A session, with its work if it is an assigned Lead. Or work that has no Lead."""
+
+    session: SessionRow | None
+    work: AssignmentRow | None
+    guide: str = ""
+
+    @property
+    def id(self) -> str:
+        return self.session["session"] if self.session else ""
+
+    @property
+    def name(self) -> str:
+        return self.session["name"] if self.session else self.work["branch"] if self.work else ""
+
+    @property
+    def role(self) -> str:
+        return self.session["definition"] or self.session["role"] if self.session else ""
+
+    @property
+    def status(self) -> str:
+        return self.session["status"] if self.session else self.work["state"] if self.work else ""
+
+    @property
+    def context(self) -> str:
+        return fullness(self.session["context"]) if self.session else ""
+
+    @property
+    def cost(self) -> str:
+        usage = self.session and self.session["usage"]
+        return cost(usage["usd"], estimated=usage.get("estimated", False)) if usage else ""
+
+    @property
+    def doing(self) -> str:
+        """After its machine, if that is not the hub's."""
+        machine = row["machine"] if (row := self.session or self.work) else None
+        return f"[{machine}] {self._activity}".rstrip() if machine else self._activity
+
+    @property
+    def _activity(self) -> str:
+        """What holds it up or what it runs, else how its work stands."""
+        if self.session and (now := self.session["reason"] or self.session["tool"]):
+            return now
+        if not (work := self.work):
+            return "attached" if self.session and self.session["attached"] else ""
+        facts = [f"on {work['branch']}"] * (work["branch"] != self.name) + ["merged"] * work["merged"]
+        facts += [work["pull_request"]] if work["pull_request"] and not work["merged"] else []
+        facts += [f"after {listing(work['after'], 3)}"] if work["after"] else []
+        return f"{', '.join(facts)}: {work['task']}" if facts else work["task"]
+
+
+def arrange(
+    sessions: Iterable[SessionRow], assignments: Iterable[AssignmentRow], guides: Guides
+) -> dict[str | None, list[Node]]:
+    """By project, in the order to show them. Those outside any, such as the Chief, come first."""
+    works = list(assignments)
+    work_of = {work["session"]: work for work in works}
+    nodes = [Node(row, work_of.get(row["session"])) for row in sessions]
+    ids = {node.id for node in nodes}
+    nodes += [Node(None, work) for work in works if work["session"] not in ids]
+    managers = {_project(node): node.id for node in nodes if _holds_seat(node)}
+
+    below: defaultdict[str, list[Node]] = defaultdict(list)
+    roots: dict[str | None, list[Node]] = {None: []}
+    for node in nodes:
+        row = node.session
+        is_on_top = row and row["role"] in ("chief", "manager")
+        parent = None if is_on_top else (row and row["owner"]) or managers.get(_project(node))
+        (below[parent] if parent in ids else roots.setdefault(_project(node), [])).append(node)
+
+    def descend(node: Node, guide: str, indent: str) -> Iterator[Node]:
+        yield node._replace(guide=guide)
+        for child in (children := below[node.id]):
+            fork, trunk = (guides.last, guides.gap) if child is children[-1] else (guides.fork, guides.trunk)
+            yield from descend(child, indent + fork, indent + trunk)
+
+    return {place: [each for top in tops for each in descend(top, "", "")] for place, tops in roots.items() if tops}
+
+
+def _project(node: Node) -> str | None:
+    return row["project"] if (row := node.session or node.work) else None
+
+
+def _holds_seat(node: Node) -> bool:
+    return bool(node.session and node.session["role"] == "manager" and node.status != "ended")

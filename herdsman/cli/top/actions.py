@@ -1,0 +1,142 @@
+"""What the keys do to the chosen row. Each opens its dialog at once, so that the next key goes there."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from textual.app import App
+from textual.screen import Screen
+
+from herdsman.cli.render.delays import describe_delay
+from herdsman.cli.top import pages
+from herdsman.cli.top.dialogs import Confirm, Prompt, show_error
+from herdsman.cli.top.herd import Choice, Herd
+from herdsman.cli.top.hub import Hub
+from herdsman.cli.top.reader import Reader
+from herdsman.model.api.commands import Concern
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.text import inert
+
+T = TypeVar("T")
+
+_NEWS_SECONDS = 3
+
+
+class Actions:
+    def __init__(self, app: App[None], hub: Hub, herd: Herd) -> None:
+        self._app, self._hub, self._herd = app, hub, herd
+        self._unsent: dict[str, str] = {}  # what the person typed, by whom or what it is for, until the hub has it
+
+    async def talk(self, choice: Choice) -> None:
+        session = _session_of(choice)
+        await self._prompt(session, f"Say to {self._name(session)}", "", lambda text: self._say(session, text))
+
+    async def interrupt(self, choice: Choice) -> None:
+        session = _session_of(choice)
+
+        async def interrupt(text: str) -> str:
+            name = (await self._hub.ask("interrupt", session=session))["name"]
+            await self._say(session, text)
+            return f"Interrupted {name}." if text else f"Interrupted {name}. It waits for your word, or for r."
+
+        await self._prompt(session, f"Interrupt {self._name(session)}. What should it do instead?", "", interrupt)
+
+    async def stop(self, choice: Choice) -> None:
+        row = self._herd.sessions.get(session := _session_of(choice))
+        pauses = row and row["branch"] and row["role"] == "lead"
+        outcome = "It is paused, and its worktree stays. r resumes it." if pauses else "It ends for good."
+
+        async def stop(_: bool) -> str:
+            stopped = await self._hub.ask("stop", session=session)
+            return f"Stopped {stopped['name']}."
+
+        await self._ask(Confirm(f"Stop {self._name(session)}?", f"{outcome} Its Agents end."), stop)
+
+    async def resume(self, choice: Choice) -> None:
+        session = _session_of(choice)
+
+        async def resume(text: str) -> str:
+            row = await self._hub.ask("resume_one", branch=session, text=text or None)
+            return f"{row['name']} {'is at work' if row['has_work'] else 'has nothing to do'}."
+
+        await self._prompt(session, f"Resume {self._name(session)}. Anything to add?", "", resume)
+
+    async def approve(self, choice: Choice) -> None:
+        request = self._request_of(choice)
+
+        async def approve(_: bool) -> str:
+            await self._hub.ask("approve", id=request["id"])
+            return f"Approved {request['id']}."
+
+        await self._ask(Confirm(f"Approve {request['id']}?", request["summary"]), approve)
+
+    async def deny(self, choice: Choice) -> None:
+        request = self._request_of(choice)
+
+        async def deny(reason: str) -> str:
+            await self._hub.ask("deny", id=request["id"], reason=reason)
+            return f"Denied {request['id']}."
+
+        await self._prompt(request["id"], f"Deny {request['id']}. Why?", request["summary"], deny)
+
+    async def diff(self, choice: Choice) -> None:
+        branch = _branch_of(choice)
+        await self._app.push_screen(Reader(lambda: pages.diff(self._hub, branch, choice.project)))
+
+    async def check(self, choice: Choice) -> None:
+        branch = _branch_of(choice)
+        await self._app.push_screen(Reader(lambda: pages.check(self._hub, branch, choice.project)))
+
+    async def log(self, choice: Choice) -> None:
+        session = _session_of(choice)
+        await self._app.push_screen(Reader(lambda: pages.log(self._hub, session)))
+
+    async def _say(self, session: str, text: str) -> str:
+        if not text:
+            return ""
+        receiver = (await self._hub.ask("say", session=session, text=text))["receiver"]
+        return f"Queued for {receiver['name']}{describe_delay(receiver)}."
+
+    async def _prompt(self, about: str, question: str, details: str, send: Callable[[str], Awaitable[str]]) -> None:
+        async def keep_until_sent(text: str) -> str:
+            self._unsent[about] = text
+            news = await send(text)
+            self._unsent.pop(about, None)
+            return news
+
+        await self._ask(Prompt(question, details, self._unsent.get(about, "")), keep_until_sent)
+
+    async def _ask(self, dialog: Screen[T | None], act: Callable[[T], Awaitable[str]]) -> None:
+        """Unless the person backs out, `act` on the answer, and show its news or its error."""
+
+        async def report(answer: T) -> None:
+            try:
+                if news := await act(answer):
+                    self._app.notify(inert(news), markup=False, timeout=_NEWS_SECONDS)
+            except HerdsmanError as error:
+                show_error(self._app, error)
+
+        def on_answer(answer: T | None) -> None:
+            if answer is not None:
+                self._app.run_worker(report(answer))
+
+        await self._app.push_screen(dialog, on_answer)
+
+    def _request_of(self, choice: Choice) -> Concern:
+        if not (requests := self._herd.requests_of(choice)):
+            raise HerdsmanError(Code.NOT_FOUND, "This row has no request. 1 goes to what waits for you.")
+        return requests[0]
+
+    def _name(self, session: str) -> str:
+        return row["name"] if (row := self._herd.sessions.get(session)) else session
+
+
+def _session_of(choice: Choice) -> str:
+    if not choice.session:
+        raise HerdsmanError(Code.NOT_FOUND, "This row has no session. Move to one that has.")
+    return choice.session
+
+
+def _branch_of(choice: Choice) -> str:
+    if not choice.branch:
+        raise HerdsmanError(Code.NOT_FOUND, "This row has no branch. Move to an assigned Lead.")
+    return choice.branch

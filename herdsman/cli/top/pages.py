@@ -1,0 +1,49 @@
+"""What there is to read at length."""
+
+from collections.abc import Callable
+from importlib import resources
+from typing import NamedTuple, cast
+
+from herdsman.cli.render.changes import colour_of, describe_check, remarks_on
+from herdsman.cli.render.transcript import body_of, describe_silence, heading_of
+from herdsman.cli.top.hub import Hub
+from herdsman.model.api.commands import Passages
+from herdsman.model.text import inert
+
+_END = -1
+
+
+class Page(NamedTuple):
+    title: str
+    text: str
+    style_of: Callable[[str], str] = lambda _: ""  # a line
+    line: int = 0  # to open at
+
+
+async def diff(hub: Hub, branch: str, project: str | None) -> Page:
+    changes = await hub.ask("diff", branch=branch, folder=project)
+    text = "\n\n".join(filter(None, (*remarks_on(changes), changes["stat"], changes["diff"])))
+    return Page(f"{branch} at {changes['head'][:10]}, for {changes['target']}", text, colour_of)
+
+
+async def check(hub: Hub, branch: str, project: str | None) -> Page:
+    last = await hub.ask("last_check", branch=branch, folder=project)
+    return Page(f"The last check of {branch}: {last['state']}", describe_check(last), line=_END)
+
+
+async def log(hub: Hub, session: str, sought: str = "") -> Page:
+    """It opens at the last line that holds `sought`, else at the end."""
+    stretch = cast("Passages", await hub.ask("transcript", session=session))
+    row = stretch["session"]
+    text = "\n".join(heading_of(passage, row["name"]) + body_of(passage) for passage in stretch["passages"])
+    place = text.rfind(inert(sought.strip("…"))) if sought else _END
+    line = _END if place == _END else text.count("\n", 0, place)
+    return Page(row["name"], text or describe_silence(row), _bold_unless_indented, line)
+
+
+async def keys() -> Page:
+    return Page("Keys", resources.files(__package__).joinpath("keys.txt").read_text("utf-8"), _bold_unless_indented)
+
+
+def _bold_unless_indented(line: str) -> str:
+    return "" if line.startswith(" ") else "bold"

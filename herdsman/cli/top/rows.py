@@ -1,0 +1,70 @@
+"""The rows of the three lists."""
+
+from pathlib import Path
+
+from rich.text import Text
+
+from herdsman.cli.render.tree import DRAWN, NO_PROJECT, Node, arrange
+from herdsman.cli.top.herd import Choice, Herd
+from herdsman.cli.top.listing import Row, cell
+
+SESSION_HEADINGS = ("NAME", "STATUS", "CTX", "COST", "DOING")
+AT_WORK = ("starting", "thinking", "tool", "compacting")
+_STYLES = {
+    **dict.fromkeys([*AT_WORK, "merged"], "green"),
+    **dict.fromkeys(["blocked", "paused", "asking"], "yellow"),
+    **dict.fromkeys(["conflict", "check_failed", "needs_update"], "red"),
+    **dict.fromkeys(["queued", "checking"], "cyan"),
+}
+
+
+def concern_rows(herd: Herd) -> dict[str, Row]:
+    return {
+        concern["id"]: Row(
+            Choice(herd.subject_of(concern), concern["project"], concern["branch"], concern, concern["summary"]),
+            [
+                cell(concern["id"] if concern["is_request"] else concern["kind"], "bold yellow"),
+                cell(concern["summary"]),
+            ],
+        )
+        for concern in herd.concerns
+    }
+
+
+def session_rows(herd: Herd) -> dict[str, Row]:
+    trees = arrange(herd.sessions.values(), herd.assignments.values(), DRAWN)
+    needy = set(map(herd.subject_of, herd.concerns))
+    rows = {}
+    for project, nodes in trees.items():
+        if len(trees) > 1:
+            cells = [cell(Path(project).name if project else NO_PROJECT, "bold underline"), *[cell("")] * 3]
+            rows[f"in {project}"] = Row(Choice(None, project), [*cells, cell(project or "", "dim")])
+        for node in nodes:
+            rows[node.id or f"{node.name} in {project}"] = _session_row(node, project, needs_you=node.id in needy)
+    return rows
+
+
+def merge_rows(herd: Herd) -> dict[str, Row]:
+    return {
+        merge["id"]: Row(
+            Choice(merge["session"], merge["project"], merge["branch"], remark=merge["ending"]),
+            [
+                cell(merge["branch"]),
+                cell(merge["state"].replace("_", " "), _STYLES.get(merge["state"], "dim")),
+                cell(merge["ending"] or f"at {merge['head'][:10]}", "dim"),
+            ],
+        )
+        for merge in herd.merges
+    }
+
+
+def _session_row(node: Node, project: str | None, *, needs_you: bool) -> Row:
+    row = node.session
+    name = Text(node.guide, no_wrap=True, overflow="ellipsis") + cell((row and row["agent"]) or node.name, "bold")
+    name.stylize("dim", 0, len(node.guide))
+    status = cell("needs you", "bold yellow") if needs_you else cell(node.status, _STYLES.get(node.status, "dim"))
+    note, is_news = row and row["note"], row and (row["tool"] or row["reason"])
+    doing = cell(f"note: {note}", "magenta") if note and not is_news else cell(node.doing, "" if is_news else "dim")
+    remarks = (row["reason"], note and f"Note: {note}") if row else (node.doing,)
+    choice = Choice(node.id or None, project, row["branch"] if row else None, remark="\n".join(filter(None, remarks)))
+    return Row(choice, [name, status, cell(node.context), cell(node.cost), doing])

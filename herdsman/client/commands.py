@@ -1,0 +1,80 @@
+"""Asks a running hub."""
+
+import json
+import os
+from contextlib import closing
+from http import HTTPStatus
+
+from herdsman.client.http import Link, NoLoopbackError
+from herdsman.model.answers import Answer
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.settings.home import Address, Home
+
+_PROOF_OF_LIFE_SECONDS = 5
+
+
+class RefusalError(HerdsmanError):
+    """An error that a hub answered with."""
+
+    def __init__(self, answer: Answer) -> None:
+        # A newer hub may have a code that this version lacks, and its message still says what to do.
+        code = next((known for known in Code if known == answer["error"]["code"]), Code.UNAVAILABLE)
+        super().__init__(code, answer["error"]["message"])
+        self.hub = answer["hub"]
+        self.missing_harness: str | None = answer["error"].get("install")
+
+
+class HubGoneError(HerdsmanError):
+    def __init__(self) -> None:
+        super().__init__(
+            Code.UNAVAILABLE,
+            "The hub went away before it answered. Whatever it had accepted is stored: see `herdsman status`.",
+        )
+
+
+def credentials(token: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"}
+
+
+class Connection:
+    def __init__(self, address: Address, token: str | None = None) -> None:
+        """Speak with a session's `token`, else as the person."""
+        self.address = address
+        self._token = token or address.token
+
+    def ask(self, command: str, /, **arguments: object) -> Answer:
+        """Run one of the hub's commands, and raise its error if it has one."""
+        return self._post(command, arguments, timeout=None)
+
+    def hub_status(self) -> Answer:
+        return self._post("hub_status", {}, _PROOF_OF_LIFE_SECONDS)
+
+    def _post(self, command: str, arguments: dict[str, object], timeout: float | None) -> Answer:
+        headers = credentials(self._token) | {"Herdsman-Pid": str(os.getpid())}
+        try:
+            with closing(Link(self.address.port, timeout)) as link:
+                response = link.request("POST", f"/api/{command}", headers, json.dumps(arguments).encode())
+                answer: Answer = json.load(response.body)
+        except OSError as error:
+            raise HubGoneError from error
+        except ValueError as error:
+            if response.status == HTTPStatus.OK:  # its answer was cut short
+                raise HubGoneError from error
+            raise HerdsmanError(Code.UNAVAILABLE, "The hub failed to answer. See hub.log in its home.") from error
+        if "error" in answer:
+            raise RefusalError(answer)
+        return answer
+
+
+def running_hub(home: Home) -> Answer | None:
+    """The status of the home's hub, if there is one that answers."""
+    # The lock comes first: another program may have the old port, and must not be sent the token.
+    if not home.is_held() or not (address := home.read_address()):
+        return None
+    try:
+        status = Connection(address).hub_status()
+    except NoLoopbackError:  # the hub may well run
+        raise
+    except HerdsmanError:
+        return None
+    return status if status["running"] else None

@@ -1,0 +1,117 @@
+"""A connection to the hub that another thread can hang up.
+
+One call of a tool, over MCP, on a connection of its own.
+"""
+
+import json
+import socket
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+
+from herdsman.client.commands import HubGoneError, RefusalError, credentials
+from herdsman.client.endpoint import Endpoint
+from herdsman.client.http import Link, Response
+from herdsman.model.answers import CODE_MODE_HEADER, Answer
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.limits import REQUEST_BYTES, request_too_large
+
+
+class Line:
+    def __init__(self) -> None:
+        self.hung_up = threading.Event()
+        self._socket: socket.socket | None = None
+        self._lock = threading.Lock()  # or a socket could close, and its number be reused, as it is shut down
+
+    @contextmanager
+    def open(self, endpoint: Endpoint, wait_until: float | None = None) -> Iterator[Link]:
+        """Connect as `Endpoint.connect` does. Whatever then breaks the link is a `HubGoneError`."""
+        with closing(endpoint.connect(self.hung_up, wait_until)) as link:
+            self._socket = link.socket
+            try:
+                if self.hung_up.is_set():
+                    raise HubGoneError
+                yield link
+            except (OSError, ValueError) as error:
+                raise HubGoneError from error
+            except (KeyError, TypeError) as error:
+                message = f"What answers on port {link.port} is no hub. `herdsman hub status` prints the hub's URL."
+                raise HerdsmanError(Code.UNAVAILABLE, message) from error
+            finally:
+                with self._lock:
+                    self._socket = None
+
+    def hang_up(self) -> None:
+        """Tell the hub that nobody waits any more. A request that is still unsent stays so."""
+        self.hung_up.set()
+        with self._lock, suppress(OSError):
+            if self._socket:
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+
+_HEADERS = {
+    "Content-Type": "application/json",
+    "Accept": "application/json, text/event-stream",
+    "MCP-Protocol-Version": "2025-11-25",
+    CODE_MODE_HEADER: "1",
+}
+_PING = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}'
+_BAD_REQUEST = (-32700, -32600, -32602)  # JSON-RPC's codes
+
+
+class Exchange(Line):
+    def __init__(self, endpoint: Endpoint, tool: str, arguments: Mapping[str, object]) -> None:
+        super().__init__()
+        self._endpoint = endpoint
+        self._request = _encode(tool, arguments)
+
+    def run(self, wait_until: float | None = None) -> Answer:
+        """Send the call, once, and wait for its result."""
+        with self.open(self._endpoint, wait_until) as link:
+            response = link.request("POST", "/mcp", _HEADERS | credentials(self._endpoint.token), self._request)
+            replies = replies_in(response, self._endpoint)
+            return _result_in(next(reply for reply in replies if "method" not in reply))  # the others tell of progress
+
+
+def replies_in(response: Response, endpoint: Endpoint) -> Iterator[Answer]:
+    """The JSON-RPC messages that a request brings, of which the last is its answer."""
+    if response.is_event_stream:
+        for event in (json.loads(line[5:]) for line in response.body if line.startswith(b"data:") and line[5:].strip()):
+            yield event
+            if "method" not in event:
+                return
+        raise HubGoneError
+    if "jsonrpc" not in (reply := json.load(response.body)):
+        raise endpoint.refusal(response.status, reply)
+    yield reply
+
+
+def is_admitted(endpoint: Endpoint) -> bool:
+    """Whether a hub runs that knows the token."""
+    with suppress(HerdsmanError), Line().open(endpoint, wait_until=0) as link:
+        response = link.request("POST", "/mcp", _HEADERS | credentials(endpoint.token), _PING)
+        return any(replies_in(response, endpoint))
+    return False
+
+
+def _encode(tool: str, arguments: Mapping[str, object]) -> bytes:
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+    try:
+        encoded = json.dumps(request, allow_nan=False).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        message = f"The arguments of {tool} are not JSON: {error}. Give strings, finite numbers and lists."
+        raise HerdsmanError(Code.INVALID_ARGUMENT, message) from error
+    if len(encoded) > REQUEST_BYTES:  # the hub would hang up before it could be heard to say so
+        raise request_too_large()
+    return encoded
+
+
+def _result_in(reply: Answer) -> Answer:
+    if error := reply.get("error"):
+        if error["code"] in _BAD_REQUEST:
+            raise HerdsmanError(Code.INVALID_ARGUMENT, f"The hub could not read the call: {error['message']}")
+        raise HubGoneError
+    answer: Answer = reply["result"]["structuredContent"]
+    if "error" in answer:
+        raise RefusalError(answer)
+    return answer

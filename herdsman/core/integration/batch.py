@@ -1,0 +1,258 @@
+"""Builds the commits that the target would move to, each on the one before. No ref and no file changes here.
+
+Checks the requests that wait together: one check for all, and halving to find the one that fails it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Select, select
+
+from herdsman.adapters.git.repository import Repository
+from herdsman.core.integration import outcomes
+from herdsman.core.integration.check import Checker, Verdict
+from herdsman.core.integration.outcomes import OUTPUT_KEPT_LENGTH, Ending, blocked, conclude, merged, moved_meanwhile
+from herdsman.core.integration.target_branch import Holder
+from herdsman.core.services import Services
+from herdsman.core.work.cluster.sync_back import current_heads
+from herdsman.core.work.targets import Target
+from herdsman.model.errors import HerdsmanError, listing
+from herdsman.model.states import IntegrationOutcome, IntegrationState
+from herdsman.model.text import ending
+from herdsman.store.tables import Assignment, Integration
+from herdsman.store.transaction import Tx
+
+_MOST_SUBJECTS = 100
+
+
+@dataclass(frozen=True)
+class Candidate:
+    request: Integration
+    target: Target  # as it would be with this request, and with those before it
+
+
+async def build_candidate(
+    repository: Repository, request: Integration, on: Target, strategy: str
+) -> Candidate | Ending:
+    branch, into, head = request.assignment.branch, request.assignment.upstream, request.head
+    baseline = await on.baseline_for(repository, head)
+    if await repository.contains(baseline, head):  # a branch before it has brought it along
+        return Candidate(request, on)
+    if strategy == "ff-only":
+        if await repository.contains(head, on.head):
+            return Candidate(request, Target(head, on.squashed))
+        text = f"{into} has moved on, and the strategy is ff-only, so {branch} must hold its new commits first."
+        return Ending(IntegrationOutcome.NEEDS_UPDATE, text)
+
+    merge = await repository.merge(baseline, head)
+    if merge.conflicts:
+        return Ending(IntegrationOutcome.CONFLICT, f"{branch} conflicts with {into} in: {listing(merge.conflicts)}")
+    if strategy != "squash":
+        commit = await repository.commit(merge.tree, [on.head, head], f"Merge branch '{branch}' into {into}")
+        return Candidate(request, Target(commit, on.squashed))
+    if merge.tree == await repository.tree_of(on.head):
+        commit = on.head
+    else:
+        message = _squash_message(branch, await repository.commits(baseline, head))
+        commit = await repository.commit(merge.tree, [on.head], message)
+    return Candidate(request, Target(commit, {**on.squashed, head: commit}))
+
+
+def _squash_message(branch: str, commits: list[str]) -> str:
+    subjects = [commit.partition(" ")[2] for commit in commits[:_MOST_SUBJECTS]]
+    if len(subjects) == 1:
+        return f"{subjects[0]}\n\nSquashed from the branch '{branch}'."
+    return "\n".join([f"Squash branch '{branch}'", "", *(f"- {subject}" for subject in subjects)])
+
+
+_TRUST_LOST = "The project's settings have changed or gone since the request, and need `herdsman trust`."
+
+
+class OutdatedError(Exception):
+    """The target or a branch has moved, so what was checked is no longer what would land."""
+
+
+class Round(ABC):
+    """The requests for one target and check. Those left queued go into the next round, with any that came since."""
+
+    _target: Target
+
+    def __init__(self, services: Services, oldest: Integration, checker: Checker) -> None:
+        self._services = services
+        self._work = oldest.assignment
+        self._repository = services.repository(self._work.project)
+        self._checker = checker
+        self._own_check = oldest.own_check
+        self._open = {oldest.id: oldest}
+
+    async def run(self) -> None:
+        try:
+            await self._checker.recover()
+            self._target = await self._read_target()
+            await self._search(await self._build(await self._take_queue()))
+        except OutdatedError:
+            pass
+        except HerdsmanError as error:
+            for request in list(self._open.values()):
+                await self._conclude(request, blocked(request, error.message))
+
+    @abstractmethod
+    async def _read_target(self) -> Target: ...
+
+    @abstractmethod
+    async def _take_queue(self) -> Sequence[Integration]:
+        """The requests to deal with, which are `_open` from then on."""
+
+    @abstractmethod
+    async def _land(self, batch: list[Candidate], verdict: Verdict) -> bool:
+        """False if something is in the way. A lone request is then concluded."""
+
+    async def _holder(self) -> Holder | None:
+        """The checkout whose files would change."""
+        return None
+
+    def _expected_target(self) -> dict[str, str]:
+        """The local branch that must not move meanwhile, with its head."""
+        return {}
+
+    async def _search(self, suspects: list[Candidate]) -> None:
+        """Each candidate holds those before it. So a first half that passes lands, and the rest need no rebuilding."""
+        size, target_passed = len(suspects), False
+        while suspects:
+            batch, rest = suspects[:size], suspects[size:]
+            verdict = await self._check(batch)
+            if not verdict.failure and await self._land(batch, verdict):
+                suspects, target_passed = rest, True
+            elif len(batch) > 1:
+                suspects, target_passed = batch, False  # what failed may have spoilt a cache
+            else:
+                if verdict.failure:
+                    await self._blame(batch[0], verdict, target_passed=target_passed)
+                return
+            size = (len(suspects) + 1) // 2
+
+    async def _blame(self, candidate: Candidate, together: Verdict, *, target_passed: bool) -> None:
+        """This one fails on the target. Whose fault is that?"""
+        if not target_passed and (alone := await self._check([])).failure:
+            if self._checker.used_kept_files:  # an earlier candidate may have spoilt a cache
+                await self._checker.discard()
+                alone = await self._check([])
+            if alone.failure:
+                await self._seek_repair(candidate.request, together, alone)
+                return
+            if not (together := await self._check([candidate])).failure:
+                await self._land([candidate], together)
+                return
+        await self._ensure_current([candidate])
+        await self._conclude(candidate.request, outcomes.failed(candidate.request, self._command, together))
+
+    async def _seek_repair(self, first: Integration, together: Verdict, alone: Verdict) -> None:
+        """The target is broken. Nothing is turned away until no request repairs it, as all might pass after that."""
+        failures, known = [(first, together)], set(self._open)
+        requests = await self._take_queue()
+        if not known.issuperset(self._open):  # with those that came since, they may repair it together
+            return
+        for request in requests:
+            if request.id != first.id and (batch := await self._build([request])):
+                if (verdict := await self._check(batch)).failure:
+                    failures.append((request, verdict))
+                elif await self._land(batch, verdict):
+                    return
+        for request, verdict in failures:
+            await self._conclude(request, outcomes.target_broken(request, self._command, verdict, alone))
+
+    async def _build(self, requests: Sequence[Integration]) -> list[Candidate]:
+        """A chain of candidates on the target. What cannot be merged whatever the check says is concluded."""
+        holder, heads = await self._holder(), await self._heads(requests)
+        chain: list[Candidate] = []
+        for request in requests:
+            try:
+                built = await self._settled(request, heads) or await self._add(request, chain, holder)
+            except HerdsmanError as error:
+                built = blocked(request, error.message)
+            if isinstance(built, Candidate):
+                chain.append(built)
+            elif built:
+                await self._conclude(request, built)
+        return chain
+
+    async def _settled(self, request: Integration, heads: Mapping[str, str]) -> Ending | None:
+        baseline = await self._target.baseline_for(self._repository, request.head)
+        for commit in filter(None, (request.candidate, request.head)):
+            if await self._repository.contains(baseline, commit):  # just before a crash, or by hand
+                return merged(request, self._target.head)
+        if heads.get(request.assignment.branch) != request.head:
+            return moved_meanwhile(request)
+        return blocked(request, _TRUST_LOST) if request.trusted and self._checker.rulebook.untrusted else None
+
+    async def _add(
+        self, request: Integration, chain: list[Candidate], holder: Holder | None
+    ) -> Candidate | Ending | None:
+        """None if it clashes only with the chain, which may yet fail its check."""
+        strategy = self._checker.rulebook.settings.integration.strategy
+        tip = chain[-1].target if chain else self._target
+        built = await build_candidate(self._repository, request, tip, strategy)
+        if isinstance(built, Ending) and chain:
+            alone = await build_candidate(self._repository, request, self._target, strategy)
+            return alone if isinstance(alone, Ending) else None
+        if isinstance(built, Candidate) and holder and not request.candidate:  # else a crash may have left its files
+            await holder.check_clear(self._repository, tip.head, built.target.head)
+        return built
+
+    async def _check(self, batch: list[Candidate]) -> Verdict:
+        """With no candidate, it is the target that is checked."""
+        await self._ensure_current(batch)
+        await self._services.store.run(_note_start, self._work.project_id, batch, self._command)
+        verdict = await self._checker.check((batch[-1].target if batch else self._target).head)
+        await self._ensure_current(batch)
+        return verdict
+
+    async def _ensure_current(self, batch: list[Candidate]) -> None:
+        heads = await self._heads([each.request for each in batch])
+        expected = {each.request.assignment.branch: each.request.head for each in batch}
+        if not (expected | self._expected_target()).items() <= heads.items():
+            raise OutdatedError
+
+    async def _heads(self, requests: Sequence[Integration]) -> Mapping[str, str]:
+        return await current_heads(self._services, self._work.project, [request.assignment for request in requests])
+
+    async def _conclude(self, request: Integration, end: Ending) -> None:
+        await self._conclude_all([(request, end)])
+
+    async def _conclude_all(self, endings: list[tuple[Integration, Ending]]) -> None:
+        def store(tx: Tx) -> None:
+            for request, end in endings:
+                conclude(tx, request.id, end)
+
+        for request, _ in endings:  # first, or a store that fails now would have a merged one reported as blocked
+            del self._open[request.id]
+        await self._services.store.run(store)
+
+    @property
+    def _command(self) -> str | None:
+        return self._checker.rulebook.settings.integration.check
+
+
+def queued_in(project_id: str) -> Select[Integration]:
+    in_queue = (Assignment.project_id == project_id, Integration.state == IntegrationState.QUEUED)
+    return select(Integration).join(Assignment).where(*in_queue).order_by(Integration.id)
+
+
+def _note_start(tx: Tx, project_id: str, batch: list[Candidate], command: str | None) -> None:
+    checked = {each.request.id for each in batch}
+    for request in tx.scalars(queued_in(project_id)).all():
+        request.checking = request.id in checked
+    works = [each.request.assignment for each in batch]
+    together = [work.branch for work in works]
+    for work in works:
+        tx.record("integration.started", work.project, branch=work.branch, check=command, together=together)
+
+
+def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, verdict: Verdict) -> None:
+    for candidate in batch:
+        others = [each.request.assignment.branch for each in batch if each is not candidate]
+        request = tx.get_one(Integration, candidate.request.id)
+        request.base = base
+        request.retries, request.output = verdict.retries, ending(verdict.output, OUTPUT_KEPT_LENGTH)
+        request.report = outcomes.passed(request, command, verdict, others)

@@ -1,0 +1,130 @@
+"""Runs a project's check on one commit, in its scratch worktree."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from herdsman.adapters.cluster.channels import MachineAwayError
+from herdsman.adapters.cluster.machine import Machine
+from herdsman.adapters.cluster.wait_queue import Claim
+from herdsman.adapters.git.command import GitError
+from herdsman.adapters.process.child import Finished
+from herdsman.adapters.workspace.interface import Scratch, Terms
+from herdsman.adapters.workspace.setup import prepare, tear_down
+from herdsman.core.services import Services
+from herdsman.core.work.cluster.placement import destination_of
+from herdsman.core.work.cluster.slots import slot_for
+from herdsman.core.work.cluster.sync_out import supply
+from herdsman.core.work.environment import command_terms
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.states import UNPLACED
+from herdsman.settings.options import RunOptions
+from herdsman.store.tables import Project, Session
+from herdsman.store.transaction import Tx
+
+_MOST_MACHINES_LOST = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    failure: str | None  # of the last try
+    output: str  # of the last try
+    retries: int
+    flake: str = ""  # the output of the try before one that passed
+
+
+class Checker:
+    def __init__(self, services: Services, project: Project, requester: Session, own_check: str | None) -> None:
+        self._services = services
+        self._project = project
+        self._requester = requester
+        self._waits_because: str | None = None
+        self.rulebook = replace(services.rulebook(project), options=RunOptions(check=own_check))
+        self.used_kept_files = False  # the last try began with ignored files that an earlier one had left
+
+    async def check(self, commit: str) -> Verdict:
+        """A machine that is lost gives no verdict. The check itself may be what brings it down."""
+        if not (command := self.rulebook.settings.integration.check):
+            return Verdict(None, "", 0)
+        for _ in range(_MOST_MACHINES_LOST):
+            with suppress(MachineAwayError):
+                return await self._check_in_a_slot(command, commit)
+        raise MachineAwayError(f"{_MOST_MACHINES_LOST} times in a row, a machine was lost while it ran the check.")
+
+    async def recover(self) -> None:
+        """End what a check was running when its hub was killed. Another machine does that itself."""
+        if await (scratch := self._scratch_on(None)).exists():
+            await scratch.end_leftovers(self._project.id)
+            await self._discard_if_spoilt(scratch)
+
+    async def close(self) -> None:
+        if await (scratch := self._scratch_on(None)).exists():
+            await scratch.end_leftovers(self._project.id)
+        with suppress(GitError):  # its repository is gone, or away
+            await self.discard()
+
+    async def discard(self) -> None:
+        """On every machine."""
+        await self._discard(self._scratch_on(None))
+        for machine in self._services.fleet.machines:
+            with suppress(MachineAwayError):
+                if await (scratch := self._scratch_on(machine)).exists():
+                    await self._discard(scratch)
+
+    async def _check_in_a_slot(self, command: str, commit: str) -> Verdict:
+        claim = Claim(self._project.id, spreads=False)
+        async with slot_for(self._services, claim, self._destination, self._explain_wait) as machine:
+            if machine:
+                await supply(self._services, self._project, machine, commit)
+            failed: list[Finished] = []
+            while len(failed) <= self.rulebook.settings.integration.check_retries:
+                if not (tried := await self._try(self._scratch_on(machine), command, commit)).failure:
+                    return Verdict(None, tried.output, len(failed), failed[-1].output if failed else "")
+                failed.append(tried)
+            return Verdict(failed[-1].failure, failed[-1].output, len(failed) - 1)
+
+    async def _destination(self) -> str | None:
+        return destination_of(self._services, self._project, "check", UNPLACED)
+
+    async def _explain_wait(self, reason: str) -> None:
+        if reason != self._waits_because:
+            self._waits_because = reason
+            await self._services.store.run(Tx.record, "cluster.awaited", self._project, name="the check", reason=reason)
+
+    async def _try(self, scratch: Scratch, command: str, commit: str) -> Finished:
+        settings, kept = self.rulebook.settings, await scratch.reuse_for(commit)
+        self.used_kept_files = bool(kept)
+        if kept is None:
+            await self._discard(scratch)
+            try:
+                await scratch.create(commit)
+            except GitError as error:  # a hook or a filter may fail on one branch's content
+                return Finished(error.message, "could not run, as its tree could not be checked out")
+        terms = await self._terms(scratch)
+        finished = await prepare(scratch, self._project.root, settings.worktrees, terms, overwrite=True)
+        if finished.failure:
+            finished = Finished(finished.output, f"could not run, as `setup` {finished.failure}")
+        else:
+            finished = await scratch.run(command, terms, settings.integration.check_timeout)
+        await self._discard_if_spoilt(scratch)
+        return finished
+
+    async def _discard_if_spoilt(self, scratch: Scratch) -> None:
+        """A check may have switched to a branch, which nobody else could then check out."""
+        if not await scratch.is_sound():
+            await self._discard(scratch)
+
+    async def _discard(self, scratch: Scratch) -> None:
+        """It holds nobody's work, so it goes even if its `teardown` fails."""
+        if await scratch.exists() and not await scratch.is_link():
+            with suppress(HerdsmanError):  # a mistake in the settings, which every other call reports
+                teardown = await tear_down(scratch, self.rulebook.settings.worktrees, await self._terms(scratch))
+                if teardown.failure:
+                    reason = f"The scratch worktree's `teardown` command {teardown.account}"
+                    await self._services.store.run(Tx.record, "teardown.failed", self._project, reason=reason)
+        await scratch.discard()
+
+    def _scratch_on(self, machine: Machine | None) -> Scratch:
+        return self._services.scratch(self._project, self._project.id, machine)
+
+    async def _terms(self, scratch: Scratch) -> Terms:
+        return await command_terms(self._services, scratch, self._requester, self._project.id)

@@ -1,0 +1,75 @@
+"""What a request passes before the queue takes it: a review, and then the person, each if the policy says so."""
+
+from sqlalchemy import select
+
+from herdsman.core import approvals
+from herdsman.core.integration.outcomes import Ending, conclude, moved_meanwhile
+from herdsman.core.messaging.notices import pass_on_reason
+from herdsman.core.sessions import verdicts
+from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, IntegrationOutcome, IntegrationState
+from herdsman.model.text import beginning
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Approval, Integration, Review, Session
+from herdsman.store.transaction import Tx
+
+_REVIEW_SHOWN_LENGTH = 2000
+
+
+def admit(tx: Tx, request: Integration, *, needs_review: bool) -> Integration:
+    """Store a new request."""
+    if needs_review and not _passed_review(tx, request):
+        request.state = IntegrationState.REVIEWING
+        tx.wake(Topic.REVIEW, tx.insert(request).id)
+    else:
+        ask_or_enqueue(tx, request)
+    return tx.insert(request)
+
+
+def ask_or_enqueue(tx: Tx, request: Integration) -> None:
+    if not request.question:
+        _enqueue(tx, request)
+        return
+    summary, asker = request.question, tx.get_one(Session, request.requester_id)
+    if review := _passed_review(tx, request):
+        summary += f"\nA reviewer has passed it:\n{beginning(review.report or '', _REVIEW_SHOWN_LENGTH)}"
+    request.approval = approvals.ask(tx, ApprovalKind.INTEGRATE, asker, summary, request.assignment, request.head)
+    request.state = IntegrationState.ASKING
+
+
+def withdraw(tx: Tx, request: Integration) -> None:
+    """Its branch has a newer head. One that is queued already is the queue's to end."""
+    if request.state is IntegrationState.QUEUED:
+        return
+    if request.approval:
+        approvals.close(tx, request.approval, ApprovalState.VOID, "The branch has a new commit.")
+    if review := review_of(tx, request.id):
+        verdicts.break_off(tx, review.reviewer, "The branch has a new commit.")
+    conclude(tx, request.id, moved_meanwhile(request))
+
+
+def on_integration_decided(tx: Tx, approval: Approval) -> None:
+    request = tx.scalars(select(Integration).where(Integration.approval_id == approval.id)).one()
+    if approval.state is ApprovalState.APPROVED:
+        _enqueue(tx, request)
+        return
+    text, work = approvals.denial(approval), request.assignment
+    if pass_on_reason(tx, approval, work.lead, "the merge of your branch"):
+        sequel = "but is paused: call resume_work" if work.state is AssignmentState.PAUSED else "and will report again"
+        text += f"\nIts Lead has that too, {sequel}."
+    conclude(tx, request.id, Ending(IntegrationOutcome.DENIED, text))
+
+
+def review_of(tx: Tx, request_id: str) -> Review | None:
+    return tx.scalar(select(Review).where(Review.request_id == request_id))
+
+
+def _passed_review(tx: Tx, request: Integration) -> Review | None:
+    """Of its head, for this request or an earlier one."""
+    same_head = (Integration.assignment_id == request.assignment.id, Integration.head == request.head)
+    return tx.scalar(select(Review).join(Integration).where(*same_head, Review.passed.is_(True)).limit(1))
+
+
+def _enqueue(tx: Tx, request: Integration) -> None:
+    request.state = IntegrationState.QUEUED
+    tx.record("integration.queued", request.assignment.project, branch=request.assignment.branch)
+    tx.wake(Topic.MERGES, request.assignment.project_id)

@@ -1,0 +1,37 @@
+"""Where a branch is pushed, and where its pull request is opened."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from herdsman.adapters.git.remote import Remote
+from herdsman.adapters.git.repository import Repository
+from herdsman.adapters.github import payloads
+from herdsman.adapters.github.client import GitHub
+from herdsman.adapters.github.names import name_of
+from herdsman.core.services import Services
+from herdsman.core.work.targets import credentials_for
+from herdsman.settings.schema import IntegrationSettings
+from herdsman.store.tables import Assignment
+
+
+@dataclass(frozen=True)
+class Route:
+    remote: Remote
+    source: payloads.Repository  # that remote, as GitHub knows it: `base` itself, or a fork
+    base: GitHub
+
+
+async def route_for(services: Services, work: Assignment, settings: IntegrationSettings) -> Route:
+    assert work.remote
+    environment = await credentials_for(services, work)
+    return await find_route(services, services.repository(work.project), work.remote, settings.push_remote, environment)
+
+
+async def find_route(
+    services: Services, repository: Repository, remote: str, push_remote: str | None, environment: Mapping[str, str]
+) -> Route:
+    """This asks GitHub, and so raises unless `gh` is there, logged in and online."""
+    base = await name_of(repository.remote(remote, environment), environment)
+    pushed_to = repository.remote(push_remote or remote, environment)
+    source = services.github(await name_of(pushed_to, environment, for_push=True), environment)
+    return Route(pushed_to, await source.describe(), services.github(base, environment))

@@ -1,0 +1,46 @@
+"""Requests to merge, as the person sees them.
+
+What a Lead has said of the work that a request would merge.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, func, select
+
+from herdsman.model.api.commands import MergeRow
+from herdsman.model.messages import MEASURED, Kind, ResultOutcome
+from herdsman.model.states import IntegrationOutcome, IntegrationState
+from herdsman.store.tables import Assignment, Integration, Message
+from herdsman.store.transaction import Tx
+
+IS_OPEN = Integration.state.in_([IntegrationState.REVIEWING, IntegrationState.ASKING, IntegrationState.QUEUED])
+
+
+def newest_requests(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> Sequence[Integration]:
+    query = select(Integration).join(Assignment).where(*conditions)
+    return tx.scalars(query.order_by(Integration.id.desc()).limit(limit)).all()
+
+
+def merge_row(request: Integration) -> MergeRow:
+    work = request.assignment
+    return {
+        "id": request.id,
+        "branch": work.branch,
+        "project": str(work.project.root),
+        "session": work.lead_id,
+        "head": request.head,
+        "state": request.outcome or ("checking" if request.checking and not work.project.suspended else request.state),
+        "is_open": not request.outcome,
+        "ending": request.ending,
+    }
+
+
+def reports_before(tx: Tx, request: Integration) -> dict[str, str]:
+    """By message, oldest first. It takes them all, as a later one tells only what has changed."""
+    work = request.assignment
+    merged = (Integration.assignment_id == work.id, Integration.outcome == IntegrationOutcome.MERGED)
+    since = tx.scalar(select(func.max(Integration.created)).where(*merged)) or 0
+    of_its_lead = (Message.sender_id == work.lead_id, Message.kind == Kind.RESULT)
+    query = select(Message).where(*of_its_lead, Message.created.between(since, request.created)).order_by(Message.id)
+    done = (result for result in tx.scalars(query) if result.attributes["outcome"] == ResultOutcome.DONE)
+    return {result.id: result.text.rsplit(MEASURED, 1)[0].strip() for result in done}

@@ -1,0 +1,74 @@
+"""A project's merge queue: rounds, one after another, in a scratch worktree that lasts as long as its work does."""
+
+from collections.abc import Iterable
+
+import anyio
+from sqlalchemy import select
+
+from herdsman.adapters.concurrency import cancelled_when
+from herdsman.core.integration.batch import queued_in
+from herdsman.core.integration.check import Checker
+from herdsman.core.integration.local_merge import LocalMerge
+from herdsman.core.integration.pulls.publish import Proposal
+from herdsman.core.services import Services
+from herdsman.core.work.queries import live_assignments
+from herdsman.core.workers import Worker
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Assignment, Integration, Project, Session
+from herdsman.store.transaction import Tx
+
+_LULL_SECONDS = 0.25
+_LONGEST_GATHERING_SECONDS = 5
+
+
+async def _step(services: Services, project_id: str) -> None:
+    await _gather(services, project_id)
+    while oldest := await services.store.run(_oldest_request, project_id):
+        checker, project = await _checker_for(services, oldest), oldest.assignment.project
+        if project.suspended:
+            await checker.recover()
+            return
+        # A round may be cut anywhere, as it is when the hub stops.
+        async with services.merging(project), cancelled_when(lambda: _until_suspended(services, project_id)):
+            await (Proposal if oldest.assignment.remote else LocalMerge)(services, oldest, checker).run()
+    if last := await services.store.run(_last_request_of_finished_work, project_id):
+        await (await _checker_for(services, last)).close()
+
+
+async def _gather(services: Services, project_id: str) -> None:
+    """Requests come in bursts, and one that just misses a check has to wait for the whole of it."""
+    oldest = await services.store.run(_oldest_request, project_id)
+    if not (oldest and (oldest.own_check or services.settings_in_force(oldest.assignment.project).integration.check)):
+        return
+    with anyio.move_on_after(_LONGEST_GATHERING_SECONDS), anyio.move_on_after(_LULL_SECONDS) as lull:
+        while True:
+            await services.store.signals.next(Topic.MERGES, project_id)
+            lull.deadline = anyio.current_time() + _LULL_SECONDS
+
+
+async def _until_suspended(services: Services, project_id: str) -> None:
+    await services.store.until(Topic.MERGES, project_id, lambda tx: tx.get_one(Project, project_id).suspended)
+
+
+async def _checker_for(services: Services, request: Integration) -> Checker:
+    requester = await services.store.run(Tx.get_one, Session, request.requester_id)
+    return Checker(services, request.assignment.project, requester, request.own_check)
+
+
+def _oldest_request(tx: Tx, project_id: str) -> Integration | None:
+    return tx.scalar(queued_in(project_id).limit(1))
+
+
+def _last_request_of_finished_work(tx: Tx, project_id: str) -> Integration | None:
+    if live_assignments(tx, Assignment.project_id == project_id):
+        return None
+    requests = select(Integration).join(Assignment).where(Assignment.project_id == project_id)
+    return tx.scalar(requests.order_by(Integration.id.desc()).limit(1))
+
+
+def _unfinished(tx: Tx) -> Iterable[str]:
+    """Any project that has ever asked for a merge may have a scratch worktree."""
+    return tx.scalars(select(Assignment.project_id).join(Integration).distinct())
+
+
+MERGE_WORKER = Worker("project", (Topic.MERGES,), _unfinished, _step)

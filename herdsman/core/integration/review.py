@@ -1,0 +1,185 @@
+"""Starts the reviewer of a request: read-only, in a worktree of its own at exactly that head.
+
+The worker of each review: starts its reviewer, acts on the verdict, and clears its worktree away.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy import select
+
+from herdsman.adapters.cluster.channels import MachineAwayError
+from herdsman.core.integration.gates import ask_or_enqueue, review_of
+from herdsman.core.integration.outcomes import Ending, blocked, conclude, moved_meanwhile
+from herdsman.core.integration.queries import reports_before
+from herdsman.core.messaging import evidence, mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions import lifecycle
+from herdsman.core.sessions.definitions import definitions_for, program_for
+from herdsman.core.sessions.lifecycle import wait_until_stopped
+from herdsman.core.work.cluster.sync_back import current_heads
+from herdsman.core.work.targets import read_target
+from herdsman.core.workers import Worker
+from herdsman.model.definitions import Definition
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.messages import Delivery, Kind
+from herdsman.model.names import name_from, review_folder
+from herdsman.model.roles import Role
+from herdsman.model.states import UNPLACED, IntegrationOutcome, IntegrationState, Lifecycle
+from herdsman.model.text import beginning, ending
+from herdsman.model.toolset import Ability
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Assignment, Integration, Message, Project, Review, Session
+from herdsman.store.transaction import Tx
+
+_DEFINITION = "reviewer"
+_QUOTED_LENGTH = 16_000
+
+
+async def clear_away(services: Services, request: Integration, reviewer: Session | None) -> None:
+    """Its worktree. On a machine that is away, that stays."""
+    machine = services.fleet.find(reviewer.machine) if reviewer and reviewer.machine else None
+    with suppress(MachineAwayError):
+        await services.scratch(request.assignment.project, review_folder(request.id), machine).discard()
+
+
+async def start_reviewer(services: Services, request: Integration) -> None:
+    work = request.assignment
+    author = await services.store.run(Tx.get_one, Session, work.lead_id or request.requester_id)
+    # Other programs' folders are a harness's state, which a Lead can write even in a sandbox.
+    definition = (await definitions_for(services, author, own_only=True)).find(_DEFINITION)
+    settings, elsewhere = services.rulebook(work.project).settings, services.uses_cluster(work.project, "reviewer")
+    if chosen := settings.integration.reviewer:
+        program = services.programs(author, settings, elsewhere=elsewhere).written_as(Role.AGENT, chosen)
+        definition = definition.model_copy(update={"harness": program.name, "model": None})  # so it takes no fallback
+    else:
+        program = program_for(services, author, settings, definition)
+    base = await (await read_target(services, work)).baseline_for(services.repository(work.project), request.head)
+    worktree = services.scratch(work.project, name := review_folder(request.id), None)
+    await worktree.discard()  # an earlier try may have been cut short
+    if not elsewhere:  # else it is made once the reviewer has a slot
+        await worktree.create(request.head)
+
+    def admit(tx: Tx) -> None:
+        if (current := tx.get_one(Integration, request.id)).state is not IntegrationState.REVIEWING:
+            return
+        reviewer = Session(
+            name=name_from(f"review/{work.branch}"),
+            role=Role.AGENT,
+            lead=current.assignment.lead,  # so that it counts against the work's budget
+            project=current.assignment.project,
+            folder=Path(name) if elsewhere else worktree.path,
+            machine=UNPLACED if elsewhere else None,
+            origin_id=author.origin_id or author.id,
+            environment=author.environment,
+            definition=_read_only(definition),
+            harness=program.name,
+            model=program.model,
+        )
+        task = _task(tx, current, base)
+        tx.insert(Review(reviewer=lifecycle.admit(tx, reviewer), request_id=request.id, base=base))
+        mailbox.send(tx, reviewer, Kind.TASK, task, gives_work=True, evidence=work.evidence)
+
+    await services.store.run(admit)
+
+
+def _read_only(definition: Definition) -> Definition:
+    return definition.model_copy(
+        update={"exclude_tools": (*definition.exclude_tools, *Ability.EDIT.value), "agents": ()}
+    )
+
+
+def _task(tx: Tx, request: Integration, base: str) -> str:
+    work = request.assignment
+    instructions = select(Message.text).where(Message.receiver_id == work.lead_id, Message.kind == Kind.INSTRUCTION)
+    failed = select(Review.report).join(Integration).where(Integration.assignment_id == work.id, ~Review.passed)
+    sections = {
+        "What its author was asked to do": work.task,
+        "What its author was told later": "\n\n".join(tx.scalars(instructions.order_by(Message.id))),
+        "What the last review found": tx.scalar(failed.order_by(Integration.id.desc()).limit(1)) or "",
+        "What its author says": "\n\n".join(reports_before(tx, request).values()),
+    }
+    heading = (
+        f"Review {work.branch} before it merges into {work.upstream}: `git diff {base[:12]}...{request.head[:12]}`\n"
+        "Nothing is installed in your folder, so tests may not run there. The project's check follows your review."
+    )
+    quoted = (f"--- {title} ---\n{ending(text, _QUOTED_LENGTH)}" for title, text in sections.items() if text)
+    return "\n\n".join([heading, *quoted])
+
+
+_IS_REVIEWING = Integration.state == IntegrationState.REVIEWING
+_REPORT_SHOWN_LENGTH = 16_000
+_ADVICE = "Fix what holds, test, commit and report again. Say which findings you leave, and why."
+
+
+def awaits_the_hub(tx: Tx, project: Project) -> bool:
+    """Whether a review has yet to be started, or to be acted on."""
+    under_way = select(Review.request_id).join(Review.reviewer).where(Session.lifecycle != Lifecycle.ENDED)
+    waiting = (Assignment.project_id == project.id, _IS_REVIEWING, Integration.id.not_in(under_way))
+    return bool(tx.scalar(select(Integration.id).join(Assignment).where(*waiting).limit(1)))
+
+
+async def _step(services: Services, request_id: str) -> None:
+    store = services.store
+    request = await store.run(Tx.get_one, Integration, request_id)
+    if request.state is IntegrationState.REVIEWING and not await store.run(review_of, request_id):
+        try:
+            await start_reviewer(services, request)
+        except HerdsmanError as error:
+            await store.run(_end, request_id, blocked(request, f"Its review could not start. {error.message}"))
+    reviewer = None
+    if review := await store.run(review_of, request_id):
+        reviewer = await store.until(Topic.SESSION, review.reviewer_id, lambda tx: _if_ended(tx, review.reviewer_id))
+        heads = await current_heads(services, request.assignment.project, [request.assignment])
+        await store.run(_act_on, reviewer.id, heads.get(request.assignment.branch))
+        await wait_until_stopped(store, reviewer)
+    await clear_away(services, request, reviewer)
+    await store.run(_note_cleared, request_id)
+
+
+def _if_ended(tx: Tx, session_id: str) -> Session | None:
+    session = tx.get_one(Session, session_id)
+    return session if session.lifecycle is Lifecycle.ENDED else None
+
+
+def _act_on(tx: Tx, reviewer_id: str, head: str | None) -> None:
+    review = tx.get_one(Review, reviewer_id)
+    request, report = tx.get_one(Integration, review.request_id), review.report or "It ended with no report."
+    if request.state is not IntegrationState.REVIEWING:
+        return
+    work, shown = request.assignment, beginning(report, _REPORT_SHOWN_LENGTH)
+    tx.record("review.ended", work.project, branch=work.branch, head=request.head, passed=review.passed)
+    if review.passed is None:
+        conclude(tx, request.id, blocked(request, f"Its reviewer gave no verdict: {shown}"))
+        return
+    refs = [evidence.keep(tx, f"review of {work.branch}", report.encode(), None)]
+    if not review.passed:
+        text = f"{work.branch} at {request.head[:10]} did not pass its review.\n{shown}"
+        conclude(tx, request.id, Ending(IntegrationOutcome.REVIEW_FAILED, text, advice=_ADVICE, evidence=refs))
+        return
+    if work.lead and work.lead.lifecycle is not Lifecycle.ENDED:
+        text = f"{request.head[:10]} has passed its review, and needs nothing from you. The reviewer said:\n{shown}"
+        mailbox.send(tx, work.lead, Kind.NOTE, text, delivery=Delivery.QUIET, evidence=refs)
+    if head == request.head:
+        ask_or_enqueue(tx, request)
+    else:
+        conclude(tx, request.id, moved_meanwhile(request))
+
+
+def _end(tx: Tx, request_id: str, end: Ending) -> None:
+    if tx.get_one(Integration, request_id).state is IntegrationState.REVIEWING:
+        conclude(tx, request_id, end)
+
+
+def _note_cleared(tx: Tx, request_id: str) -> None:
+    if review := review_of(tx, request_id):
+        review.cleared = True
+
+
+def _unfinished(tx: Tx) -> Iterable[str]:
+    uncleared = tx.scalars(select(Review.request_id).where(~Review.cleared)).all()
+    return [*tx.scalars(select(Integration.id).where(_IS_REVIEWING)), *uncleared]
+
+
+REVIEW_WORKER = Worker("request", (Topic.REVIEW,), _unfinished, _step)

@@ -1,0 +1,78 @@
+"""Moves the target branch, without ever touching the person's uncommitted work."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Self
+
+from herdsman.adapters.git.checkout import Checkout
+from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.repository import Repository
+from herdsman.model.errors import Code, HerdsmanError, listing
+
+
+@dataclass(frozen=True)
+class Holder:
+    """The checkout that has the target, as it was when last looked at."""
+
+    checkout: Checkout
+    operation: str | None
+    uncommitted: list[str]
+
+    @classmethod
+    async def of(cls, repository: Repository, target: str) -> Self | None:
+        if not (entry := await repository.worktrees.holder_of(target)):
+            return None
+        if entry.prunable:  # Git would answer for whatever repository is around it
+            cure = "`git worktree repair` or `git worktree remove` cures that"
+            raise HerdsmanError(Code.CONFLICT, f"{entry.path} has {target}, but is no worktree any more: {cure}.")
+        checkout = Checkout(entry.path)
+        return cls(checkout, await checkout.operation(), await checkout.uncommitted())
+
+    async def check_clear(self, repository: Repository, old: str, new: str) -> None:
+        """Raise if something of the person's is in the way of the changes between these commits."""
+        if self.operation:
+            raise HerdsmanError(Code.CONFLICT, f"A {self.operation} is under way in {self.checkout.path}.")
+        if not self.uncommitted:
+            return
+        # Git itself would overwrite a deletion that is not staged, and staged files in a folder that becomes a file.
+        files = set(map(PurePosixPath, await _to_move(repository, self.checkout, old, new)))
+        places = files.union(*(file.parents for file in files))
+        uncommitted = map(PurePosixPath, self.uncommitted)
+        if in_the_way := [str(path) for path in uncommitted if path in places or files.intersection(path.parents)]:
+            message = f"{self.checkout.path} has uncommitted changes to: {listing(in_the_way)}."
+            raise HerdsmanError(Code.CONFLICT, message)
+
+
+async def advance(repository: Repository, target: str, old: str, new: str) -> bool:
+    """Return False if the target is no longer at `old`. Raise if something is in the way."""
+    holder = await Holder.of(repository, target)
+    if await repository.head_of(target) != old:
+        return False
+    try:
+        if holder:  # moving the ref alone would make the person's next commit revert the merge
+            await holder.check_clear(repository, old, new)
+            await _fast_forward(repository, holder.checkout, target, old, new)
+        else:
+            await repository.move_branch(target, new, was=old)
+    except GitError:
+        if await repository.head_of(target) == old:
+            raise
+    return await repository.contains(await repository.head_of(target) or old, new)
+
+
+async def _fast_forward(repository: Repository, checkout: Checkout, target: str, old: str, new: str) -> None:
+    """Git moves the files first and the branch last, so a crash or a locked ref can come in between."""
+    to_move = await _to_move(repository, checkout, old, new)
+    if (await checkout.head(), await checkout.branch()) != (old, target):  # the person has moved, so look again
+        return
+    try:
+        await checkout.fast_forward(new)
+    except GitError:
+        files_moved = to_move and to_move.isdisjoint(await checkout.staged_unlike(new))
+        if files_moved and await checkout.head() == old:
+            await checkout.move_files(old, was=new)
+        raise
+
+
+async def _to_move(repository: Repository, checkout: Checkout, old: str, new: str) -> set[str]:
+    return set(await repository.differing_paths(old, new)).intersection(await checkout.staged_unlike(new))

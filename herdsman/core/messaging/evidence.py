@@ -1,0 +1,26 @@
+"""Copies that never change, which only their author and their receivers may read."""
+
+from sqlalchemy import bindparam, select
+
+from herdsman.core.messaging.mailbox import IS_ADDRESSED, addresses_of
+from herdsman.model.states import MessageState
+from herdsman.store.tables import Enclosure, Evidence, Message, Session
+from herdsman.store.transaction import Tx
+
+_LET_THROUGH = IS_ADDRESSED & Message.state.not_in([MessageState.HELD, MessageState.REFUSED])
+_RECEIVED = select(Enclosure).join(Message).where(Enclosure.evidence_id == Evidence.id, _LET_THROUGH)
+_HELD = select(Evidence.id).where((Evidence.author_id == bindparam("receiver")) | _RECEIVED.exists())
+
+
+def keep(tx: Tx, name: str, content: bytes, author: Session | None) -> str:
+    """Store a copy, and return its ref."""
+    return tx.insert(Evidence(name=name, content=content, author_id=author.id if author else None)).id
+
+
+def holds(tx: Tx, session: Session, ref: str) -> bool:
+    return tx.scalar(_HELD.where(Evidence.id == ref), addresses_of(session)) is not None
+
+
+def held_refs(tx: Tx, session: Session) -> list[str]:
+    """Newest first."""
+    return list(tx.scalars(_HELD.order_by(Evidence.id.desc()), addresses_of(session)))

@@ -1,0 +1,164 @@
+"""Whether a mailbox takes what a session wants to send it. `settings` are those of the receiver's project.
+
+Messages that wait for the person's yes. Their senders hear how that ends, and none is overtaken meanwhile.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Row, select
+
+from herdsman.core import approvals
+from herdsman.core.messaging import mailbox, notices
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Inbound, Kind
+from herdsman.model.roles import are_peers
+from herdsman.model.states import ApprovalKind, ApprovalState, MessageState
+from herdsman.model.text import beginning
+from herdsman.settings.schema import Settings
+from herdsman.store.tables import Approval, Enclosure, Evidence, Message, Session
+from herdsman.store.transaction import Tx
+
+_FINAL = "That is final: do not send it again, or by way of another session. If it matters, say so in your report."
+
+
+def check_room(tx: Tx, to: mailbox.Mailbox, settings: Settings) -> None:
+    if mailbox.backlog(tx, to) >= (most := settings.limits.inbox):
+        cause = f"{mailbox.name_of(to)} has as many unread messages as `limits.inbox` allows, which is {most}"
+        raise HerdsmanError(Code.LIMIT, f"{cause}. Send no more until it has read them.")
+
+
+def inbound_for(sender: Session, receiver: Session, settings: Settings) -> Inbound:
+    if not (peer := _peer_in_charge(sender, receiver)):
+        return Inbound.DELIVER
+    if sender.id in peer.refuses:
+        return Inbound.REFUSE
+    return peer.inbound or Inbound(settings.roles.of(peer.role).inbound)
+
+
+def needs_consent(sender: Session, receiver: Session, settings: Settings) -> bool:
+    """Whether the receiver's person must see it first. Raise where the receiver takes nothing from this sender."""
+    if (inbound := inbound_for(sender, receiver, settings)) is not Inbound.REFUSE:
+        return inbound is Inbound.HOLD
+    if sender.id in receiver.refuses:
+        cause = f"The person refused a message of yours to {receiver.name}, which takes no more until it writes to you"
+    else:
+        cause = f"{receiver.name} takes nothing from peers"
+    raise HerdsmanError(Code.REFUSED, f"{cause}. {_FINAL}")
+
+
+def is_chain_too_long(sender: Session, receiver: Session, settings: Settings) -> bool:
+    """Whether a `message` would start one turn too many. The hub starts none of an attached session's."""
+    return not receiver.attached and 0 < settings.limits.wake_chain <= sender.chain
+
+
+def shut_out(sender: Session, receiver: Session) -> None:
+    if peer := _peer_in_charge(sender, receiver):
+        peer.refuses = sorted({*peer.refuses, sender.id})
+
+
+def invite_answer(sender: Session, receiver: Session) -> None:
+    """Whoever writes to a session takes its answer."""
+    sender.refuses = [each for each in sender.refuses if each != receiver.id]
+
+
+def _peer_in_charge(sender: Session, receiver: Session) -> Session | None:
+    """An Agent takes from its Lead's peers only what that Lead would."""
+    in_charge = receiver.lead or receiver
+    return in_charge if in_charge is not sender and are_peers(sender.position, in_charge.position) else None
+
+
+_SHOWN_LENGTH = 4000
+_NOTE_LENGTH = 500  # in a row, which every list repeats
+_ONE_HELD = select(Message.id).where(mailbox.IS_ADDRESSED, Message.state == MessageState.HELD).limit(1)
+
+
+def ask_person(tx: Tx, message: Message, sender: Session, reason: str) -> None:
+    lines = [f"{sender.name} wants to send {_receiver_name(tx, message)} this {message.kind}. {reason}"]
+    if files := tx.scalars(select(Evidence.name).join(Enclosure).where(Enclosure.message_id == message.id)).all():
+        lines.append(f"Files: {', '.join(files)}")
+    if len(message.text) > _SHOWN_LENGTH:
+        lines.append(f"It has {len(message.text)} characters, and begins:")
+    summary = "\n".join([*lines, beginning(message.text, _SHOWN_LENGTH)])
+    approvals.ask(tx, ApprovalKind.MESSAGE, sender, summary).message_id = message.id
+
+
+def on_message_decided(tx: Tx, approval: Approval) -> None:
+    decided = tx.get_one(Message, approval.message_id)
+    if approval.state is ApprovalState.DENIED:
+        if receiver := _reader(tx, decided):
+            shut_out(approval.session, receiver)
+        _refuse(tx, decided, f"{approvals.denial(approval)} That is final.")
+    for message, request in _held(tx, _in_line_with(decided)):
+        if request.state is ApprovalState.PENDING:
+            break
+        _release(tx, message, "was let through by the person.")
+
+
+def let_in(tx: Tx, message: Message) -> None:
+    """For a new one that is not held. Then there is no more cause to hold those that it would overtake."""
+    if tx.scalar(_ONE_HELD, mailbox.addresses_of(mailbox.mailbox_of(tx, message))):  # seldom, and this is far cheaper
+        for earlier, request in _held(tx, _in_line_with(message)):
+            _withdraw(tx, request, "The cause of the hold has gone.")
+            _release(tx, earlier, f"went ahead of {message.id}, as the cause of its hold has gone.")
+    _take_effect(tx, message)
+
+
+def refuse_all(tx: Tx, receiver: Session) -> None:
+    """As it ends. What is held for a Manager's seat waits for the next holder."""
+    for message, request in _held(tx, Message.receiver_id == receiver.id):
+        _withdraw(tx, request, reason := f"{receiver.name} has ended.")
+        _refuse(tx, message, reason)
+
+
+def _held(tx: Tx, which: ColumnElement[bool]) -> Sequence[Row[Message, Approval]]:
+    query = select(Message, Approval).join(Approval, Approval.message_id == Message.id)
+    return tx.execute(query.where(which, Message.state == MessageState.HELD).order_by(Message.id)).all()
+
+
+def _in_line_with(message: Message) -> ColumnElement[bool]:
+    """Those that must arrive in order with it."""
+    same_mailbox = (Message.receiver_id == message.receiver_id) & (Message.seat_id == message.seat_id)
+    return same_mailbox & (Message.sender_id == message.sender_id) & (Message.delivery == message.delivery)
+
+
+def _withdraw(tx: Tx, request: Approval, reason: str) -> None:
+    if request.state is ApprovalState.PENDING:
+        approvals.close(tx, request, ApprovalState.VOID, reason)
+
+
+def _release(tx: Tx, message: Message, fate: str) -> None:
+    message.chain = 0
+    mailbox.release(tx, message)
+    _tell_sender(tx, message, MessageState.DELIVERED, fate)
+    _take_effect(tx, message)
+
+
+def _take_effect(tx: Tx, message: Message) -> None:
+    """What a message does as it joins the queue."""
+    if not (receiver := _reader(tx, message)):
+        return
+    if message.kind is Kind.NOTE:
+        receiver.note = beginning(message.text, _NOTE_LENGTH)
+        tx.record("session.noted", receiver, name=receiver.name, by=message.attributes["from"], note=receiver.note)
+    if message.notifies and mailbox.is_asleep(tx, receiver):  # it is quiet, and wakes none
+        notices.tell_of_rest(tx, receiver)
+
+
+def _refuse(tx: Tx, message: Message, reason: str) -> None:
+    mailbox.settle(tx, message, MessageState.REFUSED)
+    message.notifies = False
+    _tell_sender(tx, message, MessageState.REFUSED, f"was not delivered. {reason}")
+
+
+def _tell_sender(tx: Tx, message: Message, outcome: MessageState, fate: str) -> None:
+    if sender := mailbox.return_address(tx, message):
+        text = f"Your {message.kind} {message.id} to {_receiver_name(tx, message)} {fate}"
+        mailbox.send(tx, sender, Kind.MESSAGE_STATUS, text, attributes={"outcome": outcome, "about": message.id})
+
+
+def _reader(tx: Tx, message: Message) -> Session | None:
+    return mailbox.reader_of(tx, mailbox.mailbox_of(tx, message))
+
+
+def _receiver_name(tx: Tx, message: Message) -> str:
+    return mailbox.name_of(mailbox.mailbox_of(tx, message))

@@ -1,0 +1,49 @@
+"""Trims transcripts and events past `hub.retention_days`. Messages, results and evidence always stay."""
+
+from sqlalchemy import delete, select
+
+from herdsman.core.services import Services
+from herdsman.core.sessions import transcript
+from herdsman.core.sessions.queries import unended_sessions
+from herdsman.core.sessions.transcript import RECAP_ENTRIES
+from herdsman.core.workers import Worker
+from herdsman.model.clock import now
+from herdsman.store.signals import EVERYONE
+from herdsman.store.tables import Event, Session, TranscriptEntry
+from herdsman.store.transaction import Tx
+
+_DAY_SECONDS = 86_400
+_AGAIN_SECONDS = 3600
+_ROWS_AT_ONCE = 500  # every other transaction waits meanwhile
+
+
+async def _step(services: Services, _: str) -> float:
+    if days := services.settings_in_force(None).hub.retention_days:
+        cutoff = now() - days * _DAY_SECONDS
+        while await services.store.run(_trim_events, cutoff):
+            pass
+        last: str | None = "l0"
+        while last:
+            last = await services.store.run(_trim_transcripts, last, cutoff)
+    return _AGAIN_SECONDS
+
+
+def _trim_events(tx: Tx, cutoff: float) -> bool:
+    """Whether there may be more. Rows are in the order of their age, so none needs an index for it."""
+    oldest = tx.execute(select(Event.seq, Event.created).order_by(Event.seq).limit(_ROWS_AT_ONCE))
+    expired = [seq for seq, created in oldest if created < cutoff]
+    tx.execute(delete(Event).where(Event.seq.in_(expired)))
+    return bool(expired)
+
+
+def _trim_transcripts(tx: Tx, after: str, cutoff: float) -> str | None:
+    """The last expired entry that it looked at, to go on from."""
+    entries = select(TranscriptEntry).where(TranscriptEntry.id > after).order_by(TranscriptEntry.id)
+    expired = [entry for entry in tx.scalars(entries.limit(_ROWS_AT_ONCE)) if entry.created < cutoff]
+    live = unended_sessions(tx, Session.id.in_({entry.session_id for entry in expired}))
+    spared = {entry.id for session in live for entry in transcript.latest(tx, session, RECAP_ENTRIES)}
+    tx.execute(delete(TranscriptEntry).where(TranscriptEntry.id.in_({entry.id for entry in expired} - spared)))
+    return expired[-1].id if expired else None
+
+
+RETENTION_WORKER = Worker("scope", (), lambda _: [EVERYONE], _step)

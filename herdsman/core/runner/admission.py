@@ -1,0 +1,133 @@
+"""What stands before each turn: a suspension, the budgets, and the quota of its account.
+
+An account at its rate or usage limit. All sessions on it wait together.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+import anyio
+from sqlalchemy import select
+
+from herdsman.adapters.harness.interface import Program
+from herdsman.adapters.harness.selection import Programs
+from herdsman.core.services import Services
+from herdsman.core.sessions import budgets, lifecycle
+from herdsman.core.sessions.definitions import with_model_of
+from herdsman.core.sessions.hierarchy import tell_of_stall
+from herdsman.core.sessions.queries import unended_sessions
+from herdsman.core.sessions.status import Awaited, awaited_by
+from herdsman.core.workers import Worker
+from herdsman.model.clock import now
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.states import Lifecycle
+from herdsman.settings.schema import Settings
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Quota, Session
+from herdsman.store.transaction import Tx
+
+
+def admit_turn(tx: Tx, session: Session, services: Services, settings: Settings, account: str) -> bool:
+    """Whether it may start one. If not, it waits, or has been paused or moved to a fallback."""
+    if awaited_by(tx, session) is Awaited.RESUME:
+        return False
+    budgets.enforce(tx, session, settings.limits)
+    if session.lifecycle is not Lifecycle.LIVE:
+        return False
+    if not (quota := barring(tx, account)):
+        return True
+    # Not to an account that is only open to be tried again: each move costs the conversation.
+    others = _alternatives(services.programs(session, settings), session)
+    if free := next((each for each in others if not was_hit_lately(tx, each.account)), None):
+        session.fallback_harness, session.fallback_model = free.name, free.model
+        lifecycle.revoke_launch(tx, session)
+        tx.record("session.moved", session, name=session.name, harness=free.name, reason=quota.reason)
+    else:
+        wait_for(tx, session, quota)
+    return False
+
+
+def _alternatives(programs: Programs, session: Session) -> list[Program]:
+    """The program that it was meant to run, and then its role's fallbacks."""
+    if (definition := session.definition) and (definition.harness or definition.required_model):
+        return []
+    found = [each for each in programs.fallbacks(session.role) if each.name not in session.failed_fallbacks]
+    if session.fallback_harness:
+        with suppress(HerdsmanError):
+            found.insert(0, programs.choose(session.role, session.harness, session.model))
+    return [with_model_of(definition, program) for program in found]
+
+
+_WAIT_SECONDS = (60, 120, 240, 480, 900)
+_REMEMBERED_SECONDS = 3600
+
+
+def note_hit(tx: Tx, account: str, reason: str) -> None:
+    """Turns that were under way together have hit one limit, which counts once."""
+    quota = tx.get(Quota, account) or Quota(account=account)
+    if quota.barred:
+        return
+    if not was_hit_lately(tx, account):
+        quota.hits, quota.reported = 0, []
+    quota.reason, quota.barred, quota.hits, quota.last_hit = reason, True, quota.hits + 1, now()
+    tx.add(quota)
+    tx.record("quota.reached", None, account=account, seconds=_wait_seconds(quota), reason=reason)
+    tx.wake(Topic.QUOTA, account)
+
+
+def note_answer(tx: Tx, account: str) -> None:
+    """A turn that ends while its account is barred began before that, and proves nothing."""
+    if (quota := tx.get(Quota, account)) and not quota.barred:
+        tx.delete(quota)
+
+
+def barring(tx: Tx, account: str) -> Quota | None:
+    return quota if (quota := tx.get(Quota, account)) and quota.barred else None
+
+
+def was_hit_lately(tx: Tx, account: str) -> bool:
+    quota = tx.get(Quota, account)
+    return bool(quota and (quota.barred or abs(now() - quota.last_hit) < _REMEMBERED_SECONDS))
+
+
+def wait_for(tx: Tx, session: Session, quota: Quota) -> None:
+    session.awaited_account = quota.account
+    tx.wake(Topic.PLACES, EVERYONE)
+    if session.id not in quota.reported:
+        quota.reported = [*quota.reported, session.id]
+        news = f"All sessions on `{quota.account}` wait, and go on by themselves when that lifts. Nothing is lost."
+        tell_of_stall(tx, session, f"{quota.reason} {news}")
+
+
+def reopen(tx: Tx, account: str) -> None:
+    """Only a turn can tell whether the limit has lifted."""
+    if not (quota := barring(tx, account)):
+        return
+    quota.barred = False
+    for session in unended_sessions(tx, Session.awaited_account == account):
+        session.awaited_account = None
+        tx.wake(Topic.MAIL, session.id)
+    tx.record("quota.reopened", None, account=account)
+    tx.wake(Topic.QUOTA, account)
+
+
+def barred_accounts(tx: Tx) -> Iterable[str]:
+    return tx.scalars(select(Quota.account).where(Quota.barred)).all()
+
+
+def _wait_seconds(quota: Quota) -> float:
+    return _WAIT_SECONDS[min(quota.hits, len(_WAIT_SECONDS)) - 1]
+
+
+async def _step(services: Services, account: str) -> None:
+    """It keeps the time itself, so that no wait gets longer when the clock is set back."""
+    with services.store.signals.expect(Topic.QUOTA, account) as change:
+        if not (quota := await services.store.run(barring, account)):
+            return
+        with anyio.move_on_after(_wait_seconds(quota) - max(0, now() - quota.last_hit)):
+            await change.wait()
+            return
+    await services.store.run(reopen, account)
+
+
+QUOTA_WORKER = Worker("account", (Topic.QUOTA,), barred_accounts, _step)

@@ -1,0 +1,156 @@
+"""The cap on harness processes: who gets the next place, and who is parked to free one.
+
+Gives a session that belongs on a cluster its slot, and its folder on that machine.
+"""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+import psutil
+from sqlalchemy import select
+
+from herdsman.adapters.cluster.machine import Machine
+from herdsman.adapters.cluster.wait_queue import Claim
+from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions.hierarchy import agents_of, owners_above
+from herdsman.core.sessions.lifecycle import come_to_rest, park_some, rests
+from herdsman.core.sessions.queries import unended_sessions
+from herdsman.core.sessions.status import Awaited, awaited_by, is_due
+from herdsman.core.work.cluster.placement import destination_of, move_session, place
+from herdsman.core.work.cluster.slots import slot_for, slot_key
+from herdsman.core.work.cluster.sync_out import supply
+from herdsman.model.clock import now
+from herdsman.model.limits import MIB
+from herdsman.model.names import review_folder
+from herdsman.model.states import Activity
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Integration, Review, Session
+from herdsman.store.transaction import Tx
+
+_BYTES_A_PROCESS = 512 * MIB
+_LOWEST_DEFAULT = 16
+
+
+def cap_of(services: Services) -> int:
+    chosen = services.settings_in_force(None).hub.processes
+    return chosen or max(_LOWEST_DEFAULT, psutil.virtual_memory().total // _BYTES_A_PROCESS)
+
+
+def claim(tx: Tx, session: Session, cap: int, *, overdue: bool) -> bool:
+    """Whether it may be launched now. If not, it is in line, and what could be parked for it has been."""
+    holders = tx.scalars(select(Session).where(Session.launched, Session.machine.is_(None))).all()
+    staying = [holder for holder in holders if holder.token_hash]  # the others' processes are being ended
+    ahead = _ahead_of(tx, session)
+    if len(holders) + ahead < cap or (overdue and _clears_a_jam(tx, holders, session, first=not ahead)):
+        leave_line(tx, session)
+        return True
+    if not session.queued_since:
+        session.queued_since, session.activity = now(), Activity.STARTING
+        tx.record("session.queued", session, name=session.name, processes=cap)
+    if (lacking := len(staying) + ahead + 1 - cap) > 0:
+        park_some(tx, staying, lacking, overdue=overdue)
+    return False
+
+
+def stand_down(tx: Tx, session: Session) -> None:
+    """It needs no process."""
+    leave_line(tx, session)
+    session.awaited_slot = None
+    if session.activity is Activity.STARTING:  # it was resumed, and may have nothing left to do
+        come_to_rest(tx, session)
+
+
+def leave_line(tx: Tx, session: Session) -> None:
+    if session.queued_since:
+        session.queued_since = None
+        tx.wake(Topic.PLACES, EVERYONE)
+
+
+def _ahead_of(tx: Tx, session: Session) -> int:
+    """The deepest Agent goes first, as all above it wait for it. Then the one that has waited longest."""
+
+    def rank(each: Session) -> tuple[int, float, str]:
+        return -len(owners_above(tx, each)), each.queued_since or float("inf"), each.id
+
+    own = rank(session)
+    return sum(rank(each) < own for each in unended_sessions(tx, Session.queued_since.is_not(None)))
+
+
+def _clears_a_jam(tx: Tx, holders: Sequence[Session], session: Session, *, first: bool) -> bool:
+    """Where no holder will come to rest by itself, one passes the cap that can do something about it."""
+    if not all(_is_stuck(tx, holder) for holder in holders):
+        return False
+    is_waited_for = first and session.is_agent and any(agents_of(tx, holder) for holder in holders)
+    superiors = (each for holder in holders for each in _superiors_of(tx, holder))
+    return is_waited_for or session in superiors
+
+
+def _is_stuck(tx: Tx, holder: Session) -> bool:
+    """An owner may wait for its Agents within its turn, by a script."""
+    waits = holder.silent_since or agents_of(tx, holder) or awaited_by(tx, holder) is Awaited.PERMISSION
+    return bool(waits) and not rests(tx, holder)
+
+
+def _superiors_of(tx: Tx, holder: Session) -> list[Session | None]:
+    return [*owners_above(tx, holder), mailbox.manager_of(tx, holder.project) if holder.project else None]
+
+
+class NotDueError(Exception):
+    """It needs no process, or has ceased to while it waited."""
+
+
+@asynccontextmanager
+async def slot_of(services: Services, session: Session) -> AsyncIterator[Machine | None]:
+    """None for one that runs on the hub's machine."""
+    if not (session.machine and (project := session.project)):
+        yield None
+        return
+
+    async def destination() -> str | None:
+        if not (current := await services.store.run(_if_due, session.id)):
+            raise NotDueError
+        return destination_of(services, project, "reviewer" if current.is_reviewer else "lead", current.machine)
+
+    async def explain(reason: str) -> None:
+        await services.store.run(_note_wait, session.id, reason)
+
+    async with slot_for(services, Claim(slot_key(session), spreads=True), destination, explain) as machine:
+        yield machine
+
+
+async def settle_in(services: Services, session: Session, machine: Machine | None) -> None:
+    """Its folder may turn out to be on another machine, if a tool has needed it meanwhile."""
+    if not session.machine or session.machine == (machine and machine.name):
+        return
+    if session.is_reviewer:
+        await _check_out_for_review(services, session, machine)
+    elif work := (session.lead or session).assignment:
+        await place(services, work.id, machine)
+
+
+async def _check_out_for_review(services: Services, reviewer: Session, machine: Machine | None) -> None:
+    review = await services.store.run(Tx.get_one, Review, reviewer.id)
+    request = await services.store.run(Tx.get_one, Integration, review.request_id)
+    scratch = services.scratch(project := request.assignment.project, review_folder(request.id), machine)
+    if machine:
+        await supply(services, project, machine, request.head, review.base or request.head)
+    await scratch.discard()  # an earlier try may have been cut short
+    await scratch.create(request.head)
+    await services.store.run(
+        lambda tx: move_session(tx, tx.get_one(Session, reviewer.id), scratch.machine, scratch.path)
+    )
+
+
+def _if_due(tx: Tx, session_id: str) -> Session | None:
+    if is_due(tx, session := tx.get_one(Session, session_id)):
+        return session
+    stand_down(tx, session)
+    return None
+
+
+def _note_wait(tx: Tx, session_id: str, reason: str) -> None:
+    session = tx.get_one(Session, session_id)
+    if is_due(tx, session) and reason != session.awaited_slot:
+        session.awaited_slot, session.activity = reason, Activity.STARTING
+        tx.record("cluster.awaited", session, name=session.name, reason=reason)

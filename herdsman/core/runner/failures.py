@@ -1,0 +1,114 @@
+"""What follows a turn or a start that went wrong: another try, or a `failed` result."""
+
+from contextlib import suppress
+
+import anyio
+import structlog
+
+from herdsman.adapters.cluster.channels import MachineAwayError
+from herdsman.adapters.harness.interface import FailureKind, HarnessError
+from herdsman.core.runner import admission
+from herdsman.core.runner.lease import Lease
+from herdsman.core.runner.results import Findings, measure, report_failure
+from herdsman.core.services import Services
+from herdsman.core.sessions import lifecycle
+from herdsman.core.sessions.hierarchy import supervisor_of, tell_of_stall
+from herdsman.core.sessions.lifecycle import close_turn
+from herdsman.core.sessions.queries import open_turn
+from herdsman.core.work.cluster.sync_back import try_to_save
+from herdsman.model.clock import now
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.states import UNPLACED, Activity, PauseCause, TurnEnding, TurnOutcome
+from herdsman.store.store import StoreError
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+log = structlog.get_logger()
+
+_RETRY_SECONDS = (1, 4)
+_MOST_CRASHES = 20
+_MOST_LOST_MACHINES = 5  # each costs all that share the machine their turns
+
+
+async def handle_failure(services: Services, lease: Lease, error: HarnessError, account: str) -> None:
+    log.warning("harness.failed", kind=error.kind.name)
+    if not await lease.run(_keep_trying, error, account):
+        await give_up(services, lease, error.message)
+
+
+async def outlast(services: Services, lease: Lease, outage: StoreError) -> None:
+    """Wait until the store works again. It counts as a try, or a disk that is nearly full would buy turn after turn."""
+    log.warning("store.failed", reason=outage.message)
+    while True:
+        with suppress(StoreError):
+            if not await lease.run(_schedule_retry, outage.message):
+                await give_up(services, lease, outage.message)
+            return
+        await anyio.sleep(_RETRY_SECONDS[0])
+
+
+async def give_up(services: Services, lease: Lease, reason: str) -> None:
+    """Tell whoever waits for the session. An Agent ends with that; any other is paused, with its messages queued."""
+    session, unsaved = lease.session, None
+    with suppress(MachineAwayError):
+        unsaved = await try_to_save(services, session)
+    reason = f"On the machine {session.machine}: {reason}" if session.machine not in (None, UNPLACED) else reason
+    await lease.run(_fail, reason, await measure(services, session.assignment, unsaved) if session.assignment else None)
+
+
+def note_lost_machine(tx: Tx, session: Session) -> None:
+    """Its `setup` may be the cause, as well as its turn."""
+    if open_turn(tx, session) or session.activity is Activity.STARTING:
+        session.lost_machines += 1
+
+
+def check_crashes(session: Session) -> None:
+    """A hub that dies is started again, and it may be this very turn that brings it down."""
+    if session.machine and session.lost_machines >= _MOST_LOST_MACHINES:
+        message = f"Its machine was lost during each of its last {session.lost_machines} starts or turns."
+        raise HerdsmanError(Code.LIMIT, f"{message} Its `setup` or its work may be the cause.")
+    if session.crashes >= _MOST_CRASHES:
+        raise HerdsmanError(Code.LIMIT, f"The hub has died during each of its last {session.crashes} turns.")
+
+
+def seconds_until_retry(session: Session) -> float:
+    # Capped, in case the clock was set back.
+    return max(0, min((session.not_before or 0) - now(), max(_RETRY_SECONDS)))
+
+
+def _keep_trying(tx: Tx, session: Session, error: HarnessError, account: str) -> bool:
+    if session.turn_ending is TurnEnding.INTERRUPTED:  # some answer a cancel with an error, or exit
+        close_turn(tx, session, TurnOutcome.CUT)
+        return True
+    if error.kind is FailureKind.RATE_LIMIT:
+        admission.note_hit(tx, account, error.message)
+        close_turn(tx, session, TurnOutcome.FAILED, error.message)
+        return True
+    return error.kind is not FailureKind.LOGIN and _schedule_retry(tx, session, error.message)
+
+
+def _schedule_retry(tx: Tx, session: Session, reason: str) -> bool:
+    if session.failures >= len(_RETRY_SECONDS):
+        return False
+    seconds = _RETRY_SECONDS[session.failures]
+    session.failures, session.not_before = session.failures + 1, now() + seconds
+    close_turn(tx, session, TurnOutcome.FAILED, reason)
+    tx.record("session.retrying", session, name=session.name, reason=reason, seconds=seconds)
+    return True
+
+
+def _fail(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
+    close_turn(tx, session, TurnOutcome.FAILED, reason)
+    if session.fallback_harness:  # the account that it came from only had to wait
+        session.failed_fallbacks = [*session.failed_fallbacks, session.fallback_harness]
+        session.fallback_harness, session.fallback_model, session.failures = None, None, 0
+        lifecycle.revoke_launch(tx, session)
+        tx.record("session.moved", session, name=session.name, harness=None, reason=reason)
+        return
+    session.give_ups += 1
+    if not session.is_agent:
+        lifecycle.pause(tx, session, PauseCause.FAILED, reason)
+    if session.position.sends_results:
+        report_failure(tx, session, reason, findings)
+    elif supervisor_of(tx, session):  # who gets no result from this one
+        tell_of_stall(tx, session, f"{reason}\nIt is paused until the person speaks to it.")

@@ -1,0 +1,176 @@
+"""One launch of a managed session: prepare its folder, start its harness, and keep it until either side stops.
+
+What a session's conversation is opened with.
+"""
+
+import functools
+from contextlib import AsyncExitStack, suppress
+
+import structlog
+
+from herdsman.adapters.cluster.channels import MachineAwayError
+from herdsman.adapters.cluster.machine import Machine
+from herdsman.adapters.concurrency import background, first_of
+from herdsman.adapters.harness.connection import Link
+from herdsman.adapters.harness.conversation import Conversation
+from herdsman.adapters.harness.handshake import Opened, shake_hands
+from herdsman.adapters.harness.interface import HarnessError, Listener, Opening, Program
+from herdsman.adapters.harness.launch_spec import Outfit
+from herdsman.adapters.process.identity import ProcessId
+from herdsman.adapters.workspace.setup import prepare
+from herdsman.core.messaging import loop_guard
+from herdsman.core.runner import failures
+from herdsman.core.runner.admission import admit_turn
+from herdsman.core.runner.capacity import settle_in
+from herdsman.core.runner.lease import Lease, LeaseLostError
+from herdsman.core.runner.permissions import Permissions, editing_for
+from herdsman.core.runner.recorder import Recorder
+from herdsman.core.runner.turn_loop import Dialogue
+from herdsman.core.services import Services
+from herdsman.core.sessions.briefs import brief_for
+from herdsman.core.sessions.definitions import thinking_of, with_model_of
+from herdsman.core.sessions.lifecycle import come_to_rest
+from herdsman.core.work.cluster.sync_back import save_what_is_left
+from herdsman.core.work.environment import command_terms, harness_terms
+from herdsman.core.work.queries import worktree_of
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.settings.schema import Settings
+from herdsman.store.store import StoreError
+from herdsman.store.tables import Session, Worktree
+from herdsman.store.transaction import Tx
+
+log = structlog.get_logger()
+
+
+class Launch:
+    def __init__(self, services: Services, session: Session, token: str, machine: Machine | None) -> None:
+        """`machine` is where it has a slot."""
+        self._services = services
+        self._token = token
+        self._machine = machine
+        self._lease = Lease(services.store, session)
+
+    @property
+    def _session(self) -> Session:
+        return self._lease.session
+
+    async def run(self) -> None:
+        if assignment := self._session.assignment:
+            structlog.contextvars.bind_contextvars(branch=assignment.branch)
+        with suppress(LeaseLostError):
+            async with self._lease.held():
+                try:
+                    if await self._is_beside_its_folder():
+                        await self._converse_if_admitted()
+                except Exception as error:
+                    await self._handle(error)
+        await save_what_is_left(self._services, self._session)
+
+    async def _is_beside_its_folder(self) -> bool:
+        """If not, it needs another slot, or a place among the hub's own processes."""
+        if not self._session.machine:
+            return True
+        await settle_in(self._services, self._session, self._machine)
+        self._lease.session = await self._lease.run(lambda _, session: session)
+        return bool(self._machine and self._machine.name == self._session.machine)
+
+    async def _handle(self, error: Exception) -> None:
+        services, lease = self._services, self._lease
+        if first_of(LeaseLostError, error):
+            return
+        if first_of(MachineAwayError, error):
+            if not services.stopping.is_set():
+                await lease.run(failures.note_lost_machine)
+        elif outage := first_of(StoreError, error):
+            await failures.outlast(services, lease, outage)
+        elif isinstance(error, HerdsmanError):  # its settings or its folder, which another try would not cure
+            await failures.give_up(services, lease, error.message)
+        else:  # a fault of our own, which must not buy turn after turn
+            log.error("launch.crashed", exc_info=error)
+            await failures.give_up(services, lease, services.unexpected_failure().message)
+
+    async def _converse_if_admitted(self) -> None:
+        services, session = self._services, self._session
+        failures.check_crashes(session)
+        settings = services.rulebook(session.project).settings
+        program = services.programs(session, settings).choose(session.role, *session.program)
+        program = with_model_of(session.definition, program)
+        try:
+            if await self._lease.run(admit_turn, services, settings, program.account):
+                await self._converse(program, settings)
+        except HarnessError as error:
+            await failures.handle_failure(services, self._lease, error, program.account)
+
+    async def _converse(self, program: Program, settings: Settings) -> None:
+        services, session = self._services, self._session
+        await self._prepare_worktree(settings)
+        await loop_guard.notice_commit(services, session)
+        recorder = Recorder(services, session.id)
+        listener = Listener(recorder.hear, Permissions(services, self._lease).permits)
+
+        async with background() as tasks, AsyncExitStack() as running:
+            tasks.start_soon(recorder.keep_writing)
+            outfit = await outfit_for(services, session, self._token, program)
+            terms = await harness_terms(services, session, program.state)
+            async with services.starting(session.machine, program.name):
+                dialect, child = await running.enter_async_context(services.workspace(session).spawn(outfit, terms))
+                await self._lease.run(_note_process, child.id)
+                link = await running.enter_async_context(Link.open(dialect, child.process, listener))
+                opened = await shake_hands(link, dialect.opening.resume)
+            await self._lease.run(_note_conversation, program, opened)
+            conversation = Conversation(link, opened)
+            await Dialogue(services, self._lease, conversation, recorder, settings, program.account).take_turns()
+
+    async def _prepare_worktree(self, settings: Settings) -> None:
+        assignment = self._session.assignment
+        if not assignment or worktree_of(assignment).prepared:
+            return
+        workspace = self._services.workspace(self._session)
+        terms = await command_terms(self._services, workspace, self._session, self._session.id)
+        setup = await prepare(workspace, assignment.project.root, settings.worktrees, terms)
+        if setup.failure:
+            raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.account}")
+        await self._lease.run(_note_prepared, assignment.id)
+
+
+def _note_prepared(tx: Tx, session: Session, assignment_id: str) -> None:
+    tx.get_one(Worktree, assignment_id).prepared = True
+
+
+def _note_process(tx: Tx, session: Session, process: ProcessId | None) -> None:
+    session.pid, session.pid_started = process or (None, None)
+
+
+def _note_conversation(tx: Tx, session: Session, program: Program, conversation: Opened) -> None:
+    session.conversation, session.conversation_harness = conversation.id, program.name
+    session.resumable = conversation.resumable
+    if not conversation.resumed:
+        session.needs_recap = True
+    if not conversation.resumed or program.entry.cost_restarts:
+        session.usd_reported = 0
+    come_to_rest(tx, session)
+    tx.record(
+        "session.launched",
+        session,
+        name=session.name,
+        harness=program.name,
+        model=conversation.model,
+        resumed=conversation.resumed,
+    )
+
+
+async def outfit_for(services: Services, session: Session, token: str, program: Program) -> Outfit:
+    settings = (rulebook := services.rulebook(session.project)).settings
+    needs_git_dirs = session.project and program.entry.sandboxed
+    opening = functools.partial(
+        Opening,
+        folder=session.folder,
+        brief=brief_for(session, settings),
+        resume=session.conversation if session.conversation_harness == program.name else None,
+        editing=editing_for(rulebook, session),
+        asks_for_commands=settings.permissions == "ask",
+        git_dirs=await services.workspace(session).git_dirs() if needs_git_dirs else (),
+        toolset=session.toolset,
+        thinking=thinking_of(session.definition),
+    )
+    return Outfit(program, settings, session.id, token, settings.roles.of(session.role).mcp_servers, opening)

@@ -1,0 +1,44 @@
+"""A launch's right to act for its session, which ends the moment that the session is stopped."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Concatenate, ParamSpec, TypeVar
+
+from herdsman.adapters.concurrency import cancelled_when
+from herdsman.store.signals import Topic
+from herdsman.store.store import Store
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class LeaseLostError(Exception):
+    pass
+
+
+class Lease:
+    def __init__(self, store: Store, session: Session) -> None:
+        self.session = session  # as it was at the launch
+        self._store = store
+
+    async def run(self, work: Callable[Concatenate[Tx, Session, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """A transaction on the session as it is now."""
+        return await self._store.run(lambda tx: work(tx, self._current(tx), *args, **kwargs))
+
+    async def until(self, topic: Topic, look: Callable[[Tx, Session], T | None]) -> T:
+        return await self._store.until(topic, self.session.id, lambda tx: look(tx, self._current(tx)))
+
+    def held(self) -> AbstractAsyncContextManager[object]:
+        """Cancel the block when the lease is lost."""
+        return cancelled_when(lambda: self._store.until(Topic.SESSION, self.session.id, self._is_lost))
+
+    def _is_lost(self, tx: Tx) -> bool:
+        return tx.get_one(Session, self.session.id).generation != self.session.generation
+
+    def _current(self, tx: Tx) -> Session:
+        session = tx.get_one(Session, self.session.id)
+        if session.generation != self.session.generation:
+            raise LeaseLostError
+        return session

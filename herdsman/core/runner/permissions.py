@@ -1,0 +1,101 @@
+"""Answers a harness's permission requests: by the policy, or by a person."""
+
+from herdsman.adapters.harness.interface import Editing, PermissionRequest
+from herdsman.core import approvals
+from herdsman.core.messaging.notices import pass_on_reason
+from herdsman.core.runner.lease import Lease, LeaseLostError
+from herdsman.core.services import Services
+from herdsman.core.sessions.auth import session_subject
+from herdsman.core.sessions.definitions import withholds
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.states import ApprovalKind, ApprovalState
+from herdsman.model.toolset import Ability
+from herdsman.policy.engine import Verdict
+from herdsman.policy.requests import Hub, Request, UsingTool, unasked
+from herdsman.policy.rulebook import Rulebook
+from herdsman.policy.shell import is_risky
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Approval, Session
+from herdsman.store.transaction import Tx
+
+_ACTION = "use_harness_tool"
+_EDITING_KINDS = ("edit", "delete", "move")
+
+
+class Permissions:
+    def __init__(self, services: Services, lease: Lease) -> None:
+        self._services = services
+        self._lease = lease
+        self._workspace = services.workspace(lease.session)
+
+    async def permits(self, request: PermissionRequest) -> bool:
+        try:
+            return await self._judge(request)
+        except (LeaseLostError, HerdsmanError):  # such as settings that do not parse, which must not fail open
+            return False
+
+    async def _judge(self, request: PermissionRequest) -> bool:
+        session = await self._lease.run(lambda _, current: current)  # its role may have changed
+        rulebook = self._services.rulebook(session.project)
+        edits = request.kind in _EDITING_KINDS
+        # Harnesses read `~` as the home folder.
+        inside = [not path.startswith("~") and await self._workspace.holds(path) for path in request.paths]
+        context = UsingTool(
+            permissions=rulebook.settings.permissions,
+            kind=request.kind,
+            edits=edits,
+            outside=not all(inside) or (edits and not request.paths),
+            command=request.command or "",
+            risky=is_risky(request.command or ""),
+            withheld=withholds(session.toolset, request),
+        )
+        if not (verdict := _decide(rulebook, session, _ACTION, context)).allowed:
+            await self._lease.run(_note_denial, verdict)
+            return False
+        return _decide(rulebook, session, unasked(_ACTION), context).allowed or await self._ask_person(request)
+
+    async def _ask_person(self, request: PermissionRequest) -> bool:
+        approval = await self._lease.run(_ask, await self._wish(request))
+
+        def answer(tx: Tx) -> ApprovalState | None:
+            state = tx.get_one(Approval, approval.id).state
+            return None if state is ApprovalState.PENDING else state
+
+        return await self._services.store.until(Topic.APPROVAL, approval.id, answer) is ApprovalState.APPROVED
+
+    async def _wish(self, request: PermissionRequest) -> str:
+        if request.command:
+            return f"run: {request.command}"
+        places = ", ".join([await self._place(path) for path in request.paths])
+        if places and request.kind in (*_EDITING_KINDS, "read"):
+            return f"{request.kind}: {places}"
+        return f"use {request.title} {places}".strip()
+
+    async def _place(self, path: str) -> str:
+        real = None if path.startswith("~") else await self._workspace.resolve(path)
+        return path if real is None or str(real) == path else f"{path}, which is {real}"
+
+
+def on_permission_decided(tx: Tx, approval: Approval) -> None:
+    """The turn that asked is waiting for the answer itself, but ACP's has no room for a reason."""
+    pass_on_reason(tx, approval, approval.session, "the tool call that you asked leave for")
+
+
+def editing_for(rulebook: Rulebook, session: Session) -> Editing:
+    withheld = not session.toolset.has(Ability.EDIT)
+    context = UsingTool(permissions=rulebook.settings.permissions, kind="edit", edits=True, withheld=withheld)
+    if not _decide(rulebook, session, _ACTION, context).allowed:
+        return Editing.NEVER
+    return Editing.FREE if _decide(rulebook, session, unasked(_ACTION), context).allowed else Editing.ASKED
+
+
+def _decide(rulebook: Rulebook, session: Session, action: str, context: UsingTool) -> Verdict:
+    return rulebook.policies.decide(Request(session_subject(session), action, Hub(), context))
+
+
+def _ask(tx: Tx, session: Session, wish: str) -> Approval:
+    return approvals.ask(tx, ApprovalKind.PERMISSION, session, f"{session.name} wants to {wish}")
+
+
+def _note_denial(tx: Tx, session: Session, verdict: Verdict) -> None:
+    tx.record("policy.denied", session, action=_ACTION, rules=[rule.name for rule in verdict.rules])

@@ -1,0 +1,177 @@
+"""What Git shows of a Lead's work, whatever the Lead says of it.
+
+An assigned Lead's or an Agent's result: owed once it is given work, and sent once, when it waits for nothing.
+"""
+
+from dataclasses import dataclass
+
+from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.repository import Repository
+from herdsman.core.messaging import evidence, mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions import lifecycle, verdicts
+from herdsman.core.sessions.hierarchy import agents_of, handle_of, supervisor_of
+from herdsman.core.work.queries import live_assignments, worktree_of
+from herdsman.core.work.targets import Target, note_unmerged, read_target
+from herdsman.model.errors import HerdsmanError, listing
+from herdsman.model.messages import MEASURED, Kind, ResultOutcome, declares_blocked
+from herdsman.model.text import beginning, counted, well_formed
+from herdsman.store.tables import Assignment, Session
+from herdsman.store.transaction import Tx
+
+_MOST_COMMITS = 20
+_MOST_FILES = 50
+_LINE_LENGTH = 120
+
+
+@dataclass(frozen=True)
+class Findings:
+    head: str | None
+    text: str
+    is_ahead: bool  # it has commits that the target lacks
+
+
+async def measure(services: Services, assignment: Assignment, unsaved: str | None) -> Findings:
+    """Never fails: a result goes out even when Git cannot be asked."""
+    if unsaved:
+        return Findings(None, f"{MEASURED}\nNothing could be measured. {unsaved}", is_ahead=False)
+    head, is_ahead, lines = None, False, [f"The branch {assignment.branch} is gone."]
+    try:
+        if head := await services.repository(assignment.project).head_of(assignment.branch):
+            lines, is_ahead = await _describe(services, assignment, head)
+    except HerdsmanError as error:
+        lines = [f"Nothing could be measured. {error.message}"]
+    return Findings(head, well_formed("\n".join([MEASURED, *lines])), is_ahead)
+
+
+async def _describe(services: Services, assignment: Assignment, head: str) -> tuple[list[str], bool]:
+    repository = services.repository(assignment.project)
+    workspace = services.worktree(assignment)
+    target = await read_target(services, assignment)
+    baseline = await target.baseline_for(repository, head)
+    commits = await repository.commits(baseline, head)
+    lines = [
+        f"{counted(len(commits), 'commit')} ahead of {assignment.upstream}",
+        *(f"  {beginning(commit, _LINE_LENGTH)}" for commit in commits[-_MOST_COMMITS:]),
+        f"Changed files: {listing(await repository.changed_paths(baseline, head), _MOST_FILES)}",
+        f"Uncommitted files: {listing(await workspace.uncommitted(), _MOST_FILES)}",
+    ]
+    if (current := await workspace.branch()) != assignment.branch:
+        lines.append(f"The worktree has left {assignment.branch}, and is on {current or 'a detached head'}.")
+    if not commits:
+        return lines, False
+
+    if conflicts := (await repository.merge(baseline, head)).conflicts:
+        lines.append(f"Conflicts with {assignment.upstream} in: {listing(conflicts)}")
+    else:
+        lines.append(f"Merges cleanly into {assignment.upstream}, as that is now ({target.head[:10]}).")
+    for branch, other_head in (await _rivals(services, assignment, target.head)).items():
+        if conflicts := await _conflicts_between(repository, target, head, other_head):
+            lines.append(f"Conflicts with the live branch {branch} in: {listing(conflicts)}")
+    return [*lines, f"To review: git diff {baseline[:10]}...{head[:10]}"], True
+
+
+async def _conflicts_between(repository: Repository, target: Target, one: str, other: str) -> list[str]:
+    """One that holds newer commits of the target is not to blame for the files that those changed."""
+    try:
+        conflicts = (await repository.merge(other, one)).conflicts
+        for head, rival in ((one, other), (other, one)):
+            if conflicts and (inherited := set(await repository.changed_paths(head, target.head))):
+                own = await repository.changed_paths(await target.baseline_for(repository, rival), rival)
+                conflicts = [path for path in conflicts if path in own or path not in inherited]
+    except GitError:  # they have no history in common
+        return []
+    return conflicts
+
+
+async def _rivals(services: Services, assignment: Assignment, target_head: str) -> dict[str, str]:
+    """The heads of the other live branches that have work still to merge into the same target."""
+    repository = services.repository(assignment.project)
+    heads, merged = await repository.branches(), await repository.branches(merged_into=target_head)
+    others = await services.store.run(
+        live_assignments,
+        Assignment.project_id == assignment.project_id,
+        Assignment.target == assignment.target,
+        Assignment.id != assignment.id,
+    )
+    return {
+        other.branch: head
+        for other in others
+        if (head := heads.get(other.branch))
+        and other.branch not in merged
+        and not (other.merged and other.head == head)
+    }
+
+
+_LONGEST_IN_A_PROMPT = 16_000
+_AFTER_A_LEADS_FAILURE = (
+    "The work is paused, with its worktree and messages kept. Once the cause is cured, call resume_work."
+)
+_AFTER_AN_AGENTS_FAILURE = (
+    "The Agent has ended, and changes that it made stay. Do its part yourself, or, once the cause is cured, "
+    "call continue_agent with the whole task."
+)
+
+
+def report_if_due(tx: Tx, session: Session, text: str, findings: Findings | None, *, called_for: bool) -> None:
+    """Take the final text of a turn that has just ended."""
+    committed = session.assignment and findings and findings.head not in (session.assignment.reported_head, None)
+    if called_for:
+        session.owed_result = text
+    elif session.owed_result is not None or committed:
+        session.owed_result = "\n\n".join(filter(None, (session.owed_result, text)))
+
+    owed = session.owed_result
+    if owed is not None and not (session.question_id or agents_of(tx, session) or mailbox.has_work(tx, session)):
+        report = owed or "(It said nothing after its last tool call.)"
+        if session.is_reviewer:
+            verdicts.give(tx, session, report)
+        else:
+            _send(
+                tx, session, ResultOutcome.BLOCKED if declares_blocked(owed) else ResultOutcome.DONE, report, findings
+            )
+        session.owed_result = None
+
+
+def report_failure(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
+    if session.is_reviewer:
+        verdicts.break_off(tx, session, reason)
+        return
+    advice = _AFTER_AN_AGENTS_FAILURE if session.is_agent else _AFTER_A_LEADS_FAILURE
+    unsent = f"\n\nBefore the turn that failed, it said:\n{session.owed_result}" if session.owed_result else ""
+    _send(tx, session, ResultOutcome.FAILED, f"{reason}\n{advice}{unsent}", findings)
+
+
+def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, findings: Findings | None) -> None:
+    attributes, measured = {"outcome": outcome, **handle_of(session)}, ""
+    if session.assignment and findings:
+        attributes["head"], measured = _note_head(session.assignment, findings), f"\n\n{findings.text}"
+    ref = evidence.keep(tx, f"result of {session.name}", f"{text}{measured}".encode(), session)
+    if len(text) > _LONGEST_IN_A_PROMPT:
+        text = f"{text[:_LONGEST_IN_A_PROMPT]}\n[Cut here. read_evidence with the ref {ref} has all of it.]"
+
+    receiver = supervisor_of(tx, session)
+    assert receiver, "an owner outlives its Agents, and a Manager's seat its holder"
+    mailbox.send(
+        tx,
+        receiver,
+        Kind.RESULT,
+        text + measured,
+        sender=session,
+        gives_work=session.is_agent,
+        attributes=attributes,
+        evidence=session.handoff,
+        ref=ref,
+    )
+    session.handoff = []
+    if session.is_agent:
+        lifecycle.end(tx, session)
+
+
+def _note_head(assignment: Assignment, findings: Findings) -> str:
+    if findings.head and findings.head != assignment.head:
+        assignment.head, assignment.target_head, assignment.merged = findings.head, None, False
+    if findings.head and findings.is_ahead:
+        note_unmerged(worktree_of(assignment), findings.head)
+    assignment.reported_head = assignment.head
+    return assignment.head or ""

@@ -1,0 +1,205 @@
+"""Gives a conversation its messages, one turn at a time."""
+
+import anyio
+
+from herdsman.adapters.concurrency import background, cancelled_when
+from herdsman.adapters.harness.conversation import Conversation
+from herdsman.adapters.harness.interface import HarnessError, TurnEnd
+from herdsman.core.messaging import delivery, loop_guard
+from herdsman.core.runner import admission, failures, results
+from herdsman.core.runner.admission import admit_turn
+from herdsman.core.runner.lease import Lease
+from herdsman.core.runner.recorder import Recorder
+from herdsman.core.runner.results import Findings, measure
+from herdsman.core.runner.steering import steering
+from herdsman.core.runner.watchdogs import Meter, charge_turn, watch_for_silence
+from herdsman.core.services import Services
+from herdsman.core.sessions import budgets, lifecycle, prompts, questions, transcript
+from herdsman.core.sessions.briefs import brief_for
+from herdsman.core.sessions.lifecycle import close_turn, come_to_rest, revoke_launch
+from herdsman.core.sessions.queries import open_turn
+from herdsman.core.sessions.status import is_due
+from herdsman.core.sessions.transcript import recap
+from herdsman.core.work.cluster.sync_back import catch_up, try_to_save
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind, defused
+from herdsman.model.states import Activity, TurnEnding, TurnOutcome
+from herdsman.model.text import beginning
+from herdsman.settings.schema import Limits, Settings
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Message, Session, Turn
+from herdsman.store.transaction import Tx
+
+_EXCERPT_LENGTH = 1000
+
+
+class Dialogue:
+    def __init__(
+        self,
+        services: Services,
+        lease: Lease,
+        conversation: Conversation,
+        recorder: Recorder,
+        settings: Settings,
+        account: str,
+    ) -> None:
+        self._services = services
+        self._lease = lease
+        self._conversation = conversation
+        self._recorder = recorder
+        self._settings = settings  # as they were at the launch
+        self._account = account
+        self._meter = Meter(services, lease)
+        # How often it had compacted when a prompt last gave it the brief. A resumed one may have, unseen.
+        self._briefed_at: int | None = None
+
+    async def take_turns(self) -> None:
+        """Return when the launch should end. Raise if the harness exits and leaves work undone."""
+        async with background() as tasks:
+            tasks.start_soon(self._meter.watch)
+            while work := await self._next_work():
+                if isinstance(work, str):
+                    await self._try_turn(work)
+                elif not await self._compact(work):
+                    return
+        if await self._lease.run(is_due):  # or one that always exits at once is started for ever
+            raise await self._conversation.postmortem()
+
+    async def _next_work(self) -> str | Message | None:
+        """A prompt, or a request to compact."""
+        settings = self._settings_now()
+        async with cancelled_when(self._conversation.wait_closed) as tasks:
+            tasks.start_soon(self._park_if_left_idle, settings.limits.park_after)
+            while True:
+                with self._services.store.signals.expect(Topic.MAIL, self._lease.session.id) as mail:
+                    if work := await self._lease.run(self._begin, settings):
+                        return work
+                    await mail.wait()
+                settings = self._settings_now()
+        return None
+
+    async def _park_if_left_idle(self, seconds: float) -> None:
+        if seconds and self._conversation.opened.resumable:
+            await anyio.sleep(seconds)
+            await self._lease.run(lifecycle.park_if_resting)
+
+    def _settings_now(self) -> Settings:
+        return self._services.settings_in_force(self._lease.session.project)
+
+    def _begin(self, tx: Tx, session: Session, settings: Settings) -> str | Message | None:
+        if session.awaited_account or not (messages := delivery.waking(tx, session, at_rest=True)):
+            return None
+        if self._is_bound_to_an_old_role(session) or self._needs_a_new_sandbox(session, settings):
+            revoke_launch(tx, session)
+            return None
+        if not admit_turn(tx, session, self._services, settings, self._account):
+            return None
+        session.not_before = None
+        if request := next((message for message in messages if message.kind is Kind.COMPACTION), None):
+            session.activity = Activity.COMPACTING
+            if not self._conversation.survives_failed_compaction:
+                session.conversation = None  # until it is known to be done, whatever ends it
+            return request
+        remembers = self._briefed_at == self._conversation.compactions and not session.needs_recap
+        parts = [] if remembers or self._conversation.opened.briefed else [brief_for(session, self._settings)]
+        if session.needs_recap:
+            parts += recap(tx, session, messages)
+        cause = next(message for message in messages if message.wakes)
+        turn = tx.insert(Turn(session_id=session.id, generation=session.generation, woken_by=cause.id))
+        parts += [envelope.in_prompt() for envelope in delivery.hand_over(messages, session, turn)]
+        transcript.append_heard(tx, session, turn, messages)
+        session.activity = Activity.THINKING
+        tx.record("turn.started", session, turn=turn.id)
+        return "\n\n".join(parts)
+
+    def _is_bound_to_an_old_role(self, session: Session) -> bool:
+        """A system prompt and MCP servers are given only as a conversation opens."""
+        launched, of_role = self._lease.session, self._settings.roles.of
+        other_servers = of_role(session.role).mcp_servers != of_role(launched.role).mcp_servers
+        return other_servers or (self._conversation.opened.briefed and session.position != launched.position)
+
+    def _needs_a_new_sandbox(self, session: Session, settings: Settings) -> bool:
+        return settings.sandbox and not (self._settings.sandbox and session.role is self._lease.session.role)
+
+    async def _try_turn(self, prompt: str) -> None:
+        try:
+            await self._take_turn(prompt)
+        except HarnessError as error:
+            if not self._conversation.is_open:
+                raise
+            await failures.handle_failure(self._services, self._lease, error, self._account)
+            await anyio.sleep(await self._lease.run(lambda _, session: failures.seconds_until_retry(session)))
+
+    async def _take_turn(self, prompt: str) -> None:
+        await catch_up(self._services, self._lease.session)
+        self._recorder.begin_turn()
+        compactions = self._conversation.compactions
+        try:
+            async with background() as tasks, steering(self._lease, self._conversation, self._recorder):
+                tasks.start_soon(watch_for_silence, self._services, self._lease, self._recorder)
+                tasks.start_soon(self._cancel_if_interrupted)
+                end = await self._conversation.turn(prompt)
+        finally:
+            await self._recorder.flush()
+        async with self._meter.concluding:
+            await self._lease.run(charge_turn, end)
+            await loop_guard.notice_commit(self._services, self._lease.session)
+            assignment = self._lease.session.assignment
+            unsaved = await try_to_save(self._services, self._lease.session)  # or the turn is lost with its machine
+            findings = await measure(self._services, assignment, unsaved) if assignment else None
+            await self._lease.run(self._end_turn, end, findings, self._settings_now().limits)
+        self._briefed_at = compactions
+
+    async def _cancel_if_interrupted(self) -> None:
+        await self._lease.until(Topic.MAIL, lambda _, session: session.turn_ending is TurnEnding.INTERRUPTED)
+        await self._conversation.cancel()
+
+    async def _compact(self, request: Message) -> bool:
+        """Whether the harness is fit to go on. A failure is the requester's to hear of, and is not tried again."""
+        failure, fit = None, True
+        try:
+            await self._conversation.compact(defused(request.text))
+        except HerdsmanError as refusal:
+            failure = refusal
+        except HarnessError as error:
+            failure, fit = HerdsmanError(Code.UNAVAILABLE, error.message), False
+        await self._recorder.flush()
+        await self._lease.run(self._end_compaction, request, failure)
+        return fit
+
+    def _end_compaction(self, tx: Tx, session: Session, request: Message, failure: HerdsmanError | None) -> None:
+        prompts.settle(tx, tx.get_one(Message, request.id), failure)
+        tx.record("session.compacted", session, name=session.name, error=failure and failure.message)
+        come_to_rest(tx, session)
+        if not failure:
+            session.conversation = self._conversation.opened.id
+
+    def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, findings: Findings | None, limits: Limits) -> None:
+        turn = open_turn(tx, session)
+        assert turn, "only a lost lease ends a turn from outside"
+        if session.turn_ending is TurnEnding.INTERRUPTED:
+            close_turn(tx, session, TurnOutcome.CUT)
+            if end.left_running:
+                revoke_launch(tx, session)
+            return
+
+        carried = delivery.carried_by(tx, session, turn)
+        given_work = any(message.gives_work for message in carried)
+        if given_work and not (self._recorder.showed_life or session.turn_ending is TurnEnding.ASKED):
+            raise self._conversation.failure("ended its turn with no text and no tool call")
+        text = self._recorder.final_text
+        if end.cut_short:
+            text = f"{text}\n\n[The harness cut this turn short: {end.cut_short}.]".lstrip()
+        close_turn(tx, session, TurnOutcome.ANSWERED, text)
+        session.failures = session.crashes = session.lost_machines = session.give_ups = 0
+        session.needs_recap = False
+        admission.note_answer(tx, self._account)
+        questions.nudge_if_overlooked(tx, session, text)
+        if session.position.sends_results:
+            called_for = any(message.calls_for_result for message in carried)
+            results.report_if_due(tx, session, text, findings, called_for=called_for)
+        elif text:
+            tx.record("session.answered", session, name=session.name, excerpt=beginning(text, _EXCERPT_LENGTH))
+        if self._briefed_at is None:  # the launch's first answer
+            budgets.warn_if_unpriced(tx, session, limits)
+        self._meter.enforce(tx, session, limits)

@@ -1,0 +1,87 @@
+"""Tells of a session that has stopped making progress. Nothing is ended for that: a quiet build looks the same.
+
+Holds a launch to its budgets while it runs.
+"""
+
+import anyio
+
+from herdsman.adapters.harness.interface import TurnEnd
+from herdsman.core import approvals
+from herdsman.core.runner.lease import Lease
+from herdsman.core.runner.recorder import Recorder
+from herdsman.core.services import Services
+from herdsman.core.sessions import budgets
+from herdsman.core.sessions.budgets import charge
+from herdsman.core.sessions.hierarchy import tell_of_stall
+from herdsman.core.sessions.queries import open_turn
+from herdsman.model.clock import now
+from herdsman.settings.schema import Limits
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+
+async def watch_for_silence(services: Services, lease: Lease, recorder: Recorder) -> None:
+    """For the length of a turn. Each silence is told once."""
+    while seconds := services.settings_in_force(lease.session.project).limits.stall_after:
+        if (left := recorder.last_sign_of_life + seconds - anyio.current_time()) > 0:
+            await anyio.sleep(left)
+            continue
+        began = recorder.last_sign_of_life
+        await lease.run(_note_silence, seconds)
+        if recorder.last_sign_of_life == began:
+            await recorder.next_sign_of_life()
+        await lease.run(_note_life)
+
+
+def _note_silence(tx: Tx, session: Session, seconds: float) -> None:
+    if approvals.pending_permissions(tx, session):  # the person has been asked, and only they can end it
+        return
+    session.silent_since = now() - seconds
+    doing = f"while it runs: {session.tool}" if session.tool else "while it waits for its model"
+    tell_of_stall(tx, session, f"It was left running, but has been silent for {seconds:g} s {doing}")
+
+
+def _note_life(tx: Tx, session: Session) -> None:
+    session.silent_since = None
+
+
+_ANSWER_SECONDS = 1
+
+
+class Meter:
+    def __init__(self, services: Services, lease: Lease) -> None:
+        self._services = services
+        self._lease = lease
+        self._judged: tuple[float | None, int | None] | None = None
+        self.concluding = anyio.Lock()  # held from a turn's answer until that is stored
+
+    async def watch(self) -> None:
+        """Most harnesses give a turn's cost just before its answer, which is paid for and must not be cut off."""
+        signals, session = self._services.store.signals, self._lease.session
+        await signals.next(Topic.SPENDING, session.id)
+        while True:
+            await anyio.sleep(_ANSWER_SECONDS)
+            with signals.expect(Topic.SPENDING, session.id) as more:
+                async with self.concluding:
+                    await self._lease.run(
+                        self._enforce_if_new, self._services.settings_in_force(session.project).limits
+                    )
+                await more.wait()
+
+    def enforce(self, tx: Tx, session: Session, limits: Limits) -> None:
+        self._judged = (session.usd, session.tokens)
+        budgets.enforce(tx, session, limits)
+
+    def _enforce_if_new(self, tx: Tx, session: Session, limits: Limits) -> None:
+        """Or one that has finished would be paused for what another has spent since."""
+        if open_turn(tx, session) or self._judged != (session.usd, session.tokens):
+            self.enforce(tx, session, limits)
+
+
+def charge_turn(tx: Tx, session: Session, end: TurnEnd) -> None:
+    """The harness's own count takes the place of what the recorder has reckoned."""
+    reckoned = (turn.tokens or 0) if (turn := open_turn(tx, session)) else 0
+    charge(tx, session, tokens=None if end.tokens is None else end.tokens - reckoned, usd=end.estimated_usd)
+    if end.estimated_usd is not None:
+        session.usd_estimated = True

@@ -1,0 +1,64 @@
+"""A token says who is calling. The store keeps only its hash.
+
+Sessions and their work, as the policy sees them.
+"""
+
+import hashlib
+import secrets
+
+from sqlalchemy import bindparam, select
+
+from herdsman.model.definitions import Definition
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.policy import requests
+from herdsman.store.tables import Assignment, Session
+from herdsman.store.transaction import Tx
+
+_HOLDER = select(Session).where(Session.token_hash == bindparam("hash"))
+
+
+def issue_token(session: Session) -> str:
+    """Give the session a new token, which ends its old one."""
+    token = secrets.token_hex(24)
+    session.token_hash = _hashed(token)
+    return token
+
+
+def holder_of(tx: Tx, token: str) -> Session | None:
+    return tx.scalar(_HOLDER, {"hash": _hashed(token)})
+
+
+def still_holder(tx: Tx, session: Session) -> Session:
+    """The session as it is now, provided that the token which it came with is still its own."""
+    current = tx.get_one(Session, session.id)
+    if current.token_hash != session.token_hash:
+        raise HerdsmanError(Code.OFFLINE, "Your session was stopped during this call. Make no more calls.")
+    return current
+
+
+def _hashed(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def session_subject(session: Session) -> requests.Session:
+    return requests.Session(
+        id=session.id,
+        name=session.name,
+        role=session.role,
+        project=str(session.project.root) if session.project else "",
+        works_on=session.branch or "",
+        assigned=session.assignment is not None,
+        attached=session.attached,
+        owner=session.owner_id or "",
+        definition=session.definition.name if session.definition else "",
+        delegates_to=session.definition.agents if session.definition else (),
+        reviews=session.is_reviewer,
+    )
+
+
+def work_subject(assignment: Assignment) -> requests.Work:
+    return requests.Work(branch=assignment.branch, target=assignment.target, project=str(assignment.project.root))
+
+
+def definition_subject(definition: Definition, caller: requests.Session) -> requests.Definition:
+    return requests.Definition(definition=definition.name, project=caller.project)

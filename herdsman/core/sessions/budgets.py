@@ -1,0 +1,144 @@
+"""Pauses work that has spent what it may.
+
+What a session has spent. It is charged as it is reported, whatever then becomes of the turn.
+
+Work that fails at once, and a supervisor that starts it again at once, must not go on all night.
+"""
+
+import itertools
+
+from sqlalchemy import ColumnElement, func, select, update
+
+from herdsman.core.messaging import mailbox
+from herdsman.core.sessions import lifecycle, verdicts
+from herdsman.core.sessions.hierarchy import agents_of, tell_supervisor
+from herdsman.core.sessions.lifecycle import close_turn
+from herdsman.core.sessions.queries import open_turn, unended_sessions
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind, StatusOutcome
+from herdsman.model.roles import Role
+from herdsman.model.states import Lifecycle, PauseCause, TurnOutcome
+from herdsman.model.text import counted
+from herdsman.settings.schema import Limits
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Project, Session, Turn
+from herdsman.store.transaction import Tx
+
+_TO_WIND_UP = 0.1  # the share of its project's budget that a Manager may spend once that is reached
+_CURE = "The person can raise that, and then run `herdsman resume`."
+_ADVICE = "Do not start the same work anew. Say in your report what is done and what is not."
+
+
+def overrun(tx: Tx, session: Session, limits: Limits) -> str | None:
+    """Why no more may be spent on the work that a session does."""
+    return project_overrun(tx, session.project, limits) or _assignment_overrun(tx, session.lead or session, limits)
+
+
+def project_overrun(tx: Tx, project: Project | None, limits: Limits) -> str | None:
+    if not (project and limits.project_usd):
+        return None
+    usd, _ = _spent(tx, Session.project_id == project.id)
+    return _reached("The project", f"${usd:.2f} in all", "project_usd", limits) if usd >= limits.project_usd else None
+
+
+def refuse(cause: str | None) -> None:
+    if cause:
+        raise HerdsmanError(Code.LIMIT, cause)
+
+
+def enforce(tx: Tx, session: Session, limits: Limits) -> None:
+    """Pause all work that shares a budget with this session, if that is spent."""
+    head = session.lead or session
+    if session.is_reviewer and (cause := overrun(tx, session, limits)):
+        verdicts.break_off(tx, session, cause)
+    if session.project and (cause := project_overrun(tx, session.project, limits)):
+        _halt_project(tx, session.project, head, cause, _TO_WIND_UP * (limits.project_usd or 0))
+        return
+    if session.project and limits.project_usd and (manager := mailbox.manager_of(tx, session.project)):
+        manager.usd_at_budget = None
+    if cause := _assignment_overrun(tx, head, limits):
+        _halt(tx, head, cause)
+
+
+def warn_if_unpriced(tx: Tx, session: Session, limits: Limits) -> None:
+    if session.usd is None and (limits.project_usd or (limits.assignment_usd and session.branch)):
+        cause = f"{session.name} runs on a harness that gives no cost, so no budget in dollars holds it."
+        tx.record("session.unpriced", session, name=session.name, reason=f"{cause} Set `limits.assignment_tokens`.")
+
+
+def _assignment_overrun(tx: Tx, lead: Session, limits: Limits) -> str | None:
+    if not (lead.assignment and (limits.assignment_usd or limits.assignment_tokens)):
+        return None
+    usd, tokens = _spent(
+        tx, Session.project_id == lead.project_id, (Session.id == lead.id) | (Session.lead_id == lead.id)
+    )
+    work = f"The work on {lead.assignment.branch}"
+    if limits.assignment_usd and usd >= limits.assignment_usd:
+        return _reached(work, f"${usd:.2f}", "assignment_usd", limits)
+    if limits.assignment_tokens and tokens >= limits.assignment_tokens:
+        return _reached(work, f"{tokens} tokens", "assignment_tokens", limits)
+    return None
+
+
+def _spent(tx: Tx, *who: ColumnElement[bool]) -> tuple[float, int]:
+    usd, tokens = tx.execute(select(func.sum(Session.usd), func.sum(Session.tokens)).where(*who)).one()
+    return round(usd or 0, 9), tokens or 0
+
+
+def _reached(spender: str, spent: str, setting: str, limits: Limits) -> str:
+    return f"{spender} has spent {spent}, and `limits.{setting}` is {getattr(limits, setting):.10g}. {_CURE}"
+
+
+def _halt_project(tx: Tx, project: Project, spender: Session, cause: str, to_wind_up: float) -> None:
+    """Its Manager goes on for a little, as it has to hear of this and report."""
+    leads = unended_sessions(tx, Session.project_id == project.id, Session.role == Role.LEAD)
+    at_work = [lead for lead in leads if lead is spender or agents_of(tx, lead) or mailbox.has_work(tx, lead)]
+    told = [lead for lead in at_work if _halt(tx, lead, cause)]
+    if not (manager := mailbox.manager_of(tx, project)):
+        return
+    if manager.usd_at_budget is None:
+        manager.usd_at_budget = manager.usd or 0
+        if not told:
+            tx.record("session.over_budget", manager, name=manager.name, reason=cause)
+            attributes = {"outcome": StatusOutcome.OVER_BUDGET}
+            mailbox.send(tx, project, Kind.SESSION_STATUS, f"{cause} {_ADVICE}", attributes=attributes)
+    elif (manager.usd or 0) - manager.usd_at_budget >= to_wind_up:
+        _halt(tx, manager, cause)
+
+
+def _halt(tx: Tx, session: Session, cause: str) -> bool:
+    """Whether it was paused by this."""
+    if session.attached:
+        for agent in agents_of(tx, session):
+            lifecycle.dismiss(tx, agent, "the project's budget is spent")
+    if session.attached or session.lifecycle is not Lifecycle.LIVE:
+        return False
+    close_turn(tx, session, TurnOutcome.LOST)  # nobody meant its messages to be passed over
+    lifecycle.pause(tx, session, PauseCause.BUDGET, cause)
+    tx.record("session.over_budget", session, name=session.name, reason=cause)
+    news = f"{session.name} is paused, with all that it has done kept. {cause} {_ADVICE}"
+    tell_supervisor(tx, session, StatusOutcome.OVER_BUDGET, news)
+    return True
+
+
+def charge(tx: Tx, session: Session, *, tokens: int | None = None, usd: float | None = None) -> None:
+    payers: list[Session | Turn] = [session, turn] if (turn := open_turn(tx, session)) else [session]
+    for payer in payers:
+        if tokens is not None:
+            payer.tokens = (payer.tokens or 0) + tokens
+        if usd is not None:
+            payer.usd = round((payer.usd or 0) + usd, 9)
+    tx.wake(Topic.SPENDING, session.id)
+
+
+def check_restarts(tx: Tx, limits: Limits, *who: ColumnElement[bool]) -> None:
+    """Raise if the latest of these sessions have between them failed too often, with no answer since."""
+    latest = select(Session.give_ups).where(*who).order_by(Session.id.desc()).limit(limits.restarts + 1)
+    if (failures := sum(itertools.takewhile(bool, tx.scalars(latest).all()))) > limits.restarts:
+        cause = f"After {counted(failures, 'failure')} in a row, `limits.restarts` allows no further try."
+        cure = "Say so in your report, and leave it: the person must cure the cause, and run `herdsman resume`."
+        raise HerdsmanError(Code.LIMIT, f"{cause} {cure}")
+
+
+def forgive(tx: Tx, who: ColumnElement[bool]) -> None:
+    tx.execute(update(Session).where(who, Session.give_ups > 0).values(give_ups=0))

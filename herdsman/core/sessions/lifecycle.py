@@ -1,0 +1,288 @@
+"""Admits, pauses, resumes and ends sessions. These store the intent; the session's worker sees to its processes.
+
+The moment that a session's turn, compaction or launch is over.
+
+Ends the process of a session that has nothing to do. Its next message starts another.
+
+Moves a session to another place in the hierarchy, with its conversation.
+"""
+
+import secrets
+from collections.abc import Sequence
+
+from sqlalchemy import func, select
+
+from herdsman.core import approvals
+from herdsman.core.messaging import delivery, inbound, mailbox, notices
+from herdsman.core.sessions import prompts, questions, transcript
+from herdsman.core.sessions.briefs import role_brief_for
+from herdsman.core.sessions.hierarchy import agents_of, is_below, tell_supervisor
+from herdsman.core.sessions.queries import open_turn, unended_sessions
+from herdsman.model.clock import now
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.messages import Delivery, Kind, StatusOutcome
+from herdsman.model.names import first_free
+from herdsman.model.roles import Role
+from herdsman.model.states import (
+    Activity,
+    ApprovalState,
+    AssignmentState,
+    Lifecycle,
+    PauseCause,
+    TurnEnding,
+    TurnOutcome,
+)
+from herdsman.settings.schema import Settings
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.store import Store
+from herdsman.store.tables import Loan, Project, Session, Turn
+from herdsman.store.transaction import Tx
+
+
+def admit(tx: Tx, session: Session) -> Session:
+    """Store a new session, under the first name like its own that is free."""
+    check_seat(tx, session.role, session.project)
+    session.name = _free_name(tx, session.name)
+    session.tag = secrets.token_hex(4)
+    session.activity = Activity.IDLE if session.attached else Activity.STARTING
+    _announce(tx, tx.insert(session))
+    return session
+
+
+def readmit(tx: Tx, agent: Session) -> None:
+    """Bring back an Agent that has ended, with its conversation. Its name may have been taken meanwhile."""
+    agent.name = _free_name(tx, agent.name)
+    agent.lifecycle, agent.activity = Lifecycle.LIVE, Activity.STARTING
+    agent.failures = agent.crashes = agent.lost_machines = 0
+    _announce(tx, agent)
+
+
+def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None) -> None:
+    """Stop its work and end its Agents, and keep its conversation and its messages."""
+    if session.lifecycle is not Lifecycle.LIVE:
+        return
+    prompts.call_off(tx, session, reason)
+    notices.tell_of_stop(tx, session, Lifecycle.PAUSED)
+    close_turn(tx, session, TurnOutcome.CUT)
+    for agent in agents_of(tx, session):
+        dismiss(tx, agent, "you were paused")
+    _stop(tx, session, Lifecycle.PAUSED)
+    session.pause_cause, session.pause_reason = cause, reason
+    if session.assignment:
+        session.assignment.state = AssignmentState.PAUSED
+    tx.record("session.paused", session, name=session.name, cause=cause, reason=reason)
+    tx.wake(Topic.CONCERN, EVERYONE)
+
+
+def pause_on_purpose(tx: Tx, session: Session) -> None:
+    """One that the hub has paused already is then no longer for `herdsman resume` to restart."""
+    pause(tx, session, PauseCause.STOPPED)
+    if session.pause_cause is PauseCause.IN_TERMINAL:  # it takes effect at the hand-back
+        tx.get_one(Loan, session.id).pause_cause = PauseCause.STOPPED
+    elif session.lifecycle is Lifecycle.PAUSED:
+        session.pause_cause = PauseCause.STOPPED
+
+
+def resume(tx: Tx, session: Session) -> None:
+    if session.lifecycle is not Lifecycle.PAUSED:
+        return
+    check_not_in_terminal(session)
+    session.lifecycle, session.activity = Lifecycle.LIVE, Activity.STARTING
+    session.pause_cause = session.pause_reason = None
+    session.failures = session.crashes = session.lost_machines = 0
+    if session.assignment:
+        session.assignment.state = AssignmentState.ACTIVE
+    tx.record("session.resumed", session, name=session.name)
+    tx.wake(Topic.SESSION, session.id)
+
+
+def end(tx: Tx, session: Session) -> None:
+    if session.lifecycle is Lifecycle.ENDED:
+        return
+    for agent in agents_of(tx, session):
+        end(tx, agent)
+    prompts.call_off(tx, session)
+    inbound.refuse_all(tx, session)
+    notices.tell_of_stop(tx, session, Lifecycle.ENDED)
+    close_turn(tx, session, TurnOutcome.LOST)
+    questions.close(tx, session)
+    delivery.take_back_from_seat(tx, session)
+    mailbox.drop_all(tx, session)
+    _stop(tx, session, Lifecycle.ENDED)
+    if session.attached:
+        session.pid = session.pid_started = None
+    tx.record("session.vanished", session, name=session.name, role=session.role)
+
+
+def dismiss(tx: Tx, agent: Session, cause: str) -> None:
+    """End an Agent whose owner would else go on waiting for it."""
+    if agent.lifecycle is Lifecycle.ENDED:
+        return
+    end(tx, agent)
+    advice = "Changes that it made stay. If you still need its work, call continue_agent."
+    tell_supervisor(tx, agent, StatusOutcome.ENDED, f"{agent.label} ended with no result, as {cause}. {advice}")
+
+
+def revoke_launch(tx: Tx, session: Session) -> None:
+    """End its process. The next message starts another, as do those of a turn that this cuts short."""
+    session.generation += 1
+    session.token_hash = None
+    tx.wake(Topic.SESSION, session.id)
+
+
+def ask_for_program(session: Session, harness: str | None, model: str | None) -> None:
+    """For its next launch, which is given a recap if that cannot resume its conversation."""
+    session.harness, session.model = harness, model
+    session.fallback_harness, session.fallback_model, session.failed_fallbacks = None, None, []
+
+
+def end_departed(tx: Tx) -> None:
+    """Before a seat or a name is claimed, for a holder whose program has exited, if its worker has yet to notice."""
+    for session in unended_sessions(tx, Session.attached.is_(True), Session.pid.is_not(None)):
+        if any(process and process.has_exited() for process in (session.process, session.bridge)):
+            end(tx, session)
+
+
+async def wait_until_stopped(store: Store, session: Session) -> None:
+    """Return once the processes are gone that a session and its Agents had when it was paused or ended."""
+    stopping = select(Session).where(is_below(session), Session.launched, Session.lifecycle == Lifecycle.ENDED)
+    for each in (session, *await store.run(lambda tx: tx.scalars(stopping).all())):
+        await _wait_for_processes(store, each)
+
+
+async def _wait_for_processes(store: Store, session: Session) -> None:
+    def stopped(tx: Tx) -> bool:
+        current = tx.get_one(Session, session.id)
+        relaunched = current.generation > session.generation and current.token_hash is not None
+        return relaunched or not current.launched
+
+    await store.until(Topic.SESSION, session.id, stopped)
+
+
+def _free_name(tx: Tx, name: str) -> str:
+    return first_free(name, lambda candidate: bool(unended_sessions(tx, Session.name == candidate)))
+
+
+def _announce(tx: Tx, session: Session) -> None:
+    tx.record("session.appeared", session, name=session.name, role=session.role)
+    tx.wake(Topic.SESSION, session.id)
+
+
+def _stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
+    session.lifecycle = lifecycle
+    session.pause_cause = session.awaited_account = session.not_before = session.queued_since = None
+    session.awaited_slot = None
+    revoke_launch(tx, session)
+    tx.wake(Topic.MAIL, session.id)
+    offer_room(tx, session)
+
+
+def check_seat(tx: Tx, role: Role, project: Project | None) -> None:
+    """An index holds this too. Looking first lets the error name the holder."""
+    holder, place = None, "This hub"
+    if role is Role.CHIEF:
+        holder = next(iter(unended_sessions(tx, Session.role == Role.CHIEF)), None)
+    elif role is Role.MANAGER and project:
+        holder, place = mailbox.manager_of(tx, project), str(project.root)
+    if holder:
+        raise HerdsmanError(
+            Code.CONFLICT,
+            f"{place} already has a {role.title()}: {holder.name} ({holder.id}). "
+            f"Talk to it with `herdsman say {holder.id} TEXT`, or end it with `herdsman stop {holder.id}`.",
+        )
+
+
+def check_not_in_terminal(session: Session | None) -> None:
+    """Before anything that would start its process, or take its worktree away."""
+    if session and session.pause_cause is PauseCause.IN_TERMINAL:
+        advice = "It comes back when they quit that program. Try again after that."
+        raise HerdsmanError(Code.CONFLICT, f"The person has {session.name} open in a terminal. {advice}")
+
+
+def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None = None) -> None:
+    """End its open turn, if it has one, and settle the messages and requests of that turn."""
+    interrupted = session.turn_ending is TurnEnding.INTERRUPTED
+    session.tool = session.silent_since = session.turn_ending = None
+    for approval in approvals.pending_permissions(tx, session):
+        approvals.close(tx, approval, ApprovalState.VOID, "The turn that asked is over.")
+    if not (turn := open_turn(tx, session)):
+        return
+    if interrupted:  # however it then came to its end
+        outcome, session.failures = TurnOutcome.CUT, 0
+        session.needs_recap = not transcript.shows_life(tx, turn)  # or the harness may not have kept the prompt
+    turn.outcome, turn.text, turn.ended = outcome, text, now()
+    carried = delivery.carried_by(tx, session, turn)
+    if outcome in (TurnOutcome.ANSWERED, TurnOutcome.CUT):
+        asked = [message for message in carried if message.kind is Kind.PROMPT]
+        delivery.confirm(tx, (message for message in carried if message not in asked))
+        for prompt in asked:
+            prompts.settle(tx, prompt)
+    else:
+        delivery.take_back(tx, carried, session)
+    tx.record("turn.ended", session, turn=turn.id, outcome=outcome)
+    come_to_rest(tx, session)
+
+
+def come_to_rest(tx: Tx, session: Session) -> None:
+    """It is idle only if no other turn is due."""
+    if mailbox.has_work(tx, session):
+        session.activity = Activity.STARTING
+    else:
+        session.activity = Activity.IDLE
+        offer_room(tx, session)
+        notices.tell_of_rest(tx, session)
+
+
+def offer_room(tx: Tx, session: Session) -> None:
+    tx.wake(Topic.PLACES, EVERYONE)
+    if session.assignment:
+        tx.wake(Topic.SLOTS, session.assignment.project_id)
+
+
+PATIENCE_SECONDS = 60  # after which one that waits for room is overdue
+
+
+def park_some(tx: Tx, holders: Sequence[Session], count: int, *, overdue: bool) -> None:
+    """One that would lose its conversation goes only for one that is overdue."""
+    for holder in [each for each in _resting(tx, holders) if each.resumable or overdue][:count]:
+        park_if_resting(tx, holder)
+
+
+def park_if_resting(tx: Tx, session: Session) -> None:
+    if rests(tx, session):
+        revoke_launch(tx, session)
+        tx.record("session.parked", session, name=session.name)
+
+
+def _resting(tx: Tx, holders: Sequence[Session]) -> list[Session]:
+    """Those that would keep their conversation come first, and of them the longest unused."""
+
+    def rank(each: Session) -> tuple[bool, float]:
+        return not each.resumable, tx.scalar(select(func.max(Turn.ended)).where(Turn.session_id == each.id)) or 0
+
+    return sorted((holder for holder in holders if rests(tx, holder)), key=rank)
+
+
+def rests(tx: Tx, holder: Session) -> bool:
+    return bool(holder.awaited_account) or (holder.activity is Activity.IDLE and not mailbox.has_work(tx, holder))
+
+
+def change_role(tx: Tx, session: Session, role: Role, project: Project | None, settings: Settings) -> None:
+    if agents := agents_of(tx, session):
+        cause = f"{session.name} has unfinished Agents, and a {role.title()} owns none"
+        names = listing(agent.name for agent in agents)
+        raise HerdsmanError(Code.CONFLICT, f"{cause}: {names}. Wait for them, or end each with `herdsman stop`.")
+    check_seat(tx, role, project)
+    delivery.take_back_from_seat(tx, session)
+    session.role, session.project = role, project
+    tx.flush()
+    announce_role(tx, session, settings)
+
+
+def announce_role(tx: Tx, session: Session, settings: Settings) -> None:
+    """By a message, as an attached session reads its brief only once, and some harnesses ignore a changed one."""
+    mailbox.drop_all(tx, session, Kind.ROLE)
+    text = "The person has changed your role. This replaces what you were told of it.\n\n"
+    mailbox.send(tx, session, Kind.ROLE, text + role_brief_for(session, settings), delivery=Delivery.QUIET)
+    tx.record("session.role_changed", session, name=session.name, role=session.role)
+    tx.wake(Topic.SESSION, session.id)

@@ -1,0 +1,139 @@
+"""A prompt, or a request to compact, for a session that has nothing else to do.
+
+It waits in the mailbox, so it wakes the session and survives a crash. Its answer goes to the call that awaits it, or,
+where none does any more, to its sender as a `reply`.
+
+Waits for the answer to a prompt or a request to compact, for a limited time.
+"""
+
+import math
+from typing import NamedTuple
+
+import anyio
+from sqlalchemy import select
+
+from herdsman.adapters.concurrency import background
+from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions.queries import open_turn
+from herdsman.core.sessions.status import Awaited, obstacle_of
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.model.states import Lifecycle, MessageState
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Message, Session, Turn
+from herdsman.store.transaction import Tx
+
+_DONE_TO_IT = {Kind.PROMPT: "prompted", Kind.COMPACTION: "compacted"}
+_IF_ATTACHED = {
+    Kind.PROMPT: "so the hub cannot start its turns. Use message_peer, which it reads when it next calls a tool.",
+    Kind.COMPACTION: "so only its person can compact it, in its own program.",
+}
+_IF_BUSY = {
+    Kind.PROMPT: "Send your question with message_peer, and go on with other work.",
+    Kind.COMPACTION: "Try again when it is idle.",
+}
+
+
+def make(tx: Tx, session: Session, kind: Kind, text: str, sender: Session | None = None) -> Message:
+    """To refuse one that is at work also keeps two sessions from waiting for each other."""
+    if session.lifecycle is not Lifecycle.LIVE:
+        cause = f"{session.name} is {session.lifecycle}, so it cannot be {_DONE_TO_IT[kind]}."
+        raise HerdsmanError(Code.OFFLINE, cause)
+    if (obstacle := obstacle_of(tx, session)) and obstacle.awaited is Awaited.RESUME:
+        raise HerdsmanError(Code.OFFLINE, f"{session.name} cannot be {_DONE_TO_IT[kind]}. {obstacle.reason}")
+    if session.attached:
+        raise HerdsmanError(Code.UNSUPPORTED, f"{session.name} is attached, {_IF_ATTACHED[kind]}")
+    if session.question_id or open_turn(tx, session) or mailbox.has_work(tx, session):
+        raise HerdsmanError(Code.BUSY, f"{session.name} is at work. {_IF_BUSY[kind]}")
+    return mailbox.send(tx, session, kind, text, sender=sender, gives_work=kind is Kind.PROMPT)
+
+
+def answer_to(tx: Tx, request: Message) -> str:
+    """Of one that is over. Raise why it has none."""
+    if code := request.attributes.get("code"):
+        raise HerdsmanError(Code(code), request.attributes["message"])
+    if request.kind is Kind.COMPACTION:
+        return "Compacted."
+    return tx.get_one(Turn, request.turn_id).text or ""
+
+
+def settle(tx: Tx, request: Message, failure: HerdsmanError | None = None) -> None:
+    mailbox.settle(tx, request, MessageState.DROPPED if failure else MessageState.DELIVERED)
+    request.attributes = request.attributes | (failure.as_json() if failure else {})
+    tx.wake(Topic.REQUEST, request.id)
+    if not request.awaited:
+        _reply(tx, request)
+
+
+def call_off(tx: Tx, session: Session, reason: str | None = None) -> None:
+    """As the session is stopped."""
+    for request in [each for each in mailbox.undelivered(tx, session) if each.kind in _DONE_TO_IT]:
+        fate = "was not compacted" if request.kind is Kind.COMPACTION else "did not answer"
+        settle(tx, request, HerdsmanError(Code.OFFLINE, f"{session.name} {fate}. {reason or 'It was stopped.'}"))
+
+
+def let_go(tx: Tx, request_id: str, *, answered: bool) -> None:
+    """The call that awaited it is over. `answered` says that its caller got the outcome."""
+    request = tx.get_one(Message, request_id)
+    if request.awaited and not answered and request.state is not MessageState.QUEUED:
+        _reply(tx, request)
+    request.awaited = False
+
+
+def let_go_all(tx: Tx) -> None:
+    """No call to an earlier hub still waits."""
+    for request_id in tx.scalars(select(Message.id).where(Message.awaited)).all():
+        let_go(tx, request_id, answered=False)
+
+
+def _reply(tx: Tx, request: Message) -> None:
+    if not (asker := mailbox.return_address(tx, request)):
+        return
+    try:
+        text, author = answer_to(tx, request), tx.get_one(Session, request.receiver_id)
+    except HerdsmanError as failure:
+        text, author = failure.message, None
+    about = {"about": request.id}
+    mailbox.send(tx, asker, Kind.REPLY, text, sender=author, gives_work=request.gives_work, attributes=about)
+
+
+class _Patience(NamedTuple):
+    minutes: int
+    seconds_of_silence: float
+
+
+_PATIENCE = {Kind.PROMPT: _Patience(30, 90), Kind.COMPACTION: _Patience(3, math.inf)}
+
+
+async def wait_until_over(services: Services, request: Message) -> Message:
+    """The request as it then is. A timeout ends only the wait."""
+    patience, receiver = _PATIENCE[request.kind], request.receiver_id
+    assert receiver
+
+    def over(tx: Tx) -> Message | None:
+        current = tx.get_one(Message, request.id)
+        return None if current.state is MessageState.QUEUED else current
+
+    async def listen_for_life() -> None:
+        while True:
+            await services.store.signals.next(Topic.LIFE, receiver)
+            silence.deadline = anyio.current_time() + patience.seconds_of_silence
+
+    with (
+        anyio.move_on_after(patience.minutes * 60) as whole,
+        anyio.move_on_after(patience.seconds_of_silence) as silence,
+    ):
+        async with background() as tasks:
+            tasks.start_soon(listen_for_life)
+            return await services.wait(Topic.REQUEST, request.id, over)
+    if whole.cancelled_caught:
+        cause = f"has not finished in {patience.minutes} minutes"
+    else:
+        cause = f"has shown no activity for {patience.seconds_of_silence:g} s"
+    later = (
+        f"How {request.id} ends comes as a `reply`: do not ask again."
+        if request.sender_id
+        else "See `herdsman status`."
+    )
+    raise HerdsmanError(Code.TIMEOUT, f"The session {receiver} {cause}. {later}")

@@ -1,0 +1,99 @@
+"""An Agent's question to its owner. It has no timeout, so one that is overlooked must come to light."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select
+
+from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions.hierarchy import (
+    agents_of,
+    owner_of,
+    owners_above,
+    tell_of_stall,
+    tell_supervisor,
+)
+from herdsman.core.workers import Worker
+from herdsman.model.clock import now
+from herdsman.model.messages import Kind, StatusOutcome
+from herdsman.model.states import MessageState
+from herdsman.model.text import beginning
+from herdsman.settings.schema import Limits
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Message, Session
+from herdsman.store.transaction import Tx
+
+_MOST_NUDGES = 2  # a reminder, and then a word to whoever is above the owner
+_QUOTED_LENGTH = 2000
+_REMINDER = (
+    "The hub reminds you that {agent} does nothing until you call reply_agent or stop_agent. If you have passed its "
+    "question on and wait for the answer, leave it so, and end your turn.\nIts question: {question}"
+)
+
+
+def question_of(tx: Tx, agent: Session) -> Message | None:
+    return tx.get_one(Message, agent.question_id) if agent.question_id else None
+
+
+def close(tx: Tx, agent: Session) -> None:
+    """An owner that has not been handed the question or the reminder yet no longer needs them."""
+    if not agent.question_id:
+        return
+    for message in mailbox.waiting(tx, owner_of(tx, agent)):
+        if message.sender_id == agent.id and message.kind in (Kind.QUESTION, Kind.SESSION_STATUS):
+            mailbox.settle(tx, message, MessageState.DROPPED)
+    agent.question_id, agent.nudges = None, 0
+    tx.wake(Topic.QUESTION, agent.id)
+
+
+def nudge_if_overlooked(tx: Tx, owner: Session, last_words: str) -> None:
+    """As an owner's turn ends. One that has another turn coming, or has put the question higher up, may yet answer."""
+    asking = [agent for agent in agents_of(tx, owner) if agent.question_id and not is_overlooked(agent)]
+    if asking and not (owner.question_id or mailbox.has_work(tx, owner)):
+        for agent in asking:
+            nudge(tx, agent, last_words)
+
+
+def nudge(tx: Tx, agent: Session, last_words: str = "") -> None:
+    question = beginning(tx.get_one(Message, agent.question_id).text, _QUOTED_LENGTH)
+    agent.nudges += 1
+    if not is_overlooked(agent):
+        reminder = _REMINDER.format(agent=agent.label, question=question)
+        tell_supervisor(tx, agent, StatusOutcome.STALLED, reminder)
+        return
+    tx.wake(Topic.CONCERN, EVERYONE)
+    owner = owner_of(tx, agent)
+    cause = f"{owner.name} has not answered its Agent {agent.label}, which asks: {question}"
+    said = f"\nThe last words of {owner.name}: {beginning(last_words, _QUOTED_LENGTH)}" if last_words else ""
+    # All the way up, as each owner between may overlook it too, and none sends a result meanwhile.
+    for waiting in (owner, *owners_above(tx, owner)):
+        tell_of_stall(tx, waiting, f"{cause}{said}\nUnless you have already, give {waiting.name} the answer.")
+
+
+def is_overlooked(agent: Session) -> bool:
+    return agent.nudges >= _MOST_NUDGES
+
+
+async def _step(services: Services, agent_id: str) -> float | None:
+    agent = await services.store.run(Tx.get_one, Session, agent_id)
+    patience = services.settings_in_force(agent.project).limits.stall_after
+    # 0 is for long, quiet builds, and no reason to let a question wait unseen.
+    return await services.store.run(_nudge_when_due, agent_id, patience or Limits().stall_after)
+
+
+def _nudge_when_due(tx: Tx, agent_id: str, patience: float) -> float | None:
+    agent = tx.get_one(Session, agent_id)
+    question = question_of(tx, agent)
+    if not question or is_overlooked(agent) or not owner_of(tx, agent).attached:
+        return None
+    if (left := question.created + patience * (agent.nudges + 1) - now()) > 0:
+        return left
+    nudge(tx, agent)
+    return patience
+
+
+def _unfinished(tx: Tx) -> Iterable[str]:
+    return tx.scalars(select(Session.id).where(Session.question_id.is_not(None)))
+
+
+QUESTION_WORKER = Worker("session", (Topic.QUESTION,), _unfinished, _step)

@@ -1,0 +1,85 @@
+"""Finds a text in what sessions said and ran. It is literal, but for case."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from sqlalchemy import ColumnElement, Row, select, true
+
+from herdsman.model.api.tools import Match
+from herdsman.model.states import EntryKind
+from herdsman.model.text import beginning, ending, searchable
+from herdsman.store.tables import OUTPUT_INDEX, Session, TranscriptEntry
+from herdsman.store.transaction import Tx
+
+_SHORTEST_INDEXED = 3
+_ENTRIES_A_STEP = 1000
+_LINES_A_SESSION = 20  # or one that says the text often would hide all the others
+_CONTEXT_LENGTH = 150  # of a long line, on either side
+
+
+class Search:
+    """For the newest `limit` lines. It takes short steps, since nothing else can use the store during one."""
+
+    def __init__(self, text: str, limit: int, only: Session | None) -> None:
+        self.matches: dict[str, Match] = {}
+        self.left_some_out = False
+        self.is_done = False
+        self._text = searchable(text)  # as it is stored
+        self._room = limit
+        self._only = only
+        self._before: str | None = None
+        self._passed_over: set[str] = set()
+
+    def step(self, tx: Tx, may_read: Callable[[Session], bool]) -> None:
+        page = self._next_page(tx)
+        self.is_done = len(page) < _ENTRIES_A_STEP
+        for entry_id, session_id, holds_text in page:
+            self._before = entry_id
+            if not holds_text or session_id in self._passed_over:
+                continue
+            if session_id in self.matches or may_read(tx.get_one(Session, session_id)):
+                self._take(tx, tx.get_one(TranscriptEntry, entry_id))
+            else:
+                self._passed_over.add(session_id)
+            if self.left_some_out and not self._room:
+                self.is_done = True
+                return
+
+    def _next_page(self, tx: Tx) -> Sequence[Row[str, str, bool]]:
+        """Newest first: the ID of each entry, that of its session, and whether it holds the text."""
+        query = select(TranscriptEntry.id, TranscriptEntry.session_id)
+        place: ColumnElement[str]
+        # For one session, the index would go through every other's matches too.
+        if len(self._text) >= _SHORTEST_INDEXED and not self._only:
+            place, phrase = OUTPUT_INDEX.c.rowid, '"' + self._text.replace('"', '""') + '"'
+            query = query.join(OUTPUT_INDEX, place == TranscriptEntry.id).where(OUTPUT_INDEX.c.text.match(phrase))
+            holds_text: ColumnElement[bool] = true()
+        else:
+            place = TranscriptEntry.id.expression
+            holds_text = TranscriptEntry.text.regexp_match(f"(?i){re.escape(self._text)}")
+            query = query.where(TranscriptEntry.kind != EntryKind.HEARD)
+        if self._only:
+            query = query.where(TranscriptEntry.session_id == self._only.id)
+        if self._before:
+            query = query.where(place < self._before)
+        return tx.execute(query.add_columns(holds_text).order_by(place.desc()).limit(_ENTRIES_A_STEP)).all()
+
+    def _take(self, tx: Tx, entry: TranscriptEntry) -> None:
+        session = tx.get_one(Session, entry.session_id)
+        for line in reversed(list(_lines(entry.text, self._text))):
+            match = self.matches.get(session.id) or Match(session=session.id, name=session.name, lines=[])
+            if not self._room or (len(match["lines"]) == _LINES_A_SESSION and not self._only):
+                self.left_some_out = True
+                self._passed_over.add(session.id)
+                return
+            match["lines"].insert(0, line)
+            self.matches[session.id] = match
+            self._room -= 1
+
+
+def _lines(entry: str, text: str) -> Iterator[str]:
+    pattern, end = re.compile(re.escape(text), re.IGNORECASE), 0
+    while match := pattern.search(entry, end):
+        before, after = entry[: match.start()].rpartition("\n")[2], entry[match.end() :].partition("\n")[0]
+        yield f"{ending(before, _CONTEXT_LENGTH)}{match[0]}{beginning(after, _CONTEXT_LENGTH)}".strip()
+        end = match.end() + len(after)

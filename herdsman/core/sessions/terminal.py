@@ -1,0 +1,122 @@
+"""What holds while the person has a Lead in a terminal, by `herdsman attach`.
+
+Lends a Lead's conversation to the person's terminal, and takes it back once their program has ended.
+"""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import anyio
+from sqlalchemy import select
+
+from herdsman.adapters.process.identity import ProcessId
+from herdsman.adapters.process.trees import mark_of, marked_in_session
+from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions import lifecycle, transcript
+from herdsman.core.sessions.hierarchy import agents_of, tell_supervisor
+from herdsman.core.sessions.lifecycle import close_turn
+from herdsman.core.sessions.queries import open_turn
+from herdsman.core.workers import Worker
+from herdsman.model.errors import HerdsmanError
+from herdsman.model.messages import Delivery, Kind, StatusOutcome
+from herdsman.model.states import PauseCause, TurnOutcome
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Loan, Session
+from herdsman.store.transaction import Tx
+
+_MARKS = "terminal/"
+
+
+def mark_for(services: Services, loan: Loan) -> str:
+    """Not the Lead's own. Ending a tree ends its whole POSIX session, and this one's holds the person's shell."""
+    return services.mark(f"{_MARKS}{loan.lead_id}/{loan.pid}")
+
+
+async def is_below_a_borrower(services: Services, above: Sequence[ProcessId]) -> bool:
+    """Whether this is the lineage of something that a terminal program started. That may outlive `attach`."""
+    borrowers = await services.store.run(lambda tx: [loan.borrower for loan in tx.scalars(select(Loan))])
+    if any(borrower in above for borrower in borrowers):
+        return True
+    marks = await anyio.to_thread.run_sync(lambda: [mark_of(process) for each in above if (process := each.find())])
+    return any(mark and mark.startswith(services.mark(_MARKS)) for mark in marks)
+
+
+_LOOK_AGAIN_SECONDS = 1
+_REASON = "The person has it open in a terminal, until they quit that program."
+_GO_ON = (
+    "The person had this conversation open in a terminal, and has handed it back, with your team's tools. "
+    "Keep to whatever they said there. Look at the worktree as it is now, finish what is left, and report."
+)
+
+
+def lend(tx: Tx, lead: Session, borrower: ProcessId, posix_session: int) -> Loan:
+    turn = open_turn(tx, lead)
+    loan = Loan(
+        lead_id=lead.id,
+        pid=borrower.pid,
+        pid_started=borrower.started,
+        posix_session=posix_session,
+        cut_short=bool(turn or agents_of(tx, lead)),
+        pause_cause=lead.pause_cause,
+        pause_reason=lead.pause_reason,
+    )
+    if turn and not transcript.shows_life(tx, turn):  # the harness may not have kept the prompt
+        close_turn(tx, lead, TurnOutcome.LOST)
+    lifecycle.pause(tx, lead, PauseCause.IN_TERMINAL, _REASON)
+    lead.pause_cause, lead.pause_reason = PauseCause.IN_TERMINAL, _REASON  # also if it was paused already
+    news = f"The person has opened {lead.name} in a terminal. It is paused, and its messages wait, until they quit."
+    tell_supervisor(tx, lead, StatusOutcome.PAUSED, news, Delivery.QUIET)
+    tx.record("session.lent", lead, name=lead.name)
+    tx.wake(Topic.LOAN, lead.id)
+    return tx.insert(loan)
+
+
+async def take_back(services: Services, loan: Loan) -> None:
+    lead, moved = await services.store.run(Tx.get_one, Session, loan.lead_id), False
+    if assignment := lead.assignment:
+        with suppress(HerdsmanError):  # a fault of Git's must not keep the Lead from coming back
+            head = await services.repository(assignment.project).head_of(assignment.branch)
+            moved = head != assignment.reported_head
+    await services.store.run(_end_loan, loan.lead_id, loan.borrower, moved=moved)
+
+
+def _end_loan(tx: Tx, lead_id: str, borrower: ProcessId, *, moved: bool) -> None:
+    if not (loan := tx.get(Loan, lead_id)) or loan.borrower != borrower:
+        return
+    tx.delete(loan)
+    lead = tx.get_one(Session, lead_id)
+    lead.pause_reason = loan.pause_reason
+    tx.record("session.handed_back", lead, name=lead.name)
+    if lead.pause_cause is not PauseCause.IN_TERMINAL:  # it has ended, as its worktree was deleted by hand
+        return
+
+    lead.pause_cause = loan.pause_cause
+    news = f"The person has handed {lead.name} back{', with commits that it has not reported' if moved else ''}."
+    if loan.pause_cause:
+        tell_supervisor(tx, lead, StatusOutcome.PAUSED, f"{news} It stays paused.", Delivery.QUIET)
+        return
+    lifecycle.resume(tx, lead)
+    if loan.cut_short or moved:
+        mailbox.send(tx, lead, Kind.INSTRUCTION, _GO_ON, gives_work=True)
+        news += " It goes on, and a result follows."
+    tell_supervisor(tx, lead, StatusOutcome.RESUMED, news, Delivery.QUIET)
+
+
+async def _step(services: Services, lead_id: str) -> float | None:
+    """For an `attach` that cannot say that it is done. Only a parent can wait for a process, so this has to look."""
+    if not (loan := await services.store.run(lambda tx: tx.get(Loan, lead_id))):
+        return None
+    if not loan.borrower.has_exited():
+        return _LOOK_AGAIN_SECONDS
+    if await anyio.to_thread.run_sync(marked_in_session, mark_for(services, loan), loan.posix_session):
+        return _LOOK_AGAIN_SECONDS
+    await take_back(services, loan)
+    return None
+
+
+def _unfinished(tx: Tx) -> Iterable[str]:
+    return tx.scalars(select(Loan.lead_id))
+
+
+LOAN_WORKER = Worker("session", (Topic.LOAN,), _unfinished, _step)

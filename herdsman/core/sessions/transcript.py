@@ -1,0 +1,168 @@
+"""What a session heard, said and ran.
+
+A transcript as a person reads it.
+
+What a new conversation is told of the one before it, where that could not be resumed.
+"""
+
+import itertools
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Select, exists, select
+
+from herdsman.core.messaging import mailbox
+from herdsman.model.api.commands import Passage
+from herdsman.model.api.tools import ToolCall, TranscriptPage
+from herdsman.model.clock import iso
+from herdsman.model.messages import Kind
+from herdsman.model.states import EntryKind
+from herdsman.model.text import beginning
+from herdsman.store.tables import Message, Session, TranscriptEntry, Turn
+from herdsman.store.transaction import Tx
+
+_ENTRY_LENGTH = 2000
+_HEARD_LENGTH = 1000
+_PAGE_LENGTH = 20_000
+
+
+def append_said(tx: Tx, session: Session, turn: Turn | None, text: str) -> None:
+    """Speech comes a few words at a time, so it joins the entry before it. No entry outgrows a page."""
+    kind, turn_id = EntryKind.SAID, turn.id if turn else None
+    last = tx.scalar(_newest_first(session).limit(1))
+    if last and (last.kind, last.turn_id) == (kind, turn_id):
+        last.text, *pieces = _pieces(last.text + text)
+    else:
+        pieces = list(_pieces(text))
+    tx.add_all(TranscriptEntry(session_id=session.id, turn_id=turn_id, kind=kind, text=piece) for piece in pieces)
+
+
+def append_heard(tx: Tx, session: Session, turn: Turn | None, messages: Sequence[Message]) -> None:
+    """A turn that is tried again and again with no answer must not push all else out of a recap."""
+    new = [message for message in messages if message.handovers <= 1]
+    unanswered = len(new) < len(messages) and any(each.kind is EntryKind.HEARD for each in latest(tx, session, 1))
+    for message in new if unanswered else messages:
+        heard = f"{message.kind} from {message.attributes['from']}: {beginning(message.text, _HEARD_LENGTH)}"
+        place = {"session_id": session.id, "turn_id": turn and turn.id, "message_id": message.id}
+        tx.add(TranscriptEntry(**place, kind=EntryKind.HEARD, text=heard))
+
+
+def latest(tx: Tx, session: Session, count: int) -> Sequence[TranscriptEntry]:
+    """Newest first."""
+    return tx.scalars(_newest_first(session).limit(count)).all()
+
+
+def shows_life(tx: Tx, turn: Turn) -> bool:
+    """Whether it said or ran anything."""
+    own = (TranscriptEntry.session_id == turn.session_id, TranscriptEntry.turn_id == turn.id)
+    return bool(tx.scalar(select(exists().where(*own, TranscriptEntry.kind != EntryKind.HEARD))))
+
+
+def recent_calls(tx: Tx, session: Session, limit: int) -> list[ToolCall]:
+    """Oldest first."""
+    calls = tx.scalars(_newest_first(session).where(TranscriptEntry.kind == EntryKind.RAN).limit(limit)).all()
+    return [{"tool": call.text, "time": iso(call.created)} for call in reversed(calls)]
+
+
+def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -> TranscriptPage:
+    """The last `limit` entries before a cursor, or as many of them as fit a page."""
+    query = _newest_first(session).where(TranscriptEntry.id < before) if before else _newest_first(session)
+    found = tx.scalars(query.limit(limit + 1)).all()
+    shown: list[TranscriptEntry] = []
+    room = _PAGE_LENGTH
+    for entry in found[:limit]:
+        if (room := room - len(entry.text)) < 0:
+            break
+        shown.insert(0, entry)
+
+    text, previous = "", None
+    for entry in shown:
+        goes_on = entry.kind is previous is EntryKind.SAID
+        text += entry.text if goes_on else f"\n[{entry.kind}] {entry.text}"
+        previous = entry.kind
+    return {"text": text.removeprefix("\n"), "before": shown[0].id if len(shown) < len(found) else None}
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Cut after a line, else after a word, since a search finds nothing that spans two entries."""
+    start = 0
+    while (limit := start + _ENTRY_LENGTH) < len(text):
+        end = text.rfind("\n", start, limit) + 1 or text.rfind(" ", start, limit) + 1 or limit
+        yield text[start:end]
+        start = end
+    if text:
+        yield text[start:]
+
+
+def _newest_first(session: Session) -> Select[TranscriptEntry]:
+    return select(TranscriptEntry).where(TranscriptEntry.session_id == session.id).order_by(TranscriptEntry.id.desc())
+
+
+START = "l0"
+_MESSAGE_LENGTH = 20_000
+_CALLS_AT_ONCE = 10  # of the latest, whose titles a harness may still complete
+
+
+class Stretch(NamedTuple):
+    passages: list[Passage]
+    since: str  # where the next begins
+    more: bool
+
+
+def read_stretch(tx: Tx, session: Session, since: str | None, limit: int) -> Stretch:
+    """`limit` entries from `since` on, or else the newest."""
+    if since:
+        own = (TranscriptEntry.session_id == session.id, TranscriptEntry.id >= since)
+        entries = tx.scalars(select(TranscriptEntry).where(*own).order_by(TranscriptEntry.id).limit(limit + 1)).all()
+    else:
+        entries = latest(tx, session, limit)[::-1]
+    passages = [_passage(tx, list(group)) for _, group in itertools.groupby(entries[:limit], _passage_key)]
+    if len(entries) > limit:
+        return Stretch(passages, entries[limit].id, more=True)
+    calls = list(itertools.takewhile(lambda each: each["kind"] == "ran", reversed(passages[-_CALLS_AT_ONCE:])))
+    return Stretch(passages, (calls or passages)[-1]["id"] if passages else since or START, more=False)
+
+
+def _passage_key(entry: TranscriptEntry) -> str | None:
+    return entry.turn_id if entry.kind is EntryKind.SAID else entry.id
+
+
+def _passage(tx: Tx, entries: Sequence[TranscriptEntry]) -> Passage:
+    first, text = entries[0], "".join(entry.text for entry in entries)
+    passage = Passage(id=first.id, kind=first.kind, time=iso(first.created), origin="", text=text)
+    if first.kind is not EntryKind.HEARD:
+        return passage
+    if first.message_id:
+        message = tx.get_one(Message, first.message_id)
+        origin, text = _origin(message), beginning(message.text, _MESSAGE_LENGTH)
+    else:  # from before entries named their message
+        origin, _, text = text.partition(": ")
+    if origin.startswith(f"{Kind.OPERATOR} "):
+        return {**passage, "kind": Kind.OPERATOR, "text": text}
+    return {**passage, "origin": origin, "text": text}
+
+
+def _origin(message: Message) -> str:
+    attributes = message.attributes
+    sender = f"{attributes['from']} ({attributes['role']})" if message.sender_id else "the hub"
+    outcome = f": {attributes['outcome']}" if "outcome" in attributes else ""
+    return f"{message.kind} from {sender}{outcome}"
+
+
+RECAP_ENTRIES = 30
+
+
+def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
+    """Paragraphs for the prompt. There are none for a session that has no past."""
+    parts = []
+    if (task := mailbox.last_task_of(tx, session)) and task not in coming:
+        parts.append(f"Your saved task:\n{_quoted(task.text)}")
+    if past := read_page(tx, session, RECAP_ENTRIES)["text"]:
+        parts.append(f"Your earlier conversation may be lost. This is how it ended:\n{_quoted(past)}")
+    return parts
+
+
+def _quoted(text: str) -> str:
+    """No line of it can then pass for an envelope's."""
+    return textwrap.indent(text, "> ", lambda line: True)

@@ -1,0 +1,110 @@
+"""Puts a worktree on a machine: at first, and again from its last saved state once that machine is given up."""
+
+from pathlib import Path
+
+from sqlalchemy import select
+
+from herdsman.adapters.cluster.clone import Clone
+from herdsman.adapters.cluster.machine import Machine
+from herdsman.adapters.workspace.snapshots import branch_head_in, cut_worktree
+from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions.lifecycle import revoke_launch
+from herdsman.core.work.cluster.sync_out import in_clone, supplied
+from herdsman.core.work.queries import worktree_of
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Delivery, Kind
+from herdsman.model.names import slug
+from herdsman.model.states import UNPLACED, Lifecycle
+from herdsman.settings.cluster import Job
+from herdsman.store.tables import Assignment, Project, Session
+from herdsman.store.transaction import Tx
+
+_MOVED = (
+    "The machine that you worked on is gone, and your folder is now {folder}. It has the commits and the uncommitted "
+    "files that were last saved, at the end of a turn. What was done since is lost, and so are ignored files and any "
+    "merge or rebase under way. Look at `git status` and `git log`, and do again what is missing."
+)
+_LEFT = "The worktree of {branch} was cut again from its last saved state. Whatever was not saved is only in {place}."
+
+
+def destination_of(services: Services, project: Project, job: Job, machine: str | None) -> str | None:
+    """The machine that a folder stays on. Else UNPLACED for any of the cluster's, or None for the hub's own."""
+    if machine is None:
+        return None
+    has_scheduler = services.rulebook(None).settings.cluster.scheduler
+    if has_scheduler and machine != UNPLACED and not services.fleet.has_given_up(machine):
+        return machine
+    return UNPLACED if services.uses_cluster(project, job) else None
+
+
+def folder_name(services: Services, work: Assignment, generation: int) -> Path:
+    """Below the worktrees of a home. It is new in each generation, so nobody has worked there yet."""
+    return Path(slug(work.project.root.name), f"{slug(work.branch)}-{services.address.hub[:6]}-{work.id}-{generation}")
+
+
+async def place(services: Services, assignment_id: str, chosen: Machine | None = None) -> Assignment:
+    """The assignment as it is once its worktree has a machine, though that may be away for the moment."""
+    async with services.lock("worktree", assignment_id):
+        work = await services.store.run(Tx.get_one, Assignment, assignment_id)
+        if not (present := worktree_of(work).machine):
+            return work
+        if present == UNPLACED or not services.fleet.find(present):
+            await services.fleet.survey()
+        match destination_of(services, work.project, "lead", present):
+            case None:
+                return await _bring_home(services, work)
+            case destination if destination == UNPLACED:
+                return await _send_to(services, work, chosen or _emptiest(services))
+        return work
+
+
+def _emptiest(services: Services) -> Machine:
+    if not (machines := services.fleet.machines):
+        raise HerdsmanError(Code.UNAVAILABLE, f"The worktree has no machine. {services.fleet.lack_of_machines()}")
+    return max(machines, key=lambda machine: machine.free)
+
+
+async def _send_to(services: Services, work: Assignment, machine: Machine) -> Assignment:
+    worktree, repository = worktree_of(work), services.repository(work.project)
+    path, snapshot = machine.home.worktrees / folder_name(services, work, worktree.generation + 1), worktree.snapshot
+    head = await branch_head_in(repository, snapshot) if snapshot else worktree.saved_head or worktree.start
+    async with supplied(services, work.project, machine, snapshot or head):
+        sandboxed = services.is_sandboxed(work.project)
+        await in_clone(machine, work.project, Clone.cut, path, work.branch, head, snapshot, sandboxed=sandboxed)
+        return await services.store.run(_note_placed, work.id, machine.name, path)
+
+
+async def _bring_home(services: Services, work: Assignment) -> Assignment:
+    worktree, repository = worktree_of(work), services.repository(work.project)
+    path = services.home.worktrees / folder_name(services, work, worktree.generation + 1)
+    await repository.worktrees.discard(path)  # an earlier try may have been cut short
+    await cut_worktree(repository, path, work.branch, worktree.snapshot, sandboxed=services.is_sandboxed(work.project))
+    return await services.store.run(_note_placed, work.id, None, path)
+
+
+def _note_placed(tx: Tx, assignment_id: str, machine: str | None, path: Path) -> Assignment:
+    work = tx.get_one(Assignment, assignment_id)
+    worktree = worktree_of(work)
+    left = {"machine": worktree.machine, "worktree": str(worktree.path)} if worktree.generation else None
+    tx.record("work.placed", work.project, branch=work.branch, machine=machine, worktree=str(path), left=left)
+    if left:
+        worktree.left_behind = [*(worktree.left_behind or ()), place := f"{worktree.path}, on {worktree.machine}"]
+        mailbox.send(
+            tx, work.project, Kind.NOTE, _LEFT.format(branch=work.branch, place=place), delivery=Delivery.QUIET
+        )
+    inside = select(Session).where(Session.folder == worktree.path, Session.machine.is_not(None))
+    for session in tx.scalars(inside).all():
+        if left and session.conversation and session.lifecycle is not Lifecycle.ENDED:
+            mailbox.send(tx, session, Kind.NOTE, _MOVED.format(folder=path), delivery=Delivery.QUIET)
+        move_session(tx, session, machine, path)
+    worktree.machine, worktree.path, worktree.generation = machine, path, worktree.generation + 1
+    worktree.prepared = worktree.deleting = False
+    return work
+
+
+def move_session(tx: Tx, session: Session, machine: str | None, folder: Path) -> None:
+    """Its conversation stays behind, so it goes on from a recap."""
+    session.machine, session.folder, session.conversation_harness = machine, folder, None
+    if session.pid:
+        revoke_launch(tx, session)

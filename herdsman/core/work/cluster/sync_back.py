@@ -1,0 +1,141 @@
+"""Brings a worktree's commits and uncommitted files from its machine to the hub, so that they outlive that machine."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import get_args
+
+import anyio
+
+from herdsman.adapters.cluster.channels import MachineAwayError
+from herdsman.adapters.cluster.clone import Clone
+from herdsman.adapters.workspace.snapshots import branch_head_in
+from herdsman.core.services import Services
+from herdsman.core.work.cluster.sync_out import (
+    hubs_copy_of,
+    in_clone,
+    own_refs,
+    shared_remote,
+    supply,
+    withdraw_parcels_after,
+)
+from herdsman.core.work.queries import worktree_of
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.states import UNPLACED, AssignmentState
+from herdsman.settings.cluster import Job
+from herdsman.store.tables import Assignment, Project, Session, Worktree
+from herdsman.store.transaction import Tx
+
+_BRIEF_SECONDS = 60
+
+
+async def save(services: Services, assignment_id: str) -> None:
+    async with services.lock("worktree", assignment_id):
+        work = await services.store.run(Tx.get_one, Assignment, assignment_id)
+        worktree = work.worktree
+        if not (worktree and worktree.machine) or worktree.machine == UNPLACED or work.state is AssignmentState.RETIRED:
+            return
+        # A machine that was given up may yet push, but only to the ref of its own generation.
+        ref = own_refs(services, work.id, str(worktree.generation))
+        snapshot = await in_clone(
+            await services.fleet.reach(worktree.machine),
+            work.project,
+            Clone.save,
+            worktree.path,
+            work.branch,
+            ref,
+            previous=worktree.snapshot,
+            sandboxed=services.is_sandboxed(work.project),
+        )
+        if snapshot and snapshot != worktree.snapshot:
+            await (await shared_remote(services, work.project)).collect(ref, own_refs(services, work.id, "saved"))
+        if snapshot:
+            head = await branch_head_in(services.repository(work.project), snapshot)
+            if snapshot != worktree.snapshot:
+                await services.store.run(_note_snapshot, work.id, snapshot)
+            await _bring_branch_to(services, work, head)
+
+
+async def try_to_save(services: Services, session: Session) -> str | None:
+    """Its worktree, if that is on a machine. Return why that failed, but raise if the machine is lost."""
+    if not (session.machine and (work := (session.lead or session).assignment)) or session.is_reviewer:
+        return None
+    try:
+        await save(services, work.id)
+    except MachineAwayError:
+        raise
+    except HerdsmanError as error:
+        reason = f"The work on {work.branch} has not come from {session.machine}. {error.message}"
+        await services.store.run(Tx.record, "work.out_of_step", work.project, branch=work.branch, reason=reason)
+        return reason
+    return None
+
+
+async def save_what_is_left(services: Services, session: Session) -> None:
+    """Of a turn that was cut short. Whoever stopped the session is waiting, and the next save makes up for this one."""
+    with suppress(MachineAwayError), anyio.move_on_after(_BRIEF_SECONDS):
+        await try_to_save(services, session)
+
+
+async def current_heads(services: Services, project: Project, works: Iterable[Assignment]) -> dict[str, str]:
+    """Of all branches, with what these have committed in mid-turn, if their machines answer."""
+
+    async def try_one(work: Assignment) -> None:
+        with suppress(HerdsmanError), anyio.move_on_after(_BRIEF_SECONDS):
+            await save(services, work.id)
+
+    async with anyio.create_task_group() as tasks:
+        for work in works:
+            if work.worktree and work.worktree.machine:
+                tasks.start_soon(try_one, work)
+    return await services.repository(project).branches()
+
+
+async def catch_up(services: Services, session: Session) -> None:
+    """Before a turn, which goes ahead even if the remote is down."""
+    if not (session.machine and session.project):
+        return
+    cause = f"They did not come in {_BRIEF_SECONDS} s."
+    try:
+        with anyio.move_on_after(_BRIEF_SECONDS):
+            await supply(services, session.project, await services.fleet.reach(session.machine))
+            return
+    except MachineAwayError:
+        raise
+    except HerdsmanError as error:
+        cause = error.message
+    reason = f"{session.machine} may lack the newest commits of other branches. {cause}"
+    await services.store.run(Tx.record, "work.out_of_step", session.project, branch=session.branch, reason=reason)
+
+
+async def clear_remote(services: Services, work: Assignment) -> None:
+    """Once its worktree is gone. The hub's own repository keeps its last snapshot."""
+    with suppress(HerdsmanError):
+        if was_placed := worktree_of(work).generation:
+            await (await shared_remote(services, work.project)).withdraw(own_refs(services, work.id))
+        if was_placed or any(services.uses_cluster(work.project, job) for job in get_args(Job)):
+            await withdraw_parcels_after(services, work)
+
+
+async def _bring_branch_to(services: Services, work: Assignment, head: str) -> None:
+    """No worktree holds the hub's copy of the branch, so the person is free to check it out and commit to it."""
+    repository, saved = services.repository(work.project), worktree_of(work).saved_head
+    here = await repository.head_of(work.branch)
+    if here and head == saved:
+        return
+    if here != head:
+        if holder := await repository.worktrees.holder_of(work.branch):
+            message = f"{work.branch} is checked out in {holder.path}, so it cannot be moved to {head[:10]}."
+            raise HerdsmanError(Code.CONFLICT, f"{message} The person must switch to another branch there.")
+        if here and here != saved and not await repository.contains(head, here):
+            message = f"Someone has committed to {work.branch} on the hub's machine, and {head[:10]} lacks that."
+            raise HerdsmanError(Code.CONFLICT, f"{message} Have its Lead run `git merge {hubs_copy_of(work.branch)}`.")
+        await repository.move_branch(work.branch, head, was=here)
+    await services.store.run(_note_head, work.id, head)
+
+
+def _note_snapshot(tx: Tx, assignment_id: str, snapshot: str) -> None:
+    tx.get_one(Worktree, assignment_id).snapshot = snapshot
+
+
+def _note_head(tx: Tx, assignment_id: str, head: str) -> None:
+    tx.get_one(Worktree, assignment_id).saved_head = head

@@ -1,0 +1,133 @@
+"""Brings the hub's commits to a machine's clone, by way of the remote that both can reach."""
+
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Concatenate, ParamSpec, TypeVar
+
+from herdsman.adapters.cluster.clone import Clone, Origin
+from herdsman.adapters.cluster.fleet import check_dask
+from herdsman.adapters.cluster.machine import Machine
+from herdsman.adapters.cluster.worker_context import Guest
+from herdsman.adapters.git.location import Location
+from herdsman.adapters.git.remote import Remote
+from herdsman.core.messaging.mailbox import manager_of
+from herdsman.core.services import Services
+from herdsman.core.work.queries import live_assignments
+from herdsman.model.environment import inheritable
+from herdsman.model.errors import HerdsmanError
+from herdsman.policy.rulebook import read_rulebook
+from herdsman.settings.cluster import REMOTE_SETTING
+from herdsman.store.tables import Assignment, Project
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_OWN_COPY = "hub"  # below which a Lead finds the hub's own head of its branch
+
+
+def own_refs(services: Services, *names: str) -> str:
+    """They are no branches, so the remote shows them to nobody and starts no CI."""
+    return "/".join(["refs/herdsman", services.address.hub, *names])
+
+
+def hubs_copy_of(branch: str) -> str:
+    return f"{_OWN_COPY}/{branch}"
+
+
+async def check_ready_for_cluster(services: Services, project: Project | Location) -> None:
+    """Refuse at once what no waiting would cure."""
+    check_dask()
+    (rulebook := read_rulebook(services.home, project.root)).check_cluster_is_trusted()
+    remote = services.repository(project).remote(rulebook.settings.cluster.remote, os.environ)
+    try:
+        await remote.check_exists(REMOTE_SETTING)
+    except HerdsmanError as error:
+        instead = "To keep this project here, set `roles = []` and `checks = false` under its [cluster]."
+        raise HerdsmanError(
+            error.code, f"Machines get a project from a Git remote. {error.message} {instead}"
+        ) from error
+
+
+async def shared_remote(services: Services, project: Project) -> Remote:
+    manager = await services.store.run(manager_of, project)
+    environment = services.environments.of(manager) if manager else inheritable(os.environ)
+    return services.repository(project).remote(services.rulebook(project).settings.cluster.remote, environment)
+
+
+async def in_clone(
+    machine: Machine,
+    project: Project,
+    method: Callable[Concatenate[Clone, P], Awaitable[T]],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> T:
+    return await machine.call(_apply, project.id, method, *args, **kwargs)
+
+
+@asynccontextmanager
+async def supplied(services: Services, project: Project, machine: Machine, *commits: str) -> AsyncIterator[None]:
+    """In this block the clone has these commits and the branches that matter, and nobody else changes that."""
+    services.rulebook(project).check_cluster_is_trusted()
+    async with services.lock("clone", project.id, machine.name):
+        remote, heads = await shared_remote(services, project), await _names_to_mirror(services, project, machine)
+        repository, wanted = services.repository(project), {*commits, *heads.values()}
+        if lacking := sorted(
+            await in_clone(machine, project, Clone.lacking, await _origin(services, project, remote), wanted)
+        ):
+            parcel = await repository.stand_in(f"{lacking[0]}^{{tree}}", lacking, f"Commits for {machine.name}")
+            await remote.publish(parcel, ref := own_refs(services, project.id, machine.name))
+            await in_clone(machine, project, Clone.collect, ref)
+        await in_clone(machine, project, Clone.mirror, heads)
+        yield
+
+
+async def supply(services: Services, project: Project, machine: Machine, *commits: str) -> None:
+    async with supplied(services, project, machine, *commits):
+        pass
+
+
+async def withdraw_parcels_after(services: Services, last: Assignment) -> None:
+    """If no other work is left. Until then they spare each push the history that they hold."""
+    async with AsyncExitStack() as locks:
+        for machine in services.fleet.machines:
+            await locks.enter_async_context(services.lock("clone", last.project_id, machine.name))
+        others = (Assignment.project_id == last.project_id, Assignment.id != last.id)
+        if not await services.store.run(live_assignments, *others):
+            await (await shared_remote(services, last.project)).withdraw(own_refs(services, last.project_id))
+
+
+async def _names_to_mirror(services: Services, project: Project, machine: Machine) -> Mapping[str, str]:
+    """The targets and branches of work under way. The person's other branches do not travel."""
+    repository = services.repository(project)
+    started = (Assignment.project_id == project.id, Assignment.lead_id.is_not(None))
+    works = await services.store.run(live_assignments, *started)
+    branches, tracked = await repository.branches(), await repository.refs("refs/remotes/")
+    here = {work.branch for work in works if work.worktree and work.worktree.machine == machine.name}
+    pushed_to = services.rulebook(project).settings.integration.push_remote
+    names = {name for work in works for name in (work.upstream, work.branch)} - here
+    names |= {f"{pushed_to or work.remote}/{work.branch}" for work in works if work.remote}
+    moved_by_hand = {
+        hubs_copy_of(work.branch): branches[work.branch]
+        for work in works
+        if work.branch in here and work.worktree and branches.get(work.branch) not in (None, work.worktree.saved_head)
+    }
+    return {name: head for name, head in (tracked | branches).items() if name in names} | moved_by_hand
+
+
+async def _origin(services: Services, project: Project, remote: Remote) -> Origin:
+    """Commits made there are the person's, as they are here."""
+    repository = services.repository(project)
+    author = {key: value for key in ("user.name", "user.email") if (value := await repository.setting(key))}
+    return Origin(await remote.public_url(), await repository.setting("extensions.objectformat") or "sha1", author)
+
+
+async def _apply(
+    guest: Guest,
+    project_id: str,
+    method: Callable[Concatenate[Clone, P], Awaitable[T]],
+    /,
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> T:
+    return await method(guest.clone(project_id), *args, **kwargs)

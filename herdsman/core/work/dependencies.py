@@ -1,0 +1,123 @@
+"""Holds work until the branches that it needs are merged."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy import ColumnElement, select
+
+from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
+from herdsman.core.work.queries import live_assignments, newest_assignment
+from herdsman.core.work.targets import head_of_target, is_in_target, is_merged, target_at
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.messages import Kind, ResultOutcome
+from herdsman.model.states import AssignmentState, WorktreeState
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Assignment, Dependency, Project
+from herdsman.store.transaction import Tx
+
+
+def hold(tx: Tx, assignment: Assignment, after: Sequence[str], heads: Mapping[str, str]) -> None:
+    """Make new work wait for these branches, or say why it cannot. `heads` has the branches that Git has."""
+    for branch in dict.fromkeys(after):
+        if cycle := _way_back(tx, assignment, branch):
+            message = f"That work would never start, as it would wait for itself: {' after '.join(cycle)}."
+            raise HerdsmanError(Code.INVALID_ARGUMENT, f"{message} Leave `{branch}` out of `after`.")
+        if branch != assignment.target and _must_wait_for(tx, assignment, branch, heads):
+            assignment.dependencies.append(Dependency(branch=branch, head=heads.get(branch)))
+
+
+def note_merged(tx: Tx, merged: Assignment) -> None:
+    for dependency in _unmet(tx, merged.project, Dependency.branch == merged.branch):
+        if dependency.assignment.target == merged.target:
+            _meet(tx, dependency)
+
+
+async def look_for_merges(services: Services, project: Project) -> bool:
+    """Let go of the work whose branches the person has merged. Return whether any still waits for one."""
+    if not (dependencies := await services.store.run(_unmet, project)):
+        return False
+    repository = services.repository(project)
+    heads = await repository.branches()
+    for dependency in dependencies:
+        work = await services.store.run(newest_assignment, project, dependency.branch)
+        # A branch is often deleted as soon as it is merged.
+        head = heads.get(dependency.branch) or (work and work.head) or dependency.head
+        target_head, merged = await head_of_target(repository, dependency.assignment, heads), False
+        if head and target_head and (head, target_head) != (dependency.head, dependency.target_head):
+            target = await target_at(services, dependency.assignment, target_head)
+            if work:
+                merged = await is_merged(services, work, head, target)
+            else:
+                merged = await is_in_target(repository, head, target)
+        forsaken = work.state is AssignmentState.RETIRED if work else dependency.branch not in heads
+        await services.store.run(_note_look, dependency, (head, target_head), merged=merged, forsaken=forsaken)
+    return bool(await services.store.run(_unmet, project))
+
+
+def _must_wait_for(tx: Tx, assignment: Assignment, branch: str, heads: Mapping[str, str]) -> bool:
+    """False for one that was merged and deleted. Raise for one that never will be merged."""
+    work = newest_assignment(tx, assignment.project, branch)
+    is_live = work and work.state is not AssignmentState.RETIRED
+    if work and is_live and work.target != assignment.target:
+        message = f"`{branch}` is to be merged into {work.target}, and this work would start from {assignment.target}."
+        raise HerdsmanError(Code.CONFLICT, f"{message} Use `base` in place of `after`.")
+    if is_live or branch in heads:
+        return True
+    if work and work.merged and work.target == assignment.target:
+        return False
+    live = live_assignments(tx, Assignment.project_id == assignment.project_id, Assignment.id != assignment.id)
+    known = listing(dict.fromkeys([*(each.branch for each in live), *heads]))
+    message = f"`after` names `{branch}`, which is no branch here. Delegate that work first. There are: {known}."
+    raise HerdsmanError(Code.NOT_FOUND, message)
+
+
+def _way_back(tx: Tx, assignment: Assignment, branch: str) -> list[str] | None:
+    """The branches by which `branch` itself waits for this assignment, if it does."""
+    unmet = _unmet(tx, assignment.project)
+    ways, reached = [[assignment.branch, branch]], {branch}
+    for way in ways:
+        if way[-1] == assignment.branch:
+            return way
+        further = {each.branch for each in unmet if each.assignment.branch == way[-1]} - reached
+        reached |= further
+        ways += ([*way, each] for each in sorted(further))
+    return None
+
+
+def _unmet(tx: Tx, project: Project, *conditions: ColumnElement[bool]) -> Sequence[Dependency]:
+    waiting = (Assignment.project_id == project.id, Assignment.state == AssignmentState.WAITING)
+    return tx.scalars(select(Dependency).join(Assignment).where(*waiting, *conditions)).all()
+
+
+def _meet(tx: Tx, dependency: Dependency) -> None:
+    assignment = dependency.assignment
+    assignment.dependencies.remove(dependency)
+    tx.record("work.dependency_met", assignment.project, branch=assignment.branch, merged=dependency.branch)
+    tx.wake(Topic.SLOTS, assignment.project_id)
+
+
+def _note_look(tx: Tx, seen: Dependency, heads: tuple[str | None, str | None], *, merged: bool, forsaken: bool) -> None:
+    dependency = tx.get(Dependency, (seen.assignment_id, seen.branch))
+    if not dependency or dependency.assignment.state is not AssignmentState.WAITING:
+        return
+    if merged:
+        _meet(tx, dependency)
+        return
+    if forsaken and not dependency.reported:
+        _report_forsaken(tx, dependency)
+    (dependency.head, dependency.target_head), dependency.reported = heads, forsaken
+
+
+def _report_forsaken(tx: Tx, dependency: Dependency) -> None:
+    waiting, awaited = dependency.assignment, dependency.branch
+    work = newest_assignment(tx, waiting.project, awaited)
+    if work and work.worktree and work.worktree.state is WorktreeState.RELEASED:
+        fate, cure = "taken over by the person", "Wait for them to merge it"
+    else:
+        fate, cure = "retired or deleted", f"Call delegate_work with the branch {awaited} to have that finished"
+    text = (
+        f"BLOCKED: {waiting.branch} waits for {awaited}, which is not merged into {waiting.target} and is now {fate}.\n"
+        f"It goes on waiting. {cure}, or call cancel_work on {waiting.branch}."
+    )
+    attributes = {"outcome": ResultOutcome.BLOCKED, "branch": waiting.branch, "after": awaited}
+    mailbox.send(tx, waiting.project, Kind.RESULT, text, attributes=attributes)

@@ -1,0 +1,57 @@
+"""The terms on which a harness, `setup`, `check` or `teardown` runs in a folder, on a session's behalf.
+
+Gives each worktree ports of its own, so that the servers started in two of them do not collide.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from sqlalchemy import select
+
+from herdsman.adapters.workspace.free_ports import RANGE_SIZE
+from herdsman.adapters.workspace.interface import Terms, Workspace
+from herdsman.adapters.workspace.sandbox_paths import Confinement, Job
+from herdsman.core.services import Services
+from herdsman.model.roles import Role
+from herdsman.store.tables import PortRange, Session
+from herdsman.store.transaction import Tx
+
+
+async def command_terms(services: Services, workspace: Workspace, session: Session, name: str) -> Terms:
+    return await _terms(services, workspace, session, name, Job.BUILD)
+
+
+async def harness_terms(services: Services, session: Session, state: Sequence[str]) -> Terms:
+    """`state` is where the harness keeps its own."""
+    job = Job.READ if session.role in (Role.CHIEF, Role.MANAGER) or session.is_reviewer else Job.COMMIT
+    return await _terms(services, services.workspace(session), session, session.id, job, state)
+
+
+async def _terms(
+    services: Services, workspace: Workspace, session: Session, name: str, job: Job, state: Sequence[str] = ()
+) -> Terms:
+    settings = services.rulebook(session.project).settings
+    confinement = Confinement(job, session.project_id or "none", [*state, *settings.sandbox_writable])
+    return Terms(
+        name,
+        inherited={} if workspace.machine else services.environments.of(session),  # it holds the person's secrets
+        added=await port_variables(services, workspace),
+        confinement=confinement if settings.sandbox else None,
+    )
+
+
+async def port_variables(services: Services, workspace: Workspace) -> dict[str, str]:
+    """None for a folder of the person's own."""
+    folder, machine, home = workspace.path, workspace.machine or "", services.home
+    if not (machine or folder.is_relative_to(home.worktrees) or folder.is_relative_to(home.scratch)):
+        return {}
+    async with services.lock("ports", machine):
+        allotted = await services.store.run(_allotted_on, machine)
+        if not (first := next((first for first, its in allotted.items() if its == folder), None)):
+            first = await workspace.free_ports(allotted)
+            await services.store.run(Tx.merge, PortRange(machine=machine, first=first, folder=folder))
+    return {"HERDSMAN_PORT": str(first), "HERDSMAN_PORT_LAST": str(first + RANGE_SIZE - 1)}
+
+
+def _allotted_on(tx: Tx, machine: str) -> dict[int, Path]:
+    return {each.first: each.folder for each in tx.scalars(select(PortRange).where(PortRange.machine == machine))}

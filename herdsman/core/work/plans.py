@@ -1,0 +1,50 @@
+"""A Manager's plan, which the person may want to approve before any Lead starts."""
+
+from sqlalchemy import ColumnElement
+
+from herdsman.core import approvals
+from herdsman.core.messaging import mailbox
+from herdsman.model.messages import Delivery, Kind, PlanOutcome
+from herdsman.model.states import ApprovalKind, ApprovalState
+from herdsman.policy.requests import Delegating
+from herdsman.settings.options import RunOptions
+from herdsman.store.tables import Approval, Project, Session
+from herdsman.store.transaction import Tx
+
+_REQUIRED = (
+    "The person wants to approve your plan before any Lead starts. Read the code, then call propose_plan with each "
+    "task that you would delegate: its branch, what it changes, its order, and how it is tested. Name any open choice. "
+    "Their answer comes as a `plan` message."
+)
+
+
+def on_plan_decided(tx: Tx, approval: Approval) -> None:
+    project = tx.get_one(Project, approval.session.project_id)
+    project.plan_approved = approval.state is ApprovalState.APPROVED
+    if project.plan_approved:
+        outcome, text = PlanOutcome.APPROVED, "The person has approved your plan. Delegate it as it stands."
+    else:
+        sequel = "Call propose_plan with one that meets that." if approval.reason else "Ask them what they want."
+        outcome, text = PlanOutcome.DENIED, f"Your plan is not approved. {approvals.denial(approval)}\n{sequel}"
+    mailbox.send(tx, project, Kind.PLAN, text, attributes={"outcome": outcome})
+
+
+def withdraw_plan(tx: Tx, project: Project, reason: str) -> None:
+    project.plan_approved = False
+    for earlier in approvals.pending(tx, *plans_of(project)):
+        approvals.close(tx, earlier, ApprovalState.VOID, reason)
+
+
+def call_for_plan(tx: Tx, manager: Session) -> None:
+    """It rides with the goal."""
+    mailbox.send(
+        tx, manager, Kind.PLAN, _REQUIRED, delivery=Delivery.QUIET, attributes={"outcome": PlanOutcome.REQUIRED}
+    )
+
+
+def plan_context(project: Project) -> Delegating:
+    return Delegating(plan=bool(RunOptions(**project.options).plan), plan_approved=project.plan_approved)
+
+
+def plans_of(project: Project) -> tuple[ColumnElement[bool], ...]:
+    return Approval.kind == ApprovalKind.PLAN, Approval.session.has(Session.project_id == project.id)

@@ -1,0 +1,222 @@
+"""Removes a worktree whose removal was allowed, if it still loses nothing."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select
+
+from herdsman.adapters.cluster.channels import MachineAwayError
+from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.worktrees import Entry
+from herdsman.adapters.workspace.setup import tear_down
+from herdsman.core import approvals
+from herdsman.core.messaging import mailbox
+from herdsman.core.messaging.notices import pass_on_reason
+from herdsman.core.services import Services
+from herdsman.core.sessions import lifecycle
+from herdsman.core.sessions.lifecycle import check_not_in_terminal
+from herdsman.core.work.cluster.placement import place
+from herdsman.core.work.cluster.sync_back import clear_remote
+from herdsman.core.work.environment import command_terms
+from herdsman.core.work.queries import worktree_of
+from herdsman.core.work.retirement import keep_last_head, retire, take_inventory
+from herdsman.core.workers import Worker
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.messages import Kind
+from herdsman.model.states import (
+    ApprovalState,
+    AssignmentState,
+    PauseCause,
+    RemovalOutcome,
+    WorktreeState,
+)
+from herdsman.settings.schema import WorktreeSettings
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Approval, Assignment, Session, Worktree
+from herdsman.store.transaction import Tx
+
+_MOST_IGNORED_NAMED = 100
+
+
+async def check_removable(services: Services, assignment: Assignment, entry: Entry) -> list[str]:
+    """Raise if anything but ignored files would be lost, and return those."""
+    assignment = await services.store.run(Tx.get_one, Assignment, assignment.id)  # its worktree may just have moved
+    losses = await (folder := services.worktree(assignment)).losses()
+    if losses.work:
+        raise HerdsmanError(
+            Code.UNSAFE,
+            f"Removing the worktree of {assignment.branch} would lose {'; '.join(losses.work)}. "
+            f"Have that committed to the branch or deleted in {entry.path}, then ask again.",
+        )
+    if entry.locked:
+        message = (
+            f"Someone has locked the worktree of {assignment.branch}. `git worktree unlock` on {entry.path} frees it."
+        )
+        raise HerdsmanError(Code.UNSAFE, message)
+    if await folder.is_link():  # Git would empty it, and then fail
+        message = f"{folder.path} is now a link to {entry.path}. Move the worktree back, or remove it by hand."
+        raise HerdsmanError(Code.UNSAFE, message)
+    return losses.ignored
+
+
+def begin_removal(tx: Tx, assignment: Assignment, head: str | None, ignored: list[str]) -> None:
+    check_not_in_terminal(assignment.lead)
+    worktree = worktree_of(assignment)
+    worktree.state, worktree.removal_error = WorktreeState.REMOVING, None
+    worktree.removal_head, worktree.removal_ignored = head, ignored
+    tx.wake(Topic.WORKTREE, assignment.id)
+
+
+async def wait_for_removal(services: Services, assignment_id: str) -> None:
+    """Return once the worktree is gone, or raise the reason why it stays."""
+
+    def settled(tx: Tx) -> Worktree | None:
+        worktree = tx.get_one(Worktree, assignment_id)
+        return None if worktree.state is WorktreeState.REMOVING else worktree
+
+    if error := (await services.wait(Topic.WORKTREE, assignment_id, settled)).removal_error:
+        raise HerdsmanError(Code(error["code"]), error["message"])
+
+
+def report_removal(tx: Tx, assignment: Assignment, outcome: RemovalOutcome, text: str) -> None:
+    mailbox.send(
+        tx, assignment.project, Kind.REMOVAL, text, attributes={"branch": assignment.branch, "outcome": outcome}
+    )
+
+
+def on_removal_decided(tx: Tx, approval: Approval) -> None:
+    assert approval.assignment
+    if approval.state is ApprovalState.APPROVED:
+        begin_removal(tx, approval.assignment, approval.head, approval.ignored or [])
+    else:
+        pass_on_reason(tx, approval, approval.assignment.lead, "the removal of your worktree", wakes=False)
+        report_removal(
+            tx, approval.assignment, RemovalOutcome.DENIED, f"The worktree stays. {approvals.denial(approval)}"
+        )
+
+
+def describe_removal(assignment: Assignment, ignored: list[str], teardown: str | None) -> str:
+    worktree, merged = worktree_of(assignment), "merged" if assignment.merged else "NOT merged"
+    lines = [
+        f"Remove the worktree of {assignment.branch} ({merged} into {assignment.upstream}). The branch stays.",
+        f"Folder: {worktree.path}{f', on {worktree.machine}' if worktree.machine else ''}",
+        *(f"An earlier copy stays, with whatever was never saved: {place}" for place in worktree.left_behind or ()),
+    ]
+    if ignored:
+        lines.append(f"Ignored files that go with it: {listing(ignored, _MOST_IGNORED_NAMED)}")
+    if teardown:
+        lines.append(f"Teardown, which runs there first: {teardown}")
+    return "\n".join(lines)
+
+
+async def _step(services: Services, assignment_id: str) -> None:
+    assignment = await services.store.run(Tx.get_one, Assignment, assignment_id)
+    if not assignment.worktree or assignment.worktree.state is not WorktreeState.REMOVING:
+        return
+    try:
+        await _remove(services, await place(services, assignment_id))
+    except MachineAwayError:  # it is tried again, as after a crash
+        raise
+    except HerdsmanError as error:
+        await services.store.run(_keep, assignment_id, error)
+    else:
+        await services.store.run(_removed, assignment_id)
+
+
+async def _remove(services: Services, assignment: Assignment) -> None:
+    def pause_lead(tx: Tx) -> Session:
+        lead = tx.get_one(Session, assignment.lead_id)
+        lifecycle.pause(tx, lead, PauseCause.STOPPED)
+        return lead
+
+    if worktree_of(assignment).deleting:
+        await _make_whole(services, assignment)
+    # The first look spares the Lead a needless stop. The second, with nothing left running, is the one that counts.
+    await _inspect(services, assignment)
+    await lifecycle.wait_until_stopped(services.store, lead := await services.store.run(pause_lead))
+    if not (entry := await _inspect(services, assignment)):
+        return
+    rulebook = services.rulebook(assignment.project)
+    if rulebook.settings.worktrees.teardown:
+        await _tear_down(services, assignment, lead, rulebook.settings.worktrees)
+        entry = await _inspect(services, assignment, after_teardown=True)
+    elif rulebook.untrusted and worktree_of(assignment).needs_teardown:
+        message = "Its `teardown` cannot run: the project's settings have changed, and need `herdsman trust`."
+        raise HerdsmanError(Code.UNSAFE, f"{message} Ask again after that.")
+    if entry:
+        await keep_last_head(services, assignment, entry.head)
+        await _delete(services, assignment)
+
+
+async def _delete(services: Services, assignment: Assignment) -> None:
+    await services.store.run(_note_deleting, assignment.id, deleting=True)
+    try:
+        await services.worktree(assignment).remove()
+    except GitError:
+        await _make_whole(services, assignment)
+        if await take_inventory(services, assignment):  # else Git had done it all
+            raise
+    else:
+        await clear_remote(services, assignment)
+
+
+async def _make_whole(services: Services, assignment: Assignment) -> None:
+    """Half a worktree would look like work: a deletion of files, for its Lead to commit."""
+    await services.worktree(assignment).make_whole()
+    await services.store.run(_note_deleting, assignment.id, deleting=False)
+
+
+def _note_deleting(tx: Tx, assignment_id: str, *, deleting: bool) -> None:
+    worktree = tx.get_one(Worktree, assignment_id)
+    worktree.deleting, worktree.prepared = deleting, False  # what `setup` made is not put back
+
+
+async def _tear_down(services: Services, assignment: Assignment, lead: Session, settings: WorktreeSettings) -> None:
+    terms = await command_terms(services, workspace := services.worktree(assignment), lead, assignment.id)
+    await services.store.run(_needs_setup_again, assignment.id)  # should the worktree stay after all
+    await workspace.end_leftovers(terms.name)
+    if (teardown := await tear_down(workspace, settings, terms)).failure:
+        advice = "Ask again once the person has cured that, or changed `teardown` under [worktrees]."
+        raise HerdsmanError(Code.UNSAFE, f"Its `teardown` command {teardown.account}\n{advice}")
+
+
+def _needs_setup_again(tx: Tx, assignment_id: str) -> None:
+    tx.get_one(Worktree, assignment_id).prepared = False
+
+
+async def _inspect(services: Services, assignment: Assignment, *, after_teardown: bool = False) -> Entry | None:
+    """The ignored files that `teardown` makes, such as its log, are nobody's work."""
+    if not (entry := await take_inventory(services, assignment)):
+        return None
+    worktree, ignored = worktree_of(assignment), await check_removable(services, assignment, entry)
+    if entry.head != worktree.removal_head:
+        news = "a new commit"
+    elif not after_teardown and (unlisted := sorted(set(ignored).difference(worktree.removal_ignored or ()))):
+        news = f"new ignored files ({listing(unlisted)})"
+    else:
+        return entry
+    message = f"{assignment.branch} has {news} since its removal was asked for. Review that, then ask again."
+    raise HerdsmanError(Code.UNSAFE, message)
+
+
+def _keep(tx: Tx, assignment_id: str, error: HerdsmanError) -> None:
+    assignment = tx.get_one(Assignment, assignment_id)
+    worktree = worktree_of(assignment)
+    worktree.state, worktree.removal_error = WorktreeState.PRESENT, error.as_json()
+    paused = ", and its Lead is paused" if assignment.state is AssignmentState.PAUSED else ""
+    report_removal(tx, assignment, RemovalOutcome.UNSAFE, f"The worktree stays{paused}. {error.message}")
+    tx.wake(Topic.WORKTREE, assignment_id)
+
+
+def _removed(tx: Tx, assignment_id: str) -> None:
+    retire(tx, assignment_id)
+    assignment = tx.get_one(Assignment, assignment_id)
+    report_removal(
+        tx, assignment, RemovalOutcome.REMOVED, f"The worktree of {assignment.branch} is removed. The branch stays."
+    )
+
+
+def _unfinished(tx: Tx) -> Iterable[str]:
+    return tx.scalars(select(Worktree.assignment_id).where(Worktree.state == WorktreeState.REMOVING))
+
+
+REMOVAL_WORKER = Worker("assignment", (Topic.WORKTREE,), _unfinished, _step)

@@ -1,0 +1,208 @@
+"""Gives waiting work its worktree and its Lead, as slots come free and what it needs is merged.
+
+Chooses the branch for new work, or says why one will not do.
+"""
+
+import secrets
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+from sqlalchemy import func, select
+
+from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.repository import Repository
+from herdsman.adapters.workspace.snapshots import cut_worktree
+from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions import budgets
+from herdsman.core.sessions.lifecycle import admit
+from herdsman.core.work.cluster.placement import folder_name
+from herdsman.core.work.dependencies import look_for_merges
+from herdsman.core.work.queries import live_assignments, worktree_of
+from herdsman.core.work.retirement import retire
+from herdsman.core.work.targets import fetch_target, is_in_target, read_target
+from herdsman.core.workers import Worker
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.messages import Kind, ResultOutcome
+from herdsman.model.names import collide, first_free, name_from, slug
+from herdsman.model.roles import Role
+from herdsman.model.states import UNPLACED, AssignmentState, WorktreeState
+from herdsman.settings.schema import Limits
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Assignment, Message, Project, Session, Worktree
+from herdsman.store.transaction import Tx
+
+_IS_WAITING = Assignment.state == AssignmentState.WAITING
+_UNDO_TRIES = 3
+_LOOK_AGAIN_SECONDS = 3  # nothing tells the hub of a merge by hand, or of a budget that was raised
+
+
+def takes_new_work(tx: Tx, project: Project, limits: Limits) -> bool:
+    return not (project.suspended or budgets.project_overrun(tx, project, limits))
+
+
+def next_to_start(tx: Tx, project_id: str, limits: Limits) -> Assignment | None:
+    ready = (_IS_WAITING, ~Assignment.dependencies.any())
+    if not (waiting := live_assignments(tx, Assignment.project_id == project_id, *ready)):
+        return None
+    active = (Assignment.project_id == project_id, Assignment.state == AssignmentState.ACTIVE)
+    at_work = (*active, mailbox.work_exists(Message.receiver_id == Assignment.lead_id))
+    busy = tx.scalars(select(func.count(Assignment.id)).where(*at_work)).one()
+    half_started = next((each for each in waiting if each.worktree), None)
+    has_room = busy < limits.leads and takes_new_work(tx, waiting[0].project, limits)
+    return half_started or (waiting[0] if has_room else None)
+
+
+async def fill_slots(services: Services, project: Project) -> None:
+    """Start waiting work, oldest first, while there is room. Hold the project's `cutting` lock."""
+    repository, limits = services.repository(project), services.rulebook(project).settings.limits
+    while assignment := await services.store.run(next_to_start, project.id, limits):
+        await repository.branches()  # a repository that is away raises here, and its work waits for it
+        try:
+            await fetch_target(services, assignment)  # as does a remote
+        except HerdsmanError as error:
+            if error.code is not Code.NOT_FOUND:
+                raise
+            if not assignment.worktree:  # else it is half cut, and `start` goes on with that
+                await services.store.run(_abandon, assignment.id, error.message)
+                continue
+        try:
+            if not assignment.worktree:  # much may have happened while it waited
+                await check_branch(repository, assignment.branch, assignment.target, ())
+            await start(services, assignment)
+        except HerdsmanError as error:
+            await services.store.run(_abandon, assignment.id, error.message)
+
+
+async def start(services: Services, assignment: Assignment) -> Session:
+    """Cut the worktree and admit the Lead. If that fails, Git is as it was. Hold the project's `cutting` lock."""
+    repository = services.repository(assignment.project)
+    existing = await repository.head_of(assignment.branch)
+    worktree = assignment.worktree or await _plan_worktree(services, assignment, existing)
+    if assignment.worktree and not worktree.machine:  # an earlier try was cut short
+        await repository.worktrees.discard(worktree.path)
+    try:
+        if not existing:
+            await repository.move_branch(assignment.branch, worktree.start, was=None)
+        if not worktree.machine:  # else it is cut once its Lead has a slot
+            sandboxed = services.is_sandboxed(assignment.project)
+            await cut_worktree(repository, worktree.path, assignment.branch, None, sandboxed=sandboxed)
+        return await services.store.run(_activate, assignment.id)
+    except HerdsmanError:
+        await _undo(repository, assignment.branch, worktree)
+        raise
+
+
+async def _plan_worktree(services: Services, assignment: Assignment, existing: str | None) -> Worktree:
+    """`existing` is the branch's head, if Git has it already."""
+    repository, target = services.repository(assignment.project), await read_target(services, assignment)
+    # Random, as two projects or two branches can have one slug.
+    folder = f"{slug(assignment.branch)}-{secrets.token_hex(3)}"
+    worktree = Worktree(
+        assignment_id=assignment.id,
+        path=services.home.worktrees / slug(assignment.project.root.name) / folder,
+        start=existing or (await resolve_base(repository, assignment.base) if assignment.base else target.head),
+        owns_branch=not existing,
+        own_head=existing if existing and not await is_in_target(repository, existing, target) else None,
+    )
+    if services.uses_cluster(assignment.project, "lead"):
+        worktree.machine, worktree.path = UNPLACED, folder_name(services, assignment, 0)
+        worktree.saved_head = worktree.start
+    return await services.store.run(Tx.insert, worktree)
+
+
+async def _undo(repository: Repository, branch: str, worktree: Worktree) -> None:
+    """Whatever broke the cut may break this too, and what is left would keep the branch from being delegated again."""
+    for _ in range(_UNDO_TRIES):
+        with suppress(GitError):  # the first error is the one to report
+            if not worktree.machine:
+                await repository.worktrees.discard(worktree.path)
+            if worktree.owns_branch and not await repository.worktrees.holder_of(branch):
+                await repository.delete_branch(branch, at=worktree.start)
+            return
+
+
+def _activate(tx: Tx, assignment_id: str) -> Session:
+    assignment = tx.get_one(Assignment, assignment_id)
+    worktree, manager = worktree_of(assignment), tx.get_one(Session, assignment.delegator_id)
+    lead = Session(
+        name=name_from(assignment.branch),
+        role=Role.LEAD,
+        project=assignment.project,
+        folder=worktree.path,
+        machine=worktree.machine,
+        origin_id=manager.origin_id or manager.id,
+        environment=manager.environment,
+        harness=assignment.harness,
+        model=assignment.model,
+    )
+    assignment.lead = admit(tx, lead)
+    assignment.state, worktree.state = AssignmentState.ACTIVE, WorktreeState.PRESENT
+    assignment.head = assignment.reported_head = worktree.start
+    tx.record("work.started", lead, branch=assignment.branch, worktree=str(worktree.path))
+    mailbox.send(tx, lead, Kind.TASK, assignment.task, sender=manager, gives_work=True, evidence=assignment.evidence)
+    return lead
+
+
+def _abandon(tx: Tx, assignment_id: str, reason: str) -> None:
+    assignment = tx.get_one(Assignment, assignment_id)
+    assignment.worktree = None
+    retire(tx, assignment_id)
+    text = f"This work could not start, and is retired. {reason}\nOnce that is cured, call delegate_work again."
+    attributes = {"outcome": ResultOutcome.FAILED, "branch": assignment.branch}
+    mailbox.send(tx, assignment.project, Kind.RESULT, text, attributes=attributes)
+
+
+async def _step(services: Services, project_id: str) -> float | None:
+    if not (waiting := await services.store.run(live_assignments, Assignment.project_id == project_id, _IS_WAITING)):
+        return None
+    limits = services.settings_in_force(project := waiting[0].project).limits
+    awaits_a_budget = await services.store.run(budgets.project_overrun, project, limits)
+    async with services.cutting(project):
+        awaits_a_merge = await look_for_merges(services, project)
+        await fill_slots(services, project)
+    return _LOOK_AGAIN_SECONDS if awaits_a_merge or awaits_a_budget else None
+
+
+def _unfinished(tx: Tx) -> Iterable[str]:
+    return tx.scalars(select(Assignment.project_id).where(_IS_WAITING))
+
+
+START_WORKER = Worker("project", (Topic.SLOTS,), _unfinished, _step)
+
+
+async def branch_for(repository: Repository, task: str, assigned: Collection[str]) -> str:
+    taken = [*await repository.branches(), *assigned]
+    return first_free(slug(task), lambda name: any(collide(name, other) for other in taken))
+
+
+async def check_branch(
+    repository: Repository, branch: str, target: str, assigned: Collection[str], published: Collection[str] = ()
+) -> None:
+    """`assigned` are the branches of live assignments, which may not exist in Git yet, and `published` a remote's."""
+    if not await repository.is_branch_name(branch):
+        message = f"Git does not allow `{branch}` as a branch's name. Use one such as fix/login."
+        raise HerdsmanError(Code.INVALID_ARGUMENT, message)
+    existing = [*await repository.branches(), *assigned]
+    if branch in assigned:
+        problem = "has a live assignment, which resume_work can instruct"
+    elif branch == target:
+        problem = "is the target, which work is merged into"
+    elif other := next(
+        (other for other in (*existing, *published) if other != branch and collide(branch, other)), None
+    ):
+        problem = f"cannot stand beside `{other}` in Git"
+    elif branch in published and branch not in existing:
+        problem = "is on the remote, and may be someone else's. To carry it on, the person must create it here"
+    elif holder := await repository.worktrees.holder_of(branch):
+        problem = f"is checked out in {holder.path}"
+    else:
+        return
+    raise HerdsmanError(Code.CONFLICT, f"The branch `{branch}` {problem}. For new work, choose another name.")
+
+
+async def resolve_base(repository: Repository, base: str) -> str:
+    if commit := await repository.head_of(base) or await repository.resolve(base):
+        return commit
+    known = listing(await repository.branches())
+    raise HerdsmanError(Code.NOT_FOUND, f"The base `{base}` is no branch, tag or commit. The branches are: {known}.")

@@ -1,0 +1,61 @@
+"""Assignments, as tools and commands show them."""
+
+from contextlib import suppress
+
+import anyio
+
+from herdsman.adapters.git.command import GitError
+from herdsman.core.services import Services
+from herdsman.core.work.queries import live_assignments
+from herdsman.core.work.targets import Target, head_of_target, is_merged, target_at
+from herdsman.model.api.tools import AssignmentRow
+from herdsman.model.states import UNPLACED, AssignmentState, WorktreeState
+from herdsman.store.tables import Assignment, Project
+from herdsman.store.transaction import Tx
+
+_PATIENCE_SECONDS = 3
+
+
+def assignment_row(assignment: Assignment) -> AssignmentRow:
+    worktree, is_waiting = assignment.worktree, assignment.state is AssignmentState.WAITING
+    is_halted = assignment.project.suspended and assignment.state is AssignmentState.ACTIVE
+    is_cut = worktree and worktree.state is not WorktreeState.CUTTING and worktree.machine != UNPLACED
+    return {
+        "branch": assignment.branch,
+        "project": str(assignment.project.root),
+        "state": AssignmentState.PAUSED if is_halted else assignment.state,
+        "task": assignment.task,
+        "session": assignment.lead_id,
+        "worktree": str(worktree.path) if worktree and is_cut else None,
+        "machine": worktree.machine if worktree else None,
+        "target": assignment.target,
+        "after": [each.branch for each in assignment.dependencies] if is_waiting else [],
+        "head": assignment.head,
+        "merged": assignment.merged,
+        "pull_request": assignment.pull_request,
+    }
+
+
+async def refresh_heads(services: Services, project: Project) -> None:
+    """Bring `head` and `merged` up to date, merges by hand included. If Git fails or hangs, the old ones stay."""
+    repository = services.repository(project)
+    started = (Assignment.project_id == project.id, Assignment.lead_id.is_not(None))
+    if not (assignments := await services.store.run(live_assignments, *started)):
+        return
+    with suppress(GitError), anyio.move_on_after(_PATIENCE_SECONDS):
+        heads = await repository.branches()
+        targets: dict[str, Target] = {}
+        for assignment in assignments:
+            head, target_head = heads.get(assignment.branch), await head_of_target(repository, assignment, heads)
+            if not head or not target_head or (head, target_head) == (assignment.head, assignment.target_head):
+                continue
+            if assignment.upstream not in targets:
+                targets[assignment.upstream] = await target_at(services, assignment, target_head)
+            merged = await is_merged(services, assignment, head, targets[assignment.upstream])
+            await services.store.run(_note, assignment, head, target_head, merged)
+
+
+def _note(tx: Tx, seen: Assignment, head: str, target_head: str, merged: bool) -> None:
+    assignment = tx.get_one(Assignment, seen.id)
+    if (assignment.head, assignment.target_head) == (seen.head, seen.target_head):  # else there is later news
+        assignment.head, assignment.target_head, assignment.merged = head, target_head, merged

@@ -1,0 +1,170 @@
+"""The branch that work is merged into.
+
+Whether the target has a branch's work, be it through the queue or by hand.
+
+The remotes of work that goes by a pull request.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.remote import Remote, tracking_ref
+from herdsman.adapters.git.repository import Repository
+from herdsman.core.messaging.mailbox import manager_of
+from herdsman.core.services import Services
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.states import AssignmentState
+from herdsman.settings.schema import Settings
+from herdsman.store.tables import Assignment, Integration, Session, Worktree
+from herdsman.store.transaction import Tx
+
+_SQUASHES_REMEMBERED = 1000
+
+
+@dataclass(frozen=True)
+class Target:
+    head: str
+    squashed: Mapping[str, str]  # each head that the queue squashed into it, with the commit that was made of it
+
+    async def baseline_for(self, repository: Repository, branch_head: str) -> str:
+        """To compare and merge a branch with: `head`, as if the squashes had been merges.
+
+        One that the branch holds is left out. It would be a second merge base, and undo what came after it.
+        """
+        lacked = await repository.lacking(branch_head, set(self.squashed.values())) if self.squashed else ()
+        heads = {theirs for theirs, commit in self.squashed.items() if commit in lacked} - {self.head}
+        return await repository.as_if_merged(self.head, heads) if heads else self.head
+
+
+async def choose_target(repository: Repository, settings: Settings) -> str:
+    branches = await repository.branches()
+    target = settings.integration.target or await repository.primary_branch()
+    if not target:
+        raise HerdsmanError(
+            Code.CONFLICT,
+            f"{repository.root} is on no branch (a detached HEAD), so work has nowhere to merge. "
+            "Switch to a branch, or set `target` under [integration].",
+        )
+    if settings.integration.target_remote and await repository.is_branch_name(target):
+        return target  # it need not be a local branch, and the fetch shows whether the remote has it
+    if target in branches:
+        return await repository.real_name(target)
+    if settings.integration.target and branches:
+        message = f"[integration] target is `{target}`, which is no branch here. There are: {listing(branches)}."
+        raise HerdsmanError(Code.NOT_FOUND, message)
+    raise HerdsmanError(
+        Code.INVALID_ARGUMENT,
+        f"{repository.root} has no commit on {target} yet, so there is nothing to branch from. Make a first commit.",
+    )
+
+
+async def head_of_target(
+    repository: Repository, assignment: Assignment, heads: Mapping[str, str] | None = None
+) -> str | None:
+    """A remote's is as it was last fetched. `heads` are those of the local branches, if they are at hand."""
+    if assignment.remote:
+        return await repository.resolve(tracking_ref(assignment.remote, assignment.target))
+    return await repository.head_of(assignment.target) if heads is None else heads.get(assignment.target)
+
+
+async def read_target(services: Services, assignment: Assignment) -> Target:
+    if not (head := await head_of_target(services.repository(assignment.project), assignment)):
+        message = f"The target branch {assignment.upstream} no longer exists. The person must bring it back."
+        raise HerdsmanError(Code.NOT_FOUND, message)
+    return await target_at(services, assignment, head)
+
+
+async def target_at(services: Services, assignment: Assignment, head: str) -> Target:
+    repository, passed = services.repository(assignment.project), await services.store.run(_passed, assignment)
+    if not (outside := passed and await repository.lacking(head, {theirs for theirs, _ in passed})):
+        return Target(head, {})
+    landed = await repository.holding(head, {commit for theirs, commit in passed if theirs in outside})
+    return Target(head, {theirs: commit for theirs, commit in passed if theirs in outside and commit in landed})
+
+
+def _passed(tx: Tx, assignment: Assignment) -> Sequence[tuple[str, str]]:
+    """Each head that passed the check for this target, with the commit that was made of it."""
+    same_target = (Assignment.project_id == assignment.project_id, Assignment.target == assignment.target)
+    query = select(Integration.head, Integration.candidate).join(Assignment)
+    newest = query.where(*same_target, Integration.candidate.is_not(None)).order_by(Integration.id.desc())
+    return [(head, candidate) for head, candidate in tx.execute(newest.limit(_SQUASHES_REMEMBERED)) if candidate]
+
+
+async def is_in_target(repository: Repository, head: str, target: Target) -> bool:
+    baseline = await target.baseline_for(repository, head)
+    return await repository.contains(baseline, head) or await _was_copied(repository, head, baseline)
+
+
+async def is_merged(services: Services, assignment: Assignment, head: str, target: Target) -> bool:
+    """A branch that has only followed the target is in it too. So a commit of its own must be known."""
+    repository = services.repository(assignment.project)
+    if not (worktree := assignment.worktree):  # once it is called off, the branch is the person's own
+        return assignment.state is AssignmentState.RETIRED and await is_in_target(repository, head, target)
+    if await _still_merged(repository, head, target, assignment):
+        return True
+    baseline = await target.baseline_for(repository, head)
+    if await repository.contains(baseline, head):
+        return await _has_own_commit(repository, head, assignment.branch, worktree)
+    await services.store.run(lambda tx: note_unmerged(tx.get_one(Worktree, assignment.id), head))
+    return (head != worktree.start or head == worktree.own_head) and await _was_copied(repository, head, baseline)
+
+
+def note_unmerged(worktree: Worktree, head: str) -> None:
+    """The target lacks this head."""
+    if head != worktree.start:
+        worktree.own_head = head
+
+
+async def _still_merged(repository: Repository, head: str, target: Target, assignment: Assignment) -> bool:
+    """A squash by hand cannot be seen any more once the same lines have changed again."""
+    if not assignment.merged or assignment.head != head or not assignment.target_head:
+        return False
+    return await repository.contains(target.head, assignment.target_head)
+
+
+async def _has_own_commit(repository: Repository, head: str, branch: str, worktree: Worktree) -> bool:
+    if worktree.own_head and await repository.contains(head, worktree.own_head):
+        return True
+    # It may have been merged before the hub ever looked.
+    commits = await repository.holding(head, await repository.committed_to(branch))
+    return bool(commits and await repository.lacking(worktree.start, commits))
+
+
+async def _was_copied(repository: Repository, head: str, baseline: str) -> bool:
+    """As by a squash, a rebase or a cherry-pick: it has changes, and merging them would change nothing."""
+    with suppress(GitError):  # they have no history in common
+        merge = await repository.merge(baseline, head)
+        if not merge.conflicts and merge.tree == await repository.tree_of(baseline):
+            return bool(await repository.changed_paths(baseline, head))
+    return False
+
+
+async def credentials_for(services: Services, assignment: Assignment) -> Mapping[str, str]:
+    """The environment that Git and `gh` run with: that of the project's present Manager, as it is the freshest."""
+
+    def manager(tx: Tx) -> Session:
+        return manager_of(tx, assignment.project) or tx.get_one(Session, assignment.delegator_id)
+
+    return services.environments.of(await services.store.run(manager))
+
+
+async def fetch_target(services: Services, assignment: Assignment) -> None:
+    if assignment.remote:
+        environment = await credentials_for(services, assignment)
+        await fetch(services.repository(assignment.project).remote(assignment.remote, environment), assignment.target)
+
+
+async def fetch(remote: Remote, target: str) -> None:
+    await remote.check_exists()  # or Git would take an unknown name for a path
+    try:
+        await remote.fetch(target)
+    except GitError as error:
+        if "couldn't find remote ref" in error.message:
+            message = f"{remote.name} has no branch {target} to open pull requests into."
+            raise HerdsmanError(Code.NOT_FOUND, f"{message} Push it, or set `target` under [integration].") from error
+        cure = f"It must work with no prompt: try `git fetch {remote.name}`."
+        raise GitError(f"{target} could not be fetched from {remote.name}. {cure} {error.message}") from error

@@ -1,8 +1,0 @@
-"""The built-in harness."""
-
-from herdsman.harness.dialects.plain import Dialect, Json
-
-
-class Builtin(Dialect):
-    def session_options(self, *, for_command: bool) -> Json:
-        return {"toolset": self.opening.toolset.model_dump(), "thinking": self.opening.thinking}

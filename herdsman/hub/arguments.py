@@ -1,0 +1,89 @@
+"""The types of arguments, and their validation."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.limits import FILES_PER_CALL, TEXT_BYTES
+from herdsman.model.validation import Shape, dotted, reason, suggestion
+
+A = TypeVar("A", bound=Shape)
+
+_LONGEST_WORD_BYTES = 200  # a branch is a file to Git, and file names are limited
+_LONGEST_SEARCH = 1000
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text
+
+
+def _short_line(text: str) -> str:
+    if len(text.encode()) > _LONGEST_WORD_BYTES or not text.isprintable():
+        raise ValueError(f"must be one line of at most {_LONGEST_WORD_BYTES} bytes")
+    return text
+
+
+def _short_search(text: str) -> str:
+    if len(text) > _LONGEST_SEARCH:
+        raise HerdsmanError(Code.TOO_LARGE, f"`text` may have {_LONGEST_SEARCH} characters. Search for a part of it.")
+    return text
+
+
+def _few(files: list[str]) -> list[str]:
+    if len(files) > FILES_PER_CALL:
+        raise HerdsmanError(Code.TOO_LARGE, f"`files` has {len(files)} entries. Send at most {FILES_PER_CALL} a call.")
+    return files
+
+
+Text = Annotated[str, AfterValidator(_not_blank)]
+Word = Annotated[Text, AfterValidator(_short_line)]
+Sought = Annotated[Text, AfterValidator(_short_search)]
+Choice = Annotated[Word | None, Field(None, description="Leave it out, unless the person named one")]
+Paths = Annotated[
+    list[Text], AfterValidator(_few), Field(description="Paths in your folder, or evidence refs, to send along")
+]
+Files = Annotated[Paths, Field(default_factory=list)]
+
+
+class NoArguments(Shape):
+    pass
+
+
+class OnBranch(Shape):
+    branch: Word
+
+
+class OnSession(Shape):
+    session: Word = Field(description="An ID or an exact name")
+
+
+class OnPage(Shape):
+    before: str | None = Field(None, pattern="^l[0-9]+$", description="From the last page, for the one above it")
+    limit: int = Field(50, ge=1, description="Entries")
+
+
+def parse_arguments(shape: type[A], given: dict[str, Any]) -> A:
+    for name, value in given.items():
+        if isinstance(value, str) and len(value.encode()) > TEXT_BYTES:
+            message = f"`{name}` is larger than 256 KiB. Shorten it, or put the text in a file and name that."
+            raise HerdsmanError(Code.TOO_LARGE, message)
+    try:
+        # Models often write null for an argument that they mean to leave out.
+        return shape.model_validate({name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        problems = " ".join(_describe(shape, problem) for problem in error.errors())
+        raise HerdsmanError(Code.INVALID_ARGUMENT, problems) from error
+
+
+def _describe(shape: type[Shape], problem: ErrorDetails) -> str:
+    name = dotted(problem)
+    match problem["type"]:
+        case "missing":
+            return f"`{name}` is missing."
+        case "extra_forbidden":
+            return f"`{name}` is not an argument. {suggestion(name, shape.model_fields)}"
+    return f"`{name}`: {reason(problem)}." if name else f"{reason(problem).capitalize()}."

@@ -1,0 +1,229 @@
+"""What a tool's result carries that must not be lost with it: messages, and the answer to a request.
+
+One call of a tool by a session.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from herdsman.adapters.harness.catalog import entry_of
+from herdsman.core.messaging import delivery, evidence, mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions import prompts, transcript
+from herdsman.core.sessions.auth import definition_subject, session_subject, still_holder, work_subject
+from herdsman.core.sessions.queries import open_turn
+from herdsman.core.work.queries import find_assignment, require_under_way
+from herdsman.model.api.tools import Sent
+from herdsman.model.definitions import Definition
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Envelope, Kind
+from herdsman.model.states import Lifecycle, TurnEnding
+from herdsman.policy import requests
+from herdsman.policy.engine import Verdict
+from herdsman.policy.rulebook import Rulebook
+from herdsman.settings.schema import Roles, RoleSettings, Settings
+from herdsman.store.tables import Assignment, Message, Project, Session, Turn
+from herdsman.store.transaction import Tx
+
+
+class Inbox:
+    """Of one call. What it holds counts as having arrived only if the result reached the caller's connection."""
+
+    def __init__(self, session_id: str) -> None:
+        self.envelopes: list[Envelope] = []
+        self.handed_out = False
+        self._session_id = session_id
+        self._request_id: str | None = None
+        self._settled = False
+
+    @property
+    def went_out_empty(self) -> bool:
+        """Then there is nothing to settle. Until it has gone out, a transaction may still add to it."""
+        return self.handed_out and not (self.envelopes or self._request_id)
+
+    def collect(self, tx: Tx) -> None:
+        session = tx.get_one(Session, self._session_id)
+        turn = None if session.attached else open_turn(tx, session)
+        reads_results = session.attached or (turn and entry_of(session.conversation_harness).inbox)
+        if session.lifecycle is Lifecycle.LIVE and reads_results:
+            self.add(messages := delivery.deliverable(tx, session), session, turn)
+            if turn:
+                transcript.append_heard(tx, session, turn, messages)
+
+    def add(self, messages: Sequence[Message], session: Session, turn: Turn | None = None) -> None:
+        if not self._settled:
+            self.envelopes += delivery.hand_over(messages, session, turn)
+
+    def await_answer(self, request: Message) -> None:
+        self._request_id, request.awaited = request.id, not self._settled
+
+    def hand_out(self) -> list[dict[str, str]]:
+        """For the result that is about to be sent."""
+        self.handed_out = True
+        return [envelope.in_inbox() for envelope in self.envelopes]
+
+    def settle(self, tx: Tx, *, arrived: bool) -> None:
+        self._settled = True
+        if self._request_id:
+            prompts.let_go(tx, self._request_id, answered=arrived)
+        if not self.envelopes:
+            return
+        session = tx.get_one(Session, self._session_id)
+        messages = delivery.in_flight(tx, [envelope.attributes["id"] for envelope in self.envelopes])
+        if not arrived:
+            delivery.take_back(tx, messages, session)
+        elif session.attached:  # a managed session's are delivered when its turn ends
+            delivery.confirm(tx, messages)
+
+
+T = TypeVar("T")
+Copies = dict[str, bytes | None]  # by path; None for a ref
+Resource = Session | Assignment | Definition | None
+
+_WHY_THE_TURN_MUST_END = {
+    TurnEnding.ASKED: "You have asked your owner. Make no more calls, and end your turn: the reply starts the next.",
+    TurnEnding.INTERRUPTED: "This turn has been interrupted. End it: a message starts the next.",
+}
+_IF_UNREADABLE = Settings(roles=Roles(manager=RoleSettings(inbound="hold"), lead=RoleSettings(inbound="hold")))
+
+
+class PolicyDenialError(HerdsmanError):
+    def __init__(self, action: str, verdict: Verdict) -> None:
+        super().__init__(Code.DENIED, f"{action} is denied. {verdict.reason}")
+        self.verdict = verdict
+
+
+def check_turn_goes_on(session: Session) -> None:
+    if session.turn_ending:
+        raise HerdsmanError(Code.TURN_MUST_END, _WHY_THE_TURN_MUST_END[session.turn_ending])
+
+
+class Call:
+    def __init__(self, services: Services, tool: str, caller: Session, inbox: Inbox) -> None:
+        self.services = services
+        self.tool = tool
+        self.caller = caller  # as it was when the call came in
+        self.inbox = inbox
+        self.logged = False
+        self._authorized = False
+        self._rulebooks: dict[str | None, Rulebook] = {}  # by project, each read once
+
+    @property
+    def rulebook(self) -> Rulebook:
+        return self._rulebook_of(self.caller.project)
+
+    @property
+    def project(self) -> Project:
+        if not self.caller.project:
+            raise HerdsmanError(Code.NOT_FOUND, "You are in no project, so you have no branches. Name a `session`.")
+        return self.caller.project
+
+    async def transact(self, work: Callable[[Tx], T]) -> T:
+        """Run a transaction on the caller's behalf. It is undone unless `work` has called `authorize`."""
+
+        def guarded(tx: Tx) -> T:
+            self._authorized = False
+            result = work(tx)
+            if not self._authorized:
+                raise AssertionError(f"{self.tool} did not ask the policy")
+            if not self.logged:
+                tx.record("tool.call", self.caller, tool=self.tool)
+            return result
+
+        result = await self.services.store.run(guarded)
+        self.logged = True
+        return result
+
+    def authorize(self, tx: Tx, resource: Resource = None, context: requests.Context | None = None) -> Session:
+        """Put the call to the policy, in the transaction that acts on it. Return the caller as it is now."""
+        caller = self.still_here(tx)
+        if not (verdict := self._decide(caller, self.tool, resource, context)).allowed:
+            raise PolicyDenialError(self.tool, verdict)
+        self._authorized = True
+        return caller
+
+    def judge(self, tx: Tx) -> Callable[[Session], bool]:
+        """`authorize` for a call with many targets: says of each whether the call may include it. Never the caller."""
+        caller, self._authorized = self.still_here(tx), True
+
+        def allows(session: Session) -> bool:
+            if session is caller:
+                return False
+            if (verdict := self._decide(caller, self.tool, session, None)).broken:
+                raise PolicyDenialError(self.tool, verdict)
+            return verdict.allowed
+
+        return allows
+
+    def settings_of(self, project: Project | None) -> Settings:
+        """To send by. A mistake in the files must neither stop the hierarchy's messages nor let a peer's in."""
+        try:
+            return self._rulebook_of(project).settings
+        except HerdsmanError:
+            return _IF_UNREADABLE
+
+    def unasked(self, resource: Resource, context: requests.Context) -> Verdict:
+        """Whether the call may go ahead without a person's approval."""
+        return self._decide(self.caller, requests.unasked(self.tool), resource, context)
+
+    def foresee(self, action: str, resource: Resource, context: requests.Context | None = None) -> Verdict:
+        """What the policy says of another action."""
+        return self._decide(self.caller, action, resource, context)
+
+    def still_here(self, tx: Tx) -> Session:
+        check_turn_goes_on(caller := still_holder(tx, self.caller))
+        return caller
+
+    def assignment(self, tx: Tx, branch: str) -> Assignment:
+        return find_assignment(tx, self.project, branch)
+
+    def work_under_way(self, tx: Tx, branch: str) -> Assignment:
+        require_under_way(assignment := self.assignment(tx, branch))
+        return assignment
+
+    async def read_files(self, names: Sequence[str]) -> Copies:
+        """Copy the `files` of a call out of the caller's folder. Evidence that it holds needs no copy."""
+        if not names:
+            return {}
+        held = await self.services.store.run(
+            lambda tx: {name for name in names if evidence.holds(tx, self.caller, name)}
+        )
+        workspace = self.services.workspace(self.caller)
+        return {name: None if name in held else await workspace.read(name) for name in names}
+
+    def keep_files(self, tx: Tx, files: Copies) -> list[str]:
+        """Turn what `read_files` gave into refs."""
+        return [
+            name if content is None else evidence.keep(tx, name, content, self.caller)
+            for name, content in files.items()
+        ]
+
+    def send(
+        self, tx: Tx, to: mailbox.Mailbox, kind: Kind, text: str, files: Copies, *, gives_work: bool, **attributes: str
+    ) -> Sent:
+        """The caller's own words along an edge of control, which nothing holds back. For the rest, see talk.py."""
+        refs, caller = self.keep_files(tx, files), tx.get_one(Session, self.caller.id)
+        sent = mailbox.send(
+            tx, to, kind, text, sender=caller, gives_work=gives_work, attributes=attributes, evidence=refs
+        )
+        return {"id": sent.id, "status": sent.state}
+
+    def _rulebook_of(self, project: Project | None) -> Rulebook:
+        if (key := project.id if project else None) not in self._rulebooks:
+            self._rulebooks[key] = self.services.rulebook(project)
+        return self._rulebooks[key]
+
+    def _decide(self, caller: Session, action: str, resource: Resource, context: requests.Context | None) -> Verdict:
+        principal = session_subject(caller)
+        subject: requests.Resource
+        match resource:
+            case Session():
+                subject = session_subject(resource)
+            case Assignment():
+                subject = work_subject(resource)
+            case Definition():
+                subject = definition_subject(resource, principal)
+            case None:
+                subject = requests.Hub()
+        request = requests.Request(principal, action, subject, context or requests.Context())
+        return self.rulebook.policies.decide(request)

@@ -1,0 +1,96 @@
+"""The hub's own life.
+
+Trusts a project's own settings and policies, in the version that the person was shown.
+
+Installs a harness for the person.
+"""
+
+import os
+
+from herdsman import __version__
+from herdsman.adapters.harness import installation
+from herdsman.adapters.process.child import Context
+from herdsman.core.services import Services
+from herdsman.hub.arguments import NoArguments, Word
+from herdsman.hub.commands.projects import Here, require_location
+from herdsman.hub.declare import command
+from herdsman.model.answers import Answer
+from herdsman.model.environment import inheritable
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.validation import Shape
+from herdsman.policy.rulebook import Rulebook, read_rulebook
+from herdsman.settings.trust import Trust
+from herdsman.store.transaction import Tx
+
+
+@command()
+async def hub_status(services: Services, arguments: NoArguments) -> Answer:
+    return status_of_hub(services)
+
+
+@command()
+async def hub_stop(services: Services, arguments: NoArguments) -> Answer:
+    services.stop()
+    return status_of_hub(services)
+
+
+def status_of_hub(services: Services) -> Answer:
+    return {
+        "running": not services.stopping.is_set(),
+        "pid": os.getpid(),
+        "url": services.address.url,
+        "version": __version__,
+        "foreground": services.foreground,
+    }
+
+
+class Grant(Here):
+    versions: list[str]
+
+
+@command(action="trust")
+async def untrusted(services: Services, arguments: Here) -> Answer:
+    sources = (await _valid_rulebook(services, arguments)).untrusted
+    return {"files": [{"path": str(each.path), "version": each.version, "text": each.text()} for each in sources]}
+
+
+@command()
+async def trust(services: Services, arguments: Grant) -> Answer:
+    sources = (await _valid_rulebook(services, arguments)).untrusted
+    if [source.version for source in sources] != arguments.versions:
+        raise HerdsmanError(Code.STALE, "The files changed while you read them. Run `herdsman trust` again.")
+    paths = [str(source.path) for source in sources]
+    if sources:
+        Trust(services.home).grant(sources)
+        await services.store.run(Tx.record, "project.trusted", None, files=paths)
+    return {"trusted": paths}
+
+
+async def _valid_rulebook(services: Services, here: Here) -> Rulebook:
+    rulebook = read_rulebook(services.home, (await require_location(here.folder)).root)
+    rulebook.check()
+    return rulebook
+
+
+class OnHarness(Shape):
+    harness: Word
+
+
+class Install(OnHarness):
+    environment: dict[str, str]
+
+
+@command(action="install")
+async def review_installation(services: Services, arguments: OnHarness) -> Answer:
+    """What `install` would do."""
+    return {"summary": installation.describe_installation(services.home, arguments.harness)}
+
+
+@command()
+async def install(services: Services, arguments: Install) -> Answer:
+    name = arguments.harness
+    context = Context(inheritable(arguments.environment), services.mark(f"install-{name}"))
+    async with services.lock("install", name):
+        folder = await installation.install(services.home, name, context)
+    await services.store.run(Tx.record, "harness.installed", None, harness=name, folder=str(folder))
+    return {"harness": name, "folder": str(folder)}

@@ -1,0 +1,102 @@
+"""The person's answers to what waits for them."""
+
+from pathlib import Path
+
+from herdsman.core import approvals
+from herdsman.core.integration.gates import on_integration_decided
+from herdsman.core.messaging.inbound import on_message_decided
+from herdsman.core.runner.permissions import on_permission_decided
+from herdsman.core.services import Services
+from herdsman.core.work.plans import on_plan_decided
+from herdsman.core.work.removal import on_removal_decided, wait_for_removal
+from herdsman.hub.arguments import NoArguments, Word
+from herdsman.hub.commands.resolve import work_or_session_named
+from herdsman.hub.declare import command
+from herdsman.model.answers import Answer
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.states import ApprovalKind, ApprovalState
+from herdsman.model.validation import Shape
+from herdsman.store.tables import Approval, Assignment
+from herdsman.store.transaction import Tx
+
+_CONSEQUENCES = {
+    ApprovalKind.INTEGRATE: on_integration_decided,
+    ApprovalKind.MESSAGE: on_message_decided,
+    ApprovalKind.PERMISSION: on_permission_decided,
+    ApprovalKind.PLAN: on_plan_decided,
+    ApprovalKind.REMOVE_WORKTREE: on_removal_decided,
+}
+
+
+class OnApproval(Shape):
+    id: Word
+    folder: Path | None = None
+
+
+class Deny(OnApproval):
+    reason: str | None = None
+
+
+@command(name="approvals")
+async def list_approvals(services: Services, arguments: NoArguments) -> Answer:
+    return {"approvals": await services.store.run(lambda tx: list(map(approvals.approval_row, approvals.pending(tx))))}
+
+
+@command(action="approve")
+async def review(services: Services, arguments: OnApproval) -> Answer:
+    """What `approve` would say yes to."""
+    approval_id = await _request_named(services, arguments)
+    return await services.store.run(lambda tx: approvals.approval_row(_pending(tx, approval_id)))
+
+
+@command()
+async def approve(services: Services, arguments: OnApproval) -> Answer:
+    approval_id = await _request_named(services, arguments)
+    approval, row = await services.store.run(_decide, approval_id, ApprovalState.APPROVED, None)
+    if approval.kind is ApprovalKind.REMOVE_WORKTREE and approval.assignment_id:
+        await wait_for_removal(services, approval.assignment_id)
+    return row
+
+
+@command()
+async def deny(services: Services, arguments: Deny) -> Answer:
+    approval_id, reason = await _request_named(services, arguments), (arguments.reason or "").strip()
+    _, row = await services.store.run(_decide, approval_id, ApprovalState.DENIED, reason or None)
+    return row
+
+
+async def _request_named(services: Services, arguments: OnApproval) -> str:
+    """A branch or a session stands for its request, if it has just one."""
+    if await services.store.run(lambda tx: tx.get(Approval, arguments.id)):
+        return arguments.id
+    try:
+        found = await work_or_session_named(services, arguments.id, arguments.folder)
+    except HerdsmanError as error:
+        if error.code is Code.NOT_FOUND:
+            return arguments.id  # for the error that lists the requests
+        raise
+    its_own = Approval.session_id == (found.lead_id if isinstance(found, Assignment) else found.id)
+    if isinstance(found, Assignment):
+        its_own |= Approval.assignment_id == found.id
+    if len(waiting := await services.store.run(approvals.pending, its_own)) > 1:
+        kinds = listing(f"{each.id} ({each.kind})" for each in waiting)
+        raise HerdsmanError(Code.CONFLICT, f"`{arguments.id}` has several requests. Name one of: {kinds}.")
+    return waiting[0].id if waiting else arguments.id
+
+
+def _decide(tx: Tx, approval_id: str, state: ApprovalState, reason: str | None) -> tuple[Approval, Answer]:
+    approval = _pending(tx, approval_id)
+    approvals.close(tx, approval, state, reason)
+    _CONSEQUENCES[approval.kind](tx, approval)
+    return approval, approvals.approval_row(approval)
+
+
+def _pending(tx: Tx, approval_id: str) -> Approval:
+    approval = tx.get(Approval, approval_id)
+    if approval and approval.state is ApprovalState.PENDING:
+        return approval
+    waiting = f"Waiting now: {listing(each.id for each in approvals.pending(tx))}."
+    if not approval:
+        raise HerdsmanError(Code.NOT_FOUND, f"There is no request `{approval_id}`. {waiting}")
+    why = f" ({approval.reason})" if approval.reason else ""
+    raise HerdsmanError(Code.CONFLICT, f"{approval.id} is {approval.state} already{why}. {waiting}")

@@ -1,0 +1,101 @@
+"""`clean`: removes the worktrees of merged work, by the same steps as any removal."""
+
+from sqlalchemy import select
+
+from herdsman.core import approvals
+from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions.hierarchy import agents_of
+from herdsman.core.sessions.lifecycle import check_not_in_terminal
+from herdsman.core.work.queries import live_assignments, require_under_way, worktree_of
+from herdsman.core.work.removal import begin_removal, check_removable, describe_removal, wait_for_removal
+from herdsman.core.work.retirement import present_worktree
+from herdsman.core.work.status import refresh_heads
+from herdsman.hub.commands.projects import Scope, locate_scope
+from herdsman.hub.declare import command
+from herdsman.model.answers import Answer
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.states import ApprovalState, Lifecycle
+from herdsman.model.validation import Shape
+from herdsman.store.tables import Assignment, Project
+from herdsman.store.transaction import Tx
+
+
+class Offer(Shape):
+    """What the person was shown. A new commit or ignored file since then keeps the worktree."""
+
+    id: str
+    branch: str
+    head: str | None
+    ignored: list[str]
+    teardown: str | None
+    summary: str
+
+
+class Clean(Shape):
+    offers: list[Offer]
+
+
+@command(action="approve")
+async def review_cleaning(services: Services, arguments: Scope) -> Answer:
+    """What `clean` can remove, and why the rest of the merged work stays."""
+    location = await locate_scope(arguments)
+    query = select(Project).where(Project.git_dir == location.git_dir) if location else select(Project)
+    offers, kept = [], []
+    for project in await services.store.run(lambda tx: tx.scalars(query).all()):
+        await refresh_heads(services, project)
+        merged = (Assignment.project_id == project.id, Assignment.merged.is_(True))
+        for work in await services.store.run(live_assignments, *merged):
+            try:
+                offers.append((await _offer(services, work)).model_dump())
+            except HerdsmanError as error:
+                if error.code is not Code.RETIRED:  # else its worktree was gone already
+                    kept.append({"branch": work.branch, "reason": error.message})
+    return {"offers": offers, "kept": kept}
+
+
+@command(action="approve")
+async def clean(services: Services, arguments: Clean) -> Answer:
+    removed, kept = [], []
+    for offer in arguments.offers:
+        try:
+            await services.store.run(_begin, offer)
+            await wait_for_removal(services, offer.id)
+            removed.append(offer.branch)
+        except HerdsmanError as error:
+            services.check_not_stopping()
+            kept.append({"branch": offer.branch, "reason": error.message})
+    return {"removed": removed, "kept": kept}
+
+
+async def _offer(services: Services, work: Assignment) -> Offer:
+    await services.store.run(_finished_work, work.id)
+    entry = await present_worktree(services, work)
+    work = await services.store.run(Tx.get_one, Assignment, work.id)  # its worktree may just have moved
+    ignored = await check_removable(services, work, entry)
+    if entry.head != work.head:
+        advice = f"Check {work.branch} out in {entry.path}, then try again."
+        raise HerdsmanError(Code.UNSAFE, f"Its worktree is not at the commit that was merged. {advice}")
+    teardown = services.rulebook(work.project).settings.worktrees.teardown
+    summary = describe_removal(work, ignored, teardown)
+    return Offer(id=work.id, branch=work.branch, head=entry.head, ignored=ignored, teardown=teardown, summary=summary)
+
+
+def _finished_work(tx: Tx, assignment_id: str) -> Assignment:
+    if not (work := tx.get(Assignment, assignment_id)):
+        raise HerdsmanError(Code.NOT_FOUND, "There is no such work. Run `herdsman clean` again.")
+    check_not_in_terminal(lead := require_under_way(work))
+    if lead.lifecycle is Lifecycle.LIVE and (mailbox.has_work(tx, lead) or agents_of(tx, lead)):
+        raise HerdsmanError(Code.BUSY, f"Its Lead is at work. Wait for that, or run `herdsman stop {lead.id}`.")
+    if any(message.gives_work for message in mailbox.undelivered(tx, lead)):
+        raise HerdsmanError(Code.BUSY, f"Its Lead is paused, with work unread. Run `herdsman resume {lead.id}`.")
+    return work
+
+
+def _begin(tx: Tx, offer: Offer) -> None:
+    work = _finished_work(tx, offer.id)
+    for request in approvals.pending_removals(tx, work):
+        approvals.close(tx, request, ApprovalState.APPROVED)
+    worktree_of(work).needs_teardown = bool(offer.teardown)
+    tx.record("work.cleaned", work.project, branch=work.branch)
+    begin_removal(tx, work, offer.head, offer.ignored)

@@ -1,0 +1,99 @@
+"""The feeds of `top`, `log` and `chat`. Each answers as soon as there is news, and keeps nothing for its reader."""
+
+from collections.abc import Callable
+
+import anyio
+from pydantic import Field, NonNegativeFloat
+
+from herdsman.core.attention import concerns
+from herdsman.core.integration.queries import IS_OPEN, merge_row, newest_requests
+from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions.queries import unended_sessions
+from herdsman.core.sessions.status import Awaited, awaited_by, session_row
+from herdsman.core.sessions.transcript import read_stretch
+from herdsman.core.work.queries import live_assignments
+from herdsman.core.work.status import assignment_row
+from herdsman.hub.commands.resolve import NamesSession, session_named
+from herdsman.hub.declare import command
+from herdsman.model.api.commands import Board, Passages
+from herdsman.model.limits import PAGE_ENTRIES
+from herdsman.model.states import Lifecycle
+from herdsman.model.text import beginning
+from herdsman.model.validation import Shape
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Assignment, Session
+from herdsman.store.transaction import Tx
+
+_PAST_MERGES = 20
+_TASK_LENGTH = 2000
+
+
+class Watch(Shape):
+    cursor: str = Field("", max_length=40)  # of the last answer
+    timeout: NonNegativeFloat = 0
+
+
+class Transcript(NamesSession, Watch):
+    since: str | None = Field(None, pattern="^l[0-9]+$")  # with none, the newest
+    limit: int = Field(PAGE_ENTRIES, ge=1, le=PAGE_ENTRIES)
+
+
+@command(action="status")
+async def watch(services: Services, arguments: Watch) -> Board:
+    changed, cursor = await _next_changes(services, arguments, bool)
+    whole = EVERYONE in changed
+
+    def look(tx: Tx) -> Board:
+        sessions = unended_sessions(tx, *[] if whole else [Session.id.in_(changed)])
+        works = live_assignments(tx, *[] if whole else [Assignment.id.in_(changed)])
+        requests = [*reversed(newest_requests(tx, IS_OPEN)), *newest_requests(tx, ~IS_OPEN, limit=_PAST_MERGES)]
+        return {
+            "cursor": cursor,
+            "whole": whole,
+            "changed": sorted(changed),
+            "sessions": {session.id: session_row(tx, session) for session in sessions},
+            "assignments": {
+                work.id: {**assignment_row(work), "task": beginning(work.task, _TASK_LENGTH)} for work in works
+            },
+            "concerns": concerns(tx),
+            "merges": list(map(merge_row, requests)),
+        }
+
+    return await services.store.run(look)
+
+
+@command(action="status")
+async def transcript(services: Services, arguments: Transcript) -> Passages:
+    session_id = (await session_named(services, arguments.session, arguments.folder)).id
+    _, cursor = await _next_changes(services, arguments, lambda changed: bool(changed & {session_id, EVERYONE}))
+
+    def look(tx: Tx) -> Passages:
+        session = tx.get_one(Session, session_id)
+        passages, since, more = read_stretch(tx, session, arguments.since, arguments.limit)
+        return {
+            "cursor": "" if more else cursor,
+            "session": session_row(tx, session),
+            "passages": passages,
+            "since": since,
+            "more": more,
+            "at_work": _is_at_work(tx, session),
+            "concerns": [concern for concern in concerns(tx) if concern["session"] == session_id],
+        }
+
+    return await services.store.run(look)
+
+
+async def _next_changes(services: Services, watch: Watch, matter: Callable[[set[str]], bool]) -> tuple[set[str], str]:
+    """What has changed, and the cursor after that. One that comes before the read is sent again, and never missed."""
+    changes = services.store.changes
+    with anyio.move_on_after(watch.timeout):
+        while not matter(changes.since(watch.cursor)):
+            services.check_not_stopping()
+            await services.store.signals.next(Topic.VIEW, EVERYONE)
+    return changes.since(watch.cursor), changes.cursor
+
+
+def _is_at_work(tx: Tx, session: Session) -> bool:
+    is_run = session.lifecycle is Lifecycle.LIVE and not session.attached
+    return is_run and mailbox.has_work(tx, session) and awaited_by(tx, session) in (None, Awaited.PLACE)

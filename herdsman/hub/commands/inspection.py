@@ -1,0 +1,114 @@
+"""`grep` and `diff`: the evidence that the person decides on."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import Field
+
+from herdsman.adapters.cluster.channels import MachineAwayError
+from herdsman.core.integration.queries import IS_OPEN, merge_row, newest_requests
+from herdsman.core.services import Services
+from herdsman.core.sessions.search import Search
+from herdsman.core.work.cluster.sync_back import save
+from herdsman.core.work.queries import worktree_of
+from herdsman.core.work.targets import read_target
+from herdsman.hub.arguments import Sought, Word
+from herdsman.hub.commands.resolve import NamesWork, session_named, work_named
+from herdsman.hub.declare import command
+from herdsman.model.answers import Answer
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.limits import MIB
+from herdsman.model.states import UNPLACED, IntegrationOutcome, WorktreeState
+from herdsman.model.validation import Shape
+from herdsman.store.tables import Assignment, Integration
+from herdsman.store.transaction import Tx
+
+_PATCH_LENGTH = 4 * MIB
+
+
+class Grep(Shape):
+    text: Sought
+    session: Word | None = None
+    folder: Path | None = None
+    limit: int = Field(200, ge=1, le=100_000)
+
+
+class Diff(NamesWork):
+    stat_only: bool = False
+
+
+@command(action="status")
+async def grep(services: Services, arguments: Grep) -> Answer:
+    only = await session_named(services, arguments.session, arguments.folder) if arguments.session else None
+    search = Search(arguments.text, arguments.limit, only)
+    while not search.is_done:
+        await services.store.run(search.step, lambda _: True)
+    return {"matches": list(search.matches.values()), "more": search.left_some_out}
+
+
+@command(action="status")
+async def diff(services: Services, arguments: Diff) -> Answer:
+    """What a merge would bring. Of a branch that the target has, what it brought."""
+    work = await work_named(services, arguments.branch, arguments.folder)
+    repository = services.repository(work.project)
+    with suppress(HerdsmanError):  # what was last saved is then shown
+        await save(services, work.id)
+    if not work.worktree or not (head := await repository.head_of(work.branch)):
+        cause = "is no longer in Git" if work.worktree else "has not been started"
+        raise HerdsmanError(Code.CONFLICT, f"{work.branch} {cause}, so it has no changes. See `herdsman status --all`.")
+    base = await (await read_target(services, work)).baseline_for(repository, head)
+    if in_target := await repository.contains(base, head):
+        base = await services.store.run(_base_before_merge, work)
+    stat = await repository.patch(base, head, stat_only=True)
+    patch = "" if arguments.stat_only else await repository.patch(base, head)
+    if len(patch) > _PATCH_LENGTH:
+        advice = f"Add --stat, or read it with `git diff {base[:12]}...{head[:12]}`."
+        raise HerdsmanError(Code.TOO_LARGE, f"The diff of {work.branch} is larger than 4 MiB. {advice}")
+    return {
+        "branch": work.branch,
+        "target": work.target,
+        "base": base,
+        "head": head,
+        "asked_head": await services.store.run(_asked_head, work),
+        "merged": in_target and bool(stat),
+        "stat": stat,
+        "diff": patch and f"{patch}\n",
+        "uncommitted": await _uncommitted(services, work),
+    }
+
+
+@command(action="status")
+async def last_check(services: Services, arguments: NamesWork) -> Answer:
+    """How the branch's last request to merge ended. One that ran the check comes before any that did not."""
+    work = await work_named(services, arguments.branch, arguments.folder)
+
+    def look(tx: Tx) -> Answer:
+        ended = (Assignment.id == work.id, Integration.outcome.is_not(None))
+        checked = (Integration.output != "") | (Integration.report != "")
+        if not (found := newest_requests(tx, *ended, checked, limit=1) or newest_requests(tx, *ended, limit=1)):
+            message = f"{work.branch} has not been checked yet. The check runs once its merge is approved."
+            raise HerdsmanError(Code.NOT_FOUND, message)
+        return {**merge_row(found[0]), "report": found[0].report, "output": found[0].output}
+
+    return await services.store.run(look)
+
+
+def _asked_head(tx: Tx, work: Assignment) -> str | None:
+    return next((request.head for request in newest_requests(tx, Assignment.id == work.id, IS_OPEN)), None)
+
+
+def _base_before_merge(tx: Tx, work: Assignment) -> str:
+    """Where the queue did not merge it, the commit that it started from is all that is known."""
+    merged = newest_requests(tx, Assignment.id == work.id, Integration.outcome == IntegrationOutcome.MERGED, limit=1)
+    return (merged[0].base if merged else None) or worktree_of(work).start
+
+
+async def _uncommitted(services: Services, work: Assignment) -> list[str]:
+    workspace, worktree = services.worktree(work), worktree_of(work)
+    if worktree.state is not WorktreeState.PRESENT or worktree.machine == UNPLACED:
+        return []
+    try:
+        return await workspace.uncommitted() if await workspace.exists() else []
+    except MachineAwayError:
+        repository, saved = services.repository(work.project), worktree.snapshot
+        return await repository.differing_paths(f"{saved}^", saved) if saved else []

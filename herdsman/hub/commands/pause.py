@@ -1,0 +1,145 @@
+"""`pause` and `resume`, for a project or for everything, and `resume` for one session."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, select, true
+
+from herdsman.adapters.git.location import Location
+from herdsman.core.messaging import mailbox
+from herdsman.core.runner import admission
+from herdsman.core.services import Services
+from herdsman.core.sessions import budgets, lifecycle, status
+from herdsman.core.sessions.budgets import forgive
+from herdsman.core.sessions.hierarchy import tell_supervisor
+from herdsman.core.sessions.queries import last_turn, unended_sessions
+from herdsman.core.sessions.status import session_row
+from herdsman.core.work.queries import worktree_of
+from herdsman.core.work.retirement import present_worktree
+from herdsman.hub.arguments import Text
+from herdsman.hub.commands.projects import Scope, locate_scope, register_project
+from herdsman.hub.commands.resolve import NamesWork, lead_of, work_or_session_named
+from herdsman.hub.commands.sessions import tell, unended_session
+from herdsman.hub.declare import command
+from herdsman.model.answers import Answer
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Delivery, StatusOutcome
+from herdsman.model.states import Lifecycle, PauseCause, TurnOutcome, WorktreeState
+from herdsman.policy.rulebook import read_rulebook
+from herdsman.settings.schema import Limits
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Assignment, Project, Session
+from herdsman.store.transaction import Tx
+
+
+class ResumeOne(NamesWork):
+    text: Text | None = None
+
+
+@command()
+async def pause(services: Services, arguments: Scope) -> Answer:
+    """Return once the processes are gone, and no branch is being checked or merged."""
+    location = await locate_scope(arguments)
+
+    def halt(tx: Tx) -> tuple[Sequence[Project], list[Session]]:
+        projects = _switch(tx, location, suspended=True)
+        launched = unended_sessions(tx, _within(tx, location), Session.launched.is_(True))
+        # One that rests takes no turn meanwhile, and may have its conversation nowhere but in its process.
+        running = [session for session in launched if session.resumable or not lifecycle.rests(tx, session)]
+        for session in running:
+            lifecycle.revoke_launch(tx, session)
+        return projects, running
+
+    projects, running = await services.store.run(halt)
+    for session in running:
+        await lifecycle.wait_until_stopped(services.store, session)
+    for project in projects:
+        await services.merging(project).acquire()
+        services.merging(project).release()
+    return {"project": location and str(location.root), "stopped": [session.name for session in running]}
+
+
+@command()
+async def resume(services: Services, arguments: Scope) -> Answer:
+    """The person may also have cured what the hub itself stopped for: a login, a budget or a usage limit."""
+    location = await locate_scope(arguments)
+    projects = await services.store.run(lambda tx: tx.scalars(select(Project)).all())
+    limits: dict[str | None, Limits] = {each.id: services.settings_in_force(each).limits for each in projects}
+
+    def carry_on(tx: Tx) -> Answer:
+        forgive(tx, within := _within(tx, location))
+        restarted, left = [], []
+        for session in unended_sessions(tx, within, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET])):
+            if why_not := _why_it_stays(tx, session, limits.get(session.project_id, Limits())):
+                left.append({"name": session.name, "reason": why_not})
+            else:
+                _restart(tx, session)
+                restarted.append(session.name)
+        for account in {each.awaited_account for each in unended_sessions(tx, within) if each.awaited_account}:
+            admission.reopen(tx, account)
+        _switch(tx, location, suspended=False)
+        return {"project": location and str(location.root), "restarted": restarted, "left": left}
+
+    answer = await services.store.run(carry_on)
+    return {**answer, "warnings": read_rulebook(services.home, location.root if location else None).warnings()}
+
+
+@command(action="resume")
+async def resume_one(services: Services, arguments: ResumeOne) -> Answer:
+    """Whoever paused it. A turn that was cut counts as finished, so the session must be told to go on."""
+    found = await work_or_session_named(services, arguments.branch, arguments.folder)
+    paused = await lead_of(services, found) if isinstance(found, Assignment) else found
+    if isinstance(found, Assignment) and paused.lifecycle is Lifecycle.PAUSED:
+        await present_worktree(services, found, saved=False)
+    limits = services.settings_in_force(paused.project).limits
+
+    def carry_on(tx: Tx) -> Answer:
+        session = unended_session(tx, paused.id)
+        status.check_not_suspended(tx, session.project)
+        if was_paused := session.lifecycle is Lifecycle.PAUSED:
+            if why_not := _why_it_stays(tx, session, limits):
+                raise HerdsmanError(Code.CONFLICT, f"{session.name} stays paused. {why_not}")
+            forgive(tx, Session.id == session.id)
+            _restart(tx, session)
+        if arguments.text or _was_cut_short(tx, session):
+            tell(tx, session, arguments.text or "Carry on where you left off.")
+        return {**session_row(tx, session), "resumed": was_paused, "has_work": mailbox.has_work(tx, session)}
+
+    return await services.store.run(carry_on)
+
+
+def _restart(tx: Tx, session: Session) -> None:
+    lifecycle.resume(tx, session)
+    tell_supervisor(tx, session, StatusOutcome.RESUMED, f"The person has resumed {session.name}.", Delivery.QUIET)
+
+
+def _was_cut_short(tx: Tx, session: Session) -> bool:
+    turn = last_turn(tx, session)
+    return bool(turn and turn.outcome is TurnOutcome.CUT) and not mailbox.has_work(tx, session)
+
+
+def _why_it_stays(tx: Tx, session: Session, limits: Limits) -> str | None:
+    if session.assignment and worktree_of(session.assignment).state is WorktreeState.REMOVING:
+        return "Its worktree is being removed."
+    if session.pause_cause is PauseCause.FAILED and status.is_suspended(tx, session.project):
+        return "It had failed before the pause. Run this again to restart it too."
+    return budgets.overrun(tx, session, limits)
+
+
+def _within(tx: Tx, location: Location | None) -> ColumnElement[bool]:
+    return Session.project_id == register_project(tx, location).id if location else true()
+
+
+def _switch(tx: Tx, location: Location | None, *, suspended: bool) -> Sequence[Project]:
+    """Store the suspension or its end, and have every worker that it concerns look."""
+    projects = [register_project(tx, location)] if location else tx.scalars(select(Project)).all()
+    if not location:
+        status.set_for_the_hub(tx, suspended=suspended)
+    for project in projects:
+        project.suspended = suspended
+        tx.wake(Topic.SLOTS, project.id)
+        tx.wake(Topic.MERGES, project.id)
+    for session in unended_sessions(tx, _within(tx, location), ~Session.attached):
+        tx.wake(Topic.MAIL, session.id)
+    tx.wake(Topic.PLACES, EVERYONE)
+    tx.record("work.paused" if suspended else "work.resumed", projects[0] if location else None)
+    return projects

@@ -1,0 +1,115 @@
+"""How a project is getting on, for `run` to tell."""
+
+import anyio
+from pydantic import NonNegativeFloat
+from sqlalchemy import select
+
+from herdsman.core import approvals
+from herdsman.core.integration.batch import queued_in
+from herdsman.core.integration.review import awaits_the_hub
+from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions import status
+from herdsman.core.sessions.hierarchy import is_below
+from herdsman.core.sessions.queries import open_turn, unended_sessions
+from herdsman.core.sessions.questions import is_overlooked
+from herdsman.core.sessions.status import Awaited, awaited_by, session_row
+from herdsman.core.work.queries import live_assignments
+from herdsman.core.work.scheduler import takes_new_work
+from herdsman.core.work.status import assignment_row
+from herdsman.core.workers import HELD_UP
+from herdsman.hub.commands.status import event_row, events_after
+from herdsman.hub.declare import command
+from herdsman.model.answers import Answer
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.roles import Role
+from herdsman.model.states import AssignmentState, Lifecycle, TurnOutcome, WorktreeState
+from herdsman.model.validation import Shape
+from herdsman.settings.schema import Limits
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Approval, Assignment, Event, Project, Review, Session, Turn
+from herdsman.store.transaction import Tx
+
+
+class Progress(Shape):
+    manager: str
+    began: float
+    since: int
+    timeout: NonNegativeFloat
+
+
+@command(action="status")
+async def progress(services: Services, arguments: Progress) -> Answer:
+    """Wait, for `timeout` seconds at most, until something happens in the project or all is quiet."""
+    manager = await services.store.run(Tx.get_one, Session, arguments.manager)
+    limits = services.settings_in_force(manager.project).limits
+
+    def news(tx: Tx) -> Answer | None:
+        snapshot = _snapshot(tx, arguments, limits)
+        return snapshot if snapshot["events"] or snapshot["quiet"] else None
+
+    with anyio.move_on_after(arguments.timeout):
+        return await services.wait(Topic.FEED, EVERYONE, news)
+    return await services.store.run(_snapshot, arguments, limits)
+
+
+def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> Answer:
+    manager = tx.get_one(Session, arguments.manager)
+    if manager.role is not Role.MANAGER or not (project := manager.project):
+        advice = 'Its Leads and their work are kept for the next: `herdsman run "GOAL"`.'
+        raise HerdsmanError(Code.OFFLINE, f"{manager.name} is now a {manager.role.title()}. {advice}")
+    status.check_not_suspended(tx, project)
+    team = _team_of(tx, manager)
+    events = events_after(tx, arguments.since, (Event.project_id == project.id) | (Event.type == HELD_UP))
+    about_its_work = Approval.assignment.has(Assignment.project_id == project.id)  # whatever has become of the asker
+    waiting = approvals.pending(tx, about_its_work | Approval.session.has(Session.project_id == project.id))
+    snapshot = {
+        "events": [event_row(event) for event in events],
+        "sessions": [session_row(tx, session) for session in team],
+        "approvals": [approvals.approval_row(approval) for approval in waiting],
+        "quiet": not events and _is_quiet(tx, project, manager, limits),
+    }
+    if not snapshot["quiet"]:
+        return snapshot
+    unanswered = [session_row(tx, session) for session in team if is_overlooked(session)]
+    return {**snapshot, "unanswered": unanswered, **_outcome(tx, manager, arguments.began)}
+
+
+def _team_of(tx: Tx, manager: Session) -> list[Session]:
+    leads = [work.lead for work in live_assignments(tx, Assignment.project_id == manager.project_id) if work.lead]
+    reviewers = unended_sessions(
+        tx, Session.project_id == manager.project_id, Session.id.in_(select(Review.reviewer_id))
+    )
+    return [manager, *leads, *unended_sessions(tx, is_below(*leads)), *reviewers]
+
+
+def is_idle(tx: Tx, project: Project, manager: Session, limits: Limits) -> bool:
+    """Quiet, and with no turn that merely waits for the person."""
+    in_turn = any(open_turn(tx, session) for session in _team_of(tx, manager))
+    return not in_turn and _is_quiet(tx, project, manager, limits)
+
+
+def _is_quiet(tx: Tx, project: Project, manager: Session, limits: Limits) -> bool:
+    """Whether nothing more will happen unless a person acts."""
+    team, work = _team_of(tx, manager), live_assignments(tx, Assignment.project_id == project.id)
+    with_work = (each for each in team if each.lifecycle is Lifecycle.LIVE and mailbox.has_work(tx, each))
+    awaited = {awaited_by(tx, session) for session in with_work}
+    ready = any(each.state is AssignmentState.WAITING and not each.dependencies for each in work)
+    needs_room = Awaited.PLACE in awaited or (ready and takes_new_work(tx, project, limits))
+    return not (
+        awaited - {Awaited.PERMISSION, Awaited.PLACE}
+        or (needs_room and Awaited.PERMISSION not in awaited)  # those that wait for the person make none
+        or any(each.worktree and each.worktree.state is WorktreeState.REMOVING for each in work)
+        or tx.scalar(queued_in(project.id).limit(1))
+        or awaits_the_hub(tx, project)
+    )
+
+
+def _outcome(tx: Tx, manager: Session, began: float) -> Answer:
+    answered = (Turn.session_id == manager.id, Turn.outcome == TurnOutcome.ANSWERED)
+    of_this_run = Assignment.retired.is_(None) | (Assignment.retired >= began)
+    work = select(Assignment).where(Assignment.project_id == manager.project_id, of_this_run).order_by(Assignment.id)
+    return {
+        "answer": tx.scalar(select(Turn.text).where(*answered).order_by(Turn.id.desc()).limit(1)),
+        "assignments": [assignment_row(assignment) for assignment in tx.scalars(work)],
+    }

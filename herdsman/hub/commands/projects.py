@@ -1,0 +1,81 @@
+"""The project that a command was typed in."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import get_args
+
+from sqlalchemy import select
+
+from herdsman.adapters.git.location import Location, locate
+from herdsman.core.integration.pulls.route import find_route
+from herdsman.core.services import Services
+from herdsman.core.sessions.status import is_suspended
+from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
+from herdsman.core.work.targets import choose_target, fetch
+from herdsman.model.environment import inheritable
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.roles import Role
+from herdsman.model.validation import Shape
+from herdsman.settings.cluster import Job
+from herdsman.settings.schema import Settings
+from herdsman.store.tables import Project
+from herdsman.store.transaction import Tx
+
+
+class Here(Shape):
+    folder: Path
+
+
+class Scope(Shape):
+    folder: Path | None = None  # with none, everything
+
+
+async def locate_scope(scope: Scope) -> Location | None:
+    if not scope.folder:
+        return None
+    if location := await locate(scope.folder):
+        return location
+    message = f"{scope.folder} is not in a Git repository. Go to a project's folder, or add --all for everything."
+    raise HerdsmanError(Code.INVALID_ARGUMENT, message)
+
+
+async def require_location(folder: Path) -> Location:
+    if location := await locate(folder):
+        return location
+    raise HerdsmanError(
+        Code.INVALID_ARGUMENT,
+        f"{folder} is not in a Git repository. Go to your project's folder, or run `git init` and make a first commit.",
+    )
+
+
+async def locate_for(role: Role, folder: Path) -> Location | None:
+    """A Manager needs a project, a Lead may be in one, and a Chief stands above them all."""
+    if role is Role.MANAGER:
+        return await require_location(folder)
+    return await locate(folder) if role is Role.LEAD else None
+
+
+async def check_ready_for_work(
+    services: Services, location: Location, settings: Settings, environment: Mapping[str, str]
+) -> None:
+    """Refuse now what would make every delegation or merge fail, before a model is paid to find out."""
+    repository = services.repository(location)
+    target = await choose_target(repository, settings)
+    if any(services.uses_cluster(location, job) for job in get_args(Job)):
+        await check_ready_for_cluster(services, location)
+    if remote := settings.integration.target_remote:
+        await find_route(services, repository, remote, settings.integration.push_remote, inheritable(environment))
+        await fetch(repository.remote(remote, environment), target)
+
+
+def find_project(tx: Tx, location: Location) -> Project | None:
+    return tx.scalar(select(Project).where(Project.git_dir == location.git_dir))
+
+
+def register_project(tx: Tx, location: Location) -> Project:
+    project = find_project(tx, location) or Project(
+        git_dir=location.git_dir, root=location.root, suspended=is_suspended(tx, None)
+    )
+    if location.root != location.git_dir:  # else Git could not name the primary checkout from there
+        project.root = location.root
+    return tx.insert(project)

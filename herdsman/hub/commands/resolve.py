@@ -1,0 +1,118 @@
+"""What the person may call a session or a piece of work by: an ID, a name or a branch."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy import select
+
+from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.location import locate
+from herdsman.core.services import Services
+from herdsman.core.sessions.queries import find_session, unended_sessions, unknown_session_error
+from herdsman.core.work.queries import live_assignments
+from herdsman.hub.arguments import Word
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.states import AssignmentState, Lifecycle
+from herdsman.model.validation import Shape
+from herdsman.store.tables import Assignment, Session
+from herdsman.store.transaction import Tx
+
+
+class NamesSession(Shape):
+    session: Word
+    folder: Path | None = None  # where the command was typed
+
+
+class NamesWork(Shape):
+    branch: Word
+    folder: Path | None = None
+
+
+async def session_named(services: Services, handle: str, folder: Path | None) -> Session:
+    """An ID or a live session's name comes before a branch."""
+    session, works = await services.store.run(_candidates, handle)
+    if session and session.id == handle:
+        return session
+    if session and session.lifecycle is not Lifecycle.ENDED:
+        await _check_meant(session, works, folder)
+        return session
+    if work := await _here(works, folder) or _only(works):
+        return await lead_of(services, work)
+    return session or await services.store.run(_raise_unknown_session, handle)
+
+
+async def work_or_session_named(services: Services, handle: str, folder: Path | None) -> Assignment | Session:
+    """A branch of the project at hand comes first. An assigned Lead stands for its work."""
+    if work := await _here((await services.store.run(_candidates, handle))[1], folder):
+        return work
+    try:
+        session = await session_named(services, handle, folder)
+    except HerdsmanError as error:
+        if error.code is not Code.NOT_FOUND:
+            raise
+        return await services.store.run(_raise_unknown_work, handle)
+    if not session.assignment:
+        return session
+    return await services.store.run(Tx.get_one, Assignment, session.assignment.id)
+
+
+async def work_named(services: Services, handle: str, folder: Path | None) -> Assignment:
+    if isinstance(found := await work_or_session_named(services, handle, folder), Assignment):
+        return found
+    advice = f"Name its Lead's, {found.branch}." if found.branch else "`herdsman status` shows who has one."
+    raise HerdsmanError(Code.CONFLICT, f"{found.name} has no assigned branch. {advice}")
+
+
+async def lead_of(services: Services, work: Assignment) -> Session:
+    if work.lead_id:
+        return await services.store.run(Tx.get_one, Session, work.lead_id)
+    state = "is over, and has no Lead" if work.state is AssignmentState.RETIRED else "has no Lead yet"
+    raise HerdsmanError(Code.CONFLICT, f"The work on {work.branch} {state}. See `herdsman status`.")
+
+
+async def root_of(folder: Path | None) -> Path | None:
+    with suppress(GitError):  # the person must be able to look and to stop when nothing else works
+        if folder and (location := await locate(folder)):
+            return location.root
+    return None
+
+
+def _candidates(tx: Tx, handle: str) -> tuple[Session | None, list[Assignment]]:
+    """The session of that name, and each project's newest work on that branch."""
+    works = tx.scalars(select(Assignment).where(Assignment.branch == handle).order_by(Assignment.id))
+    return find_session(tx, handle), list({work.project_id: work for work in works}.values())
+
+
+async def _here(works: list[Assignment], folder: Path | None) -> Assignment | None:
+    root = await root_of(folder) if works else None
+    return next((work for work in works if work.project.root == root), None)
+
+
+async def _check_meant(session: Session, works: list[Assignment], folder: Path | None) -> None:
+    """Names are the whole hub's, so the Lead of this project's branch may have had to take another."""
+    others = [work for work in works if work.project_id != session.project_id and not work.retired]
+    if session.project and (work := await _here(others, folder)):
+        choices = f"{session.id} of {session.project.root}, and the branch of {work.lead_id or 'waiting work'} here"
+        raise HerdsmanError(Code.CONFLICT, f"`{session.name}` is both the session {choices}. Give an ID.")
+
+
+def _only(works: list[Assignment]) -> Assignment | None:
+    works = [work for work in works if work.state is not AssignmentState.RETIRED] or works
+    if len(works) > 1:
+        places = listing(str(work.project.root) for work in works)
+        raise HerdsmanError(Code.CONFLICT, f"`{works[0].branch}` is a branch of {places}. Type this in one of them.")
+    return works[0] if works else None
+
+
+def _raise_unknown_session(tx: Tx, handle: str) -> Session:
+    raise unknown_session_error(handle, unended_sessions(tx))
+
+
+def _raise_unknown_work(tx: Tx, handle: str) -> Assignment:
+    known = listing(each.branch for each in live_assignments(tx))
+    raise HerdsmanError(Code.NOT_FOUND, f"There is no branch or session `{handle}`. The branches are: {known}.")
+
+
+def check_on_this_machine(lead: Session, instead: str) -> None:
+    if lead.machine:
+        raise HerdsmanError(Code.UNSUPPORTED, f"{lead.name} works on a machine of the cluster, and not here. {instead}")

@@ -1,0 +1,85 @@
+"""`role` and `takeover`: the person moves a session in the hierarchy."""
+
+from herdsman.core.services import Services
+from herdsman.core.sessions import lifecycle
+from herdsman.core.sessions.hierarchy import tell_supervisor
+from herdsman.core.sessions.lifecycle import announce_role, change_role, check_not_in_terminal
+from herdsman.core.sessions.status import session_row
+from herdsman.core.work.queries import require_under_way, worktree_of
+from herdsman.core.work.retirement import release
+from herdsman.hub.commands.projects import locate_for, register_project
+from herdsman.hub.commands.resolve import NamesSession, NamesWork, check_on_this_machine, session_named, work_named
+from herdsman.hub.commands.sessions import OwnRole, unended_session
+from herdsman.hub.declare import command
+from herdsman.model.answers import Answer
+from herdsman.model.api.tools import SessionRow
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import StatusOutcome
+from herdsman.model.roles import Role
+from herdsman.store.tables import Assignment, Session
+from herdsman.store.transaction import Tx
+
+
+class ChangeRole(NamesSession):
+    role: OwnRole
+
+
+@command()
+async def role(services: Services, arguments: ChangeRole) -> SessionRow:
+    found = await services.store.run(
+        _persons_own, (await session_named(services, arguments.session, arguments.folder)).id
+    )
+    location = await locate_for(arguments.role, found.folder)
+    settings = services.settings_in_force(location)
+
+    def change(tx: Tx) -> SessionRow:
+        lifecycle.end_departed(tx)  # one may hold the seat
+        session = _persons_own(tx, found.id)
+        if session.role is not arguments.role:
+            _keep_program(services, session)
+            change_role(tx, session, arguments.role, register_project(tx, location) if location else None, settings)
+            if session.project and session.role is Role.MANAGER:
+                session.project.options = {}
+        return session_row(tx, session)
+
+    return await services.store.run(change)
+
+
+@command()
+async def takeover(services: Services, arguments: NamesWork) -> Answer:
+    named = await work_named(services, arguments.branch, arguments.folder)
+    settings = services.settings_in_force(named.project)
+
+    def take(tx: Tx) -> Answer:
+        assignment = tx.get_one(Assignment, named.id)
+        lead = require_under_way(assignment)
+        check_not_in_terminal(lead)
+        check_on_this_machine(lead, f"Run `herdsman stop {lead.id}`, and `git switch {assignment.branch}` here.")
+        news = f"The person has taken over {assignment.branch}, with its Lead and its worktree."
+        tell_supervisor(tx, lead, StatusOutcome.ENDED, f"{news} No result will come: leave that work to them.")
+        release(tx, assignment)
+        lead.owed_result, lead.handoff = None, []
+        announce_role(tx, lead, settings)
+        return {**session_row(tx, lead), "prepared": worktree_of(assignment).prepared}
+
+    return await services.store.run(take)
+
+
+def _keep_program(services: Services, session: Session) -> None:
+    """The new role's settings may name another harness, which would lose the conversation."""
+    if not session.attached:
+        programs = services.programs(session, services.settings_in_force(session.project))
+        harness, model = session.program
+        lifecycle.ask_for_program(
+            session, *programs.choice(session.role, session.conversation_harness or harness, model)
+        )
+
+
+def _persons_own(tx: Tx, session_id: str) -> Session:
+    session = unended_session(tx, session_id)
+    if session.is_agent:
+        raise HerdsmanError(Code.CONFLICT, f"{session.name} is an Agent, which keeps its role. Use `herdsman start`.")
+    if session.assignment:
+        advice = f"Make it your own first, with `herdsman takeover {session.assignment.branch}`."
+        raise HerdsmanError(Code.CONFLICT, f"{session.name} is an assigned Lead. {advice}")
+    return session

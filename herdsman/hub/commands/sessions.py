@@ -1,0 +1,194 @@
+"""Starts, joins, speaks to, interrupts, compacts and stops sessions."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+
+from herdsman.adapters.git.location import Location
+from herdsman.adapters.harness.selection import Programs
+from herdsman.adapters.process.identity import identify
+from herdsman.adapters.process.sandbox import find_bubblewrap
+from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
+from herdsman.core.sessions import lifecycle, prompts, verdicts
+from herdsman.core.sessions.auth import issue_token
+from herdsman.core.sessions.hierarchy import tell_supervisor
+from herdsman.core.sessions.prompts import wait_until_over
+from herdsman.core.sessions.queries import ended_error, open_turn, unended_sessions
+from herdsman.core.sessions.status import session_row
+from herdsman.hub.arguments import Text, Word
+from herdsman.hub.commands.projects import Here, check_ready_for_work, locate_for, register_project
+from herdsman.hub.commands.resolve import NamesSession, session_named
+from herdsman.hub.declare import command
+from herdsman.model.answers import Answer
+from herdsman.model.api.tools import SessionRow
+from herdsman.model.environment import harmless
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Delivery, Inbound, Kind, StatusOutcome
+from herdsman.model.names import check_name
+from herdsman.model.roles import Role
+from herdsman.model.states import Lifecycle, TurnEnding
+from herdsman.policy.rulebook import read_rulebook
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Message, Session
+from herdsman.store.transaction import Tx
+
+OwnRole = Literal[Role.CHIEF, Role.MANAGER, Role.LEAD]  # an Agent is its owner's to start
+
+
+class Newcomer(Here):
+    environment: dict[str, str]
+    role: OwnRole
+    name: Annotated[str, AfterValidator(check_name)] | None = None
+    inbound: Inbound | None = None
+
+
+class Start(Newcomer):
+    task: Text | None = None
+    harness: Word | None = None
+    model: Word | None = None
+
+
+class Join(Newcomer):
+    agent_pid: int | None = None  # the program that the bridge serves
+    bridge_pid: int | None = None
+
+
+class Say(NamesSession):
+    text: Text
+
+
+class Compact(NamesSession):
+    instructions: str = ""
+
+
+@command()
+async def start(services: Services, arguments: Start) -> SessionRow:
+    location = await locate_for(arguments.role, arguments.folder)
+    settings = read_rulebook(services.home, location.root if location else None).check()
+    if settings.sandbox:
+        await find_bubblewrap(arguments.environment)
+    if location and arguments.role is Role.MANAGER:
+        await check_ready_for_work(services, location, settings, arguments.environment)
+    Programs(services.home, settings, arguments.environment).choose(arguments.role, arguments.harness, arguments.model)
+
+    def admit(tx: Tx) -> SessionRow:
+        session = admit_newcomer(tx, services, arguments, location, harness=arguments.harness, model=arguments.model)
+        if arguments.task:
+            tell(tx, session, arguments.task)
+        return session_row(tx, session)
+
+    return await services.store.run(admit)
+
+
+@command()
+async def join(services: Services, arguments: Join) -> Answer:
+    location = await locate_for(arguments.role, arguments.folder)
+
+    def admit(tx: Tx) -> Answer:
+        session = admit_newcomer(tx, services, arguments, location, attached=True)
+        if arguments.agent_pid and (agent := identify(arguments.agent_pid)):
+            session.pid, session.pid_started = agent
+        if arguments.bridge_pid and (bridge := identify(arguments.bridge_pid)):
+            session.bridge_pid, session.bridge_started = bridge
+        return {**session_row(tx, session), "url": services.address.url, "token": issue_token(session)}
+
+    return await services.store.run(admit)
+
+
+@command()
+async def say(services: Services, arguments: Say) -> Answer:
+    named = await session_named(services, arguments.session, arguments.folder)
+
+    def send(tx: Tx) -> Answer:
+        session = unended_session(tx, named.id)
+        message = tell(tx, session, arguments.text)
+        return {"id": message.id, "status": message.state, "receiver": session_row(tx, session)}
+
+    return await services.store.run(send)
+
+
+@command(action="stop")
+async def interrupt(services: Services, arguments: NamesSession) -> SessionRow:
+    """Cancel its turn. Its process and its Agents go on, and it waits for the next message."""
+    named = await session_named(services, arguments.session, arguments.folder)
+
+    def cancel(tx: Tx) -> SessionRow:
+        session = unended_session(tx, named.id)
+        if session.attached:
+            raise HerdsmanError(Code.UNSUPPORTED, f"{session.name} is attached. Interrupt it in its own program.")
+        if not open_turn(tx, session):
+            raise HerdsmanError(Code.CONFLICT, f"{session.name} is not in a turn, so there is nothing to interrupt.")
+        if session.position.sends_results and not session.turn_ending:
+            news = f"The person has interrupted {session.name}. Leave it to them: its result comes once it goes on."
+            tell_supervisor(tx, session, StatusOutcome.IDLE, news, Delivery.QUIET)
+        session.turn_ending = TurnEnding.INTERRUPTED
+        tx.record("session.interrupted", session, name=session.name)
+        tx.wake(Topic.MAIL, session.id)
+        return session_row(tx, session)
+
+    return await services.store.run(cancel)
+
+
+@command()
+async def stop(services: Services, arguments: NamesSession) -> SessionRow:
+    named = await session_named(services, arguments.session, arguments.folder)
+
+    def halt(tx: Tx) -> Session:
+        session = tx.get_one(Session, named.id)
+        if session.assignment:
+            if session.lifecycle is Lifecycle.LIVE:
+                news = f"The person has stopped {session.name}. No result will come: resume it only if they say so."
+                tell_supervisor(tx, session, StatusOutcome.ENDED, news, Delivery.QUIET)
+            lifecycle.pause_on_purpose(tx, session)
+        elif session.is_reviewer:
+            verdicts.break_off(tx, session, "The person stopped it.")
+        elif session.is_agent:
+            lifecycle.dismiss(tx, session, "the person stopped it")
+        else:
+            lifecycle.end(tx, session)
+        return session
+
+    session = await services.store.run(halt)
+    await lifecycle.wait_until_stopped(services.store, session)
+    return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, session.id)))
+
+
+@command()
+async def compact(services: Services, arguments: Compact) -> SessionRow:
+    named = await session_named(services, arguments.session, arguments.folder)
+    request = await services.store.run(
+        lambda tx: prompts.make(tx, tx.get_one(Session, named.id), Kind.COMPACTION, arguments.instructions)
+    )
+    await services.store.run(prompts.answer_to, await wait_until_over(services, request))
+    return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
+
+
+def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location | None, **more: object) -> Session:
+    lifecycle.end_departed(tx)  # one may hold the seat or the name
+    session = Session(
+        name=who.name or who.role,
+        role=who.role,
+        project=register_project(tx, location) if location else None,
+        folder=who.folder,
+        inbound=who.inbound,
+        environment=harmless(who.environment),
+        **more,
+    )
+    services.environments.remember(lifecycle.admit(tx, session), who.environment)
+    if session.project and session.role is Role.MANAGER:
+        session.project.options = {}
+    return session
+
+
+def tell(tx: Tx, session: Session, text: str) -> Message:
+    """Speak as the person. That wakes a session that had failed, unless it is a Manager's to resume."""
+    if not session.assignment:
+        lifecycle.resume(tx, session)
+    return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True)
+
+
+def unended_session(tx: Tx, session_id: str) -> Session:
+    if (session := tx.get_one(Session, session_id)).lifecycle is Lifecycle.ENDED:
+        raise ended_error(session, unended_sessions(tx))
+    return session

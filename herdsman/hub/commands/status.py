@@ -1,0 +1,168 @@
+"""What there is, and what has happened.
+
+`stats`: where the time and the money went.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import anyio
+from pydantic import Field
+from sqlalchemy import ColumnElement, func, select
+
+from herdsman.core import approvals
+from herdsman.core.attention import concerns
+from herdsman.core.services import Services
+from herdsman.core.sessions.queries import unended_sessions
+from herdsman.core.sessions.questions import is_overlooked
+from herdsman.core.sessions.status import message_row, session_row
+from herdsman.core.work.queries import live_assignments
+from herdsman.core.work.status import assignment_row, refresh_heads
+from herdsman.hub.arguments import NoArguments
+from herdsman.hub.commands.resolve import root_of
+from herdsman.hub.declare import command
+from herdsman.model.answers import Answer
+from herdsman.model.clock import iso, now
+from herdsman.model.roles import Role
+from herdsman.model.states import Lifecycle
+from herdsman.model.validation import Shape
+from herdsman.policy.rulebook import read_rulebook
+from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.tables import Assignment, Event, Message, Project, Session, Turn
+from herdsman.store.transaction import Tx
+
+_EVENTS_A_PAGE = 1000
+_LARGEST_NUMBER = 2**62  # SQLite's integers end somewhere
+
+
+class Status(Shape):
+    folder: Path | None = None  # its project gets warnings too, sessions or not
+    all: bool = False
+
+
+class Messages(Shape):
+    limit: int = Field(100, ge=1, le=_LARGEST_NUMBER)
+
+
+class Events(Shape):
+    since: int = Field(0, ge=0, le=_LARGEST_NUMBER)
+    timeout: float = Field(0, ge=0)
+
+
+@command()
+async def status(services: Services, arguments: Status) -> Answer:
+    projects = await services.store.run(_projects_in_use)
+    async with anyio.create_task_group() as tasks:
+        for project in projects:
+            tasks.start_soon(refresh_heads, services, project)
+        here = await root_of(arguments.folder)
+
+    def look(tx: Tx) -> Answer:
+        sessions = tx.scalars(select(Session).order_by(Session.id)).all() if arguments.all else unended_sessions(tx)
+        work = tx.scalars(select(Assignment).order_by(Assignment.id)) if arguments.all else live_assignments(tx)
+        return {
+            "sessions": [session_row(tx, session) for session in sessions],
+            "assignments": [assignment_row(assignment) for assignment in work],
+            "approvals": [approvals.approval_row(approval) for approval in approvals.pending(tx)],
+            "unanswered": [session_row(tx, session) for session in sessions if is_overlooked(session)],
+            "concerns": concerns(tx),
+            "options": {str(project.root): project.options for project in projects if project.options},
+        }
+
+    roots = dict.fromkeys([None, *(project.root for project in projects), here])
+    warnings = (warning for root in roots for warning in read_rulebook(services.home, root).warnings())
+    return {**await services.store.run(look), "warnings": list(dict.fromkeys(warnings))}
+
+
+@command()
+async def messages(services: Services, arguments: Messages) -> Answer:
+    newest = select(Message).order_by(Message.id.desc()).limit(arguments.limit)
+    return {"messages": await services.store.run(lambda tx: [message_row(each) for each in tx.scalars(newest)][::-1])}
+
+
+@command()
+async def events(services: Services, arguments: Events) -> Answer:
+    """The next page of the audit log. If it is empty, wait up to `timeout` seconds for more."""
+    found = await services.store.run(events_after, arguments.since)
+    if not found:
+        with anyio.move_on_after(arguments.timeout):
+            found = await services.wait(Topic.FEED, EVERYONE, lambda tx: events_after(tx, arguments.since))
+    return {"events": [event_row(event) for event in found]}
+
+
+def events_after(tx: Tx, seq: int, *conditions: ColumnElement[bool]) -> Sequence[Event]:
+    return tx.scalars(select(Event).where(Event.seq > seq, *conditions).order_by(Event.seq).limit(_EVENTS_A_PAGE)).all()
+
+
+def event_row(event: Event) -> Answer:
+    return {
+        "seq": event.seq,
+        "time": iso(event.created),
+        "type": event.type,
+        "session": event.session_id,
+        **event.details,
+    }
+
+
+def _projects_in_use(tx: Tx) -> Sequence[Project]:
+    in_use = select(Session.project_id).where(Session.lifecycle != Lifecycle.ENDED)
+    return tx.scalars(select(Project).where(Project.id.in_(in_use))).all()
+
+
+class _Spender(NamedTuple):
+    lead_id: str  # its own, unless it is an Agent
+    role: Role
+    turns: int
+    seconds: float | None
+    tokens: int | None
+    usd: float | None
+    estimated: bool | None
+
+
+@command(action="status")
+async def stats(services: Services, arguments: NoArguments) -> Answer:
+    return await services.store.run(_stats)
+
+
+def _stats(tx: Tx) -> Answer:
+    spenders = _spenders(tx)
+    teams = defaultdict(list)
+    for spender in spenders:
+        teams[spender.lead_id].append(spender)
+    works = tx.scalars(select(Assignment).where(Assignment.lead_id.is_not(None)).order_by(Assignment.id))
+    by_role = {role: [spender for spender in spenders if spender.role is role] for role in Role}
+    return {
+        "assignments": [
+            {"branch": work.branch, "project": str(work.project.root), "state": work.state, "merged": work.merged}
+            | _sum(teams[str(work.lead_id)])
+            for work in works
+        ],
+        "roles": [{"role": role, **_sum(holders)} for role, holders in by_role.items() if holders],
+        "total": _sum(spenders),
+    }
+
+
+def _spenders(tx: Tx) -> list[_Spender]:
+    in_turns = func.sum(func.max(func.coalesce(Turn.ended, now()) - Turn.created, 0))  # a clock may have been set back
+    who = (func.coalesce(Session.lead_id, Session.id), Session.role)
+    query = select(*who, func.count(Turn.id), in_turns, Session.tokens, Session.usd, Session.usd_estimated)
+    return [_Spender(*row) for row in tx.execute(query.outerjoin(Turn).group_by(Session.id))]
+
+
+def _sum(spenders: list[_Spender]) -> Answer:
+    return {
+        "sessions": len(spenders),
+        "turns": sum(each.turns for each in spenders),
+        "seconds": _known_sum(each.seconds for each in spenders) or 0,
+        "tokens": _known_sum(each.tokens for each in spenders),
+        "usd": _known_sum(each.usd for each in spenders),
+        "estimated": any(each.estimated for each in spenders),
+        "unpriced": sum(1 for each in spenders if each.turns and each.usd is None),
+    }
+
+
+def _known_sum(figures: Iterable[float | None]) -> float | None:
+    known = [figure for figure in figures if figure is not None]
+    return round(sum(known), 6) if known else None

@@ -1,0 +1,130 @@
+"""Lets calls in."""
+
+import hmac
+import os
+from collections.abc import Awaitable, Iterable
+from contextlib import suppress
+from typing import Any
+
+import anyio
+import structlog
+
+from herdsman.adapters.process.identity import lineage
+from herdsman.core.messaging import loop_guard
+from herdsman.core.services import Services
+from herdsman.core.sessions.auth import holder_of, session_subject
+from herdsman.core.sessions.queries import unended_sessions
+from herdsman.core.sessions.terminal import is_below_a_borrower
+from herdsman.hub.arguments import parse_arguments
+from herdsman.hub.call import Call, Inbox, PolicyDenialError, check_turn_goes_on
+from herdsman.hub.declare import Command, Tool
+from herdsman.model.answers import Answer
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.validation import suggestion
+from herdsman.policy.requests import Commanding, Hub, Person, Request
+from herdsman.store.tables import Session
+from herdsman.store.transaction import Tx
+
+log = structlog.get_logger()
+
+
+class Door:
+    def __init__(self, services: Services, tools: Iterable[Tool], commands: Iterable[Command]) -> None:
+        self.services = services
+        self._tools = {tool.name: tool for tool in tools}
+        self._commands = {command.name: command for command in commands}
+
+    async def authenticate(self, token: str) -> Session | Person | None:
+        if hmac.compare_digest(token.encode(), self.services.address.token.encode()):
+            return Person()
+        return await self.services.store.run(holder_of, token)
+
+    def tools_of(self, session: Session) -> list[Tool]:
+        policies, principal = self.services.rulebook(session.project).policies, session_subject(session)
+        return [tool for tool in self._tools.values() if policies.offers(principal, tool.name)]
+
+    async def call_tool(
+        self, session: Session, name: str, arguments: dict[str, Any], inbox: Inbox, *, code_mode: bool
+    ) -> Answer:
+        """The tool's result, or its `error`. No message rides on it in code mode, where no model would read that."""
+        call = Call(self.services, name, session, inbox)
+        with structlog.contextvars.bound_contextvars(session=session.id, tool=name):
+            answer = await self._answer(session, name, self._run_tool(call, arguments, code_mode=code_mode))
+        with suppress(HerdsmanError):  # what the call did stands, even if the store has failed since
+            if "error" not in answer and not (code_mode or inbox.envelopes):
+                await self.services.store.run(inbox.collect)
+            elif "error" in answer and not call.logged:
+                await self.services.store.run(
+                    Tx.record, "tool.call", session, tool=name[:100], error=answer["error"]["code"]
+                )
+        if messages := inbox.hand_out():
+            answer["inbox"] = messages
+        return answer
+
+    async def run_command(self, caller: Session | Person, pid: int, name: str, arguments: dict[str, Any]) -> Answer:
+        """The command's result, or its `error`. `pid` is the process that sent it."""
+        session = caller if isinstance(caller, Session) else None
+        with structlog.contextvars.bound_contextvars(command=name):
+            return await self._answer(session, name, self._run_command(session, pid, name, arguments))
+
+    def refusal(self, error: HerdsmanError) -> Answer:
+        return {"hub": self.services.address.hub, "error": error.as_json()}
+
+    async def _run_tool(self, call: Call, arguments: dict[str, Any], *, code_mode: bool) -> Answer:
+        check_turn_goes_on(call.caller)
+        if not (tool := self._tools.get(call.tool)):
+            hint = suggestion(call.tool, (each.name for each in self.tools_of(call.caller)))
+            raise HerdsmanError(Code.NOT_FOUND, f"There is no tool `{call.tool}`. {hint}")
+        # Before anything is looked up, so that a caller learns nothing through a tool that is not its own.
+        verdict = call.rulebook.policies.foresee(session_subject(call.caller), tool.name)
+        if verdict and not verdict.allowed:
+            raise PolicyDenialError(tool.name, verdict)
+        if code_mode and tool.model_only:
+            message = f"{tool.name} ends a model's turn, so a script cannot call it. The model must call it as a tool."
+            raise HerdsmanError(Code.MODEL_ONLY, message)
+        if call.caller.chain and not tool.read_only:  # what it sends carries that on
+            await loop_guard.notice_commit(self.services, call.caller)
+        return await tool.run(call, parse_arguments(tool.arguments, arguments))
+
+    async def _run_command(self, session: Session | None, pid: int, name: str, arguments: dict[str, Any]) -> Answer:
+        if not (command := self._commands.get(name)):
+            message = f"The running hub has no command `{name}`. It may be an older version: run `herdsman hub stop`."
+            raise HerdsmanError(Code.NOT_FOUND, message)
+        typed = f"`herdsman {command.action.replace('_', ' ')}`"
+        await self._authorize(session, pid, command.action, typed)
+        parsed = parse_arguments(command.arguments, arguments)
+        if further := command.also(parsed):
+            await self._authorize(session, pid, further, f"{typed} with these options")
+        return await command.run(self.services, parsed)
+
+    async def _authorize(self, session: Session | None, pid: int, action: str, typed: str) -> None:
+        principal = session_subject(session) if session else Person()
+        policies = self.services.rulebook(None).policies
+        if not (verdict := policies.foregone(principal, action)):
+            context = Commanding(below_agent=await self._is_below_agent(pid))
+            verdict = policies.decide(Request(principal, action, Hub(), context))
+        if not verdict.allowed:
+            raise PolicyDenialError(typed, verdict)
+
+    async def _is_below_agent(self, pid: int) -> bool:
+        above = await anyio.to_thread.run_sync(lineage, pid)
+        if os.getpid() in (each.pid for each in above):  # a check runs code that agents wrote
+            return True
+        if await is_below_a_borrower(self.services, above):
+            return True
+        suspects = await self.services.store.run(unended_sessions, Session.pid.in_([each.pid for each in above]))
+        return any(session.process in above for session in suspects)
+
+    async def _answer(self, session: Session | None, name: str, outcome: Awaitable[Answer]) -> Answer:
+        try:
+            return {"hub": self.services.address.hub, **await outcome}
+        except PolicyDenialError as denial:
+            rules = [rule.name for rule in denial.verdict.rules]
+            with suppress(HerdsmanError):
+                await self.services.store.run(Tx.record, "policy.denied", session, action=name, rules=rules)
+            return self.refusal(denial)
+        except HerdsmanError as error:
+            return self.refusal(error)
+        except Exception:
+            log.exception("call.crashed")
+            return self.refusal(self.services.unexpected_failure())

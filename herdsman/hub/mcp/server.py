@@ -1,0 +1,195 @@
+"""Keeps an MCP client waiting for a call that lasts, and notices when it no longer does.
+
+The tools, over MCP.
+
+Hands a session's request to the MCP SDK, and finds out whether the answer reached its caller.
+"""
+
+import itertools
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request
+from starlette.types import Message, Send
+
+from herdsman import __version__
+from herdsman.adapters.concurrency import background
+from herdsman.adapters.harness.interface import BRIEF_HEADER
+from herdsman.core.services import Services
+from herdsman.core.sessions.briefs import brief_for
+from herdsman.hub.call import Inbox
+from herdsman.hub.declare import Tool
+from herdsman.hub.dispatch import Door
+from herdsman.hub.mcp.list_changed import standing_stream, subscription
+from herdsman.model.answers import CODE_MODE_HEADER
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.json_text import object_in
+from herdsman.model.limits import REQUEST_BYTES
+from herdsman.model.validation import overlay
+from herdsman.store.tables import Session
+
+_PROGRESS_SECONDS = 2
+
+
+class LongCalls:
+    """Some clients give up with a notification and leave the connection open. Stateless, the SDK cannot match that."""
+
+    def __init__(self) -> None:
+        self._open: dict[anyio.CancelScope, tuple[str, object]] = {}
+
+    @asynccontextmanager
+    async def serving(self, session_id: str, context: ServerRequestContext[Any, Any]) -> AsyncIterator[None]:
+        """The block is left early if its caller gives up."""
+        async with background() as tasks:
+            tasks.start_soon(_report_progress, context)
+            self._open[tasks.cancel_scope] = (session_id, context.request_id)
+            try:
+                yield
+            finally:
+                del self._open[tasks.cancel_scope]
+
+    def give_up(self, session_id: str, request_id: object) -> None:
+        for scope, call in self._open.items():
+            if call == (session_id, request_id):
+                scope.cancel()
+
+
+async def _report_progress(context: ServerRequestContext[Any, Any]) -> None:
+    for seconds in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
+        await anyio.sleep(_PROGRESS_SECONDS)
+        await context.session.report_progress(seconds)
+
+
+RequestContext = ServerRequestContext[Any, Request]
+
+VISIT = "herdsman.visit"
+_GIVEN_UP = "Your client cancelled this call. Whatever it had stored by then stands."
+
+
+@dataclass(frozen=True)
+class Visit:
+    """What the gate knows of a request. It travels in the ASGI scope."""
+
+    session: Session
+    inbox: Inbox
+    long_calls: LongCalls
+
+
+def mcp_endpoint(door: Door) -> StreamableHTTPSessionManager:
+    async def list_tools(context: RequestContext, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listing(tool) for tool in door.tools_of(_visit(context).session)])
+
+    async def call_tool(context: RequestContext, call: types.CallToolRequestParams) -> types.CallToolResult:
+        visit = _visit(context)
+        code_mode = _has_header(context, CODE_MODE_HEADER)
+        answer, arguments = door.refusal(HerdsmanError(Code.TIMEOUT, _GIVEN_UP)), call.arguments or {}
+        async with visit.long_calls.serving(visit.session.id, context):
+            answer = await door.call_tool(visit.session, call.name, arguments, visit.inbox, code_mode=code_mode)
+        text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
+        return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
+
+    async def listen(
+        context: RequestContext, wanted: types.SubscriptionsListenRequestParams
+    ) -> types.SubscriptionsListenResult:
+        return await subscription(door.services, _visit(context).session, context, wanted)
+
+    async def greet(ctx: RequestContext, call_next: CallNext) -> HandlerResult:
+        """The SDK has one text of instructions for all clients, and does not know that the gate serves a GET."""
+        result = await call_next(ctx)
+        if ctx.method not in ("initialize", "server/discover") or not isinstance(result, dict):
+            return result
+        brief = {"instructions": _brief(door.services, _visit(ctx).session)} if _wants_brief(ctx) else {}
+        return overlay(result, {"capabilities": {"tools": {"listChanged": True}}, **brief})
+
+    server: Server[Any] = Server(
+        "herdsman",
+        version=__version__,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_subscriptions_listen=listen,
+    )
+    server.middleware.append(greet)
+    # Stateless, over SSE: in the other modes, a wait goes on when its caller has gone.
+    return StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=REQUEST_BYTES)
+
+
+def _wants_brief(context: RequestContext) -> bool:
+    return _visit(context).session.attached or _has_header(context, BRIEF_HEADER)
+
+
+def _has_header(context: RequestContext, name: str) -> bool:
+    assert context.request
+    return name in context.request.headers
+
+
+def _brief(services: Services, session: Session) -> str:
+    return brief_for(session, services.settings_in_force(session.project))
+
+
+def _visit(context: RequestContext) -> Visit:
+    assert context.request
+    visit: Visit = context.request.scope[VISIT]
+    return visit
+
+
+def _listing(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=True) if tool.read_only else None
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.input_schema,
+        annotations=hints,
+        _meta={"anthropic/alwaysLoad": True},  # or Claude Code shows its model only the name
+    )
+
+
+class McpGate:
+    def __init__(self, door: Door) -> None:
+        self.endpoint = mcp_endpoint(door)
+        self._services = door.services
+        self._long_calls = LongCalls()
+
+    async def serve(self, session: Session, request: Request, body: bytes, send: Send) -> None:
+        if request.method == "GET":
+            stream = standing_stream(self._services, session, request.headers.get("last-event-id"))
+            await stream(request.scope, request.receive, send)
+        else:
+            await self._relay(session, request, body, send)
+
+    async def _relay(self, session: Session, request: Request, body: bytes, send: Send) -> None:
+        match rpc := object_in(body) or {}:
+            case {"method": "notifications/cancelled", "params": {"requestId": request_id}}:
+                self._long_calls.give_up(session.id, request_id)
+        inbox = Inbox(session.id)
+        unread = [{"type": "http.request", "body": body}]
+        caller_gone = arrived = False
+
+        async def replay() -> Message:
+            nonlocal caller_gone
+            message = unread.pop() if unread else await request.receive()
+            caller_gone |= message["type"] == "http.disconnect"
+            return message
+
+        async def watch(message: Message) -> None:
+            nonlocal arrived
+            arrived |= inbox.handed_out and not caller_gone
+            if message["type"] == "http.response.start" and rpc.get("method") == "initialize":
+                # It means nothing to a stateless server, but without one some clients listen for no notifications.
+                message["headers"] = [*message["headers"], (b"mcp-session-id", session.id.encode())]
+            await send(message)
+
+        try:
+            scope = {**request.scope, VISIT: Visit(session, inbox, self._long_calls)}
+            await self.endpoint.handle_request(scope, replay, watch)
+        finally:
+            with anyio.CancelScope(shield=True), suppress(HerdsmanError):  # else the next start takes them back
+                if not inbox.went_out_empty:
+                    await self._services.store.run(inbox.settle, arrived=arrived)

@@ -1,0 +1,147 @@
+"""Asks for a merge."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+from sqlalchemy import select
+
+from herdsman.core.integration import gates
+from herdsman.core.integration.outcomes import no_check
+from herdsman.core.integration.pulls.route import Route, route_for
+from herdsman.core.integration.queries import IS_OPEN, newest_requests
+from herdsman.core.work.retirement import present_worktree
+from herdsman.core.work.targets import fetch_target, read_target
+from herdsman.hub.arguments import OnBranch
+from herdsman.hub.call import Call
+from herdsman.hub.declare import tool
+from herdsman.model.api.tools import MergeRequest
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.states import IntegrationState
+from herdsman.model.text import counted
+from herdsman.policy.requests import Merging
+from herdsman.policy.rulebook import Rulebook
+from herdsman.settings.sources import PROJECT_FOLDER
+from herdsman.store.tables import Assignment, Integration, PullRequest
+from herdsman.store.transaction import Tx
+
+
+class IntegrateBranch(OnBranch):
+    expected_head: str = Field(pattern="^[0-9a-f]{7,64}$", description="The commit that you reviewed")
+
+
+@dataclass(frozen=True)
+class _Change:
+    head: str
+    commits: int
+    paths: list[str]
+
+
+@tool()
+async def integrate_branch(call: Call, arguments: IntegrateBranch) -> MergeRequest:
+    """Queue a reviewed branch to be checked and merged into the target, or opened as a pull request. The person may
+    have to approve. The outcome comes as an `integration` message."""
+    services, settings = call.services, call.rulebook.settings.integration
+    work = await services.store.run(call.work_under_way, arguments.branch)
+    work.remote, route = await services.store.run(_remote_for, work, call.rulebook), None
+    if work.remote:
+        route = await route_for(services, work, settings)
+        await fetch_target(services, work)
+    change = await _read_change(call, work, arguments.expected_head)
+    context = Merging(
+        mode=settings.mode,
+        trusted=not call.rulebook.untrusted,
+        paths=tuple(change.paths),
+        changes_settings=any(path.split("/")[0].casefold() == PROJECT_FOLDER for path in change.paths),
+        review=settings.review,
+        pull_request=bool(route),
+    )
+
+    def request(tx: Tx) -> Integration:
+        assignment = call.work_under_way(tx, arguments.branch)
+        manager = call.authorize(tx, assignment, context)
+        if same := _supersede_earlier(tx, assignment, change.head):
+            return same
+        assignment.remote, updated = work.remote, _open_pull_request(tx, assignment)
+        integration = Integration(
+            assignment=assignment,
+            requester_id=manager.id,
+            head=change.head,
+            trusted=context.trusted,
+            own_check=call.rulebook.options.check,
+            updates_id=updated and updated.id,
+        )
+        if not (verdict := call.unasked(assignment, context)).allowed:
+            action, warnings = _action(assignment, change, route, updated), [rule.reason for rule in verdict.rules]
+            integration.question = "\n".join([action, *_facts(call, change), *warnings])
+        unreviewed = call.foresee("integrate_branch_unreviewed", assignment, context)
+        return gates.admit(tx, integration, needs_review=not unreviewed.allowed)
+
+    integration = await call.transact(request)
+    if integration.state is IntegrationState.ASKING:
+        assert integration.approval_id
+        return {"status": "confirmation_required", "request_id": integration.approval_id}
+    return {"status": "queued"}
+
+
+async def _read_change(call: Call, assignment: Assignment, expected_head: str) -> _Change:
+    branch, repository = assignment.branch, call.services.repository(assignment.project)
+    entry = await present_worktree(call.services, assignment)
+    if entry.branch != branch or not (head := await repository.head_of(branch)):
+        raise HerdsmanError(
+            Code.CONFLICT,
+            f"The worktree of {branch} is on {entry.branch or 'a detached head'}, so the branch may lack its work. "
+            f"Use resume_work to have the Lead bring its work back to {branch}.",
+        )
+    if not head.startswith(expected_head):
+        message = f"{branch} is at {head}, not at {expected_head}. Review what has changed, then ask with that head."
+        raise HerdsmanError(Code.STALE, message)
+    target = await read_target(call.services, assignment)
+    baseline = await target.baseline_for(repository, head)
+    if not (paths := await repository.changed_paths(baseline, head)):
+        raise HerdsmanError(
+            Code.CONFLICT,
+            f"{branch} has nothing to merge: {assignment.upstream} has all of its changes, or none were committed. "
+            "Use resume_work if the Lead has yet to commit.",
+        )
+    if not (merge := await repository.merge(baseline, head)).conflicts:
+        # Where the target has renamed a file, the merge changes a path that the branch never touched.
+        paths = list(dict.fromkeys([*paths, *await repository.differing_paths(target.head, merge.tree)]))
+    return _Change(head, len(await repository.commits(baseline, head)), paths)
+
+
+def _remote_for(tx: Tx, assignment: Assignment, rulebook: Rulebook) -> str | None:
+    """Work follows a change of the strategy, but not while it is on its way by the old one."""
+    if rulebook.untrusted or assignment.pull_request or newest_requests(tx, Assignment.id == assignment.id, IS_OPEN):
+        return assignment.remote
+    return rulebook.settings.integration.target_remote
+
+
+def _supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration | None:
+    """Withdraw what was asked about an older head. Return the open request for this one, if there is one."""
+    earlier = newest_requests(tx, Assignment.id == assignment.id, IS_OPEN)
+    for request in earlier:
+        if request.head != head:
+            gates.withdraw(tx, request)
+    return next((request for request in earlier if request.head == head), None)
+
+
+def _open_pull_request(tx: Tx, work: Assignment) -> PullRequest | None:
+    """Its own, or that of earlier work on its branch."""
+    same_branch = (Assignment.project_id == work.project_id, Assignment.branch == work.branch)
+    return tx.scalar(select(PullRequest).join(Integration).join(Assignment).where(*same_branch, PullRequest.is_open))
+
+
+def _action(work: Assignment, change: _Change, route: Route | None, updated: PullRequest | None) -> str:
+    what = f"{work.branch} at {change.head[:10]}"
+    if not route:
+        return f"Merge {what} into {work.target}."
+    where = updated.url if updated else f"a pull request into {work.target} of {route.base.name}"
+    return f"Push {what} to {route.remote.name}, for {where}"
+
+
+def _facts(call: Call, change: _Change) -> list[str]:
+    check = call.rulebook.settings.integration.check
+    return [
+        f"{counted(change.commits, 'commit')}, changing {listing(change.paths)}",
+        f"Check: {check}" if check else f"{no_check(trusted=not call.rulebook.untrusted)}, so nothing is tested first.",
+    ]

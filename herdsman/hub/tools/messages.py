@@ -1,0 +1,150 @@
+"""Sends a `message` or a `note`, which its receiver's settings may refuse, or hold for the person.
+
+Waits for messages, and reads the evidence that comes with them.
+
+Files that go upward with a result.
+"""
+
+import anyio
+from pydantic import Field
+
+from herdsman.core.messaging import delivery, evidence, inbound, mailbox, notices
+from herdsman.hub.arguments import Paths, Word
+from herdsman.hub.call import Call, Copies
+from herdsman.hub.declare import tool
+from herdsman.model.api.tools import EvidencePage, Handoff, Received, Sent
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.limits import TEXT_BYTES, WAIT_SECONDS
+from herdsman.model.messages import Delivery, Envelope, Kind
+from herdsman.model.states import Lifecycle
+from herdsman.model.validation import Shape
+from herdsman.policy.requests import Reading
+from herdsman.settings.schema import Settings
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Evidence, Session
+from herdsman.store.transaction import Tx
+
+_WHILE_HELD = "The person decides, and a `message-status` will tell you. Do not send it again."
+
+
+def talk(
+    tx: Tx,
+    call: Call,
+    to: mailbox.Mailbox,
+    text: str,
+    files: Copies,
+    *,
+    kind: Kind = Kind.MESSAGE,
+    delivery: Delivery = Delivery.NOW,
+    gives_work: bool = False,
+    notify: bool = False,
+) -> Sent:
+    """If it raises, it has changed nothing."""
+    sender, reader = call.still_here(tx), mailbox.reader_of(tx, to)
+    settings = call.settings_of(to.project if isinstance(to, Session) else to)
+    hold = _reason_to_hold(sender, reader, delivery, settings) if reader else None
+    wakes_reader = reader and not hold and delivery is not Delivery.QUIET and mailbox.is_asleep(tx, reader)
+    if not wakes_reader:  # or nothing would have it read its backlog
+        inbound.check_room(tx, to, settings)
+
+    refs = call.keep_files(tx, files)
+    message = mailbox.send(
+        tx, to, kind, text, sender=sender, gives_work=gives_work, delivery=delivery, evidence=refs, held=bool(hold)
+    )
+    message.notifies = notify
+    if reader:
+        inbound.invite_answer(sender, reader)
+    if hold:
+        inbound.ask_person(tx, message, sender, hold)
+    else:
+        inbound.let_in(tx, message)
+
+    sent: Sent = {"id": message.id, "status": message.state}
+    hint = f"{hold} {_WHILE_HELD}" if hold else _reason_it_waits(reader, delivery)
+    return {**sent, "hint": hint} if hint else sent
+
+
+def _reason_to_hold(sender: Session, reader: Session, delivery: Delivery, settings: Settings) -> str | None:
+    if inbound.needs_consent(sender, reader, settings):
+        return f"{reader.name} holds what peers send it."
+    if delivery is not Delivery.QUIET and inbound.is_chain_too_long(sender, reader, settings):
+        cause = f"Messages have started {sender.chain} turns in a row, with no commit and no word from the person"
+        return f"{cause}, and `limits.wake_chain` is {settings.limits.wake_chain}."
+    return None
+
+
+def _reason_it_waits(reader: Session | None, delivery: Delivery) -> str | None:
+    if not reader:
+        return "The project has no Manager now, so this waits for the next."
+    if reader.attached:
+        until = "asks for its messages" if delivery is Delivery.IDLE else "calls a tool"
+        return f"{reader.name} is attached: the person runs it, so the hub cannot wake it. This waits until it {until}."
+    if reader.lifecycle is Lifecycle.PAUSED:
+        return f"{reader.name} is paused. This waits until it is resumed."
+    return None
+
+
+class WaitForMessages(Shape):
+    timeout: float = Field(WAIT_SECONDS, ge=0, description="Seconds")
+    waking_only: bool = Field(False, description="Do not return for `quiet` messages alone")
+
+
+class ReadEvidence(Shape):
+    ref: Word
+    offset: int = Field(0, ge=0)
+    limit: int = Field(20_000, ge=1, description="Characters")
+
+
+@tool(read_only=True)
+async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Received:
+    """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out."""
+
+    def collect(tx: Tx) -> list[Envelope]:
+        caller = call.authorize(tx)
+        messages = delivery.deliverable(tx, caller, at_rest=True)
+        if not any(message.wakes for message in messages):
+            notices.tell_of_rest(tx, caller)  # this is all that the hub sees of an attached session's rest
+            if arguments.waking_only:
+                return []
+        call.inbox.add(messages, caller)
+        return call.inbox.envelopes
+
+    if not await call.transact(collect):
+        with anyio.move_on_after(arguments.timeout):
+            await call.services.wait(Topic.MAIL, call.caller.id, collect)
+    return {"inbox": []}  # the door fills it, as it does for every tool
+
+
+@tool(read_only=True)
+async def read_evidence(call: Call, arguments: ReadEvidence) -> EvidencePage:
+    """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next page. You
+    can pass a ref on in `files`, but the person cannot read one."""
+
+    def read(tx: Tx) -> Evidence:
+        if not (found := tx.get(Evidence, arguments.ref)):
+            known = listing(evidence.held_refs(tx, call.caller))
+            raise HerdsmanError(Code.NOT_FOUND, f"There is no evidence `{arguments.ref}`. You hold: {known}.")
+        call.authorize(tx, context=Reading(holds=evidence.holds(tx, call.caller, found.id)))
+        return found
+
+    found = await call.transact(read)
+    text, end = found.content.decode(errors="replace"), arguments.offset + min(arguments.limit, TEXT_BYTES)
+    return {"name": found.name, "text": text[arguments.offset : end], "next_offset": end if end < len(text) else None}
+
+
+class AttachHandoff(Shape):
+    files: Paths = Field(min_length=1)
+
+
+@tool()
+async def attach_handoff(call: Call, arguments: AttachHandoff) -> Handoff:
+    """Send files with your next result, such as a log or a long report. Each is copied as it is now."""
+    files = await call.read_files(arguments.files)
+
+    def attach(tx: Tx) -> Handoff:
+        caller = call.authorize(tx)
+        refs = call.keep_files(tx, files)
+        caller.handoff = list(dict.fromkeys([*caller.handoff, *refs]))
+        return {"evidence": refs}
+
+    return await call.transact(attach)

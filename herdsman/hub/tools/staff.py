@@ -1,0 +1,163 @@
+"""A Chief's and a Manager's view of their direct reports.
+
+Messages up the hierarchy.
+"""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from herdsman.core.messaging import mailbox
+from herdsman.core.sessions import transcript
+from herdsman.core.sessions.hierarchy import agents_of, supervisor_of
+from herdsman.core.sessions.queries import ended_error, find_session, unended_sessions, unknown_session_error
+from herdsman.core.sessions.status import message_row, session_row
+from herdsman.core.work.queries import live_assignments, require_under_way
+from herdsman.core.work.status import assignment_row, refresh_heads
+from herdsman.hub.arguments import Files, NoArguments, OnPage, Text, Word
+from herdsman.hub.call import Call
+from herdsman.hub.declare import tool
+from herdsman.hub.tools.messages import talk
+from herdsman.model.api.tools import Sent, Staff, StaffMember, TranscriptPage, WorkWithoutLead
+from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.roles import Role, reports_to
+from herdsman.model.states import Lifecycle
+from herdsman.model.validation import Shape
+from herdsman.store.tables import Assignment, Session
+from herdsman.store.transaction import Tx
+
+
+class OnStaff(Shape):
+    branch: Word | None = Field(None, description="Of a Lead in your own project. Give this or `session`")
+    session: Word | None = Field(None, description="An ID or an exact name")
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if (self.branch is None) == (self.session is None):
+            raise ValueError("give either `branch` or `session`")
+        return self
+
+
+class ReadStaffTranscript(OnPage, OnStaff):
+    pass
+
+
+class MessageStaff(OnStaff):
+    message: Text
+    files: Files
+
+
+@tool(read_only=True)
+async def list_staff(call: Call, arguments: NoArguments) -> Staff:
+    """Your direct reports and, if you are a Manager, your project's work. Never poll this: results come as messages."""
+    await _refresh(call)
+
+    def look(tx: Tx) -> Staff:
+        caller = call.authorize(tx)
+        answer: Staff = {"staff": [session_row(tx, member) for member in _staff_of(tx, caller)]}
+        if caller.role is Role.MANAGER:
+            work = live_assignments(tx, Assignment.project_id == caller.project_id)
+            answer["work"] = [assignment_row(assignment) for assignment in work]
+        return answer
+
+    return await call.transact(look)
+
+
+@tool(read_only=True)
+async def inspect_staff(call: Call, arguments: OnStaff) -> StaffMember | WorkWithoutLead:
+    """One direct report in full: status, assignment, usage, last result and undelivered messages."""
+    await _refresh(call)
+
+    def look(tx: Tx) -> StaffMember | WorkWithoutLead:
+        if isinstance(member := _authorized_target(tx, call, arguments), Assignment):
+            return {"session": None, "assignment": assignment_row(member)}
+        return {
+            **session_row(tx, member),
+            "assignment": assignment_row(member.assignment) if member.assignment else None,
+            "agents": [session_row(tx, agent) for agent in agents_of(tx, member)],
+            "last_result": mailbox.last_result_of(tx, member),
+            "undelivered": [message_row(message) for message in mailbox.waiting(tx, member)],
+        }
+
+    return await call.transact(look)
+
+
+@tool(read_only=True)
+async def read_staff_transcript(call: Call, arguments: ReadStaffTranscript) -> TranscriptPage:
+    """The newest page of what a direct report heard, said and ran."""
+
+    def read(tx: Tx) -> TranscriptPage:
+        member = _authorized_target(tx, call, arguments)
+        return transcript.read_page(tx, _as_session(member), arguments.limit, arguments.before)
+
+    return await call.transact(read)
+
+
+@tool()
+async def message_staff(call: Call, arguments: MessageStaff) -> Sent:
+    """Write to a direct report. That wakes an idle one; a paused one reads it when it is resumed."""
+    files = await call.read_files(arguments.files)
+
+    def send(tx: Tx) -> Sent:
+        member = _as_session(_authorized_target(tx, call, arguments))
+        if member.assignment and arguments.branch:
+            require_under_way(member.assignment)
+        if member.lifecycle is Lifecycle.ENDED:
+            raise ended_error(member, _staff_of(tx, call.caller))
+        return talk(tx, call, member, arguments.message, files, gives_work=True)
+
+    return await call.transact(send)
+
+
+async def _refresh(call: Call) -> None:
+    if call.caller.project:
+        await refresh_heads(call.services, call.caller.project)
+
+
+def _staff_of(tx: Tx, supervisor: Session) -> list[Session]:
+    return [member for member in unended_sessions(tx) if reports_to(member.position, supervisor.position)]
+
+
+def _authorized_target(tx: Tx, call: Call, arguments: OnStaff) -> Session | Assignment:
+    """The session that the arguments name, or the assignment where it has no Lead."""
+    target: Session | Assignment | None
+    if arguments.branch:
+        assignment = call.assignment(tx, arguments.branch)
+        target = assignment.lead or assignment
+    elif not (target := find_session(tx, arguments.session or "")):
+        raise unknown_session_error(arguments.session or "", _staff_of(tx, call.caller))
+    if target.id == call.caller.id:
+        raise HerdsmanError(Code.INVALID_ARGUMENT, "That session is you. Call list_staff to see who reports to you.")
+    call.authorize(tx, target)
+    return target
+
+
+def _as_session(target: Session | Assignment) -> Session:
+    return require_under_way(target) if isinstance(target, Assignment) else target
+
+
+class MessageSupervisor(Shape):
+    message: Text
+    files: Files
+
+
+@tool()
+async def message_supervisor(call: Call, arguments: MessageSupervisor) -> Sent:
+    """Send your supervisor, which is an agent and not the person, a question or news. It does not wait:
+    any answer comes as a message."""
+    files = await call.read_files(arguments.files)
+
+    def send(tx: Tx) -> Sent:
+        caller = call.authorize(tx)
+        if not (supervisor := supervisor_of(tx, caller)):
+            raise _no_supervisor(tx, caller)
+        return talk(tx, call, supervisor, arguments.message, files)
+
+    return await call.transact(send)
+
+
+def _no_supervisor(tx: Tx, session: Session) -> HerdsmanError:
+    others = listing(each.name for each in unended_sessions(tx, Session.project_id == session.project_id))
+    return HerdsmanError(
+        Code.OFFLINE, f"You have no supervisor now, so tell the person in your answer. Live in your project: {others}."
+    )

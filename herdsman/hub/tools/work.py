@@ -1,0 +1,220 @@
+"""New work.
+
+Stops and resumes work that is under way.
+"""
+
+from collections.abc import Collection
+
+from pydantic import Field
+
+from herdsman.adapters.git.repository import Repository
+from herdsman.adapters.process.sandbox import find_bubblewrap
+from herdsman.core.sessions import budgets, lifecycle, status
+from herdsman.core.sessions.budgets import check_restarts
+from herdsman.core.sessions.queries import open_turn
+from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
+from herdsman.core.work.dependencies import hold, look_for_merges
+from herdsman.core.work.plans import plan_context
+from herdsman.core.work.queries import live_assignments, require_under_way, retired_error
+from herdsman.core.work.retirement import present_worktree, retire
+from herdsman.core.work.scheduler import branch_for, check_branch, fill_slots, next_to_start, resolve_base, start
+from herdsman.core.work.targets import choose_target, fetch
+from herdsman.hub.arguments import Choice, Files, OnBranch, Text, Word
+from herdsman.hub.call import Call
+from herdsman.hub.declare import tool
+from herdsman.model.api.tools import DelegatedWork, ResumedWork, WorkState
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
+from herdsman.model.roles import Role
+from herdsman.model.states import AssignmentState, Lifecycle
+from herdsman.model.validation import Shape
+from herdsman.settings.schema import Limits
+from herdsman.store.signals import Topic
+from herdsman.store.tables import Assignment, Session
+from herdsman.store.transaction import Tx
+
+
+class DelegateWork(Shape):
+    task: Text = Field(description="All that the Lead will know: purpose, files, limits, and how to test it")
+    branch: Word | None = Field(None, description="Default: named after the task")
+    base: Word | None = Field(None, description="Where a new branch starts. Default: the target branch")
+    after: list[Word] = Field(
+        default_factory=list, max_length=100, description="Branches to be merged before it starts"
+    )
+    harness: Choice
+    model: Choice
+    files: Files
+
+
+@tool()
+async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
+    """Start a Lead on a task, in its own branch and worktree. Returns at once; its `result` comes as a message.
+    `waiting` means that it starts by itself when a slot is free and all of `after` is merged."""
+    services, project, settings = call.services, call.project, call.rulebook.settings
+    repository = services.repository(project)
+    harness, model = call.rulebook.options.program(arguments.harness, arguments.model)
+    elsewhere = services.uses_cluster(project, "lead")
+    services.programs(call.caller, settings, elsewhere=elsewhere).choose(Role.LEAD, harness, model)
+    if elsewhere:
+        await check_ready_for_cluster(services, project)
+    elif settings.sandbox:
+        await find_bubblewrap(services.environments.of(call.caller))
+    files = await call.read_files(arguments.files)
+
+    async with services.cutting(project):
+        await fill_slots(services, project)  # older work goes first
+        assigned = [
+            each.branch for each in await services.store.run(live_assignments, Assignment.project_id == project.id)
+        ]
+        target = await choose_target(repository, settings)
+        remote, published = settings.integration.target_remote, await _published(call, target)
+        branch = arguments.branch or await branch_for(repository, arguments.task, [*assigned, *published])
+        await check_branch(repository, branch, target, assigned, published)
+        base = None if remote and arguments.base == target else await _choose_base(repository, arguments)
+        heads = await repository.branches() if arguments.after else {}
+
+        def accept(tx: Tx) -> Assignment:
+            manager = call.still_here(tx)
+            assignment = Assignment(
+                project=manager.project,
+                delegator_id=manager.id,
+                branch=branch,
+                target=target,
+                remote=remote,
+                base=base,
+                task=arguments.task,
+                harness=harness,
+                model=model,
+                worktree=None,
+            )
+            call.authorize(tx, assignment, plan_context(assignment.project))
+            _check_within_limits(tx, assignment, settings.limits)
+            assignment.evidence = call.keep_files(tx, files)
+            hold(tx, tx.insert(assignment), arguments.after, heads)
+            tx.record("work.delegated", manager, branch=branch)
+            tx.wake(Topic.SLOTS, project.id)  # if this call is cut short, the worker finishes it
+            return assignment
+
+        assignment = await call.transact(accept)
+        if arguments.after:
+            await look_for_merges(services, project)
+        first = await services.store.run(next_to_start, project.id, settings.limits)
+        if not first or first.id != assignment.id:
+            return {"branch": branch, "state": assignment.state}
+        try:
+            lead = await start(services, assignment)
+        except HerdsmanError:
+            await services.store.run(lambda tx: tx.delete(tx.get_one(Assignment, assignment.id)))
+            raise
+    started: DelegatedWork = {"branch": branch, "state": AssignmentState.ACTIVE, "session": lead.id}
+    return started if lead.machine else {**started, "worktree": str(lead.folder)}
+
+
+@tool()
+async def cancel_work(call: Call, arguments: OnBranch) -> WorkState:
+    """Call off work that is still `waiting`."""
+
+    def cancel(tx: Tx) -> WorkState:
+        assignment = call.assignment(tx, arguments.branch)
+        call.authorize(tx, assignment)
+        if assignment.state is AssignmentState.RETIRED:
+            raise retired_error(assignment)
+        if assignment.worktree:
+            message = f"The work on {assignment.branch} has started. Use stop_lead, and then remove_worktree."
+            raise HerdsmanError(Code.CONFLICT, message)
+        retire(tx, assignment.id)
+        return {"branch": assignment.branch, "state": assignment.state}
+
+    async with call.services.cutting(call.project):
+        return await call.transact(cancel)
+
+
+async def _published(call: Call, target: str) -> Collection[str]:
+    """Where work goes by pull requests, fetch the target and return the branches of the remote that it is pushed to."""
+    settings, repository = call.rulebook.settings.integration, call.services.repository(call.project)
+    if not settings.target_remote:
+        return ()
+    environment = call.services.environments.of(call.caller)
+    await fetch(repository.remote(settings.remote, environment), target)
+    return await repository.remote(settings.push_remote or settings.remote, environment).branches()
+
+
+def _check_within_limits(tx: Tx, assignment: Assignment, limits: Limits) -> None:
+    project = assignment.project
+    status.check_not_suspended(tx, project)
+    budgets.refuse(budgets.project_overrun(tx, project, limits))
+    its_leads = (Session.project_id == project.id, Session.role == Role.LEAD)
+    check_restarts(tx, limits, *its_leads, Session.harness == assignment.harness)
+
+
+async def _choose_base(repository: Repository, arguments: DelegateWork) -> str | None:
+    """Work that waits for a merge must start from its base as that is by then, so the name is kept."""
+    if not arguments.base or arguments.base in arguments.after:
+        return arguments.base
+    commit = await resolve_base(repository, arguments.base)
+    return arguments.base if arguments.after else commit
+
+
+class ResumeWork(OnBranch):
+    instruction: Text = Field(description="What to do now. The Lead keeps its task and its conversation")
+    harness: Choice
+    model: Choice
+    files: Files
+
+
+@tool()
+async def resume_work(call: Call, arguments: ResumeWork) -> ResumedWork:
+    """Give a branch's Lead more to do, and restart it if it is paused. A new `result` follows. With `harness`, it moves
+    there with its task and a digest."""
+    assignment, _ = await call.transact(lambda tx: _authorized_work(tx, call, arguments.branch))
+    await present_worktree(call.services, assignment, saved=False)
+    files, limits = await call.read_files(arguments.files), call.services.settings_in_force(call.project).limits
+
+    def resume(tx: Tx) -> ResumedWork:
+        assignment, lead = _authorized_work(tx, call, arguments.branch)
+        status.check_not_suspended(tx, lead.project)
+        budgets.refuse(budgets.overrun(tx, lead, limits))
+        check_restarts(tx, limits, Session.id == lead.id)
+        moved = bool(arguments.harness or arguments.model) and _switch_program(tx, call, lead, arguments)
+        relaunched = moved or lead.lifecycle is Lifecycle.PAUSED
+        lifecycle.resume(tx, lead)
+        call.send(tx, lead, Kind.INSTRUCTION, arguments.instruction, files, gives_work=True)
+        return {"branch": assignment.branch, "state": assignment.state, "session": lead.id, "relaunched": relaunched}
+
+    return await call.transact(resume)
+
+
+@tool()
+async def stop_lead(call: Call, arguments: OnBranch) -> WorkState:
+    """End the processes of a branch's Lead. Its worktree and messages stay, for resume_work."""
+
+    def pause(tx: Tx) -> Session:
+        _, lead = _authorized_work(tx, call, arguments.branch)
+        lifecycle.pause_on_purpose(tx, lead)
+        return lead
+
+    await lifecycle.wait_until_stopped(call.services.store, await call.transact(pause))
+    return {"branch": arguments.branch, "state": AssignmentState.PAUSED}
+
+
+def _authorized_work(tx: Tx, call: Call, branch: str) -> tuple[Assignment, Session]:
+    assignment = call.assignment(tx, branch)
+    call.authorize(tx, assignment)
+    return assignment, require_under_way(assignment)
+
+
+def _switch_program(tx: Tx, call: Call, lead: Session, arguments: ResumeWork) -> bool:
+    """Whether that is another than it has."""
+    programs = call.services.programs(lead, call.rulebook.settings)
+    present_harness, present_model = lead.program
+    harness = arguments.harness or present_harness
+    model = arguments.model or (present_model if harness == present_harness else None)
+    wanted = programs.choose(lead.role, harness, model)
+    if moves := (wanted.name, wanted.model) != programs.choice(lead.role, *lead.program):
+        if open_turn(tx, lead):
+            message = f"{lead.name} is running. To change its harness or model, call stop_lead first."
+            raise HerdsmanError(Code.CONFLICT, message)
+        lead.awaited_account = None
+        lifecycle.revoke_launch(tx, lead)
+    lifecycle.ask_for_program(lead, harness, model)
+    return moves

@@ -1,0 +1,27 @@
+"""Every worker that the hub runs."""
+
+from herdsman.core.attention import NOTIFY_WORKER
+from herdsman.core.integration.pulls.poller import PULL_WORKER
+from herdsman.core.integration.queue import MERGE_WORKER
+from herdsman.core.integration.review import REVIEW_WORKER
+from herdsman.core.retention import RETENTION_WORKER
+from herdsman.core.runner.admission import QUOTA_WORKER
+from herdsman.core.runner.worker import SESSION_WORKER
+from herdsman.core.sessions.questions import QUESTION_WORKER
+from herdsman.core.sessions.terminal import LOAN_WORKER
+from herdsman.core.work.removal import REMOVAL_WORKER
+from herdsman.core.work.scheduler import START_WORKER
+
+WORKERS = (
+    SESSION_WORKER,
+    START_WORKER,
+    REVIEW_WORKER,
+    MERGE_WORKER,
+    PULL_WORKER,
+    REMOVAL_WORKER,
+    LOAN_WORKER,
+    QUESTION_WORKER,
+    QUOTA_WORKER,
+    RETENTION_WORKER,
+    NOTIFY_WORKER,
+)

@@ -1,1 +1,0 @@
-"""The tools that carry messages and evidence up and down the hierarchy."""

@@ -1,1 +1,0 @@
-"""The tools with which sessions side by side find, watch, message and ask each other."""

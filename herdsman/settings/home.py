@@ -1,0 +1,113 @@
+"""The hub's home: where everything that Herdsman keeps for a user lives."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, NamedTuple, Self
+
+from herdsman.model.environment import HOME
+from herdsman.model.errors import Code, HerdsmanError
+
+
+class Address(NamedTuple):
+    """Where the last hub listened. Only an answer from there proves that it still does."""
+
+    hub: str
+    port: int
+    token: str  # the person's
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}/mcp"
+
+
+class Home:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.config = path / "config.toml"
+        self.database = path / "herdsman.db"
+        self.log = path / "hub.log"
+        self.crash_log = path / "hub.stderr"
+        self.worktrees = path / "worktrees"
+        self.scratch = path / "scratch"
+        self.harnesses = path / "harnesses"
+        self.launches = path / "launches"
+        self.caches = path / "caches"  # of sandboxed programs
+        self.clones = path / "clones"  # these two are of a machine in a cluster
+        self.machine_name = path / "machine"
+        self.bridges = path / "bridges"
+        self.trust = path / "trust.json"
+        self.trusted = path / "trusted"  # copies of the files that were, by version
+        self.hub_lock = path / "hub.lock"
+        self.at_work = path / "hub.working"  # from when a hub is ready until it is stopped
+        self.start_lock = path / "start.lock"
+        self._address = path / "hub.json"
+
+    @classmethod
+    def of_user(cls) -> Self:
+        if not (path := os.environ.get(HOME)):
+            import platformdirs  # on use: commands must start at once
+
+            path = platformdirs.user_data_dir("herdsman")
+        return cls(Path(path).expanduser().resolve())
+
+    def create(self) -> None:
+        """Make the folder, private to its user."""
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.chmod(0o700)
+        except OSError as error:
+            raise HerdsmanError(
+                Code.UNAVAILABLE,
+                f"Cannot use {self.path} as Herdsman's home: {error.strerror}. Set HERDSMAN_HOME to a folder of yours.",
+            ) from error
+
+    def read_address(self) -> Address | None:
+        try:
+            return Address(**json.loads(self._address.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return None
+
+    def write_address(self, address: Address) -> None:
+        write_private(self._address, json.dumps(address._asdict()))
+
+    def has_died(self) -> bool:
+        """Whether its last hub ended without being told to."""
+        return self.at_work.exists() and not self.is_held()
+
+    def is_held(self) -> bool:
+        """Whether some hub process, ready or not, has this home."""
+        try:
+            with self.hub_lock.open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        return False
+
+
+@contextmanager
+def open_private(path: Path, mode: str) -> Iterator[IO[bytes]]:
+    with open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        yield file
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file whole, so that no reader and no crash sees half of it."""
+    draft = path.with_suffix(".draft")
+    with open_private(draft, "wb") as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def bundled(folder: str) -> Path:
+    """The path of a top-level folder that ships inside the wheel, such as `migrations`."""
+    package = Path(__file__).parents[1]
+    in_wheel = package / folder
+    return in_wheel if in_wheel.is_dir() else package.parent / folder
