@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import psutil
 
 from benchmarks.stage import BIN, Stage
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
 
@@ -24,11 +24,11 @@ class Bridge:
     def megabytes(self) -> float:
         return psutil.Process(self._process.pid).memory_info().rss / 1e6
 
-    def ask(self, method: str, **params: object) -> Answer:
+    def ask(self, method: str, **params: object) -> JsonObject:
         assert self._process.stdout
         request = {"jsonrpc": "2.0", "id": next(self._ids), "method": method, "params": params}
         print(json.dumps(request), file=self._process.stdin, flush=True)
-        result: Answer = json.loads(self._process.stdout.readline())["result"]
+        result: JsonObject = json.loads(self._process.stdout.readline())["result"]
         return result
 
 

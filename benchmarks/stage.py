@@ -18,7 +18,7 @@ import psutil
 from benchmarks import agent
 from herdsman import Client
 from herdsman.client.commands import Connection
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.settings.home import Home
 
 BIN = Path(sys.executable).parent
@@ -85,7 +85,7 @@ class Stage:
     def start_hub(self) -> psutil.Process:
         return psutil.Process(json.loads(self.herdsman("hub", "start", "--json"))["pid"])
 
-    def ask(self, command: str, /, **arguments: object) -> Answer:
+    def ask(self, command: str, /, **arguments: object) -> JsonObject:
         """One of the person's commands, without the cost of a process."""
         address = self.home.read_address()
         assert address, "start the hub first"

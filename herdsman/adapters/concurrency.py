@@ -10,7 +10,7 @@ from anyio.abc import TaskGroup
 E = TypeVar("E", bound=Exception)
 
 
-class Changes:
+class Notifier:
     """Wakes all who wait for something in memory."""
 
     def __init__(self) -> None:

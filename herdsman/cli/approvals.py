@@ -6,7 +6,7 @@ from argparse import Namespace
 from herdsman.cli.output import respond, warn
 from herdsman.cli.terminal import confirm, current_folder, here
 from herdsman.client.startup import connect
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 
 _AFTER_APPROVAL = {
     "integrate": "The branch is queued, and goes ahead if its check passes.",
@@ -48,11 +48,11 @@ def trust(arguments: Namespace) -> None:
     respond(arguments, answer, "Trusted, until they change." if files else "Nothing here needs trust.")
 
 
-def describe_approval(row: Answer) -> str:
+def describe_approval(row: JsonObject) -> str:
     # Indented, so that no line of an agent's command can pose as a request of its own.
     return f"{row['id']}  {row['kind']}  {row['project'] or ''}\n{textwrap.indent(row['summary'], '    ')}"
 
 
-def describe_approvals(rows: list[Answer]) -> str:
+def describe_approvals(rows: list[JsonObject]) -> str:
     advice = ["Answer with `herdsman approve ID` or `herdsman deny ID`."] if rows else []
     return "\n".join([*map(describe_approval, rows), *advice])

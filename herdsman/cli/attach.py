@@ -12,7 +12,7 @@ from pathlib import Path
 from herdsman.cli.output import respond, warn
 from herdsman.cli.terminal import has_terminal, here
 from herdsman.client.startup import connect, revive
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.environment import inheritable, with_added
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Home
@@ -43,7 +43,7 @@ def attach(arguments: Namespace) -> None:
     respond(arguments, row, fate)
 
 
-def _run(loan: Answer) -> int:
+def _run(loan: JsonObject) -> int:
     environment = with_added(inheritable(os.environ), loan["variables"]) | {"PWD": loan["folder"]}
     modes = termios.tcgetattr(sys.stdin)
     # These keys are the program's. A handler, as it would inherit their being ignored.
@@ -59,7 +59,7 @@ def _run(loan: Answer) -> int:
     return status
 
 
-def _hand_back(loan: Answer) -> tuple[Answer, str]:
+def _hand_back(loan: JsonObject) -> tuple[JsonObject, str]:
     """The Lead's row, and its fate in words."""
     if not revive(Home.of_user()):
         row = {key: value for key, value in loan.items() if key not in ("command", "variables")}

@@ -8,7 +8,7 @@ from herdsman.cli.output import Exit, print_json, respond, show, warn
 from herdsman.cli.render.changes import colour_of, describe_check, remarks_on
 from herdsman.cli.terminal import confirm, current_folder, here
 from herdsman.client.startup import connect
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.text import counted
 
 _LINE = re.compile("(.*?)(\r?\n)")  # a CRLF stays, so that the patch applies
@@ -41,8 +41,10 @@ def clean(arguments: Namespace) -> Exit:
     answer = {**done, "kept": review["kept"] + done["kept"]}
     lines = [f"Kept {row['branch']}. {row['reason']}" for row in answer["kept"]]
     if removed := done["removed"]:
-        lines.append(f"Removed {counted(len(removed), 'worktree')}: {listing(removed)}. The branches stay.")
+        lines.append(f"Removed {counted(len(removed), 'worktree')}: {join_names(removed)}. The branches stay.")
     if failed := [row["branch"] for row in done["kept"]]:
-        answer["error"] = HerdsmanError(Code.UNSAFE, f"Not removed after all: {listing(failed)}. See `kept`.").as_json()
+        answer["error"] = HerdsmanError(
+            Code.UNSAFE, f"Not removed after all: {join_names(failed)}. See `kept`."
+        ).as_json()
     respond(arguments, answer, "\n".join(lines) or "No merged work has a worktree left.")
     return Exit.FAILED if failed else Exit.DONE

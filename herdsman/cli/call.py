@@ -9,7 +9,7 @@ from typing import NoReturn
 from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import print_json
 from herdsman.client.endpoint import Endpoint
-from herdsman.client.mcp import Exchange
+from herdsman.client.mcp import McpCall
 from herdsman.model.limits import REQUEST_BYTES, request_too_large
 
 _EXAMPLE = """Give one object, such as '{"branch": "fix-login"}'."""
@@ -17,7 +17,7 @@ _EXAMPLE = """Give one object, such as '{"branch": "fix-login"}'."""
 
 def call(arguments: Namespace) -> None:
     given = _parse(_standard_input() if arguments.given == "-" else os.fsencode(arguments.given))
-    print_json(Exchange(Endpoint.resolve(token=None, url=None), arguments.tool, given).run())
+    print_json(McpCall(Endpoint.resolve(token=None, url=None), arguments.tool, given).run())
 
 
 def _standard_input() -> bytes:

@@ -12,7 +12,7 @@ from herdsman.cli.output import respond
 from herdsman.client.commands import Connection, running_hub
 from herdsman.model.environment import TOKEN
 from herdsman.model.errors import HerdsmanError
-from herdsman.model.text import inert
+from herdsman.model.text import escape_terminal
 from herdsman.settings.home import Home
 
 
@@ -48,5 +48,5 @@ def _offers(action: Any, prefix: str, **_: object) -> list[str]:
                 "BRANCH": [row["branch"] for row in board["assignments"].values()],
                 "ID": [concern["id"] for concern in board["concerns"] if concern["is_request"]],
             }
-            return [name for name in names[action.metavar] if name == inert(name)]
+            return [name for name in names[action.metavar] if name == escape_terminal(name)]
     return []

@@ -7,7 +7,7 @@ from herdsman.cli.output import respond, warn
 from herdsman.cli.terminal import confirm, has_terminal
 from herdsman.client.commands import Connection, RefusalError
 from herdsman.client.startup import connect
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 
 
 def install(arguments: Namespace) -> None:
@@ -15,7 +15,7 @@ def install(arguments: Namespace) -> None:
     respond(arguments, answer, f"Installed in {answer['folder']}. `herdsman doctor` says whether it is logged in.")
 
 
-def ask_with_harness(hub: Connection, command: str, /, **arguments: object) -> Answer:
+def ask_with_harness(hub: Connection, command: str, /, **arguments: object) -> JsonObject:
     """`hub.ask`, for a command that starts sessions."""
     while True:
         try:
@@ -27,7 +27,7 @@ def ask_with_harness(hub: Connection, command: str, /, **arguments: object) -> A
             _install(hub, refusal.missing_harness, agreed=False)
 
 
-def _install(hub: Connection, harness: str, *, agreed: bool) -> Answer:
+def _install(hub: Connection, harness: str, *, agreed: bool) -> JsonObject:
     warn(hub.ask("review_installation", harness=harness)["summary"])
     if not agreed:
         confirm("Install it?")

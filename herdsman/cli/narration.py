@@ -5,9 +5,9 @@ import time
 from typing import Self
 
 from herdsman.cli.output import is_screen, warn, width_of
-from herdsman.model.answers import Answer
-from herdsman.model.errors import listing
-from herdsman.model.text import inert, one_line
+from herdsman.model.answers import JsonObject
+from herdsman.model.errors import join_names
+from herdsman.model.text import escape_terminal, one_line
 
 _ERASE_LINE = "\r\x1b[K"
 _NAME_WIDTH = 12
@@ -29,14 +29,19 @@ class Narrator:
     def __exit__(self, *_: object) -> None:
         self.clear()
 
-    def update(self, state: Answer) -> None:
+    def update(self, state: JsonObject) -> None:
         for event in state["events"]:
             if (self._tells_requests or event["type"] != "approval.requested") and (line := _describe(event)):
                 self.tell(*line)
         if self._live:
             busy = (row for row in state["sessions"] if row["status"] not in ("idle", "paused"))
             doing = " · ".join(f"{row['name']}: {row['tool'] or row['status']}" for row in busy)
-            print(_ERASE_LINE + one_line(inert(doing), width_of(sys.stderr)), end="", file=sys.stderr, flush=True)
+            print(
+                _ERASE_LINE + one_line(escape_terminal(doing), width_of(sys.stderr)),
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
 
     def tell(self, who: str, what: str) -> None:
         self.clear()
@@ -49,13 +54,13 @@ class Narrator:
             print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
 
 
-def _describe(event: Answer) -> tuple[str, str] | None:
+def _describe(event: JsonObject) -> tuple[str, str] | None:
     match event:
         case {"type": "integration.queued", "branch": branch}:
             return branch, "queued to merge"
         case {"type": "integration.started", "branch": branch, "check": str(check)}:
             first, *others = event.get("together", [branch])
-            company = f" with {listing(others, 3)}" if others else ""
+            company = f" with {join_names(others, 3)}" if others else ""
             return (branch, f"checking the merge{company}: {check}") if branch == first else None
         case {"type": "review.ended", "branch": branch, "passed": True}:
             return branch, "has passed its review"
@@ -70,7 +75,7 @@ def _describe(event: Answer) -> tuple[str, str] | None:
     return _describe_session(event) or _describe_cluster(event)
 
 
-def _describe_cluster(event: Answer) -> tuple[str, str] | None:
+def _describe_cluster(event: JsonObject) -> tuple[str, str] | None:
     match event:
         case {"type": "cluster.awaited", "name": name, "reason": reason}:
             return name, reason
@@ -83,7 +88,7 @@ def _describe_cluster(event: Answer) -> tuple[str, str] | None:
     return None
 
 
-def _describe_session(event: Answer) -> tuple[str, str] | None:
+def _describe_session(event: JsonObject) -> tuple[str, str] | None:
     match event:
         case {"type": "session.appeared", "role": "manager", "name": name}:
             return name, "started"
@@ -102,7 +107,7 @@ def _describe_session(event: Answer) -> tuple[str, str] | None:
     return None
 
 
-def _describe_message(event: Answer) -> tuple[str, str] | None:
+def _describe_message(event: JsonObject) -> tuple[str, str] | None:
     attributes, first_line = event["attributes"], event["excerpt"].strip().partition("\n")[0]
     match event["kind"]:
         case "task" | "instruction" | "message" | "prompt" | "note" | "question" | "reply":

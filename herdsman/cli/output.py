@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import TextIO
 
-from herdsman.model.text import inert, one_line
+from herdsman.model.text import escape_terminal, one_line
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _WIDTH_IN_A_PIPE = 200
@@ -34,14 +34,14 @@ def width_of(stream: TextIO) -> int:
 
 def show(text: str, style: str = "", end: str = "\n") -> None:
     """`style` is one of _STYLES, and counts on a terminal only."""
-    text = inert(text)
+    text = escape_terminal(text)
     if style and is_screen(sys.stdout) and not os.environ.get("NO_COLOR"):
         text = f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
     print(text, end=end, flush=True)
 
 
 def warn(text: str) -> None:
-    print(inert(text), file=sys.stderr, flush=True)
+    print(escape_terminal(text), file=sys.stderr, flush=True)
 
 
 def print_json(answer: Mapping[str, object]) -> None:
@@ -66,4 +66,4 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def _cell(value: object) -> str:
     text = "" if value is None else str(value)
     indent = " " * (len(text) - len(text.lstrip(" ")))
-    return indent + (inert(one_line(text, _WIDTH_IN_A_PIPE)) or "-")
+    return indent + (escape_terminal(one_line(text, _WIDTH_IN_A_PIPE)) or "-")

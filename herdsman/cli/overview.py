@@ -8,7 +8,7 @@ from herdsman.cli.output import respond, table, warn
 from herdsman.cli.render.figures import cost, count, duration
 from herdsman.client.feed import Feed, await_hub
 from herdsman.client.startup import connect
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.text import counted
 from herdsman.settings.home import Home
 
@@ -61,12 +61,12 @@ def onlookers_feed(*, follows: bool) -> Feed:
     return Feed(Home.of_user(), regain)
 
 
-def _figures(row: Answer) -> list[object]:
+def _figures(row: JsonObject) -> list[object]:
     spent = cost(row["usd"], estimated=row["estimated"])
     return [row["sessions"], row["turns"], duration(row["seconds"]), count(row["tokens"]), spent]
 
 
-def _describe_event(event: Answer) -> str:
+def _describe_event(event: JsonObject) -> str:
     heading = ("seq", "time", "type", "session")
     details = (
         f"{name}={json.dumps(value, ensure_ascii=False)}"

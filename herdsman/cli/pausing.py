@@ -6,15 +6,15 @@ from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import respond
 from herdsman.cli.terminal import current_folder, here
 from herdsman.client.startup import connect
-from herdsman.model.answers import Answer
-from herdsman.model.errors import listing
+from herdsman.model.answers import JsonObject
+from herdsman.model.errors import join_names
 
 
 def pause(arguments: Namespace) -> None:
     answer = _ask("pause", arguments)
     lines = [
         f"Paused {answer['project'] or 'everything'}.",
-        answer["stopped"] and f"Stopped: {listing(answer['stopped'])}.",
+        answer["stopped"] and f"Stopped: {join_names(answer['stopped'])}.",
         f"`herdsman resume{' --all' * arguments.all}` carries on.",
     ]
     respond(arguments, answer, " ".join(filter(None, lines)))
@@ -27,7 +27,7 @@ def resume(arguments: Namespace) -> None:
     answer = _ask("resume", arguments)
     lines = [
         f"Resumed {answer['project'] or 'everything'}.",
-        answer["restarted"] and f"Restarted after a failure or a budget: {listing(answer['restarted'])}.",
+        answer["restarted"] and f"Restarted after a failure or a budget: {join_names(answer['restarted'])}.",
         *(f"{row['name']} stays paused. {row['reason']}" for row in answer["left"]),
         *answer["warnings"],
     ]
@@ -43,6 +43,6 @@ def _resume_one(arguments: Namespace) -> None:
     respond(arguments, row, f"{row['name']} ({row['session']}) {outcome}. {sequel}")
 
 
-def _ask(command: str, arguments: Namespace) -> Answer:
+def _ask(command: str, arguments: Namespace) -> JsonObject:
     folder = None if arguments.all else str(current_folder())
     return connect().ask(command, folder=folder)

@@ -16,11 +16,11 @@ from herdsman.cli.terminal import ask, current_folder, has_terminal
 from herdsman.client.commands import Connection, HubGoneError, RefusalError
 from herdsman.client.feed import Feed
 from herdsman.client.startup import connect, revive
-from herdsman.model.answers import Answer
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.answers import JsonObject
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.settings.home import Home
 
-Decide = Callable[[Connection, Answer], None]
+Decide = Callable[[Connection, JsonObject], None]
 
 _LEAVING = """
 The work goes on without you.
@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> Exit:
     return Exit.NEEDS_A_PERSON if end["approvals"] or end["unanswered"] else Exit.DONE
 
 
-def give_goal(home: Home, folder: Path, goal: str | None, **flags: object) -> Answer:
+def give_goal(home: Home, folder: Path, goal: str | None, **flags: object) -> JsonObject:
     place = {"folder": str(folder), "environment": dict(os.environ)}
     begun = ask_with_harness(connect(home), "run", goal=goal, **place, **flags)
     for warning in begun["warnings"]:
@@ -62,7 +62,7 @@ def give_goal(home: Home, folder: Path, goal: str | None, **flags: object) -> An
     return begun
 
 
-def follow(home: Home, begun: Answer, decide: Decide | None) -> Answer:
+def follow(home: Home, begun: JsonObject, decide: Decide | None) -> JsonObject:
     """Narrate until all is quiet, and put each request to `decide` once. Return the last state."""
     since, seen = begun["since"], set[str]()
     run_of = {"manager": begun["manager"]["session"], "began": begun["began"]}
@@ -87,7 +87,7 @@ def follow(home: Home, begun: Answer, decide: Decide | None) -> Answer:
                 return state
 
 
-def ask_person(hub: Connection, request: Answer) -> None:
+def ask_person(hub: Connection, request: JsonObject) -> None:
     def is_open() -> bool:
         try:
             return any(row["id"] == request["id"] for row in hub.ask("approvals")["approvals"])
@@ -106,7 +106,7 @@ def ask_person(hub: Connection, request: Answer) -> None:
             warn(error.message)
 
 
-def _check_manager(manager: Answer) -> None:
+def _check_manager(manager: JsonObject) -> None:
     if manager["status"] == "paused":
         message = (
             f"The Manager cannot go on. {manager['reason']}\nThe goal is kept: cure that, then run `herdsman run`."
@@ -117,16 +117,16 @@ def _check_manager(manager: Answer) -> None:
         raise HerdsmanError(Code.OFFLINE, message)
 
 
-def _work_table(assignments: list[Answer]) -> str:
-    def state(work: Answer) -> str:
-        return f"after {listing(work['after'], 3)}" if work["after"] else str(work["state"])
+def _work_table(assignments: list[JsonObject]) -> str:
+    def state(work: JsonObject) -> str:
+        return f"after {join_names(work['after'], 3)}" if work["after"] else str(work["state"])
 
     rows = ([row["branch"], state(row), "yes" if row["merged"] else "no", row["task"]] for row in assignments)
     pulls = (f"{row['branch']}: {row['pull_request']}" for row in assignments if row["pull_request"])
     return "\n".join([table(["BRANCH", "STATE", "MERGED", "TASK"], rows), *pulls])
 
 
-def _describe_unanswered(agent: Answer) -> str:
+def _describe_unanswered(agent: JsonObject) -> str:
     return (
         f"{agent['name']} is blocked on an {agent['reason']}\n"
         f"Give its owner the answer with `herdsman say {agent['owner']} TEXT`, or `herdsman stop {agent['session']}`."

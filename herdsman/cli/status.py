@@ -11,11 +11,11 @@ from herdsman.cli.output import is_screen, print_json, show, table
 from herdsman.cli.render.tree import BLANK, DRAWN, NO_PROJECT, Node, arrange
 from herdsman.cli.terminal import here
 from herdsman.client.startup import connect
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.text import one_line
 
 if TYPE_CHECKING:  # commands must start at once
-    from herdsman.model.api.commands import Concern
+    from herdsman.model.api.commands import AttentionItem
 
 _HEADING = ("NAME", "ID", "ROLE", "STATUS", "CONTEXT", "COST", "DOING")
 _STYLES = {"blocked": "yellow", "paused": "yellow", "ended": "dim", "retired": "dim", "waiting": "dim"}
@@ -42,12 +42,12 @@ def status(arguments: Namespace) -> None:
         show(f"\n{warning}", "yellow")
 
 
-def describe_concern(concern: Concern) -> str:
+def describe_concern(concern: AttentionItem) -> str:
     label = concern["id"] if concern["is_request"] else concern["kind"]
     return f"{label}: {one_line(concern['summary'], _SUMMARY_LENGTH)}\n    Use {concern['advice']}."
 
 
-def as_flags(options: Answer) -> str:
+def as_flags(options: JsonObject) -> str:
     words = [word for name in ("harness", "model", "check") if name in options for word in (f"--{name}", options[name])]
     for name, flag in (("auto_merge", "auto-merge"), ("plan", "plan")):
         if name in options:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.text import inert
+from herdsman.model.text import escape_terminal
 
 _QUICK_LOOKS = 60  # a second apart, while the person is likely to be near
 _SECONDS_BETWEEN_LATER_LOOKS = 15
@@ -44,7 +44,7 @@ def ask(question: str, is_open: Callable[[], bool] = lambda: True) -> str:
     import termios  # on use: commands must start at once
 
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed before the question is no answer to it
-    print(inert(question), end=" ", file=sys.stderr, flush=True)
+    print(escape_terminal(question), end=" ", file=sys.stderr, flush=True)
     pauses = iter([1] * _QUICK_LOOKS)
     while not select.select([sys.stdin], [], [], next(pauses, _SECONDS_BETWEEN_LATER_LOOKS))[0]:
         if not is_open():

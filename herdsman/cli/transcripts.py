@@ -11,7 +11,7 @@ from herdsman.cli.render.transcript import body_of, describe_silence, heading_of
 from herdsman.cli.terminal import here
 from herdsman.client.feed import Feed
 from herdsman.client.startup import connect
-from herdsman.model.api.commands import Passage, Passages
+from herdsman.model.api.commands import Passages, TranscriptItem
 from herdsman.model.api.tools import SessionRow
 from herdsman.model.limits import PAGE_ENTRIES
 from herdsman.model.text import one_line
@@ -67,7 +67,7 @@ class Printer:
             show("")
             self._open = None
 
-    def _print(self, passage: Passage, stretch: Passages, body: str) -> None:
+    def _print(self, passage: TranscriptItem, stretch: Passages, body: str) -> None:
         if self._as_json:
             print_json({"hub": stretch["hub"], "session": stretch["session"]["session"], **passage})
             return

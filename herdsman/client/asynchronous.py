@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from herdsman.client.joining import JoinRole, joined
-from herdsman.client.mcp import Exchange
+from herdsman.client.mcp import McpCall
 from herdsman.client.tools import Tools
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 
 
 class AsyncClient(Tools):
@@ -28,9 +28,9 @@ class AsyncClient(Tools):
             finally:  # in the same thread, so that it also follows a join whose caller was cancelled
                 await asyncio.shield(asyncio.wrap_future(thread.submit(session.close)))
 
-    async def call(self, tool: str, /, **arguments: object) -> Answer:
+    async def call(self, tool: str, /, **arguments: object) -> JsonObject:
         """Call any tool by its name."""
-        exchange = Exchange(self._endpoint, tool, arguments)
+        exchange = McpCall(self._endpoint, tool, arguments)
         with _own_thread() as thread:
             try:
                 return await asyncio.wrap_future(thread.submit(exchange.run))

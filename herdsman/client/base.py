@@ -6,7 +6,7 @@ from types import MethodType
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar, overload
 
 from herdsman.client.endpoint import Endpoint
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -26,11 +26,11 @@ class BaseClient:
 
 
 class _Blocks(Protocol):
-    def call(self, tool: str, /, **arguments: object) -> Answer: ...
+    def call(self, tool: str, /, **arguments: object) -> JsonObject: ...
 
 
 class _Awaits(Protocol):
-    async def call(self, tool: str, /, **arguments: object) -> Answer: ...
+    async def call(self, tool: str, /, **arguments: object) -> JsonObject: ...
 
 
 class ToolMethod(Generic[P, R]):

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Self
 
 from herdsman.client.joining import JoinRole, joined
-from herdsman.client.mcp import Exchange
+from herdsman.client.mcp import McpCall
 from herdsman.client.tools import Tools
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 
 
 class Client(Tools):
@@ -21,6 +21,6 @@ class Client(Tools):
         with joined(role, name, folder) as endpoint:
             yield cls._at(endpoint)
 
-    def call(self, tool: str, /, **arguments: object) -> Answer:
+    def call(self, tool: str, /, **arguments: object) -> JsonObject:
         """Call any tool by its name."""
-        return Exchange(self._endpoint, tool, arguments).run()
+        return McpCall(self._endpoint, tool, arguments).run()

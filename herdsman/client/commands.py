@@ -5,8 +5,8 @@ import os
 from contextlib import closing
 from http import HTTPStatus
 
-from herdsman.client.http import Link, NoLoopbackError
-from herdsman.model.answers import Answer
+from herdsman.client.http import HttpConnection, NoLoopbackError
+from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Address, Home
 
@@ -16,7 +16,7 @@ _PROOF_OF_LIFE_SECONDS = 5
 class RefusalError(HerdsmanError):
     """An error that a hub answered with."""
 
-    def __init__(self, answer: Answer) -> None:
+    def __init__(self, answer: JsonObject) -> None:
         # A newer hub may have a code that this version lacks, and its message still says what to do.
         code = next((known for known in Code if known == answer["error"]["code"]), Code.UNAVAILABLE)
         super().__init__(code, answer["error"]["message"])
@@ -42,19 +42,19 @@ class Connection:
         self.address = address
         self._token = token or address.token
 
-    def ask(self, command: str, /, **arguments: object) -> Answer:
+    def ask(self, command: str, /, **arguments: object) -> JsonObject:
         """Run one of the hub's commands, and raise its error if it has one."""
         return self._post(command, arguments, timeout=None)
 
-    def hub_status(self) -> Answer:
+    def hub_status(self) -> JsonObject:
         return self._post("hub_status", {}, _PROOF_OF_LIFE_SECONDS)
 
-    def _post(self, command: str, arguments: dict[str, object], timeout: float | None) -> Answer:
+    def _post(self, command: str, arguments: dict[str, object], timeout: float | None) -> JsonObject:
         headers = credentials(self._token) | {"Herdsman-Pid": str(os.getpid())}
         try:
-            with closing(Link(self.address.port, timeout)) as link:
+            with closing(HttpConnection(self.address.port, timeout)) as link:
                 response = link.request("POST", f"/api/{command}", headers, json.dumps(arguments).encode())
-                answer: Answer = json.load(response.body)
+                answer: JsonObject = json.load(response.body)
         except OSError as error:
             raise HubGoneError from error
         except ValueError as error:
@@ -66,7 +66,7 @@ class Connection:
         return answer
 
 
-def running_hub(home: Home) -> Answer | None:
+def running_hub(home: Home) -> JsonObject | None:
     """The status of the home's hub, if there is one that answers."""
     # The lock comes first: another program may have the old port, and must not be sent the token.
     if not home.is_held() or not (address := home.read_address()):

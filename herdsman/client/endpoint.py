@@ -9,9 +9,9 @@ from typing import Self
 from urllib.parse import urlsplit
 
 from herdsman.client.commands import RefusalError, running_hub
-from herdsman.client.http import Link
+from herdsman.client.http import HttpConnection
 from herdsman.client.startup import PATIENCE_SECONDS, POLL_SECONDS, ensure_hub, revive
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.environment import HOME, TOKEN, URL
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Home
@@ -38,7 +38,7 @@ class Endpoint:
         url = url or os.environ.get(URL)
         return cls(token, port_in(url) if url else Home.of_user())
 
-    def connect(self, given_up: threading.Event, wait_until: float | None = None) -> Link:
+    def connect(self, given_up: threading.Event, wait_until: float | None = None) -> HttpConnection:
         """With `wait_until`, a monotonic time, it starts only a hub that died, and none that the person stopped."""
         deadline = time.monotonic() + PATIENCE_SECONDS if wait_until is None else wait_until
         pause = POLL_SECONDS
@@ -46,7 +46,7 @@ class Endpoint:
             try:
                 with suppress(ConnectionError):  # it may be restarting, and nothing has been sent
                     if port := self._port(start=wait_until is None):
-                        return Link(port)
+                        return HttpConnection(port)
             except OSError as error:
                 raise HerdsmanError(Code.UNAVAILABLE, f"Cannot reach the hub: {error}. Nothing was sent.") from error
             if time.monotonic() >= deadline or given_up.wait(pause):
@@ -54,7 +54,7 @@ class Endpoint:
                 raise HerdsmanError(Code.UNAVAILABLE, message)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
-    def refusal(self, status: int, answer: Answer) -> RefusalError:
+    def refusal(self, status: int, answer: JsonObject) -> RefusalError:
         """For what the hub's gate turned away. That cannot know that a token may be meant for another hub."""
         if status == HTTPStatus.UNAUTHORIZED:
             answer["error"]["message"] = (

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from herdsman.client.commands import Connection, HubGoneError, RefusalError, running_hub
 from herdsman.client.startup import connect
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Home
 
@@ -33,7 +33,7 @@ class Feed:
             self._hub, self._loss = found, None
         return self._hub
 
-    def ask(self, command: str, /, **arguments: object) -> Answer:
+    def ask(self, command: str, /, **arguments: object) -> JsonObject:
         while True:
             hub = self.hub()
             try:

@@ -32,7 +32,7 @@ class Response(NamedTuple):
     body: IO[bytes]
 
 
-class Link:
+class HttpConnection:
     def __init__(self, port: int, timeout: float | None = None) -> None:
         """Connect, never through a proxy. `ConnectionError` means that no hub listens there now."""
         self.port = port

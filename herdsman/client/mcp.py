@@ -11,20 +11,20 @@ from contextlib import closing, contextmanager, suppress
 
 from herdsman.client.commands import HubGoneError, RefusalError, credentials
 from herdsman.client.endpoint import Endpoint
-from herdsman.client.http import Link, Response
-from herdsman.model.answers import CODE_MODE_HEADER, Answer
+from herdsman.client.http import HttpConnection, Response
+from herdsman.model.answers import CODE_MODE_HEADER, JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import REQUEST_BYTES, request_too_large
 
 
-class Line:
+class CancellableConnection:
     def __init__(self) -> None:
         self.hung_up = threading.Event()
         self._socket: socket.socket | None = None
         self._lock = threading.Lock()  # or a socket could close, and its number be reused, as it is shut down
 
     @contextmanager
-    def open(self, endpoint: Endpoint, wait_until: float | None = None) -> Iterator[Link]:
+    def open(self, endpoint: Endpoint, wait_until: float | None = None) -> Iterator[HttpConnection]:
         """Connect as `Endpoint.connect` does. Whatever then breaks the link is a `HubGoneError`."""
         with closing(endpoint.connect(self.hung_up, wait_until)) as link:
             self._socket = link.socket
@@ -59,13 +59,13 @@ _PING = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}'
 _BAD_REQUEST = (-32700, -32600, -32602)  # JSON-RPC's codes
 
 
-class Exchange(Line):
+class McpCall(CancellableConnection):
     def __init__(self, endpoint: Endpoint, tool: str, arguments: Mapping[str, object]) -> None:
         super().__init__()
         self._endpoint = endpoint
         self._request = _encode(tool, arguments)
 
-    def run(self, wait_until: float | None = None) -> Answer:
+    def run(self, wait_until: float | None = None) -> JsonObject:
         """Send the call, once, and wait for its result."""
         with self.open(self._endpoint, wait_until) as link:
             response = link.request("POST", "/mcp", _HEADERS | credentials(self._endpoint.token), self._request)
@@ -73,7 +73,7 @@ class Exchange(Line):
             return _result_in(next(reply for reply in replies if "method" not in reply))  # the others tell of progress
 
 
-def replies_in(response: Response, endpoint: Endpoint) -> Iterator[Answer]:
+def replies_in(response: Response, endpoint: Endpoint) -> Iterator[JsonObject]:
     """The JSON-RPC messages that a request brings, of which the last is its answer."""
     if response.is_event_stream:
         for event in (json.loads(line[5:]) for line in response.body if line.startswith(b"data:") and line[5:].strip()):
@@ -88,7 +88,7 @@ def replies_in(response: Response, endpoint: Endpoint) -> Iterator[Answer]:
 
 def is_admitted(endpoint: Endpoint) -> bool:
     """Whether a hub runs that knows the token."""
-    with suppress(HerdsmanError), Line().open(endpoint, wait_until=0) as link:
+    with suppress(HerdsmanError), CancellableConnection().open(endpoint, wait_until=0) as link:
         response = link.request("POST", "/mcp", _HEADERS | credentials(endpoint.token), _PING)
         return any(replies_in(response, endpoint))
     return False
@@ -106,12 +106,12 @@ def _encode(tool: str, arguments: Mapping[str, object]) -> bytes:
     return encoded
 
 
-def _result_in(reply: Answer) -> Answer:
+def _result_in(reply: JsonObject) -> JsonObject:
     if error := reply.get("error"):
         if error["code"] in _BAD_REQUEST:
             raise HerdsmanError(Code.INVALID_ARGUMENT, f"The hub could not read the call: {error['message']}")
         raise HubGoneError
-    answer: Answer = reply["result"]["structuredContent"]
+    answer: JsonObject = reply["result"]["structuredContent"]
     if "error" in answer:
         raise RefusalError(answer)
     return answer

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 from herdsman import __version__
 from herdsman.client.commands import Connection, HubGoneError, RefusalError, running_hub
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.environment import HOME, MARK, TOKEN, inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import version_in
@@ -59,7 +59,7 @@ def revive(home: Home) -> bool:
         return died
 
 
-def stop_hub(home: Home) -> Answer | None:
+def stop_hub(home: Home) -> JsonObject | None:
     """Return once it has gone, with the status of any that has taken its place."""
     if address := home.read_address():
         with suppress(HubGoneError):
@@ -67,7 +67,7 @@ def stop_hub(home: Home) -> Answer | None:
     return wait_until_settled(home)
 
 
-def is_outdated(status: Answer) -> bool:
+def is_outdated(status: JsonObject) -> bool:
     return version_in(status["version"]) < version_in(__version__)
 
 
@@ -75,7 +75,7 @@ def hub_environment(home: Home) -> dict[str, str]:
     return inheritable(os.environ) | {HOME: str(home.path)}
 
 
-def wait_until_settled(home: Home) -> Answer | None:
+def wait_until_settled(home: Home) -> JsonObject | None:
     """Wait while a hub is starting or stopping. Return the status of the one that then runs."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while home.is_held():
@@ -90,7 +90,7 @@ def wait_until_settled(home: Home) -> Answer | None:
     return None
 
 
-def _is_to_be_replaced(status: Answer) -> bool:
+def _is_to_be_replaced(status: JsonObject) -> bool:
     """Not by one of its own processes, which would end with it. Nor where someone else starts it."""
     return is_outdated(status) and not (status.get("foreground") or os.environ.get(TOKEN) or os.environ.get(MARK))
 

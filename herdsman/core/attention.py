@@ -16,10 +16,10 @@ from herdsman.core.sessions import questions
 from herdsman.core.sessions.hierarchy import owner_of
 from herdsman.core.sessions.queries import unended_sessions
 from herdsman.core.workers import Worker
-from herdsman.model.api.commands import Concern
+from herdsman.model.api.commands import AttentionItem
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.states import AssignmentState, IntegrationOutcome, PauseCause
-from herdsman.model.text import beginning, inert, one_line
+from herdsman.model.text import escape_terminal, one_line, truncate
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Approval, Assignment, Integration, Notice, PullRequest, Session
 from herdsman.store.transaction import Tx
@@ -33,7 +33,7 @@ _UNFOLLOWED = (
 )
 
 
-def concerns(tx: Tx) -> list[Concern]:
+def needing_attention(tx: Tx) -> list[AttentionItem]:
     asking = unended_sessions(tx, Session.nudges > 0)
     halted = unended_sessions(tx, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET]))
     return [
@@ -45,17 +45,17 @@ def concerns(tx: Tx) -> list[Concern]:
     ]
 
 
-def _request(approval: Approval) -> Concern:
+def _request(approval: Approval) -> AttentionItem:
     advice = f"`herdsman approve {approval.id}` or `herdsman deny {approval.id}`"
     concern = _about(approval.session, approval.id, approval.kind, approval.summary, advice)
     branch = approval.assignment.branch if approval.assignment else concern["branch"]
     return {**concern, "is_request": True, "branch": branch}
 
 
-def _question(tx: Tx, agent: Session) -> Concern:
+def _question(tx: Tx, agent: Session) -> AttentionItem:
     owner, question = owner_of(tx, agent), questions.question_of(tx, agent)
     assert question
-    summary = f"{owner.name} has not answered its Agent {agent.label}: {beginning(question.text, _QUOTED_LENGTH)}"
+    summary = f"{owner.name} has not answered its Agent {agent.label}: {truncate(question.text, _QUOTED_LENGTH)}"
     return _about(owner, question.id, "question", summary, f"`herdsman say {owner.id} TEXT`")
 
 
@@ -68,13 +68,13 @@ def _blocked_merges(tx: Tx) -> Sequence[Integration]:
     return tx.scalars(blocked.order_by(Integration.id)).all()
 
 
-def _blocked(tx: Tx, request: Integration) -> Concern:
-    lead, summary = tx.get_one(Session, request.assignment.lead_id), beginning(request.ending, _QUOTED_LENGTH)
+def _blocked(tx: Tx, request: Integration) -> AttentionItem:
+    lead, summary = tx.get_one(Session, request.assignment.lead_id), truncate(request.ending, _QUOTED_LENGTH)
     advice = "`herdsman chat` to have the Manager ask again, once that is cured"
     return _about(lead, request.id, IntegrationOutcome.BLOCKED, summary, advice)
 
 
-def _unfollowed(tx: Tx, pull: PullRequest) -> Concern:
+def _unfollowed(tx: Tx, pull: PullRequest) -> AttentionItem:
     lead, summary = (
         tx.get_one(Session, pull.request.assignment.lead_id),
         f"{pull.url} cannot be followed. {pull.trouble}",
@@ -82,13 +82,13 @@ def _unfollowed(tx: Tx, pull: PullRequest) -> Concern:
     return _about(lead, pull.id, "unfollowed", summary, "`gh auth status`. The hub goes on trying, and misses nothing")
 
 
-def _halt(session: Session) -> Concern:
+def _halt(session: Session) -> AttentionItem:
     occurrence, summary = f"{session.id}/{session.generation}", f"{session.name} is paused. {session.pause_reason}"
     advice = f"`herdsman resume {session.id}`, once that is cured"
     return _about(session, occurrence, str(session.pause_cause), summary, advice)
 
 
-def _about(session: Session, occurrence: str, kind: str, summary: str, advice: str) -> Concern:
+def _about(session: Session, occurrence: str, kind: str, summary: str, advice: str) -> AttentionItem:
     return {
         "id": occurrence,
         "kind": kind,
@@ -129,14 +129,14 @@ async def _run(services: Services, command: str, session: Session, text: str) ->
         await services.store.run(Tx.record, "notify.failed", session.project, reason=reason)
 
 
-def _untold(tx: Tx) -> list[Concern]:
-    waiting = {concern["id"]: concern for concern in concerns(tx)}
+def _untold(tx: Tx) -> list[AttentionItem]:
+    waiting = {concern["id"]: concern for concern in needing_attention(tx)}
     tx.execute(delete(Notice).where(Notice.concern.not_in(waiting)))
     told = set(tx.scalars(select(Notice.concern)))
     return [concern for concern in waiting.values() if concern["id"] not in told]
 
 
-def _text(news: list[Concern]) -> str:
+def _text(news: list[AttentionItem]) -> str:
     """It starts with the hub's own words, so that no program takes it for an option."""
     lines = [f"Waiting for you{f' in {project}' if (project := news[0]['project']) else ''}:"]
     for concern in news[:_MOST_LINES]:
@@ -144,7 +144,7 @@ def _text(news: list[Concern]) -> str:
         lines.append(f"{concern['id']}: {summary}" if concern["is_request"] else summary)
     if len(news) > _MOST_LINES:
         lines.append(f"And {len(news) - _MOST_LINES} more.")
-    return inert("\n".join(lines))
+    return escape_terminal("\n".join(lines))
 
 
 NOTIFY_WORKER = Worker("scope", (Topic.CONCERN,), lambda _: [EVERYONE], _step)

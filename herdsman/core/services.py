@@ -12,7 +12,7 @@ import anyio
 
 from herdsman.adapters.cluster.fleet import Fleet
 from herdsman.adapters.cluster.machine import Machine
-from herdsman.adapters.cluster.worker_context import Site
+from herdsman.adapters.cluster.worker_context import RemoteFolder
 from herdsman.adapters.cluster.workspace import RemoteWorkspace
 from herdsman.adapters.git.location import Location
 from herdsman.adapters.git.repository import Repository
@@ -25,7 +25,7 @@ from herdsman.adapters.workspace.interface import Scratch, Workspace
 from herdsman.adapters.workspace.scratch import LocalScratch
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.policy.rulebook import Rulebook, read_rulebook
+from herdsman.policy.rulebook import ProjectConfig, read_rulebook
 from herdsman.settings.cluster import Job
 from herdsman.settings.home import Address, Home
 from herdsman.settings.options import RunOptions
@@ -91,7 +91,7 @@ class Services:
 
         return await self.store.until(topic, key, look_unless_stopping)
 
-    def rulebook(self, project: Project | None) -> Rulebook:
+    def rulebook(self, project: Project | None) -> ProjectConfig:
         if not project:
             return read_rulebook(self.home, None)
         return read_rulebook(self.home, project.root, RunOptions(**project.options))
@@ -130,7 +130,7 @@ class Services:
     def _workspace(self, project: Project | None, folder: Path, machine: str | None) -> Scratch:
         sandboxed = self.is_sandboxed(project)
         if project and machine:
-            return RemoteWorkspace(self.fleet, machine, Site(folder, project.id, sandboxed))
+            return RemoteWorkspace(self.fleet, machine, RemoteFolder(folder, project.id, sandboxed))
         host = Host(self.home, self.address.url, marks=self.mark(""))
         return LocalScratch(
             host, folder, self.repository(project) if project else Repository(folder), sandboxed=sandboxed
@@ -142,15 +142,15 @@ class Services:
     def lock(self, *name: str) -> anyio.Lock:
         return self._locks.setdefault(name, anyio.Lock())
 
-    def cutting(self, project: Project) -> anyio.Lock:
+    def worktree_lock(self, project: Project) -> anyio.Lock:
         """Held from the look at a project's branches until the new worktree is there."""
         return self.lock("cut", project.id)
 
-    def merging(self, project: Project) -> anyio.Lock:
+    def merge_lock(self, project: Project) -> anyio.Lock:
         """Held for a round of the project's merge queue."""
         return self.lock("merge", project.id)
 
-    def starting(self, machine: str | None, harness: str) -> anyio.Semaphore:
+    def launch_semaphore(self, machine: str | None, harness: str) -> anyio.Semaphore:
         """Many at once starve each other past the time that a start is given."""
         return self._starts.setdefault((machine, harness), anyio.Semaphore(_STARTS_AT_ONCE))
 

@@ -31,7 +31,7 @@ class Worker:
     step: Callable[[Services, str], Awaitable[float | None]]
 
 
-class Dispatcher:
+class WorkerRunner:
     """Runs a worker's steps: one at a time for a key, and side by side for different keys."""
 
     def __init__(self, worker: Worker, services: Services, tasks: TaskGroup) -> None:

@@ -7,9 +7,9 @@ from pydantic_core import ErrorDetails
 
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import FILES_PER_CALL, TEXT_BYTES
-from herdsman.model.validation import Shape, dotted, reason, suggestion
+from herdsman.model.validation import StrictModel, dotted, reason, suggestion
 
-A = TypeVar("A", bound=Shape)
+A = TypeVar("A", bound=StrictModel)
 
 _LONGEST_WORD_BYTES = 200  # a branch is a file to Git, and file names are limited
 _LONGEST_SEARCH = 1000
@@ -41,7 +41,7 @@ def _few(files: list[str]) -> list[str]:
 
 Text = Annotated[str, AfterValidator(_not_blank)]
 Word = Annotated[Text, AfterValidator(_short_line)]
-Sought = Annotated[Text, AfterValidator(_short_search)]
+SearchText = Annotated[Text, AfterValidator(_short_search)]
 Choice = Annotated[Word | None, Field(None, description="Leave it out, unless the person named one")]
 Paths = Annotated[
     list[Text], AfterValidator(_few), Field(description="Paths in your folder, or evidence refs, to send along")
@@ -49,19 +49,19 @@ Paths = Annotated[
 Files = Annotated[Paths, Field(default_factory=list)]
 
 
-class NoArguments(Shape):
+class NoArguments(StrictModel):
     pass
 
 
-class OnBranch(Shape):
+class OnBranch(StrictModel):
     branch: Word
 
 
-class OnSession(Shape):
+class OnSession(StrictModel):
     session: Word = Field(description="An ID or an exact name")
 
 
-class OnPage(Shape):
+class OnPage(StrictModel):
     before: str | None = Field(None, pattern="^l[0-9]+$", description="From the last page, for the one above it")
     limit: int = Field(50, ge=1, description="Entries")
 
@@ -79,7 +79,7 @@ def parse_arguments(shape: type[A], given: dict[str, Any]) -> A:
         raise HerdsmanError(Code.INVALID_ARGUMENT, problems) from error
 
 
-def _describe(shape: type[Shape], problem: ErrorDetails) -> str:
+def _describe(shape: type[StrictModel], problem: ErrorDetails) -> str:
     name = dotted(problem)
     match problem["type"]:
         case "missing":

@@ -20,7 +20,7 @@ from herdsman.model.messages import Envelope, Kind
 from herdsman.model.states import Lifecycle, TurnEnding
 from herdsman.policy import requests
 from herdsman.policy.engine import Verdict
-from herdsman.policy.rulebook import Rulebook
+from herdsman.policy.rulebook import ProjectConfig
 from herdsman.settings.schema import Roles, RoleSettings, Settings
 from herdsman.store.tables import Assignment, Message, Project, Session, Turn
 from herdsman.store.transaction import Tx
@@ -65,7 +65,7 @@ class Inbox:
     def settle(self, tx: Tx, *, arrived: bool) -> None:
         self._settled = True
         if self._request_id:
-            prompts.let_go(tx, self._request_id, answered=arrived)
+            prompts.stop_waiting(tx, self._request_id, answered=arrived)
         if not self.envelopes:
             return
         session = tx.get_one(Session, self._session_id)
@@ -98,7 +98,7 @@ def check_turn_goes_on(session: Session) -> None:
         raise HerdsmanError(Code.TURN_MUST_END, _WHY_THE_TURN_MUST_END[session.turn_ending])
 
 
-class Call:
+class ToolContext:
     def __init__(self, services: Services, tool: str, caller: Session, inbox: Inbox) -> None:
         self.services = services
         self.tool = tool
@@ -106,10 +106,10 @@ class Call:
         self.inbox = inbox
         self.logged = False
         self._authorized = False
-        self._rulebooks: dict[str | None, Rulebook] = {}  # by project, each read once
+        self._rulebooks: dict[str | None, ProjectConfig] = {}  # by project, each read once
 
     @property
-    def rulebook(self) -> Rulebook:
+    def rulebook(self) -> ProjectConfig:
         return self._rulebook_of(self.caller.project)
 
     @property
@@ -136,15 +136,15 @@ class Call:
 
     def authorize(self, tx: Tx, resource: Resource = None, context: requests.Context | None = None) -> Session:
         """Put the call to the policy, in the transaction that acts on it. Return the caller as it is now."""
-        caller = self.still_here(tx)
+        caller = self.current_caller(tx)
         if not (verdict := self._decide(caller, self.tool, resource, context)).allowed:
             raise PolicyDenialError(self.tool, verdict)
         self._authorized = True
         return caller
 
-    def judge(self, tx: Tx) -> Callable[[Session], bool]:
+    def target_filter(self, tx: Tx) -> Callable[[Session], bool]:
         """`authorize` for a call with many targets: says of each whether the call may include it. Never the caller."""
-        caller, self._authorized = self.still_here(tx), True
+        caller, self._authorized = self.current_caller(tx), True
 
         def allows(session: Session) -> bool:
             if session is caller:
@@ -162,15 +162,15 @@ class Call:
         except HerdsmanError:
             return _IF_UNREADABLE
 
-    def unasked(self, resource: Resource, context: requests.Context) -> Verdict:
+    def verdict_without_approval(self, resource: Resource, context: requests.Context) -> Verdict:
         """Whether the call may go ahead without a person's approval."""
         return self._decide(self.caller, requests.unasked(self.tool), resource, context)
 
-    def foresee(self, action: str, resource: Resource, context: requests.Context | None = None) -> Verdict:
+    def verdict_for(self, action: str, resource: Resource, context: requests.Context | None = None) -> Verdict:
         """What the policy says of another action."""
         return self._decide(self.caller, action, resource, context)
 
-    def still_here(self, tx: Tx) -> Session:
+    def current_caller(self, tx: Tx) -> Session:
         check_turn_goes_on(caller := still_holder(tx, self.caller))
         return caller
 
@@ -208,7 +208,7 @@ class Call:
         )
         return {"id": sent.id, "status": sent.state}
 
-    def _rulebook_of(self, project: Project | None) -> Rulebook:
+    def _rulebook_of(self, project: Project | None) -> ProjectConfig:
         if (key := project.id if project else None) not in self._rulebooks:
             self._rulebooks[key] = self.services.rulebook(project)
         return self._rulebooks[key]

@@ -10,11 +10,11 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from herdsman.core.services import Services
-from herdsman.hub.call import Call
-from herdsman.model.answers import Answer
-from herdsman.model.validation import Shape
+from herdsman.hub.call import ToolContext
+from herdsman.model.answers import JsonObject
+from herdsman.model.validation import StrictModel
 
-A = TypeVar("A", bound=Shape)
+A = TypeVar("A", bound=StrictModel)
 Result = Mapping[str, object]  # any TypedDict. A tool's is in model/returns.py
 
 
@@ -24,10 +24,10 @@ class Tool:
 
     name: str
     description: str
-    arguments: type[Shape]
+    arguments: type[StrictModel]
     read_only: bool
     model_only: bool
-    run: Callable[[Call, Any], Awaitable[Answer]]
+    run: Callable[[ToolContext, Any], Awaitable[JsonObject]]
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:
@@ -41,17 +41,17 @@ class Command:
 
     name: str
     action: str
-    arguments: type[Shape]
-    run: Callable[[Services, Any], Awaitable[Answer]]
+    arguments: type[StrictModel]
+    run: Callable[[Services, Any], Awaitable[JsonObject]]
     also: Callable[[Any], str | None]
 
 
 def tool(
     *, read_only: bool = False, model_only: bool = False
-) -> Callable[[Callable[[Call, A], Awaitable[Result]]], Tool]:
+) -> Callable[[Callable[[ToolContext, A], Awaitable[Result]]], Tool]:
     """The function's docstring is what a model reads."""
 
-    def declare(use_case: Callable[[Call, A], Awaitable[Result]]) -> Tool:
+    def declare(use_case: Callable[[ToolContext, A], Awaitable[Result]]) -> Tool:
         description = " ".join((inspect.getdoc(use_case) or "").split())
         arguments = get_type_hints(use_case)["arguments"]
         return Tool(use_case.__name__, description, arguments, read_only, model_only, _as_json(use_case))
@@ -69,9 +69,9 @@ def command(
     return declare
 
 
-def _as_json(use_case: Callable[..., Awaitable[Result]]) -> Callable[..., Awaitable[Answer]]:
+def _as_json(use_case: Callable[..., Awaitable[Result]]) -> Callable[..., Awaitable[JsonObject]]:
     """To the door, every result is a plain object."""
-    return cast("Callable[..., Awaitable[Answer]]", use_case)
+    return cast("Callable[..., Awaitable[JsonObject]]", use_case)
 
 
 class _Terse(GenerateJsonSchema):

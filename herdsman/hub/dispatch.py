@@ -14,11 +14,11 @@ from herdsman.core.messaging import loop_guard
 from herdsman.core.services import Services
 from herdsman.core.sessions.auth import holder_of, session_subject
 from herdsman.core.sessions.queries import unended_sessions
-from herdsman.core.sessions.terminal import is_below_a_borrower
+from herdsman.core.sessions.terminal import is_below_a_terminal_program
 from herdsman.hub.arguments import parse_arguments
-from herdsman.hub.call import Call, Inbox, PolicyDenialError, check_turn_goes_on
+from herdsman.hub.call import Inbox, PolicyDenialError, ToolContext, check_turn_goes_on
 from herdsman.hub.declare import Command, Tool
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.validation import suggestion
 from herdsman.policy.requests import Commanding, Hub, Person, Request
@@ -28,7 +28,7 @@ from herdsman.store.transaction import Tx
 log = structlog.get_logger()
 
 
-class Door:
+class Dispatcher:
     def __init__(self, services: Services, tools: Iterable[Tool], commands: Iterable[Command]) -> None:
         self.services = services
         self._tools = {tool.name: tool for tool in tools}
@@ -45,9 +45,9 @@ class Door:
 
     async def call_tool(
         self, session: Session, name: str, arguments: dict[str, Any], inbox: Inbox, *, code_mode: bool
-    ) -> Answer:
+    ) -> JsonObject:
         """The tool's result, or its `error`. No message rides on it in code mode, where no model would read that."""
-        call = Call(self.services, name, session, inbox)
+        call = ToolContext(self.services, name, session, inbox)
         with structlog.contextvars.bound_contextvars(session=session.id, tool=name):
             answer = await self._answer(session, name, self._run_tool(call, arguments, code_mode=code_mode))
         with suppress(HerdsmanError):  # what the call did stands, even if the store has failed since
@@ -61,22 +61,22 @@ class Door:
             answer["inbox"] = messages
         return answer
 
-    async def run_command(self, caller: Session | Person, pid: int, name: str, arguments: dict[str, Any]) -> Answer:
+    async def run_command(self, caller: Session | Person, pid: int, name: str, arguments: dict[str, Any]) -> JsonObject:
         """The command's result, or its `error`. `pid` is the process that sent it."""
         session = caller if isinstance(caller, Session) else None
         with structlog.contextvars.bound_contextvars(command=name):
             return await self._answer(session, name, self._run_command(session, pid, name, arguments))
 
-    def refusal(self, error: HerdsmanError) -> Answer:
+    def refusal(self, error: HerdsmanError) -> JsonObject:
         return {"hub": self.services.address.hub, "error": error.as_json()}
 
-    async def _run_tool(self, call: Call, arguments: dict[str, Any], *, code_mode: bool) -> Answer:
+    async def _run_tool(self, call: ToolContext, arguments: dict[str, Any], *, code_mode: bool) -> JsonObject:
         check_turn_goes_on(call.caller)
         if not (tool := self._tools.get(call.tool)):
             hint = suggestion(call.tool, (each.name for each in self.tools_of(call.caller)))
             raise HerdsmanError(Code.NOT_FOUND, f"There is no tool `{call.tool}`. {hint}")
         # Before anything is looked up, so that a caller learns nothing through a tool that is not its own.
-        verdict = call.rulebook.policies.foresee(session_subject(call.caller), tool.name)
+        verdict = call.rulebook.policies.decide_partially(session_subject(call.caller), tool.name)
         if verdict and not verdict.allowed:
             raise PolicyDenialError(tool.name, verdict)
         if code_mode and tool.model_only:
@@ -86,7 +86,7 @@ class Door:
             await loop_guard.notice_commit(self.services, call.caller)
         return await tool.run(call, parse_arguments(tool.arguments, arguments))
 
-    async def _run_command(self, session: Session | None, pid: int, name: str, arguments: dict[str, Any]) -> Answer:
+    async def _run_command(self, session: Session | None, pid: int, name: str, arguments: dict[str, Any]) -> JsonObject:
         if not (command := self._commands.get(name)):
             message = f"The running hub has no command `{name}`. It may be an older version: run `herdsman hub stop`."
             raise HerdsmanError(Code.NOT_FOUND, message)
@@ -100,7 +100,7 @@ class Door:
     async def _authorize(self, session: Session | None, pid: int, action: str, typed: str) -> None:
         principal = session_subject(session) if session else Person()
         policies = self.services.rulebook(None).policies
-        if not (verdict := policies.foregone(principal, action)):
+        if not (verdict := policies.fixed_verdict(principal, action)):
             context = Commanding(below_agent=await self._is_below_agent(pid))
             verdict = policies.decide(Request(principal, action, Hub(), context))
         if not verdict.allowed:
@@ -110,12 +110,12 @@ class Door:
         above = await anyio.to_thread.run_sync(lineage, pid)
         if os.getpid() in (each.pid for each in above):  # a check runs code that agents wrote
             return True
-        if await is_below_a_borrower(self.services, above):
+        if await is_below_a_terminal_program(self.services, above):
             return True
         suspects = await self.services.store.run(unended_sessions, Session.pid.in_([each.pid for each in above]))
         return any(session.process in above for session in suspects)
 
-    async def _answer(self, session: Session | None, name: str, outcome: Awaitable[Answer]) -> Answer:
+    async def _answer(self, session: Session | None, name: str, outcome: Awaitable[JsonObject]) -> JsonObject:
         try:
             return {"hub": self.services.address.hub, **await outcome}
         except PolicyDenialError as denial:

@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
-from herdsman.hub.dispatch import Door
+from herdsman.hub.dispatch import Dispatcher
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.json_text import object_in, well_formed_json
 from herdsman.model.limits import REQUEST_BYTES, request_too_large
@@ -29,11 +29,11 @@ class _TurnedAwayError(HerdsmanError):
         self.status = status
 
 
-class Gate:
+class HttpApp:
     _serve_mcp: McpHandler
 
-    def __init__(self, door: Door) -> None:
-        self._door = door
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
         self._mcp_ready = anyio.Event()
 
     def open_mcp(self, handler: McpHandler) -> None:
@@ -52,7 +52,7 @@ class Gate:
                 await self._mcp_ready.wait()
                 await self._serve_mcp(caller, request, body, send)
             elif path.startswith("/api/") and request.method == "POST":
-                answer = await self._door.run_command(
+                answer = await self._dispatcher.run_command(
                     caller, _pid(request), path.removeprefix("/api/"), _arguments(body)
                 )
                 await JSONResponse(answer)(scope, receive, send)
@@ -62,13 +62,13 @@ class Gate:
                 )
         except HerdsmanError as error:
             status = error.status if isinstance(error, _TurnedAwayError) else HTTPStatus.SERVICE_UNAVAILABLE
-            await JSONResponse(self._door.refusal(error), status)(scope, receive, send)
+            await JSONResponse(self._dispatcher.refusal(error), status)(scope, receive, send)
         except ClientDisconnect:
             pass
 
     async def _authenticate(self, request: Request) -> Session | Person:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and (caller := await self._door.authenticate(token)):
+        if scheme.lower() == "bearer" and (caller := await self._dispatcher.authenticate(token)):
             return caller
         raise _TurnedAwayError(
             HTTPStatus.UNAUTHORIZED,

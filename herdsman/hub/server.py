@@ -15,15 +15,15 @@ from anyio.abc import TaskStatus
 from herdsman.adapters.concurrency import background
 from herdsman.adapters.git.command import check_version
 from herdsman.core.services import Services
-from herdsman.core.workers import Dispatcher
+from herdsman.core.workers import WorkerRunner
 from herdsman.hub.commands.admin import status_of_hub
-from herdsman.hub.dispatch import Door
-from herdsman.hub.http import Gate
+from herdsman.hub.dispatch import Dispatcher
+from herdsman.hub.http import HttpApp
 from herdsman.hub.lazy_imports import preload
 from herdsman.hub.logs import configure_logging
 from herdsman.hub.recovery import recover
 from herdsman.hub.routes import COMMANDS, TOOLS
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.settings.home import Address, Home
 from herdsman.store.store import Store
 
@@ -35,7 +35,7 @@ _DRAIN_SECONDS = 3
 class _HttpServer(uvicorn.Server):
     """It sleeps until it is closed, where uvicorn's own wakes ten times a second, and leaves signals to the hub."""
 
-    def __init__(self, gate: Gate) -> None:
+    def __init__(self, gate: HttpApp) -> None:
         super().__init__(
             uvicorn.Config(
                 gate,
@@ -57,7 +57,7 @@ class _HttpServer(uvicorn.Server):
         yield
 
 
-async def serve(home: Home, announce: Callable[[Answer], None], foreground: bool) -> None:
+async def serve(home: Home, announce: Callable[[JsonObject], None], foreground: bool) -> None:
     configure_logging(home.log)
     await check_version()
     previous = home.read_address() or Address(hub=secrets.token_hex(6), port=0, token=secrets.token_hex(24))
@@ -67,8 +67,8 @@ async def serve(home: Home, announce: Callable[[Answer], None], foreground: bool
         home.write_address(services.address)
         await recover(services)
 
-        door = Door(services, TOOLS, COMMANDS)
-        http = _HttpServer(gate := Gate(door))
+        dispatcher = Dispatcher(services, TOOLS, COMMANDS)
+        http = _HttpServer(gate := HttpApp(dispatcher))
         async with background() as tasks, anyio.create_task_group() as serving:
             tasks.start_soon(_stop_on_signal, services)
             tasks.start_soon(services.fleet.run)
@@ -78,9 +78,9 @@ async def serve(home: Home, announce: Callable[[Answer], None], foreground: bool
             announce({"hub": services.address.hub, **status_of_hub(services)})
             # The two protocols' SDKs take as long to import as all the rest, and no command needs them.
             async with _workers(services):  # first, as they revoke the tokens of processes that outlived the last hub
-                await tasks.start(_serve_tools, door, gate)
+                await tasks.start(_serve_tools, dispatcher, gate)
                 await services.stopping.wait()
-                await services.fleet.move_out()
+                await services.fleet.release()
             http.closing.set()
     log.info("hub.stopped")
 
@@ -91,11 +91,11 @@ async def _stop_on_signal(services: Services) -> None:
         services.stop()
 
 
-async def _serve_tools(door: Door, gate: Gate, *, task_status: TaskStatus[None]) -> None:
+async def _serve_tools(dispatcher: Dispatcher, gate: HttpApp, *, task_status: TaskStatus[None]) -> None:
     await preload("herdsman.hub.mcp.server")
-    from herdsman.hub.mcp.server import McpGate
+    from herdsman.hub.mcp.server import McpEndpoint
 
-    mcp = McpGate(door)
+    mcp = McpEndpoint(dispatcher)
     async with mcp.endpoint.run():
         gate.open_mcp(mcp.serve)
         task_status.started()
@@ -109,7 +109,7 @@ async def _workers(services: Services) -> AsyncIterator[None]:
 
     async with background() as tasks:
         for worker in WORKERS:
-            await Dispatcher(worker, services, tasks).start()
+            await WorkerRunner(worker, services, tasks).start()
         yield
 
 

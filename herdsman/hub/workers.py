@@ -8,7 +8,7 @@ from herdsman.core.retention import RETENTION_WORKER
 from herdsman.core.runner.admission import QUOTA_WORKER
 from herdsman.core.runner.worker import SESSION_WORKER
 from herdsman.core.sessions.questions import QUESTION_WORKER
-from herdsman.core.sessions.terminal import LOAN_WORKER
+from herdsman.core.sessions.terminal import TERMINAL_WORKER
 from herdsman.core.work.removal import REMOVAL_WORKER
 from herdsman.core.work.scheduler import START_WORKER
 
@@ -19,7 +19,7 @@ WORKERS = (
     MERGE_WORKER,
     PULL_WORKER,
     REMOVAL_WORKER,
-    LOAN_WORKER,
+    TERMINAL_WORKER,
     QUESTION_WORKER,
     QUOTA_WORKER,
     RETENTION_WORKER,

@@ -2,6 +2,6 @@
 
 from typing import Any
 
-Answer = dict[str, Any]  # one JSON object
+JsonObject = dict[str, Any]  # one JSON object
 
 CODE_MODE_HEADER = "Herdsman-Code-Mode"  # on an MCP request: a script reads the answer, and not a model

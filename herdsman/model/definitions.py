@@ -1,11 +1,11 @@
 """What an Agent is made from. A copy is stored with each Agent, so a field may be added but never changed."""
 
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 
 MODEL_ALIASES = ("sonnet", "opus", "haiku")
 
 
-class Definition(Shape):
+class Definition(StrictModel):
     name: str
     description: str = ""
     instructions: str = ""  # the file's body

@@ -46,7 +46,7 @@ def _rebuilt(kind: type[HerdsmanError], message: str) -> HerdsmanError:
     return kind.__new__(kind, message)
 
 
-def listing(names: Iterable[str], most: int = 20) -> str:
+def join_names(names: Iterable[str], most: int = 20) -> str:
     """Name what there is, briefly enough for a message."""
     known = list(names)
     more = f" and {len(known) - most} more" if len(known) > most else ""

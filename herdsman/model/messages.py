@@ -80,7 +80,7 @@ _LINE_BREAK = re.compile(f"[{_LINE_BREAKS}]")
 _TAG_AT_LINE_START = re.compile(f"(^|[{_LINE_BREAKS}])<(?=/?message)")
 
 
-def defused(text: str) -> str:
+def escape_envelope(text: str) -> str:
     """Escape only what could open or close an envelope, so that ordinary code arrives unchanged."""
     return _TAG_AT_LINE_START.sub(r"\1&lt;", text)
 
@@ -93,7 +93,7 @@ class Envelope(NamedTuple):
 
     def in_prompt(self) -> str:
         head = " ".join(f'{name}="{_escaped(value)}"' for name, value in self.attributes.items())
-        return f"<message {head}>\n{defused(self.text)}\n</message>"
+        return f"<message {head}>\n{escape_envelope(self.text)}\n</message>"
 
     def in_inbox(self) -> dict[str, str]:
         return {**self.attributes, "text": self.text}

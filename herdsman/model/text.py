@@ -7,7 +7,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
 
 
-def inert(text: str) -> str:
+def escape_terminal(text: str) -> str:
     """Spell out whatever could steer a terminal."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
@@ -27,11 +27,11 @@ def searchable(text: str) -> str:
     return text.replace("\0", "\ufffd")
 
 
-def beginning(text: str, length: int) -> str:
+def truncate(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length] + "…"
 
 
-def ending(text: str, length: int) -> str:
+def tail(text: str, length: int) -> str:
     return text if len(text) <= length else "…" + text[-length:]
 
 

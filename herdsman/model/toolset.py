@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum
 from fnmatch import fnmatchcase
 
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 
 
 class Ability(Enum):
@@ -27,7 +27,7 @@ _MCP = "mcp_"
 _ANY_ARGUMENTS = re.compile(r"[: ]\*$")
 
 
-class Toolset(Shape):
+class Toolset(StrictModel):
     """The default has every tool. Whatever is unclear in one leaves it fewer."""
 
     tools: tuple[str, ...] | None = None

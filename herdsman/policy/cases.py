@@ -8,14 +8,14 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.validation import Shape, dotted, reason, suggestion
+from herdsman.model.validation import StrictModel, dotted, reason, suggestion
 from herdsman.policy.engine import Policies
 from herdsman.policy.requests import Definition, Hub, Person, Request, Session, Work
 from herdsman.policy.schema import ACTIONS
 from herdsman.settings.sources import read_source
 
 
-class Case(Shape):
+class Case(StrictModel):
     name: str
     principal: Session | None = None
     actions: list[str] = Field(min_length=1)
@@ -27,7 +27,7 @@ class Case(Shape):
     rule: str | None = None
 
 
-class _CaseFile(Shape):
+class _CaseFile(StrictModel):
     case: list[Case]
 
 

@@ -44,11 +44,11 @@ class Policies:
             raise HerdsmanError(Code.INVALID_ARGUMENT, self._problem_report())
 
     def decide(self, request: Request) -> Verdict:
-        return self.foregone(request.principal, request.action) or self._decide(request)
+        return self.fixed_verdict(request.principal, request.action) or self._decide(request)
 
-    def foresee(self, principal: Principal, action: str) -> Verdict | None:
+    def decide_partially(self, principal: Principal, action: str) -> Verdict | None:
         """The verdict that every such call would get, or None where it depends on the call."""
-        return self.foregone(principal, action) or self._partial(principal, action)
+        return self.fixed_verdict(principal, action) or self._partial(principal, action)
 
     def offers(self, principal: Principal, action: str) -> bool:
         """Whether to list a tool. A broken file hides none, so that calling one can name the file."""
@@ -56,12 +56,12 @@ class Policies:
         return verdict is None or verdict.allowed
 
     def explain(self, principal: Principal, action: str) -> tuple[Literal["allow", "deny", "depends"], str]:
-        if verdict := self.foresee(principal, action):
+        if verdict := self.decide_partially(principal, action):
             return "allow" if verdict.allowed else "deny", verdict.reason
         open_rules = self._evaluate_partly(principal, action).diagnostics.nontrivial_residuals
         return "depends", f"On {', '.join(rule.name for key, rule in self.rules.items() if key in open_rules)}."
 
-    def foregone(self, principal: Principal, action: str) -> Verdict | None:
+    def fixed_verdict(self, principal: Principal, action: str) -> Verdict | None:
         """The verdict where no rule has a say, so that nothing need be found out about the call."""
         if isinstance(principal, Person) and action in _INALIENABLE:
             return Verdict(True, "No policy can deny the person this.")

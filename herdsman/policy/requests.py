@@ -9,16 +9,16 @@ from pathlib import PurePosixPath
 from pydantic import computed_field
 
 from herdsman.model.roles import Role
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 
 _ANY_PROJECT = "/project"
 
 
-class Person(Shape):
+class Person(StrictModel):
     role: str = "person"
 
 
-class Session(Shape):
+class Session(StrictModel):
     role: Role
     id: str = "s1"
     name: str = ""
@@ -32,22 +32,22 @@ class Session(Shape):
     reviews: bool = False
 
 
-class Definition(Shape):
+class Definition(StrictModel):
     definition: str = "scout"
     project: str = _ANY_PROJECT
 
 
-class Work(Shape):
+class Work(StrictModel):
     branch: str = "work"
     target: str = "main"
     project: str = _ANY_PROJECT
 
 
-class Hub(Shape):
+class Hub(StrictModel):
     pass
 
 
-class Context(Shape):
+class Context(StrictModel):
     pass
 
 

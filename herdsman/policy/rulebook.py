@@ -18,7 +18,7 @@ from herdsman.settings.trust import Trust
 
 
 @dataclass(frozen=True)
-class Rulebook:
+class ProjectConfig:
     home: Home
     configs: tuple[Source, ...]
     policy_files: tuple[Source, ...]
@@ -70,13 +70,13 @@ class Rulebook:
         ]
 
 
-def read_rulebook(home: Home, project: Path | None, options: RunOptions | None = None) -> Rulebook:
+def read_rulebook(home: Home, project: Path | None, options: RunOptions | None = None) -> ProjectConfig:
     """`project` is a primary checkout. A worktree's copy of these files never counts."""
     trust = Trust(home)
     configs = _project_config(project, trust) if project else []
     policies = policies_in(project / PROJECT_FOLDER) if project else []
     needing_trust = [*configs, *(source for source in policies if parse_policy_file(source).permits)]
-    return Rulebook(
+    return ProjectConfig(
         home=home,
         configs=(*config_in(home.path), *configs),
         policy_files=(*bundled_policies(), *policies_in(home.path), *policies),

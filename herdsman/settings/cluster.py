@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 
 Job = Literal["lead", "reviewer", "check"]
 
@@ -53,7 +53,7 @@ def _role(name: str) -> str:
 _File = Annotated[str, AfterValidator(_file)]
 
 
-class ClusterSettings(Shape):
+class ClusterSettings(StrictModel):
     scheduler: Annotated[str, AfterValidator(_address)] | None = None
     tls_ca: _File | None = None
     tls_cert: _File | None = None

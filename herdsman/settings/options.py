@@ -1,10 +1,10 @@
 """The flags of `herdsman run`, which outrank the settings."""
 
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.settings.schema import Settings
 
 
-class RunOptions(Shape):
+class RunOptions(StrictModel):
     harness: str | None = None
     model: str | None = None
     check: str | None = None

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from herdsman.model.roles import Role
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.settings.cluster import ClusterSettings
 
 HUB_SERVER = "herdsman"
@@ -46,7 +46,7 @@ def _server_name(name: str) -> str:
     return name
 
 
-class McpServer(Shape):
+class McpServer(StrictModel):
     command: list[str] = Field(default_factory=list)
     env: dict[str, str] = Field(default_factory=dict)
     url: str | None = None
@@ -64,7 +64,7 @@ class McpServer(Shape):
         return self.model_copy(update={"env": env, "headers": headers})
 
 
-class RoleSettings(Shape):
+class RoleSettings(StrictModel):
     harness: str | None = None
     model: str | None = None
     fallback: list[str] = Field(default_factory=list)  # each is HARNESS or HARNESS:MODEL
@@ -73,7 +73,7 @@ class RoleSettings(Shape):
     mcp_servers: dict[Annotated[str, AfterValidator(_server_name)], McpServer] = Field(default_factory=dict)
 
 
-class Roles(Shape):
+class Roles(StrictModel):
     chief: RoleSettings = RoleSettings()
     manager: RoleSettings = RoleSettings()
     lead: RoleSettings = RoleSettings()
@@ -84,7 +84,7 @@ class Roles(Shape):
         return settings
 
 
-class HarnessSettings(Shape):
+class HarnessSettings(StrictModel):
     command: list[str] = Field(default_factory=list)
     env: dict[str, str] = Field(default_factory=dict)
     account: str | None = None
@@ -92,7 +92,7 @@ class HarnessSettings(Shape):
     state: list[Place] = Field(default_factory=list)
 
 
-class WorktreeSettings(Shape):
+class WorktreeSettings(StrictModel):
     # `copy` is taken by pydantic.
     copy_: list[Annotated[str, AfterValidator(_inside_the_checkout)]] = Field(default_factory=list, alias="copy")
     setup: str | None = None
@@ -100,7 +100,7 @@ class WorktreeSettings(Shape):
     setup_timeout: PositiveFloat = 1800
 
 
-class IntegrationSettings(Shape):
+class IntegrationSettings(StrictModel):
     mode: Literal["ask", "auto", "off"] = "ask"
     strategy: Literal["merge", "squash", "ff-only", "pr"] = "merge"
     target: str | None = None
@@ -119,7 +119,7 @@ class IntegrationSettings(Shape):
         return self.remote if self.strategy == "pr" else None
 
 
-class Limits(Shape):
+class Limits(StrictModel):
     leads: PositiveInt = 8
     agents: NonNegativeInt = 8
     depth: NonNegativeInt = 3
@@ -133,14 +133,14 @@ class Limits(Shape):
     project_usd: PositiveFloat | None = None
 
 
-class HubSettings(Shape):
+class HubSettings(StrictModel):
     """Read from the person's own file only."""
 
     processes: PositiveInt | None = None
     retention_days: PositiveFloat | None = None
 
 
-class Settings(Shape):
+class Settings(StrictModel):
     harness: str | None = None
     model: str | None = None
     permissions: Literal["workspace", "ask", "all"] = "workspace"

@@ -26,7 +26,7 @@ def shown_in(row: object) -> list[str]:
     return []
 
 
-class Changes:
+class ChangeLog:
     """It is in memory only. To a cursor from an earlier hub, or to none, everything has changed."""
 
     def __init__(self, signals: Signals) -> None:

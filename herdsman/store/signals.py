@@ -18,8 +18,8 @@ class Topic(Enum):
     LIFE = auto()  # session: its harness has shown a sign of life. Nothing need have been stored
     SPENDING = auto()  # session: it was charged
     QUOTA = auto()  # account: it is barred, or no longer
-    PLACES = auto()  # EVERYONE: a process has ended or come to rest, or the line for one has changed
-    SLOTS = auto()  # project: waiting work, or how many Leads are at work
+    PROCESS_SLOTS = auto()  # EVERYONE: a process has ended or come to rest, or the line for one has changed
+    WAITING_WORK = auto()  # project: waiting work, or how many Leads are at work
     MERGES = auto()  # project: its merge queue, its suspension, or whether it still needs a scratch worktree
     REVIEW = auto()  # request to merge: it needs a review, or no longer does
     PULLS = auto()  # EVERYONE: a pull request is open

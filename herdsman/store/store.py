@@ -16,7 +16,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from herdsman.adapters.concurrency import background
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.store.changes import Changes
+from herdsman.store.changes import ChangeLog
 from herdsman.store.engine import open_engine
 from herdsman.store.signals import Signals, Topic
 from herdsman.store.transaction import Tx
@@ -43,7 +43,7 @@ class _Job:
 class Store:
     def __init__(self, path: Path) -> None:
         self.signals = Signals()
-        self.changes = Changes(self.signals)
+        self.changes = ChangeLog(self.signals)
         self._path = path
         self._submit, self._submitted = anyio.create_memory_object_stream[_Job](math.inf)
 

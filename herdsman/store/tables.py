@@ -315,7 +315,7 @@ class Worktree(Row):
     left_behind: Mapped[list[str] | None]  # where its earlier copies are, with whatever was never saved
 
 
-class Loan(Row):
+class TerminalCheckout(Row):
     """A Lead's conversation, for as long as the person has it in a terminal."""
 
     __tablename__ = "loans"
@@ -329,7 +329,7 @@ class Loan(Row):
     pause_reason: Mapped[str | None]
 
     @property
-    def borrower(self) -> ProcessId:
+    def terminal_process(self) -> ProcessId:
         return ProcessId(self.pid, self.pid_started)
 
 

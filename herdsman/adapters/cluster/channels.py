@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import anyio
 from anyio.abc import ObjectReceiveStream, TaskGroup
 
-from herdsman.adapters.concurrency import Changes
+from herdsman.adapters.concurrency import Notifier
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
 
@@ -96,7 +96,7 @@ class Wire:
         self._unsent: list[Frame] = []
         self._unsent_bytes = 0
         self._sent = 0
-        self._changes = Changes()
+        self._changes = Notifier()
         self._why_cut: str | None = None
 
     @asynccontextmanager

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import anyio
 
-from herdsman.adapters.cluster.worker_context import Guest, Site
+from herdsman.adapters.cluster.worker_context import RemoteFolder, WorkerContext
 from herdsman.adapters.workspace.copying import copy_matches, matches, tracked_in
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
@@ -25,7 +25,9 @@ async def pack(primary: Path, patterns: Sequence[str]) -> bytes:
         raise HerdsmanError(Code.UNAVAILABLE, message) from error
 
 
-async def unpack(guest: Guest, packed: bytes, site: Site, patterns: Sequence[str], overwrite: bool) -> None:
+async def unpack(
+    guest: WorkerContext, packed: bytes, site: RemoteFolder, patterns: Sequence[str], overwrite: bool
+) -> None:
     with (
         tempfile.TemporaryDirectory(dir=guest.host.home.path) as source,
         tarfile.open(fileobj=io.BytesIO(packed)) as archive,

@@ -14,8 +14,8 @@ from herdsman import __version__
 from herdsman.adapters.cluster import worker_lease
 from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.adapters.cluster.machine import Machine, Means
-from herdsman.adapters.cluster.wait_queue import Line
-from herdsman.adapters.concurrency import Changes, background
+from herdsman.adapters.cluster.wait_queue import WaitQueue
+from herdsman.adapters.concurrency import Notifier, background
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import one_line
 from herdsman.settings.cluster import ClusterSettings, is_safe
@@ -43,8 +43,8 @@ class Fleet:
     def __init__(self, hub: str, port: int, settings: Callable[[], ClusterSettings]) -> None:
         self.trouble: str | None = None  # why the scheduler is out of reach
         self.unfit: dict[str, str] = {}  # why each worker is not used, by its address
-        self.changes = Changes()
-        self.line = Line()
+        self.changes = Notifier()
+        self.line = WaitQueue()
         self._hub = hub
         self._settings = settings
         self._means = Means(self._present_scheduler, port, self.changes)
@@ -66,12 +66,12 @@ class Fleet:
                     self.changes.announce()
                     await anyio.sleep(_SURVEY_SECONDS)
 
-    async def move_out(self) -> None:
+    async def release(self) -> None:
         """End all that this hub has running, where that is quick. The guards see to the rest."""
         with anyio.move_on_after(_FAREWELL_SECONDS):
             async with anyio.create_task_group() as tasks:
                 for machine in self.machines:
-                    tasks.start_soon(machine.move_out)
+                    tasks.start_soon(machine.release)
         self.lose_all()
 
     def lose_all(self) -> None:
@@ -164,7 +164,7 @@ class Fleet:
             self._courted.discard(address)
             self._note_looked_at(address)
 
-    async def _admit(self, address: str) -> worker_lease.Welcome:
+    async def _admit(self, address: str) -> worker_lease.LeaseGrant:
         if not is_safe(address):
             raise HerdsmanError(Code.UNSAFE, "It listens beyond loopback with no TLS. Start it with certificates.")
         scheduler = self._present_scheduler()
@@ -173,8 +173,8 @@ class Fleet:
             if (version := await scheduler.run(address, importlib.metadata.version, "herdsman")) != __version__:
                 message = f"It has Herdsman {version}, and the hub {__version__}. Install the same, and restart it."
                 raise HerdsmanError(Code.CONFLICT, message)
-            welcome: worker_lease.Welcome | str = await scheduler.run(
-                address, worker_lease.admit, self._hub, self._settings().patience
+            welcome: worker_lease.LeaseGrant | str = await scheduler.run(
+                address, worker_lease.register_hub, self._hub, self._settings().patience
             )
             if isinstance(welcome, str):
                 raise HerdsmanError(Code.CONFLICT, welcome)

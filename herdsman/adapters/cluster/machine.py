@@ -12,8 +12,8 @@ from anyio.abc import TaskGroup
 
 from herdsman.adapters.cluster import tunnel, worker_lease, worker_slots
 from herdsman.adapters.cluster.channels import Channel, MachineAwayError, Wire
-from herdsman.adapters.cluster.worker_context import Guest
-from herdsman.adapters.concurrency import Changes, cancelled_when
+from herdsman.adapters.cluster.worker_context import WorkerContext
+from herdsman.adapters.concurrency import Notifier, cancelled_when
 from herdsman.settings.home import Home
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Job = Callable[[Guest, Channel], Awaitable[None]]
+Job = Callable[[WorkerContext, Channel], Awaitable[None]]
 
 _LONGEST_POLL_SECONDS = 10
 _RETRY_SECONDS = 0.25
@@ -34,7 +34,7 @@ class Means:
 
     scheduler: Callable[[], "Scheduler"]  # the present connection
     hub_port: int
-    changes: Changes
+    changes: Notifier
 
 
 @dataclass
@@ -48,7 +48,7 @@ class _Slot:
 class Machine:
     """One tenancy. Once lost it stays lost, and a machine that comes back is a new one of the same name."""
 
-    def __init__(self, address: str, welcome: worker_lease.Welcome, means: Means, tasks: TaskGroup) -> None:
+    def __init__(self, address: str, welcome: worker_lease.LeaseGrant, means: Means, tasks: TaskGroup) -> None:
         self.name, self.home, self.address = welcome.machine, Home(welcome.home), address
         self.heard = anyio.current_time()
         self.capacity: int | None = None
@@ -75,9 +75,9 @@ class Machine:
         self._wire.cut(f"The hub has lost touch with the machine {self.name}.")
         self._lost.set()
 
-    async def move_out(self) -> None:
+    async def release(self) -> None:
         with suppress(MachineAwayError):
-            await self._means.scheduler().run(self.address, worker_lease.move_out, self._tenancy)
+            await self._means.scheduler().run(self.address, worker_lease.release, self._tenancy)
 
     @asynccontextmanager
     async def start(self, job: Job) -> AsyncIterator[Channel]:
@@ -87,7 +87,7 @@ class Machine:
             yield channel
 
     async def call(
-        self, function: Callable[Concatenate[Guest, P], Awaitable[T]], *args: P.args, **kwargs: P.kwargs
+        self, function: Callable[Concatenate[WorkerContext, P], Awaitable[T]], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         async with self.start(functools.partial(_answer, function, args, kwargs)) as channel:
             return cast(T, await channel.receive())
@@ -164,7 +164,7 @@ async def _answer(
     function: Callable[..., Awaitable[object]],
     args: tuple[object, ...],
     kwargs: dict[str, object],
-    guest: Guest,
+    guest: WorkerContext,
     channel: Channel,
 ) -> None:
     await channel.send(await function(guest, *args, **kwargs))

@@ -8,18 +8,20 @@ import anyio
 from anyio.abc import AnyByteReceiveStream, ObjectSendStream
 
 from herdsman.adapters.cluster.channels import Channel
-from herdsman.adapters.cluster.worker_context import Guest, Site
+from herdsman.adapters.cluster.worker_context import RemoteFolder, WorkerContext
 from herdsman.adapters.concurrency import background
 from herdsman.adapters.process.child import Streams
 from herdsman.adapters.process.recipes import Recipe
-from herdsman.adapters.workspace.interface import Terms
+from herdsman.adapters.workspace.interface import RunEnvironment
 
 _OUTPUT, _ERRORS, _STATUS = range(3)
 _END = b""
 _LAST_WORDS_SECONDS = 0.5  # a child of its own may keep its output open
 
 
-async def host_process(site: Site, recipe: Recipe[Any], terms: Terms, guest: Guest, channel: Channel) -> None:
+async def host_process(
+    site: RemoteFolder, recipe: Recipe[Any], terms: RunEnvironment, guest: WorkerContext, channel: Channel
+) -> None:
     """On the machine, until the channel is closed."""
     async with guest.workspace(site).spawn(recipe, terms) as (note, child), background() as tasks:
         await channel.send((note, child.id))

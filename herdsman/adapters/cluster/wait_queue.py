@@ -15,7 +15,7 @@ class Claim:
     machine: str = UNPLACED
 
 
-class Line:
+class WaitQueue:
     def __init__(self) -> None:
         self._claims: list[Claim] = []
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Site:
+class RemoteFolder:
     """A folder on a machine."""
 
     path: Path
@@ -22,7 +22,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Guest:
+class WorkerContext:
     host: Host
     worker: "Worker"
     tickets: set[str] = field(default_factory=set)  # of the slots that it holds
@@ -32,5 +32,5 @@ class Guest:
         root = self.host.home.clones / (self.host.names + project_id)
         return self._clones.setdefault(project_id, Clone(root))
 
-    def workspace(self, site: Site) -> LocalScratch:
+    def workspace(self, site: RemoteFolder) -> LocalScratch:
         return LocalScratch(self.host, site.path, self.clone(site.project_id).repository, sandboxed=site.sandboxed)

@@ -18,7 +18,7 @@ from anyio.abc import Process, SocketAttribute
 from herdsman.adapters.cluster import tunnel
 from herdsman.adapters.cluster.channels import Batch, Channel, Wire
 from herdsman.adapters.cluster.identity import claim_home
-from herdsman.adapters.cluster.worker_context import Guest
+from herdsman.adapters.cluster.worker_context import WorkerContext
 from herdsman.adapters.cluster.worker_slots import RESOURCE
 from herdsman.adapters.concurrency import background, cancelled_when, first_of
 from herdsman.adapters.process.trees import end_trees
@@ -32,22 +32,22 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("distributed.worker")
 
-_tenancies: dict[str, "Tenancy"] = {}
+_tenancies: dict[str, "WorkerLease"] = {}
 
 
 @dataclass(frozen=True)
-class Welcome:
+class LeaseGrant:
     tenancy: str
     machine: str
     home: Path
 
 
-class Tenancy:
+class WorkerLease:
     """It lasts as long as its guard does, and so does all that the hub has started under it."""
 
     wire: Wire
     _guard: Process
-    _guest: Guest
+    _guest: WorkerContext
 
     def __init__(self, hub: str, machine: str) -> None:
         self.id = secrets.token_hex(6)
@@ -59,7 +59,7 @@ class Tenancy:
         marks = f"{self.marks_of_hub}{self.id}/"
         listener = await anyio.create_tcp_listener(local_host=tunnel.LOOPBACK)
         url = f"http://{tunnel.LOOPBACK}:{listener.extra(SocketAttribute.local_port)}/mcp"
-        self._guest = Guest(Host(home, url, marks, f"{self.hub}-", inheritable(os.environ)), worker)
+        self._guest = WorkerContext(Host(home, url, marks, f"{self.hub}-", inheritable(os.environ)), worker)
         command = [sys.executable, "-P", "-m", "herdsman.adapters.cluster.guard", marks, str(lease_seconds)]
         self._guard = await anyio.open_process(command, stdout=subprocess.DEVNULL, stderr=None, start_new_session=True)
 
@@ -98,7 +98,7 @@ class Tenancy:
             await channel.send(known or HerdsmanError(Code.UNAVAILABLE, unknown))
 
 
-async def admit(hub: str, lease_seconds: float, dask_worker: "Worker") -> Welcome | str:
+async def register_hub(hub: str, lease_seconds: float, dask_worker: "Worker") -> LeaseGrant | str:
     """Or say why not. Nothing that this hub had running here is left by then."""
     log.addFilter(_is_worth_logging)
     if dask_worker.state.total_resources.get(RESOURCE, 0) < 1:
@@ -109,10 +109,10 @@ async def admit(hub: str, lease_seconds: float, dask_worker: "Worker") -> Welcom
         return error.message
     for earlier in [each for each in _tenancies.values() if each.hub == hub]:
         await earlier.end()
-    tenancy = Tenancy(hub, machine)
+    tenancy = WorkerLease(hub, machine)
     await end_trees(tenancy.marks_of_hub)  # should a guard have died with its worker
     await tenancy.begin(home, dask_worker, lease_seconds)
-    return Welcome(tenancy.id, machine, home.path)
+    return LeaseGrant(tenancy.id, machine, home.path)
 
 
 async def hand_frames_in(tenancy_id: str, batch: Batch) -> int | None:
@@ -128,12 +128,12 @@ async def take_frames_out(tenancy_id: str, arrived: int, seconds: float) -> Batc
     return batch if _whole(tenancy_id) else None
 
 
-async def move_out(tenancy_id: str) -> None:
+async def release(tenancy_id: str) -> None:
     if tenancy := _tenancies.get(tenancy_id):
         await tenancy.end()
 
 
-def _whole(tenancy_id: str) -> Tenancy | None:
+def _whole(tenancy_id: str) -> WorkerLease | None:
     tenancy = _tenancies.get(tenancy_id)
     return tenancy if tenancy and not tenancy.wire.is_cut else None
 

@@ -3,7 +3,7 @@
 import anyio
 
 from herdsman.adapters.cluster.channels import Channel
-from herdsman.adapters.cluster.worker_context import Guest
+from herdsman.adapters.cluster.worker_context import WorkerContext
 
 RESOURCE = "slots"
 _LOOK_AGAIN_SECONDS = 0.5  # Dask tells nobody when a task of another's ends
@@ -11,7 +11,7 @@ _LOOK_AGAIN_SECONDS = 0.5  # Dask tells nobody when a task of another's ends
 _expected: dict[str, tuple[anyio.Event, anyio.Event]] = {}
 
 
-async def expect(ticket: str, guest: Guest, channel: Channel) -> None:
+async def expect(ticket: str, guest: WorkerContext, channel: Channel) -> None:
     """Say when its task may be submitted, and when that has begun. The task lasts until the channel is closed."""
     begun, over = _expected[ticket] = anyio.Event(), anyio.Event()
     try:
@@ -34,7 +34,7 @@ async def occupy(ticket: str) -> None:
         await over.wait()
 
 
-async def report_capacity(guest: Guest, channel: Channel) -> None:
+async def report_capacity(guest: WorkerContext, channel: Channel) -> None:
     """How many slots this hub could hold, whenever that changes. Dask runs no more tasks than a worker has threads."""
     state, told = guest.worker.state, None
     while True:

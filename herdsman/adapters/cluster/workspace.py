@@ -9,12 +9,12 @@ from typing import Concatenate, ParamSpec, TypeVar
 from herdsman.adapters.cluster import file_transfer
 from herdsman.adapters.cluster.fleet import Fleet
 from herdsman.adapters.cluster.remote_process import RelayedProcess, host_process
-from herdsman.adapters.cluster.worker_context import Guest, Site
+from herdsman.adapters.cluster.worker_context import RemoteFolder, WorkerContext
 from herdsman.adapters.concurrency import background
 from herdsman.adapters.process.child import Child, Finished
 from herdsman.adapters.process.identity import ProcessId
 from herdsman.adapters.process.recipes import Recipe
-from herdsman.adapters.workspace.interface import Inventory, Scratch, Terms
+from herdsman.adapters.workspace.interface import Inventory, RunEnvironment, Scratch
 from herdsman.adapters.workspace.scratch import LocalScratch
 from herdsman.adapters.workspace.unsaved_work import Losses
 
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 class RemoteWorkspace(Scratch):
-    def __init__(self, fleet: Fleet, machine: str, site: Site) -> None:
+    def __init__(self, fleet: Fleet, machine: str, site: RemoteFolder) -> None:
         self.path = site.path
         self._fleet = fleet
         self._machine = machine
@@ -34,7 +34,7 @@ class RemoteWorkspace(Scratch):
         return self._machine
 
     @asynccontextmanager
-    async def spawn(self, recipe: Recipe[T], terms: Terms) -> AsyncIterator[tuple[T, Child]]:
+    async def spawn(self, recipe: Recipe[T], terms: RunEnvironment) -> AsyncIterator[tuple[T, Child]]:
         machine = await self._fleet.reach(self._machine)
         async with machine.start(functools.partial(host_process, self._site, recipe, terms)) as channel:
             note, root = await channel.receive()
@@ -51,7 +51,7 @@ class RemoteWorkspace(Scratch):
             packed, machine = await file_transfer.pack(primary, patterns), await self._fleet.reach(self._machine)
             await machine.call(file_transfer.unpack, packed, self._site, patterns, overwrite)
 
-    async def run(self, script: str, terms: Terms, seconds: float) -> Finished:
+    async def run(self, script: str, terms: RunEnvironment, seconds: float) -> Finished:
         return await self._ask(LocalScratch.run, script, terms, seconds)
 
     async def free_ports(self, allotted: Mapping[int, Path]) -> int:
@@ -115,8 +115,8 @@ class RemoteWorkspace(Scratch):
 
 
 async def _apply(
-    guest: Guest,
-    site: Site,
+    guest: WorkerContext,
+    site: RemoteFolder,
     method: Callable[Concatenate[LocalScratch, P], Awaitable[T]],
     /,
     *args: P.args,

@@ -15,7 +15,7 @@ from anyio.abc import Process
 
 from herdsman.model.environment import MARK, inheritable
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.text import ending, version_in
+from herdsman.model.text import tail, version_in
 
 BRANCHES = "refs/heads/"
 CHECKOUT_SECONDS = 600
@@ -77,7 +77,7 @@ async def run_git(
         finally:
             await _end(process)
         if status not in accept:
-            reason = ending(_text_of(stderr).strip(), 2000) or f"exit status {status}"
+            reason = tail(_text_of(stderr).strip(), 2000) or f"exit status {status}"
             raise GitError(f"`git {arguments[0]}` failed in {folder}: {reason}")
         return Output(status, _text_of(stdout))
 

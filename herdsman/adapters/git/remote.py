@@ -7,7 +7,7 @@ from pathlib import Path
 import anyio
 
 from herdsman.adapters.git.command import BRANCHES, CHECKOUT_SECONDS, GitError, Output, run_git
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 
 _NETWORK_SECONDS = 120
 _NOTHING_ELSE = ("--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
@@ -26,7 +26,7 @@ class Remote:
 
     async def check_exists(self, named_by: str = "`remote` or `push_remote` under [integration]") -> None:
         if self.name not in (known := (await self._git("remote")).text.split()):
-            message = f"{self._root} has no remote `{self.name}`. It has: {listing(known)}."
+            message = f"{self._root} has no remote `{self.name}`. It has: {join_names(known)}."
             raise HerdsmanError(Code.NOT_FOUND, f"{message} Add it, or name another as {named_by}.")
 
     async def urls(self, *, for_push: bool = False) -> list[str]:

@@ -9,7 +9,7 @@ import anyio
 from herdsman.adapters.github.gh import ForgeError, Request, Response, logged_out, send
 from herdsman.model.clock import now
 from herdsman.model.json_text import object_in
-from herdsman.model.text import beginning
+from herdsman.model.text import truncate
 
 _ANSWERS_KEPT = 2000
 _LEFT_FOR_THE_PERSON = 0.1  # of the hourly limit, which all their programs share
@@ -93,7 +93,7 @@ def _refusal(request: Request, response: Response) -> ForgeError:
         each.get("message") or f"{each.get('field')} is {each.get('code')}" if isinstance(each, dict) else each
         for each in body.get("errors", ())
     )
-    reason = beginning(": ".join(map(str, [body.get("message", "no reason"), *details])), 500)
+    reason = truncate(": ".join(map(str, [body.get("message", "no reason"), *details])), 500)
     message = (
         f"{request.host} answered {request.method} {request.path.partition('?')[0]} with {response.status}, {reason}."
     )

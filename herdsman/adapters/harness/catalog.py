@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 
 
-class Entry(Shape):
+class Entry(StrictModel):
     """The defaults describe any agent that speaks plain ACP."""
 
     title: str = ""

@@ -105,7 +105,7 @@ _CAPABILITIES = schema.ClientCapabilities(
 )
 
 
-class Link:
+class AcpConnection:
     able: schema.AgentCapabilities
     version: str | None
 

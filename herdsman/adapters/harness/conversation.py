@@ -7,7 +7,7 @@ from acp import RequestError, schema
 from anyio.abc import TaskGroup
 
 from herdsman.adapters.concurrency import background
-from herdsman.adapters.harness.connection import Link, as_content
+from herdsman.adapters.harness.connection import AcpConnection, as_content
 from herdsman.adapters.harness.handshake import Opened, shake_hands
 from herdsman.adapters.harness.interface import HarnessError, TurnEnd
 from herdsman.adapters.harness.prices import estimate_usd
@@ -21,7 +21,7 @@ _GO_ON = "Permission for that tool call was refused, so it did not run. Go on wi
 
 
 class Conversation:
-    def __init__(self, link: Link, opened: Opened) -> None:
+    def __init__(self, link: AcpConnection, opened: Opened) -> None:
         self.opened = opened
         self._link = link
         self._dialect = link.dialect
@@ -150,7 +150,7 @@ class Conversation:
 class _Turn:
     """A prompt, and any that have joined it."""
 
-    def __init__(self, link: Link, conversation: str, tasks: TaskGroup) -> None:
+    def __init__(self, link: AcpConnection, conversation: str, tasks: TaskGroup) -> None:
         self.unanswered = 0
         self._link = link
         self._conversation = conversation

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import acp
 from acp import schema
 
-from herdsman.adapters.harness.connection import START_SECONDS, Link, as_content
+from herdsman.adapters.harness.connection import START_SECONDS, AcpConnection, as_content
 from herdsman.adapters.harness.dialects.plain import Json
 from herdsman.adapters.harness.interface import FailureKind
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.settings.schema import McpServer
 
 _Reply = schema.NewSessionResponse | schema.LoadSessionResponse | schema.ResumeSessionResponse
@@ -27,7 +27,7 @@ class Opened:
     model: str | None
 
 
-async def shake_hands(link: Link, resume: str | None, *, for_command: bool = False) -> Opened:
+async def shake_hands(link: AcpConnection, resume: str | None, *, for_command: bool = False) -> Opened:
     dialect, fields = link.dialect, _fields(link, for_command=for_command)
     async with link.asking("open a conversation", START_SECONDS):
         link.callbacks.replaying = True
@@ -47,7 +47,7 @@ async def shake_hands(link: Link, resume: str | None, *, for_command: bool = Fal
     return Opened(conversation, conversation == resume, _way_to_resume(link) is not None, briefed, model)
 
 
-def _fields(link: Link, *, for_command: bool) -> Json:
+def _fields(link: AcpConnection, *, for_command: bool) -> Json:
     dialect, able = link.dialect, link.able
     servers = dialect.servers(over_http=bool(able.mcp_capabilities and able.mcp_capabilities.http))
     fields = {
@@ -61,7 +61,7 @@ def _fields(link: Link, *, for_command: bool) -> Json:
     return fields
 
 
-async def _resume(link: Link, conversation: str, fields: Json) -> _Reply | None:
+async def _resume(link: AcpConnection, conversation: str, fields: Json) -> _Reply | None:
     """None where the harness cannot, or has lost that conversation."""
     try:
         if resume := _way_to_resume(link):
@@ -72,7 +72,7 @@ async def _resume(link: Link, conversation: str, fields: Json) -> _Reply | None:
     return None
 
 
-def _way_to_resume(link: Link) -> Callable[..., Awaitable[_Reply | None]] | None:
+def _way_to_resume(link: AcpConnection) -> Callable[..., Awaitable[_Reply | None]] | None:
     if link.able.session_capabilities and link.able.session_capabilities.resume is not None:  # with no replay
         return link.agent.resume_session
     return link.agent.load_session if link.able.load_session else None
@@ -91,7 +91,7 @@ class ModelRefusedError(HerdsmanError):
 
 
 class Options:
-    def __init__(self, link: Link, conversation: str, offered: Sequence[object]) -> None:
+    def __init__(self, link: AcpConnection, conversation: str, offered: Sequence[object]) -> None:
         self._link = link
         self._conversation = conversation
         self._offered = offered
@@ -106,7 +106,7 @@ class Options:
         if program.preferred_model and not await self._refusal_of(option, program.preferred_model):
             return program.preferred_model
         if program.model and (error := await self._refusal_of(option, program.model)):
-            offered = listing(_values_of(option))
+            offered = join_names(_values_of(option))
             message = f"The harness `{program.name}` refused the model `{program.model}`: {error}. It has: {offered}."
             raise ModelRefusedError(Code.NOT_FOUND, message) from error
         return program.model or option.current_value

@@ -11,8 +11,8 @@ from herdsman.adapters.harness.catalog import CATALOG, Entry
 from herdsman.adapters.harness.interface import Program
 from herdsman.adapters.process.child import Context, run_shell
 from herdsman.adapters.process.trees import end_tree
-from herdsman.model.errors import Code, HerdsmanError, listing
-from herdsman.model.text import ending, version_in
+from herdsman.model.errors import Code, HerdsmanError, join_names
+from herdsman.model.text import tail, version_in
 from herdsman.settings.home import Home
 
 _INSTALL_SECONDS = 1200
@@ -81,7 +81,7 @@ async def install(home: Home, name: str, context: Context) -> Path:
     npm = await run_shell(shlex.join(command), draft, context, _INSTALL_SECONDS)
     if npm.failure:
         await anyio.to_thread.run_sync(shutil.rmtree, draft, True)
-        output = ending(npm.output.strip(), _OUTPUT_LENGTH)
+        output = tail(npm.output.strip(), _OUTPUT_LENGTH)
         raise HerdsmanError(Code.UNAVAILABLE, f"Nothing was installed, as npm {npm.failure}:\n{output}")
     await anyio.Path(draft).rename(folder)
     return folder
@@ -101,7 +101,7 @@ async def check_node(entry: Entry, folder: Path, context: Context) -> None:
 
 def folder_of(home: Home, name: str) -> Path:
     if name not in CATALOG:
-        raise HerdsmanError(Code.NOT_FOUND, f"Herdsman cannot install `{name}`. It can install: {listing(CATALOG)}.")
+        raise HerdsmanError(Code.NOT_FOUND, f"Herdsman cannot install `{name}`. It can install: {join_names(CATALOG)}.")
     return home.harnesses / "-".join([name, *CATALOG[name].packages.values()])
 
 

@@ -51,7 +51,7 @@ class HubServer:
 
 
 @dataclass(frozen=True)
-class Opening:
+class ConversationOptions:
     """What a conversation is opened with."""
 
     folder: Path

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from herdsman.adapters.harness.dialects import dialect_of
 from herdsman.adapters.harness.dialects.plain import Dialect
-from herdsman.adapters.harness.interface import HubServer, Opening, Program
+from herdsman.adapters.harness.interface import ConversationOptions, HubServer, Program
 from herdsman.adapters.harness.selection import Programs
 from herdsman.adapters.process.recipes import Command, Premises
 from herdsman.model.environment import HOME, TOKEN, URL
@@ -17,7 +17,7 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
 @dataclass(frozen=True)
-class Outfit:
+class LaunchSpec:
     """A recipe."""
 
     program: Program
@@ -25,7 +25,7 @@ class Outfit:
     session_id: str
     token: str
     servers: Mapping[str, McpServer]
-    opening: Callable[..., Opening]  # it lacks what depends on the machine
+    opening: Callable[..., ConversationOptions]  # it lacks what depends on the machine
 
     def __call__(self, premises: Premises) -> Command[Dialect]:
         environment, url = premises.environment, premises.hub_url

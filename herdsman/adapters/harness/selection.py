@@ -8,7 +8,7 @@ from contextlib import suppress
 from herdsman.adapters.harness.catalog import CATALOG, entry_of
 from herdsman.adapters.harness.installation import NotInstalledError, find_command
 from herdsman.adapters.harness.interface import Program
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.roles import Role
 from herdsman.settings.home import Home
 from herdsman.settings.schema import HarnessSettings, Settings
@@ -53,7 +53,7 @@ class Programs:
         if name not in self.names:
             raise HerdsmanError(
                 Code.NOT_FOUND,
-                f"There is no harness `{name}`. There are: {listing(self.names)}. "
+                f"There is no harness `{name}`. There are: {join_names(self.names)}. "
                 f"To add an ACP agent, give its `command` under [harnesses.{name}] in {self._home.config}.",
             )
         own = self._settings.harnesses.get(name, HarnessSettings())
@@ -108,7 +108,7 @@ class Programs:
 
     def _how_to_get_one(self) -> str:
         return (
-            f"No harness is ready. `herdsman install NAME` sets up one of these: {listing(CATALOG)}.\n"
+            f"No harness is ready. `herdsman install NAME` sets up one of these: {join_names(CATALOG)}.\n"
             f"Or write one of the following in {self._home.config}.\n\n"
             "The built-in one, with your provider's API key in the environment:\n"
             '  harness = "builtin"\n'

@@ -18,7 +18,7 @@ from herdsman.adapters.process.trees import end_tree
 from herdsman.model.environment import MARK
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
-from herdsman.model.text import ending
+from herdsman.model.text import tail
 
 _OUTPUT_KEPT_BYTES = 8 * MIB
 _OUTPUT_QUOTED_LENGTH = 2000
@@ -65,7 +65,7 @@ class Finished:
     @property
     def account(self) -> str:
         """The failure, and the end of the output."""
-        return f"{self.failure}:\n{ending(self.output.rstrip(), _OUTPUT_QUOTED_LENGTH) or '(no output)'}"
+        return f"{self.failure}:\n{tail(self.output.rstrip(), _OUTPUT_QUOTED_LENGTH) or '(no output)'}"
 
 
 @asynccontextmanager

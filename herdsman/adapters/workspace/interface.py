@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Terms:
+class RunEnvironment:
     """What a program is run on. `name` must be unique among a hub's process trees that run at once."""
 
     name: str
@@ -39,10 +39,10 @@ class Workspace(Protocol):
     def machine(self) -> str | None:
         """None for the hub's own."""
 
-    def spawn(self, recipe: Recipe[T], terms: Terms) -> AbstractAsyncContextManager[tuple[T, Child]]:
+    def spawn(self, recipe: Recipe[T], terms: RunEnvironment) -> AbstractAsyncContextManager[tuple[T, Child]]:
         """Run a program for the length of a block, and give the recipe's note."""
 
-    async def run(self, script: str, terms: Terms, seconds: float) -> Finished: ...
+    async def run(self, script: str, terms: RunEnvironment, seconds: float) -> Finished: ...
 
     async def end_leftovers(self, name: str, root: ProcessId | None = None) -> None:
         """End what was started here under this name, by a hub that could not see to it."""

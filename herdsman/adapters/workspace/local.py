@@ -18,7 +18,7 @@ from herdsman.adapters.process.trees import end_tree
 from herdsman.adapters.workspace import free_ports
 from herdsman.adapters.workspace.copying import copy_untracked
 from herdsman.adapters.workspace.host import Host
-from herdsman.adapters.workspace.interface import Inventory, Terms, Workspace
+from herdsman.adapters.workspace.interface import Inventory, RunEnvironment, Workspace
 from herdsman.adapters.workspace.inventory import take_inventory
 from herdsman.adapters.workspace.sandbox_paths import confined, open_to_commits, without_forge_login
 from herdsman.adapters.workspace.unsaved_work import Losses, find_losses
@@ -41,7 +41,7 @@ class LocalWorkspace(Workspace):
         self._checkout = Checkout(path, wary=sandboxed)
 
     @asynccontextmanager
-    async def spawn(self, recipe: Recipe[T], terms: Terms) -> AsyncIterator[tuple[T, Child]]:
+    async def spawn(self, recipe: Recipe[T], terms: RunEnvironment) -> AsyncIterator[tuple[T, Child]]:
         host = self._host
         (private := host.home.launches / (host.names + terms.name)).mkdir(parents=True, exist_ok=True)
         try:
@@ -51,7 +51,7 @@ class LocalWorkspace(Workspace):
         finally:
             shutil.rmtree(private, ignore_errors=True)
 
-    async def run(self, script: str, terms: Terms, seconds: float) -> Finished:
+    async def run(self, script: str, terms: RunEnvironment, seconds: float) -> Finished:
         return await run_shell(script, self.path, await self._context(terms, {}), seconds)
 
     async def end_leftovers(self, name: str, root: ProcessId | None = None) -> None:
@@ -123,7 +123,7 @@ class LocalWorkspace(Workspace):
     async def make_whole(self) -> None:
         await self._repository.worktrees.make_whole(self.path)
 
-    async def _context(self, terms: Terms, variables: Mapping[str, str], *readable: Path) -> Context:
+    async def _context(self, terms: RunEnvironment, variables: Mapping[str, str], *readable: Path) -> Context:
         host, added = self._host, {**variables, **terms.added}
         inherited, mark = {**host.environment, **terms.inherited}, host.marks + terms.name
         if not terms.confinement:

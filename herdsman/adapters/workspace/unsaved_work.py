@@ -8,7 +8,7 @@ from pathlib import Path
 import anyio
 
 from herdsman.adapters.git.checkout import Checkout, Tracked
-from herdsman.model.errors import listing
+from herdsman.model.errors import join_names
 from herdsman.model.text import well_formed
 
 
@@ -31,7 +31,7 @@ async def find_losses(checkout: Checkout) -> Losses:
         "this worktree's own clones of submodules": await _submodule_clones(checkout),
         "nested repositories": await anyio.to_thread.run_sync(_nested_repositories, checkout.path, tracked),
     }
-    work = [well_formed(f"{kind}: {listing(names)}") for kind, names in found.items() if names]
+    work = [well_formed(f"{kind}: {join_names(names)}") for kind, names in found.items() if names]
     return Losses(work, [well_formed(name) for name in await checkout.ignored()])
 
 
@@ -68,7 +68,7 @@ async def _submodule_clones(checkout: Checkout) -> list[str]:
     clones = await checkout.git_dir() / "modules"
     if not await clones.exists():
         return []
-    return [f"{clones} ({listing([clone.name async for clone in clones.iterdir()])})"]
+    return [f"{clones} ({join_names([clone.name async for clone in clones.iterdir()])})"]
 
 
 def _nested_repositories(root: Path, tracked: list[Tracked]) -> list[str]:

@@ -11,7 +11,7 @@ import herdsman
 from herdsman.cli.connect.entries import CONNECTED, SERVER, Entry, Extension, Hook, Server
 from herdsman.client.bridge.turn_end import HOOK_TOOL
 from herdsman.model.environment import HOME
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.settings.home import Home
 
 _PI_HOOK = Path(herdsman.__file__).parent / "connect/pi_hook.mjs"  # users' settings name this path, so it must stay
@@ -42,7 +42,8 @@ def connection_of(harness: str, home: Home, options: Sequence[str]) -> Connectio
     if harness not in _PROGRAMS:
         raise HerdsmanError(
             Code.UNSUPPORTED,
-            f"Herdsman does not know where `{harness}` keeps its MCP settings. It can connect: {listing(_PROGRAMS)}. "
+            f"Herdsman does not know where `{harness}` keeps its MCP settings. "
+            f"It can connect: {join_names(_PROGRAMS)}. "
             "For any other program, add `herdsman mcp` to its settings as a stdio server.",
         )
     # The home is always named: Codex keeps from its servers the variables that decide it.

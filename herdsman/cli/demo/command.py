@@ -12,8 +12,8 @@ from herdsman.cli.terminal import has_terminal
 from herdsman.cli.top.command import has_screen, open_top
 from herdsman.client.commands import Connection
 from herdsman.client.startup import connect
-from herdsman.model.answers import Answer
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.answers import JsonObject
+from herdsman.model.errors import Code, HerdsmanError, join_names
 
 _OPENING = """\
 A Manager, three Leads and their Agents work on a sample project, in a temporary
@@ -54,7 +54,7 @@ def _watch_in_top() -> int:
     return status
 
 
-def _approve(hub: Connection, request: Answer) -> None:
+def _approve(hub: Connection, request: JsonObject) -> None:
     hub.ask("approve", id=request["id"])
 
 
@@ -70,10 +70,10 @@ def _describe(summary: Summary, *, attended: bool) -> str:
         *(f"  {commit}" for commit in summary.log),
         "",
         f"Merged        {len(summary.merged)} of {len(TASKS)} branches",
-        f"Agents        {listing(summary.agents)}",
-        f"Question      {listing(summary.questions)}",
-        f"Conflict      {listing(summary.conflicts)}",
-        f"Failed check  {listing(summary.failed_checks)}",
+        f"Agents        {join_names(summary.agents)}",
+        f"Question      {join_names(summary.questions)}",
+        f"Conflict      {join_names(summary.conflicts)}",
+        f"Failed check  {join_names(summary.failed_checks)}",
         f"Final tests   {summary.suite.verdict}",
         f"Worktrees     {worktrees}",
         "",

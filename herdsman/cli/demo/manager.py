@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from herdsman.cli.demo.history import History
 from herdsman.cli.demo.model_server import Reply, ToolCall
 from herdsman.cli.demo.story import SALES_TAX, TARGET, TASKS, TAX_RATE_ANSWER
-from herdsman.model.errors import listing
+from herdsman.model.errors import join_names
 
 
 def play_manager(history: History) -> Reply:
@@ -33,7 +33,7 @@ def _duties(history: History) -> Iterator[ToolCall]:
 
 def _remark(turn: History) -> str:
     if queued := [call.arguments["branch"] for call in turn.calls if call.name == "integrate_branch"]:
-        return f"I reviewed and queued {listing(queued)}."
+        return f"I reviewed and queued {join_names(queued)}."
     if failed := turn.branches_with("conflict", "check_failed"):  # silence on these counts as a failed turn
-        return f"I wait for a fix of {listing(failed)}."
+        return f"I wait for a fix of {join_names(failed)}."
     return ""

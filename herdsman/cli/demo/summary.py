@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from herdsman.cli.demo.project import SampleProject, SuiteRun
 from herdsman.cli.demo.story import TASKS
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Summary:
         return all_merged and self.suite.passed and len(self.worktrees) == self.removals_declined
 
 
-def summarize(project: SampleProject, events: Sequence[Answer]) -> Summary:
+def summarize(project: SampleProject, events: Sequence[JsonObject]) -> Summary:
     messages = [event for event in events if event["type"] == "message.queued"]
     to_manager = [each for each in messages if each["to"] == "manager"]
     results = [each["attributes"] for each in messages if each["kind"] == "result"]

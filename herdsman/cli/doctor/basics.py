@@ -6,10 +6,10 @@ from pathlib import Path
 from herdsman import __version__
 from herdsman.adapters.git.command import GitError, check_version, run_git
 from herdsman.cli.doctor.findings import Finding, Health
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.text import counted
-from herdsman.policy.rulebook import Rulebook
+from herdsman.policy.rulebook import ProjectConfig
 from herdsman.settings.home import Home
 from herdsman.settings.parsing import parse_settings
 from herdsman.store.engine import NewerStoreError
@@ -27,7 +27,7 @@ async def examine_git(folder: Path) -> Finding:
     return Finding("git", Health.OK, version)
 
 
-def examine_hub(home: Home, hub: Answer | None) -> Finding:
+def examine_hub(home: Home, hub: JsonObject | None) -> Finding:
     """`hub` is the status that it answered with, if any."""
     if not hub:
         if home.is_held():
@@ -54,7 +54,7 @@ def examine_store(home: Home) -> Finding:
     return Finding("store", Health.OK, f"{home.database} is whole.")
 
 
-def examine_settings(rulebook: Rulebook) -> Finding:
+def examine_settings(rulebook: ProjectConfig) -> Finding:
     for source in rulebook.configs:
         try:
             parse_settings(source)
@@ -65,7 +65,7 @@ def examine_settings(rulebook: Rulebook) -> Finding:
     return Finding("settings", Health.OK, ", ".join(str(source.path) for source in rulebook.configs) or "The defaults")
 
 
-def examine_policies(rulebook: Rulebook) -> Finding:
+def examine_policies(rulebook: ProjectConfig) -> Finding:
     try:
         rulebook.policies.check()
     except HerdsmanError as error:

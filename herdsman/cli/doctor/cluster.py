@@ -11,7 +11,7 @@ import anyio
 from herdsman import __version__
 from herdsman.adapters.cluster.fleet import Fleet
 from herdsman.adapters.cluster.machine import Machine
-from herdsman.adapters.cluster.worker_context import Guest
+from herdsman.adapters.cluster.worker_context import WorkerContext
 from herdsman.adapters.cluster.worker_slots import RESOURCE
 from herdsman.adapters.concurrency import background
 from herdsman.adapters.git.command import check_version, run_git
@@ -55,7 +55,7 @@ async def examine_cluster(
             )
         findings += [Finding(address, Health.FAILED, reason) for address, reason in sorted(fleet.unfit.items())]
         findings += await _examine_all(machines, settings, _harnesses(home, settings, environment), url)
-        await fleet.move_out()
+        await fleet.release()
     return findings
 
 
@@ -86,7 +86,7 @@ async def _examine_all(
 
 
 async def _examine_here(
-    guest: Guest, name: str, settings: Settings, harnesses: list[str], url: str | None
+    guest: WorkerContext, name: str, settings: Settings, harnesses: list[str], url: str | None
 ) -> list[Finding]:
     """On the machine."""
     host, state = guest.host, guest.worker.state

@@ -18,7 +18,7 @@ from herdsman.cli.doctor.harnesses import Examiner
 from herdsman.cli.output import Exit, respond
 from herdsman.cli.terminal import current_folder
 from herdsman.client.commands import running_hub
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import HerdsmanError
 from herdsman.policy.rulebook import read_rulebook
@@ -45,7 +45,9 @@ def doctor(arguments: Namespace) -> Exit:
     return Exit.DONE if ready else Exit.FAILED
 
 
-async def _examine(home: Home, hub: Answer | None, only: Sequence[str]) -> tuple[list[Finding], list[HarnessFinding]]:
+async def _examine(
+    home: Home, hub: JsonObject | None, only: Sequence[str]
+) -> tuple[list[Finding], list[HarnessFinding]]:
     folder, location = current_folder(), None
     with suppress(HerdsmanError):  # a fault of Git's is among the findings, and must not hide the others
         location = await locate(folder)

@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from herdsman.adapters.harness.connection import START_SECONDS, Link
+from herdsman.adapters.harness.connection import START_SECONDS, AcpConnection
 from herdsman.adapters.harness.dialects import dialect_of
 from herdsman.adapters.harness.handshake import shake_hands
 from herdsman.adapters.harness.installation import companion
-from herdsman.adapters.harness.interface import Listener, Opening, PermissionRequest, Program
+from herdsman.adapters.harness.interface import ConversationOptions, Listener, PermissionRequest, Program
 from herdsman.adapters.process.child import Context, run_shell, spawn
 
 
@@ -22,12 +22,12 @@ class Probe:
         self.version: str | None = None
 
     @asynccontextmanager
-    async def link(self, **variables: str) -> AsyncIterator[Link]:
-        dialect = dialect_of(self.program, Opening(self.folder, self.folder, brief="Do nothing."))
+    async def link(self, **variables: str) -> AsyncIterator[AcpConnection]:
+        dialect = dialect_of(self.program, ConversationOptions(self.folder, self.folder, brief="Do nothing."))
         context = self.context(**dialect.environment(self.environment) | variables)
         async with (
             spawn(dialect.command(), self.folder, context) as child,
-            Link.open(dialect, child.process, Listener(lambda _: None, _refuse)) as link,
+            AcpConnection.open(dialect, child.process, Listener(lambda _: None, _refuse)) as link,
         ):
             self.started, self.version = True, link.version
             yield link

@@ -16,7 +16,7 @@ from herdsman.cli.output import respond
 from herdsman.cli.terminal import current_folder
 from herdsman.client.commands import running_hub
 from herdsman.client.startup import connect
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.settings.home import Home
 from herdsman.settings.sources import Source
 
@@ -75,7 +75,7 @@ def _trust(home: Home, location: Location, config: Source) -> str | None:
         hub, folder = connect(home), str(location.root)
         files = hub.ask("untrusted", folder=folder)["files"]
         if others := [file["path"] for file in files if file["path"] != str(config.path)]:
-            return f"The file does not count until you have reviewed it together with {listing(others)}."
+            return f"The file does not count until you have reviewed it together with {join_names(others)}."
         if files:  # else this very text was trusted before
             hub.ask("trust", folder=folder, versions=[config.version])
     except HerdsmanError as error:
@@ -84,13 +84,13 @@ def _trust(home: Home, location: Location, config: Source) -> str | None:
 
 
 def _describe(harnesses: Harnesses, detected: Detected) -> str:
-    lines = [f"Harnesses ready: {listing(harnesses.ready)}"]
+    lines = [f"Harnesses ready: {join_names(harnesses.ready)}"]
     lines += [
         f"You have {name}, but not its adapter. To use it: herdsman install {name}"
         for name in harnesses.lacking_adapter
     ]
     if detected.check:
-        lines.append(f"Tests found: {listing(detected.kinds)}. The check has not been run yet.")
+        lines.append(f"Tests found: {join_names(detected.kinds)}. The check has not been run yet.")
     else:
         lines.append("Tests found: none among the committed files. Until you set `check`, branches merge untested.")
     return "\n".join(lines)

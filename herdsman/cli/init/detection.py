@@ -8,7 +8,7 @@ from herdsman.cli.init.node import node_recipe
 from herdsman.cli.init.python import MANIFESTS, python_recipe
 from herdsman.cli.init.recipe import Recipe
 from herdsman.cli.init.tree import Tree
-from herdsman.model.errors import listing
+from herdsman.model.errors import join_names
 
 # By a file at the root. Of several for one language, the first counts.
 _BY_MANIFEST = (
@@ -55,10 +55,10 @@ async def detect(tree: Tree, path: str) -> Detected:
     ]
     if litter:
         notes.append(
-            f"Add {listing(litter)} to .gitignore and commit that, or a test run keeps a worktree from removal."
+            f"Add {join_names(litter)} to .gitignore and commit that, or a test run keeps a worktree from removal."
         )
     if env_files:
-        notes.append(f"A worktree will lack {listing(env_files)}. If the tests need that, uncomment `copy`.")
+        notes.append(f"A worktree will lack {join_names(env_files)}. If the tests need that, uncomment `copy`.")
     if not tree.has_commit:
         notes.append("Make a first commit: agents see committed files only.")
     return Detected(

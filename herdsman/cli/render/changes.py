@@ -1,8 +1,8 @@
 """A branch's diff and its last check, as text."""
 
-from herdsman.model.answers import Answer
-from herdsman.model.errors import listing
-from herdsman.model.text import inert
+from herdsman.model.answers import JsonObject
+from herdsman.model.errors import join_names
+from herdsman.model.text import escape_terminal
 
 _COLOURS = {"diff ": "bold", "+++ ": "bold", "--- ": "bold", "@@": "cyan", "+": "green", "-": "red"}
 
@@ -11,10 +11,10 @@ def colour_of(line: str) -> str:
     return next((colour for start, colour in _COLOURS.items() if line.startswith(start)), "")
 
 
-def remarks_on(diff: Answer) -> list[str]:
+def remarks_on(diff: JsonObject) -> list[str]:
     """What a reader of the diff alone would get wrong."""
     branch, target = diff["branch"], diff["target"]
-    is_altered = "\ufffd" in diff["diff"] or inert(diff["diff"]) != diff["diff"]
+    is_altered = "\ufffd" in diff["diff"] or escape_terminal(diff["diff"]) != diff["diff"]
     remarks = (
         diff["asked_head"] not in (None, diff["head"])
         and f"{branch} has moved since its merge was asked for at {diff['asked_head'][:10]}, which is therefore stale.",
@@ -23,11 +23,11 @@ def remarks_on(diff: Answer) -> list[str]:
         f"The exact patch is `git diff {diff['base'][:12]}...{diff['head'][:12]}`.",
         not diff["stat"] and f"{branch} has no committed changes.",
         diff["merged"] and f"{target} has these changes already.",
-        diff["uncommitted"] and f"Not committed, and so not shown: {listing(diff['uncommitted'])}.",
+        diff["uncommitted"] and f"Not committed, and so not shown: {join_names(diff['uncommitted'])}.",
     )
     return [remark for remark in remarks if remark]
 
 
-def describe_check(check: Answer) -> str:
+def describe_check(check: JsonObject) -> str:
     heading = f"{check['branch']} at {check['head'][:10]}: {check['state']}"
     return "\n\n".join(filter(None, (heading, check["ending"], check["report"], check["output"].rstrip())))

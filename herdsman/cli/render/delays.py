@@ -1,6 +1,6 @@
 """Why a session will not read the person's words at once."""
 
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 
 _DELAYS = {
     "attached": ", which is attached and reads it when it next asks the hub",
@@ -9,5 +9,5 @@ _DELAYS = {
 }
 
 
-def describe_delay(receiver: Answer) -> str:
+def describe_delay(receiver: JsonObject) -> str:
     return _DELAYS.get("attached" if receiver["attached"] else receiver["status"], "")

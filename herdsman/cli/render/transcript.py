@@ -3,28 +3,28 @@
 import re
 from datetime import datetime
 
-from herdsman.model.api.commands import Passage
+from herdsman.model.api.commands import TranscriptItem
 from herdsman.model.api.tools import SessionRow
-from herdsman.model.text import inert
+from herdsman.model.text import escape_terminal
 
 _LINE_END = re.compile("\r?\n|[\u2028\u2029]")
 
 
-def clock_of(passage: Passage) -> str:
+def clock_of(passage: TranscriptItem) -> str:
     return f"{datetime.fromisoformat(passage['time']).astimezone():%H:%M:%S}"
 
 
-def speaker_of(passage: Passage, name: str) -> str:
+def speaker_of(passage: TranscriptItem, name: str) -> str:
     return {"operator": "you", "said": f"{name} says", "ran": "runs"}.get(passage["kind"], passage["origin"])
 
 
-def heading_of(passage: Passage, name: str) -> str:
+def heading_of(passage: TranscriptItem, name: str) -> str:
     return f"{clock_of(passage)} [{speaker_of(passage, name)}]"
 
 
-def body_of(passage: Passage) -> str:
+def body_of(passage: TranscriptItem) -> str:
     """To follow its heading. As a speech grows, this only gets longer."""
-    text = _LINE_END.sub("\n  ", inert(passage["text"].strip()))
+    text = _LINE_END.sub("\n  ", escape_terminal(passage["text"].strip()))
     return f" {text}" if passage["kind"] == "ran" else f"\n  {text}"
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from herdsman.cli.render.figures import cost, fullness
-from herdsman.model.errors import listing
+from herdsman.model.errors import join_names
 
 if TYPE_CHECKING:  # commands must start at once
     from herdsman.model.api.tools import AssignmentRow, SessionRow
@@ -73,7 +73,7 @@ class Node(NamedTuple):
             return "attached" if self.session and self.session["attached"] else ""
         facts = [f"on {work['branch']}"] * (work["branch"] != self.name) + ["merged"] * work["merged"]
         facts += [work["pull_request"]] if work["pull_request"] and not work["merged"] else []
-        facts += [f"after {listing(work['after'], 3)}"] if work["after"] else []
+        facts += [f"after {join_names(work['after'], 3)}"] if work["after"] else []
         return f"{', '.join(facts)}: {work['task']}" if facts else work["task"]
 
 

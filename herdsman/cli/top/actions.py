@@ -12,9 +12,9 @@ from herdsman.cli.top.dialogs import Confirm, Prompt, show_error
 from herdsman.cli.top.herd import Choice, Herd
 from herdsman.cli.top.hub import Hub
 from herdsman.cli.top.reader import Reader
-from herdsman.model.api.commands import Concern
+from herdsman.model.api.commands import AttentionItem
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.text import inert
+from herdsman.model.text import escape_terminal
 
 T = TypeVar("T")
 
@@ -111,7 +111,7 @@ class Actions:
         async def report(answer: T) -> None:
             try:
                 if news := await act(answer):
-                    self._app.notify(inert(news), markup=False, timeout=_NEWS_SECONDS)
+                    self._app.notify(escape_terminal(news), markup=False, timeout=_NEWS_SECONDS)
             except HerdsmanError as error:
                 show_error(self._app, error)
 
@@ -121,7 +121,7 @@ class Actions:
 
         await self._app.push_screen(dialog, on_answer)
 
-    def _request_of(self, choice: Choice) -> Concern:
+    def _request_of(self, choice: Choice) -> AttentionItem:
         if not (requests := self._herd.requests_of(choice)):
             raise HerdsmanError(Code.NOT_FOUND, "This row has no request. 1 goes to what waits for you.")
         return requests[0]

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 
 from herdsman.cli.top.dashboard import Dashboard
 from herdsman.cli.top.hub import Hub
-from herdsman.model.text import inert
+from herdsman.model.text import escape_terminal
 from herdsman.settings.home import Home
 
 _WARNING_SECONDS = 15
@@ -29,4 +29,4 @@ class Top(App[None]):
 
     def on_mount(self) -> None:
         for warning in self._warnings:
-            self.notify(inert(warning), severity="warning", markup=False, timeout=_WARNING_SECONDS)
+            self.notify(escape_terminal(warning), severity="warning", markup=False, timeout=_WARNING_SECONDS)

@@ -22,7 +22,7 @@ from herdsman.cli.top.rows import AT_WORK, SESSION_HEADINGS, concern_rows, merge
 from herdsman.cli.top.search import Hit, Search
 from herdsman.cli.top.transcript import Transcript
 from herdsman.model.errors import HerdsmanError
-from herdsman.model.text import beginning, counted, inert
+from herdsman.model.text import counted, escape_terminal, truncate
 
 _REMARK_LENGTH = 1000
 
@@ -150,7 +150,7 @@ class Dashboard(Screen[None]):
     def _show_choice(self) -> None:
         choice = self._choice
         remark = choice.remark if self._sessions.row_count else 'Nothing is going on. Start with: herdsman run "GOAL"'
-        self._remark.update(Text(inert(beginning(remark, _REMARK_LENGTH))))
+        self._remark.update(Text(escape_terminal(truncate(remark, _REMARK_LENGTH))))
         self._remark.display = bool(remark)
         self._transcript.follow(choice.session)
 

@@ -11,7 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from herdsman.model.errors import HerdsmanError
-from herdsman.model.text import inert
+from herdsman.model.text import escape_terminal
 
 
 class Confirm(ModalScreen[bool | None]):
@@ -29,7 +29,7 @@ class Confirm(ModalScreen[bool | None]):
 
     def compose(self) -> ComposeResult:
         with _frame(self._question, "shift+Y yes · n no"):
-            yield VerticalScroll(Static(Text(inert(self._details))))
+            yield VerticalScroll(Static(Text(escape_terminal(self._details))))
 
 
 class Prompt(ModalScreen[str | None]):
@@ -44,7 +44,7 @@ class Prompt(ModalScreen[str | None]):
     def compose(self) -> ComposeResult:
         with _frame(self._question, "enter sends · esc cancels"):
             if self._details:
-                yield VerticalScroll(Static(Text(inert(self._details))))
+                yield VerticalScroll(Static(Text(escape_terminal(self._details))))
             yield _Line(self._draft, select_on_focus=False)
 
     def on_mount(self) -> None:
@@ -62,10 +62,10 @@ class _Line(Input):
 
 
 def show_error(app: App[None], error: HerdsmanError) -> None:
-    app.notify(inert(error.message), severity="error", markup=False)
+    app.notify(escape_terminal(error.message), severity="error", markup=False)
 
 
 def _frame(title: str, keys: str) -> Vertical:
     frame = Vertical(classes="dialog")
-    frame.border_title, frame.border_subtitle = Text(inert(title)), keys
+    frame.border_title, frame.border_subtitle = Text(escape_terminal(title)), keys
     return frame

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypeVar
 
-from herdsman.model.api.commands import Board, Concern, MergeRow
+from herdsman.model.api.commands import AttentionItem, Board, MergeRow
 from herdsman.model.api.tools import AssignmentRow, SessionRow
 
 R = TypeVar("R")
@@ -14,7 +14,7 @@ class Choice(NamedTuple):
     session: str | None
     project: str | None = None
     branch: str | None = None
-    concern: Concern | None = None
+    concern: AttentionItem | None = None
     remark: str = ""  # to stand above the transcript
 
 
@@ -22,7 +22,7 @@ class Herd:
     def __init__(self) -> None:
         self.sessions: dict[str, SessionRow] = {}
         self.assignments: dict[str, AssignmentRow] = {}
-        self.concerns: list[Concern] = []
+        self.concerns: list[AttentionItem] = []
         self.merges: list[MergeRow] = []
 
     def update(self, board: Board) -> None:
@@ -34,12 +34,12 @@ class Herd:
         works = (work for work in self.assignments.values() if (work["project"], work["branch"]) == (project, branch))
         return next((work["session"] for work in works), None)
 
-    def subject_of(self, concern: Concern) -> str:
+    def subject_of(self, concern: AttentionItem) -> str:
         """A Manager asks for a merge or a removal, but it is the Lead's work that is judged."""
         is_on_work = concern["kind"] in ("integrate", "remove_worktree")
         return (self.lead_of(concern["project"], concern["branch"]) if is_on_work else None) or concern["session"]
 
-    def requests_of(self, choice: Choice) -> list[Concern]:
+    def requests_of(self, choice: Choice) -> list[AttentionItem]:
         if choice.concern:
             return [each for each in self.concerns if each["id"] == choice.concern["id"] and each["is_request"]]
         return [each for each in self.concerns if each["is_request"] and self.subject_of(each) == choice.session]

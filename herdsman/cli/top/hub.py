@@ -11,7 +11,7 @@ import anyio
 
 from herdsman.client.feed import Feed
 from herdsman.client.startup import revive
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.errors import HerdsmanError
 from herdsman.settings.home import Home
 
@@ -24,7 +24,7 @@ class Hub:
     def __init__(self, home: Home) -> None:
         self._feed = Feed(home, revive)
 
-    async def ask(self, command: str, /, **arguments: object) -> Answer:
+    async def ask(self, command: str, /, **arguments: object) -> JsonObject:
         """Once, since it may change something."""
         return await _in_thread(lambda: self._feed.hub().ask(command, **arguments))
 
@@ -44,9 +44,9 @@ class Hub:
             await anyio.sleep(_FRAME_SECONDS)
 
 
-async def _in_thread(call: Callable[[], Answer]) -> Answer:
+async def _in_thread(call: Callable[[], JsonObject]) -> JsonObject:
     """In a thread that nothing waits for, so that a long wait holds up neither a key nor the exit."""
-    outcome: Future[Answer] = Future()
+    outcome: Future[JsonObject] = Future()
 
     def run() -> None:
         if outcome.set_running_or_notify_cancel():

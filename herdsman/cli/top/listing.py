@@ -9,7 +9,7 @@ from textual.coordinate import Coordinate
 from textual.widgets import DataTable
 
 from herdsman.cli.top.herd import Choice
-from herdsman.model.text import inert, one_line
+from herdsman.model.text import escape_terminal, one_line
 
 _LONGEST_CELL = 300
 _NARROWEST_COLUMN = 8
@@ -21,7 +21,7 @@ class Row(NamedTuple):
 
 
 def cell(text: str, style: str = "") -> Text:
-    return Text(inert(one_line(text, _LONGEST_CELL)), style, no_wrap=True, overflow="ellipsis")
+    return Text(escape_terminal(one_line(text, _LONGEST_CELL)), style, no_wrap=True, overflow="ellipsis")
 
 
 class Listing(DataTable[Text]):

@@ -8,7 +8,7 @@ from herdsman.cli.render.changes import colour_of, describe_check, remarks_on
 from herdsman.cli.render.transcript import body_of, describe_silence, heading_of
 from herdsman.cli.top.hub import Hub
 from herdsman.model.api.commands import Passages
-from herdsman.model.text import inert
+from herdsman.model.text import escape_terminal
 
 _END = -1
 
@@ -36,7 +36,7 @@ async def log(hub: Hub, session: str, sought: str = "") -> Page:
     stretch = cast("Passages", await hub.ask("transcript", session=session))
     row = stretch["session"]
     text = "\n".join(heading_of(passage, row["name"]) + body_of(passage) for passage in stretch["passages"])
-    place = text.rfind(inert(sought.strip("…"))) if sought else _END
+    place = text.rfind(escape_terminal(sought.strip("…"))) if sought else _END
     line = _END if place == _END else text.count("\n", 0, place)
     return Page(row["name"], text or describe_silence(row), _bold_unless_indented, line)
 

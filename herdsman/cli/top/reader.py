@@ -12,7 +12,7 @@ from textual.widgets import Footer, TextArea
 
 from herdsman.cli.top.pages import Page
 from herdsman.model.errors import HerdsmanError
-from herdsman.model.text import inert
+from herdsman.model.text import escape_terminal
 
 _LONGEST_WRAPPED = 300_000  # past this, to wrap it takes seconds
 
@@ -62,8 +62,8 @@ class Reader(ModalScreen[None]):
         except HerdsmanError as error:
             page = Page("Nothing to read", error.message)
         # Python would end a line at these too, and what follows could pose as a line of Git's or of ours.
-        lines = _Lines(inert(page.text).replace("\u2028", " ").replace("\u2029", " "), page.style_of)
-        lines.border_title = Text(inert(page.title))
+        lines = _Lines(escape_terminal(page.text).replace("\u2028", " ").replace("\u2029", " "), page.style_of)
+        lines.border_title = Text(escape_terminal(page.title))
         await self.mount(lines)
         lines.focus()
         self.call_after_refresh(lines.scroll_to_line, page.line)

@@ -8,9 +8,9 @@ from textual.widgets import Static
 
 from herdsman.cli.render.transcript import clock_of, describe_silence, speaker_of
 from herdsman.cli.top.hub import Hub
-from herdsman.model.api.commands import Passage, Passages
+from herdsman.model.api.commands import Passages, TranscriptItem
 from herdsman.model.api.tools import SessionRow
-from herdsman.model.text import ending, inert, one_line
+from herdsman.model.text import escape_terminal, one_line, tail
 
 _MOST_PASSAGES = 60
 _PASSAGE_LENGTH = 8000
@@ -60,12 +60,12 @@ class Transcript(VerticalScroll):
 
 def _title(row: SessionRow) -> str:
     facts = (row["session"], row["definition"] or row["role"], row["status"])
-    return inert(f"4 {row['name']} ({', '.join(facts)})")
+    return escape_terminal(f"4 {row['name']} ({', '.join(facts)})")
 
 
-def _text(passage: Passage, name: str) -> Text:
+def _text(passage: TranscriptItem, name: str) -> Text:
     if passage["kind"] == "ran":
-        return Text(f"▸ {inert(one_line(passage['text'], _PASSAGE_LENGTH))}")
-    heading = (inert(speaker_of(passage, name)), _HEADING_STYLES[passage["kind"]])
-    body = inert(ending(passage["text"].strip(), _PASSAGE_LENGTH))
+        return Text(f"▸ {escape_terminal(one_line(passage['text'], _PASSAGE_LENGTH))}")
+    heading = (escape_terminal(speaker_of(passage, name)), _HEADING_STYLES[passage["kind"]])
+    body = escape_terminal(tail(passage["text"].strip(), _PASSAGE_LENGTH))
     return Text.assemble(heading, (f"  {clock_of(passage)}", "dim"), "\n", body)

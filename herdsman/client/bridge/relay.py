@@ -11,7 +11,7 @@ from http import HTTPStatus
 from herdsman.client.bridge.stdio import Message, Request, object_at
 from herdsman.client.commands import HubGoneError, credentials
 from herdsman.client.endpoint import Endpoint
-from herdsman.client.mcp import Line, replies_in
+from herdsman.client.mcp import CancellableConnection, replies_in
 from herdsman.client.startup import PATIENCE_SECONDS
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import WAIT_SECONDS
@@ -86,7 +86,7 @@ class Relay:
     def _relay_notifications(self, listening: threading.Event) -> None:
         headers = credentials(self._endpoint.token) | {"Accept": "text/event-stream"}
         while True:
-            with suppress(HerdsmanError), Line().open(self._endpoint, wait_until=math.inf) as link:
+            with suppress(HerdsmanError), CancellableConnection().open(self._endpoint, wait_until=math.inf) as link:
                 if (response := link.request("GET", "/mcp", headers)).status == HTTPStatus.UNAUTHORIZED:
                     return
                 for line in response.body:

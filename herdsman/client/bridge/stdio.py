@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from herdsman.client.mcp import Line
+from herdsman.client.mcp import CancellableConnection
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.json_text import object_in
 from herdsman.model.limits import KIB, REQUEST_BYTES, request_too_large
@@ -30,7 +30,7 @@ _ID_LAST = re.compile(_ID + rb"[^{}]*\}\s*\Z")
 class Request(NamedTuple):
     message: Message
     raw: bytes
-    line: Line  # it is hung up when the client cancels
+    line: CancellableConnection  # it is hung up when the client cancels
 
     @property
     def key(self) -> str:
@@ -72,7 +72,7 @@ class Stdio:
                 if request := self._open.get(json.dumps(object_at(message, "params").get("requestId"))):
                     self._close(request)
             elif "method" in message and "id" in message:  # a stateless hub has no use for the rest
-                request = Request(message, raw, Line())
+                request = Request(message, raw, CancellableConnection())
                 with self._changed:
                     self._open[request.key] = request
                 threading.Thread(target=self._answer, args=(request, respond), daemon=True).start()

@@ -5,7 +5,7 @@ import threading
 from contextlib import suppress
 
 from herdsman.client.endpoint import Endpoint
-from herdsman.client.mcp import Exchange
+from herdsman.client.mcp import McpCall
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.messages import Envelope
 from herdsman.settings.home import Home, write_private
@@ -43,7 +43,7 @@ class TurnEnd:
     def _fetch(self) -> list[Envelope]:
         if not self._endpoint:
             return []
-        exchange = Exchange(self._endpoint, "wait_for_messages", {"timeout": 0, "waking_only": True})
+        exchange = McpCall(self._endpoint, "wait_for_messages", {"timeout": 0, "waking_only": True})
         (giving_up := threading.Timer(_FETCH_SECONDS, exchange.hang_up)).start()
         try:
             inbox = exchange.run(wait_until=0)["inbox"]

@@ -11,15 +11,22 @@ from sqlalchemy import Select, select
 
 from herdsman.adapters.git.repository import Repository
 from herdsman.core.integration import outcomes
-from herdsman.core.integration.check import Checker, Verdict
-from herdsman.core.integration.outcomes import OUTPUT_KEPT_LENGTH, Ending, blocked, conclude, merged, moved_meanwhile
-from herdsman.core.integration.target_branch import Holder
+from herdsman.core.integration.check import Checker, CheckResult
+from herdsman.core.integration.outcomes import (
+    OUTPUT_KEPT_LENGTH,
+    MergeResult,
+    blocked,
+    conclude,
+    merged,
+    moved_meanwhile,
+)
+from herdsman.core.integration.target_branch import TargetCheckout
 from herdsman.core.services import Services
 from herdsman.core.work.cluster.sync_back import current_heads
 from herdsman.core.work.targets import Target
-from herdsman.model.errors import HerdsmanError, listing
+from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.states import IntegrationOutcome, IntegrationState
-from herdsman.model.text import ending
+from herdsman.model.text import tail
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
@@ -34,7 +41,7 @@ class Candidate:
 
 async def build_candidate(
     repository: Repository, request: Integration, on: Target, strategy: str
-) -> Candidate | Ending:
+) -> Candidate | MergeResult:
     branch, into, head = request.assignment.branch, request.assignment.upstream, request.head
     baseline = await on.baseline_for(repository, head)
     if await repository.contains(baseline, head):  # a branch before it has brought it along
@@ -43,11 +50,13 @@ async def build_candidate(
         if await repository.contains(head, on.head):
             return Candidate(request, Target(head, on.squashed))
         text = f"{into} has moved on, and the strategy is ff-only, so {branch} must hold its new commits first."
-        return Ending(IntegrationOutcome.NEEDS_UPDATE, text)
+        return MergeResult(IntegrationOutcome.NEEDS_UPDATE, text)
 
     merge = await repository.merge(baseline, head)
     if merge.conflicts:
-        return Ending(IntegrationOutcome.CONFLICT, f"{branch} conflicts with {into} in: {listing(merge.conflicts)}")
+        return MergeResult(
+            IntegrationOutcome.CONFLICT, f"{branch} conflicts with {into} in: {join_names(merge.conflicts)}"
+        )
     if strategy != "squash":
         commit = await repository.commit(merge.tree, [on.head, head], f"Merge branch '{branch}' into {into}")
         return Candidate(request, Target(commit, on.squashed))
@@ -73,7 +82,7 @@ class OutdatedError(Exception):
     """The target or a branch has moved, so what was checked is no longer what would land."""
 
 
-class Round(ABC):
+class MergeBatch(ABC):
     """The requests for one target and check. Those left queued go into the next round, with any that came since."""
 
     _target: Target
@@ -105,10 +114,10 @@ class Round(ABC):
         """The requests to deal with, which are `_open` from then on."""
 
     @abstractmethod
-    async def _land(self, batch: list[Candidate], verdict: Verdict) -> bool:
+    async def _land(self, batch: list[Candidate], verdict: CheckResult) -> bool:
         """False if something is in the way. A lone request is then concluded."""
 
-    async def _holder(self) -> Holder | None:
+    async def _holder(self) -> TargetCheckout | None:
         """The checkout whose files would change."""
         return None
 
@@ -132,7 +141,7 @@ class Round(ABC):
                 return
             size = (len(suspects) + 1) // 2
 
-    async def _blame(self, candidate: Candidate, together: Verdict, *, target_passed: bool) -> None:
+    async def _blame(self, candidate: Candidate, together: CheckResult, *, target_passed: bool) -> None:
         """This one fails on the target. Whose fault is that?"""
         if not target_passed and (alone := await self._check([])).failure:
             if self._checker.used_kept_files:  # an earlier candidate may have spoilt a cache
@@ -147,7 +156,7 @@ class Round(ABC):
         await self._ensure_current([candidate])
         await self._conclude(candidate.request, outcomes.failed(candidate.request, self._command, together))
 
-    async def _seek_repair(self, first: Integration, together: Verdict, alone: Verdict) -> None:
+    async def _seek_repair(self, first: Integration, together: CheckResult, alone: CheckResult) -> None:
         """The target is broken. Nothing is turned away until no request repairs it, as all might pass after that."""
         failures, known = [(first, together)], set(self._open)
         requests = await self._take_queue()
@@ -177,7 +186,7 @@ class Round(ABC):
                 await self._conclude(request, built)
         return chain
 
-    async def _settled(self, request: Integration, heads: Mapping[str, str]) -> Ending | None:
+    async def _settled(self, request: Integration, heads: Mapping[str, str]) -> MergeResult | None:
         baseline = await self._target.baseline_for(self._repository, request.head)
         for commit in filter(None, (request.candidate, request.head)):
             if await self._repository.contains(baseline, commit):  # just before a crash, or by hand
@@ -187,20 +196,20 @@ class Round(ABC):
         return blocked(request, _TRUST_LOST) if request.trusted and self._checker.rulebook.untrusted else None
 
     async def _add(
-        self, request: Integration, chain: list[Candidate], holder: Holder | None
-    ) -> Candidate | Ending | None:
+        self, request: Integration, chain: list[Candidate], holder: TargetCheckout | None
+    ) -> Candidate | MergeResult | None:
         """None if it clashes only with the chain, which may yet fail its check."""
         strategy = self._checker.rulebook.settings.integration.strategy
         tip = chain[-1].target if chain else self._target
         built = await build_candidate(self._repository, request, tip, strategy)
-        if isinstance(built, Ending) and chain:
+        if isinstance(built, MergeResult) and chain:
             alone = await build_candidate(self._repository, request, self._target, strategy)
-            return alone if isinstance(alone, Ending) else None
+            return alone if isinstance(alone, MergeResult) else None
         if isinstance(built, Candidate) and holder and not request.candidate:  # else a crash may have left its files
             await holder.check_clear(self._repository, tip.head, built.target.head)
         return built
 
-    async def _check(self, batch: list[Candidate]) -> Verdict:
+    async def _check(self, batch: list[Candidate]) -> CheckResult:
         """With no candidate, it is the target that is checked."""
         await self._ensure_current(batch)
         await self._services.store.run(_note_start, self._work.project_id, batch, self._command)
@@ -217,10 +226,10 @@ class Round(ABC):
     async def _heads(self, requests: Sequence[Integration]) -> Mapping[str, str]:
         return await current_heads(self._services, self._work.project, [request.assignment for request in requests])
 
-    async def _conclude(self, request: Integration, end: Ending) -> None:
+    async def _conclude(self, request: Integration, end: MergeResult) -> None:
         await self._conclude_all([(request, end)])
 
-    async def _conclude_all(self, endings: list[tuple[Integration, Ending]]) -> None:
+    async def _conclude_all(self, endings: list[tuple[Integration, MergeResult]]) -> None:
         def store(tx: Tx) -> None:
             for request, end in endings:
                 conclude(tx, request.id, end)
@@ -249,10 +258,10 @@ def _note_start(tx: Tx, project_id: str, batch: list[Candidate], command: str | 
         tx.record("integration.started", work.project, branch=work.branch, check=command, together=together)
 
 
-def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, verdict: Verdict) -> None:
+def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, verdict: CheckResult) -> None:
     for candidate in batch:
         others = [each.request.assignment.branch for each in batch if each is not candidate]
         request = tx.get_one(Integration, candidate.request.id)
         request.base = base
-        request.retries, request.output = verdict.retries, ending(verdict.output, OUTPUT_KEPT_LENGTH)
+        request.retries, request.output = verdict.retries, tail(verdict.output, OUTPUT_KEPT_LENGTH)
         request.report = outcomes.passed(request, command, verdict, others)

@@ -8,12 +8,12 @@ from herdsman.adapters.cluster.machine import Machine
 from herdsman.adapters.cluster.wait_queue import Claim
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.process.child import Finished
-from herdsman.adapters.workspace.interface import Scratch, Terms
+from herdsman.adapters.workspace.interface import RunEnvironment, Scratch
 from herdsman.adapters.workspace.setup import prepare, tear_down
 from herdsman.core.services import Services
 from herdsman.core.work.cluster.placement import destination_of
 from herdsman.core.work.cluster.slots import slot_for
-from herdsman.core.work.cluster.sync_out import supply
+from herdsman.core.work.cluster.sync_out import push_to_machine
 from herdsman.core.work.environment import command_terms
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.states import UNPLACED
@@ -25,7 +25,7 @@ _MOST_MACHINES_LOST = 3
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CheckResult:
     failure: str | None  # of the last try
     output: str  # of the last try
     retries: int
@@ -41,10 +41,10 @@ class Checker:
         self.rulebook = replace(services.rulebook(project), options=RunOptions(check=own_check))
         self.used_kept_files = False  # the last try began with ignored files that an earlier one had left
 
-    async def check(self, commit: str) -> Verdict:
+    async def check(self, commit: str) -> CheckResult:
         """A machine that is lost gives no verdict. The check itself may be what brings it down."""
         if not (command := self.rulebook.settings.integration.check):
-            return Verdict(None, "", 0)
+            return CheckResult(None, "", 0)
         for _ in range(_MOST_MACHINES_LOST):
             with suppress(MachineAwayError):
                 return await self._check_in_a_slot(command, commit)
@@ -70,17 +70,17 @@ class Checker:
                 if await (scratch := self._scratch_on(machine)).exists():
                     await self._discard(scratch)
 
-    async def _check_in_a_slot(self, command: str, commit: str) -> Verdict:
+    async def _check_in_a_slot(self, command: str, commit: str) -> CheckResult:
         claim = Claim(self._project.id, spreads=False)
         async with slot_for(self._services, claim, self._destination, self._explain_wait) as machine:
             if machine:
-                await supply(self._services, self._project, machine, commit)
+                await push_to_machine(self._services, self._project, machine, commit)
             failed: list[Finished] = []
             while len(failed) <= self.rulebook.settings.integration.check_retries:
                 if not (tried := await self._try(self._scratch_on(machine), command, commit)).failure:
-                    return Verdict(None, tried.output, len(failed), failed[-1].output if failed else "")
+                    return CheckResult(None, tried.output, len(failed), failed[-1].output if failed else "")
                 failed.append(tried)
-            return Verdict(failed[-1].failure, failed[-1].output, len(failed) - 1)
+            return CheckResult(failed[-1].failure, failed[-1].output, len(failed) - 1)
 
     async def _destination(self) -> str | None:
         return destination_of(self._services, self._project, "check", UNPLACED)
@@ -126,5 +126,5 @@ class Checker:
     def _scratch_on(self, machine: Machine | None) -> Scratch:
         return self._services.scratch(self._project, self._project.id, machine)
 
-    async def _terms(self, scratch: Scratch) -> Terms:
+    async def _terms(self, scratch: Scratch) -> RunEnvironment:
         return await command_terms(self._services, scratch, self._requester, self._project.id)

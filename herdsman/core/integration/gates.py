@@ -3,11 +3,11 @@
 from sqlalchemy import select
 
 from herdsman.core import approvals
-from herdsman.core.integration.outcomes import Ending, conclude, moved_meanwhile
+from herdsman.core.integration.outcomes import MergeResult, conclude, moved_meanwhile
 from herdsman.core.messaging.notices import pass_on_reason
 from herdsman.core.sessions import verdicts
 from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, IntegrationOutcome, IntegrationState
-from herdsman.model.text import beginning
+from herdsman.model.text import truncate
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Approval, Integration, Review, Session
 from herdsman.store.transaction import Tx
@@ -15,7 +15,7 @@ from herdsman.store.transaction import Tx
 _REVIEW_SHOWN_LENGTH = 2000
 
 
-def admit(tx: Tx, request: Integration, *, needs_review: bool) -> Integration:
+def submit(tx: Tx, request: Integration, *, needs_review: bool) -> Integration:
     """Store a new request."""
     if needs_review and not _passed_review(tx, request):
         request.state = IntegrationState.REVIEWING
@@ -31,7 +31,7 @@ def ask_or_enqueue(tx: Tx, request: Integration) -> None:
         return
     summary, asker = request.question, tx.get_one(Session, request.requester_id)
     if review := _passed_review(tx, request):
-        summary += f"\nA reviewer has passed it:\n{beginning(review.report or '', _REVIEW_SHOWN_LENGTH)}"
+        summary += f"\nA reviewer has passed it:\n{truncate(review.report or '', _REVIEW_SHOWN_LENGTH)}"
     request.approval = approvals.ask(tx, ApprovalKind.INTEGRATE, asker, summary, request.assignment, request.head)
     request.state = IntegrationState.ASKING
 
@@ -56,7 +56,7 @@ def on_integration_decided(tx: Tx, approval: Approval) -> None:
     if pass_on_reason(tx, approval, work.lead, "the merge of your branch"):
         sequel = "but is paused: call resume_work" if work.state is AssignmentState.PAUSED else "and will report again"
         text += f"\nIts Lead has that too, {sequel}."
-    conclude(tx, request.id, Ending(IntegrationOutcome.DENIED, text))
+    conclude(tx, request.id, MergeResult(IntegrationOutcome.DENIED, text))
 
 
 def review_of(tx: Tx, request_id: str) -> Review | None:

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from herdsman.core.integration.batch import Candidate, OutdatedError, Round, note_pass, queued_in
-from herdsman.core.integration.check import Verdict
+from herdsman.core.integration.batch import Candidate, MergeBatch, OutdatedError, note_pass, queued_in
+from herdsman.core.integration.check import CheckResult
 from herdsman.core.integration.outcomes import blocked, merged
-from herdsman.core.integration.target_branch import Holder, advance
+from herdsman.core.integration.target_branch import TargetCheckout, advance
 from herdsman.core.work.targets import Target, read_target
 from herdsman.model.errors import HerdsmanError
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
 
-class LocalMerge(Round):
+class LocalMerge(MergeBatch):
     async def _read_target(self) -> Target:
         return await read_target(self._services, self._work)
 
-    async def _holder(self) -> Holder | None:
-        return await Holder.of(self._repository, self._work.target)
+    async def _holder(self) -> TargetCheckout | None:
+        return await TargetCheckout.of(self._repository, self._work.target)
 
     def _expected_target(self) -> dict[str, str]:
         return {self._work.target: self._target.head}
@@ -30,7 +30,7 @@ class LocalMerge(Round):
         self._open = {request.id: request for request in requests}
         return requests
 
-    async def _land(self, batch: list[Candidate], verdict: Verdict) -> bool:
+    async def _land(self, batch: list[Candidate], verdict: CheckResult) -> bool:
         new = batch[-1].target
         await self._services.store.run(self._note_pass, batch, verdict)
         try:
@@ -44,7 +44,7 @@ class LocalMerge(Round):
         await self._conclude_all([(each.request, merged(each.request, new.head)) for each in batch])
         return True
 
-    def _note_pass(self, tx: Tx, batch: list[Candidate], verdict: Verdict) -> None:
+    def _note_pass(self, tx: Tx, batch: list[Candidate], verdict: CheckResult) -> None:
         note_pass(tx, batch, self._target.head, self._command, verdict)
         for each in batch:
             tx.get_one(Integration, each.request.id).candidate = each.target.head

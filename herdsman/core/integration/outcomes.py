@@ -8,13 +8,13 @@ What a Manager is told of a check.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from herdsman.core.integration.check import Verdict
+from herdsman.core.integration.check import CheckResult
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.work.dependencies import note_merged
-from herdsman.model.errors import listing
+from herdsman.model.errors import join_names
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.states import IntegrationOutcome, IntegrationState, Lifecycle
-from herdsman.model.text import ending
+from herdsman.model.text import tail
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
@@ -23,7 +23,7 @@ OUTPUT_KEPT_LENGTH = 200_000
 
 
 @dataclass(frozen=True)
-class Ending:
+class MergeResult:
     outcome: IntegrationOutcome
     text: str
     output: str = ""  # the check's
@@ -32,30 +32,30 @@ class Ending:
     evidence: Sequence[str] = ()
 
 
-def merged(request: Integration, target_head: str) -> Ending:
+def merged(request: Integration, target_head: str) -> MergeResult:
     work = request.assignment
     text = f"{work.branch} is merged into {work.upstream}, which is now at {target_head[:10]}."
-    return Ending(IntegrationOutcome.MERGED, text, target_head=target_head)
+    return MergeResult(IntegrationOutcome.MERGED, text, target_head=target_head)
 
 
-def blocked(request: Integration, cause: str, output: str = "") -> Ending:
+def blocked(request: Integration, cause: str, output: str = "") -> MergeResult:
     text = f"{request.assignment.branch} was not merged, and nothing was touched. {cause}"
-    return Ending(IntegrationOutcome.BLOCKED, f"{text}\nAsk again once that is cured.", output)
+    return MergeResult(IntegrationOutcome.BLOCKED, f"{text}\nAsk again once that is cured.", output)
 
 
-def moved_meanwhile(request: Integration) -> Ending:
+def moved_meanwhile(request: Integration) -> MergeResult:
     text = f"{request.assignment.branch} has moved on from {request.head[:10]}, so that head was not merged."
-    return Ending(IntegrationOutcome.STALE, f"{text} The new one needs a review and a request of its own.")
+    return MergeResult(IntegrationOutcome.STALE, f"{text} The new one needs a review and a request of its own.")
 
 
-def conclude(tx: Tx, request_id: str, end: Ending) -> None:
+def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
     request = tx.get_one(Integration, request_id)
     request.state, request.outcome = IntegrationState.DONE, end.outcome
     request.ending = end.text
     if end.outcome is IntegrationOutcome.BLOCKED:
         tx.wake(Topic.CONCERN, EVERYONE)
     if end.output or not request.report:  # else it has that of the check that passed
-        request.output = ending(end.output, OUTPUT_KEPT_LENGTH)
+        request.output = tail(end.output, OUTPUT_KEPT_LENGTH)
     work = request.assignment
     attributes = {"outcome": end.outcome, "head": request.head}
     if end.outcome is IntegrationOutcome.MERGED:
@@ -64,7 +64,7 @@ def conclude(tx: Tx, request_id: str, end: Ending) -> None:
     if has_passed := end.outcome in (IntegrationOutcome.MERGED, IntegrationOutcome.OPENED):
         attributes |= {"retries": str(request.retries)} if request.retries else {}
     refs = [evidence.keep(tx, f"check of {work.branch}", end.output.encode(), None)] if end.output else []
-    news = News(end.text, attributes, end.output, [*end.evidence, *refs])
+    news = IntegrationNotice(end.text, attributes, end.output, [*end.evidence, *refs])
     if end.outcome.is_for_the_lead:
         usual = f"Run `git merge {work.upstream}`, which may have moved. Then fix this, test, commit and report again."
         tell_both(tx, work, news, end.advice or usual)
@@ -76,18 +76,22 @@ _OUTPUT_SHOWN_LENGTH = 3000
 
 
 @dataclass(frozen=True)
-class News:
+class IntegrationNotice:
     text: str
     attributes: Mapping[str, str]
     output: str = ""
     evidence: Sequence[str] = ()
 
 
-def tell_manager(tx: Tx, work: Assignment, news: News, advice: str, delivery: Delivery = Delivery.NOW) -> None:
+def tell_manager(
+    tx: Tx, work: Assignment, news: IntegrationNotice, advice: str, delivery: Delivery = Delivery.NOW
+) -> None:
     _tell(tx, work.project, work, news, advice, delivery)
 
 
-def tell_both(tx: Tx, work: Assignment, news: News, advice: str, to_manager: Delivery = Delivery.NOW) -> None:
+def tell_both(
+    tx: Tx, work: Assignment, news: IntegrationNotice, advice: str, to_manager: Delivery = Delivery.NOW
+) -> None:
     """`advice` is for the Lead. Where that cannot act on it, the Manager is always woken."""
     if not (lead := work.lead):
         tell_manager(tx, work, news, "The person has taken this work over, so it is theirs to mend.")
@@ -101,7 +105,9 @@ def tell_both(tx: Tx, work: Assignment, news: News, advice: str, to_manager: Del
         _tell(tx, lead, work, news, advice, Delivery.NOW)
 
 
-def _tell(tx: Tx, to: mailbox.Mailbox, work: Assignment, news: News, advice: str, delivery: Delivery) -> None:
+def _tell(
+    tx: Tx, to: mailbox.Mailbox, work: Assignment, news: IntegrationNotice, advice: str, delivery: Delivery
+) -> None:
     address = {"url": work.pull_request} if work.pull_request else {}
     mailbox.send(
         tx,
@@ -117,7 +123,7 @@ def _tell(tx: Tx, to: mailbox.Mailbox, work: Assignment, news: News, advice: str
 
 def _shown(output: str) -> str:
     if len(output) > _OUTPUT_SHOWN_LENGTH:
-        return f"The end of the output. The evidence has more:\n{ending(output, _OUTPUT_SHOWN_LENGTH)}"
+        return f"The end of the output. The evidence has more:\n{tail(output, _OUTPUT_SHOWN_LENGTH)}"
     return output and f"The whole output:\n{output}"
 
 
@@ -128,24 +134,24 @@ def no_check(*, trusted: bool) -> str:
     return "No check is set" if trusted else "The project's settings are not trusted"
 
 
-def passed(request: Integration, command: str | None, verdict: Verdict, others: list[str]) -> str:
+def passed(request: Integration, command: str | None, verdict: CheckResult, others: list[str]) -> str:
     if not command:
         return f"{no_check(trusted=request.trusted)}, so nothing was tested."
-    company = f", which held {listing(others, 5)} too" if others else ""
+    company = f", which held {join_names(others, 5)} too" if others else ""
     text = f"The check `{command}` passed on the merged tree{company}."
     if verdict.retries:
         text += f" It passed only on retry {verdict.retries}, so it may be flaky. The try before that ended with:\n"
-        text += ending(verdict.flake.rstrip(), _FLAKE_SHOWN_LENGTH) or "(no output)"
+        text += tail(verdict.flake.rstrip(), _FLAKE_SHOWN_LENGTH) or "(no output)"
     return text
 
 
-def failed(request: Integration, command: str | None, verdict: Verdict) -> Ending:
+def failed(request: Integration, command: str | None, verdict: CheckResult) -> MergeResult:
     work = request.assignment
     text = f"With {work.branch} merged into {work.upstream}, the check `{command}` {_failure(verdict)}."
-    return Ending(IntegrationOutcome.CHECK_FAILED, text, verdict.output)
+    return MergeResult(IntegrationOutcome.CHECK_FAILED, text, verdict.output)
 
 
-def target_broken(request: Integration, command: str | None, together: Verdict, alone: Verdict) -> Ending:
+def target_broken(request: Integration, command: str | None, together: CheckResult, alone: CheckResult) -> MergeResult:
     """Both outputs are given, as a branch that was meant to repair the target may fail in another way."""
     branch, target = request.assignment.branch, request.assignment.upstream
     cause = (
@@ -155,6 +161,6 @@ def target_broken(request: Integration, command: str | None, together: Verdict, 
     return blocked(request, cause, f"--- With {branch} ---\n{together.output}\n--- {target} alone ---\n{alone.output}")
 
 
-def _failure(verdict: Verdict) -> str:
+def _failure(verdict: CheckResult) -> str:
     tries = f" in the last of {verdict.retries + 1} tries" if verdict.retries else ""
     return f"{verdict.failure}{tries}"

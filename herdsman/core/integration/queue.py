@@ -9,7 +9,7 @@ from herdsman.adapters.concurrency import cancelled_when
 from herdsman.core.integration.batch import queued_in
 from herdsman.core.integration.check import Checker
 from herdsman.core.integration.local_merge import LocalMerge
-from herdsman.core.integration.pulls.publish import Proposal
+from herdsman.core.integration.pulls.publish import PullRequestBatch
 from herdsman.core.services import Services
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.workers import Worker
@@ -29,8 +29,8 @@ async def _step(services: Services, project_id: str) -> None:
             await checker.recover()
             return
         # A round may be cut anywhere, as it is when the hub stops.
-        async with services.merging(project), cancelled_when(lambda: _until_suspended(services, project_id)):
-            await (Proposal if oldest.assignment.remote else LocalMerge)(services, oldest, checker).run()
+        async with services.merge_lock(project), cancelled_when(lambda: _until_suspended(services, project_id)):
+            await (PullRequestBatch if oldest.assignment.remote else LocalMerge)(services, oldest, checker).run()
     if last := await services.store.run(_last_request_of_finished_work, project_id):
         await (await _checker_for(services, last)).close()
 

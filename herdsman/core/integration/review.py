@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.core.integration.gates import ask_or_enqueue, review_of
-from herdsman.core.integration.outcomes import Ending, blocked, conclude, moved_meanwhile
+from herdsman.core.integration.outcomes import MergeResult, blocked, conclude, moved_meanwhile
 from herdsman.core.integration.queries import reports_before
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.services import Services
@@ -27,7 +27,7 @@ from herdsman.model.messages import Delivery, Kind
 from herdsman.model.names import name_from, review_folder
 from herdsman.model.roles import Role
 from herdsman.model.states import UNPLACED, IntegrationOutcome, IntegrationState, Lifecycle
-from herdsman.model.text import beginning, ending
+from herdsman.model.text import tail, truncate
 from herdsman.model.toolset import Ability
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Integration, Message, Project, Review, Session
@@ -78,7 +78,7 @@ async def start_reviewer(services: Services, request: Integration) -> None:
             model=program.model,
         )
         task = _task(tx, current, base)
-        tx.insert(Review(reviewer=lifecycle.admit(tx, reviewer), request_id=request.id, base=base))
+        tx.insert(Review(reviewer=lifecycle.create_session(tx, reviewer), request_id=request.id, base=base))
         mailbox.send(tx, reviewer, Kind.TASK, task, gives_work=True, evidence=work.evidence)
 
     await services.store.run(admit)
@@ -104,7 +104,7 @@ def _task(tx: Tx, request: Integration, base: str) -> str:
         f"Review {work.branch} before it merges into {work.upstream}: `git diff {base[:12]}...{request.head[:12]}`\n"
         "Nothing is installed in your folder, so tests may not run there. The project's check follows your review."
     )
-    quoted = (f"--- {title} ---\n{ending(text, _QUOTED_LENGTH)}" for title, text in sections.items() if text)
+    quoted = (f"--- {title} ---\n{tail(text, _QUOTED_LENGTH)}" for title, text in sections.items() if text)
     return "\n\n".join([heading, *quoted])
 
 
@@ -148,7 +148,7 @@ def _act_on(tx: Tx, reviewer_id: str, head: str | None) -> None:
     request, report = tx.get_one(Integration, review.request_id), review.report or "It ended with no report."
     if request.state is not IntegrationState.REVIEWING:
         return
-    work, shown = request.assignment, beginning(report, _REPORT_SHOWN_LENGTH)
+    work, shown = request.assignment, truncate(report, _REPORT_SHOWN_LENGTH)
     tx.record("review.ended", work.project, branch=work.branch, head=request.head, passed=review.passed)
     if review.passed is None:
         conclude(tx, request.id, blocked(request, f"Its reviewer gave no verdict: {shown}"))
@@ -156,7 +156,7 @@ def _act_on(tx: Tx, reviewer_id: str, head: str | None) -> None:
     refs = [evidence.keep(tx, f"review of {work.branch}", report.encode(), None)]
     if not review.passed:
         text = f"{work.branch} at {request.head[:10]} did not pass its review.\n{shown}"
-        conclude(tx, request.id, Ending(IntegrationOutcome.REVIEW_FAILED, text, advice=_ADVICE, evidence=refs))
+        conclude(tx, request.id, MergeResult(IntegrationOutcome.REVIEW_FAILED, text, advice=_ADVICE, evidence=refs))
         return
     if work.lead and work.lead.lifecycle is not Lifecycle.ENDED:
         text = f"{request.head[:10]} has passed its review, and needs nothing from you. The reviewer said:\n{shown}"
@@ -167,7 +167,7 @@ def _act_on(tx: Tx, reviewer_id: str, head: str | None) -> None:
         conclude(tx, request.id, moved_meanwhile(request))
 
 
-def _end(tx: Tx, request_id: str, end: Ending) -> None:
+def _end(tx: Tx, request_id: str, end: MergeResult) -> None:
     if tx.get_one(Integration, request_id).state is IntegrationState.REVIEWING:
         conclude(tx, request_id, end)
 

@@ -7,11 +7,11 @@ from typing import Self
 from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.repository import Repository
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 
 
 @dataclass(frozen=True)
-class Holder:
+class TargetCheckout:
     """The checkout that has the target, as it was when last looked at."""
 
     checkout: Checkout
@@ -39,13 +39,13 @@ class Holder:
         places = files.union(*(file.parents for file in files))
         uncommitted = map(PurePosixPath, self.uncommitted)
         if in_the_way := [str(path) for path in uncommitted if path in places or files.intersection(path.parents)]:
-            message = f"{self.checkout.path} has uncommitted changes to: {listing(in_the_way)}."
+            message = f"{self.checkout.path} has uncommitted changes to: {join_names(in_the_way)}."
             raise HerdsmanError(Code.CONFLICT, message)
 
 
 async def advance(repository: Repository, target: str, old: str, new: str) -> bool:
     """Return False if the target is no longer at `old`. Raise if something is in the way."""
-    holder = await Holder.of(repository, target)
+    holder = await TargetCheckout.of(repository, target)
     if await repository.head_of(target) != old:
         return False
     try:

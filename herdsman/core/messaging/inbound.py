@@ -13,7 +13,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Inbound, Kind
 from herdsman.model.roles import are_peers
 from herdsman.model.states import ApprovalKind, ApprovalState, MessageState
-from herdsman.model.text import beginning
+from herdsman.model.text import truncate
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Approval, Enclosure, Evidence, Message, Session
 from herdsman.store.transaction import Tx
@@ -78,7 +78,7 @@ def ask_person(tx: Tx, message: Message, sender: Session, reason: str) -> None:
         lines.append(f"Files: {', '.join(files)}")
     if len(message.text) > _SHOWN_LENGTH:
         lines.append(f"It has {len(message.text)} characters, and begins:")
-    summary = "\n".join([*lines, beginning(message.text, _SHOWN_LENGTH)])
+    summary = "\n".join([*lines, truncate(message.text, _SHOWN_LENGTH)])
     approvals.ask(tx, ApprovalKind.MESSAGE, sender, summary).message_id = message.id
 
 
@@ -138,10 +138,10 @@ def _take_effect(tx: Tx, message: Message) -> None:
     if not (receiver := _reader(tx, message)):
         return
     if message.kind is Kind.NOTE:
-        receiver.note = beginning(message.text, _NOTE_LENGTH)
+        receiver.note = truncate(message.text, _NOTE_LENGTH)
         tx.record("session.noted", receiver, name=receiver.name, by=message.attributes["from"], note=receiver.note)
     if message.notifies and mailbox.is_asleep(tx, receiver):  # it is quiet, and wakes none
-        notices.tell_of_rest(tx, receiver)
+        notices.notify_idle_watchers(tx, receiver)
 
 
 def _refuse(tx: Tx, message: Message, reason: str) -> None:

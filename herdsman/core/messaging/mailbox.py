@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Exists, bindparam, exists, func, select
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle, MessageState
-from herdsman.model.text import beginning
+from herdsman.model.text import truncate
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Enclosure, Message, Project, Session
 from herdsman.store.transaction import Tx
@@ -164,7 +164,7 @@ def _announce(tx: Tx, to: Mailbox, message: Message) -> None:
         kind=message.kind,
         to=name_of(to),
         attributes=message.attributes,
-        excerpt=beginning(message.text, _EXCERPT_LENGTH),
+        excerpt=truncate(message.text, _EXCERPT_LENGTH),
     )
     if reader := reader_of(tx, to):
         tx.wake(Topic.MAIL, reader.id)

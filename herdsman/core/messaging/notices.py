@@ -15,7 +15,7 @@ _IS_DUE = (Message.receiver_id == bindparam("session"), Message.notifies, Messag
 _WATCHES = select(Message).where(*_IS_DUE).order_by(Message.id)
 
 
-def tell_of_rest(tx: Tx, session: Session) -> None:
+def notify_idle_watchers(tx: Tx, session: Session) -> None:
     if session.lifecycle is Lifecycle.LIVE:
         _tell(tx, session, StatusOutcome.IDLE, f"{session.name} is idle now.")
 

@@ -16,7 +16,7 @@ from herdsman.core.sessions import budgets, lifecycle
 from herdsman.core.sessions.definitions import with_model_of
 from herdsman.core.sessions.hierarchy import tell_of_stall
 from herdsman.core.sessions.queries import unended_sessions
-from herdsman.core.sessions.status import Awaited, awaited_by
+from herdsman.core.sessions.status import BlockedOn, awaited_by
 from herdsman.core.workers import Worker
 from herdsman.model.clock import now
 from herdsman.model.errors import HerdsmanError
@@ -27,9 +27,9 @@ from herdsman.store.tables import Quota, Session
 from herdsman.store.transaction import Tx
 
 
-def admit_turn(tx: Tx, session: Session, services: Services, settings: Settings, account: str) -> bool:
+def may_start_turn(tx: Tx, session: Session, services: Services, settings: Settings, account: str) -> bool:
     """Whether it may start one. If not, it waits, or has been paused or moved to a fallback."""
-    if awaited_by(tx, session) is Awaited.RESUME:
+    if awaited_by(tx, session) is BlockedOn.RESUME:
         return False
     budgets.enforce(tx, session, settings.limits)
     if session.lifecycle is not Lifecycle.LIVE:
@@ -92,7 +92,7 @@ def was_hit_lately(tx: Tx, account: str) -> bool:
 
 def wait_for(tx: Tx, session: Session, quota: Quota) -> None:
     session.awaited_account = quota.account
-    tx.wake(Topic.PLACES, EVERYONE)
+    tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
     if session.id not in quota.reported:
         quota.reported = [*quota.reported, session.id]
         news = f"All sessions on `{quota.account}` wait, and go on by themselves when that lifts. Nothing is lost."

@@ -14,12 +14,12 @@ from herdsman.adapters.cluster.wait_queue import Claim
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions.hierarchy import agents_of, owners_above
-from herdsman.core.sessions.lifecycle import come_to_rest, park_some, rests
+from herdsman.core.sessions.lifecycle import mark_idle_or_due, park_some, rests
 from herdsman.core.sessions.queries import unended_sessions
-from herdsman.core.sessions.status import Awaited, awaited_by, is_due
+from herdsman.core.sessions.status import BlockedOn, awaited_by, is_due
 from herdsman.core.work.cluster.placement import destination_of, move_session, place
 from herdsman.core.work.cluster.slots import slot_for, slot_key
-from herdsman.core.work.cluster.sync_out import supply
+from herdsman.core.work.cluster.sync_out import push_to_machine
 from herdsman.model.clock import now
 from herdsman.model.limits import MIB
 from herdsman.model.names import review_folder
@@ -37,13 +37,13 @@ def cap_of(services: Services) -> int:
     return chosen or max(_LOWEST_DEFAULT, psutil.virtual_memory().total // _BYTES_A_PROCESS)
 
 
-def claim(tx: Tx, session: Session, cap: int, *, overdue: bool) -> bool:
+def acquire(tx: Tx, session: Session, cap: int, *, overdue: bool) -> bool:
     """Whether it may be launched now. If not, it is in line, and what could be parked for it has been."""
     holders = tx.scalars(select(Session).where(Session.launched, Session.machine.is_(None))).all()
     staying = [holder for holder in holders if holder.token_hash]  # the others' processes are being ended
     ahead = _ahead_of(tx, session)
     if len(holders) + ahead < cap or (overdue and _clears_a_jam(tx, holders, session, first=not ahead)):
-        leave_line(tx, session)
+        dequeue(tx, session)
         return True
     if not session.queued_since:
         session.queued_since, session.activity = now(), Activity.STARTING
@@ -53,18 +53,18 @@ def claim(tx: Tx, session: Session, cap: int, *, overdue: bool) -> bool:
     return False
 
 
-def stand_down(tx: Tx, session: Session) -> None:
+def release(tx: Tx, session: Session) -> None:
     """It needs no process."""
-    leave_line(tx, session)
+    dequeue(tx, session)
     session.awaited_slot = None
     if session.activity is Activity.STARTING:  # it was resumed, and may have nothing left to do
-        come_to_rest(tx, session)
+        mark_idle_or_due(tx, session)
 
 
-def leave_line(tx: Tx, session: Session) -> None:
+def dequeue(tx: Tx, session: Session) -> None:
     if session.queued_since:
         session.queued_since = None
-        tx.wake(Topic.PLACES, EVERYONE)
+        tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
 
 
 def _ahead_of(tx: Tx, session: Session) -> int:
@@ -88,7 +88,7 @@ def _clears_a_jam(tx: Tx, holders: Sequence[Session], session: Session, *, first
 
 def _is_stuck(tx: Tx, holder: Session) -> bool:
     """An owner may wait for its Agents within its turn, by a script."""
-    waits = holder.silent_since or agents_of(tx, holder) or awaited_by(tx, holder) is Awaited.PERMISSION
+    waits = holder.silent_since or agents_of(tx, holder) or awaited_by(tx, holder) is BlockedOn.PERMISSION
     return bool(waits) and not rests(tx, holder)
 
 
@@ -119,7 +119,7 @@ async def slot_of(services: Services, session: Session) -> AsyncIterator[Machine
         yield machine
 
 
-async def settle_in(services: Services, session: Session, machine: Machine | None) -> None:
+async def ensure_folder_on_machine(services: Services, session: Session, machine: Machine | None) -> None:
     """Its folder may turn out to be on another machine, if a tool has needed it meanwhile."""
     if not session.machine or session.machine == (machine and machine.name):
         return
@@ -134,7 +134,7 @@ async def _check_out_for_review(services: Services, reviewer: Session, machine: 
     request = await services.store.run(Tx.get_one, Integration, review.request_id)
     scratch = services.scratch(project := request.assignment.project, review_folder(request.id), machine)
     if machine:
-        await supply(services, project, machine, request.head, review.base or request.head)
+        await push_to_machine(services, project, machine, request.head, review.base or request.head)
     await scratch.discard()  # an earlier try may have been cut short
     await scratch.create(request.head)
     await services.store.run(
@@ -145,7 +145,7 @@ async def _check_out_for_review(services: Services, reviewer: Session, machine: 
 def _if_due(tx: Tx, session_id: str) -> Session | None:
     if is_due(tx, session := tx.get_one(Session, session_id)):
         return session
-    stand_down(tx, session)
+    release(tx, session)
     return None
 
 

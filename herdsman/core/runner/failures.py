@@ -9,7 +9,7 @@ from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.adapters.harness.interface import FailureKind, HarnessError
 from herdsman.core.runner import admission
 from herdsman.core.runner.lease import Lease
-from herdsman.core.runner.results import Findings, measure, report_failure
+from herdsman.core.runner.results import BranchSummary, measure, report_failure
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle
 from herdsman.core.sessions.hierarchy import supervisor_of, tell_of_stall
@@ -36,7 +36,7 @@ async def handle_failure(services: Services, lease: Lease, error: HarnessError, 
         await give_up(services, lease, error.message)
 
 
-async def outlast(services: Services, lease: Lease, outage: StoreError) -> None:
+async def retry_until_store_works(services: Services, lease: Lease, outage: StoreError) -> None:
     """Wait until the store works again. It counts as a try, or a disk that is nearly full would buy turn after turn."""
     log.warning("store.failed", reason=outage.message)
     while True:
@@ -97,7 +97,7 @@ def _schedule_retry(tx: Tx, session: Session, reason: str) -> bool:
     return True
 
 
-def _fail(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
+def _fail(tx: Tx, session: Session, reason: str, findings: BranchSummary | None) -> None:
     close_turn(tx, session, TurnOutcome.FAILED, reason)
     if session.fallback_harness:  # the account that it came from only had to wait
         session.failed_fallbacks = [*session.failed_fallbacks, session.fallback_harness]

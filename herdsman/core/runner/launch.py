@@ -11,25 +11,25 @@ import structlog
 from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.adapters.cluster.machine import Machine
 from herdsman.adapters.concurrency import background, first_of
-from herdsman.adapters.harness.connection import Link
+from herdsman.adapters.harness.connection import AcpConnection
 from herdsman.adapters.harness.conversation import Conversation
 from herdsman.adapters.harness.handshake import Opened, shake_hands
-from herdsman.adapters.harness.interface import HarnessError, Listener, Opening, Program
-from herdsman.adapters.harness.launch_spec import Outfit
+from herdsman.adapters.harness.interface import ConversationOptions, HarnessError, Listener, Program
+from herdsman.adapters.harness.launch_spec import LaunchSpec
 from herdsman.adapters.process.identity import ProcessId
 from herdsman.adapters.workspace.setup import prepare
 from herdsman.core.messaging import loop_guard
 from herdsman.core.runner import failures
-from herdsman.core.runner.admission import admit_turn
-from herdsman.core.runner.capacity import settle_in
+from herdsman.core.runner.admission import may_start_turn
+from herdsman.core.runner.capacity import ensure_folder_on_machine
 from herdsman.core.runner.lease import Lease, LeaseLostError
 from herdsman.core.runner.permissions import Permissions, editing_for
 from herdsman.core.runner.recorder import Recorder
-from herdsman.core.runner.turn_loop import Dialogue
+from herdsman.core.runner.turn_loop import TurnLoop
 from herdsman.core.services import Services
 from herdsman.core.sessions.briefs import brief_for
 from herdsman.core.sessions.definitions import thinking_of, with_model_of
-from herdsman.core.sessions.lifecycle import come_to_rest
+from herdsman.core.sessions.lifecycle import mark_idle_or_due
 from herdsman.core.work.cluster.sync_back import save_what_is_left
 from herdsman.core.work.environment import command_terms, harness_terms
 from herdsman.core.work.queries import worktree_of
@@ -70,7 +70,7 @@ class Launch:
         """If not, it needs another slot, or a place among the hub's own processes."""
         if not self._session.machine:
             return True
-        await settle_in(self._services, self._session, self._machine)
+        await ensure_folder_on_machine(self._services, self._session, self._machine)
         self._lease.session = await self._lease.run(lambda _, session: session)
         return bool(self._machine and self._machine.name == self._session.machine)
 
@@ -82,7 +82,7 @@ class Launch:
             if not services.stopping.is_set():
                 await lease.run(failures.note_lost_machine)
         elif outage := first_of(StoreError, error):
-            await failures.outlast(services, lease, outage)
+            await failures.retry_until_store_works(services, lease, outage)
         elif isinstance(error, HerdsmanError):  # its settings or its folder, which another try would not cure
             await failures.give_up(services, lease, error.message)
         else:  # a fault of our own, which must not buy turn after turn
@@ -96,7 +96,7 @@ class Launch:
         program = services.programs(session, settings).choose(session.role, *session.program)
         program = with_model_of(session.definition, program)
         try:
-            if await self._lease.run(admit_turn, services, settings, program.account):
+            if await self._lease.run(may_start_turn, services, settings, program.account):
                 await self._converse(program, settings)
         except HarnessError as error:
             await failures.handle_failure(services, self._lease, error, program.account)
@@ -112,14 +112,14 @@ class Launch:
             tasks.start_soon(recorder.keep_writing)
             outfit = await outfit_for(services, session, self._token, program)
             terms = await harness_terms(services, session, program.state)
-            async with services.starting(session.machine, program.name):
+            async with services.launch_semaphore(session.machine, program.name):
                 dialect, child = await running.enter_async_context(services.workspace(session).spawn(outfit, terms))
                 await self._lease.run(_note_process, child.id)
-                link = await running.enter_async_context(Link.open(dialect, child.process, listener))
+                link = await running.enter_async_context(AcpConnection.open(dialect, child.process, listener))
                 opened = await shake_hands(link, dialect.opening.resume)
             await self._lease.run(_note_conversation, program, opened)
             conversation = Conversation(link, opened)
-            await Dialogue(services, self._lease, conversation, recorder, settings, program.account).take_turns()
+            await TurnLoop(services, self._lease, conversation, recorder, settings, program.account).take_turns()
 
     async def _prepare_worktree(self, settings: Settings) -> None:
         assignment = self._session.assignment
@@ -148,7 +148,7 @@ def _note_conversation(tx: Tx, session: Session, program: Program, conversation:
         session.needs_recap = True
     if not conversation.resumed or program.entry.cost_restarts:
         session.usd_reported = 0
-    come_to_rest(tx, session)
+    mark_idle_or_due(tx, session)
     tx.record(
         "session.launched",
         session,
@@ -159,11 +159,11 @@ def _note_conversation(tx: Tx, session: Session, program: Program, conversation:
     )
 
 
-async def outfit_for(services: Services, session: Session, token: str, program: Program) -> Outfit:
+async def outfit_for(services: Services, session: Session, token: str, program: Program) -> LaunchSpec:
     settings = (rulebook := services.rulebook(session.project)).settings
     needs_git_dirs = session.project and program.entry.sandboxed
     opening = functools.partial(
-        Opening,
+        ConversationOptions,
         folder=session.folder,
         brief=brief_for(session, settings),
         resume=session.conversation if session.conversation_harness == program.name else None,
@@ -173,4 +173,4 @@ async def outfit_for(services: Services, session: Session, token: str, program: 
         toolset=session.toolset,
         thinking=thinking_of(session.definition),
     )
-    return Outfit(program, settings, session.id, token, settings.roles.of(session.role).mcp_servers, opening)
+    return LaunchSpec(program, settings, session.id, token, settings.roles.of(session.role).mcp_servers, opening)

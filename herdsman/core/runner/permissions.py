@@ -12,7 +12,7 @@ from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.model.toolset import Ability
 from herdsman.policy.engine import Verdict
 from herdsman.policy.requests import Hub, Request, UsingTool, unasked
-from herdsman.policy.rulebook import Rulebook
+from herdsman.policy.rulebook import ProjectConfig
 from herdsman.policy.shell import is_risky
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Approval, Session
@@ -81,7 +81,7 @@ def on_permission_decided(tx: Tx, approval: Approval) -> None:
     pass_on_reason(tx, approval, approval.session, "the tool call that you asked leave for")
 
 
-def editing_for(rulebook: Rulebook, session: Session) -> Editing:
+def editing_for(rulebook: ProjectConfig, session: Session) -> Editing:
     withheld = not session.toolset.has(Ability.EDIT)
     context = UsingTool(permissions=rulebook.settings.permissions, kind="edit", edits=True, withheld=withheld)
     if not _decide(rulebook, session, _ACTION, context).allowed:
@@ -89,7 +89,7 @@ def editing_for(rulebook: Rulebook, session: Session) -> Editing:
     return Editing.FREE if _decide(rulebook, session, unasked(_ACTION), context).allowed else Editing.ASKED
 
 
-def _decide(rulebook: Rulebook, session: Session, action: str, context: UsingTool) -> Verdict:
+def _decide(rulebook: ProjectConfig, session: Session, action: str, context: UsingTool) -> Verdict:
     return rulebook.policies.decide(Request(session_subject(session), action, Hub(), context))
 
 

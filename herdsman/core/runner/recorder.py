@@ -11,7 +11,7 @@ from herdsman.core.sessions.budgets import charge
 from herdsman.core.sessions.queries import open_turn
 from herdsman.model.messages import declares_blocked
 from herdsman.model.states import Activity, EntryKind
-from herdsman.model.text import beginning
+from herdsman.model.text import truncate
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
@@ -96,7 +96,7 @@ class Recorder:
         if not use.running:
             self._running.pop(use.id, None)
         elif use.title is not None:
-            self._running[use.id] = beginning(use.title, _TITLE_LENGTH)
+            self._running[use.id] = truncate(use.title, _TITLE_LENGTH)
 
     def _write(self, tx: Tx, updates: list[Update], tool: str | None) -> None:
         session = tx.get_one(Session, self._session_id)
@@ -125,10 +125,10 @@ class Recorder:
         """Harnesses announce a call by its tool's name, and give the command or the path once the model has."""
         if use.title and use.starts:
             entry = TranscriptEntry(session_id=session.id, turn_id=turn and turn.id, kind=EntryKind.RAN)
-            entry.text = beginning(use.title, _TITLE_LENGTH)
+            entry.text = truncate(use.title, _TITLE_LENGTH)
             self._entries[use.id] = tx.insert(entry).id
         elif use.title and use.id in self._entries and (written := tx.get(TranscriptEntry, self._entries[use.id])):
-            written.text = beginning(use.title, _TITLE_LENGTH)
+            written.text = truncate(use.title, _TITLE_LENGTH)
         if not use.running:
             self._entries.pop(use.id, None)
 

@@ -13,9 +13,9 @@ from herdsman.core.sessions import lifecycle, verdicts
 from herdsman.core.sessions.hierarchy import agents_of, handle_of, supervisor_of
 from herdsman.core.work.queries import live_assignments, worktree_of
 from herdsman.core.work.targets import Target, note_unmerged, read_target
-from herdsman.model.errors import HerdsmanError, listing
+from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.messages import MEASURED, Kind, ResultOutcome, declares_blocked
-from herdsman.model.text import beginning, counted, well_formed
+from herdsman.model.text import counted, truncate, well_formed
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 
@@ -25,23 +25,23 @@ _LINE_LENGTH = 120
 
 
 @dataclass(frozen=True)
-class Findings:
+class BranchSummary:
     head: str | None
     text: str
     is_ahead: bool  # it has commits that the target lacks
 
 
-async def measure(services: Services, assignment: Assignment, unsaved: str | None) -> Findings:
+async def measure(services: Services, assignment: Assignment, unsaved: str | None) -> BranchSummary:
     """Never fails: a result goes out even when Git cannot be asked."""
     if unsaved:
-        return Findings(None, f"{MEASURED}\nNothing could be measured. {unsaved}", is_ahead=False)
+        return BranchSummary(None, f"{MEASURED}\nNothing could be measured. {unsaved}", is_ahead=False)
     head, is_ahead, lines = None, False, [f"The branch {assignment.branch} is gone."]
     try:
         if head := await services.repository(assignment.project).head_of(assignment.branch):
             lines, is_ahead = await _describe(services, assignment, head)
     except HerdsmanError as error:
         lines = [f"Nothing could be measured. {error.message}"]
-    return Findings(head, well_formed("\n".join([MEASURED, *lines])), is_ahead)
+    return BranchSummary(head, well_formed("\n".join([MEASURED, *lines])), is_ahead)
 
 
 async def _describe(services: Services, assignment: Assignment, head: str) -> tuple[list[str], bool]:
@@ -52,9 +52,9 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
     commits = await repository.commits(baseline, head)
     lines = [
         f"{counted(len(commits), 'commit')} ahead of {assignment.upstream}",
-        *(f"  {beginning(commit, _LINE_LENGTH)}" for commit in commits[-_MOST_COMMITS:]),
-        f"Changed files: {listing(await repository.changed_paths(baseline, head), _MOST_FILES)}",
-        f"Uncommitted files: {listing(await workspace.uncommitted(), _MOST_FILES)}",
+        *(f"  {truncate(commit, _LINE_LENGTH)}" for commit in commits[-_MOST_COMMITS:]),
+        f"Changed files: {join_names(await repository.changed_paths(baseline, head), _MOST_FILES)}",
+        f"Uncommitted files: {join_names(await workspace.uncommitted(), _MOST_FILES)}",
     ]
     if (current := await workspace.branch()) != assignment.branch:
         lines.append(f"The worktree has left {assignment.branch}, and is on {current or 'a detached head'}.")
@@ -62,12 +62,12 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
         return lines, False
 
     if conflicts := (await repository.merge(baseline, head)).conflicts:
-        lines.append(f"Conflicts with {assignment.upstream} in: {listing(conflicts)}")
+        lines.append(f"Conflicts with {assignment.upstream} in: {join_names(conflicts)}")
     else:
         lines.append(f"Merges cleanly into {assignment.upstream}, as that is now ({target.head[:10]}).")
     for branch, other_head in (await _rivals(services, assignment, target.head)).items():
         if conflicts := await _conflicts_between(repository, target, head, other_head):
-            lines.append(f"Conflicts with the live branch {branch} in: {listing(conflicts)}")
+            lines.append(f"Conflicts with the live branch {branch} in: {join_names(conflicts)}")
     return [*lines, f"To review: git diff {baseline[:10]}...{head[:10]}"], True
 
 
@@ -113,7 +113,7 @@ _AFTER_AN_AGENTS_FAILURE = (
 )
 
 
-def report_if_due(tx: Tx, session: Session, text: str, findings: Findings | None, *, called_for: bool) -> None:
+def report_if_due(tx: Tx, session: Session, text: str, findings: BranchSummary | None, *, called_for: bool) -> None:
     """Take the final text of a turn that has just ended."""
     committed = session.assignment and findings and findings.head not in (session.assignment.reported_head, None)
     if called_for:
@@ -133,7 +133,7 @@ def report_if_due(tx: Tx, session: Session, text: str, findings: Findings | None
         session.owed_result = None
 
 
-def report_failure(tx: Tx, session: Session, reason: str, findings: Findings | None) -> None:
+def report_failure(tx: Tx, session: Session, reason: str, findings: BranchSummary | None) -> None:
     if session.is_reviewer:
         verdicts.break_off(tx, session, reason)
         return
@@ -142,7 +142,7 @@ def report_failure(tx: Tx, session: Session, reason: str, findings: Findings | N
     _send(tx, session, ResultOutcome.FAILED, f"{reason}\n{advice}{unsent}", findings)
 
 
-def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, findings: Findings | None) -> None:
+def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, findings: BranchSummary | None) -> None:
     attributes, measured = {"outcome": outcome, **handle_of(session)}, ""
     if session.assignment and findings:
         attributes["head"], measured = _note_head(session.assignment, findings), f"\n\n{findings.text}"
@@ -168,7 +168,7 @@ def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, findings:
         lifecycle.end(tx, session)
 
 
-def _note_head(assignment: Assignment, findings: Findings) -> str:
+def _note_head(assignment: Assignment, findings: BranchSummary) -> str:
     if findings.head and findings.head != assignment.head:
         assignment.head, assignment.target_head, assignment.merged = findings.head, None, False
     if findings.head and findings.is_ahead:

@@ -7,24 +7,24 @@ from herdsman.adapters.harness.conversation import Conversation
 from herdsman.adapters.harness.interface import HarnessError, TurnEnd
 from herdsman.core.messaging import delivery, loop_guard
 from herdsman.core.runner import admission, failures, results
-from herdsman.core.runner.admission import admit_turn
+from herdsman.core.runner.admission import may_start_turn
 from herdsman.core.runner.lease import Lease
 from herdsman.core.runner.recorder import Recorder
-from herdsman.core.runner.results import Findings, measure
+from herdsman.core.runner.results import BranchSummary, measure
 from herdsman.core.runner.steering import steering
-from herdsman.core.runner.watchdogs import Meter, charge_turn, watch_for_silence
+from herdsman.core.runner.watchdogs import BudgetWatchdog, charge_turn, watch_for_silence
 from herdsman.core.services import Services
 from herdsman.core.sessions import budgets, lifecycle, prompts, questions, transcript
 from herdsman.core.sessions.briefs import brief_for
-from herdsman.core.sessions.lifecycle import close_turn, come_to_rest, revoke_launch
+from herdsman.core.sessions.lifecycle import close_turn, mark_idle_or_due, revoke_launch
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import is_due
 from herdsman.core.sessions.transcript import recap
 from herdsman.core.work.cluster.sync_back import catch_up, try_to_save
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.messages import Kind, defused
+from herdsman.model.messages import Kind, escape_envelope
 from herdsman.model.states import Activity, TurnEnding, TurnOutcome
-from herdsman.model.text import beginning
+from herdsman.model.text import truncate
 from herdsman.settings.schema import Limits, Settings
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Message, Session, Turn
@@ -33,7 +33,7 @@ from herdsman.store.transaction import Tx
 _EXCERPT_LENGTH = 1000
 
 
-class Dialogue:
+class TurnLoop:
     def __init__(
         self,
         services: Services,
@@ -49,7 +49,7 @@ class Dialogue:
         self._recorder = recorder
         self._settings = settings  # as they were at the launch
         self._account = account
-        self._meter = Meter(services, lease)
+        self._meter = BudgetWatchdog(services, lease)
         # How often it had compacted when a prompt last gave it the brief. A resumed one may have, unseen.
         self._briefed_at: int | None = None
 
@@ -92,7 +92,7 @@ class Dialogue:
         if self._is_bound_to_an_old_role(session) or self._needs_a_new_sandbox(session, settings):
             revoke_launch(tx, session)
             return None
-        if not admit_turn(tx, session, self._services, settings, self._account):
+        if not may_start_turn(tx, session, self._services, settings, self._account):
             return None
         session.not_before = None
         if request := next((message for message in messages if message.kind is Kind.COMPACTION), None):
@@ -158,7 +158,7 @@ class Dialogue:
         """Whether the harness is fit to go on. A failure is the requester's to hear of, and is not tried again."""
         failure, fit = None, True
         try:
-            await self._conversation.compact(defused(request.text))
+            await self._conversation.compact(escape_envelope(request.text))
         except HerdsmanError as refusal:
             failure = refusal
         except HarnessError as error:
@@ -170,11 +170,11 @@ class Dialogue:
     def _end_compaction(self, tx: Tx, session: Session, request: Message, failure: HerdsmanError | None) -> None:
         prompts.settle(tx, tx.get_one(Message, request.id), failure)
         tx.record("session.compacted", session, name=session.name, error=failure and failure.message)
-        come_to_rest(tx, session)
+        mark_idle_or_due(tx, session)
         if not failure:
             session.conversation = self._conversation.opened.id
 
-    def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, findings: Findings | None, limits: Limits) -> None:
+    def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, findings: BranchSummary | None, limits: Limits) -> None:
         turn = open_turn(tx, session)
         assert turn, "only a lost lease ends a turn from outside"
         if session.turn_ending is TurnEnding.INTERRUPTED:
@@ -199,7 +199,7 @@ class Dialogue:
             called_for = any(message.calls_for_result for message in carried)
             results.report_if_due(tx, session, text, findings, called_for=called_for)
         elif text:
-            tx.record("session.answered", session, name=session.name, excerpt=beginning(text, _EXCERPT_LENGTH))
+            tx.record("session.answered", session, name=session.name, excerpt=truncate(text, _EXCERPT_LENGTH))
         if self._briefed_at is None:  # the launch's first answer
             budgets.warn_if_unpriced(tx, session, limits)
         self._meter.enforce(tx, session, limits)

@@ -49,7 +49,7 @@ def _note_life(tx: Tx, session: Session) -> None:
 _ANSWER_SECONDS = 1
 
 
-class Meter:
+class BudgetWatchdog:
     def __init__(self, services: Services, lease: Lease) -> None:
         self._services = services
         self._lease = lease

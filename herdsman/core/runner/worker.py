@@ -16,7 +16,7 @@ from herdsman.core.runner.launch import Launch
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle
 from herdsman.core.sessions.auth import issue_token
-from herdsman.core.sessions.lifecycle import close_turn, come_to_rest
+from herdsman.core.sessions.lifecycle import close_turn, mark_idle_or_due
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import is_due
 from herdsman.core.workers import Worker
@@ -30,7 +30,7 @@ async def _step(services: Services, session_id: str) -> None:
     store = services.store
     session = await store.run(Tx.get_one, Session, session_id)
     if session.attached:
-        await _accompany(services, session)
+        await _watch_attached(services, session)
         return
     if session.launched:  # by a hub that was killed
         await store.run(_note_crash, session_id)
@@ -47,7 +47,7 @@ async def _step(services: Services, session_id: str) -> None:
                         await store.run(_end_launch, session_id)
 
 
-async def _accompany(services: Services, session: Session) -> None:
+async def _watch_attached(services: Services, session: Session) -> None:
     """Until it ends, as it does with its program or its bridge: its Agents must not outlive those."""
 
     async def end_with(process: ProcessId) -> None:
@@ -68,7 +68,7 @@ async def _wait_for_a_place(services: Services, session_id: str) -> tuple[Sessio
     overdue_at = anyio.current_time() + lifecycle.PATIENCE_SECONDS
     while True:
         overdue = anyio.current_time() >= overdue_at
-        with services.store.signals.expect(Topic.PLACES, EVERYONE) as change:
+        with services.store.signals.expect(Topic.PROCESS_SLOTS, EVERYONE) as change:
             session, token = await services.store.run(_begin_launch, session_id, capacity.cap_of(services), overdue)
             if not session.queued_since:
                 return (session, token) if token else None
@@ -80,8 +80,8 @@ def _begin_launch(tx: Tx, session_id: str, cap: int, overdue: bool) -> tuple[Ses
     session = tx.get_one(Session, session_id)
     session.awaited_slot = None
     if not is_due(tx, session):
-        capacity.stand_down(tx, session)
-    elif session.machine or capacity.claim(tx, session, cap, overdue=overdue):
+        capacity.release(tx, session)
+    elif session.machine or capacity.acquire(tx, session, cap, overdue=overdue):
         session.generation += 1
         session.launched, session.activity = True, Activity.STARTING
         return session, issue_token(session)
@@ -92,10 +92,10 @@ def _note_crash(tx: Tx, session_id: str) -> None:
     session = tx.get_one(Session, session_id)
     if open_turn(tx, session):
         session.crashes += 1
-    _disown(tx, session_id)
+    _revoke_token(tx, session_id)
 
 
-def _disown(tx: Tx, session_id: str) -> Session:
+def _revoke_token(tx: Tx, session_id: str) -> Session:
     """From here on, the launch's processes can do nothing through the hub."""
     session = tx.get_one(Session, session_id)
     session.token_hash = None
@@ -104,11 +104,11 @@ def _disown(tx: Tx, session_id: str) -> Session:
 
 
 def _end_launch(tx: Tx, session_id: str) -> None:
-    session = _disown(tx, session_id)
+    session = _revoke_token(tx, session_id)
     session.launched, session.pid, session.pid_started = False, None, None
-    come_to_rest(tx, session)
+    mark_idle_or_due(tx, session)
     tx.wake(Topic.SESSION, session_id)
-    tx.wake(Topic.PLACES, EVERYONE)
+    tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
 
 
 def _unfinished(tx: Tx) -> Iterable[str]:

@@ -140,5 +140,5 @@ def check_restarts(tx: Tx, limits: Limits, *who: ColumnElement[bool]) -> None:
         raise HerdsmanError(Code.LIMIT, f"{cause} {cure}")
 
 
-def forgive(tx: Tx, who: ColumnElement[bool]) -> None:
+def reset_give_ups(tx: Tx, who: ColumnElement[bool]) -> None:
     tx.execute(update(Session).where(who, Session.give_ups > 0).values(give_ups=0))

@@ -19,7 +19,7 @@ from herdsman.core.sessions.briefs import role_brief_for
 from herdsman.core.sessions.hierarchy import agents_of, is_below, tell_supervisor
 from herdsman.core.sessions.queries import open_turn, unended_sessions
 from herdsman.model.clock import now
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.messages import Delivery, Kind, StatusOutcome
 from herdsman.model.names import first_free
 from herdsman.model.roles import Role
@@ -35,11 +35,11 @@ from herdsman.model.states import (
 from herdsman.settings.schema import Settings
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.store import Store
-from herdsman.store.tables import Loan, Project, Session, Turn
+from herdsman.store.tables import Project, Session, TerminalCheckout, Turn
 from herdsman.store.transaction import Tx
 
 
-def admit(tx: Tx, session: Session) -> Session:
+def create_session(tx: Tx, session: Session) -> Session:
     """Store a new session, under the first name like its own that is free."""
     check_seat(tx, session.role, session.project)
     session.name = _free_name(tx, session.name)
@@ -61,7 +61,7 @@ def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None
     """Stop its work and end its Agents, and keep its conversation and its messages."""
     if session.lifecycle is not Lifecycle.LIVE:
         return
-    prompts.call_off(tx, session, reason)
+    prompts.cancel_all(tx, session, reason)
     notices.tell_of_stop(tx, session, Lifecycle.PAUSED)
     close_turn(tx, session, TurnOutcome.CUT)
     for agent in agents_of(tx, session):
@@ -78,7 +78,7 @@ def pause_on_purpose(tx: Tx, session: Session) -> None:
     """One that the hub has paused already is then no longer for `herdsman resume` to restart."""
     pause(tx, session, PauseCause.STOPPED)
     if session.pause_cause is PauseCause.IN_TERMINAL:  # it takes effect at the hand-back
-        tx.get_one(Loan, session.id).pause_cause = PauseCause.STOPPED
+        tx.get_one(TerminalCheckout, session.id).pause_cause = PauseCause.STOPPED
     elif session.lifecycle is Lifecycle.PAUSED:
         session.pause_cause = PauseCause.STOPPED
 
@@ -101,7 +101,7 @@ def end(tx: Tx, session: Session) -> None:
         return
     for agent in agents_of(tx, session):
         end(tx, agent)
-    prompts.call_off(tx, session)
+    prompts.cancel_all(tx, session)
     inbound.refuse_all(tx, session)
     notices.tell_of_stop(tx, session, Lifecycle.ENDED)
     close_turn(tx, session, TurnOutcome.LOST)
@@ -174,7 +174,7 @@ def _stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
     session.awaited_slot = None
     revoke_launch(tx, session)
     tx.wake(Topic.MAIL, session.id)
-    offer_room(tx, session)
+    wake_schedulers(tx, session)
 
 
 def check_seat(tx: Tx, role: Role, project: Project | None) -> None:
@@ -220,23 +220,23 @@ def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None 
     else:
         delivery.take_back(tx, carried, session)
     tx.record("turn.ended", session, turn=turn.id, outcome=outcome)
-    come_to_rest(tx, session)
+    mark_idle_or_due(tx, session)
 
 
-def come_to_rest(tx: Tx, session: Session) -> None:
+def mark_idle_or_due(tx: Tx, session: Session) -> None:
     """It is idle only if no other turn is due."""
     if mailbox.has_work(tx, session):
         session.activity = Activity.STARTING
     else:
         session.activity = Activity.IDLE
-        offer_room(tx, session)
-        notices.tell_of_rest(tx, session)
+        wake_schedulers(tx, session)
+        notices.notify_idle_watchers(tx, session)
 
 
-def offer_room(tx: Tx, session: Session) -> None:
-    tx.wake(Topic.PLACES, EVERYONE)
+def wake_schedulers(tx: Tx, session: Session) -> None:
+    tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
     if session.assignment:
-        tx.wake(Topic.SLOTS, session.assignment.project_id)
+        tx.wake(Topic.WAITING_WORK, session.assignment.project_id)
 
 
 PATIENCE_SECONDS = 60  # after which one that waits for room is overdue
@@ -270,7 +270,7 @@ def rests(tx: Tx, holder: Session) -> bool:
 def change_role(tx: Tx, session: Session, role: Role, project: Project | None, settings: Settings) -> None:
     if agents := agents_of(tx, session):
         cause = f"{session.name} has unfinished Agents, and a {role.title()} owns none"
-        names = listing(agent.name for agent in agents)
+        names = join_names(agent.name for agent in agents)
         raise HerdsmanError(Code.CONFLICT, f"{cause}: {names}. Wait for them, or end each with `herdsman stop`.")
     check_seat(tx, role, project)
     delivery.take_back_from_seat(tx, session)

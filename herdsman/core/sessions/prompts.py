@@ -16,7 +16,7 @@ from herdsman.adapters.concurrency import background
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions.queries import open_turn
-from herdsman.core.sessions.status import Awaited, obstacle_of
+from herdsman.core.sessions.status import BlockedOn, obstacle_of
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.states import Lifecycle, MessageState
@@ -35,12 +35,12 @@ _IF_BUSY = {
 }
 
 
-def make(tx: Tx, session: Session, kind: Kind, text: str, sender: Session | None = None) -> Message:
+def submit(tx: Tx, session: Session, kind: Kind, text: str, sender: Session | None = None) -> Message:
     """To refuse one that is at work also keeps two sessions from waiting for each other."""
     if session.lifecycle is not Lifecycle.LIVE:
         cause = f"{session.name} is {session.lifecycle}, so it cannot be {_DONE_TO_IT[kind]}."
         raise HerdsmanError(Code.OFFLINE, cause)
-    if (obstacle := obstacle_of(tx, session)) and obstacle.awaited is Awaited.RESUME:
+    if (obstacle := obstacle_of(tx, session)) and obstacle.awaited is BlockedOn.RESUME:
         raise HerdsmanError(Code.OFFLINE, f"{session.name} cannot be {_DONE_TO_IT[kind]}. {obstacle.reason}")
     if session.attached:
         raise HerdsmanError(Code.UNSUPPORTED, f"{session.name} is attached, {_IF_ATTACHED[kind]}")
@@ -66,14 +66,14 @@ def settle(tx: Tx, request: Message, failure: HerdsmanError | None = None) -> No
         _reply(tx, request)
 
 
-def call_off(tx: Tx, session: Session, reason: str | None = None) -> None:
+def cancel_all(tx: Tx, session: Session, reason: str | None = None) -> None:
     """As the session is stopped."""
     for request in [each for each in mailbox.undelivered(tx, session) if each.kind in _DONE_TO_IT]:
         fate = "was not compacted" if request.kind is Kind.COMPACTION else "did not answer"
         settle(tx, request, HerdsmanError(Code.OFFLINE, f"{session.name} {fate}. {reason or 'It was stopped.'}"))
 
 
-def let_go(tx: Tx, request_id: str, *, answered: bool) -> None:
+def stop_waiting(tx: Tx, request_id: str, *, answered: bool) -> None:
     """The call that awaited it is over. `answered` says that its caller got the outcome."""
     request = tx.get_one(Message, request_id)
     if request.awaited and not answered and request.state is not MessageState.QUEUED:
@@ -84,7 +84,7 @@ def let_go(tx: Tx, request_id: str, *, answered: bool) -> None:
 def let_go_all(tx: Tx) -> None:
     """No call to an earlier hub still waits."""
     for request_id in tx.scalars(select(Message.id).where(Message.awaited)).all():
-        let_go(tx, request_id, answered=False)
+        stop_waiting(tx, request_id, answered=False)
 
 
 def _reply(tx: Tx, request: Message) -> None:

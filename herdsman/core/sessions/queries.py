@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, bindparam, select
 
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import Lifecycle
 from herdsman.store.tables import Session, Turn
 from herdsman.store.transaction import Tx
@@ -43,4 +43,4 @@ def ended_error(session: Session, known: Sequence[Session]) -> HerdsmanError:
 
 
 def _named(sessions: Sequence[Session]) -> str:
-    return listing(f"{session.name} ({session.id})" for session in sessions)
+    return join_names(f"{session.name} ({session.id})" for session in sessions)

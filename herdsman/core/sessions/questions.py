@@ -17,7 +17,7 @@ from herdsman.core.workers import Worker
 from herdsman.model.clock import now
 from herdsman.model.messages import Kind, StatusOutcome
 from herdsman.model.states import MessageState
-from herdsman.model.text import beginning
+from herdsman.model.text import truncate
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Message, Session
@@ -55,7 +55,7 @@ def nudge_if_overlooked(tx: Tx, owner: Session, last_words: str) -> None:
 
 
 def nudge(tx: Tx, agent: Session, last_words: str = "") -> None:
-    question = beginning(tx.get_one(Message, agent.question_id).text, _QUOTED_LENGTH)
+    question = truncate(tx.get_one(Message, agent.question_id).text, _QUOTED_LENGTH)
     agent.nudges += 1
     if not is_overlooked(agent):
         reminder = _REMINDER.format(agent=agent.label, question=question)
@@ -64,7 +64,7 @@ def nudge(tx: Tx, agent: Session, last_words: str = "") -> None:
     tx.wake(Topic.CONCERN, EVERYONE)
     owner = owner_of(tx, agent)
     cause = f"{owner.name} has not answered its Agent {agent.label}, which asks: {question}"
-    said = f"\nThe last words of {owner.name}: {beginning(last_words, _QUOTED_LENGTH)}" if last_words else ""
+    said = f"\nThe last words of {owner.name}: {truncate(last_words, _QUOTED_LENGTH)}" if last_words else ""
     # All the way up, as each owner between may overlook it too, and none sends a result meanwhile.
     for waiting in (owner, *owners_above(tx, owner)):
         tell_of_stall(tx, waiting, f"{cause}{said}\nUnless you have already, give {waiting.name} the answer.")

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Row, select, true
 
 from herdsman.model.api.tools import Match
 from herdsman.model.states import EntryKind
-from herdsman.model.text import beginning, ending, searchable
+from herdsman.model.text import searchable, tail, truncate
 from herdsman.store.tables import OUTPUT_INDEX, Session, TranscriptEntry
 from herdsman.store.transaction import Tx
 
@@ -81,5 +81,5 @@ def _lines(entry: str, text: str) -> Iterator[str]:
     pattern, end = re.compile(re.escape(text), re.IGNORECASE), 0
     while match := pattern.search(entry, end):
         before, after = entry[: match.start()].rpartition("\n")[2], entry[match.end() :].partition("\n")[0]
-        yield f"{ending(before, _CONTEXT_LENGTH)}{match[0]}{beginning(after, _CONTEXT_LENGTH)}".strip()
+        yield f"{tail(before, _CONTEXT_LENGTH)}{match[0]}{truncate(after, _CONTEXT_LENGTH)}".strip()
         end = match.end() + len(after)

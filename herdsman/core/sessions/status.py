@@ -17,14 +17,14 @@ from herdsman.model.api.tools import MessageRow, SessionRow, Usage
 from herdsman.model.clock import iso
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.states import Activity, Lifecycle, Status
-from herdsman.model.text import beginning
+from herdsman.model.text import truncate
 from herdsman.store.tables import HubSuspension, Message, Project, Quota, Session
 from herdsman.store.transaction import Tx
 
 _QUOTED_LENGTH = 500
 
 
-class Awaited(Enum):
+class BlockedOn(Enum):
     """What it waits for."""
 
     RESUME = auto()
@@ -35,40 +35,43 @@ class Awaited(Enum):
 
 
 @dataclass(frozen=True)
-class Obstacle:
-    awaited: Awaited
+class Blocker:
+    awaited: BlockedOn
     reason: str
 
     @property
     def status(self) -> Status:
-        return {Awaited.RESUME: Status.PAUSED, Awaited.PLACE: Status.STARTING}.get(self.awaited, Status.BLOCKED)
+        return {BlockedOn.RESUME: Status.PAUSED, BlockedOn.PLACE: Status.STARTING}.get(self.awaited, Status.BLOCKED)
 
 
-def obstacle_of(tx: Tx, session: Session) -> Obstacle | None:
+def obstacle_of(tx: Tx, session: Session) -> Blocker | None:
     """The first that applies."""
     if session.lifecycle is not Lifecycle.LIVE or session.attached:
         return None
     if is_suspended(tx, session.project):
-        return Obstacle(Awaited.RESUME, reason(session.project))
+        return Blocker(BlockedOn.RESUME, reason(session.project))
     if session.activity in (Activity.THINKING, Activity.TOOL) and (asked := approvals.pending_permissions(tx, session)):
-        return Obstacle(Awaited.PERMISSION, f"permission {asked[0].id}: {asked[0].summary}")
+        return Blocker(BlockedOn.PERMISSION, f"permission {asked[0].id}: {asked[0].summary}")
     if session.awaited_account:
-        return Obstacle(Awaited.QUOTA, tx.get_one(Quota, session.awaited_account).reason)
+        return Blocker(BlockedOn.QUOTA, tx.get_one(Quota, session.awaited_account).reason)
     if question := questions.question_of(tx, session):
         state = "overlooked question" if questions.is_overlooked(session) else "question"
-        return Obstacle(Awaited.REPLY, f"{state}: {beginning(question.text, _QUOTED_LENGTH)}")
+        return Blocker(BlockedOn.REPLY, f"{state}: {truncate(question.text, _QUOTED_LENGTH)}")
     if session.awaited_slot:
-        return Obstacle(Awaited.PLACE, session.awaited_slot)
-    return Obstacle(Awaited.PLACE, "waits for a place among `hub.processes`") if session.queued_since else None
+        return Blocker(BlockedOn.PLACE, session.awaited_slot)
+    return Blocker(BlockedOn.PLACE, "waits for a place among `hub.processes`") if session.queued_since else None
 
 
-def awaited_by(tx: Tx, session: Session) -> Awaited | None:
+def awaited_by(tx: Tx, session: Session) -> BlockedOn | None:
     return obstacle.awaited if (obstacle := obstacle_of(tx, session)) else None
 
 
 def is_due(tx: Tx, session: Session) -> bool:
     """Whether a process could get on with something: its work, or the opening of its conversation."""
-    startable = session.lifecycle is Lifecycle.LIVE and awaited_by(tx, session) not in (Awaited.RESUME, Awaited.QUOTA)
+    startable = session.lifecycle is Lifecycle.LIVE and awaited_by(tx, session) not in (
+        BlockedOn.RESUME,
+        BlockedOn.QUOTA,
+    )
     return startable and (not session.conversation or mailbox.has_work(tx, session))
 
 
@@ -109,7 +112,7 @@ def message_row(message: Message) -> MessageRow:
         "from": message.attributes["from"],
         "to": message.receiver_id or "manager",
         "time": iso(message.created),
-        "text": beginning(message.text, _EXCERPT_LENGTH),
+        "text": truncate(message.text, _EXCERPT_LENGTH),
     }
 
 

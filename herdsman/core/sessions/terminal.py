@@ -22,21 +22,23 @@ from herdsman.model.errors import HerdsmanError
 from herdsman.model.messages import Delivery, Kind, StatusOutcome
 from herdsman.model.states import PauseCause, TurnOutcome
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Loan, Session
+from herdsman.store.tables import Session, TerminalCheckout
 from herdsman.store.transaction import Tx
 
 _MARKS = "terminal/"
 
 
-def mark_for(services: Services, loan: Loan) -> str:
+def mark_for(services: Services, loan: TerminalCheckout) -> str:
     """Not the Lead's own. Ending a tree ends its whole POSIX session, and this one's holds the person's shell."""
     return services.mark(f"{_MARKS}{loan.lead_id}/{loan.pid}")
 
 
-async def is_below_a_borrower(services: Services, above: Sequence[ProcessId]) -> bool:
+async def is_below_a_terminal_program(services: Services, above: Sequence[ProcessId]) -> bool:
     """Whether this is the lineage of something that a terminal program started. That may outlive `attach`."""
-    borrowers = await services.store.run(lambda tx: [loan.borrower for loan in tx.scalars(select(Loan))])
-    if any(borrower in above for borrower in borrowers):
+    terminal_processes = await services.store.run(
+        lambda tx: [loan.terminal_process for loan in tx.scalars(select(TerminalCheckout))]
+    )
+    if any(terminal_process in above for terminal_process in terminal_processes):
         return True
     marks = await anyio.to_thread.run_sync(lambda: [mark_of(process) for each in above if (process := each.find())])
     return any(mark and mark.startswith(services.mark(_MARKS)) for mark in marks)
@@ -50,12 +52,12 @@ _GO_ON = (
 )
 
 
-def lend(tx: Tx, lead: Session, borrower: ProcessId, posix_session: int) -> Loan:
+def check_out(tx: Tx, lead: Session, terminal_process: ProcessId, posix_session: int) -> TerminalCheckout:
     turn = open_turn(tx, lead)
-    loan = Loan(
+    loan = TerminalCheckout(
         lead_id=lead.id,
-        pid=borrower.pid,
-        pid_started=borrower.started,
+        pid=terminal_process.pid,
+        pid_started=terminal_process.started,
         posix_session=posix_session,
         cut_short=bool(turn or agents_of(tx, lead)),
         pause_cause=lead.pause_cause,
@@ -72,17 +74,17 @@ def lend(tx: Tx, lead: Session, borrower: ProcessId, posix_session: int) -> Loan
     return tx.insert(loan)
 
 
-async def take_back(services: Services, loan: Loan) -> None:
+async def take_back(services: Services, loan: TerminalCheckout) -> None:
     lead, moved = await services.store.run(Tx.get_one, Session, loan.lead_id), False
     if assignment := lead.assignment:
         with suppress(HerdsmanError):  # a fault of Git's must not keep the Lead from coming back
             head = await services.repository(assignment.project).head_of(assignment.branch)
             moved = head != assignment.reported_head
-    await services.store.run(_end_loan, loan.lead_id, loan.borrower, moved=moved)
+    await services.store.run(_end_loan, loan.lead_id, loan.terminal_process, moved=moved)
 
 
-def _end_loan(tx: Tx, lead_id: str, borrower: ProcessId, *, moved: bool) -> None:
-    if not (loan := tx.get(Loan, lead_id)) or loan.borrower != borrower:
+def _end_loan(tx: Tx, lead_id: str, terminal_process: ProcessId, *, moved: bool) -> None:
+    if not (loan := tx.get(TerminalCheckout, lead_id)) or loan.terminal_process != terminal_process:
         return
     tx.delete(loan)
     lead = tx.get_one(Session, lead_id)
@@ -105,9 +107,9 @@ def _end_loan(tx: Tx, lead_id: str, borrower: ProcessId, *, moved: bool) -> None
 
 async def _step(services: Services, lead_id: str) -> float | None:
     """For an `attach` that cannot say that it is done. Only a parent can wait for a process, so this has to look."""
-    if not (loan := await services.store.run(lambda tx: tx.get(Loan, lead_id))):
+    if not (loan := await services.store.run(lambda tx: tx.get(TerminalCheckout, lead_id))):
         return None
-    if not loan.borrower.has_exited():
+    if not loan.terminal_process.has_exited():
         return _LOOK_AGAIN_SECONDS
     if await anyio.to_thread.run_sync(marked_in_session, mark_for(services, loan), loan.posix_session):
         return _LOOK_AGAIN_SECONDS
@@ -116,7 +118,7 @@ async def _step(services: Services, lead_id: str) -> float | None:
 
 
 def _unfinished(tx: Tx) -> Iterable[str]:
-    return tx.scalars(select(Loan.lead_id))
+    return tx.scalars(select(TerminalCheckout.lead_id))
 
 
-LOAN_WORKER = Worker("session", (Topic.LOAN,), _unfinished, _step)
+TERMINAL_WORKER = Worker("session", (Topic.LOAN,), _unfinished, _step)

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from sqlalchemy import Select, exists, select
 
 from herdsman.core.messaging import mailbox
-from herdsman.model.api.commands import Passage
+from herdsman.model.api.commands import TranscriptItem
 from herdsman.model.api.tools import ToolCall, TranscriptPage
 from herdsman.model.clock import iso
 from herdsman.model.messages import Kind
 from herdsman.model.states import EntryKind
-from herdsman.model.text import beginning
+from herdsman.model.text import truncate
 from herdsman.store.tables import Message, Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
 
@@ -43,7 +43,7 @@ def append_heard(tx: Tx, session: Session, turn: Turn | None, messages: Sequence
     new = [message for message in messages if message.handovers <= 1]
     unanswered = len(new) < len(messages) and any(each.kind is EntryKind.HEARD for each in latest(tx, session, 1))
     for message in new if unanswered else messages:
-        heard = f"{message.kind} from {message.attributes['from']}: {beginning(message.text, _HEARD_LENGTH)}"
+        heard = f"{message.kind} from {message.attributes['from']}: {truncate(message.text, _HEARD_LENGTH)}"
         place = {"session_id": session.id, "turn_id": turn and turn.id, "message_id": message.id}
         tx.add(TranscriptEntry(**place, kind=EntryKind.HEARD, text=heard))
 
@@ -105,7 +105,7 @@ _CALLS_AT_ONCE = 10  # of the latest, whose titles a harness may still complete
 
 
 class Stretch(NamedTuple):
-    passages: list[Passage]
+    passages: list[TranscriptItem]
     since: str  # where the next begins
     more: bool
 
@@ -128,14 +128,14 @@ def _passage_key(entry: TranscriptEntry) -> str | None:
     return entry.turn_id if entry.kind is EntryKind.SAID else entry.id
 
 
-def _passage(tx: Tx, entries: Sequence[TranscriptEntry]) -> Passage:
+def _passage(tx: Tx, entries: Sequence[TranscriptEntry]) -> TranscriptItem:
     first, text = entries[0], "".join(entry.text for entry in entries)
-    passage = Passage(id=first.id, kind=first.kind, time=iso(first.created), origin="", text=text)
+    passage = TranscriptItem(id=first.id, kind=first.kind, time=iso(first.created), origin="", text=text)
     if first.kind is not EntryKind.HEARD:
         return passage
     if first.message_id:
         message = tx.get_one(Message, first.message_id)
-        origin, text = _origin(message), beginning(message.text, _MESSAGE_LENGTH)
+        origin, text = _origin(message), truncate(message.text, _MESSAGE_LENGTH)
     else:  # from before entries named their message
         origin, _, text = text.partition(": ")
     if origin.startswith(f"{Kind.OPERATOR} "):

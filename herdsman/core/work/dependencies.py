@@ -8,7 +8,7 @@ from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.work.queries import live_assignments, newest_assignment
 from herdsman.core.work.targets import head_of_target, is_in_target, is_merged, target_at
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.messages import Kind, ResultOutcome
 from herdsman.model.states import AssignmentState, WorktreeState
 from herdsman.store.signals import Topic
@@ -66,7 +66,7 @@ def _must_wait_for(tx: Tx, assignment: Assignment, branch: str, heads: Mapping[s
     if work and work.merged and work.target == assignment.target:
         return False
     live = live_assignments(tx, Assignment.project_id == assignment.project_id, Assignment.id != assignment.id)
-    known = listing(dict.fromkeys([*(each.branch for each in live), *heads]))
+    known = join_names(dict.fromkeys([*(each.branch for each in live), *heads]))
     message = f"`after` names `{branch}`, which is no branch here. Delegate that work first. There are: {known}."
     raise HerdsmanError(Code.NOT_FOUND, message)
 
@@ -93,7 +93,7 @@ def _meet(tx: Tx, dependency: Dependency) -> None:
     assignment = dependency.assignment
     assignment.dependencies.remove(dependency)
     tx.record("work.dependency_met", assignment.project, branch=assignment.branch, merged=dependency.branch)
-    tx.wake(Topic.SLOTS, assignment.project_id)
+    tx.wake(Topic.WAITING_WORK, assignment.project_id)
 
 
 def _note_look(tx: Tx, seen: Dependency, heads: tuple[str | None, str | None], *, merged: bool, forsaken: bool) -> None:

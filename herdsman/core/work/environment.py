@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from herdsman.adapters.workspace.free_ports import RANGE_SIZE
-from herdsman.adapters.workspace.interface import Terms, Workspace
+from herdsman.adapters.workspace.interface import RunEnvironment, Workspace
 from herdsman.adapters.workspace.sandbox_paths import Confinement, Job
 from herdsman.core.services import Services
 from herdsman.model.roles import Role
@@ -17,11 +17,11 @@ from herdsman.store.tables import PortRange, Session
 from herdsman.store.transaction import Tx
 
 
-async def command_terms(services: Services, workspace: Workspace, session: Session, name: str) -> Terms:
+async def command_terms(services: Services, workspace: Workspace, session: Session, name: str) -> RunEnvironment:
     return await _terms(services, workspace, session, name, Job.BUILD)
 
 
-async def harness_terms(services: Services, session: Session, state: Sequence[str]) -> Terms:
+async def harness_terms(services: Services, session: Session, state: Sequence[str]) -> RunEnvironment:
     """`state` is where the harness keeps its own."""
     job = Job.READ if session.role in (Role.CHIEF, Role.MANAGER) or session.is_reviewer else Job.COMMIT
     return await _terms(services, services.workspace(session), session, session.id, job, state)
@@ -29,10 +29,10 @@ async def harness_terms(services: Services, session: Session, state: Sequence[st
 
 async def _terms(
     services: Services, workspace: Workspace, session: Session, name: str, job: Job, state: Sequence[str] = ()
-) -> Terms:
+) -> RunEnvironment:
     settings = services.rulebook(session.project).settings
     confinement = Confinement(job, session.project_id or "none", [*state, *settings.sandbox_writable])
-    return Terms(
+    return RunEnvironment(
         name,
         inherited={} if workspace.machine else services.environments.of(session),  # it holds the person's secrets
         added=await port_variables(services, workspace),

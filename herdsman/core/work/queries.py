@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, select
 
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import AssignmentState, WorktreeState
 from herdsman.store.tables import Assignment, Project, Session, Worktree
 from herdsman.store.transaction import Tx
@@ -24,7 +24,7 @@ def newest_assignment(tx: Tx, project: Project, branch: str) -> Assignment | Non
 def find_assignment(tx: Tx, project: Project, branch: str) -> Assignment:
     if assignment := newest_assignment(tx, project, branch):
         return assignment
-    known = listing(each.branch for each in live_assignments(tx, Assignment.project_id == project.id))
+    known = join_names(each.branch for each in live_assignments(tx, Assignment.project_id == project.id))
     raise HerdsmanError(Code.NOT_FOUND, f"This project has no work on the branch `{branch}`. It has: {known}.")
 
 
@@ -34,7 +34,7 @@ def require_under_way(assignment: Assignment) -> Session:
         raise retired_error(assignment)
     if not assignment.lead:
         awaited = [each.branch for each in assignment.dependencies]
-        cause = f"the merge of {listing(awaited)}" if awaited else "a free slot"
+        cause = f"the merge of {join_names(awaited)}" if awaited else "a free slot"
         raise HerdsmanError(
             Code.CONFLICT,
             f"The work on {assignment.branch} still waits for {cause}, and has no Lead yet. "

@@ -20,7 +20,7 @@ from herdsman.core.work.environment import command_terms
 from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.retirement import keep_last_head, retire, take_inventory
 from herdsman.core.workers import Worker
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.messages import Kind
 from herdsman.model.states import (
     ApprovalState,
@@ -102,7 +102,7 @@ def describe_removal(assignment: Assignment, ignored: list[str], teardown: str |
         *(f"An earlier copy stays, with whatever was never saved: {place}" for place in worktree.left_behind or ()),
     ]
     if ignored:
-        lines.append(f"Ignored files that go with it: {listing(ignored, _MOST_IGNORED_NAMED)}")
+        lines.append(f"Ignored files that go with it: {join_names(ignored, _MOST_IGNORED_NAMED)}")
     if teardown:
         lines.append(f"Teardown, which runs there first: {teardown}")
     return "\n".join(lines)
@@ -191,7 +191,7 @@ async def _inspect(services: Services, assignment: Assignment, *, after_teardown
     if entry.head != worktree.removal_head:
         news = "a new commit"
     elif not after_teardown and (unlisted := sorted(set(ignored).difference(worktree.removal_ignored or ()))):
-        news = f"new ignored files ({listing(unlisted)})"
+        news = f"new ignored files ({join_names(unlisted)})"
     else:
         return entry
     message = f"{assignment.branch} has {news} since its removal was asked for. Review that, then ask again."

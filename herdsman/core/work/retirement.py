@@ -5,7 +5,7 @@ from herdsman.core import approvals
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle
 from herdsman.core.work.cluster.placement import place
-from herdsman.core.work.cluster.sync_back import clear_remote, save
+from herdsman.core.work.cluster.sync_back import clear_remote, fetch_from_machine
 from herdsman.core.work.queries import retired_error, worktree_of
 from herdsman.model.clock import now
 from herdsman.model.states import ApprovalState, AssignmentState, WorktreeState
@@ -31,7 +31,7 @@ async def take_inventory(services: Services, assignment: Assignment, *, saved: b
     work = await place(services, assignment.id)
     found = await (workspace := services.worktree(work)).inventory(work.branch)
     if saved or not found.is_present:
-        await save(services, work.id)
+        await fetch_from_machine(services, work.id)
     if found.is_present:
         return found.entry
     await keep_last_head(services, work, found.entry.head if found.entry else None)
@@ -71,5 +71,5 @@ def _close(tx: Tx, assignment: Assignment, reason: str) -> None:
         approvals.close(tx, approval, ApprovalState.VOID, reason)
     tx.record("work.retired", assignment.project, branch=assignment.branch)
     tx.wake(Topic.WORKTREE, assignment.id)
-    tx.wake(Topic.SLOTS, assignment.project_id)
+    tx.wake(Topic.WAITING_WORK, assignment.project_id)
     tx.wake(Topic.MERGES, assignment.project_id)

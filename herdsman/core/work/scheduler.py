@@ -15,14 +15,14 @@ from herdsman.adapters.workspace.snapshots import cut_worktree
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import budgets
-from herdsman.core.sessions.lifecycle import admit
+from herdsman.core.sessions.lifecycle import create_session
 from herdsman.core.work.cluster.placement import folder_name
 from herdsman.core.work.dependencies import look_for_merges
 from herdsman.core.work.queries import live_assignments, worktree_of
 from herdsman.core.work.retirement import retire
 from herdsman.core.work.targets import fetch_target, is_in_target, read_target
 from herdsman.core.workers import Worker
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.messages import Kind, ResultOutcome
 from herdsman.model.names import collide, first_free, name_from, slug
 from herdsman.model.roles import Role
@@ -136,7 +136,7 @@ def _activate(tx: Tx, assignment_id: str) -> Session:
         harness=assignment.harness,
         model=assignment.model,
     )
-    assignment.lead = admit(tx, lead)
+    assignment.lead = create_session(tx, lead)
     assignment.state, worktree.state = AssignmentState.ACTIVE, WorktreeState.PRESENT
     assignment.head = assignment.reported_head = worktree.start
     tx.record("work.started", lead, branch=assignment.branch, worktree=str(worktree.path))
@@ -158,7 +158,7 @@ async def _step(services: Services, project_id: str) -> float | None:
         return None
     limits = services.settings_in_force(project := waiting[0].project).limits
     awaits_a_budget = await services.store.run(budgets.project_overrun, project, limits)
-    async with services.cutting(project):
+    async with services.worktree_lock(project):
         awaits_a_merge = await look_for_merges(services, project)
         await fill_slots(services, project)
     return _LOOK_AGAIN_SECONDS if awaits_a_merge or awaits_a_budget else None
@@ -168,7 +168,7 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return tx.scalars(select(Assignment.project_id).where(_IS_WAITING))
 
 
-START_WORKER = Worker("project", (Topic.SLOTS,), _unfinished, _step)
+START_WORKER = Worker("project", (Topic.WAITING_WORK,), _unfinished, _step)
 
 
 async def branch_for(repository: Repository, task: str, assigned: Collection[str]) -> str:
@@ -204,5 +204,5 @@ async def check_branch(
 async def resolve_base(repository: Repository, base: str) -> str:
     if commit := await repository.head_of(base) or await repository.resolve(base):
         return commit
-    known = listing(await repository.branches())
+    known = join_names(await repository.branches())
     raise HerdsmanError(Code.NOT_FOUND, f"The base `{base}` is no branch, tag or commit. The branches are: {known}.")

@@ -16,7 +16,7 @@ from herdsman.adapters.git.remote import Remote, tracking_ref
 from herdsman.adapters.git.repository import Repository
 from herdsman.core.messaging.mailbox import manager_of
 from herdsman.core.services import Services
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import AssignmentState
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Assignment, Integration, Session, Worktree
@@ -54,7 +54,7 @@ async def choose_target(repository: Repository, settings: Settings) -> str:
     if target in branches:
         return await repository.real_name(target)
     if settings.integration.target and branches:
-        message = f"[integration] target is `{target}`, which is no branch here. There are: {listing(branches)}."
+        message = f"[integration] target is `{target}`, which is no branch here. There are: {join_names(branches)}."
         raise HerdsmanError(Code.NOT_FOUND, message)
     raise HerdsmanError(
         Code.INVALID_ARGUMENT,

@@ -14,27 +14,27 @@ from herdsman.core.services import Services
 from herdsman.hub.arguments import NoArguments, Word
 from herdsman.hub.commands.projects import Here, require_location
 from herdsman.hub.declare import command
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.validation import Shape
-from herdsman.policy.rulebook import Rulebook, read_rulebook
+from herdsman.model.validation import StrictModel
+from herdsman.policy.rulebook import ProjectConfig, read_rulebook
 from herdsman.settings.trust import Trust
 from herdsman.store.transaction import Tx
 
 
 @command()
-async def hub_status(services: Services, arguments: NoArguments) -> Answer:
+async def hub_status(services: Services, arguments: NoArguments) -> JsonObject:
     return status_of_hub(services)
 
 
 @command()
-async def hub_stop(services: Services, arguments: NoArguments) -> Answer:
+async def hub_stop(services: Services, arguments: NoArguments) -> JsonObject:
     services.stop()
     return status_of_hub(services)
 
 
-def status_of_hub(services: Services) -> Answer:
+def status_of_hub(services: Services) -> JsonObject:
     return {
         "running": not services.stopping.is_set(),
         "pid": os.getpid(),
@@ -49,13 +49,13 @@ class Grant(Here):
 
 
 @command(action="trust")
-async def untrusted(services: Services, arguments: Here) -> Answer:
+async def untrusted(services: Services, arguments: Here) -> JsonObject:
     sources = (await _valid_rulebook(services, arguments)).untrusted
     return {"files": [{"path": str(each.path), "version": each.version, "text": each.text()} for each in sources]}
 
 
 @command()
-async def trust(services: Services, arguments: Grant) -> Answer:
+async def trust(services: Services, arguments: Grant) -> JsonObject:
     sources = (await _valid_rulebook(services, arguments)).untrusted
     if [source.version for source in sources] != arguments.versions:
         raise HerdsmanError(Code.STALE, "The files changed while you read them. Run `herdsman trust` again.")
@@ -66,13 +66,13 @@ async def trust(services: Services, arguments: Grant) -> Answer:
     return {"trusted": paths}
 
 
-async def _valid_rulebook(services: Services, here: Here) -> Rulebook:
+async def _valid_rulebook(services: Services, here: Here) -> ProjectConfig:
     rulebook = read_rulebook(services.home, (await require_location(here.folder)).root)
     rulebook.check()
     return rulebook
 
 
-class OnHarness(Shape):
+class OnHarness(StrictModel):
     harness: Word
 
 
@@ -81,13 +81,13 @@ class Install(OnHarness):
 
 
 @command(action="install")
-async def review_installation(services: Services, arguments: OnHarness) -> Answer:
+async def review_installation(services: Services, arguments: OnHarness) -> JsonObject:
     """What `install` would do."""
     return {"summary": installation.describe_installation(services.home, arguments.harness)}
 
 
 @command()
-async def install(services: Services, arguments: Install) -> Answer:
+async def install(services: Services, arguments: Install) -> JsonObject:
     name = arguments.harness
     context = Context(inheritable(arguments.environment), services.mark(f"install-{name}"))
     async with services.lock("install", name):

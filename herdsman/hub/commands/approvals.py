@@ -12,10 +12,10 @@ from herdsman.core.work.removal import on_removal_decided, wait_for_removal
 from herdsman.hub.arguments import NoArguments, Word
 from herdsman.hub.commands.resolve import work_or_session_named
 from herdsman.hub.declare import command
-from herdsman.model.answers import Answer
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.answers import JsonObject
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import ApprovalKind, ApprovalState
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.store.tables import Approval, Assignment
 from herdsman.store.transaction import Tx
 
@@ -28,7 +28,7 @@ _CONSEQUENCES = {
 }
 
 
-class OnApproval(Shape):
+class OnApproval(StrictModel):
     id: Word
     folder: Path | None = None
 
@@ -38,19 +38,19 @@ class Deny(OnApproval):
 
 
 @command(name="approvals")
-async def list_approvals(services: Services, arguments: NoArguments) -> Answer:
+async def list_approvals(services: Services, arguments: NoArguments) -> JsonObject:
     return {"approvals": await services.store.run(lambda tx: list(map(approvals.approval_row, approvals.pending(tx))))}
 
 
 @command(action="approve")
-async def review(services: Services, arguments: OnApproval) -> Answer:
+async def review(services: Services, arguments: OnApproval) -> JsonObject:
     """What `approve` would say yes to."""
     approval_id = await _request_named(services, arguments)
     return await services.store.run(lambda tx: approvals.approval_row(_pending(tx, approval_id)))
 
 
 @command()
-async def approve(services: Services, arguments: OnApproval) -> Answer:
+async def approve(services: Services, arguments: OnApproval) -> JsonObject:
     approval_id = await _request_named(services, arguments)
     approval, row = await services.store.run(_decide, approval_id, ApprovalState.APPROVED, None)
     if approval.kind is ApprovalKind.REMOVE_WORKTREE and approval.assignment_id:
@@ -59,7 +59,7 @@ async def approve(services: Services, arguments: OnApproval) -> Answer:
 
 
 @command()
-async def deny(services: Services, arguments: Deny) -> Answer:
+async def deny(services: Services, arguments: Deny) -> JsonObject:
     approval_id, reason = await _request_named(services, arguments), (arguments.reason or "").strip()
     _, row = await services.store.run(_decide, approval_id, ApprovalState.DENIED, reason or None)
     return row
@@ -79,12 +79,12 @@ async def _request_named(services: Services, arguments: OnApproval) -> str:
     if isinstance(found, Assignment):
         its_own |= Approval.assignment_id == found.id
     if len(waiting := await services.store.run(approvals.pending, its_own)) > 1:
-        kinds = listing(f"{each.id} ({each.kind})" for each in waiting)
+        kinds = join_names(f"{each.id} ({each.kind})" for each in waiting)
         raise HerdsmanError(Code.CONFLICT, f"`{arguments.id}` has several requests. Name one of: {kinds}.")
     return waiting[0].id if waiting else arguments.id
 
 
-def _decide(tx: Tx, approval_id: str, state: ApprovalState, reason: str | None) -> tuple[Approval, Answer]:
+def _decide(tx: Tx, approval_id: str, state: ApprovalState, reason: str | None) -> tuple[Approval, JsonObject]:
     approval = _pending(tx, approval_id)
     approvals.close(tx, approval, state, reason)
     _CONSEQUENCES[approval.kind](tx, approval)
@@ -95,7 +95,7 @@ def _pending(tx: Tx, approval_id: str) -> Approval:
     approval = tx.get(Approval, approval_id)
     if approval and approval.state is ApprovalState.PENDING:
         return approval
-    waiting = f"Waiting now: {listing(each.id for each in approvals.pending(tx))}."
+    waiting = f"Waiting now: {join_names(each.id for each in approvals.pending(tx))}."
     if not approval:
         raise HerdsmanError(Code.NOT_FOUND, f"There is no request `{approval_id}`. {waiting}")
     why = f" ({approval.reason})" if approval.reason else ""

@@ -16,12 +16,12 @@ from herdsman.core.work.retirement import present_worktree
 from herdsman.hub.arguments import OnSession
 from herdsman.hub.commands.resolve import NamesWork, check_on_this_machine, work_named
 from herdsman.hub.declare import command
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.api.tools import SessionRow
 from herdsman.model.environment import HOME, MARK
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.schema import HarnessSettings, Settings
-from herdsman.store.tables import Assignment, Loan, Session
+from herdsman.store.tables import Assignment, Session, TerminalCheckout
 from herdsman.store.transaction import Tx
 
 
@@ -37,7 +37,7 @@ class HandBack(OnSession):
 
 
 @command()
-async def attach(services: Services, arguments: Attach) -> Answer:
+async def attach(services: Services, arguments: Attach) -> JsonObject:
     """Return what to run, once the Lead's own process is gone."""
     assignment = await work_named(services, arguments.branch, arguments.folder)
     found = await services.store.run(lambda tx: require_under_way(tx.get_one(Assignment, assignment.id)))
@@ -48,14 +48,14 @@ async def attach(services: Services, arguments: Attach) -> Answer:
         await port_variables(services, services.workspace(found)),
     )
 
-    def lend(tx: Tx) -> tuple[Session, Answer]:
+    def lend(tx: Tx) -> tuple[Session, JsonObject]:
         lead = require_under_way(tx.get_one(Assignment, assignment.id))
         check_not_in_terminal(lead)
         program, words = _resumption(services, settings, lead, arguments.path)
-        if not (arguments.has_terminal and (borrower := identify(arguments.pid))):
+        if not (arguments.has_terminal and (terminal_process := identify(arguments.pid))):
             advice = f"Run it in one, or use `herdsman say {lead.name} TEXT`."
             raise HerdsmanError(Code.INVALID_ARGUMENT, f"`attach` needs a terminal, and has none. {advice}")
-        loan = terminal.lend(tx, lead, borrower, arguments.posix_session)
+        loan = terminal.check_out(tx, lead, terminal_process, arguments.posix_session)
         ours = {HOME: str(services.home.path), MARK: mark_for(services, loan)}
         variables = terminal_variables(program) | ports | ours
         return lead, {**session_row(tx, lead), "command": words, "variables": variables}
@@ -68,7 +68,7 @@ async def attach(services: Services, arguments: Attach) -> Answer:
 @command(action="attach")
 async def hand_back(services: Services, arguments: HandBack) -> SessionRow:
     """The terminal program has exited, or did not start."""
-    loan = await services.store.run(lambda tx: tx.get(Loan, arguments.session))
+    loan = await services.store.run(lambda tx: tx.get(TerminalCheckout, arguments.session))
     if not loan or loan.pid != arguments.pid:
         raise HerdsmanError(Code.CONFLICT, f"This process has not borrowed {arguments.session}. See `herdsman status`.")
     await terminal.take_back(services, loan)

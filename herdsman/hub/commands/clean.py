@@ -13,15 +13,15 @@ from herdsman.core.work.retirement import present_worktree
 from herdsman.core.work.status import refresh_heads
 from herdsman.hub.commands.projects import Scope, locate_scope
 from herdsman.hub.declare import command
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.states import ApprovalState, Lifecycle
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.store.tables import Assignment, Project
 from herdsman.store.transaction import Tx
 
 
-class Offer(Shape):
+class Offer(StrictModel):
     """What the person was shown. A new commit or ignored file since then keeps the worktree."""
 
     id: str
@@ -32,12 +32,12 @@ class Offer(Shape):
     summary: str
 
 
-class Clean(Shape):
+class Clean(StrictModel):
     offers: list[Offer]
 
 
 @command(action="approve")
-async def review_cleaning(services: Services, arguments: Scope) -> Answer:
+async def review_cleaning(services: Services, arguments: Scope) -> JsonObject:
     """What `clean` can remove, and why the rest of the merged work stays."""
     location = await locate_scope(arguments)
     query = select(Project).where(Project.git_dir == location.git_dir) if location else select(Project)
@@ -55,7 +55,7 @@ async def review_cleaning(services: Services, arguments: Scope) -> Answer:
 
 
 @command(action="approve")
-async def clean(services: Services, arguments: Clean) -> Answer:
+async def clean(services: Services, arguments: Clean) -> JsonObject:
     removed, kept = [], []
     for offer in arguments.offers:
         try:

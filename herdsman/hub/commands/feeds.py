@@ -5,12 +5,12 @@ from collections.abc import Callable
 import anyio
 from pydantic import Field, NonNegativeFloat
 
-from herdsman.core.attention import concerns
+from herdsman.core.attention import needing_attention
 from herdsman.core.integration.queries import IS_OPEN, merge_row, newest_requests
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions.queries import unended_sessions
-from herdsman.core.sessions.status import Awaited, awaited_by, session_row
+from herdsman.core.sessions.status import BlockedOn, awaited_by, session_row
 from herdsman.core.sessions.transcript import read_stretch
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.status import assignment_row
@@ -19,8 +19,8 @@ from herdsman.hub.declare import command
 from herdsman.model.api.commands import Board, Passages
 from herdsman.model.limits import PAGE_ENTRIES
 from herdsman.model.states import Lifecycle
-from herdsman.model.text import beginning
-from herdsman.model.validation import Shape
+from herdsman.model.text import truncate
+from herdsman.model.validation import StrictModel
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
@@ -29,7 +29,7 @@ _PAST_MERGES = 20
 _TASK_LENGTH = 2000
 
 
-class Watch(Shape):
+class Watch(StrictModel):
     cursor: str = Field("", max_length=40)  # of the last answer
     timeout: NonNegativeFloat = 0
 
@@ -54,9 +54,9 @@ async def watch(services: Services, arguments: Watch) -> Board:
             "changed": sorted(changed),
             "sessions": {session.id: session_row(tx, session) for session in sessions},
             "assignments": {
-                work.id: {**assignment_row(work), "task": beginning(work.task, _TASK_LENGTH)} for work in works
+                work.id: {**assignment_row(work), "task": truncate(work.task, _TASK_LENGTH)} for work in works
             },
-            "concerns": concerns(tx),
+            "concerns": needing_attention(tx),
             "merges": list(map(merge_row, requests)),
         }
 
@@ -78,7 +78,7 @@ async def transcript(services: Services, arguments: Transcript) -> Passages:
             "since": since,
             "more": more,
             "at_work": _is_at_work(tx, session),
-            "concerns": [concern for concern in concerns(tx) if concern["session"] == session_id],
+            "concerns": [concern for concern in needing_attention(tx) if concern["session"] == session_id],
         }
 
     return await services.store.run(look)
@@ -96,4 +96,4 @@ async def _next_changes(services: Services, watch: Watch, matter: Callable[[set[
 
 def _is_at_work(tx: Tx, session: Session) -> bool:
     is_run = session.lifecycle is Lifecycle.LIVE and not session.attached
-    return is_run and mailbox.has_work(tx, session) and awaited_by(tx, session) in (None, Awaited.PLACE)
+    return is_run and mailbox.has_work(tx, session) and awaited_by(tx, session) in (None, BlockedOn.PLACE)

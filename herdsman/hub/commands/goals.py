@@ -23,7 +23,7 @@ from herdsman.hub.commands.progress import is_idle
 from herdsman.hub.commands.projects import Here, check_ready_for_work, find_project, register_project, require_location
 from herdsman.hub.commands.sessions import Newcomer, admit_newcomer, tell
 from herdsman.hub.declare import command
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import TEXT_BYTES
@@ -56,7 +56,7 @@ def _lifts_a_guard(arguments: Run) -> bool:
 
 
 @command(also=lambda arguments: "trust" if _lifts_a_guard(arguments) else None)
-async def run(services: Services, arguments: Run) -> Answer:
+async def run(services: Services, arguments: Run) -> JsonObject:
     location = await require_location(arguments.folder)
     rulebook = read_rulebook(services.home, location.root)
     settings = rulebook.check()
@@ -74,7 +74,7 @@ async def run(services: Services, arguments: Run) -> Answer:
     given = RunOptions(**arguments.model_dump(include=set(RunOptions.model_fields)))
     warnings = [*rulebook.warnings(), *programs.warnings()]
 
-    def give_goal(tx: Tx) -> Answer:
+    def give_goal(tx: Tx) -> JsonObject:
         since = tx.scalar(select(func.max(Event.seq))) or 0
         lifecycle.end_departed(tx)
         status.check_not_suspended(tx, project := find_project(tx, location))

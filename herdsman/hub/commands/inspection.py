@@ -9,25 +9,25 @@ from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.core.integration.queries import IS_OPEN, merge_row, newest_requests
 from herdsman.core.services import Services
 from herdsman.core.sessions.search import Search
-from herdsman.core.work.cluster.sync_back import save
+from herdsman.core.work.cluster.sync_back import fetch_from_machine
 from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.targets import read_target
-from herdsman.hub.arguments import Sought, Word
+from herdsman.hub.arguments import SearchText, Word
 from herdsman.hub.commands.resolve import NamesWork, session_named, work_named
 from herdsman.hub.declare import command
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
 from herdsman.model.states import UNPLACED, IntegrationOutcome, WorktreeState
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
 _PATCH_LENGTH = 4 * MIB
 
 
-class Grep(Shape):
-    text: Sought
+class Grep(StrictModel):
+    text: SearchText
     session: Word | None = None
     folder: Path | None = None
     limit: int = Field(200, ge=1, le=100_000)
@@ -38,7 +38,7 @@ class Diff(NamesWork):
 
 
 @command(action="status")
-async def grep(services: Services, arguments: Grep) -> Answer:
+async def grep(services: Services, arguments: Grep) -> JsonObject:
     only = await session_named(services, arguments.session, arguments.folder) if arguments.session else None
     search = Search(arguments.text, arguments.limit, only)
     while not search.is_done:
@@ -47,12 +47,12 @@ async def grep(services: Services, arguments: Grep) -> Answer:
 
 
 @command(action="status")
-async def diff(services: Services, arguments: Diff) -> Answer:
+async def diff(services: Services, arguments: Diff) -> JsonObject:
     """What a merge would bring. Of a branch that the target has, what it brought."""
     work = await work_named(services, arguments.branch, arguments.folder)
     repository = services.repository(work.project)
     with suppress(HerdsmanError):  # what was last saved is then shown
-        await save(services, work.id)
+        await fetch_from_machine(services, work.id)
     if not work.worktree or not (head := await repository.head_of(work.branch)):
         cause = "is no longer in Git" if work.worktree else "has not been started"
         raise HerdsmanError(Code.CONFLICT, f"{work.branch} {cause}, so it has no changes. See `herdsman status --all`.")
@@ -78,11 +78,11 @@ async def diff(services: Services, arguments: Diff) -> Answer:
 
 
 @command(action="status")
-async def last_check(services: Services, arguments: NamesWork) -> Answer:
+async def last_check(services: Services, arguments: NamesWork) -> JsonObject:
     """How the branch's last request to merge ended. One that ran the check comes before any that did not."""
     work = await work_named(services, arguments.branch, arguments.folder)
 
-    def look(tx: Tx) -> Answer:
+    def look(tx: Tx) -> JsonObject:
         ended = (Assignment.id == work.id, Integration.outcome.is_not(None))
         checked = (Integration.output != "") | (Integration.report != "")
         if not (found := newest_requests(tx, *ended, checked, limit=1) or newest_requests(tx, *ended, limit=1)):

@@ -9,7 +9,7 @@ from herdsman.core.messaging import mailbox
 from herdsman.core.runner import admission
 from herdsman.core.services import Services
 from herdsman.core.sessions import budgets, lifecycle, status
-from herdsman.core.sessions.budgets import forgive
+from herdsman.core.sessions.budgets import reset_give_ups
 from herdsman.core.sessions.hierarchy import tell_supervisor
 from herdsman.core.sessions.queries import last_turn, unended_sessions
 from herdsman.core.sessions.status import session_row
@@ -20,7 +20,7 @@ from herdsman.hub.commands.projects import Scope, locate_scope, register_project
 from herdsman.hub.commands.resolve import NamesWork, lead_of, work_or_session_named
 from herdsman.hub.commands.sessions import tell, unended_session
 from herdsman.hub.declare import command
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, StatusOutcome
 from herdsman.model.states import Lifecycle, PauseCause, TurnOutcome, WorktreeState
@@ -36,7 +36,7 @@ class ResumeOne(NamesWork):
 
 
 @command()
-async def pause(services: Services, arguments: Scope) -> Answer:
+async def pause(services: Services, arguments: Scope) -> JsonObject:
     """Return once the processes are gone, and no branch is being checked or merged."""
     location = await locate_scope(arguments)
 
@@ -53,20 +53,20 @@ async def pause(services: Services, arguments: Scope) -> Answer:
     for session in running:
         await lifecycle.wait_until_stopped(services.store, session)
     for project in projects:
-        await services.merging(project).acquire()
-        services.merging(project).release()
+        await services.merge_lock(project).acquire()
+        services.merge_lock(project).release()
     return {"project": location and str(location.root), "stopped": [session.name for session in running]}
 
 
 @command()
-async def resume(services: Services, arguments: Scope) -> Answer:
+async def resume(services: Services, arguments: Scope) -> JsonObject:
     """The person may also have cured what the hub itself stopped for: a login, a budget or a usage limit."""
     location = await locate_scope(arguments)
     projects = await services.store.run(lambda tx: tx.scalars(select(Project)).all())
     limits: dict[str | None, Limits] = {each.id: services.settings_in_force(each).limits for each in projects}
 
-    def carry_on(tx: Tx) -> Answer:
-        forgive(tx, within := _within(tx, location))
+    def carry_on(tx: Tx) -> JsonObject:
+        reset_give_ups(tx, within := _within(tx, location))
         restarted, left = [], []
         for session in unended_sessions(tx, within, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET])):
             if why_not := _why_it_stays(tx, session, limits.get(session.project_id, Limits())):
@@ -84,7 +84,7 @@ async def resume(services: Services, arguments: Scope) -> Answer:
 
 
 @command(action="resume")
-async def resume_one(services: Services, arguments: ResumeOne) -> Answer:
+async def resume_one(services: Services, arguments: ResumeOne) -> JsonObject:
     """Whoever paused it. A turn that was cut counts as finished, so the session must be told to go on."""
     found = await work_or_session_named(services, arguments.branch, arguments.folder)
     paused = await lead_of(services, found) if isinstance(found, Assignment) else found
@@ -92,13 +92,13 @@ async def resume_one(services: Services, arguments: ResumeOne) -> Answer:
         await present_worktree(services, found, saved=False)
     limits = services.settings_in_force(paused.project).limits
 
-    def carry_on(tx: Tx) -> Answer:
+    def carry_on(tx: Tx) -> JsonObject:
         session = unended_session(tx, paused.id)
         status.check_not_suspended(tx, session.project)
         if was_paused := session.lifecycle is Lifecycle.PAUSED:
             if why_not := _why_it_stays(tx, session, limits):
                 raise HerdsmanError(Code.CONFLICT, f"{session.name} stays paused. {why_not}")
-            forgive(tx, Session.id == session.id)
+            reset_give_ups(tx, Session.id == session.id)
             _restart(tx, session)
         if arguments.text or _was_cut_short(tx, session):
             tell(tx, session, arguments.text or "Carry on where you left off.")
@@ -136,10 +136,10 @@ def _switch(tx: Tx, location: Location | None, *, suspended: bool) -> Sequence[P
         status.set_for_the_hub(tx, suspended=suspended)
     for project in projects:
         project.suspended = suspended
-        tx.wake(Topic.SLOTS, project.id)
+        tx.wake(Topic.WAITING_WORK, project.id)
         tx.wake(Topic.MERGES, project.id)
     for session in unended_sessions(tx, _within(tx, location), ~Session.attached):
         tx.wake(Topic.MAIL, session.id)
-    tx.wake(Topic.PLACES, EVERYONE)
+    tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
     tx.record("work.paused" if suspended else "work.resumed", projects[0] if location else None)
     return projects

@@ -13,25 +13,25 @@ from herdsman.core.sessions import status
 from herdsman.core.sessions.hierarchy import is_below
 from herdsman.core.sessions.queries import open_turn, unended_sessions
 from herdsman.core.sessions.questions import is_overlooked
-from herdsman.core.sessions.status import Awaited, awaited_by, session_row
+from herdsman.core.sessions.status import BlockedOn, awaited_by, session_row
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.scheduler import takes_new_work
 from herdsman.core.work.status import assignment_row
 from herdsman.core.workers import HELD_UP
 from herdsman.hub.commands.status import event_row, events_after
 from herdsman.hub.declare import command
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
 from herdsman.model.states import AssignmentState, Lifecycle, TurnOutcome, WorktreeState
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Approval, Assignment, Event, Project, Review, Session, Turn
 from herdsman.store.transaction import Tx
 
 
-class Progress(Shape):
+class Progress(StrictModel):
     manager: str
     began: float
     since: int
@@ -39,12 +39,12 @@ class Progress(Shape):
 
 
 @command(action="status")
-async def progress(services: Services, arguments: Progress) -> Answer:
+async def progress(services: Services, arguments: Progress) -> JsonObject:
     """Wait, for `timeout` seconds at most, until something happens in the project or all is quiet."""
     manager = await services.store.run(Tx.get_one, Session, arguments.manager)
     limits = services.settings_in_force(manager.project).limits
 
-    def news(tx: Tx) -> Answer | None:
+    def news(tx: Tx) -> JsonObject | None:
         snapshot = _snapshot(tx, arguments, limits)
         return snapshot if snapshot["events"] or snapshot["quiet"] else None
 
@@ -53,7 +53,7 @@ async def progress(services: Services, arguments: Progress) -> Answer:
     return await services.store.run(_snapshot, arguments, limits)
 
 
-def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> Answer:
+def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> JsonObject:
     manager = tx.get_one(Session, arguments.manager)
     if manager.role is not Role.MANAGER or not (project := manager.project):
         advice = 'Its Leads and their work are kept for the next: `herdsman run "GOAL"`.'
@@ -95,17 +95,17 @@ def _is_quiet(tx: Tx, project: Project, manager: Session, limits: Limits) -> boo
     with_work = (each for each in team if each.lifecycle is Lifecycle.LIVE and mailbox.has_work(tx, each))
     awaited = {awaited_by(tx, session) for session in with_work}
     ready = any(each.state is AssignmentState.WAITING and not each.dependencies for each in work)
-    needs_room = Awaited.PLACE in awaited or (ready and takes_new_work(tx, project, limits))
+    needs_room = BlockedOn.PLACE in awaited or (ready and takes_new_work(tx, project, limits))
     return not (
-        awaited - {Awaited.PERMISSION, Awaited.PLACE}
-        or (needs_room and Awaited.PERMISSION not in awaited)  # those that wait for the person make none
+        awaited - {BlockedOn.PERMISSION, BlockedOn.PLACE}
+        or (needs_room and BlockedOn.PERMISSION not in awaited)  # those that wait for the person make none
         or any(each.worktree and each.worktree.state is WorktreeState.REMOVING for each in work)
         or tx.scalar(queued_in(project.id).limit(1))
         or awaits_the_hub(tx, project)
     )
 
 
-def _outcome(tx: Tx, manager: Session, began: float) -> Answer:
+def _outcome(tx: Tx, manager: Session, began: float) -> JsonObject:
     answered = (Turn.session_id == manager.id, Turn.outcome == TurnOutcome.ANSWERED)
     of_this_run = Assignment.retired.is_(None) | (Assignment.retired >= began)
     work = select(Assignment).where(Assignment.project_id == manager.project_id, of_this_run).order_by(Assignment.id)

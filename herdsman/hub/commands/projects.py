@@ -15,18 +15,18 @@ from herdsman.core.work.targets import choose_target, fetch
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.settings.cluster import Job
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Project
 from herdsman.store.transaction import Tx
 
 
-class Here(Shape):
+class Here(StrictModel):
     folder: Path
 
 
-class Scope(Shape):
+class Scope(StrictModel):
     folder: Path | None = None  # with none, everything
 
 

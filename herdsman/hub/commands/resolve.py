@@ -11,19 +11,19 @@ from herdsman.core.services import Services
 from herdsman.core.sessions.queries import find_session, unended_sessions, unknown_session_error
 from herdsman.core.work.queries import live_assignments
 from herdsman.hub.arguments import Word
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import AssignmentState, Lifecycle
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 
 
-class NamesSession(Shape):
+class NamesSession(StrictModel):
     session: Word
     folder: Path | None = None  # where the command was typed
 
 
-class NamesWork(Shape):
+class NamesWork(StrictModel):
     branch: Word
     folder: Path | None = None
 
@@ -99,7 +99,7 @@ async def _check_meant(session: Session, works: list[Assignment], folder: Path |
 def _only(works: list[Assignment]) -> Assignment | None:
     works = [work for work in works if work.state is not AssignmentState.RETIRED] or works
     if len(works) > 1:
-        places = listing(str(work.project.root) for work in works)
+        places = join_names(str(work.project.root) for work in works)
         raise HerdsmanError(Code.CONFLICT, f"`{works[0].branch}` is a branch of {places}. Type this in one of them.")
     return works[0] if works else None
 
@@ -109,7 +109,7 @@ def _raise_unknown_session(tx: Tx, handle: str) -> Session:
 
 
 def _raise_unknown_work(tx: Tx, handle: str) -> Assignment:
-    known = listing(each.branch for each in live_assignments(tx))
+    known = join_names(each.branch for each in live_assignments(tx))
     raise HerdsmanError(Code.NOT_FOUND, f"There is no branch or session `{handle}`. The branches are: {known}.")
 
 

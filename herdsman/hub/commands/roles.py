@@ -11,7 +11,7 @@ from herdsman.hub.commands.projects import locate_for, register_project
 from herdsman.hub.commands.resolve import NamesSession, NamesWork, check_on_this_machine, session_named, work_named
 from herdsman.hub.commands.sessions import OwnRole, unended_session
 from herdsman.hub.declare import command
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.api.tools import SessionRow
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import StatusOutcome
@@ -46,11 +46,11 @@ async def role(services: Services, arguments: ChangeRole) -> SessionRow:
 
 
 @command()
-async def takeover(services: Services, arguments: NamesWork) -> Answer:
+async def takeover(services: Services, arguments: NamesWork) -> JsonObject:
     named = await work_named(services, arguments.branch, arguments.folder)
     settings = services.settings_in_force(named.project)
 
-    def take(tx: Tx) -> Answer:
+    def take(tx: Tx) -> JsonObject:
         assignment = tx.get_one(Assignment, named.id)
         lead = require_under_way(assignment)
         check_not_in_terminal(lead)

@@ -20,7 +20,7 @@ from herdsman.hub.arguments import Text, Word
 from herdsman.hub.commands.projects import Here, check_ready_for_work, locate_for, register_project
 from herdsman.hub.commands.resolve import NamesSession, session_named
 from herdsman.hub.declare import command
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.api.tools import SessionRow
 from herdsman.model.environment import harmless
 from herdsman.model.errors import Code, HerdsmanError
@@ -82,10 +82,10 @@ async def start(services: Services, arguments: Start) -> SessionRow:
 
 
 @command()
-async def join(services: Services, arguments: Join) -> Answer:
+async def join(services: Services, arguments: Join) -> JsonObject:
     location = await locate_for(arguments.role, arguments.folder)
 
-    def admit(tx: Tx) -> Answer:
+    def admit(tx: Tx) -> JsonObject:
         session = admit_newcomer(tx, services, arguments, location, attached=True)
         if arguments.agent_pid and (agent := identify(arguments.agent_pid)):
             session.pid, session.pid_started = agent
@@ -97,10 +97,10 @@ async def join(services: Services, arguments: Join) -> Answer:
 
 
 @command()
-async def say(services: Services, arguments: Say) -> Answer:
+async def say(services: Services, arguments: Say) -> JsonObject:
     named = await session_named(services, arguments.session, arguments.folder)
 
-    def send(tx: Tx) -> Answer:
+    def send(tx: Tx) -> JsonObject:
         session = unended_session(tx, named.id)
         message = tell(tx, session, arguments.text)
         return {"id": message.id, "status": message.state, "receiver": session_row(tx, session)}
@@ -158,7 +158,7 @@ async def stop(services: Services, arguments: NamesSession) -> SessionRow:
 async def compact(services: Services, arguments: Compact) -> SessionRow:
     named = await session_named(services, arguments.session, arguments.folder)
     request = await services.store.run(
-        lambda tx: prompts.make(tx, tx.get_one(Session, named.id), Kind.COMPACTION, arguments.instructions)
+        lambda tx: prompts.submit(tx, tx.get_one(Session, named.id), Kind.COMPACTION, arguments.instructions)
     )
     await services.store.run(prompts.answer_to, await wait_until_over(services, request))
     return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
@@ -175,7 +175,7 @@ def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location
         environment=harmless(who.environment),
         **more,
     )
-    services.environments.remember(lifecycle.admit(tx, session), who.environment)
+    services.environments.remember(lifecycle.create_session(tx, session), who.environment)
     if session.project and session.role is Role.MANAGER:
         session.project.options = {}
     return session

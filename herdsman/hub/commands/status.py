@@ -13,7 +13,7 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, func, select
 
 from herdsman.core import approvals
-from herdsman.core.attention import concerns
+from herdsman.core.attention import needing_attention
 from herdsman.core.services import Services
 from herdsman.core.sessions.queries import unended_sessions
 from herdsman.core.sessions.questions import is_overlooked
@@ -23,11 +23,11 @@ from herdsman.core.work.status import assignment_row, refresh_heads
 from herdsman.hub.arguments import NoArguments
 from herdsman.hub.commands.resolve import root_of
 from herdsman.hub.declare import command
-from herdsman.model.answers import Answer
+from herdsman.model.answers import JsonObject
 from herdsman.model.clock import iso, now
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.policy.rulebook import read_rulebook
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Assignment, Event, Message, Project, Session, Turn
@@ -37,29 +37,29 @@ _EVENTS_A_PAGE = 1000
 _LARGEST_NUMBER = 2**62  # SQLite's integers end somewhere
 
 
-class Status(Shape):
+class Status(StrictModel):
     folder: Path | None = None  # its project gets warnings too, sessions or not
     all: bool = False
 
 
-class Messages(Shape):
+class Messages(StrictModel):
     limit: int = Field(100, ge=1, le=_LARGEST_NUMBER)
 
 
-class Events(Shape):
+class Events(StrictModel):
     since: int = Field(0, ge=0, le=_LARGEST_NUMBER)
     timeout: float = Field(0, ge=0)
 
 
 @command()
-async def status(services: Services, arguments: Status) -> Answer:
+async def status(services: Services, arguments: Status) -> JsonObject:
     projects = await services.store.run(_projects_in_use)
     async with anyio.create_task_group() as tasks:
         for project in projects:
             tasks.start_soon(refresh_heads, services, project)
         here = await root_of(arguments.folder)
 
-    def look(tx: Tx) -> Answer:
+    def look(tx: Tx) -> JsonObject:
         sessions = tx.scalars(select(Session).order_by(Session.id)).all() if arguments.all else unended_sessions(tx)
         work = tx.scalars(select(Assignment).order_by(Assignment.id)) if arguments.all else live_assignments(tx)
         return {
@@ -67,7 +67,7 @@ async def status(services: Services, arguments: Status) -> Answer:
             "assignments": [assignment_row(assignment) for assignment in work],
             "approvals": [approvals.approval_row(approval) for approval in approvals.pending(tx)],
             "unanswered": [session_row(tx, session) for session in sessions if is_overlooked(session)],
-            "concerns": concerns(tx),
+            "concerns": needing_attention(tx),
             "options": {str(project.root): project.options for project in projects if project.options},
         }
 
@@ -77,13 +77,13 @@ async def status(services: Services, arguments: Status) -> Answer:
 
 
 @command()
-async def messages(services: Services, arguments: Messages) -> Answer:
+async def messages(services: Services, arguments: Messages) -> JsonObject:
     newest = select(Message).order_by(Message.id.desc()).limit(arguments.limit)
     return {"messages": await services.store.run(lambda tx: [message_row(each) for each in tx.scalars(newest)][::-1])}
 
 
 @command()
-async def events(services: Services, arguments: Events) -> Answer:
+async def events(services: Services, arguments: Events) -> JsonObject:
     """The next page of the audit log. If it is empty, wait up to `timeout` seconds for more."""
     found = await services.store.run(events_after, arguments.since)
     if not found:
@@ -96,7 +96,7 @@ def events_after(tx: Tx, seq: int, *conditions: ColumnElement[bool]) -> Sequence
     return tx.scalars(select(Event).where(Event.seq > seq, *conditions).order_by(Event.seq).limit(_EVENTS_A_PAGE)).all()
 
 
-def event_row(event: Event) -> Answer:
+def event_row(event: Event) -> JsonObject:
     return {
         "seq": event.seq,
         "time": iso(event.created),
@@ -122,11 +122,11 @@ class _Spender(NamedTuple):
 
 
 @command(action="status")
-async def stats(services: Services, arguments: NoArguments) -> Answer:
+async def stats(services: Services, arguments: NoArguments) -> JsonObject:
     return await services.store.run(_stats)
 
 
-def _stats(tx: Tx) -> Answer:
+def _stats(tx: Tx) -> JsonObject:
     spenders = _spenders(tx)
     teams = defaultdict(list)
     for spender in spenders:
@@ -151,7 +151,7 @@ def _spenders(tx: Tx) -> list[_Spender]:
     return [_Spender(*row) for row in tx.execute(query.outerjoin(Turn).group_by(Session.id))]
 
 
-def _sum(spenders: list[_Spender]) -> Answer:
+def _sum(spenders: list[_Spender]) -> JsonObject:
     return {
         "sessions": len(spenders),
         "turns": sum(each.turns for each in spenders),

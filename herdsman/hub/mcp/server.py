@@ -27,7 +27,7 @@ from herdsman.core.services import Services
 from herdsman.core.sessions.briefs import brief_for
 from herdsman.hub.call import Inbox
 from herdsman.hub.declare import Tool
-from herdsman.hub.dispatch import Door
+from herdsman.hub.dispatch import Dispatcher
 from herdsman.hub.mcp.list_changed import standing_stream, subscription
 from herdsman.model.answers import CODE_MODE_HEADER
 from herdsman.model.errors import Code, HerdsmanError
@@ -75,7 +75,7 @@ _GIVEN_UP = "Your client cancelled this call. Whatever it had stored by then sta
 
 
 @dataclass(frozen=True)
-class Visit:
+class RequestState:
     """What the gate knows of a request. It travels in the ASGI scope."""
 
     session: Session
@@ -83,30 +83,30 @@ class Visit:
     long_calls: LongCalls
 
 
-def mcp_endpoint(door: Door) -> StreamableHTTPSessionManager:
+def mcp_endpoint(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
     async def list_tools(context: RequestContext, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listing(tool) for tool in door.tools_of(_visit(context).session)])
+        return types.ListToolsResult(tools=[_listing(tool) for tool in dispatcher.tools_of(_visit(context).session)])
 
     async def call_tool(context: RequestContext, call: types.CallToolRequestParams) -> types.CallToolResult:
         visit = _visit(context)
         code_mode = _has_header(context, CODE_MODE_HEADER)
-        answer, arguments = door.refusal(HerdsmanError(Code.TIMEOUT, _GIVEN_UP)), call.arguments or {}
+        answer, arguments = dispatcher.refusal(HerdsmanError(Code.TIMEOUT, _GIVEN_UP)), call.arguments or {}
         async with visit.long_calls.serving(visit.session.id, context):
-            answer = await door.call_tool(visit.session, call.name, arguments, visit.inbox, code_mode=code_mode)
+            answer = await dispatcher.call_tool(visit.session, call.name, arguments, visit.inbox, code_mode=code_mode)
         text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
 
     async def listen(
         context: RequestContext, wanted: types.SubscriptionsListenRequestParams
     ) -> types.SubscriptionsListenResult:
-        return await subscription(door.services, _visit(context).session, context, wanted)
+        return await subscription(dispatcher.services, _visit(context).session, context, wanted)
 
     async def greet(ctx: RequestContext, call_next: CallNext) -> HandlerResult:
         """The SDK has one text of instructions for all clients, and does not know that the gate serves a GET."""
         result = await call_next(ctx)
         if ctx.method not in ("initialize", "server/discover") or not isinstance(result, dict):
             return result
-        brief = {"instructions": _brief(door.services, _visit(ctx).session)} if _wants_brief(ctx) else {}
+        brief = {"instructions": _brief(dispatcher.services, _visit(ctx).session)} if _wants_brief(ctx) else {}
         return overlay(result, {"capabilities": {"tools": {"listChanged": True}}, **brief})
 
     server: Server[Any] = Server(
@@ -134,9 +134,9 @@ def _brief(services: Services, session: Session) -> str:
     return brief_for(session, services.settings_in_force(session.project))
 
 
-def _visit(context: RequestContext) -> Visit:
+def _visit(context: RequestContext) -> RequestState:
     assert context.request
-    visit: Visit = context.request.scope[VISIT]
+    visit: RequestState = context.request.scope[VISIT]
     return visit
 
 
@@ -151,10 +151,10 @@ def _listing(tool: Tool) -> types.Tool:
     )
 
 
-class McpGate:
-    def __init__(self, door: Door) -> None:
-        self.endpoint = mcp_endpoint(door)
-        self._services = door.services
+class McpEndpoint:
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self.endpoint = mcp_endpoint(dispatcher)
+        self._services = dispatcher.services
         self._long_calls = LongCalls()
 
     async def serve(self, session: Session, request: Request, body: bytes, send: Send) -> None:
@@ -187,7 +187,7 @@ class McpGate:
             await send(message)
 
         try:
-            scope = {**request.scope, VISIT: Visit(session, inbox, self._long_calls)}
+            scope = {**request.scope, VISIT: RequestState(session, inbox, self._long_calls)}
             await self.endpoint.handle_request(scope, replay, watch)
         finally:
             with anyio.CancelScope(shield=True), suppress(HerdsmanError):  # else the next start takes them back

@@ -21,27 +21,27 @@ from herdsman.core.sessions.queries import find_session, open_turn
 from herdsman.core.sessions.questions import question_of
 from herdsman.core.sessions.status import session_row
 from herdsman.hub.arguments import Files, NoArguments, OnPage, Text, Word
-from herdsman.hub.call import Call, PolicyDenialError
+from herdsman.hub.call import PolicyDenialError, ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import AgentHandle, DefinitionRow, OwnedAgent, OwnedAgents, Sent, TranscriptPage
 from herdsman.model.definitions import Definition
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.messages import Kind
 from herdsman.model.names import check_name, first_free, name_from
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle, TurnEnding
-from herdsman.model.text import beginning, counted
-from herdsman.model.validation import Shape
+from herdsman.model.text import counted, truncate
+from herdsman.model.validation import StrictModel
 from herdsman.settings.schema import Limits
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
 
-class OnAgent(Shape):
+class OnAgent(StrictModel):
     agent: Word = Field(description="Its label or its session ID")
 
 
-def authorized_agent(tx: Tx, call: Call, handle: str) -> Session:
+def authorized_agent(tx: Tx, call: ToolContext, handle: str) -> Session:
     """A label means the caller's Agent that has it now, else the last one that had it."""
     labelled = select(Session).where(Session.owner_id == call.caller.id, Session.label == handle)
     newest = labelled.order_by(Session.lifecycle == Lifecycle.ENDED, Session.id.desc()).limit(1)
@@ -53,7 +53,7 @@ def authorized_agent(tx: Tx, call: Call, handle: str) -> Session:
     return agent
 
 
-def unfinished_agent(tx: Tx, call: Call, handle: str) -> Session:
+def unfinished_agent(tx: Tx, call: ToolContext, handle: str) -> Session:
     agent = authorized_agent(tx, call, handle)
     if agent.lifecycle is Lifecycle.ENDED:
         advice = f"To give it more to do, call continue_agent with the session {agent.id}."
@@ -66,11 +66,11 @@ def agent_handle(agent: Session) -> AgentHandle:
     return {"agent": agent.label, "session": agent.id}
 
 
-def _at_work(tx: Tx, call: Call) -> str:
-    return f"Your unfinished Agents: {listing(f'{each.label} ({each.id})' for each in agents_of(tx, call.caller))}."
+def _at_work(tx: Tx, call: ToolContext) -> str:
+    return f"Your unfinished Agents: {join_names(f'{each.label} ({each.id})' for each in agents_of(tx, call.caller))}."
 
 
-class DelegateAgent(Shape):
+class DelegateAgent(StrictModel):
     definition: Word = Field(description="A name from list_agents, such as scout, researcher, implementer or reviewer")
     task: Text = Field(description="All that the Agent will know: purpose, files, limits, and what to report")
     label: Annotated[str, AfterValidator(check_name)] | None = Field(
@@ -79,14 +79,14 @@ class DelegateAgent(Shape):
     files: Files
 
 
-class ContinueAgent(Shape):
+class ContinueAgent(StrictModel):
     session: Word = Field(description="The finished Agent's session ID, or its label")
     task: Text
     files: Files
 
 
 @tool()
-async def delegate_agent(call: Call, arguments: DelegateAgent) -> AgentHandle:
+async def delegate_agent(call: ToolContext, arguments: DelegateAgent) -> AgentHandle:
     """Start an Agent on one part of your work; list_agents shows the kinds. That pays for a wide search, a second
     opinion or parts that can run side by side, and not for a few steps. It works in your folder, so give two of them
     different files, and keep off those yourself. Returns at once; its `result` comes as a message."""
@@ -106,14 +106,14 @@ async def delegate_agent(call: Call, arguments: DelegateAgent) -> AgentHandle:
             environment=owner.environment,
         )
         _fit_out(tx, call, agent, definition, arguments.label or name_from(definition.name))
-        call.send(tx, lifecycle.admit(tx, agent), Kind.TASK, arguments.task, files, gives_work=True)
+        call.send(tx, lifecycle.create_session(tx, agent), Kind.TASK, arguments.task, files, gives_work=True)
         return agent_handle(agent)
 
     return await call.transact(admit)
 
 
 @tool()
-async def continue_agent(call: Call, arguments: ContinueAgent) -> AgentHandle:
+async def continue_agent(call: ToolContext, arguments: ContinueAgent) -> AgentHandle:
     """Give an Agent that has ended a new task. It remembers its earlier work, and a new `result` follows."""
     definitions, files = await definitions_for(call.services, call.caller), await call.read_files(arguments.files)
 
@@ -125,7 +125,7 @@ async def continue_agent(call: Call, arguments: ContinueAgent) -> AgentHandle:
             raise HerdsmanError(Code.CONFLICT, f"{agent.label} has not finished. {advice}")
         check_restarts(tx, call.rulebook.settings.limits, Session.id == agent.id)
         definition = definitions.find(agent.definition.name)
-        if not (verdict := call.foresee("delegate_agent", definition)).allowed:
+        if not (verdict := call.verdict_for("delegate_agent", definition)).allowed:
             raise PolicyDenialError(call.tool, verdict)
         _fit_out(tx, call, agent, definition, agent_handle(agent)["agent"])
         lifecycle.readmit(tx, agent)
@@ -135,7 +135,7 @@ async def continue_agent(call: Call, arguments: ContinueAgent) -> AgentHandle:
     return await call.transact(readmit)
 
 
-def _fit_out(tx: Tx, call: Call, agent: Session, definition: Definition, label: str) -> None:
+def _fit_out(tx: Tx, call: ToolContext, agent: Session, definition: Definition, label: str) -> None:
     """By the definition and the settings as they are now, which may have narrowed it or cured its failure."""
     settings = call.rulebook.settings
     program, limits = program_for(call.services, call.caller, settings, definition), settings.limits
@@ -169,7 +169,7 @@ class TellAgentWithFiles(TellAgent):
 
 
 @tool()
-async def steer_agent(call: Call, arguments: TellAgentWithFiles) -> Sent:
+async def steer_agent(call: ToolContext, arguments: TellAgentWithFiles) -> Sent:
     """Add to what an Agent is doing. It reads this between two steps, and does not stop."""
     files = await call.read_files(arguments.files)
 
@@ -185,7 +185,7 @@ async def steer_agent(call: Call, arguments: TellAgentWithFiles) -> Sent:
 
 
 @tool()
-async def interrupt_agent(call: Call, arguments: TellAgent) -> Sent:
+async def interrupt_agent(call: ToolContext, arguments: TellAgent) -> Sent:
     """Cancel what an Agent is doing, and tell it what to do instead. Changes that it has made stay."""
 
     def interrupt(tx: Tx) -> Sent:
@@ -199,7 +199,7 @@ async def interrupt_agent(call: Call, arguments: TellAgent) -> Sent:
 
 
 @tool()
-async def reply_agent(call: Call, arguments: TellAgentWithFiles) -> Sent:
+async def reply_agent(call: ToolContext, arguments: TellAgentWithFiles) -> Sent:
     """Answer an Agent's `question`. It does nothing until you have, and takes your reply as the answer."""
     files = await call.read_files(arguments.files)
 
@@ -214,7 +214,7 @@ async def reply_agent(call: Call, arguments: TellAgentWithFiles) -> Sent:
 
 
 @tool()
-async def stop_agent(call: Call, arguments: OnAgent) -> AgentHandle:
+async def stop_agent(call: ToolContext, arguments: OnAgent) -> AgentHandle:
     """End an Agent and all below it. No result follows, and changes that it has made stay."""
 
     def stop(tx: Tx) -> Session:
@@ -239,13 +239,13 @@ class ReadAgentTranscript(OnPage, OnAgent):
 
 
 @tool(read_only=True)
-async def list_agents(call: Call, arguments: NoArguments) -> OwnedAgents:
+async def list_agents(call: ToolContext, arguments: NoArguments) -> OwnedAgents:
     """The definitions that you can delegate to, your unfinished Agents, and the last that finished.
     Never poll this: results come as messages."""
     definitions: list[DefinitionRow] = [
-        {"name": definition.name, "description": beginning(definition.description, _DESCRIPTION_LENGTH)}
+        {"name": definition.name, "description": truncate(definition.description, _DESCRIPTION_LENGTH)}
         for definition in (await definitions_for(call.services, call.caller)).usable.values()
-        if call.foresee("delegate_agent", definition).allowed
+        if call.verdict_for("delegate_agent", definition).allowed
     ]
 
     def look(tx: Tx) -> OwnedAgents:
@@ -262,7 +262,7 @@ async def list_agents(call: Call, arguments: NoArguments) -> OwnedAgents:
 
 
 @tool(read_only=True)
-async def inspect_agent(call: Call, arguments: OnAgent) -> OwnedAgent:
+async def inspect_agent(call: ToolContext, arguments: OnAgent) -> OwnedAgent:
     """One of your Agents in full: status, usage, task, open question and result."""
 
     def look(tx: Tx) -> OwnedAgent:
@@ -280,7 +280,7 @@ async def inspect_agent(call: Call, arguments: OnAgent) -> OwnedAgent:
 
 
 @tool(read_only=True)
-async def read_agent_transcript(call: Call, arguments: ReadAgentTranscript) -> TranscriptPage:
+async def read_agent_transcript(call: ToolContext, arguments: ReadAgentTranscript) -> TranscriptPage:
     """The newest page of what one of your Agents heard, said and ran."""
 
     def read(tx: Tx) -> TranscriptPage:

@@ -12,14 +12,14 @@ from herdsman.core.integration.queries import IS_OPEN, newest_requests
 from herdsman.core.work.retirement import present_worktree
 from herdsman.core.work.targets import fetch_target, read_target
 from herdsman.hub.arguments import OnBranch
-from herdsman.hub.call import Call
+from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import MergeRequest
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import IntegrationState
 from herdsman.model.text import counted
 from herdsman.policy.requests import Merging
-from herdsman.policy.rulebook import Rulebook
+from herdsman.policy.rulebook import ProjectConfig
 from herdsman.settings.sources import PROJECT_FOLDER
 from herdsman.store.tables import Assignment, Integration, PullRequest
 from herdsman.store.transaction import Tx
@@ -37,7 +37,7 @@ class _Change:
 
 
 @tool()
-async def integrate_branch(call: Call, arguments: IntegrateBranch) -> MergeRequest:
+async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> MergeRequest:
     """Queue a reviewed branch to be checked and merged into the target, or opened as a pull request. The person may
     have to approve. The outcome comes as an `integration` message."""
     services, settings = call.services, call.rulebook.settings.integration
@@ -70,11 +70,11 @@ async def integrate_branch(call: Call, arguments: IntegrateBranch) -> MergeReque
             own_check=call.rulebook.options.check,
             updates_id=updated and updated.id,
         )
-        if not (verdict := call.unasked(assignment, context)).allowed:
+        if not (verdict := call.verdict_without_approval(assignment, context)).allowed:
             action, warnings = _action(assignment, change, route, updated), [rule.reason for rule in verdict.rules]
             integration.question = "\n".join([action, *_facts(call, change), *warnings])
-        unreviewed = call.foresee("integrate_branch_unreviewed", assignment, context)
-        return gates.admit(tx, integration, needs_review=not unreviewed.allowed)
+        unreviewed = call.verdict_for("integrate_branch_unreviewed", assignment, context)
+        return gates.submit(tx, integration, needs_review=not unreviewed.allowed)
 
     integration = await call.transact(request)
     if integration.state is IntegrationState.ASKING:
@@ -83,7 +83,7 @@ async def integrate_branch(call: Call, arguments: IntegrateBranch) -> MergeReque
     return {"status": "queued"}
 
 
-async def _read_change(call: Call, assignment: Assignment, expected_head: str) -> _Change:
+async def _read_change(call: ToolContext, assignment: Assignment, expected_head: str) -> _Change:
     branch, repository = assignment.branch, call.services.repository(assignment.project)
     entry = await present_worktree(call.services, assignment)
     if entry.branch != branch or not (head := await repository.head_of(branch)):
@@ -109,7 +109,7 @@ async def _read_change(call: Call, assignment: Assignment, expected_head: str) -
     return _Change(head, len(await repository.commits(baseline, head)), paths)
 
 
-def _remote_for(tx: Tx, assignment: Assignment, rulebook: Rulebook) -> str | None:
+def _remote_for(tx: Tx, assignment: Assignment, rulebook: ProjectConfig) -> str | None:
     """Work follows a change of the strategy, but not while it is on its way by the old one."""
     if rulebook.untrusted or assignment.pull_request or newest_requests(tx, Assignment.id == assignment.id, IS_OPEN):
         return assignment.remote
@@ -139,9 +139,9 @@ def _action(work: Assignment, change: _Change, route: Route | None, updated: Pul
     return f"Push {what} to {route.remote.name}, for {where}"
 
 
-def _facts(call: Call, change: _Change) -> list[str]:
+def _facts(call: ToolContext, change: _Change) -> list[str]:
     check = call.rulebook.settings.integration.check
     return [
-        f"{counted(change.commits, 'commit')}, changing {listing(change.paths)}",
+        f"{counted(change.commits, 'commit')}, changing {join_names(change.paths)}",
         f"Check: {check}" if check else f"{no_check(trusted=not call.rulebook.untrusted)}, so nothing is tested first.",
     ]

@@ -10,14 +10,14 @@ from pydantic import Field
 
 from herdsman.core.messaging import delivery, evidence, inbound, mailbox, notices
 from herdsman.hub.arguments import Paths, Word
-from herdsman.hub.call import Call, Copies
+from herdsman.hub.call import Copies, ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import EvidencePage, Handoff, Received, Sent
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.limits import TEXT_BYTES, WAIT_SECONDS
 from herdsman.model.messages import Delivery, Envelope, Kind
 from herdsman.model.states import Lifecycle
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.policy.requests import Reading
 from herdsman.settings.schema import Settings
 from herdsman.store.signals import Topic
@@ -27,9 +27,9 @@ from herdsman.store.transaction import Tx
 _WHILE_HELD = "The person decides, and a `message-status` will tell you. Do not send it again."
 
 
-def talk(
+def send_with_inbound_rules(
     tx: Tx,
-    call: Call,
+    call: ToolContext,
     to: mailbox.Mailbox,
     text: str,
     files: Copies,
@@ -40,7 +40,7 @@ def talk(
     notify: bool = False,
 ) -> Sent:
     """If it raises, it has changed nothing."""
-    sender, reader = call.still_here(tx), mailbox.reader_of(tx, to)
+    sender, reader = call.current_caller(tx), mailbox.reader_of(tx, to)
     settings = call.settings_of(to.project if isinstance(to, Session) else to)
     hold = _reason_to_hold(sender, reader, delivery, settings) if reader else None
     wakes_reader = reader and not hold and delivery is not Delivery.QUIET and mailbox.is_asleep(tx, reader)
@@ -84,26 +84,26 @@ def _reason_it_waits(reader: Session | None, delivery: Delivery) -> str | None:
     return None
 
 
-class WaitForMessages(Shape):
+class WaitForMessages(StrictModel):
     timeout: float = Field(WAIT_SECONDS, ge=0, description="Seconds")
     waking_only: bool = Field(False, description="Do not return for `quiet` messages alone")
 
 
-class ReadEvidence(Shape):
+class ReadEvidence(StrictModel):
     ref: Word
     offset: int = Field(0, ge=0)
     limit: int = Field(20_000, ge=1, description="Characters")
 
 
 @tool(read_only=True)
-async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Received:
+async def wait_for_messages(call: ToolContext, arguments: WaitForMessages) -> Received:
     """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out."""
 
     def collect(tx: Tx) -> list[Envelope]:
         caller = call.authorize(tx)
         messages = delivery.deliverable(tx, caller, at_rest=True)
         if not any(message.wakes for message in messages):
-            notices.tell_of_rest(tx, caller)  # this is all that the hub sees of an attached session's rest
+            notices.notify_idle_watchers(tx, caller)  # this is all that the hub sees of an attached session's rest
             if arguments.waking_only:
                 return []
         call.inbox.add(messages, caller)
@@ -116,13 +116,13 @@ async def wait_for_messages(call: Call, arguments: WaitForMessages) -> Received:
 
 
 @tool(read_only=True)
-async def read_evidence(call: Call, arguments: ReadEvidence) -> EvidencePage:
+async def read_evidence(call: ToolContext, arguments: ReadEvidence) -> EvidencePage:
     """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next page. You
     can pass a ref on in `files`, but the person cannot read one."""
 
     def read(tx: Tx) -> Evidence:
         if not (found := tx.get(Evidence, arguments.ref)):
-            known = listing(evidence.held_refs(tx, call.caller))
+            known = join_names(evidence.held_refs(tx, call.caller))
             raise HerdsmanError(Code.NOT_FOUND, f"There is no evidence `{arguments.ref}`. You hold: {known}.")
         call.authorize(tx, context=Reading(holds=evidence.holds(tx, call.caller, found.id)))
         return found
@@ -132,12 +132,12 @@ async def read_evidence(call: Call, arguments: ReadEvidence) -> EvidencePage:
     return {"name": found.name, "text": text[arguments.offset : end], "next_offset": end if end < len(text) else None}
 
 
-class AttachHandoff(Shape):
+class AttachHandoff(StrictModel):
     files: Paths = Field(min_length=1)
 
 
 @tool()
-async def attach_handoff(call: Call, arguments: AttachHandoff) -> Handoff:
+async def attach_handoff(call: ToolContext, arguments: AttachHandoff) -> Handoff:
     """Send files with your next result, such as a log or a long report. Each is copied as it is now."""
     files = await call.read_files(arguments.files)
 

@@ -18,10 +18,10 @@ from herdsman.core.sessions.prompts import wait_until_over
 from herdsman.core.sessions.queries import ended_error, find_session, unended_sessions, unknown_session_error
 from herdsman.core.sessions.search import Search
 from herdsman.core.sessions.status import session_row
-from herdsman.hub.arguments import Files, OnSession, Sought, Text, Word
-from herdsman.hub.call import Call, Copies
+from herdsman.hub.arguments import Files, OnSession, SearchText, Text, Word
+from herdsman.hub.call import Copies, ToolContext
 from herdsman.hub.declare import tool
-from herdsman.hub.tools.messages import talk
+from herdsman.hub.tools.messages import send_with_inbound_rules
 from herdsman.model.api.tools import (
     Broadcast,
     Compacted,
@@ -38,31 +38,31 @@ from herdsman.model.api.tools import (
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.states import Lifecycle, MessageState
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
 _LONGEST_PAGE = 10_000
 
 
-class Listing(Shape):
+class Listing(StrictModel):
     limit: int | None = Field(None, ge=1, le=_LONGEST_PAGE, description="Sessions to look at. Default: all")
     after: str | None = Field(None, pattern="^s[1-9][0-9]{0,17}$", description="From the last page, for the next")
 
 
-def page_of_others(tx: Tx, call: Call, listing: Listing) -> tuple[Sequence[Session], str | None]:
+def page_of_others(tx: Tx, call: ToolContext, listing: Listing) -> tuple[Sequence[Session], str | None]:
     """Live sessions, whether or not the call may include them, and the next page's `after` if there may be one."""
     later = [Session.id > listing.after] if listing.after else []
     others = unended_sessions(tx, Session.id != call.caller.id, *later, limit=listing.limit)
     return others, others[-1].id if len(others) == listing.limit else None
 
 
-def within_reach(tx: Tx, call: Call) -> list[Session]:
+def within_reach(tx: Tx, call: ToolContext) -> list[Session]:
     """The other live sessions that the call could name."""
-    return list(filter(call.judge(tx), unended_sessions(tx)))
+    return list(filter(call.target_filter(tx), unended_sessions(tx)))
 
 
-def authorized_session(tx: Tx, call: Call, handle: str) -> Session:
+def authorized_session(tx: Tx, call: ToolContext, handle: str) -> Session:
     if not (session := find_session(tx, handle)):
         raise unknown_session_error(handle, within_reach(tx, call))
     if session.id == call.caller.id:
@@ -71,7 +71,7 @@ def authorized_session(tx: Tx, call: Call, handle: str) -> Session:
     return session
 
 
-def unended_session(tx: Tx, call: Call, handle: str) -> Session:
+def unended_session(tx: Tx, call: ToolContext, handle: str) -> Session:
     session = authorized_session(tx, call, handle)
     if session.lifecycle is Lifecycle.ENDED:
         raise ended_error(session, within_reach(tx, call))
@@ -87,33 +87,33 @@ class CompactSession(OnSession):
 
 
 @tool()
-async def prompt_peer(call: Call, arguments: PromptPeer) -> PeersAnswer:
+async def prompt_peer(call: ToolContext, arguments: PromptPeer) -> PeersAnswer:
     """Ask an idle peer, and wait up to 30 minutes for its answer. Use message_peer for one that is at work."""
     return {"answer": await _ask(call, arguments.session, Kind.PROMPT, arguments.prompt)}
 
 
 @tool()
-async def compact_session(call: Call, arguments: CompactSession) -> Compacted:
+async def compact_session(call: ToolContext, arguments: CompactSession) -> Compacted:
     """Have an idle peer, direct report or Agent of yours summarize its conversation, to free its context."""
     await _ask(call, arguments.session, Kind.COMPACTION, arguments.instructions)
     return {"status": "compacted"}
 
 
-async def _ask(call: Call, handle: str, kind: Kind, text: str) -> str:
+async def _ask(call: ToolContext, handle: str, kind: Kind, text: str) -> str:
     def make(tx: Tx) -> Message:
-        session, caller = unended_session(tx, call, handle), call.still_here(tx)
+        session, caller = unended_session(tx, call, handle), call.current_caller(tx)
         if inbound.needs_consent(caller, session, call.settings_of(session.project)):
             cause = f"{session.name} holds what peers send it for the person, who may be away"
             raise HerdsmanError(Code.REFUSED, f"{cause}. Only message_peer can wait for them.")
         inbound.invite_answer(caller, session)
-        call.inbox.await_answer(request := prompts.make(tx, session, kind, text, caller))
+        call.inbox.await_answer(request := prompts.submit(tx, session, kind, text, caller))
         return request
 
     request, store = await call.transact(make), call.services.store
     try:
         request = await wait_until_over(call.services, request)
     except HerdsmanError:  # of the wait alone, so the answer is still to come
-        await store.run(prompts.let_go, request.id, answered=False)
+        await store.run(prompts.stop_waiting, request.id, answered=False)
         raise
     return await store.run(prompts.answer_to, request)
 
@@ -121,7 +121,7 @@ async def _ask(call: Call, handle: str, kind: Kind, text: str) -> str:
 _ALL_PEERS = "*"
 
 
-class MessagePeer(Shape):
+class MessagePeer(StrictModel):
     session: Word = Field(description='An ID or an exact name. "*" is every peer, in every project')
     message: Text
     delivery: Literal["now", "idle", "quiet"] = Field(  # an enum would be a `$ref`, which not every model's API takes
@@ -132,15 +132,15 @@ class MessagePeer(Shape):
 
 
 @tool(read_only=True)
-async def list_peers(call: Call, arguments: Listing) -> Peers:
+async def list_peers(call: ToolContext, arguments: Listing) -> Peers:
     """The other sessions with your role, in every project. `inbound` is what each does with a message. Do not poll."""
 
     def look(tx: Tx) -> Peers:
-        caller = call.still_here(tx)
+        caller = call.current_caller(tx)
         others, after = page_of_others(tx, call, arguments)
         peers: list[PeerRow] = [
             {**session_row(tx, peer), "inbound": inbound.inbound_for(caller, peer, call.settings_of(peer.project))}
-            for peer in filter(call.judge(tx), others)
+            for peer in filter(call.target_filter(tx), others)
         ]
         return {"self": session_row(tx, caller), "peers": peers, "after": after}
 
@@ -148,14 +148,16 @@ async def list_peers(call: Call, arguments: Listing) -> Peers:
 
 
 @tool()
-async def message_peer(call: Call, arguments: MessagePeer) -> Sent | Broadcast:
+async def message_peer(call: ToolContext, arguments: MessagePeer) -> Sent | Broadcast:
     """Tell or ask a peer something, in words that need none of your context. Any answer comes as a message: meanwhile,
     go on with work that is safe without it."""
     files = await call.read_files(arguments.files)
 
     def send(tx: Tx, peer: Session, copies: Copies) -> Sent:
         delivery = Delivery(arguments.delivery)
-        return talk(tx, call, peer, arguments.message, copies, delivery=delivery, notify=arguments.notify_when_idle)
+        return send_with_inbound_rules(
+            tx, call, peer, arguments.message, copies, delivery=delivery, notify=arguments.notify_when_idle
+        )
 
     def try_to_send(tx: Tx, peer: Session, copies: Copies) -> SentToPeer:
         row: SentToPeer = {"session": peer.id, "name": peer.name, "id": None, "status": MessageState.REFUSED}
@@ -178,8 +180,8 @@ _MORE = "There are older lines too. To see them, name a `session` and raise `lim
 _UNSEEN = "{name} is attached, so the hub sees nothing of what it says and runs."
 
 
-class SearchOutput(Shape):
-    text: Sought = Field(description="Literal, in any case")
+class SearchOutput(StrictModel):
+    text: SearchText = Field(description="Literal, in any case")
     session: Word | None = Field(None, description="Only this one")
     limit: int = Field(50, ge=1, description="Lines")
 
@@ -193,33 +195,33 @@ class LeaveNote(OnSession):
 
 
 @tool(read_only=True)
-async def list_sessions(call: Call, arguments: Listing) -> Sessions:
+async def list_sessions(call: ToolContext, arguments: Listing) -> Sessions:
     """The other live sessions that you may see, with status and current tool. `hidden` counts the rest. Do not poll."""
 
     def look(tx: Tx) -> Sessions:
         others, after = page_of_others(tx, call, arguments)
-        rows = [session_row(tx, session) for session in filter(call.judge(tx), others)]
-        own = session_row(tx, call.still_here(tx))
+        rows = [session_row(tx, session) for session in filter(call.target_filter(tx), others)]
+        own = session_row(tx, call.current_caller(tx))
         return {"self": own, "sessions": rows, "hidden": len(others) - len(rows), "after": after}
 
     return await call.transact(look)
 
 
 @tool(read_only=True)
-async def search_output(call: Call, arguments: SearchOutput) -> Matches:
+async def search_output(call: ToolContext, arguments: SearchOutput) -> Matches:
     """The newest lines that hold a text, of other sessions' own words and tool titles. Messages are not searched."""
     only, handle = None, arguments.session
     if handle and (only := await call.transact(lambda tx: authorized_session(tx, call, handle))).attached:
         return {"matches": [], "hint": _UNSEEN.format(name=only.name)}
     search = Search(arguments.text, min(arguments.limit, _MOST_ROWS), only)
     while not search.is_done:
-        await call.transact(lambda tx: search.step(tx, call.judge(tx)))
+        await call.transact(lambda tx: search.step(tx, call.target_filter(tx)))
     found: Matches = {"matches": list(search.matches.values())}
     return {**found, "hint": _MORE} if search.left_some_out else found
 
 
 @tool(read_only=True)
-async def read_activity(call: Call, arguments: ReadActivity) -> RecentCalls:
+async def read_activity(call: ToolContext, arguments: ReadActivity) -> RecentCalls:
     """The titles of another session's latest tool calls, oldest first."""
 
     def look(tx: Tx) -> RecentCalls:
@@ -232,12 +234,12 @@ async def read_activity(call: Call, arguments: ReadActivity) -> RecentCalls:
 
 
 @tool()
-async def leave_note(call: Call, arguments: LeaveNote) -> Noted:
+async def leave_note(call: ToolContext, arguments: LeaveNote) -> Noted:
     """Put a short note on another session's row, in place of the last. Its person sees it, and it is not woken."""
 
     def leave(tx: Tx) -> Noted:
         session = unended_session(tx, call, arguments.session)
-        sent = talk(tx, call, session, arguments.note, {}, kind=Kind.NOTE, delivery=Delivery.QUIET)
+        sent = send_with_inbound_rules(tx, call, session, arguments.note, {}, kind=Kind.NOTE, delivery=Delivery.QUIET)
         return {**sent, "session": session.id}
 
     return await call.transact(leave)

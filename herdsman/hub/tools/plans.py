@@ -5,21 +5,21 @@ from pydantic import Field
 from herdsman.core import approvals
 from herdsman.core.work.plans import plans_of, withdraw_plan
 from herdsman.hub.arguments import Text
-from herdsman.hub.call import Call
+from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import PlanRequest
 from herdsman.model.states import ApprovalKind
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.store.tables import Approval, Project
 from herdsman.store.transaction import Tx
 
 
-class ProposePlan(Shape):
+class ProposePlan(StrictModel):
     plan: Text = Field(description="The tasks that you would delegate")
 
 
 @tool()
-async def propose_plan(call: Call, arguments: ProposePlan) -> PlanRequest:
+async def propose_plan(call: ToolContext, arguments: ProposePlan) -> PlanRequest:
     """Ask the person to approve your plan, if you are told to. The answer comes as a `plan` message."""
 
     def ask(tx: Tx) -> Approval:

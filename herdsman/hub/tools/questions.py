@@ -5,24 +5,24 @@ from pydantic import Field
 from herdsman.core.sessions.hierarchy import handle_of, owner_of
 from herdsman.core.sessions.queries import open_turn
 from herdsman.hub.arguments import Files, Text
-from herdsman.hub.call import Call
+from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import Asked
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.states import TurnEnding
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.store.signals import Topic
 from herdsman.store.transaction import Tx
 
 
-class AskOwner(Shape):
+class AskOwner(StrictModel):
     question: Text = Field(description="With the options that you see, and the one that you would take")
     files: Files
 
 
 @tool(model_only=True)
-async def ask_owner(call: Call, arguments: AskOwner) -> Asked:
+async def ask_owner(call: ToolContext, arguments: AskOwner) -> Asked:
     """Ask your owner something that you cannot go on without. Then end your turn at once: the `reply` wakes you."""
     files = await call.read_files(arguments.files)
 

@@ -12,7 +12,7 @@ from herdsman.core.work.removal import (
 from herdsman.core.work.retirement import present_worktree
 from herdsman.core.work.status import refresh_heads
 from herdsman.hub.arguments import OnBranch
-from herdsman.hub.call import Call
+from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import RemovalRequest
 from herdsman.model.states import ApprovalKind, ApprovalState
@@ -22,7 +22,7 @@ from herdsman.store.transaction import Tx
 
 
 @tool()
-async def remove_worktree(call: Call, arguments: OnBranch) -> RemovalRequest:
+async def remove_worktree(call: ToolContext, arguments: OnBranch) -> RemovalRequest:
     """Ask to remove a branch's worktree and end its Lead. The branch stays. The person confirms, and the outcome
     comes as a `removal` message."""
     found = await call.services.store.run(call.work_under_way, arguments.branch)
@@ -35,7 +35,7 @@ async def remove_worktree(call: Call, arguments: OnBranch) -> RemovalRequest:
         context = Removing(merged=assignment.merged, ignored_files=len(ignored))
         manager = call.authorize(tx, assignment, context)
         check_not_in_terminal(assignment.lead)
-        if call.unasked(assignment, context).allowed:
+        if call.verdict_without_approval(assignment, context).allowed:
             begin_removal(tx, assignment, entry.head, ignored)
             return None
 

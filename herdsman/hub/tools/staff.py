@@ -15,19 +15,19 @@ from herdsman.core.sessions.status import message_row, session_row
 from herdsman.core.work.queries import live_assignments, require_under_way
 from herdsman.core.work.status import assignment_row, refresh_heads
 from herdsman.hub.arguments import Files, NoArguments, OnPage, Text, Word
-from herdsman.hub.call import Call
+from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
-from herdsman.hub.tools.messages import talk
+from herdsman.hub.tools.messages import send_with_inbound_rules
 from herdsman.model.api.tools import Sent, Staff, StaffMember, TranscriptPage, WorkWithoutLead
-from herdsman.model.errors import Code, HerdsmanError, listing
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.roles import Role, reports_to
 from herdsman.model.states import Lifecycle
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 
 
-class OnStaff(Shape):
+class OnStaff(StrictModel):
     branch: Word | None = Field(None, description="Of a Lead in your own project. Give this or `session`")
     session: Word | None = Field(None, description="An ID or an exact name")
 
@@ -48,7 +48,7 @@ class MessageStaff(OnStaff):
 
 
 @tool(read_only=True)
-async def list_staff(call: Call, arguments: NoArguments) -> Staff:
+async def list_staff(call: ToolContext, arguments: NoArguments) -> Staff:
     """Your direct reports and, if you are a Manager, your project's work. Never poll this: results come as messages."""
     await _refresh(call)
 
@@ -64,7 +64,7 @@ async def list_staff(call: Call, arguments: NoArguments) -> Staff:
 
 
 @tool(read_only=True)
-async def inspect_staff(call: Call, arguments: OnStaff) -> StaffMember | WorkWithoutLead:
+async def inspect_staff(call: ToolContext, arguments: OnStaff) -> StaffMember | WorkWithoutLead:
     """One direct report in full: status, assignment, usage, last result and undelivered messages."""
     await _refresh(call)
 
@@ -83,7 +83,7 @@ async def inspect_staff(call: Call, arguments: OnStaff) -> StaffMember | WorkWit
 
 
 @tool(read_only=True)
-async def read_staff_transcript(call: Call, arguments: ReadStaffTranscript) -> TranscriptPage:
+async def read_staff_transcript(call: ToolContext, arguments: ReadStaffTranscript) -> TranscriptPage:
     """The newest page of what a direct report heard, said and ran."""
 
     def read(tx: Tx) -> TranscriptPage:
@@ -94,7 +94,7 @@ async def read_staff_transcript(call: Call, arguments: ReadStaffTranscript) -> T
 
 
 @tool()
-async def message_staff(call: Call, arguments: MessageStaff) -> Sent:
+async def message_staff(call: ToolContext, arguments: MessageStaff) -> Sent:
     """Write to a direct report. That wakes an idle one; a paused one reads it when it is resumed."""
     files = await call.read_files(arguments.files)
 
@@ -104,12 +104,12 @@ async def message_staff(call: Call, arguments: MessageStaff) -> Sent:
             require_under_way(member.assignment)
         if member.lifecycle is Lifecycle.ENDED:
             raise ended_error(member, _staff_of(tx, call.caller))
-        return talk(tx, call, member, arguments.message, files, gives_work=True)
+        return send_with_inbound_rules(tx, call, member, arguments.message, files, gives_work=True)
 
     return await call.transact(send)
 
 
-async def _refresh(call: Call) -> None:
+async def _refresh(call: ToolContext) -> None:
     if call.caller.project:
         await refresh_heads(call.services, call.caller.project)
 
@@ -118,7 +118,7 @@ def _staff_of(tx: Tx, supervisor: Session) -> list[Session]:
     return [member for member in unended_sessions(tx) if reports_to(member.position, supervisor.position)]
 
 
-def _authorized_target(tx: Tx, call: Call, arguments: OnStaff) -> Session | Assignment:
+def _authorized_target(tx: Tx, call: ToolContext, arguments: OnStaff) -> Session | Assignment:
     """The session that the arguments name, or the assignment where it has no Lead."""
     target: Session | Assignment | None
     if arguments.branch:
@@ -136,13 +136,13 @@ def _as_session(target: Session | Assignment) -> Session:
     return require_under_way(target) if isinstance(target, Assignment) else target
 
 
-class MessageSupervisor(Shape):
+class MessageSupervisor(StrictModel):
     message: Text
     files: Files
 
 
 @tool()
-async def message_supervisor(call: Call, arguments: MessageSupervisor) -> Sent:
+async def message_supervisor(call: ToolContext, arguments: MessageSupervisor) -> Sent:
     """Send your supervisor, which is an agent and not the person, a question or news. It does not wait:
     any answer comes as a message."""
     files = await call.read_files(arguments.files)
@@ -151,13 +151,13 @@ async def message_supervisor(call: Call, arguments: MessageSupervisor) -> Sent:
         caller = call.authorize(tx)
         if not (supervisor := supervisor_of(tx, caller)):
             raise _no_supervisor(tx, caller)
-        return talk(tx, call, supervisor, arguments.message, files)
+        return send_with_inbound_rules(tx, call, supervisor, arguments.message, files)
 
     return await call.transact(send)
 
 
 def _no_supervisor(tx: Tx, session: Session) -> HerdsmanError:
-    others = listing(each.name for each in unended_sessions(tx, Session.project_id == session.project_id))
+    others = join_names(each.name for each in unended_sessions(tx, Session.project_id == session.project_id))
     return HerdsmanError(
         Code.OFFLINE, f"You have no supervisor now, so tell the person in your answer. Live in your project: {others}."
     )

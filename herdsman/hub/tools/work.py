@@ -20,21 +20,21 @@ from herdsman.core.work.retirement import present_worktree, retire
 from herdsman.core.work.scheduler import branch_for, check_branch, fill_slots, next_to_start, resolve_base, start
 from herdsman.core.work.targets import choose_target, fetch
 from herdsman.hub.arguments import Choice, Files, OnBranch, Text, Word
-from herdsman.hub.call import Call
+from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import DelegatedWork, ResumedWork, WorkState
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.roles import Role
 from herdsman.model.states import AssignmentState, Lifecycle
-from herdsman.model.validation import Shape
+from herdsman.model.validation import StrictModel
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 
 
-class DelegateWork(Shape):
+class DelegateWork(StrictModel):
     task: Text = Field(description="All that the Lead will know: purpose, files, limits, and how to test it")
     branch: Word | None = Field(None, description="Default: named after the task")
     base: Word | None = Field(None, description="Where a new branch starts. Default: the target branch")
@@ -47,7 +47,7 @@ class DelegateWork(Shape):
 
 
 @tool()
-async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
+async def delegate_work(call: ToolContext, arguments: DelegateWork) -> DelegatedWork:
     """Start a Lead on a task, in its own branch and worktree. Returns at once; its `result` comes as a message.
     `waiting` means that it starts by itself when a slot is free and all of `after` is merged."""
     services, project, settings = call.services, call.project, call.rulebook.settings
@@ -61,7 +61,7 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
         await find_bubblewrap(services.environments.of(call.caller))
     files = await call.read_files(arguments.files)
 
-    async with services.cutting(project):
+    async with services.worktree_lock(project):
         await fill_slots(services, project)  # older work goes first
         assigned = [
             each.branch for each in await services.store.run(live_assignments, Assignment.project_id == project.id)
@@ -74,7 +74,7 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
         heads = await repository.branches() if arguments.after else {}
 
         def accept(tx: Tx) -> Assignment:
-            manager = call.still_here(tx)
+            manager = call.current_caller(tx)
             assignment = Assignment(
                 project=manager.project,
                 delegator_id=manager.id,
@@ -92,7 +92,7 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
             assignment.evidence = call.keep_files(tx, files)
             hold(tx, tx.insert(assignment), arguments.after, heads)
             tx.record("work.delegated", manager, branch=branch)
-            tx.wake(Topic.SLOTS, project.id)  # if this call is cut short, the worker finishes it
+            tx.wake(Topic.WAITING_WORK, project.id)  # if this call is cut short, the worker finishes it
             return assignment
 
         assignment = await call.transact(accept)
@@ -111,7 +111,7 @@ async def delegate_work(call: Call, arguments: DelegateWork) -> DelegatedWork:
 
 
 @tool()
-async def cancel_work(call: Call, arguments: OnBranch) -> WorkState:
+async def cancel_work(call: ToolContext, arguments: OnBranch) -> WorkState:
     """Call off work that is still `waiting`."""
 
     def cancel(tx: Tx) -> WorkState:
@@ -125,11 +125,11 @@ async def cancel_work(call: Call, arguments: OnBranch) -> WorkState:
         retire(tx, assignment.id)
         return {"branch": assignment.branch, "state": assignment.state}
 
-    async with call.services.cutting(call.project):
+    async with call.services.worktree_lock(call.project):
         return await call.transact(cancel)
 
 
-async def _published(call: Call, target: str) -> Collection[str]:
+async def _published(call: ToolContext, target: str) -> Collection[str]:
     """Where work goes by pull requests, fetch the target and return the branches of the remote that it is pushed to."""
     settings, repository = call.rulebook.settings.integration, call.services.repository(call.project)
     if not settings.target_remote:
@@ -163,7 +163,7 @@ class ResumeWork(OnBranch):
 
 
 @tool()
-async def resume_work(call: Call, arguments: ResumeWork) -> ResumedWork:
+async def resume_work(call: ToolContext, arguments: ResumeWork) -> ResumedWork:
     """Give a branch's Lead more to do, and restart it if it is paused. A new `result` follows. With `harness`, it moves
     there with its task and a digest."""
     assignment, _ = await call.transact(lambda tx: _authorized_work(tx, call, arguments.branch))
@@ -185,7 +185,7 @@ async def resume_work(call: Call, arguments: ResumeWork) -> ResumedWork:
 
 
 @tool()
-async def stop_lead(call: Call, arguments: OnBranch) -> WorkState:
+async def stop_lead(call: ToolContext, arguments: OnBranch) -> WorkState:
     """End the processes of a branch's Lead. Its worktree and messages stay, for resume_work."""
 
     def pause(tx: Tx) -> Session:
@@ -197,13 +197,13 @@ async def stop_lead(call: Call, arguments: OnBranch) -> WorkState:
     return {"branch": arguments.branch, "state": AssignmentState.PAUSED}
 
 
-def _authorized_work(tx: Tx, call: Call, branch: str) -> tuple[Assignment, Session]:
+def _authorized_work(tx: Tx, call: ToolContext, branch: str) -> tuple[Assignment, Session]:
     assignment = call.assignment(tx, branch)
     call.authorize(tx, assignment)
     return assignment, require_under_way(assignment)
 
 
-def _switch_program(tx: Tx, call: Call, lead: Session, arguments: ResumeWork) -> bool:
+def _switch_program(tx: Tx, call: ToolContext, lead: Session, arguments: ResumeWork) -> bool:
     """Whether that is another than it has."""
     programs = call.services.programs(lead, call.rulebook.settings)
     present_harness, present_model = lead.program

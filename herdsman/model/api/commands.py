@@ -5,7 +5,7 @@ from typing import NotRequired, TypedDict
 from herdsman.model.api.tools import AssignmentRow, SessionRow
 
 
-class Concern(TypedDict):
+class AttentionItem(TypedDict):
     """Something that waits for the person. `id` is new for each occurrence; a request's is its own."""
 
     id: str
@@ -39,11 +39,11 @@ class Board(TypedDict):
     changed: list[str]
     sessions: dict[str, SessionRow]
     assignments: dict[str, AssignmentRow]
-    concerns: list[Concern]
+    concerns: list[AttentionItem]
     merges: list[MergeRow]
 
 
-class Passage(TypedDict):
+class TranscriptItem(TypedDict):
     """One message, one stretch of speech or one tool call. The last two may still change under their ID."""
 
     id: str
@@ -59,8 +59,8 @@ class Passages(TypedDict):
     hub: NotRequired[str]  # which the door adds
     cursor: str
     session: SessionRow
-    passages: list[Passage]
+    passages: list[TranscriptItem]
     since: str
     more: bool
     at_work: bool  # it will go on with no help from the person
-    concerns: list[Concern]
+    concerns: list[AttentionItem]

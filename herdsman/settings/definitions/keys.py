@@ -4,7 +4,7 @@ import difflib
 import re
 from typing import TypeAlias
 
-from herdsman.model.text import beginning
+from herdsman.model.text import truncate
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 Keys = dict[str, Value]
@@ -60,4 +60,4 @@ def comma_text(key: str, value: Value) -> str:
 
 
 def quoted(value: Value) -> str:
-    return beginning(repr(value), 80)
+    return truncate(repr(value), 80)

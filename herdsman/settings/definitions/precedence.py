@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from herdsman.model.definitions import Definition
-from herdsman.model.errors import Code, HerdsmanError, listing
-from herdsman.model.text import beginning
+from herdsman.model.errors import Code, HerdsmanError, join_names
+from herdsman.model.text import truncate
 from herdsman.settings.definitions.folders import folders, list_files, read_files
 from herdsman.settings.definitions.layers import Broken, Layer, Skipped, read_layer
 from herdsman.settings.home import Home
@@ -24,8 +24,8 @@ class Definitions:
         # The file's name counts too, since it may have given itself another.
         files = [each for each in self.skipped if name in (each.name, each.path.stem)]
         why = "".join(f" {each.path} was skipped. {each.reason}" for each in files[-3:])
-        choices = listing(self.usable, most=50)
-        message = f"There is no usable definition `{beginning(name, 100)}`.{why} Choose from: {choices}."
+        choices = join_names(self.usable, most=50)
+        message = f"There is no usable definition `{truncate(name, 100)}`.{why} Choose from: {choices}."
         raise HerdsmanError(Code.NOT_FOUND, message)
 
 

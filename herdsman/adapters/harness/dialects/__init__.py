@@ -7,10 +7,10 @@ from herdsman.adapters.harness.dialects.gemini import Gemini
 from herdsman.adapters.harness.dialects.opencode import OpenCode
 from herdsman.adapters.harness.dialects.pi import Pi
 from herdsman.adapters.harness.dialects.plain import Dialect
-from herdsman.adapters.harness.interface import Opening, Program
+from herdsman.adapters.harness.interface import ConversationOptions, Program
 
 _DIALECTS = {"claude": Claude, "codex": Codex, "opencode": OpenCode, "gemini": Gemini, "pi": Pi, "builtin": Builtin}
 
 
-def dialect_of(program: Program, opening: Opening) -> Dialect:
+def dialect_of(program: Program, opening: ConversationOptions) -> Dialect:
     return _DIALECTS.get(program.name, Dialect)(program, opening)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from acp import schema
 
-from herdsman.adapters.harness.interface import BRIEF_HEADER, Opening, PermissionRequest, Program
+from herdsman.adapters.harness.interface import BRIEF_HEADER, ConversationOptions, PermissionRequest, Program
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.json_text import object_in
 from herdsman.settings.home import write_private
@@ -34,7 +34,7 @@ class Dialect:
     # An unfinished compaction takes the place of the next prompt, so that conversation is of no more use.
     spoiled_by_unfinished_compaction = False
 
-    def __init__(self, program: Program, opening: Opening) -> None:
+    def __init__(self, program: Program, opening: ConversationOptions) -> None:
         self.program = program
         self.opening = opening
 

@@ -13,16 +13,16 @@ from herdsman.adapters.github.gh import ForgeError
 from herdsman.adapters.github.names import RepositoryName
 from herdsman.adapters.github.payloads import Pull
 from herdsman.adapters.github.trusted_authors import Audience
-from herdsman.core.integration.outcomes import Ending, News, conclude, merged, tell_both
+from herdsman.core.integration.outcomes import IntegrationNotice, MergeResult, conclude, merged, tell_both
 from herdsman.core.integration.pulls import updates
-from herdsman.core.integration.pulls.updates import Finding
+from herdsman.core.integration.pulls.updates import PullUpdate
 from herdsman.core.integration.queries import newest_requests
 from herdsman.core.messaging import evidence
 from herdsman.core.services import Services
 from herdsman.core.work.queries import newest_assignment
 from herdsman.core.work.targets import credentials_for, fetch_target, read_target
 from herdsman.core.workers import Worker
-from herdsman.model.errors import HerdsmanError, listing
+from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.messages import Delivery, PullOutcome
 from herdsman.model.states import IntegrationOutcome
 from herdsman.store.signals import EVERYONE, Topic
@@ -65,7 +65,7 @@ async def _look(services: Services, github: GitHub, followed: PullRequest) -> No
     audience, seen = Audience(github, [*named, *([pull.user.login] if pull.user else [])]), set(followed.seen)
     found = await updates.failures(github, pull, seen) + await updates.remarks(github, pull, seen, audience)
     if pull.mergeable is False and (key := f"conflict {pull.head.sha}") not in seen:
-        found.append(Finding([key], PullOutcome.CONFLICT, await _conflict(services, followed)))
+        found.append(PullUpdate([key], PullOutcome.CONFLICT, await _conflict(services, followed)))
     if found or followed.trouble:
         await services.store.run(news, followed.id, pull, found)
 
@@ -87,7 +87,7 @@ async def _conflict(services: Services, followed: PullRequest) -> str:
     repository = services.repository(work.project)
     baseline = await (await read_target(services, work)).baseline_for(repository, head)
     files = (await repository.merge(baseline, head)).conflicts
-    return f"{followed.url} conflicts with {work.upstream}{f' in: {listing(files)}' if files else ''}"
+    return f"{followed.url} conflicts with {work.upstream}{f' in: {join_names(files)}' if files else ''}"
 
 
 def _open_ones(tx: Tx) -> Sequence[PullRequest]:
@@ -109,7 +109,7 @@ _ADVICE = {
 }
 
 
-def news(tx: Tx, followed_id: str, pull: Pull, found: Sequence[Finding]) -> None:
+def news(tx: Tx, followed_id: str, pull: Pull, found: Sequence[PullUpdate]) -> None:
     followed = tx.get_one(PullRequest, followed_id)
     followed.seen, followed.trouble = [*followed.seen, *(key for each in found for key in each.keys)], None
     first = followed.request.assignment
@@ -120,7 +120,7 @@ def news(tx: Tx, followed_id: str, pull: Pull, found: Sequence[Finding]) -> None
             continue
         refs = [evidence.keep(tx, f"CI log of {job}", log.encode(), None) for job, log in finding.logs.items()]
         attributes = {"outcome": finding.outcome, "head": pull.head.sha, "url": followed.url}
-        told = News(finding.text, attributes, next(iter(finding.logs.values()), ""), refs)
+        told = IntegrationNotice(finding.text, attributes, next(iter(finding.logs.values()), ""), refs)
         advice = f"{_FROM_OUTSIDE} {_ADVICE[finding.outcome].format(upstream=work.upstream)}"
         tell_both(tx, work, told, advice, to_manager=Delivery.QUIET)
 
@@ -144,7 +144,7 @@ def closing(tx: Tx, seen: PullRequest, pull: Pull) -> None:
     followed.is_open, followed.trouble, work = False, None, followed.request.assignment
     fate = f"merged into {pull.base.ref}, and not into {work.target}" if pull.merged_at else "closed without a merge"
     text = f"{followed.url} was {fate}. {work.branch} and its worktree stay. Ask again only if the person wants that."
-    conclude(tx, followed.request_id, Ending(IntegrationOutcome.DENIED, text))
+    conclude(tx, followed.request_id, MergeResult(IntegrationOutcome.DENIED, text))
 
 
 def trouble(tx: Tx, followed_id: str, reason: str) -> None:

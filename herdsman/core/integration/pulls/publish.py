@@ -12,9 +12,9 @@ from sqlalchemy import select
 
 from herdsman.adapters.git.remote import Remote
 from herdsman.adapters.github.payloads import Pull
-from herdsman.core.integration.batch import Candidate, OutdatedError, Round, note_pass
-from herdsman.core.integration.check import Verdict
-from herdsman.core.integration.outcomes import Ending, blocked, conclude
+from herdsman.core.integration.batch import Candidate, MergeBatch, OutdatedError, note_pass
+from herdsman.core.integration.check import CheckResult
+from herdsman.core.integration.outcomes import MergeResult, blocked, conclude
 from herdsman.core.integration.pulls.poller import look_for_an_end
 from herdsman.core.integration.pulls.route import Route, route_for
 from herdsman.core.integration.queries import newest_requests, reports_before
@@ -23,7 +23,7 @@ from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.targets import Target, fetch_target, read_target
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.states import IntegrationOutcome
-from herdsman.model.text import beginning, one_line
+from herdsman.model.text import one_line, truncate
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Assignment, Integration, PullRequest
 from herdsman.store.transaction import Tx
@@ -32,7 +32,7 @@ _TITLE_LENGTH = 120
 _SEQUEL = "Keep its worktree. Its Lead hears of failed CI, conflicts and comments, and you of its merge or its closing."
 
 
-class Proposal(Round):
+class PullRequestBatch(MergeBatch):
     """Of one request, as each pull request must pass by itself."""
 
     _route: Route
@@ -56,11 +56,11 @@ class Proposal(Round):
         pull = await look_for_an_end(self._services, self._route.base, followed)
         if pull.state != "open" and not pull.merged_at:
             text = f"{request.head[:10]} was not pushed, as {followed.url} is closed."
-            await self._conclude(request, Ending(IntegrationOutcome.DENIED, text))
+            await self._conclude(request, MergeResult(IntegrationOutcome.DENIED, text))
             raise OutdatedError
         return None if pull.merged_at else pull
 
-    async def _land(self, batch: list[Candidate], verdict: Verdict) -> bool:
+    async def _land(self, batch: list[Candidate], verdict: CheckResult) -> bool:
         request, store = batch[0].request, self._services.store
         if self._updated:  # the check may have taken long
             self._updated = await self._pull_to_update()
@@ -75,7 +75,8 @@ class Proposal(Round):
         except HerdsmanError as error:
             text = f"{self._work.branch} is pushed to {self._route.remote.name}, but its pull request is not written."
             await self._conclude(
-                request, Ending(IntegrationOutcome.BLOCKED, f"{text} {error.message}\nAsk again once that is cured.")
+                request,
+                MergeResult(IntegrationOutcome.BLOCKED, f"{text} {error.message}\nAsk again once that is cured."),
             )
             return False
         del self._open[request.id]
@@ -108,10 +109,10 @@ def _note_opened(tx: Tx, request_id: str, repository: str, pull: Pull, *, is_new
     text = (
         f"{'Opened' if is_new else 'Updated'} {pull.html_url} with {request.assignment.branch} at {request.head[:10]}."
     )
-    conclude(tx, request_id, Ending(IntegrationOutcome.OPENED, f"{text}\n{_SEQUEL}"))
+    conclude(tx, request_id, MergeResult(IntegrationOutcome.OPENED, f"{text}\n{_SEQUEL}"))
 
 
-async def push(services: Services, remote: Remote, request: Integration) -> Ending | None:
+async def push(services: Services, remote: Remote, request: Integration) -> MergeResult | None:
     """Return why it must not be pushed, if it must not."""
     work, repository = request.assignment, services.repository(request.assignment.project)
     found, earlier = (await remote.branches()).get(work.branch), await services.store.run(_pushes_of, work)
@@ -127,7 +128,7 @@ async def push(services: Services, remote: Remote, request: Integration) -> Endi
             f"Someone else has pushed to {remote.name}/{work.branch}. {request.head[:10]} lacks that, and stays here."
         )
         advice = f"Run `git merge {remote.name}/{work.branch}`, keep their changes, test, commit and report again."
-        return Ending(IntegrationOutcome.NEEDS_UPDATE, text, advice=advice)
+        return MergeResult(IntegrationOutcome.NEEDS_UPDATE, text, advice=advice)
     await services.store.run(_note_push, request.id, theirs if found else None)
     if found != request.head:
         await remote.push(request.head, work.branch, was=found)
@@ -154,7 +155,7 @@ def with_reports(body: str, reports: Mapping[str, str]) -> str:
     """Add those that it lacks, as far as there is room. They are given by their messages' IDs."""
     last = max(map(int, _MARK.findall(body)), default=0)
     for message_id, report in reports.items():
-        section = f"{beginning(report, _LONGEST_REPORT)}\n\n<!-- herdsman: {message_id} -->"
+        section = f"{truncate(report, _LONGEST_REPORT)}\n\n<!-- herdsman: {message_id} -->"
         longer = f"{body}\n\n---\n\n{section}" if body else section
         if int(message_id.removeprefix("m")) > last and len(longer) <= _LONGEST:
             body = longer

@@ -10,7 +10,7 @@ from herdsman.adapters.github.payloads import CheckRun, Pull, Remark
 from herdsman.adapters.github.trusted_authors import Audience, quoted
 from herdsman.core.integration.outcomes import OUTPUT_KEPT_LENGTH
 from herdsman.model.messages import PullOutcome
-from herdsman.model.text import beginning, ending, one_line
+from herdsman.model.text import one_line, tail, truncate
 
 _FAILED = ("failure", "timed_out", "error")
 _RUNNING = ("queued", "in_progress")
@@ -22,14 +22,14 @@ _REVIEWS = {"APPROVED": "approved it", "CHANGES_REQUESTED": "asked for changes"}
 
 
 @dataclass(frozen=True)
-class Finding:
+class PullUpdate:
     keys: Sequence[str]
     outcome: PullOutcome | None  # None for what is withheld
     text: str
     logs: dict[str, str] = field(default_factory=dict)  # by job
 
 
-async def failures(github: GitHub, pull: Pull, seen: Collection[str]) -> list[Finding]:
+async def failures(github: GitHub, pull: Pull, seen: Collection[str]) -> list[PullUpdate]:
     """One for each run of CI, once that is over, however many of its jobs have failed."""
     suites = defaultdict(list)
     for run in await github.check_runs(pull.head.sha):
@@ -43,12 +43,12 @@ async def failures(github: GitHub, pull: Pull, seen: Collection[str]) -> list[Fi
         if status.state in _FAILED and (key := f"status {status.id}") not in seen:
             line = _job(status.context, status.description, status.target_url)
             found.append(
-                Finding([key], PullOutcome.CI_FAILED, f"{_ci_heading(pull)}\n{line}\nGitHub has no log of it.")
+                PullUpdate([key], PullOutcome.CI_FAILED, f"{_ci_heading(pull)}\n{line}\nGitHub has no log of it.")
             )
     return found
 
 
-async def remarks(github: GitHub, pull: Pull, seen: Collection[str], audience: Audience) -> list[Finding]:
+async def remarks(github: GitHub, pull: Pull, seen: Collection[str], audience: Audience) -> list[PullUpdate]:
     # Comments before reviews: whatever comment is listed, its review is then known, be it still a draft or not.
     comments, on_lines = await github.comments(pull.number), await github.line_comments(pull.number)
     reviews = await github.reviews(pull.number)
@@ -63,24 +63,24 @@ async def remarks(github: GitHub, pull: Pull, seen: Collection[str], audience: A
         if key in seen or (f"withheld {key}" in seen and not audience.names(remark)):
             continue
         if await audience.hears(remark):
-            found.append(Finding([key], PullOutcome.COMMENTED, _said(remark)))
+            found.append(PullUpdate([key], PullOutcome.COMMENTED, _said(remark)))
         else:
             cause = f"GitHub does not show that {remark.author} has write access. See `commenters` under [integration]."
-            found.append(Finding([f"withheld {key}"], None, f"{remark.html_url} is not passed on. {cause}"))
+            found.append(PullUpdate([f"withheld {key}"], None, f"{remark.html_url} is not passed on. {cause}"))
     return found
 
 
-async def _failed_run(github: GitHub, pull: Pull, failed: list[CheckRun]) -> Finding:
+async def _failed_run(github: GitHub, pull: Pull, failed: list[CheckRun]) -> PullUpdate:
     logs = {f"{run.name} ({run.id})": _tidied(await github.log_of(run)) for run in failed[:_MOST_LOGS]}
     text = "\n".join([_ci_heading(pull), *(_job(run.name, run.conclusion, run.html_url) for run in failed)])
-    return Finding([f"check {run.id}" for run in failed], PullOutcome.CI_FAILED, text, logs)
+    return PullUpdate([f"check {run.id}" for run in failed], PullOutcome.CI_FAILED, text, logs)
 
 
 def _tidied(log: str) -> str:
     """Up to its last error, after which GitHub's Actions only clean up."""
     if (last_error := log.rfind("##[error]")) >= 0:
         log = log[:last_error] + log[last_error:].partition("\n")[0]
-    return ending(_DECORATION.sub("", log[-2 * OUTPUT_KEPT_LENGTH :]), OUTPUT_KEPT_LENGTH)
+    return tail(_DECORATION.sub("", log[-2 * OUTPUT_KEPT_LENGTH :]), OUTPUT_KEPT_LENGTH)
 
 
 def _ci_heading(pull: Pull) -> str:
@@ -96,7 +96,7 @@ def _says_something(review: Remark) -> bool:
 
 
 def _said(remark: Remark) -> str:
-    deed, words = _REVIEWS.get(remark.state, "commented"), quoted(beginning(remark.body or "", _REMARK_LENGTH))
+    deed, words = _REVIEWS.get(remark.state, "commented"), quoted(truncate(remark.body or "", _REMARK_LENGTH))
     if not remark.path:
         return f"{remark.author} {deed}, at {remark.html_url}\n{words}".strip()
     place = one_line(remark.path, 500) + (f":{remark.original_line}" if remark.original_line else "")

@@ -4,7 +4,7 @@ import functools
 from importlib import resources
 from string import Template
 
-from herdsman.model.messages import defused
+from herdsman.model.messages import escape_envelope
 from herdsman.model.roles import Role
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session
@@ -15,7 +15,7 @@ def brief_for(session: Session, settings: Settings) -> str:
     manners = _filled_in(
         session, "messages", "attached" if session.attached else "managed", *["sandbox"] * bool(commits_in_a_sandbox)
     )
-    return defused(f"{_role(session)}\n{manners}{_additions(session, settings)}")
+    return escape_envelope(f"{_role(session)}\n{manners}{_additions(session, settings)}")
 
 
 def role_brief_for(session: Session, settings: Settings) -> str:

@@ -14,8 +14,8 @@ from herdsman.core.work.cluster.sync_out import (
     hubs_copy_of,
     in_clone,
     own_refs,
+    push_to_machine,
     shared_remote,
-    supply,
     withdraw_parcels_after,
 )
 from herdsman.core.work.queries import worktree_of
@@ -28,7 +28,7 @@ from herdsman.store.transaction import Tx
 _BRIEF_SECONDS = 60
 
 
-async def save(services: Services, assignment_id: str) -> None:
+async def fetch_from_machine(services: Services, assignment_id: str) -> None:
     async with services.lock("worktree", assignment_id):
         work = await services.store.run(Tx.get_one, Assignment, assignment_id)
         worktree = work.worktree
@@ -60,7 +60,7 @@ async def try_to_save(services: Services, session: Session) -> str | None:
     if not (session.machine and (work := (session.lead or session).assignment)) or session.is_reviewer:
         return None
     try:
-        await save(services, work.id)
+        await fetch_from_machine(services, work.id)
     except MachineAwayError:
         raise
     except HerdsmanError as error:
@@ -81,7 +81,7 @@ async def current_heads(services: Services, project: Project, works: Iterable[As
 
     async def try_one(work: Assignment) -> None:
         with suppress(HerdsmanError), anyio.move_on_after(_BRIEF_SECONDS):
-            await save(services, work.id)
+            await fetch_from_machine(services, work.id)
 
     async with anyio.create_task_group() as tasks:
         for work in works:
@@ -97,7 +97,7 @@ async def catch_up(services: Services, session: Session) -> None:
     cause = f"They did not come in {_BRIEF_SECONDS} s."
     try:
         with anyio.move_on_after(_BRIEF_SECONDS):
-            await supply(services, session.project, await services.fleet.reach(session.machine))
+            await push_to_machine(services, session.project, await services.fleet.reach(session.machine))
             return
     except MachineAwayError:
         raise

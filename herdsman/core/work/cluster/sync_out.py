@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from herdsman.adapters.cluster.clone import Clone, Origin
 from herdsman.adapters.cluster.fleet import check_dask
 from herdsman.adapters.cluster.machine import Machine
-from herdsman.adapters.cluster.worker_context import Guest
+from herdsman.adapters.cluster.worker_context import WorkerContext
 from herdsman.adapters.git.location import Location
 from herdsman.adapters.git.remote import Remote
 from herdsman.core.messaging.mailbox import manager_of
@@ -82,7 +82,7 @@ async def supplied(services: Services, project: Project, machine: Machine, *comm
         yield
 
 
-async def supply(services: Services, project: Project, machine: Machine, *commits: str) -> None:
+async def push_to_machine(services: Services, project: Project, machine: Machine, *commits: str) -> None:
     async with supplied(services, project, machine, *commits):
         pass
 
@@ -123,7 +123,7 @@ async def _origin(services: Services, project: Project, remote: Remote) -> Origi
 
 
 async def _apply(
-    guest: Guest,
+    guest: WorkerContext,
     project_id: str,
     method: Callable[Concatenate[Clone, P], Awaitable[T]],
     /,
