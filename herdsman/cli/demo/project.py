@@ -3,12 +3,18 @@
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 from unittest import TextTestResult
 
 from herdsman.cli.demo.story import START, TARGET
 from herdsman.model.errors import Code, HerdsmanError
+
+if TYPE_CHECKING:
+    from git import Repo
 
 # By its bare name, which reads better. The sandbox puts this interpreter's folder first on PATH.
 CHECK = shlex.join([Path(sys.executable).name, "-B", "-m", "unittest"])
@@ -28,22 +34,24 @@ class SampleProject:
         self.path.mkdir()
         for name, content in START.files().items():
             (self.path / name).write_text(content, encoding="utf-8")
-        self._git("init", "--initial-branch", TARGET, "--template=")  # a template can hold hooks
-        self._git("add", ".")
-        self._git("commit", "--message", START.subject)
+        with self._repo(init=True) as repo:
+            repo.git.add(".")
+            repo.git.commit(message=START.subject)  # `index.commit` would read /etc/gitconfig
 
     def log(self) -> list[str]:
-        return self._git("log", "--topo-order", "--format=%h %s", TARGET)
+        with self._repo() as repo:
+            return [f"{commit.hexsha[:7]} {commit.summary!s}" for commit in repo.iter_commits(TARGET, topo_order=True)]
 
     def merged_branches(self) -> list[str]:
-        """Those that the target holds, but for any that never got a commit of its own."""
-        start = self._git("rev-list", "--max-parents=0", TARGET)
-        rows = map(str.split, self._git("branch", "--merged", TARGET, "--format=%(refname:short) %(objectname)"))
-        return [branch for branch, head in rows if branch != TARGET and head not in start]
+        """List the branches that are merged into the target, leaving out any that is still at the first commit."""
+        with self._repo() as repo:
+            merged = {commit for commit in repo.iter_commits(TARGET) if commit.parents}
+            return [branch.name for branch in repo.heads if branch.name != TARGET and branch.commit in merged]
 
     def worktrees(self) -> list[str]:
-        """All but the primary checkout."""
-        lines = self._git("worktree", "list", "--porcelain")
+        """List the paths of the worktrees, without the primary checkout."""
+        with self._repo() as repo:
+            lines = repo.git.worktree("list", "--porcelain").splitlines()
         return [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")][1:]
 
     def run_suite(self) -> SuiteRun:
@@ -51,8 +59,22 @@ class SampleProject:
         *_, verdict = suite.stderr.split(TextTestResult.separator2)
         return SuiteRun(passed=suite.returncode == 0, verdict=verdict.strip().replace("\n\n", ": "))
 
-    def _git(self, *arguments: str) -> list[str]:
-        git = subprocess.run(["git", *arguments], cwd=self.path, capture_output=True, text=True)
-        if git.returncode:
-            raise HerdsmanError(Code.UNAVAILABLE, f"`git {arguments[0]}` failed in {self.path}: {git.stderr.strip()}")
-        return git.stdout.splitlines()
+    @contextmanager
+    def _repo(self, *, init: bool = False) -> Iterator["Repo"]:
+        """Open the repository, and translate GitPython's errors.
+
+        GitPython is imported late, when the demo's environment is in place and the hub has found Git. Its import
+        obeys the `GIT_PYTHON_*` variables, and fails without Git. Each later command copies `os.environ` afresh.
+        """
+        import git
+
+        try:
+            if init:
+                git.Git(self.path).init(self.path, initial_branch=TARGET, template="")  # a template can hold hooks
+            with git.Repo(self.path, expand_vars=False) as repo:
+                # GitPython expands a `$NAME` in the path even so. If that leads nowhere, it runs Git in the
+                # current folder, which may be the person's own repository.
+                repo.git.set_persistent_git_options(C=self.path)
+                yield repo
+        except git.GitError as error:
+            raise HerdsmanError(Code.UNAVAILABLE, f"Git failed in {self.path}: {error}") from error

@@ -30,6 +30,11 @@ _GIT_SETTINGS = """\
 [user]
 name = Herdsman demo
 email = demo@example.invalid
+
+# The formats that GitPython reads, whatever this Git's defaults are.
+[init]
+defaultRefFormat = files
+defaultObjectFormat = sha1
 """
 # The terminal's kind, and what this interpreter may need to start and to find Herdsman.
 _KEPT = ("TERM", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONPYCACHEPREFIX")
