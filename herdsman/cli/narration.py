@@ -6,12 +6,14 @@ from typing import Self
 
 from herdsman.cli.output import is_screen, warn, width_of
 from herdsman.model.answers import JsonObject
+from herdsman.model.api.events import Event, MessageSent
 from herdsman.model.errors import join_names
 from herdsman.model.text import escape_terminal, one_line
 
 _ERASE_LINE = "\r\x1b[K"
 _NAME_WIDTH = 12
 _SHORTEST_TEXT = 20
+_NEEDS_YOU = "needs you"
 
 
 class Narrator:
@@ -54,60 +56,61 @@ class Narrator:
             print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
 
 
-def _describe(event: JsonObject) -> tuple[str, str] | None:
-    match event:
-        case {"type": "integration.queued", "branch": branch}:
-            return branch, "queued to merge"
-        case {"type": "integration.started", "branch": branch, "check": str(check)}:
-            first, *others = event.get("together", [branch])
-            company = f" with {join_names(others, 3)}" if others else ""
-            return (branch, f"checking the merge{company}: {check}") if branch == first else None
-        case {"type": "review.ended", "branch": branch, "passed": True}:
-            return branch, "has passed its review"
-        case {"type": "pull_request.unfollowed" | "pull_request.withheld", "branch": branch, "reason": reason}:
-            return branch, reason
-        case {"type": "approval.requested", "id": request, "summary": summary}:
-            return "needs you", f"{request}: {summary.splitlines()[0]}"
-        case {"type": "hub.held_up", "reason": reason}:
-            return "needs you", f"work is held up: {reason}"
-        case {"type": "message.queued"}:
+def _describe(event: Event) -> tuple[str, str] | None:
+    """Return who an event is about and what to say of it, or None if it is not worth a line."""
+    match event["type"]:
+        case "approval.requested":
+            return _NEEDS_YOU, f"{event['id']}: {event['summary'].splitlines()[0]}"
+        case "hub.held_up":
+            return _NEEDS_YOU, f"work is held up: {event['reason']}"
+        case "session.over_budget" | "session.unpriced" | "notify.failed" | "work.out_of_step":
+            return _NEEDS_YOU, event["reason"]
+        case "message.queued":
             return _describe_message(event)
-    return _describe_session(event) or _describe_cluster(event)
+    return _describe_branch(event) or _describe_session(event)
 
 
-def _describe_cluster(event: JsonObject) -> tuple[str, str] | None:
-    match event:
-        case {"type": "cluster.awaited", "name": name, "reason": reason}:
-            return name, reason
-        case {"type": "work.placed", "branch": branch, "machine": machine, "left": {"machine": lost}}:
-            return branch, f"goes on from its last saved state on {machine or 'this machine'}, as {lost} is gone"
-        case {"type": "work.placed", "branch": branch, "machine": str(machine)}:
-            return branch, f"is on {machine}"
-        case {"type": "work.out_of_step", "reason": reason}:
-            return "needs you", reason
+def _describe_branch(event: Event) -> tuple[str, str] | None:
+    match event["type"]:
+        case "integration.queued":
+            return event["branch"], "queued to merge"
+        case "integration.started" if event["check"] is not None:
+            first, *others = event.get("together", [event["branch"]])
+            company = f" with {join_names(others, 3)}" if others else ""
+            return (first, f"checking the merge{company}: {event['check']}") if event["branch"] == first else None
+        case "review.ended" if event["passed"]:
+            return event["branch"], "has passed its review"
+        case "pull_request.unfollowed" | "pull_request.withheld":
+            return event["branch"], event["reason"]
+        case "work.placed" if left := event["left"]:
+            machine = event["machine"] or "this machine"
+            return event["branch"], f"goes on from its last saved state on {machine}, as {left['machine']} is gone"
+        case "work.placed" if event["machine"]:
+            return event["branch"], f"is on {event['machine']}"
     return None
 
 
-def _describe_session(event: JsonObject) -> tuple[str, str] | None:
-    match event:
-        case {"type": "session.appeared", "role": "manager", "name": name}:
-            return name, "started"
-        case {"type": "session.launched", "resumed": False, "name": name, "harness": harness, "model": model}:
-            return name, f"runs on {harness}, with {model or 'its own choice of model'}"
-        case {"type": "session.answered", "name": name, "excerpt": text}:
-            return name, text
-        case {"type": "session.retrying", "name": name, "seconds": seconds, "reason": reason}:
-            return name, f"tries again in {seconds} s: {reason}"
-        case {"type": "session.stalled", "name": name, "reason": reason}:
-            return name, f"is held up. {reason}"
-        case {"type": "session.over_budget" | "session.unpriced" | "notify.failed", "reason": reason}:
-            return "needs you", reason
-        case {"type": "session.moved", "name": name, "harness": harness, "reason": reason}:
-            return name, f"moves {f'to {harness}' if harness else 'back'}. {reason}"
+def _describe_session(event: Event) -> tuple[str, str] | None:
+    match event["type"]:
+        case "session.appeared" if event["role"] == "manager":
+            return event["name"], "started"
+        case "session.launched" if not event["resumed"]:
+            return event["name"], f"runs on {event['harness']}, with {event['model'] or 'its own choice of model'}"
+        case "session.answered":
+            return event["name"], event["excerpt"]
+        case "session.retrying":
+            return event["name"], f"tries again in {event['seconds']} s: {event['reason']}"
+        case "session.stalled":
+            return event["name"], f"is held up. {event['reason']}"
+        case "session.moved":
+            where = f"to {event['harness']}" if event["harness"] else "back"
+            return event["name"], f"moves {where}. {event['reason']}"
+        case "cluster.awaited":
+            return event["name"], event["reason"]
     return None
 
 
-def _describe_message(event: JsonObject) -> tuple[str, str] | None:
+def _describe_message(event: MessageSent) -> tuple[str, str] | None:
     attributes, first_line = event["attributes"], event["excerpt"].strip().partition("\n")[0]
     match event["kind"]:
         case "task" | "instruction" | "message" | "prompt" | "note" | "question" | "reply":

@@ -4,12 +4,18 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, bindparam, select
 
+from herdsman.model.api.events import ApprovalClosedType
 from herdsman.model.clock import iso
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Approval, Assignment, Session
 from herdsman.store.transaction import Tx
 
+_CLOSING_EVENTS: dict[ApprovalState, ApprovalClosedType] = {
+    ApprovalState.APPROVED: "approval.approved",
+    ApprovalState.DENIED: "approval.denied",
+    ApprovalState.VOID: "approval.void",
+}
 _PENDING = select(Approval).where(Approval.state == ApprovalState.PENDING).order_by(Approval.id)
 _PERMISSIONS = _PENDING.where(Approval.session_id == bindparam("session"), Approval.kind == ApprovalKind.PERMISSION)
 
@@ -23,14 +29,16 @@ def ask(
     head: str | None = None,
 ) -> Approval:
     approval = tx.insert(Approval(kind=kind, session=asker, summary=summary, assignment=assignment, head=head))
-    tx.record("approval.requested", asker, id=approval.id, kind=kind, summary=summary)
+    tx.record(asker, {"type": "approval.requested", "id": approval.id, "kind": kind, "summary": summary})
     tx.wake(Topic.CONCERN, EVERYONE)
     return approval
 
 
 def close(tx: Tx, approval: Approval, state: ApprovalState, reason: str | None = None) -> None:
     approval.state, approval.reason = state, reason
-    tx.record(f"approval.{state}", approval.session, id=approval.id, kind=approval.kind, reason=reason)
+    tx.record(
+        approval.session, {"type": _CLOSING_EVENTS[state], "id": approval.id, "kind": approval.kind, "reason": reason}
+    )
     tx.wake(Topic.APPROVAL, approval.id)
 
 

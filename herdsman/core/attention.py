@@ -126,7 +126,7 @@ async def _run(services: Services, command: str, session: Session, text: str) ->
         finished = Finished(error.message, "could not start")
     if finished.failure:
         reason = f"The `notify` command {finished.account}"
-        await services.store.run(Tx.record, "notify.failed", session.project, reason=reason)
+        await services.store.run(Tx.record, session.project, {"type": "notify.failed", "reason": reason})
 
 
 def _untold(tx: Tx) -> list[AttentionItem]:

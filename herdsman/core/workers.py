@@ -19,7 +19,6 @@ from herdsman.store.transaction import Tx
 
 log = structlog.get_logger()
 
-HELD_UP = "hub.held_up"
 _RETRY_SECONDS = (1, 1, 2, *[5] * 12, 30)  # the cause may be a remote, which must not be pestered all night
 
 
@@ -82,4 +81,4 @@ class WorkerRunner:
             error = self._services.unexpected_failure()
         if first:
             with suppress(HerdsmanError):  # the store itself may be the cause
-                await self._services.store.run(Tx.record, HELD_UP, None, reason=error.message)
+                await self._services.store.run(Tx.record, None, {"type": "hub.held_up", "reason": error.message})

@@ -127,7 +127,7 @@ class ToolContext:
             if not self._authorized:
                 raise AssertionError(f"{self.tool} did not ask the policy")
             if not self.logged:
-                tx.record("tool.call", self.caller, tool=self.tool)
+                tx.record(self.caller, {"type": "tool.call", "tool": self.tool})
             return result
 
         result = await self.services.store.run(guarded)

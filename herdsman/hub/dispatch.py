@@ -55,7 +55,7 @@ class Dispatcher:
                 await self.services.store.run(inbox.collect)
             elif "error" in answer and not call.logged:
                 await self.services.store.run(
-                    Tx.record, "tool.call", session, tool=name[:100], error=answer["error"]["code"]
+                    Tx.record, session, {"type": "tool.call", "tool": name[:100], "error": answer["error"]["code"]}
                 )
         if messages := inbox.hand_out():
             answer["inbox"] = messages
@@ -121,7 +121,9 @@ class Dispatcher:
         except PolicyDenialError as denial:
             rules = [rule.name for rule in denial.verdict.rules]
             with suppress(HerdsmanError):
-                await self.services.store.run(Tx.record, "policy.denied", session, action=name, rules=rules)
+                await self.services.store.run(
+                    Tx.record, session, {"type": "policy.denied", "action": name, "rules": rules}
+                )
             return self.refusal(denial)
         except HerdsmanError as error:
             return self.refusal(error)

@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection, event, orm
 
+from herdsman.model.api import events
 from herdsman.store.changes import shown_in
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Event, Project, Row, Session
@@ -29,14 +30,14 @@ class Tx(orm.Session):
         """Signal once this has committed."""
         self.signals.add((topic, key))
 
-    def record(self, event_type: str, about: Session | Project | None, /, **details: object) -> None:
-        """Add to the audit log."""
-        event = Event(type=event_type, details=details)
+    def record(self, about: Session | Project | None, event: events.Event) -> None:
+        """Add an event to the audit log."""
+        row = Event(type=event["type"], details={key: value for key, value in event.items() if key != "type"})
         if isinstance(about, Session):
-            event.session_id, event.project_id = about.id, about.project_id
+            row.session_id, row.project_id = about.id, about.project_id
         elif about:
-            event.project_id = about.id
-        self.add(event)
+            row.project_id = about.id
+        self.add(row)
         self.wake(Topic.FEED, EVERYONE)
 
 

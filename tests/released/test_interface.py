@@ -4,7 +4,6 @@ import re
 import pytest
 
 import herdsman
-from herdsman.model.states import ApprovalState, MessageState
 from tests.released.interface import PACKAGE, PARTS, breaking_changes, from_text
 
 
@@ -35,13 +34,10 @@ def test_only_a_loss_or_a_new_requirement_counts_as_breaking(before, after, brea
 
 
 def test_the_hubs_source_names_every_released_event_type(release):
-    """The command line is left out, because it only reads events."""
-    files = set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("cli/**/*.py"))
+    """The command line and the declarations are left out, because they record no events."""
+    files = set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("cli/**/*.py")) - {PACKAGE / "model/api/events.py"}
     source = "".join(file.read_text() for file in files)
     named = set(re.findall(r'"(\w+\.\w+)"', re.sub(r"\blog\.\w+\(\s*\S+", "", source)))
-    for subject, states in (("approval", ApprovalState), ("message", MessageState)):
-        if f'f"{subject}.{{' in source:
-            named |= {f"{subject}.{state}" for state in states}
     assert set((release / "events.txt").read_text().split()) - named == set()
 
 

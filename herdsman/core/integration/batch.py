@@ -255,7 +255,9 @@ def _note_start(tx: Tx, project_id: str, batch: list[Candidate], command: str | 
     works = [each.request.assignment for each in batch]
     together = [work.branch for work in works]
     for work in works:
-        tx.record("integration.started", work.project, branch=work.branch, check=command, together=together)
+        tx.record(
+            work.project, {"type": "integration.started", "branch": work.branch, "check": command, "together": together}
+        )
 
 
 def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, verdict: CheckResult) -> None:

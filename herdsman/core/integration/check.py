@@ -88,7 +88,9 @@ class Checker:
     async def _explain_wait(self, reason: str) -> None:
         if reason != self._waits_because:
             self._waits_because = reason
-            await self._services.store.run(Tx.record, "cluster.awaited", self._project, name="the check", reason=reason)
+            await self._services.store.run(
+                Tx.record, self._project, {"type": "cluster.awaited", "name": "the check", "reason": reason}
+            )
 
     async def _try(self, scratch: Scratch, command: str, commit: str) -> Finished:
         settings, kept = self.rulebook.settings, await scratch.reuse_for(commit)
@@ -120,7 +122,9 @@ class Checker:
                 teardown = await tear_down(scratch, self.rulebook.settings.worktrees, await self._terms(scratch))
                 if teardown.failure:
                     reason = f"The scratch worktree's `teardown` command {teardown.account}"
-                    await self._services.store.run(Tx.record, "teardown.failed", self._project, reason=reason)
+                    await self._services.store.run(
+                        Tx.record, self._project, {"type": "teardown.failed", "reason": reason}
+                    )
         await scratch.discard()
 
     def _scratch_on(self, machine: Machine | None) -> Scratch:

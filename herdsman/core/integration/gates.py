@@ -71,5 +71,5 @@ def _passed_review(tx: Tx, request: Integration) -> Review | None:
 
 def _enqueue(tx: Tx, request: Integration) -> None:
     request.state = IntegrationState.QUEUED
-    tx.record("integration.queued", request.assignment.project, branch=request.assignment.branch)
+    tx.record(request.assignment.project, {"type": "integration.queued", "branch": request.assignment.branch})
     tx.wake(Topic.MERGES, request.assignment.project_id)

@@ -149,7 +149,9 @@ def _act_on(tx: Tx, reviewer_id: str, head: str | None) -> None:
     if request.state is not IntegrationState.REVIEWING:
         return
     work, shown = request.assignment, truncate(report, _REPORT_SHOWN_LENGTH)
-    tx.record("review.ended", work.project, branch=work.branch, head=request.head, passed=review.passed)
+    tx.record(
+        work.project, {"type": "review.ended", "branch": work.branch, "head": request.head, "passed": review.passed}
+    )
     if review.passed is None:
         conclude(tx, request.id, blocked(request, f"Its reviewer gave no verdict: {shown}"))
         return

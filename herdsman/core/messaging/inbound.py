@@ -139,7 +139,10 @@ def _take_effect(tx: Tx, message: Message) -> None:
         return
     if message.kind is Kind.NOTE:
         receiver.note = truncate(message.text, _NOTE_LENGTH)
-        tx.record("session.noted", receiver, name=receiver.name, by=message.attributes["from"], note=receiver.note)
+        tx.record(
+            receiver,
+            {"type": "session.noted", "name": receiver.name, "by": message.attributes["from"], "note": receiver.note},
+        )
     if message.notifies and mailbox.is_asleep(tx, receiver):  # it is quiet, and wakes none
         notices.notify_idle_watchers(tx, receiver)
 

@@ -158,13 +158,15 @@ def drop_all(tx: Tx, session: Session, kind: Kind | None = None) -> None:
 
 def _announce(tx: Tx, to: Mailbox, message: Message) -> None:
     tx.record(
-        f"message.{message.state}",
         to,
-        id=message.id,
-        kind=message.kind,
-        to=name_of(to),
-        attributes=message.attributes,
-        excerpt=truncate(message.text, _EXCERPT_LENGTH),
+        {
+            "type": "message.held" if message.state is MessageState.HELD else "message.queued",
+            "id": message.id,
+            "kind": message.kind,
+            "to": name_of(to),
+            "attributes": message.attributes,
+            "excerpt": truncate(message.text, _EXCERPT_LENGTH),
+        },
     )
     if reader := reader_of(tx, to):
         tx.wake(Topic.MAIL, reader.id)

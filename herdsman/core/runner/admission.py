@@ -41,7 +41,9 @@ def may_start_turn(tx: Tx, session: Session, services: Services, settings: Setti
     if free := next((each for each in others if not was_hit_lately(tx, each.account)), None):
         session.fallback_harness, session.fallback_model = free.name, free.model
         lifecycle.revoke_launch(tx, session)
-        tx.record("session.moved", session, name=session.name, harness=free.name, reason=quota.reason)
+        tx.record(
+            session, {"type": "session.moved", "name": session.name, "harness": free.name, "reason": quota.reason}
+        )
     else:
         wait_for(tx, session, quota)
     return False
@@ -71,7 +73,7 @@ def note_hit(tx: Tx, account: str, reason: str) -> None:
         quota.hits, quota.reported = 0, []
     quota.reason, quota.barred, quota.hits, quota.last_hit = reason, True, quota.hits + 1, now()
     tx.add(quota)
-    tx.record("quota.reached", None, account=account, seconds=_wait_seconds(quota), reason=reason)
+    tx.record(None, {"type": "quota.reached", "account": account, "seconds": _wait_seconds(quota), "reason": reason})
     tx.wake(Topic.QUOTA, account)
 
 
@@ -107,7 +109,7 @@ def reopen(tx: Tx, account: str) -> None:
     for session in unended_sessions(tx, Session.awaited_account == account):
         session.awaited_account = None
         tx.wake(Topic.MAIL, session.id)
-    tx.record("quota.reopened", None, account=account)
+    tx.record(None, {"type": "quota.reopened", "account": account})
     tx.wake(Topic.QUOTA, account)
 
 

@@ -47,7 +47,7 @@ def acquire(tx: Tx, session: Session, cap: int, *, overdue: bool) -> bool:
         return True
     if not session.queued_since:
         session.queued_since, session.activity = now(), Activity.STARTING
-        tx.record("session.queued", session, name=session.name, processes=cap)
+        tx.record(session, {"type": "session.queued", "name": session.name, "processes": cap})
     if (lacking := len(staying) + ahead + 1 - cap) > 0:
         park_some(tx, staying, lacking, overdue=overdue)
     return False
@@ -153,4 +153,4 @@ def _note_wait(tx: Tx, session_id: str, reason: str) -> None:
     session = tx.get_one(Session, session_id)
     if is_due(tx, session) and reason != session.awaited_slot:
         session.awaited_slot, session.activity = reason, Activity.STARTING
-        tx.record("cluster.awaited", session, name=session.name, reason=reason)
+        tx.record(session, {"type": "cluster.awaited", "name": session.name, "reason": reason})

@@ -93,7 +93,7 @@ def _schedule_retry(tx: Tx, session: Session, reason: str) -> bool:
     seconds = _RETRY_SECONDS[session.failures]
     session.failures, session.not_before = session.failures + 1, now() + seconds
     close_turn(tx, session, TurnOutcome.FAILED, reason)
-    tx.record("session.retrying", session, name=session.name, reason=reason, seconds=seconds)
+    tx.record(session, {"type": "session.retrying", "name": session.name, "reason": reason, "seconds": seconds})
     return True
 
 
@@ -103,7 +103,7 @@ def _fail(tx: Tx, session: Session, reason: str, findings: BranchSummary | None)
         session.failed_fallbacks = [*session.failed_fallbacks, session.fallback_harness]
         session.fallback_harness, session.fallback_model, session.failures = None, None, 0
         lifecycle.revoke_launch(tx, session)
-        tx.record("session.moved", session, name=session.name, harness=None, reason=reason)
+        tx.record(session, {"type": "session.moved", "name": session.name, "harness": None, "reason": reason})
         return
     session.give_ups += 1
     if not session.is_agent:

@@ -150,12 +150,14 @@ def _note_conversation(tx: Tx, session: Session, program: Program, conversation:
         session.usd_reported = 0
     mark_idle_or_due(tx, session)
     tx.record(
-        "session.launched",
         session,
-        name=session.name,
-        harness=program.name,
-        model=conversation.model,
-        resumed=conversation.resumed,
+        {
+            "type": "session.launched",
+            "name": session.name,
+            "harness": program.name,
+            "model": conversation.model,
+            "resumed": conversation.resumed,
+        },
     )
 
 

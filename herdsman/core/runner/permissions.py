@@ -98,4 +98,4 @@ def _ask(tx: Tx, session: Session, wish: str) -> Approval:
 
 
 def _note_denial(tx: Tx, session: Session, verdict: Verdict) -> None:
-    tx.record("policy.denied", session, action=_ACTION, rules=[rule.name for rule in verdict.rules])
+    tx.record(session, {"type": "policy.denied", "action": _ACTION, "rules": [rule.name for rule in verdict.rules]})

@@ -109,7 +109,7 @@ class TurnLoop:
         parts += [envelope.in_prompt() for envelope in delivery.hand_over(messages, session, turn)]
         transcript.append_heard(tx, session, turn, messages)
         session.activity = Activity.THINKING
-        tx.record("turn.started", session, turn=turn.id)
+        tx.record(session, {"type": "turn.started", "turn": turn.id})
         return "\n\n".join(parts)
 
     def _is_bound_to_an_old_role(self, session: Session) -> bool:
@@ -169,7 +169,9 @@ class TurnLoop:
 
     def _end_compaction(self, tx: Tx, session: Session, request: Message, failure: HerdsmanError | None) -> None:
         prompts.settle(tx, tx.get_one(Message, request.id), failure)
-        tx.record("session.compacted", session, name=session.name, error=failure and failure.message)
+        tx.record(
+            session, {"type": "session.compacted", "name": session.name, "error": failure.message if failure else None}
+        )
         mark_idle_or_due(tx, session)
         if not failure:
             session.conversation = self._conversation.opened.id
@@ -199,7 +201,9 @@ class TurnLoop:
             called_for = any(message.calls_for_result for message in carried)
             results.report_if_due(tx, session, text, findings, called_for=called_for)
         elif text:
-            tx.record("session.answered", session, name=session.name, excerpt=truncate(text, _EXCERPT_LENGTH))
+            tx.record(
+                session, {"type": "session.answered", "name": session.name, "excerpt": truncate(text, _EXCERPT_LENGTH)}
+            )
         if self._briefed_at is None:  # the launch's first answer
             budgets.warn_if_unpriced(tx, session, limits)
         self._meter.enforce(tx, session, limits)

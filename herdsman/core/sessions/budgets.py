@@ -63,7 +63,10 @@ def enforce(tx: Tx, session: Session, limits: Limits) -> None:
 def warn_if_unpriced(tx: Tx, session: Session, limits: Limits) -> None:
     if session.usd is None and (limits.project_usd or (limits.assignment_usd and session.branch)):
         cause = f"{session.name} runs on a harness that gives no cost, so no budget in dollars holds it."
-        tx.record("session.unpriced", session, name=session.name, reason=f"{cause} Set `limits.assignment_tokens`.")
+        tx.record(
+            session,
+            {"type": "session.unpriced", "name": session.name, "reason": f"{cause} Set `limits.assignment_tokens`."},
+        )
 
 
 def _assignment_overrun(tx: Tx, lead: Session, limits: Limits) -> str | None:
@@ -99,7 +102,7 @@ def _halt_project(tx: Tx, project: Project, spender: Session, cause: str, to_win
     if manager.usd_at_budget is None:
         manager.usd_at_budget = manager.usd or 0
         if not told:
-            tx.record("session.over_budget", manager, name=manager.name, reason=cause)
+            tx.record(manager, {"type": "session.over_budget", "name": manager.name, "reason": cause})
             attributes = {"outcome": StatusOutcome.OVER_BUDGET}
             mailbox.send(tx, project, Kind.SESSION_STATUS, f"{cause} {_ADVICE}", attributes=attributes)
     elif (manager.usd or 0) - manager.usd_at_budget >= to_wind_up:
@@ -115,7 +118,7 @@ def _halt(tx: Tx, session: Session, cause: str) -> bool:
         return False
     close_turn(tx, session, TurnOutcome.LOST)  # nobody meant its messages to be passed over
     lifecycle.pause(tx, session, PauseCause.BUDGET, cause)
-    tx.record("session.over_budget", session, name=session.name, reason=cause)
+    tx.record(session, {"type": "session.over_budget", "name": session.name, "reason": cause})
     news = f"{session.name} is paused, with all that it has done kept. {cause} {_ADVICE}"
     tell_supervisor(tx, session, StatusOutcome.OVER_BUDGET, news)
     return True

@@ -71,5 +71,5 @@ def tell_supervisor(
 
 def tell_of_stall(tx: Tx, session: Session, reason: str) -> None:
     """Its supervisor gets a message, and the person an event."""
-    tx.record("session.stalled", session, name=session.name, reason=reason)
+    tx.record(session, {"type": "session.stalled", "name": session.name, "reason": reason})
     tell_supervisor(tx, session, StatusOutcome.STALLED, f"The hub reports that {session.name} is held up. {reason}")

@@ -70,7 +70,7 @@ def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None
     session.pause_cause, session.pause_reason = cause, reason
     if session.assignment:
         session.assignment.state = AssignmentState.PAUSED
-    tx.record("session.paused", session, name=session.name, cause=cause, reason=reason)
+    tx.record(session, {"type": "session.paused", "name": session.name, "cause": cause, "reason": reason})
     tx.wake(Topic.CONCERN, EVERYONE)
 
 
@@ -92,7 +92,7 @@ def resume(tx: Tx, session: Session) -> None:
     session.failures = session.crashes = session.lost_machines = 0
     if session.assignment:
         session.assignment.state = AssignmentState.ACTIVE
-    tx.record("session.resumed", session, name=session.name)
+    tx.record(session, {"type": "session.resumed", "name": session.name})
     tx.wake(Topic.SESSION, session.id)
 
 
@@ -111,7 +111,7 @@ def end(tx: Tx, session: Session) -> None:
     _stop(tx, session, Lifecycle.ENDED)
     if session.attached:
         session.pid = session.pid_started = None
-    tx.record("session.vanished", session, name=session.name, role=session.role)
+    tx.record(session, {"type": "session.vanished", "name": session.name, "role": session.role})
 
 
 def dismiss(tx: Tx, agent: Session, cause: str) -> None:
@@ -164,7 +164,7 @@ def _free_name(tx: Tx, name: str) -> str:
 
 
 def _announce(tx: Tx, session: Session) -> None:
-    tx.record("session.appeared", session, name=session.name, role=session.role)
+    tx.record(session, {"type": "session.appeared", "name": session.name, "role": session.role})
     tx.wake(Topic.SESSION, session.id)
 
 
@@ -219,7 +219,7 @@ def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None 
             prompts.settle(tx, prompt)
     else:
         delivery.take_back(tx, carried, session)
-    tx.record("turn.ended", session, turn=turn.id, outcome=outcome)
+    tx.record(session, {"type": "turn.ended", "turn": turn.id, "outcome": outcome})
     mark_idle_or_due(tx, session)
 
 
@@ -251,7 +251,7 @@ def park_some(tx: Tx, holders: Sequence[Session], count: int, *, overdue: bool) 
 def park_if_resting(tx: Tx, session: Session) -> None:
     if rests(tx, session):
         revoke_launch(tx, session)
-        tx.record("session.parked", session, name=session.name)
+        tx.record(session, {"type": "session.parked", "name": session.name})
 
 
 def _resting(tx: Tx, holders: Sequence[Session]) -> list[Session]:
@@ -284,5 +284,5 @@ def announce_role(tx: Tx, session: Session, settings: Settings) -> None:
     mailbox.drop_all(tx, session, Kind.ROLE)
     text = "The person has changed your role. This replaces what you were told of it.\n\n"
     mailbox.send(tx, session, Kind.ROLE, text + role_brief_for(session, settings), delivery=Delivery.QUIET)
-    tx.record("session.role_changed", session, name=session.name, role=session.role)
+    tx.record(session, {"type": "session.role_changed", "name": session.name, "role": session.role})
     tx.wake(Topic.SESSION, session.id)

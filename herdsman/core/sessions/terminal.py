@@ -69,7 +69,7 @@ def check_out(tx: Tx, lead: Session, terminal_process: ProcessId, posix_session:
     lead.pause_cause, lead.pause_reason = PauseCause.IN_TERMINAL, _REASON  # also if it was paused already
     news = f"The person has opened {lead.name} in a terminal. It is paused, and its messages wait, until they quit."
     tell_supervisor(tx, lead, StatusOutcome.PAUSED, news, Delivery.QUIET)
-    tx.record("session.lent", lead, name=lead.name)
+    tx.record(lead, {"type": "session.lent", "name": lead.name})
     tx.wake(Topic.LOAN, lead.id)
     return tx.insert(loan)
 
@@ -89,7 +89,7 @@ def _end_loan(tx: Tx, lead_id: str, terminal_process: ProcessId, *, moved: bool)
     tx.delete(loan)
     lead = tx.get_one(Session, lead_id)
     lead.pause_reason = loan.pause_reason
-    tx.record("session.handed_back", lead, name=lead.name)
+    tx.record(lead, {"type": "session.handed_back", "name": lead.name})
     if lead.pause_cause is not PauseCause.IN_TERMINAL:  # it has ended, as its worktree was deleted by hand
         return
 

@@ -92,7 +92,9 @@ def _unmet(tx: Tx, project: Project, *conditions: ColumnElement[bool]) -> Sequen
 def _meet(tx: Tx, dependency: Dependency) -> None:
     assignment = dependency.assignment
     assignment.dependencies.remove(dependency)
-    tx.record("work.dependency_met", assignment.project, branch=assignment.branch, merged=dependency.branch)
+    tx.record(
+        assignment.project, {"type": "work.dependency_met", "branch": assignment.branch, "merged": dependency.branch}
+    )
     tx.wake(Topic.WAITING_WORK, assignment.project_id)
 
 

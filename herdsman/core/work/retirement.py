@@ -69,7 +69,7 @@ def _close(tx: Tx, assignment: Assignment, reason: str) -> None:
     assignment.state, assignment.retired = AssignmentState.RETIRED, now()
     for approval in approvals.pending_removals(tx, assignment):
         approvals.close(tx, approval, ApprovalState.VOID, reason)
-    tx.record("work.retired", assignment.project, branch=assignment.branch)
+    tx.record(assignment.project, {"type": "work.retired", "branch": assignment.branch})
     tx.wake(Topic.WORKTREE, assignment.id)
     tx.wake(Topic.WAITING_WORK, assignment.project_id)
     tx.wake(Topic.MERGES, assignment.project_id)

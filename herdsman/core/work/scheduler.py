@@ -139,7 +139,7 @@ def _activate(tx: Tx, assignment_id: str) -> Session:
     assignment.lead = create_session(tx, lead)
     assignment.state, worktree.state = AssignmentState.ACTIVE, WorktreeState.PRESENT
     assignment.head = assignment.reported_head = worktree.start
-    tx.record("work.started", lead, branch=assignment.branch, worktree=str(worktree.path))
+    tx.record(lead, {"type": "work.started", "branch": assignment.branch, "worktree": str(worktree.path)})
     mailbox.send(tx, lead, Kind.TASK, assignment.task, sender=manager, gives_work=True, evidence=assignment.evidence)
     return lead
 

@@ -62,7 +62,7 @@ async def trust(services: Services, arguments: Grant) -> JsonObject:
     paths = [str(source.path) for source in sources]
     if sources:
         Trust(services.home).grant(sources)
-        await services.store.run(Tx.record, "project.trusted", None, files=paths)
+        await services.store.run(Tx.record, None, {"type": "project.trusted", "files": paths})
     return {"trusted": paths}
 
 
@@ -92,5 +92,5 @@ async def install(services: Services, arguments: Install) -> JsonObject:
     context = Context(inheritable(arguments.environment), services.mark(f"install-{name}"))
     async with services.lock("install", name):
         folder = await installation.install(services.home, name, context)
-    await services.store.run(Tx.record, "harness.installed", None, harness=name, folder=str(folder))
+    await services.store.run(Tx.record, None, {"type": "harness.installed", "harness": name, "folder": str(folder)})
     return {"harness": name, "folder": str(folder)}

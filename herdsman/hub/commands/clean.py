@@ -97,5 +97,5 @@ def _begin(tx: Tx, offer: Offer) -> None:
     for request in approvals.pending_removals(tx, work):
         approvals.close(tx, request, ApprovalState.APPROVED)
     worktree_of(work).needs_teardown = bool(offer.teardown)
-    tx.record("work.cleaned", work.project, branch=work.branch)
+    tx.record(work.project, {"type": "work.cleaned", "branch": work.branch})
     begin_removal(tx, work, offer.head, offer.ignored)

@@ -141,5 +141,5 @@ def _switch(tx: Tx, location: Location | None, *, suspended: bool) -> Sequence[P
     for session in unended_sessions(tx, _within(tx, location), ~Session.attached):
         tx.wake(Topic.MAIL, session.id)
     tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
-    tx.record("work.paused" if suspended else "work.resumed", projects[0] if location else None)
+    tx.record(projects[0] if location else None, {"type": "work.paused" if suspended else "work.resumed"})
     return projects

@@ -17,7 +17,6 @@ from herdsman.core.sessions.status import BlockedOn, awaited_by, session_row
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.scheduler import takes_new_work
 from herdsman.core.work.status import assignment_row
-from herdsman.core.workers import HELD_UP
 from herdsman.hub.commands.status import event_row, events_after
 from herdsman.hub.declare import command
 from herdsman.model.answers import JsonObject
@@ -60,7 +59,7 @@ def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> JsonObject:
         raise HerdsmanError(Code.OFFLINE, f"{manager.name} is now a {manager.role.title()}. {advice}")
     status.check_not_suspended(tx, project)
     team = _team_of(tx, manager)
-    events = events_after(tx, arguments.since, (Event.project_id == project.id) | (Event.type == HELD_UP))
+    events = events_after(tx, arguments.since, (Event.project_id == project.id) | (Event.type == "hub.held_up"))
     about_its_work = Approval.assignment.has(Assignment.project_id == project.id)  # whatever has become of the asker
     waiting = approvals.pending(tx, about_its_work | Approval.session.has(Session.project_id == project.id))
     snapshot = {

@@ -123,7 +123,7 @@ async def interrupt(services: Services, arguments: NamesSession) -> SessionRow:
             news = f"The person has interrupted {session.name}. Leave it to them: its result comes once it goes on."
             tell_supervisor(tx, session, StatusOutcome.IDLE, news, Delivery.QUIET)
         session.turn_ending = TurnEnding.INTERRUPTED
-        tx.record("session.interrupted", session, name=session.name)
+        tx.record(session, {"type": "session.interrupted", "name": session.name})
         tx.wake(Topic.MAIL, session.id)
         return session_row(tx, session)
 

@@ -91,7 +91,7 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
             _check_within_limits(tx, assignment, settings.limits)
             assignment.evidence = call.keep_files(tx, files)
             hold(tx, tx.insert(assignment), arguments.after, heads)
-            tx.record("work.delegated", manager, branch=branch)
+            tx.record(manager, {"type": "work.delegated", "branch": branch})
             tx.wake(Topic.WAITING_WORK, project.id)  # if this call is cut short, the worker finishes it
             return assignment
 

@@ -116,7 +116,7 @@ def news(tx: Tx, followed_id: str, pull: Pull, found: Sequence[PullUpdate]) -> N
     work = newest_assignment(tx, first.project, first.branch) or first  # it may have been delegated anew
     for finding in found:
         if not finding.outcome:
-            tx.record("pull_request.withheld", work.project, branch=work.branch, reason=finding.text)
+            tx.record(work.project, {"type": "pull_request.withheld", "branch": work.branch, "reason": finding.text})
             continue
         refs = [evidence.keep(tx, f"CI log of {job}", log.encode(), None) for job, log in finding.logs.items()]
         attributes = {"outcome": finding.outcome, "head": pull.head.sha, "url": followed.url}
@@ -151,6 +151,9 @@ def trouble(tx: Tx, followed_id: str, reason: str) -> None:
     followed = tx.get_one(PullRequest, followed_id)
     if not followed.trouble:
         work = followed.request.assignment
-        tx.record("pull_request.unfollowed", work.project, branch=work.branch, url=followed.url, reason=reason)
+        tx.record(
+            work.project,
+            {"type": "pull_request.unfollowed", "branch": work.branch, "url": followed.url, "reason": reason},
+        )
         tx.wake(Topic.CONCERN, EVERYONE)
     followed.trouble = reason

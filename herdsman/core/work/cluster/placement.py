@@ -12,6 +12,7 @@ from herdsman.core.services import Services
 from herdsman.core.sessions.lifecycle import revoke_launch
 from herdsman.core.work.cluster.sync_out import in_clone, supplied
 from herdsman.core.work.queries import worktree_of
+from herdsman.model.api.events import Placement
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.names import slug
@@ -86,8 +87,13 @@ async def _bring_home(services: Services, work: Assignment) -> Assignment:
 def _note_placed(tx: Tx, assignment_id: str, machine: str | None, path: Path) -> Assignment:
     work = tx.get_one(Assignment, assignment_id)
     worktree = worktree_of(work)
-    left = {"machine": worktree.machine, "worktree": str(worktree.path)} if worktree.generation else None
-    tx.record("work.placed", work.project, branch=work.branch, machine=machine, worktree=str(path), left=left)
+    left: Placement | None = (
+        {"machine": worktree.machine, "worktree": str(worktree.path)} if worktree.generation else None
+    )
+    tx.record(
+        work.project,
+        {"type": "work.placed", "branch": work.branch, "machine": machine, "worktree": str(path), "left": left},
+    )
     if left:
         worktree.left_behind = [*(worktree.left_behind or ()), place := f"{worktree.path}, on {worktree.machine}"]
         mailbox.send(

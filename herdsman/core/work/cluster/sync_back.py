@@ -65,7 +65,9 @@ async def try_to_save(services: Services, session: Session) -> str | None:
         raise
     except HerdsmanError as error:
         reason = f"The work on {work.branch} has not come from {session.machine}. {error.message}"
-        await services.store.run(Tx.record, "work.out_of_step", work.project, branch=work.branch, reason=reason)
+        await services.store.run(
+            Tx.record, work.project, {"type": "work.out_of_step", "branch": work.branch, "reason": reason}
+        )
         return reason
     return None
 
@@ -104,7 +106,9 @@ async def catch_up(services: Services, session: Session) -> None:
     except HerdsmanError as error:
         cause = error.message
     reason = f"{session.machine} may lack the newest commits of other branches. {cause}"
-    await services.store.run(Tx.record, "work.out_of_step", session.project, branch=session.branch, reason=reason)
+    await services.store.run(
+        Tx.record, session.project, {"type": "work.out_of_step", "branch": session.branch, "reason": reason}
+    )
 
 
 async def clear_remote(services: Services, work: Assignment) -> None:
