@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
+from tests.adapters.harness.test_conversation import HELLO
 from tests.cluster.conftest import merge, next_launch
-from tests.harness.test_conversation import HELLO
 from tests.rig.waiting import refused
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from tests.core.integration.pulls.conftest import HASTY, propose, report
 from tests.rig.github import PERSON, RefusalError
 from tests.rig.waiting import until
-from tests.team.conftest import HASTY, propose, report
 
 
 def news_for(herd, lead):

@@ -1,8 +1,8 @@
 import pytest
 
+from tests.core.integration.pulls.conftest import HASTY, propose, report
 from tests.rig.github import RefusalError
 from tests.rig.waiting import Latch, refused, until
-from tests.team.conftest import HASTY, propose, report
 
 
 def test_work_starts_from_the_remotes_target_and_leaves_the_persons_own_commits_out(herd, manager, github):
