@@ -16,8 +16,8 @@ from pydantic.fields import FieldInfo
 from herdsman.hub.declare import Tool
 from herdsman.hub.routes import TOOLS
 from herdsman.model.roles import Role
+from herdsman.policy.project_config import bundled_policies, combine
 from herdsman.policy.requests import Session
-from herdsman.policy.rulebook import bundled_policies, combine
 
 ROOT = Path(__file__).parent.parent
 

@@ -12,8 +12,8 @@ import pytest
 from herdsman.adapters.harness.catalog import CATALOG
 from herdsman.cli.parser import build_parser
 from herdsman.policy.cases import run_cases
+from herdsman.policy.project_config import bundled_policies, combine
 from herdsman.policy.requests import Context, Request, Session
-from herdsman.policy.rulebook import bundled_policies, combine
 from herdsman.settings.parsing import parse_settings
 from herdsman.settings.schema import RoleSettings, Settings
 from herdsman.settings.sources import Source

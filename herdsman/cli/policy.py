@@ -11,19 +11,19 @@ from herdsman.model.roles import Role
 from herdsman.model.text import counted
 from herdsman.model.validation import suggestion
 from herdsman.policy.cases import Outcome, run_cases
+from herdsman.policy.project_config import bundled_policies, combine, read_project_config
 from herdsman.policy.requests import Commanding, Session
-from herdsman.policy.rulebook import bundled_policies, combine, read_rulebook
 from herdsman.policy.schema import ACTIONS
 from herdsman.settings.home import Home, bundled
 from herdsman.settings.sources import PROJECT_FOLDER
 
 
 def check(arguments: Namespace) -> None:
-    rulebook = read_rulebook(Home.of_user(), current_project())
-    policies = rulebook.policies
+    config = read_project_config(Home.of_user(), current_project())
+    policies = config.policies
     policies.check()
-    files = [str(source.path) for source in rulebook.policy_files]
-    untrusted = [str(source.path) for source in rulebook.policy_files if source in rulebook.untrusted]
+    files = [str(source.path) for source in config.policy_files]
+    untrusted = [str(source.path) for source in config.policy_files if source in config.untrusted]
     lines = [
         f"{counted(len(files), 'policy file')} with {counted(len(policies.rules), 'rule')} in force: all valid.",
         *(f"The permits in {path} do not count until `herdsman trust`." for path in untrusted),
@@ -34,7 +34,7 @@ def check(arguments: Namespace) -> None:
 def test(arguments: Namespace) -> Exit:
     home, project = Home.of_user(), current_project()
     # As if trusted: a fresh checkout in CI never is, and a test runs nothing.
-    everything = combine(read_rulebook(home, project).policy_files)
+    everything = combine(read_project_config(home, project).policy_files)
     everything.check()
     if arguments.folder:
         suites = {Path(arguments.folder): everything}
@@ -67,7 +67,7 @@ def test(arguments: Namespace) -> Exit:
 
 def explain(arguments: Namespace) -> None:
     project = current_project()
-    policies = read_rulebook(Home.of_user(), project).policies
+    policies = read_project_config(Home.of_user(), project).policies
     policies.check()
     known = [name for name, action in ACTIONS.items() if action.context is not Commanding]
     if arguments.action and arguments.action not in known:

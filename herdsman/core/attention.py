@@ -113,13 +113,13 @@ async def _step(services: Services, _: str) -> None:
         by_project[concern["project"]].append(concern)
     for news in by_project.values():
         session = await services.store.run(Tx.get_one, Session, news[0]["session"])
-        if command := services.settings_in_force(session.project).notify:
+        if command := (await services.config.last_valid(session.project)).notify:
             await _run(services, command, session, _text(news))
             await services.store.run(Tx.add_all, [Notice(concern=concern["id"]) for concern in news])
 
 
 async def _run(services: Services, command: str, session: Session, text: str) -> None:
-    context = Context({**services.environments.of(session), "HERDSMAN_TEXT": text}, services.mark("notify"))
+    context = Context({**services.environments.of(session), "HERDSMAN_TEXT": text}, services.address.mark("notify"))
     try:
         finished = await run_shell(command, services.home.path, context, _PATIENCE_SECONDS, given=f"{text}\n")
     except HerdsmanError as error:

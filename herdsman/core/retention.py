@@ -18,7 +18,7 @@ _ROWS_AT_ONCE = 500  # every other transaction waits meanwhile
 
 
 async def _step(services: Services, _: str) -> float:
-    if days := services.settings_in_force(None).hub.retention_days:
+    if days := (await services.config.last_valid(None)).hub.retention_days:
         cutoff = now() - days * _DAY_SECONDS
         while await services.store.run(_trim_events, cutoff):
             pass

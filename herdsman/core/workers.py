@@ -13,13 +13,21 @@ import structlog
 from anyio.abc import TaskGroup
 
 from herdsman.core.services import Services
-from herdsman.model.errors import HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.settings.home import Home
 from herdsman.store.signals import Topic
 from herdsman.store.transaction import Tx
 
 log = structlog.get_logger()
 
 _RETRY_SECONDS = (1, 1, 2, *[5] * 12, 30)  # the cause may be a remote, which must not be pestered all night
+
+
+class UnexpectedError(HerdsmanError):
+    """Stands in for a bug in the hub, whose traceback is in the log."""
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(Code.UNAVAILABLE, f"The hub failed unexpectedly. The cause is in {home.log}.")
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,7 @@ class WorkerRunner:
             log.warning("step.failed", reason=error.message)
         else:
             log.error("step.crashed", exc_info=error)
-            error = self._services.unexpected_failure()
+            error = UnexpectedError(self._services.home)
         if first:
             with suppress(HerdsmanError):  # the store itself may be the cause
                 await self._services.store.run(Tx.record, None, {"type": "hub.held_up", "reason": error.message})

@@ -20,8 +20,7 @@ from herdsman.model.messages import Envelope, Kind
 from herdsman.model.states import Lifecycle, TurnEnding
 from herdsman.policy import requests
 from herdsman.policy.engine import Verdict
-from herdsman.policy.rulebook import ProjectConfig
-from herdsman.settings.schema import Roles, RoleSettings, Settings
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.store.tables import Assignment, Message, Project, Session, Turn
 from herdsman.store.transaction import Tx
 
@@ -84,7 +83,6 @@ _WHY_THE_TURN_MUST_END = {
     TurnEnding.ASKED: "You have asked your owner. Make no more calls, and end your turn: the reply starts the next.",
     TurnEnding.INTERRUPTED: "This turn has been interrupted. End it: a message starts the next.",
 }
-_IF_UNREADABLE = Settings(roles=Roles(manager=RoleSettings(inbound="hold"), lead=RoleSettings(inbound="hold")))
 
 
 class PolicyDenialError(HerdsmanError):
@@ -93,24 +91,28 @@ class PolicyDenialError(HerdsmanError):
         self.verdict = verdict
 
 
+class _ConfigNotReadError(Exception):
+    """Undoes a transaction that needs another project's files. Reading them there could hold up the whole store."""
+
+    def __init__(self, project: Project | None) -> None:
+        self.project = project
+
+
 def check_turn_goes_on(session: Session) -> None:
     if session.turn_ending:
         raise HerdsmanError(Code.TURN_MUST_END, _WHY_THE_TURN_MUST_END[session.turn_ending])
 
 
 class ToolContext:
-    def __init__(self, services: Services, tool: str, caller: Session, inbox: Inbox) -> None:
+    def __init__(self, services: Services, tool: str, caller: Session, config: ProjectConfig, inbox: Inbox) -> None:
         self.services = services
         self.tool = tool
         self.caller = caller  # as it was when the call came in
         self.inbox = inbox
         self.logged = False
         self._authorized = False
-        self._rulebooks: dict[str | None, ProjectConfig] = {}  # by project, each read once
-
-    @property
-    def rulebook(self) -> ProjectConfig:
-        return self._rulebook_of(self.caller.project)
+        self.config = config  # of the caller's project, as it was when the call came in
+        self._configs = {caller.project_id: config}
 
     @property
     def project(self) -> Project:
@@ -130,9 +132,15 @@ class ToolContext:
                 tx.record(self.caller, {"type": "tool.call", "tool": self.tool})
             return result
 
-        result = await self.services.store.run(guarded)
-        self.logged = True
-        return result
+        while True:
+            try:
+                result = await self.services.store.run(guarded)
+            except _ConfigNotReadError as missing:
+                project = missing.project
+                self._configs[project.id if project else None] = await self.services.config.read(project)
+            else:
+                self.logged = True
+                return result
 
     def authorize(self, tx: Tx, resource: Resource = None, context: requests.Context | None = None) -> Session:
         """Put the call to the policy, in the transaction that acts on it. Return the caller as it is now."""
@@ -155,12 +163,11 @@ class ToolContext:
 
         return allows
 
-    def settings_of(self, project: Project | None) -> Settings:
-        """To send by. A mistake in the files must neither stop the hierarchy's messages nor let a peer's in."""
-        try:
-            return self._rulebook_of(project).settings
-        except HerdsmanError:
-            return _IF_UNREADABLE
+    def config_of(self, project: Project | None) -> ProjectConfig:
+        """The configuration of any project, such as a receiver's. Call it within `transact`, which reads it."""
+        if not (config := self._configs.get(project.id if project else None)):
+            raise _ConfigNotReadError(project)
+        return config
 
     def verdict_without_approval(self, resource: Resource, context: requests.Context) -> Verdict:
         """Whether the call may go ahead without a person's approval."""
@@ -188,7 +195,7 @@ class ToolContext:
         held = await self.services.store.run(
             lambda tx: {name for name in names if evidence.holds(tx, self.caller, name)}
         )
-        workspace = self.services.workspace(self.caller)
+        workspace = self.services.workspaces.of(self.caller)
         return {name: None if name in held else await workspace.read(name) for name in names}
 
     def keep_files(self, tx: Tx, files: Copies) -> list[str]:
@@ -208,11 +215,6 @@ class ToolContext:
         )
         return {"id": sent.id, "status": sent.state}
 
-    def _rulebook_of(self, project: Project | None) -> ProjectConfig:
-        if (key := project.id if project else None) not in self._rulebooks:
-            self._rulebooks[key] = self.services.rulebook(project)
-        return self._rulebooks[key]
-
     def _decide(self, caller: Session, action: str, resource: Resource, context: requests.Context | None) -> Verdict:
         principal = session_subject(caller)
         subject: requests.Resource
@@ -226,4 +228,4 @@ class ToolContext:
             case None:
                 subject = requests.Hub()
         request = requests.Request(principal, action, subject, context or requests.Context())
-        return self.rulebook.policies.decide(request)
+        return self.config.policies.decide(request)

@@ -15,6 +15,7 @@ from herdsman.core.services import Services
 from herdsman.core.sessions.auth import holder_of, session_subject
 from herdsman.core.sessions.queries import unended_sessions
 from herdsman.core.sessions.terminal import is_below_a_terminal_program
+from herdsman.core.workers import UnexpectedError
 from herdsman.hub.arguments import parse_arguments
 from herdsman.hub.call import Inbox, PolicyDenialError, ToolContext, check_turn_goes_on
 from herdsman.hub.declare import Command, Tool
@@ -39,15 +40,15 @@ class Dispatcher:
             return Person()
         return await self.services.store.run(holder_of, token)
 
-    def tools_of(self, session: Session) -> list[Tool]:
-        policies, principal = self.services.rulebook(session.project).policies, session_subject(session)
+    async def tools_of(self, session: Session) -> list[Tool]:
+        policies, principal = (await self.services.config.read(session.project)).policies, session_subject(session)
         return [tool for tool in self._tools.values() if policies.offers(principal, tool.name)]
 
     async def call_tool(
         self, session: Session, name: str, arguments: dict[str, Any], inbox: Inbox, *, code_mode: bool
     ) -> JsonObject:
         """The tool's result, or its `error`. No message rides on it in code mode, where no model would read that."""
-        call = ToolContext(self.services, name, session, inbox)
+        call = ToolContext(self.services, name, session, await self.services.config.read(session.project), inbox)
         with structlog.contextvars.bound_contextvars(session=session.id, tool=name):
             answer = await self._answer(session, name, self._run_tool(call, arguments, code_mode=code_mode))
         with suppress(HerdsmanError):  # what the call did stands, even if the store has failed since
@@ -73,10 +74,10 @@ class Dispatcher:
     async def _run_tool(self, call: ToolContext, arguments: dict[str, Any], *, code_mode: bool) -> JsonObject:
         check_turn_goes_on(call.caller)
         if not (tool := self._tools.get(call.tool)):
-            hint = suggestion(call.tool, (each.name for each in self.tools_of(call.caller)))
+            hint = suggestion(call.tool, (each.name for each in await self.tools_of(call.caller)))
             raise HerdsmanError(Code.NOT_FOUND, f"There is no tool `{call.tool}`. {hint}")
         # Before anything is looked up, so that a caller learns nothing through a tool that is not its own.
-        verdict = call.rulebook.policies.decide_partially(session_subject(call.caller), tool.name)
+        verdict = call.config.policies.decide_partially(session_subject(call.caller), tool.name)
         if verdict and not verdict.allowed:
             raise PolicyDenialError(tool.name, verdict)
         if code_mode and tool.model_only:
@@ -99,7 +100,7 @@ class Dispatcher:
 
     async def _authorize(self, session: Session | None, pid: int, action: str, typed: str) -> None:
         principal = session_subject(session) if session else Person()
-        policies = self.services.rulebook(None).policies
+        policies = (await self.services.config.read(None)).policies
         if not (verdict := policies.fixed_verdict(principal, action)):
             context = Commanding(below_agent=await self._is_below_agent(pid))
             verdict = policies.decide(Request(principal, action, Hub(), context))
@@ -129,4 +130,4 @@ class Dispatcher:
             return self.refusal(error)
         except Exception:
             log.exception("call.crashed")
-            return self.refusal(self.services.unexpected_failure())
+            return self.refusal(UnexpectedError(self.services.home))

@@ -5,25 +5,37 @@ import shutil
 import signal
 from contextlib import suppress
 
+import anyio
 import psutil
+from sqlalchemy import select
 
 from herdsman.adapters.process.trees import marked_leaders, wait_for_exit
 from herdsman.core.messaging.delivery import take_back_all
 from herdsman.core.services import Services
 from herdsman.core.sessions.prompts import let_go_all
 from herdsman.model.environment import MARK
+from herdsman.store.tables import Project
 
 _ORPHANED_GIT_SECONDS = 10
 _GRACE_SECONDS = 2
 
 
 async def recover(services: Services) -> None:
-    mark = services.mark("git")
+    mark = services.address.mark("git")
     await _outlast_git(mark)
     os.environ[MARK] = mark
     shutil.rmtree(services.home.launches, ignore_errors=True)
+    await _read_configs(services)
     await services.store.run(take_back_all)
     await services.store.run(let_go_all)
+
+
+async def _read_configs(services: Services) -> None:
+    """Take a first snapshot of each project, by which `Workspaces` knows whether it is sandboxed."""
+    projects = await services.store.run(lambda tx: tx.scalars(select(Project)).all())
+    async with anyio.create_task_group() as tasks:
+        for project in (None, *projects):
+            tasks.start_soon(services.config.read, project)
 
 
 async def _outlast_git(mark: str) -> None:

@@ -71,7 +71,7 @@ async def serve(home: Home, announce: Callable[[JsonObject], None], foreground: 
         http = _HttpServer(gate := HttpApp(dispatcher))
         async with background() as tasks, anyio.create_task_group() as serving:
             tasks.start_soon(_stop_on_signal, services)
-            tasks.start_soon(services.fleet.run)
+            tasks.start_soon(services.workspaces.fleet.run)
             serving.start_soon(http.serve, [listener])
             home.at_work.touch()
             log.info("hub.started", pid=os.getpid(), port=services.address.port)
@@ -80,7 +80,7 @@ async def serve(home: Home, announce: Callable[[JsonObject], None], foreground: 
             async with _workers(services):  # first, as they revoke the tokens of processes that outlived the last hub
                 await tasks.start(_serve_tools, dispatcher, gate)
                 await services.stopping.wait()
-                await services.fleet.release()
+                await services.workspaces.fleet.release()
             http.closing.set()
     log.info("hub.stopped")
 

@@ -23,6 +23,10 @@ class Address(NamedTuple):
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}/mcp"
 
+    def mark(self, name: str) -> str:
+        """A name for a process tree that no other hub's has."""
+        return f"{self.hub}/{name}"
+
 
 class Home:
     def __init__(self, path: Path) -> None:

@@ -12,8 +12,8 @@ class Trust:
     def __init__(self, home: Home) -> None:
         self._file, self._copies = home.trust, home.trusted
         try:
-            self._versions: dict[str, str] = dict(json.loads(self._file.read_bytes()))
-        except (OSError, ValueError, TypeError):
+            self._versions: dict[str, str] = dict(json.loads(read_source(self._file).content))
+        except (ValueError, TypeError):
             self._versions = {}
 
     def knows(self, path: Path) -> bool:

@@ -6,7 +6,7 @@ import importlib
 from sqlalchemy.orm import configure_mappers
 
 from herdsman.hub.routes import TOOLS
-from herdsman.policy.rulebook import bundled_policies, combine
+from herdsman.policy.project_config import bundled_policies, combine
 
 HUB = (f"herdsman.hub.{name}" for name in ("__main__", "server", "mcp.server", "workers"))
 ON_FIRST_USE = ("anyio._backends._asyncio", "sqlalchemy.dialects.sqlite", "uvicorn.protocols.http.auto")

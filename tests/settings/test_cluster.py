@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from herdsman.adapters.git.repository import Repository
-from herdsman.policy.rulebook import read_rulebook
+from herdsman.policy.project_config import read_project_config
 from herdsman.settings.parsing import parse_settings
 from herdsman.settings.sources import Source
 from tests.rig.waiting import refused
@@ -40,7 +40,7 @@ def test_a_mistake_is_named(keys, words):
 def test_a_project_cannot_choose_the_scheduler(herd, manager):
     herd.repo.write(".herdsman/config.toml", '[cluster]\nscheduler = "tcp://127.0.0.1:1"\n')
     herd.cli("trust", "--yes")
-    assert "`cluster.scheduler` counts only in" in read_rulebook(herd.home, herd.repo.path).warnings()[0]
+    assert "`cluster.scheduler` counts only in" in read_project_config(herd.home, herd.repo.path).warnings()[0]
     assert herd.row(herd.lead(manager))["machine"] is None
 
 

@@ -9,7 +9,7 @@ from herdsman.cli.doctor.findings import Finding, Health
 from herdsman.model.answers import JsonObject
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.text import counted
-from herdsman.policy.rulebook import ProjectConfig
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.home import Home
 from herdsman.settings.parsing import parse_settings
 from herdsman.store.engine import NewerStoreError
@@ -54,20 +54,20 @@ def examine_store(home: Home) -> Finding:
     return Finding("store", Health.OK, f"{home.database} is whole.")
 
 
-def examine_settings(rulebook: ProjectConfig) -> Finding:
-    for source in rulebook.configs:
+def examine_settings(config: ProjectConfig) -> Finding:
+    for source in config.configs:
         try:
             parse_settings(source)
         except HerdsmanError as error:
             return Finding("settings", Health.FAILED, error.message, f"$EDITOR {shlex.quote(str(source.path))}")
-    if untrusted := [str(source.path) for source in rulebook.untrusted]:
+    if untrusted := [str(source.path) for source in config.untrusted]:
         return Finding("settings", Health.WARNING, f"Not trusted yet: {', '.join(untrusted)}", "herdsman trust")
-    return Finding("settings", Health.OK, ", ".join(str(source.path) for source in rulebook.configs) or "The defaults")
+    return Finding("settings", Health.OK, ", ".join(str(source.path) for source in config.configs) or "The defaults")
 
 
-def examine_policies(rulebook: ProjectConfig) -> Finding:
+def examine_policies(config: ProjectConfig) -> Finding:
     try:
-        rulebook.policies.check()
+        config.policies.check()
     except HerdsmanError as error:
         return Finding("policies", Health.FAILED, error.message, "herdsman policy check  # once you have edited it")
-    return Finding("policies", Health.OK, f"{counted(len(rulebook.policies.rules), 'rule')} in force, all valid.")
+    return Finding("policies", Health.OK, f"{counted(len(config.policies.rules), 'rule')} in force, all valid.")

@@ -21,9 +21,8 @@ from herdsman.client.commands import running_hub
 from herdsman.model.answers import JsonObject
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import HerdsmanError
-from herdsman.policy.rulebook import read_rulebook
+from herdsman.policy.project_config import read_project_config
 from herdsman.settings.home import Home
-from herdsman.settings.schema import Settings
 
 _STATUS_WIDTH = 9
 
@@ -51,17 +50,15 @@ async def _examine(
     folder, location = current_folder(), None
     with suppress(HerdsmanError):  # a fault of Git's is among the findings, and must not hide the others
         location = await locate(folder)
-    rulebook = read_rulebook(home, location.root if location else None)
+    config = read_project_config(home, location.root if location else None)
     checks = [
         await basics.examine_git(folder),
         basics.examine_hub(home, hub),
         basics.examine_store(home),
-        basics.examine_settings(rulebook),
-        basics.examine_policies(rulebook),
+        basics.examine_settings(config),
+        basics.examine_policies(config),
     ]
-    settings = own = Settings()
-    with suppress(HerdsmanError):  # a finding above names the mistake
-        own, settings = read_rulebook(home, None).settings, rulebook.settings
+    own, settings = read_project_config(home, None).last_valid, config.last_valid  # a finding above names any mistake
     environment = inheritable(os.environ)
     checks += await examine_extras(settings, location.root if location else None, environment)
     checks += await examine_cluster(home, own.cluster, settings, location.root if location else None, environment)

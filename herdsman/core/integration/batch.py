@@ -27,6 +27,7 @@ from herdsman.core.work.targets import Target
 from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.states import IntegrationOutcome, IntegrationState
 from herdsman.model.text import tail
+from herdsman.policy.project_config import ConfigError
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
@@ -90,7 +91,7 @@ class MergeBatch(ABC):
     def __init__(self, services: Services, oldest: Integration, checker: Checker) -> None:
         self._services = services
         self._work = oldest.assignment
-        self._repository = services.repository(self._work.project)
+        self._repository = services.workspaces.repository(self._work.project)
         self._checker = checker
         self._own_check = oldest.own_check
         self._open = {oldest.id: oldest}
@@ -98,10 +99,13 @@ class MergeBatch(ABC):
     async def run(self) -> None:
         try:
             await self._checker.recover()
+            self._checker.config.check()
             self._target = await self._read_target()
             await self._search(await self._build(await self._take_queue()))
         except OutdatedError:
             pass
+        except ConfigError:  # the requests stay queued, and the worker tries again
+            raise
         except HerdsmanError as error:
             for request in list(self._open.values()):
                 await self._conclude(request, blocked(request, error.message))
@@ -193,13 +197,13 @@ class MergeBatch(ABC):
                 return merged(request, self._target.head)
         if heads.get(request.assignment.branch) != request.head:
             return moved_meanwhile(request)
-        return blocked(request, _TRUST_LOST) if request.trusted and self._checker.rulebook.untrusted else None
+        return blocked(request, _TRUST_LOST) if request.trusted and self._checker.config.untrusted else None
 
     async def _add(
         self, request: Integration, chain: list[Candidate], holder: TargetCheckout | None
     ) -> Candidate | MergeResult | None:
         """None if it clashes only with the chain, which may yet fail its check."""
-        strategy = self._checker.rulebook.settings.integration.strategy
+        strategy = self._checker.config.current.integration.strategy
         tip = chain[-1].target if chain else self._target
         built = await build_candidate(self._repository, request, tip, strategy)
         if isinstance(built, MergeResult) and chain:
@@ -240,7 +244,7 @@ class MergeBatch(ABC):
 
     @property
     def _command(self) -> str | None:
-        return self._checker.rulebook.settings.integration.check
+        return self._checker.config.current.integration.check
 
 
 def queued_in(project_id: str) -> Select[Integration]:

@@ -1,7 +1,7 @@
 """Runs a project's check on one commit, in its scratch worktree."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.adapters.cluster.machine import Machine
@@ -17,7 +17,7 @@ from herdsman.core.work.cluster.sync_out import push_to_machine
 from herdsman.core.work.environment import command_terms
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.states import UNPLACED
-from herdsman.settings.options import RunOptions
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.store.tables import Project, Session
 from herdsman.store.transaction import Tx
 
@@ -33,17 +33,17 @@ class CheckResult:
 
 
 class Checker:
-    def __init__(self, services: Services, project: Project, requester: Session, own_check: str | None) -> None:
+    def __init__(self, services: Services, project: Project, requester: Session, config: ProjectConfig) -> None:
         self._services = services
         self._project = project
         self._requester = requester
         self._waits_because: str | None = None
-        self.rulebook = replace(services.rulebook(project), options=RunOptions(check=own_check))
+        self.config = config
         self.used_kept_files = False  # the last try began with ignored files that an earlier one had left
 
     async def check(self, commit: str) -> CheckResult:
         """A machine that is lost gives no verdict. The check itself may be what brings it down."""
-        if not (command := self.rulebook.settings.integration.check):
+        if not (command := self.config.current.integration.check):
             return CheckResult(None, "", 0)
         for _ in range(_MOST_MACHINES_LOST):
             with suppress(MachineAwayError):
@@ -65,7 +65,7 @@ class Checker:
     async def discard(self) -> None:
         """On every machine."""
         await self._discard(self._scratch_on(None))
-        for machine in self._services.fleet.machines:
+        for machine in self._services.workspaces.fleet.machines:
             with suppress(MachineAwayError):
                 if await (scratch := self._scratch_on(machine)).exists():
                     await self._discard(scratch)
@@ -76,14 +76,14 @@ class Checker:
             if machine:
                 await push_to_machine(self._services, self._project, machine, commit)
             failed: list[Finished] = []
-            while len(failed) <= self.rulebook.settings.integration.check_retries:
+            while len(failed) <= self.config.current.integration.check_retries:
                 if not (tried := await self._try(self._scratch_on(machine), command, commit)).failure:
                     return CheckResult(None, tried.output, len(failed), failed[-1].output if failed else "")
                 failed.append(tried)
             return CheckResult(failed[-1].failure, failed[-1].output, len(failed) - 1)
 
     async def _destination(self) -> str | None:
-        return destination_of(self._services, self._project, "check", UNPLACED)
+        return await destination_of(self._services, self._project, "check", UNPLACED)
 
     async def _explain_wait(self, reason: str) -> None:
         if reason != self._waits_because:
@@ -93,7 +93,7 @@ class Checker:
             )
 
     async def _try(self, scratch: Scratch, command: str, commit: str) -> Finished:
-        settings, kept = self.rulebook.settings, await scratch.reuse_for(commit)
+        settings, kept = self.config.current, await scratch.reuse_for(commit)
         self.used_kept_files = bool(kept)
         if kept is None:
             await self._discard(scratch)
@@ -119,7 +119,7 @@ class Checker:
         """It holds nobody's work, so it goes even if its `teardown` fails."""
         if await scratch.exists() and not await scratch.is_link():
             with suppress(HerdsmanError):  # a mistake in the settings, which every other call reports
-                teardown = await tear_down(scratch, self.rulebook.settings.worktrees, await self._terms(scratch))
+                teardown = await tear_down(scratch, self.config.current.worktrees, await self._terms(scratch))
                 if teardown.failure:
                     reason = f"The scratch worktree's `teardown` command {teardown.account}"
                     await self._services.store.run(
@@ -128,7 +128,7 @@ class Checker:
         await scratch.discard()
 
     def _scratch_on(self, machine: Machine | None) -> Scratch:
-        return self._services.scratch(self._project, self._project.id, machine)
+        return self._services.workspaces.scratch(self._project, self._project.id, machine)
 
     async def _terms(self, scratch: Scratch) -> RunEnvironment:
-        return await command_terms(self._services, scratch, self._requester, self._project.id)
+        return await command_terms(self._services, self.config.current, scratch, self._requester, self._project.id)

@@ -1,6 +1,7 @@
 """A project's merge queue: rounds, one after another, in a scratch worktree that lasts as long as its work does."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import anyio
 from sqlalchemy import select
@@ -13,6 +14,7 @@ from herdsman.core.integration.pulls.publish import PullRequestBatch
 from herdsman.core.services import Services
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.workers import Worker
+from herdsman.settings.options import RunOptions
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Integration, Project, Session
 from herdsman.store.transaction import Tx
@@ -29,7 +31,7 @@ async def _step(services: Services, project_id: str) -> None:
             await checker.recover()
             return
         # A round may be cut anywhere, as it is when the hub stops.
-        async with services.merge_lock(project), cancelled_when(lambda: _until_suspended(services, project_id)):
+        async with services.locks.merge(project), cancelled_when(lambda: _until_suspended(services, project_id)):
             await (PullRequestBatch if oldest.assignment.remote else LocalMerge)(services, oldest, checker).run()
     if last := await services.store.run(_last_request_of_finished_work, project_id):
         await (await _checker_for(services, last)).close()
@@ -38,7 +40,9 @@ async def _step(services: Services, project_id: str) -> None:
 async def _gather(services: Services, project_id: str) -> None:
     """Requests come in bursts, and one that just misses a check has to wait for the whole of it."""
     oldest = await services.store.run(_oldest_request, project_id)
-    if not (oldest and (oldest.own_check or services.settings_in_force(oldest.assignment.project).integration.check)):
+    if not (
+        oldest and (oldest.own_check or (await services.config.last_valid(oldest.assignment.project)).integration.check)
+    ):
         return
     with anyio.move_on_after(_LONGEST_GATHERING_SECONDS), anyio.move_on_after(_LULL_SECONDS) as lull:
         while True:
@@ -52,7 +56,8 @@ async def _until_suspended(services: Services, project_id: str) -> None:
 
 async def _checker_for(services: Services, request: Integration) -> Checker:
     requester = await services.store.run(Tx.get_one, Session, request.requester_id)
-    return Checker(services, request.assignment.project, requester, request.own_check)
+    config = await services.config.read(project := request.assignment.project)
+    return Checker(services, project, requester, replace(config, options=RunOptions(check=request.own_check)))
 
 
 def _oldest_request(tx: Tx, project_id: str) -> Integration | None:

@@ -29,6 +29,7 @@ from herdsman.model.roles import Role
 from herdsman.model.states import UNPLACED, IntegrationOutcome, IntegrationState, Lifecycle
 from herdsman.model.text import tail, truncate
 from herdsman.model.toolset import Ability
+from herdsman.policy.project_config import ConfigError
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Integration, Message, Project, Review, Session
 from herdsman.store.transaction import Tx
@@ -39,9 +40,9 @@ _QUOTED_LENGTH = 16_000
 
 async def clear_away(services: Services, request: Integration, reviewer: Session | None) -> None:
     """Its worktree. On a machine that is away, that stays."""
-    machine = services.fleet.find(reviewer.machine) if reviewer and reviewer.machine else None
+    machine = services.workspaces.fleet.find(reviewer.machine) if reviewer and reviewer.machine else None
     with suppress(MachineAwayError):
-        await services.scratch(request.assignment.project, review_folder(request.id), machine).discard()
+        await services.workspaces.scratch(request.assignment.project, review_folder(request.id), machine).discard()
 
 
 async def start_reviewer(services: Services, request: Integration) -> None:
@@ -49,14 +50,17 @@ async def start_reviewer(services: Services, request: Integration) -> None:
     author = await services.store.run(Tx.get_one, Session, work.lead_id or request.requester_id)
     # Other programs' folders are a harness's state, which a Lead can write even in a sandbox.
     definition = (await definitions_for(services, author, own_only=True)).find(_DEFINITION)
-    settings, elsewhere = services.rulebook(work.project).settings, services.uses_cluster(work.project, "reviewer")
+    config = await services.config.read(work.project)
+    settings, elsewhere = config.current, config.uses_cluster("reviewer")
     if chosen := settings.integration.reviewer:
-        program = services.programs(author, settings, elsewhere=elsewhere).written_as(Role.AGENT, chosen)
+        program = services.environments.programs(author, settings, elsewhere=elsewhere).written_as(Role.AGENT, chosen)
         definition = definition.model_copy(update={"harness": program.name, "model": None})  # so it takes no fallback
     else:
         program = program_for(services, author, settings, definition)
-    base = await (await read_target(services, work)).baseline_for(services.repository(work.project), request.head)
-    worktree = services.scratch(work.project, name := review_folder(request.id), None)
+    base = await (await read_target(services, work)).baseline_for(
+        services.workspaces.repository(work.project), request.head
+    )
+    worktree = services.workspaces.scratch(work.project, name := review_folder(request.id), None)
     await worktree.discard()  # an earlier try may have been cut short
     if not elsewhere:  # else it is made once the reviewer has a slot
         await worktree.create(request.head)
@@ -126,6 +130,8 @@ async def _step(services: Services, request_id: str) -> None:
     if request.state is IntegrationState.REVIEWING and not await store.run(review_of, request_id):
         try:
             await start_reviewer(services, request)
+        except ConfigError:  # the request waits, and the worker tries again
+            raise
         except HerdsmanError as error:
             await store.run(_end, request_id, blocked(request, f"Its review could not start. {error.message}"))
     reviewer = None

@@ -14,6 +14,7 @@ from herdsman.model.messages import Inbound, Kind
 from herdsman.model.roles import are_peers
 from herdsman.model.states import ApprovalKind, ApprovalState, MessageState
 from herdsman.model.text import truncate
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Approval, Enclosure, Evidence, Message, Session
 from herdsman.store.transaction import Tx
@@ -27,17 +28,18 @@ def check_room(tx: Tx, to: mailbox.Mailbox, settings: Settings) -> None:
         raise HerdsmanError(Code.LIMIT, f"{cause}. Send no more until it has read them.")
 
 
-def inbound_for(sender: Session, receiver: Session, settings: Settings) -> Inbound:
+def inbound_for(sender: Session, receiver: Session, config: ProjectConfig) -> Inbound:
+    """What the receiver does with this sender's messages. While its settings are broken, a peer's are held."""
     if not (peer := _peer_in_charge(sender, receiver)):
         return Inbound.DELIVER
     if sender.id in peer.refuses:
         return Inbound.REFUSE
-    return peer.inbound or Inbound(settings.roles.of(peer.role).inbound)
+    return peer.inbound or (Inbound.HOLD if config.mistake else Inbound(config.current.roles.of(peer.role).inbound))
 
 
-def needs_consent(sender: Session, receiver: Session, settings: Settings) -> bool:
+def needs_consent(sender: Session, receiver: Session, config: ProjectConfig) -> bool:
     """Whether the receiver's person must see it first. Raise where the receiver takes nothing from this sender."""
-    if (inbound := inbound_for(sender, receiver, settings)) is not Inbound.REFUSE:
+    if (inbound := inbound_for(sender, receiver, config)) is not Inbound.REFUSE:
         return inbound is Inbound.HOLD
     if sender.id in receiver.refuses:
         cause = f"The person refused a message of yours to {receiver.name}, which takes no more until it writes to you"

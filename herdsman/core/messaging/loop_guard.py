@@ -30,7 +30,7 @@ def extend(session: Session, turn: Turn, messages: Sequence[Message]) -> None:
 
 async def notice_commit(services: Services, session: Session) -> None:
     """A commit in its folder ends the chain of all who work there."""
-    if session.project and (head := await services.workspace(session).head()):
+    if session.project and (head := await services.workspaces.of(session).head()):
         await services.store.run(_note_head, session.id, head)
 
 

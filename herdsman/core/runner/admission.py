@@ -37,7 +37,7 @@ def may_start_turn(tx: Tx, session: Session, services: Services, settings: Setti
     if not (quota := barring(tx, account)):
         return True
     # Not to an account that is only open to be tried again: each move costs the conversation.
-    others = _alternatives(services.programs(session, settings), session)
+    others = _alternatives(services.environments.programs(session, settings), session)
     if free := next((each for each in others if not was_hit_lately(tx, each.account)), None):
         session.fallback_harness, session.fallback_model = free.name, free.model
         lifecycle.revoke_launch(tx, session)

@@ -24,6 +24,7 @@ from herdsman.model.clock import now
 from herdsman.model.limits import MIB
 from herdsman.model.names import review_folder
 from herdsman.model.states import Activity
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Integration, Review, Session
 from herdsman.store.transaction import Tx
@@ -32,8 +33,8 @@ _BYTES_A_PROCESS = 512 * MIB
 _LOWEST_DEFAULT = 16
 
 
-def cap_of(services: Services) -> int:
-    chosen = services.settings_in_force(None).hub.processes
+def cap_of(config: ProjectConfig) -> int:
+    chosen = config.home_settings.hub.processes
     return chosen or max(_LOWEST_DEFAULT, psutil.virtual_memory().total // _BYTES_A_PROCESS)
 
 
@@ -110,7 +111,7 @@ async def slot_of(services: Services, session: Session) -> AsyncIterator[Machine
     async def destination() -> str | None:
         if not (current := await services.store.run(_if_due, session.id)):
             raise NotDueError
-        return destination_of(services, project, "reviewer" if current.is_reviewer else "lead", current.machine)
+        return await destination_of(services, project, "reviewer" if current.is_reviewer else "lead", current.machine)
 
     async def explain(reason: str) -> None:
         await services.store.run(_note_wait, session.id, reason)
@@ -132,7 +133,7 @@ async def ensure_folder_on_machine(services: Services, session: Session, machine
 async def _check_out_for_review(services: Services, reviewer: Session, machine: Machine | None) -> None:
     review = await services.store.run(Tx.get_one, Review, reviewer.id)
     request = await services.store.run(Tx.get_one, Integration, review.request_id)
-    scratch = services.scratch(project := request.assignment.project, review_folder(request.id), machine)
+    scratch = services.workspaces.scratch(project := request.assignment.project, review_folder(request.id), machine)
     if machine:
         await push_to_machine(services, project, machine, request.head, review.base or request.head)
     await scratch.discard()  # an earlier try may have been cut short

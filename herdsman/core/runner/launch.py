@@ -33,7 +33,9 @@ from herdsman.core.sessions.lifecycle import mark_idle_or_due
 from herdsman.core.work.cluster.sync_back import save_what_is_left
 from herdsman.core.work.environment import command_terms, harness_terms
 from herdsman.core.work.queries import worktree_of
+from herdsman.core.workers import UnexpectedError
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.policy.project_config import ConfigError, ProjectConfig
 from herdsman.settings.schema import Settings
 from herdsman.store.store import StoreError
 from herdsman.store.tables import Session, Worktree
@@ -43,10 +45,13 @@ log = structlog.get_logger()
 
 
 class Launch:
-    def __init__(self, services: Services, session: Session, token: str, machine: Machine | None) -> None:
+    def __init__(
+        self, services: Services, session: Session, token: str, config: ProjectConfig, machine: Machine | None
+    ) -> None:
         """`machine` is where it has a slot."""
         self._services = services
         self._token = token
+        self._config = config
         self._machine = machine
         self._lease = Lease(services.store, session)
 
@@ -78,22 +83,24 @@ class Launch:
         services, lease = self._services, self._lease
         if first_of(LeaseLostError, error):
             return
+        if mistake := first_of(ConfigError, error):  # the worker waits for the file to be mended
+            raise mistake
         if first_of(MachineAwayError, error):
             if not services.stopping.is_set():
                 await lease.run(failures.note_lost_machine)
         elif outage := first_of(StoreError, error):
             await failures.retry_until_store_works(services, lease, outage)
-        elif isinstance(error, HerdsmanError):  # its settings or its folder, which another try would not cure
+        elif isinstance(error, HerdsmanError):  # its harness or its folder, which another try would not cure
             await failures.give_up(services, lease, error.message)
         else:  # a fault of our own, which must not buy turn after turn
             log.error("launch.crashed", exc_info=error)
-            await failures.give_up(services, lease, services.unexpected_failure().message)
+            await failures.give_up(services, lease, UnexpectedError(services.home).message)
 
     async def _converse_if_admitted(self) -> None:
         services, session = self._services, self._session
         failures.check_crashes(session)
-        settings = services.rulebook(session.project).settings
-        program = services.programs(session, settings).choose(session.role, *session.program)
+        settings = self._config.current
+        program = services.environments.programs(session, settings).choose(session.role, *session.program)
         program = with_model_of(session.definition, program)
         try:
             if await self._lease.run(may_start_turn, services, settings, program.account):
@@ -110,10 +117,10 @@ class Launch:
 
         async with background() as tasks, AsyncExitStack() as running:
             tasks.start_soon(recorder.keep_writing)
-            outfit = await outfit_for(services, session, self._token, program)
-            terms = await harness_terms(services, session, program.state)
-            async with services.launch_semaphore(session.machine, program.name):
-                dialect, child = await running.enter_async_context(services.workspace(session).spawn(outfit, terms))
+            outfit = await outfit_for(services, self._config, session, self._token, program)
+            terms = await harness_terms(services, settings, session, program.state)
+            async with services.locks.launch(session.machine, program.name):
+                dialect, child = await running.enter_async_context(services.workspaces.of(session).spawn(outfit, terms))
                 await self._lease.run(_note_process, child.id)
                 link = await running.enter_async_context(AcpConnection.open(dialect, child.process, listener))
                 opened = await shake_hands(link, dialect.opening.resume)
@@ -125,8 +132,8 @@ class Launch:
         assignment = self._session.assignment
         if not assignment or worktree_of(assignment).prepared:
             return
-        workspace = self._services.workspace(self._session)
-        terms = await command_terms(self._services, workspace, self._session, self._session.id)
+        workspace = self._services.workspaces.of(self._session)
+        terms = await command_terms(self._services, settings, workspace, self._session, self._session.id)
         setup = await prepare(workspace, assignment.project.root, settings.worktrees, terms)
         if setup.failure:
             raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.account}")
@@ -161,17 +168,19 @@ def _note_conversation(tx: Tx, session: Session, program: Program, conversation:
     )
 
 
-async def outfit_for(services: Services, session: Session, token: str, program: Program) -> LaunchSpec:
-    settings = (rulebook := services.rulebook(session.project)).settings
+async def outfit_for(
+    services: Services, config: ProjectConfig, session: Session, token: str, program: Program
+) -> LaunchSpec:
+    settings = config.current
     needs_git_dirs = session.project and program.entry.sandboxed
     opening = functools.partial(
         ConversationOptions,
         folder=session.folder,
         brief=brief_for(session, settings),
         resume=session.conversation if session.conversation_harness == program.name else None,
-        editing=editing_for(rulebook, session),
+        editing=editing_for(config, session),
         asks_for_commands=settings.permissions == "ask",
-        git_dirs=await services.workspace(session).git_dirs() if needs_git_dirs else (),
+        git_dirs=await services.workspaces.of(session).git_dirs() if needs_git_dirs else (),
         toolset=session.toolset,
         thinking=thinking_of(session.definition),
     )

@@ -11,8 +11,8 @@ from herdsman.model.errors import HerdsmanError
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.model.toolset import Ability
 from herdsman.policy.engine import Verdict
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Hub, Request, UsingTool, unasked
-from herdsman.policy.rulebook import ProjectConfig
 from herdsman.policy.shell import is_risky
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Approval, Session
@@ -26,7 +26,7 @@ class Permissions:
     def __init__(self, services: Services, lease: Lease) -> None:
         self._services = services
         self._lease = lease
-        self._workspace = services.workspace(lease.session)
+        self._workspace = services.workspaces.of(lease.session)
 
     async def permits(self, request: PermissionRequest) -> bool:
         try:
@@ -36,12 +36,12 @@ class Permissions:
 
     async def _judge(self, request: PermissionRequest) -> bool:
         session = await self._lease.run(lambda _, current: current)  # its role may have changed
-        rulebook = self._services.rulebook(session.project)
+        config = await self._services.config.read(session.project)
         edits = request.kind in _EDITING_KINDS
         # Harnesses read `~` as the home folder.
         inside = [not path.startswith("~") and await self._workspace.holds(path) for path in request.paths]
         context = UsingTool(
-            permissions=rulebook.settings.permissions,
+            permissions=config.current.permissions,
             kind=request.kind,
             edits=edits,
             outside=not all(inside) or (edits and not request.paths),
@@ -49,10 +49,10 @@ class Permissions:
             risky=is_risky(request.command or ""),
             withheld=withholds(session.toolset, request),
         )
-        if not (verdict := _decide(rulebook, session, _ACTION, context)).allowed:
+        if not (verdict := _decide(config, session, _ACTION, context)).allowed:
             await self._lease.run(_note_denial, verdict)
             return False
-        return _decide(rulebook, session, unasked(_ACTION), context).allowed or await self._ask_person(request)
+        return _decide(config, session, unasked(_ACTION), context).allowed or await self._ask_person(request)
 
     async def _ask_person(self, request: PermissionRequest) -> bool:
         approval = await self._lease.run(_ask, await self._wish(request))
@@ -81,16 +81,16 @@ def on_permission_decided(tx: Tx, approval: Approval) -> None:
     pass_on_reason(tx, approval, approval.session, "the tool call that you asked leave for")
 
 
-def editing_for(rulebook: ProjectConfig, session: Session) -> Editing:
+def editing_for(config: ProjectConfig, session: Session) -> Editing:
     withheld = not session.toolset.has(Ability.EDIT)
-    context = UsingTool(permissions=rulebook.settings.permissions, kind="edit", edits=True, withheld=withheld)
-    if not _decide(rulebook, session, _ACTION, context).allowed:
+    context = UsingTool(permissions=config.current.permissions, kind="edit", edits=True, withheld=withheld)
+    if not _decide(config, session, _ACTION, context).allowed:
         return Editing.NEVER
-    return Editing.FREE if _decide(rulebook, session, unasked(_ACTION), context).allowed else Editing.ASKED
+    return Editing.FREE if _decide(config, session, unasked(_ACTION), context).allowed else Editing.ASKED
 
 
-def _decide(rulebook: ProjectConfig, session: Session, action: str, context: UsingTool) -> Verdict:
-    return rulebook.policies.decide(Request(session_subject(session), action, Hub(), context))
+def _decide(config: ProjectConfig, session: Session, action: str, context: UsingTool) -> Verdict:
+    return config.policies.decide(Request(session_subject(session), action, Hub(), context))
 
 
 def _ask(tx: Tx, session: Session, wish: str) -> Approval:

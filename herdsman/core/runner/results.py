@@ -37,7 +37,7 @@ async def measure(services: Services, assignment: Assignment, unsaved: str | Non
         return BranchSummary(None, f"{MEASURED}\nNothing could be measured. {unsaved}", is_ahead=False)
     head, is_ahead, lines = None, False, [f"The branch {assignment.branch} is gone."]
     try:
-        if head := await services.repository(assignment.project).head_of(assignment.branch):
+        if head := await services.workspaces.repository(assignment.project).head_of(assignment.branch):
             lines, is_ahead = await _describe(services, assignment, head)
     except HerdsmanError as error:
         lines = [f"Nothing could be measured. {error.message}"]
@@ -45,8 +45,8 @@ async def measure(services: Services, assignment: Assignment, unsaved: str | Non
 
 
 async def _describe(services: Services, assignment: Assignment, head: str) -> tuple[list[str], bool]:
-    repository = services.repository(assignment.project)
-    workspace = services.worktree(assignment)
+    repository = services.workspaces.repository(assignment.project)
+    workspace = services.workspaces.worktree(assignment)
     target = await read_target(services, assignment)
     baseline = await target.baseline_for(repository, head)
     commits = await repository.commits(baseline, head)
@@ -86,7 +86,7 @@ async def _conflicts_between(repository: Repository, target: Target, one: str, o
 
 async def _rivals(services: Services, assignment: Assignment, target_head: str) -> dict[str, str]:
     """The heads of the other live branches that have work still to merge into the same target."""
-    repository = services.repository(assignment.project)
+    repository = services.workspaces.repository(assignment.project)
     heads, merged = await repository.branches(), await repository.branches(merged_into=target_head)
     others = await services.store.run(
         live_assignments,

@@ -67,7 +67,7 @@ class TurnLoop:
 
     async def _next_work(self) -> str | Message | None:
         """A prompt, or a request to compact."""
-        settings = self._settings_now()
+        settings = await self._settings_now()
         async with cancelled_when(self._conversation.wait_closed) as tasks:
             tasks.start_soon(self._park_if_left_idle, settings.limits.park_after)
             while True:
@@ -75,7 +75,7 @@ class TurnLoop:
                     if work := await self._lease.run(self._begin, settings):
                         return work
                     await mail.wait()
-                settings = self._settings_now()
+                settings = await self._settings_now()
         return None
 
     async def _park_if_left_idle(self, seconds: float) -> None:
@@ -83,8 +83,8 @@ class TurnLoop:
             await anyio.sleep(seconds)
             await self._lease.run(lifecycle.park_if_resting)
 
-    def _settings_now(self) -> Settings:
-        return self._services.settings_in_force(self._lease.session.project)
+    async def _settings_now(self) -> Settings:
+        return await self._services.config.last_valid(self._lease.session.project)
 
     def _begin(self, tx: Tx, session: Session, settings: Settings) -> str | Message | None:
         if session.awaited_account or not (messages := delivery.waking(tx, session, at_rest=True)):
@@ -147,7 +147,7 @@ class TurnLoop:
             assignment = self._lease.session.assignment
             unsaved = await try_to_save(self._services, self._lease.session)  # or the turn is lost with its machine
             findings = await measure(self._services, assignment, unsaved) if assignment else None
-            await self._lease.run(self._end_turn, end, findings, self._settings_now().limits)
+            await self._lease.run(self._end_turn, end, findings, (await self._settings_now()).limits)
         self._briefed_at = compactions
 
     async def _cancel_if_interrupted(self) -> None:

@@ -23,7 +23,7 @@ from herdsman.store.transaction import Tx
 
 async def watch_for_silence(services: Services, lease: Lease, recorder: Recorder) -> None:
     """For the length of a turn. Each silence is told once."""
-    while seconds := services.settings_in_force(lease.session.project).limits.stall_after:
+    while seconds := (await services.config.last_valid(lease.session.project)).limits.stall_after:
         if (left := recorder.last_sign_of_life + seconds - anyio.current_time()) > 0:
             await anyio.sleep(left)
             continue
@@ -65,7 +65,7 @@ class BudgetWatchdog:
             with signals.expect(Topic.SPENDING, session.id) as more:
                 async with self.concluding:
                     await self._lease.run(
-                        self._enforce_if_new, self._services.settings_in_force(session.project).limits
+                        self._enforce_if_new, (await self._services.config.last_valid(session.project)).limits
                     )
                 await more.wait()
 

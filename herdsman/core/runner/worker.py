@@ -1,7 +1,6 @@
 """The worker of each session. A step is the whole life of one process, or of an attached session."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 import anyio
 from sqlalchemy import select
@@ -21,30 +20,54 @@ from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import is_due
 from herdsman.core.workers import Worker
 from herdsman.model.states import Activity, Lifecycle, TurnOutcome
+from herdsman.policy.project_config import ConfigError, ProjectConfig
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
+_CONFIG_RETRY_SECONDS = 1
 
-async def _step(services: Services, session_id: str) -> None:
+
+async def _step(services: Services, session_id: str) -> float | None:
     store = services.store
     session = await store.run(Tx.get_one, Session, session_id)
     if session.attached:
         await _watch_attached(services, session)
-        return
+        return None
     if session.launched:  # by a hub that was killed
         await store.run(_note_crash, session_id)
-        await services.workspace(session).end_leftovers(session_id, session.process)
+        await services.workspaces.of(session).end_leftovers(session_id, session.process)
         await store.run(_end_launch, session_id)
     await anyio.sleep(seconds_until_retry(session))
-    with suppress(NotDueError):
-        async with slot_of(services, session) as machine:
-            if begun := await _wait_for_a_place(services, session_id):
-                try:
-                    await Launch(services, *begun, machine).run()
-                finally:
-                    with anyio.CancelScope(shield=True):
-                        await store.run(_end_launch, session_id)
+    try:
+        await _launch(services, session)
+    except NotDueError:
+        pass
+    except ConfigError as mistake:
+        return await store.run(_wait_for_config, session_id, mistake.message)
+    return None
+
+
+async def _launch(services: Services, session: Session) -> None:
+    async with slot_of(services, session) as machine:
+        session, token, config = await _wait_for_a_place(services, session)
+        try:
+            await Launch(services, session, token, config, machine).run()
+        finally:
+            with anyio.CancelScope(shield=True):
+                await services.store.run(_end_launch, session.id)
+
+
+def _wait_for_config(tx: Tx, session_id: str, mistake: str) -> float | None:
+    """Show why a session that needs a process gets none, and return the seconds until the next look."""
+    if not is_due(tx, session := tx.get_one(Session, session_id)):
+        capacity.release(tx, session)
+        return None
+    capacity.dequeue(tx, session)
+    if session.awaited_slot != (reason := f"waits for a file to be mended. {mistake}"):
+        session.awaited_slot, session.activity = reason, Activity.STARTING
+        tx.record(session, {"type": "hub.held_up", "reason": mistake})
+    return _CONFIG_RETRY_SECONDS
 
 
 async def _watch_attached(services: Services, session: Session) -> None:
@@ -63,15 +86,18 @@ async def _watch_attached(services: Services, session: Session) -> None:
         await services.store.until(Topic.SESSION, session.id, has_ended)
 
 
-async def _wait_for_a_place(services: Services, session_id: str) -> tuple[Session, str] | None:
-    """The session and its launch's token, or None if it needs no process."""
+async def _wait_for_a_place(services: Services, session: Session) -> tuple[Session, str, ProjectConfig]:
+    """Return the session as it is launched, its token and its configuration. Raise if it needs no process."""
     overdue_at = anyio.current_time() + lifecycle.PATIENCE_SECONDS
     while True:
         overdue = anyio.current_time() >= overdue_at
         with services.store.signals.expect(Topic.PROCESS_SLOTS, EVERYONE) as change:
-            session, token = await services.store.run(_begin_launch, session_id, capacity.cap_of(services), overdue)
+            config = await services.config.read(session.project)
+            session, token = await services.store.run(_begin_launch, session.id, capacity.cap_of(config), overdue)
+            if token:
+                return session, token, config
             if not session.queued_since:
-                return (session, token) if token else None
+                raise NotDueError
             with anyio.move_on_after(lifecycle.PATIENCE_SECONDS if overdue else overdue_at - anyio.current_time()):
                 await change.wait()
 

@@ -27,7 +27,7 @@ async def definitions_for(services: Services, owner: Session, *, own_only: bool 
 
 def program_for(services: Services, owner: Session, settings: Settings, definition: Definition) -> Program:
     """What the definition or [roles.agent] names. Else the owner's own, which is known to work."""
-    programs, of_role = services.programs(owner, settings), settings.roles.agent
+    programs, of_role = services.environments.programs(owner, settings), settings.roles.agent
     if not (owner.attached or of_role.harness or of_role.model):
         harness, model = programs.choice(owner.role, *owner.program)
         if definition.harness in (None, harness):

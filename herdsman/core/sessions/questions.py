@@ -76,7 +76,7 @@ def is_overlooked(agent: Session) -> bool:
 
 async def _step(services: Services, agent_id: str) -> float | None:
     agent = await services.store.run(Tx.get_one, Session, agent_id)
-    patience = services.settings_in_force(agent.project).limits.stall_after
+    patience = (await services.config.last_valid(agent.project)).limits.stall_after
     # 0 is for long, quiet builds, and no reason to let a question wait unseen.
     return await services.store.run(_nudge_when_due, agent_id, patience or Limits().stall_after)
 

@@ -30,7 +30,7 @@ _MARKS = "terminal/"
 
 def mark_for(services: Services, loan: TerminalCheckout) -> str:
     """Not the Lead's own. Ending a tree ends its whole POSIX session, and this one's holds the person's shell."""
-    return services.mark(f"{_MARKS}{loan.lead_id}/{loan.pid}")
+    return services.address.mark(f"{_MARKS}{loan.lead_id}/{loan.pid}")
 
 
 async def is_below_a_terminal_program(services: Services, above: Sequence[ProcessId]) -> bool:
@@ -41,7 +41,7 @@ async def is_below_a_terminal_program(services: Services, above: Sequence[Proces
     if any(terminal_process in above for terminal_process in terminal_processes):
         return True
     marks = await anyio.to_thread.run_sync(lambda: [mark_of(process) for each in above if (process := each.find())])
-    return any(mark and mark.startswith(services.mark(_MARKS)) for mark in marks)
+    return any(mark and mark.startswith(services.address.mark(_MARKS)) for mark in marks)
 
 
 _LOOK_AGAIN_SECONDS = 1
@@ -78,7 +78,7 @@ async def take_back(services: Services, loan: TerminalCheckout) -> None:
     lead, moved = await services.store.run(Tx.get_one, Session, loan.lead_id), False
     if assignment := lead.assignment:
         with suppress(HerdsmanError):  # a fault of Git's must not keep the Lead from coming back
-            head = await services.repository(assignment.project).head_of(assignment.branch)
+            head = await services.workspaces.repository(assignment.project).head_of(assignment.branch)
             moved = head != assignment.reported_head
     await services.store.run(_end_loan, loan.lead_id, loan.terminal_process, moved=moved)
 

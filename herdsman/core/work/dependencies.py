@@ -36,7 +36,7 @@ async def look_for_merges(services: Services, project: Project) -> bool:
     """Let go of the work whose branches the person has merged. Return whether any still waits for one."""
     if not (dependencies := await services.store.run(_unmet, project)):
         return False
-    repository = services.repository(project)
+    repository = services.workspaces.repository(project)
     heads = await repository.branches()
     for dependency in dependencies:
         work = await services.store.run(newest_assignment, project, dependency.branch)

@@ -13,24 +13,34 @@ from herdsman.adapters.workspace.interface import RunEnvironment, Workspace
 from herdsman.adapters.workspace.sandbox_paths import Confinement, Job
 from herdsman.core.services import Services
 from herdsman.model.roles import Role
+from herdsman.settings.schema import Settings
 from herdsman.store.tables import PortRange, Session
 from herdsman.store.transaction import Tx
 
 
-async def command_terms(services: Services, workspace: Workspace, session: Session, name: str) -> RunEnvironment:
-    return await _terms(services, workspace, session, name, Job.BUILD)
+async def command_terms(
+    services: Services, settings: Settings, workspace: Workspace, session: Session, name: str
+) -> RunEnvironment:
+    return await _terms(services, settings, workspace, session, name, Job.BUILD)
 
 
-async def harness_terms(services: Services, session: Session, state: Sequence[str]) -> RunEnvironment:
+async def harness_terms(
+    services: Services, settings: Settings, session: Session, state: Sequence[str]
+) -> RunEnvironment:
     """`state` is where the harness keeps its own."""
     job = Job.READ if session.role in (Role.CHIEF, Role.MANAGER) or session.is_reviewer else Job.COMMIT
-    return await _terms(services, services.workspace(session), session, session.id, job, state)
+    return await _terms(services, settings, services.workspaces.of(session), session, session.id, job, state)
 
 
 async def _terms(
-    services: Services, workspace: Workspace, session: Session, name: str, job: Job, state: Sequence[str] = ()
+    services: Services,
+    settings: Settings,
+    workspace: Workspace,
+    session: Session,
+    name: str,
+    job: Job,
+    state: Sequence[str] = (),
 ) -> RunEnvironment:
-    settings = services.rulebook(session.project).settings
     confinement = Confinement(job, session.project_id or "none", [*state, *settings.sandbox_writable])
     return RunEnvironment(
         name,
@@ -45,7 +55,7 @@ async def port_variables(services: Services, workspace: Workspace) -> dict[str, 
     folder, machine, home = workspace.path, workspace.machine or "", services.home
     if not (machine or folder.is_relative_to(home.worktrees) or folder.is_relative_to(home.scratch)):
         return {}
-    async with services.lock("ports", machine):
+    async with services.locks.ports(machine):
         allotted = await services.store.run(_allotted_on, machine)
         if not (first := next((first for first, its in allotted.items() if its == folder), None)):
             first = await workspace.free_ports(allotted)

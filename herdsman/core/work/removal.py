@@ -29,7 +29,7 @@ from herdsman.model.states import (
     RemovalOutcome,
     WorktreeState,
 )
-from herdsman.settings.schema import WorktreeSettings
+from herdsman.settings.schema import Settings
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Approval, Assignment, Session, Worktree
 from herdsman.store.transaction import Tx
@@ -40,7 +40,7 @@ _MOST_IGNORED_NAMED = 100
 async def check_removable(services: Services, assignment: Assignment, entry: Entry) -> list[str]:
     """Raise if anything but ignored files would be lost, and return those."""
     assignment = await services.store.run(Tx.get_one, Assignment, assignment.id)  # its worktree may just have moved
-    losses = await (folder := services.worktree(assignment)).losses()
+    losses = await (folder := services.workspaces.worktree(assignment)).losses()
     if losses.work:
         raise HerdsmanError(
             Code.UNSAFE,
@@ -130,16 +130,17 @@ async def _remove(services: Services, assignment: Assignment) -> None:
 
     if worktree_of(assignment).deleting:
         await _make_whole(services, assignment)
+    config = await services.config.read(assignment.project)
+    settings = config.current
     # The first look spares the Lead a needless stop. The second, with nothing left running, is the one that counts.
     await _inspect(services, assignment)
     await lifecycle.wait_until_stopped(services.store, lead := await services.store.run(pause_lead))
     if not (entry := await _inspect(services, assignment)):
         return
-    rulebook = services.rulebook(assignment.project)
-    if rulebook.settings.worktrees.teardown:
-        await _tear_down(services, assignment, lead, rulebook.settings.worktrees)
+    if settings.worktrees.teardown:
+        await _tear_down(services, assignment, lead, settings)
         entry = await _inspect(services, assignment, after_teardown=True)
-    elif rulebook.untrusted and worktree_of(assignment).needs_teardown:
+    elif config.untrusted and worktree_of(assignment).needs_teardown:
         message = "Its `teardown` cannot run: the project's settings have changed, and need `herdsman trust`."
         raise HerdsmanError(Code.UNSAFE, f"{message} Ask again after that.")
     if entry:
@@ -150,7 +151,7 @@ async def _remove(services: Services, assignment: Assignment) -> None:
 async def _delete(services: Services, assignment: Assignment) -> None:
     await services.store.run(_note_deleting, assignment.id, deleting=True)
     try:
-        await services.worktree(assignment).remove()
+        await services.workspaces.worktree(assignment).remove()
     except GitError:
         await _make_whole(services, assignment)
         if await take_inventory(services, assignment):  # else Git had done it all
@@ -161,7 +162,7 @@ async def _delete(services: Services, assignment: Assignment) -> None:
 
 async def _make_whole(services: Services, assignment: Assignment) -> None:
     """Half a worktree would look like work: a deletion of files, for its Lead to commit."""
-    await services.worktree(assignment).make_whole()
+    await services.workspaces.worktree(assignment).make_whole()
     await services.store.run(_note_deleting, assignment.id, deleting=False)
 
 
@@ -170,11 +171,13 @@ def _note_deleting(tx: Tx, assignment_id: str, *, deleting: bool) -> None:
     worktree.deleting, worktree.prepared = deleting, False  # what `setup` made is not put back
 
 
-async def _tear_down(services: Services, assignment: Assignment, lead: Session, settings: WorktreeSettings) -> None:
-    terms = await command_terms(services, workspace := services.worktree(assignment), lead, assignment.id)
+async def _tear_down(services: Services, assignment: Assignment, lead: Session, settings: Settings) -> None:
+    terms = await command_terms(
+        services, settings, workspace := services.workspaces.worktree(assignment), lead, assignment.id
+    )
     await services.store.run(_needs_setup_again, assignment.id)  # should the worktree stay after all
     await workspace.end_leftovers(terms.name)
-    if (teardown := await tear_down(workspace, settings, terms)).failure:
+    if (teardown := await tear_down(workspace, settings.worktrees, terms)).failure:
         advice = "Ask again once the person has cured that, or changed `teardown` under [worktrees]."
         raise HerdsmanError(Code.UNSAFE, f"Its `teardown` command {teardown.account}\n{advice}")
 

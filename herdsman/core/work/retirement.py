@@ -29,7 +29,7 @@ async def take_inventory(services: Services, assignment: Assignment, *, saved: b
     since it may take that Lead to make a save possible.
     """
     work = await place(services, assignment.id)
-    found = await (workspace := services.worktree(work)).inventory(work.branch)
+    found = await (workspace := services.workspaces.worktree(work)).inventory(work.branch)
     if saved or not found.is_present:
         await fetch_from_machine(services, work.id)
     if found.is_present:
@@ -42,7 +42,7 @@ async def take_inventory(services: Services, assignment: Assignment, *, saved: b
 
 
 async def keep_last_head(services: Services, assignment: Assignment, head: str | None) -> None:
-    repository = services.repository(assignment.project)
+    repository = services.workspaces.repository(assignment.project)
     if head := (head and await repository.resolve(head)) or await repository.head_of(assignment.branch):
         # The ID comes first, or `a` and `a/b` could not both be kept.
         await repository.keep(f"refs/herdsman/retired/{assignment.id}/{assignment.branch}", head)

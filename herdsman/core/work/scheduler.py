@@ -27,6 +27,7 @@ from herdsman.model.messages import Kind, ResultOutcome
 from herdsman.model.names import collide, first_free, name_from, slug
 from herdsman.model.roles import Role
 from herdsman.model.states import UNPLACED, AssignmentState, WorktreeState
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Message, Project, Session, Worktree
@@ -53,9 +54,9 @@ def next_to_start(tx: Tx, project_id: str, limits: Limits) -> Assignment | None:
     return half_started or (waiting[0] if has_room else None)
 
 
-async def fill_slots(services: Services, project: Project) -> None:
-    """Start waiting work, oldest first, while there is room. Hold the project's `cutting` lock."""
-    repository, limits = services.repository(project), services.rulebook(project).settings.limits
+async def fill_slots(services: Services, project: Project, config: ProjectConfig) -> None:
+    """Start waiting work, oldest first, while there is room. Hold the project's `new_worktree` lock."""
+    repository, limits = services.workspaces.repository(project), config.current.limits
     while assignment := await services.store.run(next_to_start, project.id, limits):
         await repository.branches()  # a repository that is away raises here, and its work waits for it
         try:
@@ -69,23 +70,23 @@ async def fill_slots(services: Services, project: Project) -> None:
         try:
             if not assignment.worktree:  # much may have happened while it waited
                 await check_branch(repository, assignment.branch, assignment.target, ())
-            await start(services, assignment)
+            await start(services, assignment, config)
         except HerdsmanError as error:
             await services.store.run(_abandon, assignment.id, error.message)
 
 
-async def start(services: Services, assignment: Assignment) -> Session:
-    """Cut the worktree and admit the Lead. If that fails, Git is as it was. Hold the project's `cutting` lock."""
-    repository = services.repository(assignment.project)
+async def start(services: Services, assignment: Assignment, config: ProjectConfig) -> Session:
+    """Cut the worktree and admit the Lead. If that fails, Git is as it was. Hold the project's `new_worktree` lock."""
+    repository = services.workspaces.repository(assignment.project)
     existing = await repository.head_of(assignment.branch)
-    worktree = assignment.worktree or await _plan_worktree(services, assignment, existing)
+    worktree = assignment.worktree or await _plan_worktree(services, assignment, config, existing)
     if assignment.worktree and not worktree.machine:  # an earlier try was cut short
         await repository.worktrees.discard(worktree.path)
     try:
         if not existing:
             await repository.move_branch(assignment.branch, worktree.start, was=None)
         if not worktree.machine:  # else it is cut once its Lead has a slot
-            sandboxed = services.is_sandboxed(assignment.project)
+            sandboxed = services.workspaces.is_sandboxed(assignment.project)
             await cut_worktree(repository, worktree.path, assignment.branch, None, sandboxed=sandboxed)
         return await services.store.run(_activate, assignment.id)
     except HerdsmanError:
@@ -93,9 +94,11 @@ async def start(services: Services, assignment: Assignment) -> Session:
         raise
 
 
-async def _plan_worktree(services: Services, assignment: Assignment, existing: str | None) -> Worktree:
+async def _plan_worktree(
+    services: Services, assignment: Assignment, config: ProjectConfig, existing: str | None
+) -> Worktree:
     """`existing` is the branch's head, if Git has it already."""
-    repository, target = services.repository(assignment.project), await read_target(services, assignment)
+    repository, target = services.workspaces.repository(assignment.project), await read_target(services, assignment)
     # Random, as two projects or two branches can have one slug.
     folder = f"{slug(assignment.branch)}-{secrets.token_hex(3)}"
     worktree = Worktree(
@@ -105,7 +108,7 @@ async def _plan_worktree(services: Services, assignment: Assignment, existing: s
         owns_branch=not existing,
         own_head=existing if existing and not await is_in_target(repository, existing, target) else None,
     )
-    if services.uses_cluster(assignment.project, "lead"):
+    if config.uses_cluster("lead"):
         worktree.machine, worktree.path = UNPLACED, folder_name(services, assignment, 0)
         worktree.saved_head = worktree.start
     return await services.store.run(Tx.insert, worktree)
@@ -156,11 +159,11 @@ def _abandon(tx: Tx, assignment_id: str, reason: str) -> None:
 async def _step(services: Services, project_id: str) -> float | None:
     if not (waiting := await services.store.run(live_assignments, Assignment.project_id == project_id, _IS_WAITING)):
         return None
-    limits = services.settings_in_force(project := waiting[0].project).limits
-    awaits_a_budget = await services.store.run(budgets.project_overrun, project, limits)
-    async with services.worktree_lock(project):
+    async with services.locks.new_worktree(project := waiting[0].project):
+        config = await services.config.read(project)
+        awaits_a_budget = await services.store.run(budgets.project_overrun, project, config.last_valid.limits)
         awaits_a_merge = await look_for_merges(services, project)
-        await fill_slots(services, project)
+        await fill_slots(services, project, config)
     return _LOOK_AGAIN_SECONDS if awaits_a_merge or awaits_a_budget else None
 
 

@@ -38,7 +38,7 @@ def assignment_row(assignment: Assignment) -> AssignmentRow:
 
 async def refresh_heads(services: Services, project: Project) -> None:
     """Bring `head` and `merged` up to date, merges by hand included. If Git fails or hangs, the old ones stay."""
-    repository = services.repository(project)
+    repository = services.workspaces.repository(project)
     started = (Assignment.project_id == project.id, Assignment.lead_id.is_not(None))
     if not (assignments := await services.store.run(live_assignments, *started)):
         return

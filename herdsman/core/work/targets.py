@@ -72,14 +72,17 @@ async def head_of_target(
 
 
 async def read_target(services: Services, assignment: Assignment) -> Target:
-    if not (head := await head_of_target(services.repository(assignment.project), assignment)):
+    if not (head := await head_of_target(services.workspaces.repository(assignment.project), assignment)):
         message = f"The target branch {assignment.upstream} no longer exists. The person must bring it back."
         raise HerdsmanError(Code.NOT_FOUND, message)
     return await target_at(services, assignment, head)
 
 
 async def target_at(services: Services, assignment: Assignment, head: str) -> Target:
-    repository, passed = services.repository(assignment.project), await services.store.run(_passed, assignment)
+    repository, passed = (
+        services.workspaces.repository(assignment.project),
+        await services.store.run(_passed, assignment),
+    )
     if not (outside := passed and await repository.lacking(head, {theirs for theirs, _ in passed})):
         return Target(head, {})
     landed = await repository.holding(head, {commit for theirs, commit in passed if theirs in outside})
@@ -101,7 +104,7 @@ async def is_in_target(repository: Repository, head: str, target: Target) -> boo
 
 async def is_merged(services: Services, assignment: Assignment, head: str, target: Target) -> bool:
     """A branch that has only followed the target is in it too. So a commit of its own must be known."""
-    repository = services.repository(assignment.project)
+    repository = services.workspaces.repository(assignment.project)
     if not (worktree := assignment.worktree):  # once it is called off, the branch is the person's own
         return assignment.state is AssignmentState.RETIRED and await is_in_target(repository, head, target)
     if await _still_merged(repository, head, target, assignment):
@@ -155,7 +158,9 @@ async def credentials_for(services: Services, assignment: Assignment) -> Mapping
 async def fetch_target(services: Services, assignment: Assignment) -> None:
     if assignment.remote:
         environment = await credentials_for(services, assignment)
-        await fetch(services.repository(assignment.project).remote(assignment.remote, environment), assignment.target)
+        await fetch(
+            services.workspaces.repository(assignment.project).remote(assignment.remote, environment), assignment.target
+        )
 
 
 async def fetch(remote: Remote, target: str) -> None:

@@ -7,6 +7,8 @@ Installs a harness for the person.
 
 import os
 
+import anyio
+
 from herdsman import __version__
 from herdsman.adapters.harness import installation
 from herdsman.adapters.process.child import Context
@@ -18,7 +20,7 @@ from herdsman.model.answers import JsonObject
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.validation import StrictModel
-from herdsman.policy.rulebook import ProjectConfig, read_rulebook
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.trust import Trust
 from herdsman.store.transaction import Tx
 
@@ -50,26 +52,26 @@ class Grant(Here):
 
 @command(action="trust")
 async def untrusted(services: Services, arguments: Here) -> JsonObject:
-    sources = (await _valid_rulebook(services, arguments)).untrusted
+    sources = (await _valid_config(services, arguments)).untrusted
     return {"files": [{"path": str(each.path), "version": each.version, "text": each.text()} for each in sources]}
 
 
 @command()
 async def trust(services: Services, arguments: Grant) -> JsonObject:
-    sources = (await _valid_rulebook(services, arguments)).untrusted
+    sources = (await _valid_config(services, arguments)).untrusted
     if [source.version for source in sources] != arguments.versions:
         raise HerdsmanError(Code.STALE, "The files changed while you read them. Run `herdsman trust` again.")
     paths = [str(source.path) for source in sources]
     if sources:
-        Trust(services.home).grant(sources)
+        await anyio.to_thread.run_sync(lambda: Trust(services.home).grant(sources))
         await services.store.run(Tx.record, None, {"type": "project.trusted", "files": paths})
     return {"trusted": paths}
 
 
-async def _valid_rulebook(services: Services, here: Here) -> ProjectConfig:
-    rulebook = read_rulebook(services.home, (await require_location(here.folder)).root)
-    rulebook.check()
-    return rulebook
+async def _valid_config(services: Services, here: Here) -> ProjectConfig:
+    config = await services.config.read((await require_location(here.folder)).root)
+    config.check()
+    return config
 
 
 class OnHarness(StrictModel):
@@ -89,8 +91,8 @@ async def review_installation(services: Services, arguments: OnHarness) -> JsonO
 @command()
 async def install(services: Services, arguments: Install) -> JsonObject:
     name = arguments.harness
-    context = Context(inheritable(arguments.environment), services.mark(f"install-{name}"))
-    async with services.lock("install", name):
+    context = Context(inheritable(arguments.environment), services.address.mark(f"install-{name}"))
+    async with services.locks.install(name):
         folder = await installation.install(services.home, name, context)
     await services.store.run(Tx.record, None, {"type": "harness.installed", "harness": name, "folder": str(folder)})
     return {"harness": name, "folder": str(folder)}

@@ -44,8 +44,8 @@ async def attach(services: Services, arguments: Attach) -> JsonObject:
     check_on_this_machine(found, f"Talk to it with `herdsman chat {assignment.branch}`.")
     await present_worktree(services, assignment)
     settings, ports = (
-        services.rulebook(assignment.project).settings,
-        await port_variables(services, services.workspace(found)),
+        await services.config.current(assignment.project),
+        await port_variables(services, services.workspaces.of(found)),
     )
 
     def lend(tx: Tx) -> tuple[Session, JsonObject]:
@@ -77,7 +77,7 @@ async def hand_back(services: Services, arguments: HandBack) -> SessionRow:
 
 def _resumption(services: Services, settings: Settings, lead: Session, path: str) -> tuple[Program, list[str]]:
     """The harness that its next launch resumes the conversation with, and the command that does so in a terminal."""
-    programs = services.programs(lead, settings)
+    programs = services.environments.programs(lead, settings)
     harness, model = programs.choice(lead.role, *lead.program)
     recipe = settings.harnesses.get(harness, HarnessSettings()).terminal
     instead = f"Talk to it with `herdsman chat {lead.branch}`."

@@ -76,7 +76,7 @@ async def _offer(services: Services, work: Assignment) -> Offer:
     if entry.head != work.head:
         advice = f"Check {work.branch} out in {entry.path}, then try again."
         raise HerdsmanError(Code.UNSAFE, f"Its worktree is not at the commit that was merged. {advice}")
-    teardown = services.rulebook(work.project).settings.worktrees.teardown
+    teardown = (await services.config.current(work.project)).worktrees.teardown
     summary = describe_removal(work, ignored, teardown)
     return Offer(id=work.id, branch=work.branch, head=entry.head, ignored=ignored, teardown=teardown, summary=summary)
 

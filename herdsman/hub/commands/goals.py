@@ -31,7 +31,6 @@ from herdsman.model.messages import Kind
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle
 from herdsman.model.text import counted
-from herdsman.policy.rulebook import read_rulebook
 from herdsman.settings.options import RunOptions
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Event, Project, Session
@@ -58,21 +57,19 @@ def _lifts_a_guard(arguments: Run) -> bool:
 @command(also=lambda arguments: "trust" if _lifts_a_guard(arguments) else None)
 async def run(services: Services, arguments: Run) -> JsonObject:
     location = await require_location(arguments.folder)
-    rulebook = read_rulebook(services.home, location.root)
-    settings = rulebook.check()
+    config = await services.config.read(location.root)
+    settings = config.current
     if settings.sandbox:
         await find_bubblewrap(arguments.environment)
     goal = arguments.goal
     if arguments.issue:
         goal = await goal_from_issue(services, location, settings, arguments.environment, arguments.issue, goal)
     if goal or arguments.starts:
-        await check_ready_for_work(services, location, settings, arguments.environment)
+        await check_ready_for_work(services, location, config, arguments.environment)
     programs = Programs(services.home, settings, arguments.environment)
-    of_leads = Programs(
-        services.home, settings, arguments.environment, elsewhere=services.uses_cluster(location, "lead")
-    )
+    of_leads = Programs(services.home, settings, arguments.environment, elsewhere=config.uses_cluster("lead"))
     given = RunOptions(**arguments.model_dump(include=set(RunOptions.model_fields)))
-    warnings = [*rulebook.warnings(), *programs.warnings()]
+    warnings = [*config.warnings(), *programs.warnings()]
 
     def give_goal(tx: Tx) -> JsonObject:
         since = tx.scalar(select(func.max(Event.seq))) or 0
@@ -146,7 +143,7 @@ async def goal_from_issue(
     own_words: str | None,
 ) -> str:
     """It reaches the Manager as the person's word, so it marks what is not."""
-    remote = services.repository(location).remote(settings.integration.remote, environment)
+    remote = services.workspaces.repository(location).remote(settings.integration.remote, environment)
     github = services.github(await name_of(remote, environment), environment)
     issue = await github.issue(number)
     if issue.pull_request:

@@ -50,7 +50,7 @@ async def grep(services: Services, arguments: Grep) -> JsonObject:
 async def diff(services: Services, arguments: Diff) -> JsonObject:
     """What a merge would bring. Of a branch that the target has, what it brought."""
     work = await work_named(services, arguments.branch, arguments.folder)
-    repository = services.repository(work.project)
+    repository = services.workspaces.repository(work.project)
     with suppress(HerdsmanError):  # what was last saved is then shown
         await fetch_from_machine(services, work.id)
     if not work.worktree or not (head := await repository.head_of(work.branch)):
@@ -104,11 +104,11 @@ def _base_before_merge(tx: Tx, work: Assignment) -> str:
 
 
 async def _uncommitted(services: Services, work: Assignment) -> list[str]:
-    workspace, worktree = services.worktree(work), worktree_of(work)
+    workspace, worktree = services.workspaces.worktree(work), worktree_of(work)
     if worktree.state is not WorktreeState.PRESENT or worktree.machine == UNPLACED:
         return []
     try:
         return await workspace.uncommitted() if await workspace.exists() else []
     except MachineAwayError:
-        repository, saved = services.repository(work.project), worktree.snapshot
+        repository, saved = services.workspaces.repository(work.project), worktree.snapshot
         return await repository.differing_paths(f"{saved}^", saved) if saved else []

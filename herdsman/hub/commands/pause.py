@@ -24,7 +24,6 @@ from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, StatusOutcome
 from herdsman.model.states import Lifecycle, PauseCause, TurnOutcome, WorktreeState
-from herdsman.policy.rulebook import read_rulebook
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Assignment, Project, Session
@@ -53,8 +52,8 @@ async def pause(services: Services, arguments: Scope) -> JsonObject:
     for session in running:
         await lifecycle.wait_until_stopped(services.store, session)
     for project in projects:
-        await services.merge_lock(project).acquire()
-        services.merge_lock(project).release()
+        await services.locks.merge(project).acquire()
+        services.locks.merge(project).release()
     return {"project": location and str(location.root), "stopped": [session.name for session in running]}
 
 
@@ -63,7 +62,7 @@ async def resume(services: Services, arguments: Scope) -> JsonObject:
     """The person may also have cured what the hub itself stopped for: a login, a budget or a usage limit."""
     location = await locate_scope(arguments)
     projects = await services.store.run(lambda tx: tx.scalars(select(Project)).all())
-    limits: dict[str | None, Limits] = {each.id: services.settings_in_force(each).limits for each in projects}
+    limits: dict[str | None, Limits] = {each.id: (await services.config.last_valid(each)).limits for each in projects}
 
     def carry_on(tx: Tx) -> JsonObject:
         reset_give_ups(tx, within := _within(tx, location))
@@ -80,7 +79,7 @@ async def resume(services: Services, arguments: Scope) -> JsonObject:
         return {"project": location and str(location.root), "restarted": restarted, "left": left}
 
     answer = await services.store.run(carry_on)
-    return {**answer, "warnings": read_rulebook(services.home, location.root if location else None).warnings()}
+    return {**answer, "warnings": (await services.config.read(location.root if location else None)).warnings()}
 
 
 @command(action="resume")
@@ -90,7 +89,7 @@ async def resume_one(services: Services, arguments: ResumeOne) -> JsonObject:
     paused = await lead_of(services, found) if isinstance(found, Assignment) else found
     if isinstance(found, Assignment) and paused.lifecycle is Lifecycle.PAUSED:
         await present_worktree(services, found, saved=False)
-    limits = services.settings_in_force(paused.project).limits
+    limits = (await services.config.last_valid(paused.project)).limits
 
     def carry_on(tx: Tx) -> JsonObject:
         session = unended_session(tx, paused.id)

@@ -41,7 +41,7 @@ class Progress(StrictModel):
 async def progress(services: Services, arguments: Progress) -> JsonObject:
     """Wait, for `timeout` seconds at most, until something happens in the project or all is quiet."""
     manager = await services.store.run(Tx.get_one, Session, arguments.manager)
-    limits = services.settings_in_force(manager.project).limits
+    limits = (await services.config.last_valid(manager.project)).limits
 
     def news(tx: Tx) -> JsonObject | None:
         snapshot = _snapshot(tx, arguments, limits)

@@ -16,8 +16,8 @@ from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
 from herdsman.model.validation import StrictModel
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.cluster import Job
-from herdsman.settings.schema import Settings
 from herdsman.store.tables import Project
 from herdsman.store.transaction import Tx
 
@@ -56,13 +56,13 @@ async def locate_for(role: Role, folder: Path) -> Location | None:
 
 
 async def check_ready_for_work(
-    services: Services, location: Location, settings: Settings, environment: Mapping[str, str]
+    services: Services, location: Location, config: ProjectConfig, environment: Mapping[str, str]
 ) -> None:
     """Refuse now what would make every delegation or merge fail, before a model is paid to find out."""
-    repository = services.repository(location)
+    repository, settings = services.workspaces.repository(location), config.current
     target = await choose_target(repository, settings)
-    if any(services.uses_cluster(location, job) for job in get_args(Job)):
-        await check_ready_for_cluster(services, location)
+    if any(map(config.uses_cluster, get_args(Job))):
+        await check_ready_for_cluster(services, location, config)
     if remote := settings.integration.target_remote:
         await find_route(services, repository, remote, settings.integration.push_remote, inheritable(environment))
         await fetch(repository.remote(remote, environment), target)

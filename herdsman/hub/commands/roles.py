@@ -16,6 +16,7 @@ from herdsman.model.api.tools import SessionRow
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import StatusOutcome
 from herdsman.model.roles import Role
+from herdsman.settings.schema import Settings
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 
@@ -30,13 +31,14 @@ async def role(services: Services, arguments: ChangeRole) -> SessionRow:
         _persons_own, (await session_named(services, arguments.session, arguments.folder)).id
     )
     location = await locate_for(arguments.role, found.folder)
-    settings = services.settings_in_force(location)
+    settings = await services.config.last_valid(location.root if location else None)
+    earlier = await services.config.last_valid(found.project)
 
     def change(tx: Tx) -> SessionRow:
         lifecycle.end_departed(tx)  # one may hold the seat
         session = _persons_own(tx, found.id)
         if session.role is not arguments.role:
-            _keep_program(services, session)
+            _keep_program(services, session, earlier)
             change_role(tx, session, arguments.role, register_project(tx, location) if location else None, settings)
             if session.project and session.role is Role.MANAGER:
                 session.project.options = {}
@@ -48,7 +50,7 @@ async def role(services: Services, arguments: ChangeRole) -> SessionRow:
 @command()
 async def takeover(services: Services, arguments: NamesWork) -> JsonObject:
     named = await work_named(services, arguments.branch, arguments.folder)
-    settings = services.settings_in_force(named.project)
+    settings = await services.config.last_valid(named.project)
 
     def take(tx: Tx) -> JsonObject:
         assignment = tx.get_one(Assignment, named.id)
@@ -65,10 +67,10 @@ async def takeover(services: Services, arguments: NamesWork) -> JsonObject:
     return await services.store.run(take)
 
 
-def _keep_program(services: Services, session: Session) -> None:
+def _keep_program(services: Services, session: Session, settings: Settings) -> None:
     """The new role's settings may name another harness, which would lose the conversation."""
     if not session.attached:
-        programs = services.programs(session, services.settings_in_force(session.project))
+        programs = services.environments.programs(session, settings)
         harness, model = session.program
         lifecycle.ask_for_program(
             session, *programs.choice(session.role, session.conversation_harness or harness, model)

@@ -28,7 +28,6 @@ from herdsman.model.messages import Delivery, Inbound, Kind, StatusOutcome
 from herdsman.model.names import check_name
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle, TurnEnding
-from herdsman.policy.rulebook import read_rulebook
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
@@ -65,11 +64,12 @@ class Compact(NamesSession):
 @command()
 async def start(services: Services, arguments: Start) -> SessionRow:
     location = await locate_for(arguments.role, arguments.folder)
-    settings = read_rulebook(services.home, location.root if location else None).check()
+    config = await services.config.read(location.root if location else None)
+    settings = config.current
     if settings.sandbox:
         await find_bubblewrap(arguments.environment)
     if location and arguments.role is Role.MANAGER:
-        await check_ready_for_work(services, location, settings, arguments.environment)
+        await check_ready_for_work(services, location, config, arguments.environment)
     Programs(services.home, settings, arguments.environment).choose(arguments.role, arguments.harness, arguments.model)
 
     def admit(tx: Tx) -> SessionRow:

@@ -28,7 +28,6 @@ from herdsman.model.clock import iso, now
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle
 from herdsman.model.validation import StrictModel
-from herdsman.policy.rulebook import read_rulebook
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Assignment, Event, Message, Project, Session, Turn
 from herdsman.store.transaction import Tx
@@ -71,8 +70,10 @@ async def status(services: Services, arguments: Status) -> JsonObject:
             "options": {str(project.root): project.options for project in projects if project.options},
         }
 
-    roots = dict.fromkeys([None, *(project.root for project in projects), here])
-    warnings = (warning for root in roots for warning in read_rulebook(services.home, root).warnings())
+    configs = [
+        await services.config.read(root) for root in dict.fromkeys([None, *(each.root for each in projects), here])
+    ]
+    warnings = (warning for config in configs for warning in config.warnings())
     return {**await services.store.run(look), "warnings": list(dict.fromkeys(warnings))}
 
 

@@ -85,7 +85,9 @@ class RequestState:
 
 def mcp_endpoint(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
     async def list_tools(context: RequestContext, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listing(tool) for tool in dispatcher.tools_of(_visit(context).session)])
+        return types.ListToolsResult(
+            tools=[_listing(tool) for tool in await dispatcher.tools_of(_visit(context).session)]
+        )
 
     async def call_tool(context: RequestContext, call: types.CallToolRequestParams) -> types.CallToolResult:
         visit = _visit(context)
@@ -106,7 +108,7 @@ def mcp_endpoint(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
         result = await call_next(ctx)
         if ctx.method not in ("initialize", "server/discover") or not isinstance(result, dict):
             return result
-        brief = {"instructions": _brief(dispatcher.services, _visit(ctx).session)} if _wants_brief(ctx) else {}
+        brief = {"instructions": await _brief(dispatcher.services, _visit(ctx).session)} if _wants_brief(ctx) else {}
         return overlay(result, {"capabilities": {"tools": {"listChanged": True}}, **brief})
 
     server: Server[Any] = Server(
@@ -130,8 +132,8 @@ def _has_header(context: RequestContext, name: str) -> bool:
     return name in context.request.headers
 
 
-def _brief(services: Services, session: Session) -> str:
-    return brief_for(session, services.settings_in_force(session.project))
+async def _brief(services: Services, session: Session) -> str:
+    return brief_for(session, await services.config.last_valid(session.project))
 
 
 def _visit(context: RequestContext) -> RequestState:

@@ -123,7 +123,7 @@ async def continue_agent(call: ToolContext, arguments: ContinueAgent) -> AgentHa
         if agent.lifecycle is not Lifecycle.ENDED:
             advice = "Wait for its result, or reach it with steer_agent or reply_agent."
             raise HerdsmanError(Code.CONFLICT, f"{agent.label} has not finished. {advice}")
-        check_restarts(tx, call.rulebook.settings.limits, Session.id == agent.id)
+        check_restarts(tx, call.config.current.limits, Session.id == agent.id)
         definition = definitions.find(agent.definition.name)
         if not (verdict := call.verdict_for("delegate_agent", definition)).allowed:
             raise PolicyDenialError(call.tool, verdict)
@@ -137,7 +137,7 @@ async def continue_agent(call: ToolContext, arguments: ContinueAgent) -> AgentHa
 
 def _fit_out(tx: Tx, call: ToolContext, agent: Session, definition: Definition, label: str) -> None:
     """By the definition and the settings as they are now, which may have narrowed it or cured its failure."""
-    settings = call.rulebook.settings
+    settings = call.config.current
     program, limits = program_for(call.services, call.caller, settings, definition), settings.limits
     check_restarts(tx, limits, Session.owner_id == agent.owner_id, Session.harness == program.name)
     agent.name = agent.label = _make_room(tx, call.caller, limits, label)
@@ -175,7 +175,7 @@ async def steer_agent(call: ToolContext, arguments: TellAgentWithFiles) -> Sent:
 
     def steer(tx: Tx) -> Sent:
         agent = unfinished_agent(tx, call, arguments.agent)
-        inbound.check_room(tx, agent, call.settings_of(agent.project))
+        inbound.check_room(tx, agent, call.config.last_valid)
         sent = call.send(tx, agent, Kind.INSTRUCTION, arguments.message, files, gives_work=True)
         if agent.question_id:
             sent["hint"] = f"{agent.label} has asked you a question, and reads this only once you call reply_agent."

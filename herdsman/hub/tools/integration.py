@@ -18,8 +18,8 @@ from herdsman.model.api.tools import MergeRequest
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import IntegrationState
 from herdsman.model.text import counted
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Merging
-from herdsman.policy.rulebook import ProjectConfig
 from herdsman.settings.sources import PROJECT_FOLDER
 from herdsman.store.tables import Assignment, Integration, PullRequest
 from herdsman.store.transaction import Tx
@@ -40,16 +40,16 @@ class _Change:
 async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> MergeRequest:
     """Queue a reviewed branch to be checked and merged into the target, or opened as a pull request. The person may
     have to approve. The outcome comes as an `integration` message."""
-    services, settings = call.services, call.rulebook.settings.integration
+    services, settings = call.services, call.config.current.integration
     work = await services.store.run(call.work_under_way, arguments.branch)
-    work.remote, route = await services.store.run(_remote_for, work, call.rulebook), None
+    work.remote, route = await services.store.run(_remote_for, work, call.config), None
     if work.remote:
         route = await route_for(services, work, settings)
         await fetch_target(services, work)
     change = await _read_change(call, work, arguments.expected_head)
     context = Merging(
         mode=settings.mode,
-        trusted=not call.rulebook.untrusted,
+        trusted=not call.config.untrusted,
         paths=tuple(change.paths),
         changes_settings=any(path.split("/")[0].casefold() == PROJECT_FOLDER for path in change.paths),
         review=settings.review,
@@ -67,7 +67,7 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
             requester_id=manager.id,
             head=change.head,
             trusted=context.trusted,
-            own_check=call.rulebook.options.check,
+            own_check=call.config.options.check,
             updates_id=updated and updated.id,
         )
         if not (verdict := call.verdict_without_approval(assignment, context)).allowed:
@@ -84,7 +84,7 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
 
 
 async def _read_change(call: ToolContext, assignment: Assignment, expected_head: str) -> _Change:
-    branch, repository = assignment.branch, call.services.repository(assignment.project)
+    branch, repository = assignment.branch, call.services.workspaces.repository(assignment.project)
     entry = await present_worktree(call.services, assignment)
     if entry.branch != branch or not (head := await repository.head_of(branch)):
         raise HerdsmanError(
@@ -109,11 +109,11 @@ async def _read_change(call: ToolContext, assignment: Assignment, expected_head:
     return _Change(head, len(await repository.commits(baseline, head)), paths)
 
 
-def _remote_for(tx: Tx, assignment: Assignment, rulebook: ProjectConfig) -> str | None:
+def _remote_for(tx: Tx, assignment: Assignment, config: ProjectConfig) -> str | None:
     """Work follows a change of the strategy, but not while it is on its way by the old one."""
-    if rulebook.untrusted or assignment.pull_request or newest_requests(tx, Assignment.id == assignment.id, IS_OPEN):
+    if config.untrusted or assignment.pull_request or newest_requests(tx, Assignment.id == assignment.id, IS_OPEN):
         return assignment.remote
-    return rulebook.settings.integration.target_remote
+    return config.current.integration.target_remote
 
 
 def _supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration | None:
@@ -140,8 +140,8 @@ def _action(work: Assignment, change: _Change, route: Route | None, updated: Pul
 
 
 def _facts(call: ToolContext, change: _Change) -> list[str]:
-    check = call.rulebook.settings.integration.check
+    check = call.config.current.integration.check
     return [
         f"{counted(change.commits, 'commit')}, changing {join_names(change.paths)}",
-        f"Check: {check}" if check else f"{no_check(trusted=not call.rulebook.untrusted)}, so nothing is tested first.",
+        f"Check: {check}" if check else f"{no_check(trusted=not call.config.untrusted)}, so nothing is tested first.",
     ]

@@ -18,8 +18,8 @@ from herdsman.model.limits import TEXT_BYTES, WAIT_SECONDS
 from herdsman.model.messages import Delivery, Envelope, Kind
 from herdsman.model.states import Lifecycle
 from herdsman.model.validation import StrictModel
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Reading
-from herdsman.settings.schema import Settings
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Evidence, Session
 from herdsman.store.transaction import Tx
@@ -41,11 +41,11 @@ def send_with_inbound_rules(
 ) -> Sent:
     """If it raises, it has changed nothing."""
     sender, reader = call.current_caller(tx), mailbox.reader_of(tx, to)
-    settings = call.settings_of(to.project if isinstance(to, Session) else to)
-    hold = _reason_to_hold(sender, reader, delivery, settings) if reader else None
+    config = call.config_of(to.project if isinstance(to, Session) else to)
+    hold = _reason_to_hold(sender, reader, delivery, config) if reader else None
     wakes_reader = reader and not hold and delivery is not Delivery.QUIET and mailbox.is_asleep(tx, reader)
     if not wakes_reader:  # or nothing would have it read its backlog
-        inbound.check_room(tx, to, settings)
+        inbound.check_room(tx, to, config.last_valid)
 
     refs = call.keep_files(tx, files)
     message = mailbox.send(
@@ -64,8 +64,9 @@ def send_with_inbound_rules(
     return {**sent, "hint": hint} if hint else sent
 
 
-def _reason_to_hold(sender: Session, reader: Session, delivery: Delivery, settings: Settings) -> str | None:
-    if inbound.needs_consent(sender, reader, settings):
+def _reason_to_hold(sender: Session, reader: Session, delivery: Delivery, config: ProjectConfig) -> str | None:
+    settings = config.last_valid
+    if inbound.needs_consent(sender, reader, config):
         return f"{reader.name} holds what peers send it."
     if delivery is not Delivery.QUIET and inbound.is_chain_too_long(sender, reader, settings):
         cause = f"Messages have started {sender.chain} turns in a row, with no commit and no word from the person"

@@ -102,7 +102,7 @@ async def compact_session(call: ToolContext, arguments: CompactSession) -> Compa
 async def _ask(call: ToolContext, handle: str, kind: Kind, text: str) -> str:
     def make(tx: Tx) -> Message:
         session, caller = unended_session(tx, call, handle), call.current_caller(tx)
-        if inbound.needs_consent(caller, session, call.settings_of(session.project)):
+        if inbound.needs_consent(caller, session, call.config_of(session.project)):
             cause = f"{session.name} holds what peers send it for the person, who may be away"
             raise HerdsmanError(Code.REFUSED, f"{cause}. Only message_peer can wait for them.")
         inbound.invite_answer(caller, session)
@@ -139,7 +139,7 @@ async def list_peers(call: ToolContext, arguments: Listing) -> Peers:
         caller = call.current_caller(tx)
         others, after = page_of_others(tx, call, arguments)
         peers: list[PeerRow] = [
-            {**session_row(tx, peer), "inbound": inbound.inbound_for(caller, peer, call.settings_of(peer.project))}
+            {**session_row(tx, peer), "inbound": inbound.inbound_for(caller, peer, call.config_of(peer.project))}
             for peer in filter(call.target_filter(tx), others)
         ]
         return {"self": session_row(tx, caller), "peers": peers, "after": after}

@@ -43,7 +43,7 @@ async def remove_worktree(call: ToolContext, arguments: OnBranch) -> RemovalRequ
             if earlier.head == entry.head and set(ignored) <= set(earlier.ignored or ()):
                 return earlier
             approvals.close(tx, earlier, ApprovalState.VOID, "The worktree has a new commit or new ignored files.")
-        teardown = call.rulebook.settings.worktrees.teardown
+        teardown = call.config.current.worktrees.teardown
         worktree_of(assignment).needs_teardown = bool(teardown)
         summary = describe_removal(assignment, ignored, teardown)
         approval = approvals.ask(tx, ApprovalKind.REMOVE_WORKTREE, manager, summary, assignment, entry.head)

@@ -50,19 +50,19 @@ class DelegateWork(StrictModel):
 async def delegate_work(call: ToolContext, arguments: DelegateWork) -> DelegatedWork:
     """Start a Lead on a task, in its own branch and worktree. Returns at once; its `result` comes as a message.
     `waiting` means that it starts by itself when a slot is free and all of `after` is merged."""
-    services, project, settings = call.services, call.project, call.rulebook.settings
-    repository = services.repository(project)
-    harness, model = call.rulebook.options.program(arguments.harness, arguments.model)
-    elsewhere = services.uses_cluster(project, "lead")
-    services.programs(call.caller, settings, elsewhere=elsewhere).choose(Role.LEAD, harness, model)
+    services, project, settings = call.services, call.project, call.config.current
+    repository = services.workspaces.repository(project)
+    harness, model = call.config.options.program(arguments.harness, arguments.model)
+    elsewhere = call.config.uses_cluster("lead")
+    services.environments.programs(call.caller, settings, elsewhere=elsewhere).choose(Role.LEAD, harness, model)
     if elsewhere:
-        await check_ready_for_cluster(services, project)
+        await check_ready_for_cluster(services, project, call.config)
     elif settings.sandbox:
         await find_bubblewrap(services.environments.of(call.caller))
     files = await call.read_files(arguments.files)
 
-    async with services.worktree_lock(project):
-        await fill_slots(services, project)  # older work goes first
+    async with services.locks.new_worktree(project):
+        await fill_slots(services, project, call.config)  # older work goes first
         assigned = [
             each.branch for each in await services.store.run(live_assignments, Assignment.project_id == project.id)
         ]
@@ -102,7 +102,7 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
         if not first or first.id != assignment.id:
             return {"branch": branch, "state": assignment.state}
         try:
-            lead = await start(services, assignment)
+            lead = await start(services, assignment, call.config)
         except HerdsmanError:
             await services.store.run(lambda tx: tx.delete(tx.get_one(Assignment, assignment.id)))
             raise
@@ -125,13 +125,13 @@ async def cancel_work(call: ToolContext, arguments: OnBranch) -> WorkState:
         retire(tx, assignment.id)
         return {"branch": assignment.branch, "state": assignment.state}
 
-    async with call.services.worktree_lock(call.project):
+    async with call.services.locks.new_worktree(call.project):
         return await call.transact(cancel)
 
 
 async def _published(call: ToolContext, target: str) -> Collection[str]:
     """Where work goes by pull requests, fetch the target and return the branches of the remote that it is pushed to."""
-    settings, repository = call.rulebook.settings.integration, call.services.repository(call.project)
+    settings, repository = call.config.current.integration, call.services.workspaces.repository(call.project)
     if not settings.target_remote:
         return ()
     environment = call.services.environments.of(call.caller)
@@ -168,7 +168,7 @@ async def resume_work(call: ToolContext, arguments: ResumeWork) -> ResumedWork:
     there with its task and a digest."""
     assignment, _ = await call.transact(lambda tx: _authorized_work(tx, call, arguments.branch))
     await present_worktree(call.services, assignment, saved=False)
-    files, limits = await call.read_files(arguments.files), call.services.settings_in_force(call.project).limits
+    files, limits = await call.read_files(arguments.files), call.config.last_valid.limits
 
     def resume(tx: Tx) -> ResumedWork:
         assignment, lead = _authorized_work(tx, call, arguments.branch)
@@ -205,7 +205,7 @@ def _authorized_work(tx: Tx, call: ToolContext, branch: str) -> tuple[Assignment
 
 def _switch_program(tx: Tx, call: ToolContext, lead: Session, arguments: ResumeWork) -> bool:
     """Whether that is another than it has."""
-    programs = call.services.programs(lead, call.rulebook.settings)
+    programs = call.services.environments.programs(lead, call.config.current)
     present_harness, present_model = lead.program
     harness = arguments.harness or present_harness
     model = arguments.model or (present_model if harness == present_harness else None)

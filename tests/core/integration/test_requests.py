@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rig.waiting import refused
+from tests.rig.waiting import refused, until
 
 pytestmark = pytest.mark.anywhere
 
@@ -107,9 +107,12 @@ def test_an_edit_that_git_carries_into_herdsmans_own_folder_needs_the_person(her
     assert request_merge(lead)["status"] == "confirmation_required"
 
 
-def test_a_mistake_in_the_settings_since_the_request_blocks_it(herd, manager):
+def test_a_mistake_in_the_settings_since_the_request_holds_it_up_until_that_is_mended(herd, manager):
     lead = herd.finished_lead(manager)
     request = manager.integrate_branch(branch="work", expected_head=lead.head)["request_id"]
     herd.add_settings("not TOML")
     herd.ask("approve", id=request)
-    assert "config.toml" in manager.receive("integration", outcome="blocked")["text"]
+    assert "config.toml" in until(lambda: herd.events("hub.held_up"))[0]["reason"]
+    assert not herd.work()["merged"]
+    herd.configure()
+    manager.receive("integration", outcome="merged")

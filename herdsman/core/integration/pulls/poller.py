@@ -61,7 +61,7 @@ async def look_for_an_end(services: Services, github: GitHub, followed: PullRequ
 async def _look(services: Services, github: GitHub, followed: PullRequest) -> None:
     if (pull := await look_for_an_end(services, github, followed)).state != "open":
         return
-    named = services.settings_in_force(followed.request.assignment.project).integration.commenters
+    named = (await services.config.last_valid(followed.request.assignment.project)).integration.commenters
     audience, seen = Audience(github, [*named, *([pull.user.login] if pull.user else [])]), set(followed.seen)
     found = await updates.failures(github, pull, seen) + await updates.remarks(github, pull, seen, audience)
     if pull.mergeable is False and (key := f"conflict {pull.head.sha}") not in seen:
@@ -75,7 +75,9 @@ async def _target_with(services: Services, followed: PullRequest, pull: Pull) ->
     work = followed.request.assignment
     await fetch_target(services, work)
     head = (await read_target(services, work)).head
-    if pull.merge_commit_sha and not await services.repository(work.project).contains(head, pull.merge_commit_sha):
+    if pull.merge_commit_sha and not await services.workspaces.repository(work.project).contains(
+        head, pull.merge_commit_sha
+    ):
         raise ForgeError(f"GitHub says that it is merged as {pull.merge_commit_sha[:10]}, which {work.upstream} lacks.")
     return head
 
@@ -84,7 +86,7 @@ async def _conflict(services: Services, followed: PullRequest) -> str:
     """GitHub does not name the files."""
     work, head = followed.request.assignment, followed.request.head
     await fetch_target(services, work)
-    repository = services.repository(work.project)
+    repository = services.workspaces.repository(work.project)
     baseline = await (await read_target(services, work)).baseline_for(repository, head)
     files = (await repository.merge(baseline, head)).conflicts
     return f"{followed.url} conflicts with {work.upstream}{f' in: {join_names(files)}' if files else ''}"

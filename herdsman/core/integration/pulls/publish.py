@@ -39,7 +39,7 @@ class PullRequestBatch(MergeBatch):
     _updated: Pull | None
 
     async def _read_target(self) -> Target:
-        self._route = await route_for(self._services, self._work, self._checker.rulebook.settings.integration)
+        self._route = await route_for(self._services, self._work, self._checker.config.current.integration)
         self._updated = await self._pull_to_update()
         await fetch_target(self._services, self._work)
         return await read_target(self._services, self._work)
@@ -114,7 +114,7 @@ def _note_opened(tx: Tx, request_id: str, repository: str, pull: Pull, *, is_new
 
 async def push(services: Services, remote: Remote, request: Integration) -> MergeResult | None:
     """Return why it must not be pushed, if it must not."""
-    work, repository = request.assignment, services.repository(request.assignment.project)
+    work, repository = request.assignment, services.workspaces.repository(request.assignment.project)
     found, earlier = (await remote.branches()).get(work.branch), await services.store.run(_pushes_of, work)
     ours = next((each for each in earlier if each.head == found), None)
     if found and not earlier and worktree_of(work).owns_branch and found != request.head:

@@ -24,7 +24,9 @@ class Route:
 async def route_for(services: Services, work: Assignment, settings: IntegrationSettings) -> Route:
     assert work.remote
     environment = await credentials_for(services, work)
-    return await find_route(services, services.repository(work.project), work.remote, settings.push_remote, environment)
+    return await find_route(
+        services, services.workspaces.repository(work.project), work.remote, settings.push_remote, environment
+    )
 
 
 async def find_route(

@@ -29,14 +29,14 @@ _MOVED = (
 _LEFT = "The worktree of {branch} was cut again from its last saved state. Whatever was not saved is only in {place}."
 
 
-def destination_of(services: Services, project: Project, job: Job, machine: str | None) -> str | None:
+async def destination_of(services: Services, project: Project, job: Job, machine: str | None) -> str | None:
     """The machine that a folder stays on. Else UNPLACED for any of the cluster's, or None for the hub's own."""
     if machine is None:
         return None
-    has_scheduler = services.rulebook(None).settings.cluster.scheduler
-    if has_scheduler and machine != UNPLACED and not services.fleet.has_given_up(machine):
+    has_scheduler = (await services.config.current(None)).cluster.scheduler  # the fleet follows this snapshot
+    if has_scheduler and machine != UNPLACED and not services.workspaces.fleet.has_given_up(machine):
         return machine
-    return UNPLACED if services.uses_cluster(project, job) else None
+    return UNPLACED if (await services.config.read(project)).uses_cluster(job) else None
 
 
 def folder_name(services: Services, work: Assignment, generation: int) -> Path:
@@ -46,13 +46,13 @@ def folder_name(services: Services, work: Assignment, generation: int) -> Path:
 
 async def place(services: Services, assignment_id: str, chosen: Machine | None = None) -> Assignment:
     """The assignment as it is once its worktree has a machine, though that may be away for the moment."""
-    async with services.lock("worktree", assignment_id):
+    async with services.locks.placement(assignment_id):
         work = await services.store.run(Tx.get_one, Assignment, assignment_id)
         if not (present := worktree_of(work).machine):
             return work
-        if present == UNPLACED or not services.fleet.find(present):
-            await services.fleet.survey()
-        match destination_of(services, work.project, "lead", present):
+        if present == UNPLACED or not services.workspaces.fleet.find(present):
+            await services.workspaces.fleet.survey()
+        match await destination_of(services, work.project, "lead", present):
             case None:
                 return await _bring_home(services, work)
             case destination if destination == UNPLACED:
@@ -61,26 +61,30 @@ async def place(services: Services, assignment_id: str, chosen: Machine | None =
 
 
 def _emptiest(services: Services) -> Machine:
-    if not (machines := services.fleet.machines):
-        raise HerdsmanError(Code.UNAVAILABLE, f"The worktree has no machine. {services.fleet.lack_of_machines()}")
+    if not (machines := services.workspaces.fleet.machines):
+        raise HerdsmanError(
+            Code.UNAVAILABLE, f"The worktree has no machine. {services.workspaces.fleet.lack_of_machines()}"
+        )
     return max(machines, key=lambda machine: machine.free)
 
 
 async def _send_to(services: Services, work: Assignment, machine: Machine) -> Assignment:
-    worktree, repository = worktree_of(work), services.repository(work.project)
+    worktree, repository = worktree_of(work), services.workspaces.repository(work.project)
     path, snapshot = machine.home.worktrees / folder_name(services, work, worktree.generation + 1), worktree.snapshot
     head = await branch_head_in(repository, snapshot) if snapshot else worktree.saved_head or worktree.start
     async with supplied(services, work.project, machine, snapshot or head):
-        sandboxed = services.is_sandboxed(work.project)
+        sandboxed = services.workspaces.is_sandboxed(work.project)
         await in_clone(machine, work.project, Clone.cut, path, work.branch, head, snapshot, sandboxed=sandboxed)
         return await services.store.run(_note_placed, work.id, machine.name, path)
 
 
 async def _bring_home(services: Services, work: Assignment) -> Assignment:
-    worktree, repository = worktree_of(work), services.repository(work.project)
+    worktree, repository = worktree_of(work), services.workspaces.repository(work.project)
     path = services.home.worktrees / folder_name(services, work, worktree.generation + 1)
     await repository.worktrees.discard(path)  # an earlier try may have been cut short
-    await cut_worktree(repository, path, work.branch, worktree.snapshot, sandboxed=services.is_sandboxed(work.project))
+    await cut_worktree(
+        repository, path, work.branch, worktree.snapshot, sandboxed=services.workspaces.is_sandboxed(work.project)
+    )
     return await services.store.run(_note_placed, work.id, None, path)
 
 

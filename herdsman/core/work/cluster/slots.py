@@ -26,7 +26,7 @@ async def slot_for(
     explain: Callable[[str], Awaitable[None]],
 ) -> AsyncIterator[Machine | None]:
     """None once the `destination` is the hub's own machine. `explain` is told why it waits, again and again."""
-    fleet, overdue_at = services.fleet, anyio.current_time() + lifecycle.PATIENCE_SECONDS
+    fleet, overdue_at = services.workspaces.fleet, anyio.current_time() + lifecycle.PATIENCE_SECONDS
     with fleet.line.standing(claim) as step_out:
         while wanted := await destination():
             claim.machine = wanted

@@ -29,7 +29,7 @@ _BRIEF_SECONDS = 60
 
 
 async def fetch_from_machine(services: Services, assignment_id: str) -> None:
-    async with services.lock("worktree", assignment_id):
+    async with services.locks.placement(assignment_id):
         work = await services.store.run(Tx.get_one, Assignment, assignment_id)
         worktree = work.worktree
         if not (worktree and worktree.machine) or worktree.machine == UNPLACED or work.state is AssignmentState.RETIRED:
@@ -37,19 +37,19 @@ async def fetch_from_machine(services: Services, assignment_id: str) -> None:
         # A machine that was given up may yet push, but only to the ref of its own generation.
         ref = own_refs(services, work.id, str(worktree.generation))
         snapshot = await in_clone(
-            await services.fleet.reach(worktree.machine),
+            await services.workspaces.fleet.reach(worktree.machine),
             work.project,
             Clone.save,
             worktree.path,
             work.branch,
             ref,
             previous=worktree.snapshot,
-            sandboxed=services.is_sandboxed(work.project),
+            sandboxed=services.workspaces.is_sandboxed(work.project),
         )
         if snapshot and snapshot != worktree.snapshot:
             await (await shared_remote(services, work.project)).collect(ref, own_refs(services, work.id, "saved"))
         if snapshot:
-            head = await branch_head_in(services.repository(work.project), snapshot)
+            head = await branch_head_in(services.workspaces.repository(work.project), snapshot)
             if snapshot != worktree.snapshot:
                 await services.store.run(_note_snapshot, work.id, snapshot)
             await _bring_branch_to(services, work, head)
@@ -89,7 +89,7 @@ async def current_heads(services: Services, project: Project, works: Iterable[As
         for work in works:
             if work.worktree and work.worktree.machine:
                 tasks.start_soon(try_one, work)
-    return await services.repository(project).branches()
+    return await services.workspaces.repository(project).branches()
 
 
 async def catch_up(services: Services, session: Session) -> None:
@@ -99,7 +99,7 @@ async def catch_up(services: Services, session: Session) -> None:
     cause = f"They did not come in {_BRIEF_SECONDS} s."
     try:
         with anyio.move_on_after(_BRIEF_SECONDS):
-            await push_to_machine(services, session.project, await services.fleet.reach(session.machine))
+            await push_to_machine(services, session.project, await services.workspaces.fleet.reach(session.machine))
             return
     except MachineAwayError:
         raise
@@ -116,13 +116,13 @@ async def clear_remote(services: Services, work: Assignment) -> None:
     with suppress(HerdsmanError):
         if was_placed := worktree_of(work).generation:
             await (await shared_remote(services, work.project)).withdraw(own_refs(services, work.id))
-        if was_placed or any(services.uses_cluster(work.project, job) for job in get_args(Job)):
+        if was_placed or any(map((await services.config.read(work.project)).uses_cluster, get_args(Job))):
             await withdraw_parcels_after(services, work)
 
 
 async def _bring_branch_to(services: Services, work: Assignment, head: str) -> None:
     """No worktree holds the hub's copy of the branch, so the person is free to check it out and commit to it."""
-    repository, saved = services.repository(work.project), worktree_of(work).saved_head
+    repository, saved = services.workspaces.repository(work.project), worktree_of(work).saved_head
     here = await repository.head_of(work.branch)
     if here and head == saved:
         return

@@ -16,7 +16,7 @@ from herdsman.core.services import Services
 from herdsman.core.work.queries import live_assignments
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import HerdsmanError
-from herdsman.policy.rulebook import read_rulebook
+from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.cluster import REMOTE_SETTING
 from herdsman.store.tables import Assignment, Project
 
@@ -35,11 +35,11 @@ def hubs_copy_of(branch: str) -> str:
     return f"{_OWN_COPY}/{branch}"
 
 
-async def check_ready_for_cluster(services: Services, project: Project | Location) -> None:
+async def check_ready_for_cluster(services: Services, project: Project | Location, config: ProjectConfig) -> None:
     """Refuse at once what no waiting would cure."""
     check_dask()
-    (rulebook := read_rulebook(services.home, project.root)).check_cluster_is_trusted()
-    remote = services.repository(project).remote(rulebook.settings.cluster.remote, os.environ)
+    config.check_cluster_is_trusted()
+    remote = services.workspaces.repository(project).remote(config.current.cluster.remote, os.environ)
     try:
         await remote.check_exists(REMOTE_SETTING)
     except HerdsmanError as error:
@@ -52,7 +52,9 @@ async def check_ready_for_cluster(services: Services, project: Project | Locatio
 async def shared_remote(services: Services, project: Project) -> Remote:
     manager = await services.store.run(manager_of, project)
     environment = services.environments.of(manager) if manager else inheritable(os.environ)
-    return services.repository(project).remote(services.rulebook(project).settings.cluster.remote, environment)
+    return services.workspaces.repository(project).remote(
+        (await services.config.current(project)).cluster.remote, environment
+    )
 
 
 async def in_clone(
@@ -68,10 +70,13 @@ async def in_clone(
 @asynccontextmanager
 async def supplied(services: Services, project: Project, machine: Machine, *commits: str) -> AsyncIterator[None]:
     """In this block the clone has these commits and the branches that matter, and nobody else changes that."""
-    services.rulebook(project).check_cluster_is_trusted()
-    async with services.lock("clone", project.id, machine.name):
-        remote, heads = await shared_remote(services, project), await _names_to_mirror(services, project, machine)
-        repository, wanted = services.repository(project), {*commits, *heads.values()}
+    (config := await services.config.read(project)).check_cluster_is_trusted()
+    async with services.locks.clone(project.id, machine.name):
+        remote, heads = (
+            await shared_remote(services, project),
+            await _names_to_mirror(services, project, machine, config.current.integration.push_remote),
+        )
+        repository, wanted = services.workspaces.repository(project), {*commits, *heads.values()}
         if lacking := sorted(
             await in_clone(machine, project, Clone.lacking, await _origin(services, project, remote), wanted)
         ):
@@ -90,21 +95,22 @@ async def push_to_machine(services: Services, project: Project, machine: Machine
 async def withdraw_parcels_after(services: Services, last: Assignment) -> None:
     """If no other work is left. Until then they spare each push the history that they hold."""
     async with AsyncExitStack() as locks:
-        for machine in services.fleet.machines:
-            await locks.enter_async_context(services.lock("clone", last.project_id, machine.name))
+        for machine in services.workspaces.fleet.machines:
+            await locks.enter_async_context(services.locks.clone(last.project_id, machine.name))
         others = (Assignment.project_id == last.project_id, Assignment.id != last.id)
         if not await services.store.run(live_assignments, *others):
             await (await shared_remote(services, last.project)).withdraw(own_refs(services, last.project_id))
 
 
-async def _names_to_mirror(services: Services, project: Project, machine: Machine) -> Mapping[str, str]:
+async def _names_to_mirror(
+    services: Services, project: Project, machine: Machine, pushed_to: str | None
+) -> Mapping[str, str]:
     """The targets and branches of work under way. The person's other branches do not travel."""
-    repository = services.repository(project)
+    repository = services.workspaces.repository(project)
     started = (Assignment.project_id == project.id, Assignment.lead_id.is_not(None))
     works = await services.store.run(live_assignments, *started)
     branches, tracked = await repository.branches(), await repository.refs("refs/remotes/")
     here = {work.branch for work in works if work.worktree and work.worktree.machine == machine.name}
-    pushed_to = services.rulebook(project).settings.integration.push_remote
     names = {name for work in works for name in (work.upstream, work.branch)} - here
     names |= {f"{pushed_to or work.remote}/{work.branch}" for work in works if work.remote}
     moved_by_hand = {
@@ -117,7 +123,7 @@ async def _names_to_mirror(services: Services, project: Project, machine: Machin
 
 async def _origin(services: Services, project: Project, remote: Remote) -> Origin:
     """Commits made there are the person's, as they are here."""
-    repository = services.repository(project)
+    repository = services.workspaces.repository(project)
     author = {key: value for key in ("user.name", "user.email") if (value := await repository.setting(key))}
     return Origin(await remote.public_url(), await repository.setting("extensions.objectformat") or "sha1", author)
 
