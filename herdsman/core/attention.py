@@ -125,7 +125,7 @@ async def _run(services: Services, command: str, session: Session, text: str) ->
     except HerdsmanError as error:
         finished = Finished(error.message, "could not start")
     if finished.failure:
-        reason = f"The `notify` command {finished.account}"
+        reason = f"The `notify` command {finished.summary}"
         await services.store.run(Tx.record, session.project, {"type": "notify.failed", "reason": reason})
 
 

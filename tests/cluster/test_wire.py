@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from herdsman.adapters.cluster.channels import MachineAwayError, Wire
+from herdsman.adapters.cluster.channels import MachineAwayError, Multiplexer
 from herdsman.adapters.concurrency import background
 from herdsman.adapters.git.command import GitError
 
@@ -40,7 +40,7 @@ def test_each_item_arrives_once_and_in_order_whatever_becomes_of_the_calls(out, 
 
     async def main():
         async with background() as tasks:
-            hub, machine = Wire(echo, tasks, is_hub=True), Wire(echo, tasks, is_hub=False)
+            hub, machine = Multiplexer(echo, tasks, is_hub=True), Multiplexer(echo, tasks, is_hub=False)
             tasks.start_soon(carry, hub, machine, out)
             tasks.start_soon(carry, machine, hub, back)
             async with anyio.create_task_group() as talks:
@@ -54,8 +54,8 @@ def test_each_item_arrives_once_and_in_order_whatever_becomes_of_the_calls(out, 
 async def test_an_error_keeps_its_class_and_a_cut_ends_every_wait():
     async with background() as tasks:
         hub, machine = (
-            Wire(echo, tasks, is_hub=True),
-            Wire(lambda channel: channel.send(GitError("No.")), tasks, is_hub=False),
+            Multiplexer(echo, tasks, is_hub=True),
+            Multiplexer(lambda channel: channel.send(GitError("No.")), tasks, is_hub=False),
         )
         tasks.start_soon(carry, hub, machine, [])
         tasks.start_soon(carry, machine, hub, [])

@@ -43,7 +43,7 @@ class Batch:
 
 
 class Channel(ObjectReceiveStream[Any]):
-    def __init__(self, wire: "Wire", number: int) -> None:
+    def __init__(self, wire: "Multiplexer", number: int) -> None:
         self.ended = anyio.Event()  # the other end has closed it, though items may be left to receive
         self._wire = wire
         self._number = number
@@ -84,7 +84,7 @@ class Channel(ObjectReceiveStream[Any]):
         self.ended.set()
 
 
-class Wire:
+class Multiplexer:
     """One end. `serve` is given each channel that the other end opens."""
 
     def __init__(self, serve: Callable[[Channel], Awaitable[None]], tasks: TaskGroup, *, is_hub: bool) -> None:

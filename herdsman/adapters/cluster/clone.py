@@ -12,7 +12,7 @@ import anyio
 from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import BRANCHES, run_git
 from herdsman.adapters.git.repository import Repository
-from herdsman.adapters.workspace.snapshots import cut_worktree, take_snapshot
+from herdsman.adapters.workspace.snapshots import create_worktree, take_snapshot
 from herdsman.model.names import collide
 
 _REMOTE = "origin"
@@ -56,9 +56,9 @@ class Clone:
         await self._set_aside([name for name in await self.repository.branches() if name in heads])
         known = await self.repository.refs(_MIRRORED)
         for name in known.keys() - heads.keys():
-            await self.repository.drop(_MIRRORED + name)
+            await self.repository.delete_ref(_MIRRORED + name)
         for name, head in heads.items() - known.items():
-            await self.repository.keep(_MIRRORED + name, head)
+            await self.repository.set_ref(_MIRRORED + name, head)
 
     def ignore(self, names: Iterable[str]) -> None:
         """In all its worktrees, for good. The person may ignore these files by rules that do not travel."""
@@ -68,12 +68,12 @@ class Clone:
             excluded.seek(0)
             excluded.writelines(rule + b"\n" for rule in sorted(rules - set(excluded.read().split(b"\n"))))
 
-    async def cut(self, path: Path, branch: str, head: str, snapshot: str | None, *, sandboxed: bool) -> None:
+    async def add_worktree(self, path: Path, branch: str, head: str, snapshot: str | None, *, sandboxed: bool) -> None:
         await self.repository.worktrees.discard(path)  # an earlier try may have been cut short
         await self._set_aside([name for name in await self.repository.branches() if collide(name, branch)])
-        await self.repository.drop(_MIRRORED + branch)
+        await self.repository.delete_ref(_MIRRORED + branch)
         await self.repository.move_branch(branch, head, was=None)
-        await cut_worktree(self.repository, path, branch, snapshot, sandboxed=sandboxed, force=True)
+        await create_worktree(self.repository, path, branch, snapshot, sandboxed=sandboxed, force=True)
 
     async def save(self, path: Path, branch: str, ref: str, *, previous: str | None, sandboxed: bool) -> str | None:
         """Push a snapshot to `ref`, unless it is the `previous` one."""
@@ -89,5 +89,5 @@ class Clone:
                 await Checkout(entry.path).git("update-ref", "--no-deref", "HEAD", entry.head)
         for branch in branches:
             if head := await self.repository.head_of(branch):
-                await self.repository.keep(f"refs/herdsman/left/{secrets.token_hex(3)}/{branch}", head)
-            await self.repository.drop(BRANCHES + branch)
+                await self.repository.set_ref(f"refs/herdsman/left/{secrets.token_hex(3)}/{branch}", head)
+            await self.repository.delete_ref(BRANCHES + branch)

@@ -44,7 +44,7 @@ class Fleet:
         self.trouble: str | None = None  # why the scheduler is out of reach
         self.unfit: dict[str, str] = {}  # why each worker is not used, by its address
         self.changes = Notifier()
-        self.line = WaitQueue()
+        self.queue = WaitQueue()
         self._hub = hub
         self._settings = settings
         self._means = Means(self._present_scheduler, port, self.changes)
@@ -96,13 +96,13 @@ class Fleet:
         await self.changes.until(lambda: self.find(name) or self._awaited == set())
         if machine := self.find(name):
             return machine
-        raise MachineAwayError(self.absence_of(name))
+        raise MachineAwayError(self.explain_absence(name))
 
-    def absence_of(self, name: str) -> str:
+    def explain_absence(self, name: str) -> str:
         sequel = f"After {self._settings().patience:g} s of that, its work goes on elsewhere."
         return f"The machine {name} is away. {self.trouble or sequel}"
 
-    def lack_of_machines(self) -> str:
+    def explain_no_machines(self) -> str:
         unfit = (f" {address}: {reason}" for address, reason in list(self.unfit.items())[:3])
         return self.trouble or f"The cluster has no machine that is fit.{''.join(unfit)}"
 

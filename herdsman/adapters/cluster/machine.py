@@ -11,7 +11,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from herdsman.adapters.cluster import tunnel, worker_lease, worker_slots
-from herdsman.adapters.cluster.channels import Channel, MachineAwayError, Wire
+from herdsman.adapters.cluster.channels import Channel, MachineAwayError, Multiplexer
 from herdsman.adapters.cluster.worker_context import WorkerContext
 from herdsman.adapters.concurrency import Notifier, cancelled_when
 from herdsman.settings.home import Home
@@ -55,7 +55,7 @@ class Machine:
         self._tenancy = welcome.tenancy
         self._means = means
         self._tasks = tasks
-        self._wire = Wire(functools.partial(tunnel.leave, means.hub_port), tasks, is_hub=True)
+        self._wire = Multiplexer(functools.partial(tunnel.leave, means.hub_port), tasks, is_hub=True)
         self._slots: dict[str, _Slot] = {}
         self._lost = anyio.Event()
 

@@ -5,14 +5,14 @@ from contextlib import suppress
 import anyio
 from anyio.abc import SocketStream
 
-from herdsman.adapters.cluster.channels import Channel, MachineAwayError, Wire
+from herdsman.adapters.cluster.channels import Channel, MachineAwayError, Multiplexer
 from herdsman.adapters.concurrency import cancelled_when
 
 LOOPBACK = "127.0.0.1"
 _BROKEN = (anyio.BrokenResourceError, anyio.ClosedResourceError, MachineAwayError)
 
 
-async def enter(wire: Wire, connection: SocketStream) -> None:
+async def enter(wire: Multiplexer, connection: SocketStream) -> None:
     """On the machine."""
     with suppress(MachineAwayError):
         async with connection, wire.open() as channel:

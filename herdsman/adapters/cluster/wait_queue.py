@@ -20,7 +20,7 @@ class WaitQueue:
         self._claims: list[Claim] = []
 
     @contextmanager
-    def standing(self, claim: Claim) -> Iterator[Callable[[], None]]:
+    def enqueue(self, claim: Claim) -> Iterator[Callable[[], None]]:
         """It gives the means to step out before the block ends."""
 
         def step_out() -> None:
@@ -32,7 +32,7 @@ class WaitQueue:
         finally:
             step_out()
 
-    def turn_of(self, wanting: Claim, machines: Sequence[Machine]) -> Machine | None:
+    def machine_for(self, wanting: Claim, machines: Sequence[Machine]) -> Machine | None:
         """The machine that has a slot for it, once all before it have been served."""
         free = {machine: machine.free for machine in machines}
         for claim in self._claims:

@@ -16,7 +16,7 @@ import anyio
 from anyio.abc import Process, SocketAttribute
 
 from herdsman.adapters.cluster import tunnel
-from herdsman.adapters.cluster.channels import Batch, Channel, Wire
+from herdsman.adapters.cluster.channels import Batch, Channel, Multiplexer
 from herdsman.adapters.cluster.identity import claim_home
 from herdsman.adapters.cluster.worker_context import WorkerContext
 from herdsman.adapters.cluster.worker_slots import RESOURCE
@@ -45,7 +45,7 @@ class LeaseGrant:
 class WorkerLease:
     """It lasts as long as its guard does, and so does all that the hub has started under it."""
 
-    wire: Wire
+    wire: Multiplexer
     _guard: Process
     _guest: WorkerContext
 
@@ -65,7 +65,7 @@ class WorkerLease:
 
         async def live() -> None:
             async with self._guard, listener, cancelled_when(self._must_end.wait), background() as tasks:
-                _tenancies[self.id], self.wire = self, Wire(self._serve, tasks, is_hub=False)
+                _tenancies[self.id], self.wire = self, Multiplexer(self._serve, tasks, is_hub=False)
                 try:
                     tasks.start_soon(listener.serve, functools.partial(tunnel.enter, self.wire))
                     self._is_open.set()

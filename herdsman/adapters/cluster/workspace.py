@@ -16,7 +16,7 @@ from herdsman.adapters.process.identity import ProcessId
 from herdsman.adapters.process.recipes import Recipe
 from herdsman.adapters.workspace.interface import Inventory, RunEnvironment, Scratch
 from herdsman.adapters.workspace.scratch import LocalScratch
-from herdsman.adapters.workspace.unsaved_work import Losses
+from herdsman.adapters.workspace.unsaved_work import UnsavedWork
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -84,8 +84,8 @@ class RemoteWorkspace(Scratch):
     async def git_dirs(self) -> list[Path]:
         return await self._ask(LocalScratch.git_dirs)
 
-    async def losses(self) -> Losses:
-        return await self._ask(LocalScratch.losses)
+    async def unsaved_work(self) -> UnsavedWork:
+        return await self._ask(LocalScratch.unsaved_work)
 
     async def inventory(self, branch: str) -> Inventory:
         return await self._ask(LocalScratch.inventory, branch)
@@ -93,8 +93,8 @@ class RemoteWorkspace(Scratch):
     async def remove(self) -> None:
         await self._ask(LocalScratch.remove)
 
-    async def make_whole(self) -> None:
-        await self._ask(LocalScratch.make_whole)
+    async def undo_partial_removal(self) -> None:
+        await self._ask(LocalScratch.undo_partial_removal)
 
     async def create(self, commit: str) -> None:
         await self._ask(LocalScratch.create, commit)

@@ -138,9 +138,9 @@ class Repository:
 
     async def as_if_merged(self, commit: str, squashed: Collection[str]) -> str:
         """A stand-in for `commit` whose history also holds `squashed`, so that Git finds the true merge base."""
-        return await self.stand_in(f"{commit}^{{tree}}", [commit, *squashed], "Squashed earlier")
+        return await self.synthetic_commit(f"{commit}^{{tree}}", [commit, *squashed], "Squashed earlier")
 
-    async def stand_in(self, tree: str, parents: list[str], message: str) -> str:
+    async def synthetic_commit(self, tree: str, parents: list[str], message: str) -> str:
         """Make a commit that will be on no branch."""
         arguments = (tree, *_parents(parents), "-m", message)
         return (await run_git(self.root, "commit-tree", *arguments, config=_PLACEHOLDER_IDENTITY)).text
@@ -158,10 +158,10 @@ class Repository:
     async def delete_branch(self, branch: str, *, at: str) -> None:
         await run_git(self.root, "update-ref", "-d", BRANCHES + branch, at)
 
-    async def keep(self, ref: str, commit: str) -> None:
+    async def set_ref(self, ref: str, commit: str) -> None:
         await run_git(self.root, "update-ref", ref, commit)
 
-    async def drop(self, ref: str) -> None:
+    async def delete_ref(self, ref: str) -> None:
         await run_git(self.root, "update-ref", "-d", ref)
 
     async def _ask(self, *arguments: str) -> Output:

@@ -66,7 +66,7 @@ class Worktrees:
         await anyio.to_thread.run_sync(_make_deletable, path)
         await self._change("remove", "--", path)
 
-    async def make_whole(self, path: Path) -> None:
+    async def undo_partial_removal(self, path: Path) -> None:
         """Put back the tracked files that a `remove` had deleted when it was killed. No file is overwritten."""
         common = (await Checkout(self._root).git_dirs())[-1]
         async with self._lock:

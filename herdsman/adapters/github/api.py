@@ -6,7 +6,7 @@ from http import HTTPStatus
 
 import anyio
 
-from herdsman.adapters.github.gh import ForgeError, Request, Response, logged_out, send
+from herdsman.adapters.github.gh import GitHubError, Request, Response, logged_out, send
 from herdsman.model.clock import now
 from herdsman.model.json_text import object_in
 from herdsman.model.text import truncate
@@ -75,9 +75,9 @@ class Api:
         self._refusals = self._refusals + 1 if is_limited else 0
         return is_limited
 
-    def _rate_limited(self, request: Request) -> ForgeError:
+    def _rate_limited(self, request: Request) -> GitHubError:
         minutes = math.ceil((self._barred_until - anyio.current_time()) / 60)
-        return ForgeError(f"The rate limit of {request.host} is reached. It takes requests again in {minutes} min.")
+        return GitHubError(f"The rate limit of {request.host} is reached. It takes requests again in {minutes} min.")
 
 
 def _in(seconds: float) -> float:
@@ -85,7 +85,7 @@ def _in(seconds: float) -> float:
     return anyio.current_time() + min(max(seconds, _SHORTEST_WAIT_SECONDS), _LONGEST_WAIT_SECONDS)
 
 
-def _refusal(request: Request, response: Response) -> ForgeError:
+def _refusal(request: Request, response: Response) -> GitHubError:
     if response.status == HTTPStatus.UNAUTHORIZED:
         return logged_out(request.host)
     body = object_in(response.text) or {}
@@ -99,4 +99,4 @@ def _refusal(request: Request, response: Response) -> ForgeError:
     )
     if response.status == HTTPStatus.NOT_FOUND:
         message += " It says that too of what the login may not see: see `gh auth status`."
-    return ForgeError(message, response.status if response.status < HTTPStatus.INTERNAL_SERVER_ERROR else None)
+    return GitHubError(message, response.status if response.status < HTTPStatus.INTERNAL_SERVER_ERROR else None)

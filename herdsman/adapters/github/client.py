@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 from pydantic import BaseModel
 
 from herdsman.adapters.github.api import Api
-from herdsman.adapters.github.gh import ForgeError, Request
+from herdsman.adapters.github.gh import GitHubError, Request
 from herdsman.adapters.github.names import RepositoryName
 from herdsman.adapters.github.payloads import CheckRun, Issue, Permission, Pull, Remark, Repository, Status
 
@@ -66,7 +66,7 @@ class GitHub:
             return bool(remark.user)
         try:
             found = await self._get(Permission, f"/collaborators/{quote(remark.author, safe='')}/permission")
-        except ForgeError as error:
+        except GitHubError as error:
             if error.status:
                 return False
             raise
@@ -86,7 +86,7 @@ class GitHub:
         request = replace(self._request(f"/actions/jobs/{run.id}/logs"), is_for_a_log=True)
         try:
             return await self.api.ask(request, self._environment)
-        except ForgeError as error:
+        except GitHubError as error:
             if error.status:
                 return f"{given}\nIts log could not be read. {error.message}".strip()
             raise
@@ -123,4 +123,4 @@ class GitHub:
             yield
         except (ValueError, KeyError, TypeError) as error:
             cause = "Is it GitHub, and does no proxy or login page answer in its place?"
-            raise ForgeError(f"The answer of {self.name}{path} is not as GitHub describes it. {cause}") from error
+            raise GitHubError(f"The answer of {self.name}{path} is not as GitHub describes it. {cause}") from error

@@ -24,7 +24,7 @@ _FOR_PEOPLE = {"CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG", "GH_PAGER"
 _FOR_PROGRAMS = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
 
 
-class ForgeError(HerdsmanError):
+class GitHubError(HerdsmanError):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(Code.UNAVAILABLE, message)
         self.status = status  # of a refusal that is about this request alone
@@ -46,8 +46,8 @@ class Response:
     text: str
 
 
-def logged_out(host: str) -> ForgeError:
-    return ForgeError(f"`gh` is not logged in to {host}. The person must run `gh auth login --hostname {host}`.")
+def logged_out(host: str) -> GitHubError:
+    return GitHubError(f"`gh` is not logged in to {host}. The person must run `gh auth login --hostname {host}`.")
 
 
 async def send(request: Request, environment: Mapping[str, str], etag: str | None) -> Response:
@@ -63,7 +63,7 @@ async def send(request: Request, environment: Mapping[str, str], etag: str | Non
     if done.returncode == _NEEDS_A_LOGIN:
         raise logged_out(request.host)
     complaint = one_line(done.stderr.decode(errors="replace"), 500)
-    raise ForgeError(f"`gh` got no answer from {request.host}: {complaint}")
+    raise GitHubError(f"`gh` got no answer from {request.host}: {complaint}")
 
 
 async def _run(
@@ -82,12 +82,12 @@ async def _run(
                     start_new_session=True,
                 )
         except TimeoutError as error:
-            raise ForgeError(f"{request.host} did not answer `gh` within {_SECONDS} s.") from error
+            raise GitHubError(f"{request.host} did not answer `gh` within {_SECONDS} s.") from error
         except FileNotFoundError as error:
             cure = "The person must install it from https://cli.github.com, and run `gh auth login`."
-            raise ForgeError(f"GitHub's command, `gh`, is not on PATH. {cure}") from error
+            raise GitHubError(f"GitHub's command, `gh`, is not on PATH. {cure}") from error
         except OSError as error:
-            raise ForgeError(f"Could not run `gh`: {error}.") from error
+            raise GitHubError(f"Could not run `gh`: {error}.") from error
         return done, _read(output)
 
 

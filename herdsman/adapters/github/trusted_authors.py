@@ -8,7 +8,7 @@ from herdsman.adapters.github.payloads import Remark
 _ANYONE = "*"
 
 
-class Audience:
+class TrustedAuthors:
     """Those with write access, and those who are named."""
 
     def __init__(self, github: GitHub, named: Iterable[str]) -> None:
@@ -16,11 +16,11 @@ class Audience:
         self._named = {login.removeprefix("@").casefold() for login in named}
         self._writers: dict[str, bool] = {}
 
-    def names(self, remark: Remark) -> bool:
+    def is_listed(self, remark: Remark) -> bool:
         return not self._named.isdisjoint([_ANYONE, remark.author.casefold()])
 
-    async def hears(self, remark: Remark) -> bool:
-        if self.names(remark):
+    async def trusts(self, remark: Remark) -> bool:
+        if self.is_listed(remark):
             return True
         if remark.author not in self._writers:
             self._writers[remark.author] = await self._github.is_by_a_writer(remark)

@@ -145,7 +145,7 @@ class AcpConnection:
             raise self._refusal(error) from error
         except ConnectionError as error:
             self.pipes.ended.set()
-            raise await self.postmortem() from error
+            raise await self.exit_error() from error
         except TimeoutError as error:
             raise self.failure(f"did not {what} in {seconds} s") from error
         except ValidationError as error:
@@ -157,7 +157,7 @@ class AcpConnection:
         stderr = self.pipes.stderr and f"\nThe end of its standard error:\n{self.pipes.stderr}"
         return HarnessError(f"The harness `{self.dialect.program.name}` {what.rstrip('.')}.{stderr}")
 
-    async def postmortem(self) -> HarnessError:
+    async def exit_error(self) -> HarnessError:
         return self.failure(await self.pipes.cause_of_end())
 
     def kind_of(self, error: acp.RequestError) -> FailureKind:

@@ -49,8 +49,8 @@ class Conversation:
     def failure(self, what: str) -> HarnessError:
         return self._link.failure(what)
 
-    async def postmortem(self) -> HarnessError:
-        return await self._link.postmortem()
+    async def exit_error(self) -> HarnessError:
+        return await self._link.exit_error()
 
     async def turn(self, prompt: str) -> TurnEnd:
         callbacks = self._link.callbacks

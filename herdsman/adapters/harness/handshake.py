@@ -1,6 +1,6 @@
-"""Opens or resumes a conversation, with its tools, brief, mode and options.
+"""Opens or resumes a conversation, with its tools, brief, mode and config.
 
-Sets a conversation's model and thinking, through ACP's config options.
+Sets a conversation's model and thinking, through ACP's config config.
 """
 
 from collections.abc import Awaitable, Callable, Sequence
@@ -40,9 +40,9 @@ async def shake_hands(link: AcpConnection, resume: str | None, *, for_command: b
         # Each time, as a resumed conversation does not keep its mode.
         if dialect.mode and reply.modes and reply.modes.current_mode_id != dialect.mode:
             await link.agent.set_session_mode(session_id=conversation, mode_id=dialect.mode)
-        options = Options(link, conversation, reply.config_options or [])
-        model = await options.choose_model()
-        await options.choose_thinking()
+        config = Options(link, conversation, reply.config_options or [])
+        model = await config.choose_model()
+        await config.choose_thinking()
     briefed = dialect.program.entry.brief != "acp" or "system_prompt" in fields
     return Opened(conversation, conversation == resume, _way_to_resume(link) is not None, briefed, model)
 
@@ -51,13 +51,13 @@ def _fields(link: AcpConnection, *, for_command: bool) -> Json:
     dialect, able = link.dialect, link.able
     servers = dialect.servers(over_http=bool(able.mcp_capabilities and able.mcp_capabilities.http))
     fields = {
-        "cwd": str(dialect.opening.folder),
+        "cwd": str(dialect.options.folder),
         "mcp_servers": [_as_acp(name, server) for name, server in servers.items()],
         **dialect.session_options(for_command=for_command),
     }
     takes_system_prompt = able.session_capabilities and able.session_capabilities.system_prompt is not None
     if takes_system_prompt and dialect.program.entry.brief == "acp":
-        fields["system_prompt"] = schema.SystemPrompt(mode="append", content=as_content(dialect.opening.brief))
+        fields["system_prompt"] = schema.SystemPrompt(mode="append", content=as_content(dialect.options.brief))
     return fields
 
 
@@ -113,7 +113,7 @@ class Options:
 
     async def choose_thinking(self) -> None:
         """After the model, as the levels are that model's. One that it lacks changes nothing."""
-        wanted, option = self._link.dialect.opening.thinking, self._select("thought_level")
+        wanted, option = self._link.dialect.options.thinking, self._select("thought_level")
         spellings = ("off", "none") if wanted == "off" else (wanted,)
         if option and (level := next((each for each in _values_of(option) if each in spellings), None)):
             await self._refusal_of(option, level)

@@ -63,7 +63,7 @@ class Finished:
     failure: str | None  # such as "exited with status 1"
 
     @property
-    def account(self) -> str:
+    def summary(self) -> str:
         """The failure, and the end of the output."""
         return f"{self.failure}:\n{tail(self.output.rstrip(), _OUTPUT_QUOTED_LENGTH) or '(no output)'}"
 

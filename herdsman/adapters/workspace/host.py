@@ -10,6 +10,6 @@ from herdsman.settings.home import Home
 class Host:
     home: Home
     hub_url: str
-    marks: str  # how the mark of each process tree begins
+    mark_prefix: str  # how the mark of each process tree begins
     names: str = ""  # how the names of files in the home begin, where other hubs use it too
     environment: Mapping[str, str] = field(default_factory=dict)  # where the person's own does not come

@@ -10,8 +10,8 @@ from herdsman.adapters.git.worktrees import Entry
 from herdsman.adapters.process.child import Child, Finished
 from herdsman.adapters.process.identity import ProcessId
 from herdsman.adapters.process.recipes import Recipe
-from herdsman.adapters.workspace.sandbox_paths import Confinement
-from herdsman.adapters.workspace.unsaved_work import Losses
+from herdsman.adapters.workspace.sandbox_paths import SandboxRules
+from herdsman.adapters.workspace.unsaved_work import UnsavedWork
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ class RunEnvironment:
     name: str
     inherited: Mapping[str, str]
     added: Mapping[str, str]
-    confinement: Confinement | None
+    sandbox: SandboxRules | None
 
 
 @dataclass(frozen=True)
@@ -73,14 +73,14 @@ class Workspace(Protocol):
 
     async def git_dirs(self) -> list[Path]: ...
 
-    async def losses(self) -> Losses: ...
+    async def unsaved_work(self) -> UnsavedWork: ...
 
     async def inventory(self, branch: str) -> Inventory:
         """Whether the worktree of this branch is there. Anything less than certain raises."""
 
     async def remove(self) -> None: ...
 
-    async def make_whole(self) -> None:
+    async def undo_partial_removal(self) -> None:
         """Put back what a `remove` had deleted when it was killed."""
 
 

@@ -21,7 +21,7 @@ from herdsman.adapters.workspace.host import Host
 from herdsman.adapters.workspace.interface import Inventory, RunEnvironment, Workspace
 from herdsman.adapters.workspace.inventory import take_inventory
 from herdsman.adapters.workspace.sandbox_paths import confined, open_to_commits, without_forge_login
-from herdsman.adapters.workspace.unsaved_work import Losses, find_losses
+from herdsman.adapters.workspace.unsaved_work import UnsavedWork, find_unsaved_work
 from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import FILE_BYTES
@@ -55,7 +55,7 @@ class LocalWorkspace(Workspace):
         return await run_shell(script, self.path, await self._context(terms, {}), seconds)
 
     async def end_leftovers(self, name: str, root: ProcessId | None = None) -> None:
-        await end_tree(self._host.marks + name, root)
+        await end_tree(self._host.mark_prefix + name, root)
 
     async def free_ports(self, allotted: Mapping[int, Path]) -> int:
         return await anyio.to_thread.run_sync(free_ports.find_free, allotted)
@@ -81,8 +81,8 @@ class LocalWorkspace(Workspace):
         except GitError:
             return None
 
-    async def losses(self) -> Losses:
-        return await find_losses(self._checkout)
+    async def unsaved_work(self) -> UnsavedWork:
+        return await find_unsaved_work(self._checkout)
 
     async def git_dirs(self) -> list[Path]:
         """What a commit writes to. Codex's own sandbox fails on one that is read-only in ours."""
@@ -120,13 +120,13 @@ class LocalWorkspace(Workspace):
     async def remove(self) -> None:
         await self._repository.worktrees.remove(await anyio.to_thread.run_sync(self.path.resolve))
 
-    async def make_whole(self) -> None:
-        await self._repository.worktrees.make_whole(self.path)
+    async def undo_partial_removal(self) -> None:
+        await self._repository.worktrees.undo_partial_removal(self.path)
 
     async def _context(self, terms: RunEnvironment, variables: Mapping[str, str], *readable: Path) -> Context:
         host, added = self._host, {**variables, **terms.added}
-        inherited, mark = {**host.environment, **terms.inherited}, host.marks + terms.name
-        if not terms.confinement:
+        inherited, mark = {**host.environment, **terms.inherited}, host.mark_prefix + terms.name
+        if not terms.sandbox:
             return Context(with_added(inherited, added), mark)
         context = Context(with_added(without_forge_login(inherited), added), mark)
-        return await confined(context, self.path, host, terms.confinement, [*readable, self._repository.root])
+        return await confined(context, self.path, host, terms.sandbox, [*readable, self._repository.root])

@@ -36,7 +36,7 @@ class Job(Enum):
 
 
 @dataclass(frozen=True)
-class Confinement:
+class SandboxRules:
     job: Job
     cache: str  # those with one name share their caches
     writable: Sequence[str]  # as written in the settings or the catalog. One that ends in a slash is made if missing
@@ -46,7 +46,9 @@ def without_forge_login(environment: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in environment.items() if name not in _GH_TOKENS}
 
 
-async def confined(context: Context, folder: Path, host: Host, rules: Confinement, readable: Sequence[Path]) -> Context:
+async def confined(
+    context: Context, folder: Path, host: Host, rules: SandboxRules, readable: Sequence[Path]
+) -> Context:
     """Raise where no sandbox can be had."""
     program, environment = await find_bubblewrap(context.environment), context.environment
     home, cache = host.home, host.home.caches / (host.names + rules.cache)
@@ -72,7 +74,7 @@ def open_to_commits(git_dirs: list[Path]) -> list[Path]:
     return [own, *(folder for name in _FOR_COMMITS if (folder := shared / name).is_dir())]
 
 
-def _of_the_machine(home: Home, cache: Path, rules: Confinement, environment: Mapping[str, str]) -> dict[Path, Access]:
+def _of_the_machine(home: Home, cache: Path, rules: SandboxRules, environment: Mapping[str, str]) -> dict[Path, Access]:
     for folder in (cache, *_expanded([name for name in rules.writable if name.endswith("/")], environment)):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for folder in _expanded(_GH_LOGIN, environment):  # what is missing cannot be hidden, and a login may come later

@@ -29,14 +29,14 @@ async def take_snapshot(repository: Repository, checkout: Checkout, branch: str,
     known = previous and await repository.resolve(previous)
     if known and (tree, parents) == (await repository.tree_of(known), await repository.parents_of(known)):
         return known
-    return await repository.stand_in(tree, parents, f"The worktree of {branch}, as Herdsman saved it")
+    return await repository.synthetic_commit(tree, parents, f"The worktree of {branch}, as Herdsman saved it")
 
 
 async def branch_head_in(repository: Repository, snapshot: str) -> str:
     return (await repository.parents_of(snapshot))[-1]
 
 
-async def cut_worktree(
+async def create_worktree(
     repository: Repository, path: Path, branch: str, snapshot: str | None, *, sandboxed: bool, force: bool = False
 ) -> None:
     """What was uncommitted in the snapshot is so again, though none of it is staged."""

@@ -13,12 +13,12 @@ from herdsman.model.text import well_formed
 
 
 @dataclass(frozen=True)
-class Losses:
+class UnsavedWork:
     work: list[str]  # any of this forbids a removal
     ignored: list[str]  # a person may give these up
 
 
-async def find_losses(checkout: Checkout) -> Losses:
+async def find_unsaved_work(checkout: Checkout) -> UnsavedWork:
     tracked = await checkout.tracked()
     operation = await checkout.operation()
     found = {
@@ -32,7 +32,7 @@ async def find_losses(checkout: Checkout) -> Losses:
         "nested repositories": await anyio.to_thread.run_sync(_nested_repositories, checkout.path, tracked),
     }
     work = [well_formed(f"{kind}: {join_names(names)}") for kind, names in found.items() if names]
-    return Losses(work, [well_formed(name) for name in await checkout.ignored()])
+    return UnsavedWork(work, [well_formed(name) for name in await checkout.ignored()])
 
 
 async def _hidden_edits(checkout: Checkout, tracked: list[Tracked]) -> list[str]:

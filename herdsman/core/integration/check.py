@@ -121,7 +121,7 @@ class Checker:
             with suppress(HerdsmanError):  # a mistake in the settings, which every other call reports
                 teardown = await tear_down(scratch, self.config.current.worktrees, await self._terms(scratch))
                 if teardown.failure:
-                    reason = f"The scratch worktree's `teardown` command {teardown.account}"
+                    reason = f"The scratch worktree's `teardown` command {teardown.summary}"
                     await self._services.store.run(
                         Tx.record, self._project, {"type": "teardown.failed", "reason": reason}
                     )

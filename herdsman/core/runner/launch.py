@@ -123,7 +123,7 @@ class Launch:
                 dialect, child = await running.enter_async_context(services.workspaces.of(session).spawn(outfit, terms))
                 await self._lease.run(_note_process, child.id)
                 link = await running.enter_async_context(AcpConnection.open(dialect, child.process, listener))
-                opened = await shake_hands(link, dialect.opening.resume)
+                opened = await shake_hands(link, dialect.options.resume)
             await self._lease.run(_note_conversation, program, opened)
             conversation = Conversation(link, opened)
             await TurnLoop(services, self._lease, conversation, recorder, settings, program.account).take_turns()
@@ -136,7 +136,7 @@ class Launch:
         terms = await command_terms(self._services, settings, workspace, self._session, self._session.id)
         setup = await prepare(workspace, assignment.project.root, settings.worktrees, terms)
         if setup.failure:
-            raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.account}")
+            raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.summary}")
         await self._lease.run(_note_prepared, assignment.id)
 
 

@@ -63,7 +63,7 @@ class TurnLoop:
                 elif not await self._compact(work):
                     return
         if await self._lease.run(is_due):  # or one that always exits at once is started for ever
-            raise await self._conversation.postmortem()
+            raise await self._conversation.exit_error()
 
     async def _next_work(self) -> str | Message | None:
         """A prompt, or a request to compact."""

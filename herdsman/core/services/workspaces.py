@@ -20,7 +20,7 @@ from herdsman.store.tables import Assignment, Project, Session
 class Workspaces:
     def __init__(self, home: Home, address: Address, config: ConfigReader) -> None:
         self.fleet = Fleet(address.hub, address.port, lambda: (config.remembered(None) or Settings()).cluster)
-        self._host = Host(home, address.url, marks=address.mark(""))
+        self._host = Host(home, address.url, mark_prefix=address.mark(""))
         self._hub = address.hub
         self._config = config
         self._repositories: dict[Path, Repository] = {}

@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from herdsman.adapters.workspace.free_ports import RANGE_SIZE
 from herdsman.adapters.workspace.interface import RunEnvironment, Workspace
-from herdsman.adapters.workspace.sandbox_paths import Confinement, Job
+from herdsman.adapters.workspace.sandbox_paths import Job, SandboxRules
 from herdsman.core.services import Services
 from herdsman.model.roles import Role
 from herdsman.settings.schema import Settings
@@ -41,12 +41,12 @@ async def _terms(
     job: Job,
     state: Sequence[str] = (),
 ) -> RunEnvironment:
-    confinement = Confinement(job, session.project_id or "none", [*state, *settings.sandbox_writable])
+    confinement = SandboxRules(job, session.project_id or "none", [*state, *settings.sandbox_writable])
     return RunEnvironment(
         name,
         inherited={} if workspace.machine else services.environments.of(session),  # it holds the person's secrets
         added=await port_variables(services, workspace),
-        confinement=confinement if settings.sandbox else None,
+        sandbox=confinement if settings.sandbox else None,
     )
 
 

@@ -40,7 +40,7 @@ _MOST_IGNORED_NAMED = 100
 async def check_removable(services: Services, assignment: Assignment, entry: Entry) -> list[str]:
     """Raise if anything but ignored files would be lost, and return those."""
     assignment = await services.store.run(Tx.get_one, Assignment, assignment.id)  # its worktree may just have moved
-    losses = await (folder := services.workspaces.worktree(assignment)).losses()
+    losses = await (folder := services.workspaces.worktree(assignment)).unsaved_work()
     if losses.work:
         raise HerdsmanError(
             Code.UNSAFE,
@@ -162,7 +162,7 @@ async def _delete(services: Services, assignment: Assignment) -> None:
 
 async def _make_whole(services: Services, assignment: Assignment) -> None:
     """Half a worktree would look like work: a deletion of files, for its Lead to commit."""
-    await services.workspaces.worktree(assignment).make_whole()
+    await services.workspaces.worktree(assignment).undo_partial_removal()
     await services.store.run(_note_deleting, assignment.id, deleting=False)
 
 
@@ -179,7 +179,7 @@ async def _tear_down(services: Services, assignment: Assignment, lead: Session, 
     await workspace.end_leftovers(terms.name)
     if (teardown := await tear_down(workspace, settings.worktrees, terms)).failure:
         advice = "Ask again once the person has cured that, or changed `teardown` under [worktrees]."
-        raise HerdsmanError(Code.UNSAFE, f"Its `teardown` command {teardown.account}\n{advice}")
+        raise HerdsmanError(Code.UNSAFE, f"Its `teardown` command {teardown.summary}\n{advice}")
 
 
 def _needs_setup_again(tx: Tx, assignment_id: str) -> None:

@@ -45,7 +45,7 @@ async def keep_last_head(services: Services, assignment: Assignment, head: str |
     repository = services.workspaces.repository(assignment.project)
     if head := (head and await repository.resolve(head)) or await repository.head_of(assignment.branch):
         # The ID comes first, or `a` and `a/b` could not both be kept.
-        await repository.keep(f"refs/herdsman/retired/{assignment.id}/{assignment.branch}", head)
+        await repository.set_ref(f"refs/herdsman/retired/{assignment.id}/{assignment.branch}", head)
 
 
 def retire(tx: Tx, assignment_id: str) -> None:

@@ -11,7 +11,7 @@ from sqlalchemy import func, select
 
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.repository import Repository
-from herdsman.adapters.workspace.snapshots import cut_worktree
+from herdsman.adapters.workspace.snapshots import create_worktree
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import budgets
@@ -87,7 +87,7 @@ async def start(services: Services, assignment: Assignment, config: ProjectConfi
             await repository.move_branch(assignment.branch, worktree.start, was=None)
         if not worktree.machine:  # else it is cut once its Lead has a slot
             sandboxed = services.workspaces.is_sandboxed(assignment.project)
-            await cut_worktree(repository, worktree.path, assignment.branch, None, sandboxed=sandboxed)
+            await create_worktree(repository, worktree.path, assignment.branch, None, sandboxed=sandboxed)
         return await services.store.run(_activate, assignment.id)
     except HerdsmanError:
         await _undo(repository, assignment.branch, worktree)

@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 
 from herdsman.adapters.git.location import Location
 from herdsman.adapters.github.names import name_of
-from herdsman.adapters.github.trusted_authors import Audience, quoted
+from herdsman.adapters.github.trusted_authors import TrustedAuthors, quoted
 from herdsman.adapters.harness.selection import Programs
 from herdsman.adapters.process.sandbox import find_bubblewrap
 from herdsman.core.messaging import mailbox
@@ -152,8 +152,8 @@ async def goal_from_issue(
         message = f"{issue.html_url} is closed. Reopen it, or give its text as the goal."
         raise HerdsmanError(Code.CONFLICT, message)
 
-    audience, comments = Audience(github, settings.integration.commenters), await github.comments(number)
-    heard = [comment for comment in comments if await audience.hears(comment)]
+    audience, comments = TrustedAuthors(github, settings.integration.commenters), await github.comments(number)
+    heard = [comment for comment in comments if await audience.trusts(comment)]
     parts = [
         f"Resolve issue #{number}, {issue.html_url}",
         own_words,

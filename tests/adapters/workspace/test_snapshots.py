@@ -4,7 +4,7 @@ import pytest
 
 from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.repository import Repository
-from herdsman.adapters.workspace.snapshots import branch_head_in, cut_worktree, take_snapshot
+from herdsman.adapters.workspace.snapshots import branch_head_in, create_worktree, take_snapshot
 from tests.rig.repo import Repo
 
 pytestmark = pytest.mark.anyio
@@ -57,7 +57,7 @@ async def test_a_worktree_cut_from_a_snapshot_has_the_same_head_and_files(repo, 
     assert await branch_head_in(repository, snapshot) == repo.head("work")
 
     heir = Repo(repo.path.with_name("heir"), repo.environment)
-    await cut_worktree(repository, heir.path, "work", snapshot, sandboxed=False, force=True)
+    await create_worktree(repository, heir.path, "work", snapshot, sandboxed=False, force=True)
     assert (heir.head(), contents(heir.path)) == (work.head(), contents(work.path))
 
 

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from herdsman.adapters.git.checkout import Checkout
-from herdsman.adapters.workspace.unsaved_work import Losses, find_losses
+from herdsman.adapters.workspace.unsaved_work import UnsavedWork, find_unsaved_work
 from tests.rig.repo import Repo
 
 pytestmark = pytest.mark.anyio
@@ -25,7 +25,7 @@ def losses_after(cold_herd, repo):
 
     def run(script):
         subprocess.run(["sh", "-ec", script], cwd=worktree.path, check=True)
-        return find_losses(Checkout(worktree.path))
+        return find_unsaved_work(Checkout(worktree.path))
 
     return run
 
@@ -68,9 +68,9 @@ async def test_work_that_a_removal_would_destroy_is_named(losses_after, script, 
     ],
 )
 async def test_what_the_repository_keeps_anyway_is_no_loss(losses_after, script):
-    assert await losses_after(script) == Losses(work=[], ignored=[])
+    assert await losses_after(script) == UnsavedWork(work=[], ignored=[])
 
 
 async def test_ignored_files_are_listed_apart_and_no_link_is_followed(losses_after):
     losses = await losses_after("mkdir build; ln -s ../../repo build/outside; touch src/run.log")
-    assert losses == Losses(work=[], ignored=["build/", "src/run.log"])
+    assert losses == UnsavedWork(work=[], ignored=["build/", "src/run.log"])

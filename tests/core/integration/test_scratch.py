@@ -37,7 +37,7 @@ def content_of(folder):
 
 
 def scratch_of(repo, name="scratch"):
-    host = Host(Home(repo.path.with_name("home")), hub_url="", marks="")
+    host = Host(Home(repo.path.with_name("home")), hub_url="", mark_prefix="")
     return LocalScratch(host, repo.path.with_name(name), Repository(repo.path))
 
 

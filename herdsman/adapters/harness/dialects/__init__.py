@@ -12,5 +12,5 @@ from herdsman.adapters.harness.interface import ConversationOptions, Program
 _DIALECTS = {"claude": Claude, "codex": Codex, "opencode": OpenCode, "gemini": Gemini, "pi": Pi, "builtin": Builtin}
 
 
-def dialect_of(program: Program, opening: ConversationOptions) -> Dialect:
-    return _DIALECTS.get(program.name, Dialect)(program, opening)
+def dialect_of(program: Program, options: ConversationOptions) -> Dialect:
+    return _DIALECTS.get(program.name, Dialect)(program, options)

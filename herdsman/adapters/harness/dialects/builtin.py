@@ -5,4 +5,4 @@ from herdsman.adapters.harness.dialects.plain import Dialect, Json
 
 class Builtin(Dialect):
     def session_options(self, *, for_command: bool) -> Json:
-        return {"toolset": self.opening.toolset.model_dump(), "thinking": self.opening.thinking}
+        return {"toolset": self.options.toolset.model_dump(), "thinking": self.options.thinking}

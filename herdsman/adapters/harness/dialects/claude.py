@@ -21,7 +21,7 @@ class Claude(Dialect):
     proof_of_compaction = "update"
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
-        thinking = {"MAX_THINKING_TOKENS": "0"} if self.opening.thinking == "off" else {}  # no level of effort is that
+        thinking = {"MAX_THINKING_TOKENS": "0"} if self.options.thinking == "off" else {}  # no level of effort is that
         return thinking | {variable: value for value, variable in self._hidden_values().items()}
 
     def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
@@ -33,8 +33,8 @@ class Claude(Dialect):
         }
 
     def session_options(self, *, for_command: bool) -> Json:
-        never_edits, toolset = self.opening.editing is Editing.NEVER, self.opening.toolset
-        options = {
+        never_edits, toolset = self.options.editing is Editing.NEVER, self.options.toolset
+        sdk_options = {
             "allowedTools": [f"mcp__{HUB_SERVER}"],
             "disallowedTools": _UNSUPERVISED_TOOLS + (_EDITING_TOOLS if never_edits else []),
             # `ask` outranks the person's own `allow` rules, and not their `deny` rules.
@@ -46,12 +46,15 @@ class Claude(Dialect):
             "verbatimPrompts": not for_command,
         }
         if toolset.is_limited:
-            options["tools"] = [*filter(toolset.allows, _DEFINABLE_TOOLS), "ToolSearch"]
+            sdk_options["tools"] = [*filter(toolset.allows, _DEFINABLE_TOOLS), "ToolSearch"]
         usual_model = self.program.model or "default"
         if self.program.preferred_model not in (None, usual_model):  # only the API tells it that a model is gone
-            options["fallbackModel"] = usual_model
+            sdk_options["fallbackModel"] = usual_model
         # ACP's own system prompt is recorded, so a resumed conversation would keep its old brief.
-        return {"claudeCode": {"options": options}, "systemPrompt": {"append": self.opening.brief, "snapshot": False}}
+        return {
+            "claudeCode": {"options": sdk_options},
+            "systemPrompt": {"append": self.options.brief, "snapshot": False},
+        }
 
     def _hidden_values(self) -> dict[str, str]:
         values = (value for server in super().servers().values() for value in (server.env | server.headers).values())

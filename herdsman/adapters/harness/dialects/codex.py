@@ -26,7 +26,7 @@ class Codex(Dialect):
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
         ours = self._tool_settings() | ({"model": self.program.model} if self.program.model else {})
         ours["mcp_optional_startup_grace_ms"] = 0  # or a turn lacks the tools of a server that takes a second to start
-        if hub := self.opening.hub:
+        if hub := self.options.hub:
             # Here, and not with the conversation, its tools need no approval and are described from the start.
             server = {
                 "url": hub.url,
@@ -42,16 +42,16 @@ class Codex(Dialect):
     @property
     def mode(self) -> str:
         """In its usual mode a model answers in place of the policy. In these, it asks before it leaves its sandbox."""
-        toolset = self.opening.toolset
+        toolset = self.options.toolset
         runs_anything = toolset.has(Ability.EXECUTE) and not toolset.limits_commands
-        return "workspace-write" if self.opening.editing is Editing.FREE and runs_anything else "read-only"
+        return "workspace-write" if self.options.editing is Editing.FREE and runs_anything else "read-only"
 
     def session_options(self, *, for_command: bool) -> Json:
         # Its sandbox keeps Git's folders read-only unless each is named, so that no commit could be made.
-        return {"additional_directories": list(map(str, self.opening.git_dirs))}
+        return {"additional_directories": list(map(str, self.options.git_dirs))}
 
     def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
-        return dict(self.opening.servers)
+        return dict(self.options.servers)
 
     def screen(self, update: object) -> object | None:
         match update:
@@ -79,11 +79,11 @@ class Codex(Dialect):
         return reply
 
     def _tool_settings(self) -> Json:
-        has = self.opening.toolset.has
+        has = self.options.toolset.has
         features = {
             "shell_tool": has(Ability.EXECUTE) or has(Ability.READ) or has(Ability.SEARCH),  # it reads by no other
             "view_image": has(Ability.READ),
-            "apps": not self.opening.toolset.is_closed,
+            "apps": not self.options.toolset.is_closed,
         }
         settings: Json = {"features": {name: False for name, kept in features.items() if not kept}}
         if not has(Ability.SUBAGENT):

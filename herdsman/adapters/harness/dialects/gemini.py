@@ -44,10 +44,10 @@ _OWN_TOOLS = [
 class Gemini(Dialect):
     def command(self) -> Sequence[str]:
         words = "|".join(["push", "sudo", "doas", *self.words_of_limited_commands()])
-        policy = _POLICY.format(commands=".*" if self.opening.asks_for_commands else f".*({words})")
+        policy = _POLICY.format(commands=".*" if self.options.asks_for_commands else f".*({words})")
         if withheld := self.withheld(_OWN_TOOLS):
             policy += _WITHHOLDING.format(tools=json.dumps(withheld))
-        if self.opening.toolset.is_closed:
+        if self.options.toolset.is_closed:
             policy += _ASKING_FOR_MCP
         return [*self.program.command, "--admin-policy", str(self.private_file("policy.toml", policy))]
 

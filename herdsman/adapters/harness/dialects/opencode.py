@@ -23,7 +23,7 @@ class OpenCode(Dialect):
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
         theirs = settings_in(environment, _SETTINGS)
-        never_edits = self.opening.editing is Editing.NEVER
+        never_edits = self.options.editing is Editing.NEVER
         # Its last rule that matches wins, and an agent's come last. So the person's own fall between these two.
         by_default = {"bash": {"*": "ask"}, "edit": {"*": "ask"}}
         in_any_case = {
@@ -34,7 +34,7 @@ class OpenCode(Dialect):
             **dict.fromkeys(self.withheld(_OWN_TOOLS), "deny"),
         }
         ours: Json = {
-            "instructions": [*theirs.get("instructions", []), str(self.private_file("brief.md", self.opening.brief))],
+            "instructions": [*theirs.get("instructions", []), str(self.private_file("brief.md", self.options.brief))],
             "permission": by_default,
             "default_agent": "build",
             "agent": {"build": {"permission": in_any_case}},
@@ -52,7 +52,7 @@ class OpenCode(Dialect):
 
     def _rules_for_mcp(self) -> Json:
         """It never asks about an MCP tool, which it calls `SERVER_TOOL`."""
-        toolset = self.opening.toolset
+        toolset = self.options.toolset
         if not toolset.is_limited:
             return {}
         kept = dict.fromkeys(_as_its_own(toolset.tools or ()), "allow")

@@ -31,11 +31,11 @@ class Pi(Dialect):
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
         servers = {name: _registration(server) for name, server in super().servers().items()}
-        brief = self.private_file("brief.md", self.opening.brief)
+        brief = self.private_file("brief.md", self.options.brief)
 
         pi = environment.get(_PI_COMMAND) or companion(self.program, "pi")
-        options = ["--extension", str(_EXTENSION), "--append-system-prompt", str(brief), *self._tool_options()]
-        command = shlex.join([pi, *options])
+        flags = ["--extension", str(_EXTENSION), "--append-system-prompt", str(brief), *self._tool_flags()]
+        command = shlex.join([pi, *flags])
         # The adapter does not notice when Pi dies, and would leave its turn open for ever.
         wrapper = self.private_file("pi", f'#!/bin/sh\n{command} "$@"\nkill $PPID\n')
         wrapper.chmod(0o700)
@@ -76,13 +76,13 @@ class Pi(Dialect):
         reply.usage = schema.Usage(total_tokens=tokens, input_tokens=0, output_tokens=0) if tokens else None
         return reply
 
-    def _tool_options(self) -> list[str]:
-        toolset, options = self.opening.toolset, []
+    def _tool_flags(self) -> list[str]:
+        toolset, flags = self.options.toolset, []
         if toolset.is_limited and toolset.has(Ability.SEARCH):  # it usually searches with the shell, which may be gone
-            options += ["--tools", "+grep,+find,+ls"]
+            flags += ["--tools", "+grep,+find,+ls"]
         if withheld := self.withheld(_OWN_TOOLS):
-            options += ["--exclude-tools", ",".join(withheld)]
-        return options
+            flags += ["--exclude-tools", ",".join(withheld)]
+        return flags
 
 
 def _registration(server: McpServer) -> Json:

@@ -34,9 +34,9 @@ class Dialect:
     # An unfinished compaction takes the place of the next prompt, so that conversation is of no more use.
     spoiled_by_unfinished_compaction = False
 
-    def __init__(self, program: Program, opening: ConversationOptions) -> None:
+    def __init__(self, program: Program, options: ConversationOptions) -> None:
         self.program = program
-        self.opening = opening
+        self.options = options
 
     def command(self) -> Sequence[str]:
         return self.program.command
@@ -50,7 +50,7 @@ class Dialect:
             **program.environment,
             **self.configure({**inherited, **program.environment}),
             **{variable: model for variable, model in models.items() if variable and model},
-            **(self.opening.hub.variables if self.opening.hub else {}),
+            **(self.options.hub.variables if self.options.hub else {}),
         }
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
@@ -67,14 +67,14 @@ class Dialect:
 
     def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
         """The MCP servers to name when a conversation is opened."""
-        if not (hub := self.opening.hub):
+        if not (hub := self.options.hub):
             return {}
         if over_http:
             brief = {BRIEF_HEADER: "instructions"} if self.program.entry.brief == "mcp" else {}
             own = McpServer(url=hub.url, headers={"Authorization": f"Bearer {hub.token}", **brief})
         else:
             own = McpServer(command=[hub.python, "-P", "-m", "herdsman", "mcp"], env=dict(hub.variables))
-        return {HUB_SERVER: own, **self.opening.servers}
+        return {HUB_SERVER: own, **self.options.servers}
 
     def opened(self, meta: Json) -> None:
         """Take the `_meta` of the answer that opened the conversation."""
@@ -115,16 +115,16 @@ class Dialect:
 
     def withheld(self, tools: Iterable[str]) -> list[str]:
         """Those of its own tools that the session's definition does not give it."""
-        return [tool for tool in tools if not self.opening.toolset.allows(tool)]
+        return [tool for tool in tools if not self.options.toolset.allows(tool)]
 
     def words_of_limited_commands(self) -> list[str]:
         """The policy must see each command that holds one of these. The empty one is in all."""
-        toolset = self.opening.toolset
+        toolset = self.options.toolset
         barred = [re.split(r"\W", pattern)[0] for pattern in toolset.barred_commands]
         return [""] if toolset.only_commands else barred
 
     def private_file(self, name: str, text: str) -> Path:
-        write_private(path := self.opening.private_folder / name, text)
+        write_private(path := self.options.private_folder / name, text)
         return path
 
 

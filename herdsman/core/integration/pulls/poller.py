@@ -9,10 +9,10 @@ import anyio
 from sqlalchemy import select
 
 from herdsman.adapters.github.client import GitHub
-from herdsman.adapters.github.gh import ForgeError
+from herdsman.adapters.github.gh import GitHubError
 from herdsman.adapters.github.names import RepositoryName
 from herdsman.adapters.github.payloads import Pull
-from herdsman.adapters.github.trusted_authors import Audience
+from herdsman.adapters.github.trusted_authors import TrustedAuthors
 from herdsman.core.integration.outcomes import IntegrationNotice, MergeResult, conclude, merged, tell_both
 from herdsman.core.integration.pulls import updates
 from herdsman.core.integration.pulls.updates import PullUpdate
@@ -62,7 +62,7 @@ async def _look(services: Services, github: GitHub, followed: PullRequest) -> No
     if (pull := await look_for_an_end(services, github, followed)).state != "open":
         return
     named = (await services.config.last_valid(followed.request.assignment.project)).integration.commenters
-    audience, seen = Audience(github, [*named, *([pull.user.login] if pull.user else [])]), set(followed.seen)
+    audience, seen = TrustedAuthors(github, [*named, *([pull.user.login] if pull.user else [])]), set(followed.seen)
     found = await updates.failures(github, pull, seen) + await updates.remarks(github, pull, seen, audience)
     if pull.mergeable is False and (key := f"conflict {pull.head.sha}") not in seen:
         found.append(PullUpdate([key], PullOutcome.CONFLICT, await _conflict(services, followed)))
@@ -78,7 +78,9 @@ async def _target_with(services: Services, followed: PullRequest, pull: Pull) ->
     if pull.merge_commit_sha and not await services.workspaces.repository(work.project).contains(
         head, pull.merge_commit_sha
     ):
-        raise ForgeError(f"GitHub says that it is merged as {pull.merge_commit_sha[:10]}, which {work.upstream} lacks.")
+        raise GitHubError(
+            f"GitHub says that it is merged as {pull.merge_commit_sha[:10]}, which {work.upstream} lacks."
+        )
     return head
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from herdsman.adapters.github.client import GitHub
 from herdsman.adapters.github.payloads import CheckRun, Pull, Remark
-from herdsman.adapters.github.trusted_authors import Audience, quoted
+from herdsman.adapters.github.trusted_authors import TrustedAuthors, quoted
 from herdsman.core.integration.outcomes import OUTPUT_KEPT_LENGTH
 from herdsman.model.messages import PullOutcome
 from herdsman.model.text import one_line, tail, truncate
@@ -48,7 +48,7 @@ async def failures(github: GitHub, pull: Pull, seen: Collection[str]) -> list[Pu
     return found
 
 
-async def remarks(github: GitHub, pull: Pull, seen: Collection[str], audience: Audience) -> list[PullUpdate]:
+async def remarks(github: GitHub, pull: Pull, seen: Collection[str], audience: TrustedAuthors) -> list[PullUpdate]:
     # Comments before reviews: whatever comment is listed, its review is then known, be it still a draft or not.
     comments, on_lines = await github.comments(pull.number), await github.line_comments(pull.number)
     reviews = await github.reviews(pull.number)
@@ -60,9 +60,9 @@ async def remarks(github: GitHub, pull: Pull, seen: Collection[str], audience: A
     }
     found = []
     for key, remark in everything.items():
-        if key in seen or (f"withheld {key}" in seen and not audience.names(remark)):
+        if key in seen or (f"withheld {key}" in seen and not audience.is_listed(remark)):
             continue
-        if await audience.hears(remark):
+        if await audience.trusts(remark):
             found.append(PullUpdate([key], PullOutcome.COMMENTED, _said(remark)))
         else:
             cause = f"GitHub does not show that {remark.author} has write access. See `commenters` under [integration]."

@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from herdsman.adapters.cluster.clone import Clone
 from herdsman.adapters.cluster.machine import Machine
-from herdsman.adapters.workspace.snapshots import branch_head_in, cut_worktree
+from herdsman.adapters.workspace.snapshots import branch_head_in, create_worktree
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions.lifecycle import revoke_launch
@@ -63,7 +63,7 @@ async def place(services: Services, assignment_id: str, chosen: Machine | None =
 def _emptiest(services: Services) -> Machine:
     if not (machines := services.workspaces.fleet.machines):
         raise HerdsmanError(
-            Code.UNAVAILABLE, f"The worktree has no machine. {services.workspaces.fleet.lack_of_machines()}"
+            Code.UNAVAILABLE, f"The worktree has no machine. {services.workspaces.fleet.explain_no_machines()}"
         )
     return max(machines, key=lambda machine: machine.free)
 
@@ -74,7 +74,9 @@ async def _send_to(services: Services, work: Assignment, machine: Machine) -> As
     head = await branch_head_in(repository, snapshot) if snapshot else worktree.saved_head or worktree.start
     async with supplied(services, work.project, machine, snapshot or head):
         sandboxed = services.workspaces.is_sandboxed(work.project)
-        await in_clone(machine, work.project, Clone.cut, path, work.branch, head, snapshot, sandboxed=sandboxed)
+        await in_clone(
+            machine, work.project, Clone.add_worktree, path, work.branch, head, snapshot, sandboxed=sandboxed
+        )
         return await services.store.run(_note_placed, work.id, machine.name, path)
 
 
@@ -82,7 +84,7 @@ async def _bring_home(services: Services, work: Assignment) -> Assignment:
     worktree, repository = worktree_of(work), services.workspaces.repository(work.project)
     path = services.home.worktrees / folder_name(services, work, worktree.generation + 1)
     await repository.worktrees.discard(path)  # an earlier try may have been cut short
-    await cut_worktree(
+    await create_worktree(
         repository, path, work.branch, worktree.snapshot, sandboxed=services.workspaces.is_sandboxed(work.project)
     )
     return await services.store.run(_note_placed, work.id, None, path)

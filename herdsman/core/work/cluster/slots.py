@@ -27,11 +27,11 @@ async def slot_for(
 ) -> AsyncIterator[Machine | None]:
     """None once the `destination` is the hub's own machine. `explain` is told why it waits, again and again."""
     fleet, overdue_at = services.workspaces.fleet, anyio.current_time() + lifecycle.PATIENCE_SECONDS
-    with fleet.line.standing(claim) as step_out:
+    with fleet.queue.enqueue(claim) as step_out:
         while wanted := await destination():
             claim.machine = wanted
             await fleet.survey()
-            if not (machine := fleet.line.turn_of(claim, fleet.machines)):
+            if not (machine := fleet.queue.machine_for(claim, fleet.machines)):
                 await explain(_why_not(fleet, wanted))
                 names = [each.name for each in fleet.machines if wanted in (each.name, UNPLACED)]
                 await services.store.run(_make_room, names, overdue=anyio.current_time() >= overdue_at)
@@ -56,10 +56,14 @@ def _why_not(fleet: Fleet, wanted: str) -> str:
     if wanted != UNPLACED:
         is_there = fleet.find(wanted)
         return (
-            f"waits for a slot on {wanted}, where its worktree is" if is_there else f"waits. {fleet.absence_of(wanted)}"
+            f"waits for a slot on {wanted}, where its worktree is"
+            if is_there
+            else f"waits. {fleet.explain_absence(wanted)}"
         )
     return (
-        "waits for a slot, as all in the cluster are taken" if fleet.machines else f"waits. {fleet.lack_of_machines()}"
+        "waits for a slot, as all in the cluster are taken"
+        if fleet.machines
+        else f"waits. {fleet.explain_no_machines()}"
     )
 
 

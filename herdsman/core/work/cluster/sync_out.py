@@ -80,7 +80,7 @@ async def supplied(services: Services, project: Project, machine: Machine, *comm
         if lacking := sorted(
             await in_clone(machine, project, Clone.lacking, await _origin(services, project, remote), wanted)
         ):
-            parcel = await repository.stand_in(f"{lacking[0]}^{{tree}}", lacking, f"Commits for {machine.name}")
+            parcel = await repository.synthetic_commit(f"{lacking[0]}^{{tree}}", lacking, f"Commits for {machine.name}")
             await remote.publish(parcel, ref := own_refs(services, project.id, machine.name))
             await in_clone(machine, project, Clone.collect, ref)
         await in_clone(machine, project, Clone.mirror, heads)
