@@ -7,10 +7,10 @@ from pathlib import Path
 
 import anyio
 
+from herdsman.cli.demo.isolation import open_sandbox
 from herdsman.cli.demo.model_server import Reply, Request
-from herdsman.cli.demo.sandbox import open_sandbox
+from herdsman.cli.demo.scenario import GOAL
 from herdsman.cli.demo.script import play
-from herdsman.cli.demo.story import GOAL
 from herdsman.cli.run import give_goal
 from herdsman.cli.top.app import Top
 from herdsman.client.startup import connect

@@ -3,8 +3,8 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from herdsman.cli.demo.sandbox import open_sandbox
-from herdsman.cli.demo.story import GOAL, TARGET, TASKS
+from herdsman.cli.demo.isolation import open_sandbox
+from herdsman.cli.demo.scenario import GOAL, TARGET, TASKS
 from herdsman.cli.demo.summary import Summary, summarize
 from herdsman.cli.output import Exit, respond, warn
 from herdsman.cli.run import ask_person, follow, give_goal

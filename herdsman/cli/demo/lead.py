@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from herdsman.cli.demo.history import History
 from herdsman.cli.demo.model_server import Reply, ToolCall
 from herdsman.cli.demo.project import CHECK
-from herdsman.cli.demo.story import REVIEW, TARGET, TASKS, Commit, Task
+from herdsman.cli.demo.scenario import REVIEW, TARGET, TASKS, Commit, Task
 
 _REVIEW = ToolCall("delegate_agent", {"definition": "reviewer", "task": REVIEW})
 _PERCENT = re.compile(r"(\d+)%")

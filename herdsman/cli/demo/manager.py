@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from herdsman.cli.demo.history import History
 from herdsman.cli.demo.model_server import Reply, ToolCall
-from herdsman.cli.demo.story import SALES_TAX, TARGET, TASKS, TAX_RATE_ANSWER
+from herdsman.cli.demo.scenario import SALES_TAX, TARGET, TASKS, TAX_RATE_ANSWER
 from herdsman.model.errors import join_names
 
 

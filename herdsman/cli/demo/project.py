@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from unittest import TextTestResult
 
-from herdsman.cli.demo.story import START, TARGET
+from herdsman.cli.demo.scenario import START, TARGET
 from herdsman.model.errors import Code, HerdsmanError
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from herdsman.cli.demo.project import SampleProject, SuiteRun
-from herdsman.cli.demo.story import TASKS
+from herdsman.cli.demo.scenario import TASKS
 from herdsman.model.answers import JsonObject
 
 

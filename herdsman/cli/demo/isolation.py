@@ -10,10 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from herdsman.cli.demo.interruptions import exit_on_signals, uninterrupted
 from herdsman.cli.demo.model_server import Script, serve_model
 from herdsman.cli.demo.project import CHECK, SampleProject
 from herdsman.cli.demo.script import play
+from herdsman.cli.demo.signals import exit_on_signals, uninterrupted
 from herdsman.client.startup import connect, ensure_hub, wait_until_settled
 from herdsman.model.environment import harmless
 from herdsman.settings.home import Home
