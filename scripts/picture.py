@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anyio
 
-from herdsman.cli.demo.isolation import open_sandbox
+from herdsman.cli.demo.isolation import isolated_demo
 from herdsman.cli.demo.model_server import Reply, Request
 from herdsman.cli.demo.scenario import GOAL
 from herdsman.cli.demo.script import play
@@ -32,7 +32,7 @@ def take_picture() -> str:
             taken.wait()
         return reply
 
-    with open_sandbox(model) as (home, project):
+    with isolated_demo(model) as (home, project):
         try:
             give_goal(home, project.path, GOAL, auto_merge=False)
             if not all(held.acquire(timeout=_PATIENCE_SECONDS) for _ in range(2)):

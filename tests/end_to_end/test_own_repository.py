@@ -26,7 +26,7 @@ def test_the_last_line_needs_no_line_break():
 
 
 def manager_duties(history):
-    for message in history.heard:
+    for message in history.received:
         match message:
             case {"kind": "operator", "text": goal}:
                 yield ToolCall("delegate_work", {"task": goal, "branch": "line-count"})
@@ -45,9 +45,9 @@ def lead_duties():
 def script(request):
     history = History(request.messages)
     duties = manager_duties(history) if "delegate_work" in request.tools else lead_duties()
-    if call := history.first_undone(duties):
+    if call := history.first_not_made(duties):
         return Reply(tool_calls=[call])
-    return Reply(f"The last I heard: {history.heard[-1]['text']}")
+    return Reply(f"The last I heard: {history.received[-1]['text']}")
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
-"""demo: the whole job on a sample project, with a scripted model."""
+"""The `demo` command: runs a whole job on a sample project with a scripted model, and prints the outcome."""
 
 from argparse import Namespace
 from dataclasses import asdict
 
-from herdsman.cli.demo.isolation import open_sandbox
+from herdsman.cli.demo.isolation import isolated_demo
 from herdsman.cli.demo.scenario import GOAL, TARGET, TASKS
 from herdsman.cli.demo.summary import Summary, summarize
 from herdsman.cli.output import Exit, respond, warn
@@ -19,7 +19,7 @@ _OPENING = """\
 A Manager, three Leads and their Agents work on a sample project, in a temporary
 folder. Only the model is scripted, so this needs no key and no network. The hub,
 its store and policies, MCP, ACP, Git and the check are the real ones."""
-_STANDING_IN = """\
+_AUTO_APPROVAL_NOTICE = """\
 Removing a worktree needs a person's approval. There is no terminal to ask on,
 so the demo will answer in your place."""
 _CLOSING = """\
@@ -33,9 +33,9 @@ def demo(arguments: Namespace) -> int:
     if arguments.top:
         return _watch_in_top()
     attended = has_terminal()
-    warn(_OPENING if attended else f"{_OPENING}\n{_STANDING_IN}")
+    warn(_OPENING if attended else f"{_OPENING}\n{_AUTO_APPROVAL_NOTICE}")
     warn(f"\nGoal: {GOAL}\n")
-    with open_sandbox() as (home, project):
+    with isolated_demo() as (home, project):
         end = follow(home, give_goal(home, project.path, GOAL), ask_person if attended else _approve)
         summary = summarize(project, connect(home).ask("events")["events"])
 
@@ -47,7 +47,7 @@ def demo(arguments: Namespace) -> int:
 def _watch_in_top() -> int:
     if not has_screen():
         raise HerdsmanError(Code.INVALID_ARGUMENT, "`top` needs a terminal. Leave out --top.")
-    with open_sandbox() as (home, project):
+    with isolated_demo() as (home, project):
         give_goal(home, project.path, GOAL)
         status = open_top(home)
     warn(_CLOSING)

@@ -1,4 +1,4 @@
-"""A hub and a sample project in a temporary folder, cut off from all that is the user's."""
+"""Runs a hub and the sample project in a temporary folder, apart from the person's files, settings and keys."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from herdsman.cli.demo.model_server import Script, serve_model
 from herdsman.cli.demo.project import CHECK, SampleProject
 from herdsman.cli.demo.script import play
-from herdsman.cli.demo.signals import exit_on_signals, uninterrupted
+from herdsman.cli.demo.signals import defer_signals, exit_on_signals
 from herdsman.client.startup import connect, ensure_hub, wait_until_settled
 from herdsman.model.environment import harmless
 from herdsman.settings.home import Home
@@ -37,29 +37,32 @@ defaultRefFormat = files
 defaultObjectFormat = sha1
 """
 # The terminal's kind, and what this interpreter may need to start and to find Herdsman.
-_KEPT = ("TERM", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONPYCACHEPREFIX")
+_KEPT_VARIABLES = ("TERM", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONPYCACHEPREFIX")
 
 
-class Sandbox(NamedTuple):
+class Demo(NamedTuple):
     home: Home
     project: SampleProject
 
 
 @contextmanager
-def open_sandbox(model: Script = play) -> Iterator[Sandbox]:
-    """Meanwhile this process has the sandbox's environment, as the hub and its sessions take theirs from it."""
+def isolated_demo(model: Script = play) -> Iterator[Demo]:
+    """Start the model server and a hub, create the sample project, and remove all three at the end.
+
+    `os.environ` is replaced for the length of the block, since the hub, its sessions and GitPython inherit it.
+    """
     with exit_on_signals():
         cleanup = ExitStack()
         try:
-            with uninterrupted():  # a hub that has only just been launched cannot be found, so not stopped either
-                sandbox = _build(cleanup, model)
-            yield sandbox
+            with defer_signals():  # the cleanup could not find and stop a hub that has only just been launched
+                demo = _set_up(cleanup, model)
+            yield demo
         finally:
-            with uninterrupted():
+            with defer_signals():
                 cleanup.close()
 
 
-def _build(cleanup: ExitStack, model: Script) -> Sandbox:
+def _set_up(cleanup: ExitStack, model: Script) -> Demo:
     root = Path(cleanup.enter_context(TemporaryDirectory(prefix="herdsman-demo-"))).resolve()
     home, project = Home(root / "home"), SampleProject(root / "shop")
     home.create()
@@ -70,20 +73,20 @@ def _build(cleanup: ExitStack, model: Script) -> Sandbox:
     cleanup.callback(_replace_environment, dict(os.environ))
     _replace_environment(_environment(root, model_url))
     cleanup.callback(_stop_hub, home)
-    ensure_hub(home)  # before the project: it says what to do if Git is missing or too old
+    ensure_hub(home)  # first, since its error says what to do if Git is missing or too old
     project.create()
-    return Sandbox(home, project)
+    return Demo(home, project)
 
 
 def _environment(root: Path, model_url: str) -> dict[str, str]:
     return {
         **harmless(os.environ),
-        **{name: os.environ[name] for name in _KEPT if name in os.environ},
+        **{name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
         "HOME": str(root),
         "PYTHONUSERBASE": site.getuserbase(),  # `pip install --user` is otherwise looked for under HOME
         "GIT_CONFIG_NOSYSTEM": "1",
-        "NO_PROXY": "*",  # or macOS's own proxy settings apply
+        "NO_PROXY": "*",  # otherwise macOS's system proxy applies
         "OPENAI_BASE_URL": model_url,
     }
 

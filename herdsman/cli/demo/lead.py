@@ -1,4 +1,4 @@
-"""A Lead's part. Each message calls for some tool calls, and it makes the first that it has not made yet."""
+"""Scripts a Lead: commit the task's files, ask for a review, report, and fix the branch if its merge fails."""
 
 import re
 import shlex
@@ -15,38 +15,40 @@ _COMMITTED = re.compile(r"^Ran (?P<tests>\d+) tests.*?^\[\S+ \w+\] (?P<subject>[
 
 
 def play_lead(history: History) -> Reply:
-    task = next(task for task in TASKS if task.text == history.heard[0]["text"])
-    if call := history.first_undone(_duties(history, task)):
+    task = next(task for task in TASKS if task.text == history.received[0]["text"])
+    if call := history.first_not_made(_planned_calls(history, task)):
         return Reply(tool_calls=[call])
     return Reply(_report(history))
 
 
-def _duties(history: History, task: Task) -> Iterator[ToolCall]:
-    for message in history.heard:
+def _planned_calls(history: History, task: Task) -> Iterator[ToolCall]:
+    """Yield every tool call that the messages so far require, including those already made."""
+    for message in history.received:
         match message:
             case {"kind": "task"} if task.question:
                 yield ToolCall("message_supervisor", {"message": task.question})
             case {"kind": "task"}:
-                yield from (*_make(task.work), _REVIEW)
+                yield from (*_write_and_commit(task.work), _REVIEW)
             case {"kind": "message", "text": answer} if percent := _PERCENT.search(answer):
-                yield from (*_make(task.work, percent=percent[1]), _REVIEW)
+                yield from (*_write_and_commit(task.work, percent=percent[1]), _REVIEW)
             case {"kind": "integration"} if task.fix:
                 yield ToolCall("shell", {"command": f"git merge --no-commit {TARGET}"})
-                yield from _make(task.fix)
+                yield from _write_and_commit(task.fix)
 
 
-def _make(commit: Commit, **blanks: str) -> Iterator[ToolCall]:
-    for name, content in commit.files(**blanks).items():
+def _write_and_commit(commit: Commit, **placeholders: str) -> Iterator[ToolCall]:
+    for name, content in commit.files(**placeholders).items():
         yield ToolCall("write", {"path": name, "content": content})
     yield ToolCall("shell", {"command": f"{CHECK} && git add . && git commit -m {shlex.quote(commit.subject)}"})
 
 
 def _report(history: History) -> str:
+    """Word the reply that ends the Lead's turn, from the output of its last shell command."""
     if history.calls[-1].name == "message_supervisor":
         return "BLOCKED: I wait for the answer."
     output = history.result_of(next(call for call in reversed(history.calls) if call.name == "shell"))
     if not (committed := _COMMITTED.search(output)):
         return f"BLOCKED: {output}"
-    if not any(message["kind"] == "result" for message in history.heard):
+    if not any(message["kind"] == "result" for message in history.received):
         return "I wait for the review."
     return f"{committed['subject']}. {committed['tests']} tests pass."

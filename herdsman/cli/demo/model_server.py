@@ -1,4 +1,4 @@
-"""A scripted model behind the part of OpenAI's Chat Completions API that the built-in harness uses."""
+"""Serves a scripted model over the part of OpenAI's Chat Completions API that the built-in harness uses."""
 
 import json
 import sys
@@ -61,9 +61,9 @@ Script = Callable[[Request], Reply | Failure]
 
 @contextmanager
 def serve_model(script: Script) -> Iterator[str]:
-    """Answer with `script` on a free loopback port, and yield the value for `OPENAI_BASE_URL`.
+    """Serve `script` on a free loopback port, and yield the value for `OPENAI_BASE_URL`.
 
-    Each request calls the script on a thread of its own, so it may block. If it raises, the answer is HTTP 500.
+    Each request calls the script on a thread of its own, so the script may block. An exception becomes HTTP 500.
     """
     with _Server(script) as server:
         thread = threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True)
@@ -76,7 +76,7 @@ def serve_model(script: Script) -> Iterator[str]:
 
 
 class _Server(ThreadingTCPServer):
-    """Not `ThreadingHTTPServer`, which looks up its own host name and can wait seconds for the answer."""
+    """A plain TCP server, since `ThreadingHTTPServer` looks up its own host name, which can take seconds."""
 
     daemon_threads = True
     request_queue_size = 128
@@ -111,7 +111,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(HTTPStatus.OK, _completion(answer, body["model"], len(content) // BYTES_PER_TOKEN))
 
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
-        """Keep the terminal for whoever runs the server."""
+        """Log nothing, since the terminal belongs to the program that runs the server."""
 
     def _fail(self, failure: Failure) -> None:
         self._send(failure.status, {"error": {"message": failure.message}})
@@ -121,7 +121,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(content)))
-        self.send_header("X-Should-Retry", "false")  # or OpenAI's client waits and asks twice more
+        self.send_header("X-Should-Retry", "false")  # otherwise OpenAI's client waits and retries twice
         self.end_headers()
         self.wfile.write(content)
 

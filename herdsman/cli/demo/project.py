@@ -1,4 +1,4 @@
-"""The sample project's repository."""
+"""Creates the sample project's repository, reads its state, and runs its tests."""
 
 import shlex
 import subprocess
@@ -16,14 +16,14 @@ from herdsman.model.errors import Code, HerdsmanError
 if TYPE_CHECKING:
     from git import Repo
 
-# By its bare name, which reads better. The sandbox puts this interpreter's folder first on PATH.
+# The interpreter's bare name reads better than its path. `isolation` puts its folder first on PATH.
 CHECK = shlex.join([Path(sys.executable).name, "-B", "-m", "unittest"])
 
 
 @dataclass(frozen=True)
 class SuiteRun:
     passed: bool
-    verdict: str  # in unittest's words
+    verdict: str  # the last lines of unittest's output
 
 
 class SampleProject:

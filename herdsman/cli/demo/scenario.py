@@ -1,7 +1,8 @@
-"""The sample project's story: a goal, its three tasks, and the commits that carry them out.
+"""The demo's scenario: a goal, its three tasks, and the commits that carry them out.
 
-All three branches start at one commit, and sales-tax merges first. Then gift-cards has changed the same line as it,
-and the receipt, right on its own branch, no longer adds up. Neither mishap depends on who is faster.
+All three branches start at one commit, and sales-tax merges first. Then gift-cards conflicts, since it changes the
+same line. The receipt passes the check on its own branch, but fails it once the total includes tax. Neither failure
+depends on which Lead is faster.
 """
 
 from dataclasses import dataclass
@@ -12,13 +13,16 @@ from string import Template
 @dataclass(frozen=True)
 class Commit:
     subject: str
-    folder: str
+    folder: str  # under `sample/`
 
-    def files(self, **blanks: str) -> dict[str, str]:
-        """What it writes, by name. The `.txt` suffix keeps Herdsman's own tools from taking that for their code."""
+    def files(self, **placeholders: str) -> dict[str, str]:
+        """Return the content of each file that the commit writes, by name, with its `$placeholders` filled in.
+
+        The files are stored with a `.txt` suffix, so that linters and pytest do not take them for Herdsman's code.
+        """
         stored = resources.files(__package__).joinpath("sample", self.folder).iterdir()
         return {
-            file.name.removesuffix(".txt"): Template(file.read_text(encoding="utf-8")).substitute(blanks)
+            file.name.removesuffix(".txt"): Template(file.read_text(encoding="utf-8")).substitute(placeholders)
             for file in sorted(stored, key=lambda file: file.name)
         }
 
@@ -28,8 +32,8 @@ class Task:
     branch: str
     text: str
     work: Commit
-    question: str | None = None  # is asked before the work
-    fix: Commit | None = None  # follows a merge that failed
+    question: str | None = None  # the Lead asks the Manager this before it starts
+    fix: Commit | None = None  # the Lead commits this after a failed merge
 
 
 GOAL = "Add sales tax, gift cards and a receipt to the shopping cart."

@@ -1,4 +1,4 @@
-"""The demo's model. It keeps no state, so a request that comes twice gets the same reply."""
+"""The demo's model. The script keeps no state, so a repeated request gets the same reply."""
 
 from herdsman.cli.demo.history import History
 from herdsman.cli.demo.lead import play_lead
@@ -8,6 +8,7 @@ from herdsman.cli.demo.reviewer import play_reviewer
 
 
 def play(request: Request) -> Reply:
+    """Reply as the Manager, a Lead or a reviewer. The tools on offer show which of them is asking."""
     history = History(request.messages)
     if "delegate_work" in request.tools:
         return play_manager(history)

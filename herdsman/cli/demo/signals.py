@@ -1,4 +1,4 @@
-"""Makes sure that cleaning up happens, whichever signal ends the demo and whenever it comes."""
+"""Handles signals so that the demo always cleans up, whichever signal ends it and whenever that comes."""
 
 import signal
 import sys
@@ -7,22 +7,22 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 
 def exit_on_signals() -> AbstractContextManager[None]:
-    """Leave by an exception, where a closed terminal or a `kill` would end the process on the spot."""
-    return _handling(lambda number: sys.exit(128 + number))
+    """Turn signals into `SystemExit`. By default a closed terminal or a `kill` would skip the cleanup."""
+    return _signal_handler(lambda number: sys.exit(128 + number))
 
 
 @contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Put signals off until the block is over. A signal mask would not do: child processes inherit it."""
+def defer_signals() -> Iterator[None]:
+    """Delay signals until the block ends. A signal mask would not do, since child processes inherit it."""
     received: list[int] = []
-    with _handling(received.append):
+    with _signal_handler(received.append):
         yield
     if received:
         signal.raise_signal(received[0])
 
 
 @contextmanager
-def _handling(handle: Callable[[int], None]) -> Iterator[None]:
+def _signal_handler(handle: Callable[[int], None]) -> Iterator[None]:
     with ExitStack() as restoring:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             restoring.callback(signal.signal, number, signal.signal(number, lambda number, _: handle(number)))

@@ -1,4 +1,4 @@
-"""How the demo ended, by Git, the test suite and the hub's audit log. No word of the model's counts here."""
+"""Reads the demo's outcome from Git, the test suite and the hub's audit log, and never from the model's claims."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,12 +14,11 @@ class Summary:
     merged: list[str]
     worktrees: list[str]
     suite: SuiteRun
-    agents: list[str]  # those that sent a result
-    # The branches whose Lead met each.
-    questions: list[str]
-    conflicts: list[str]
-    failed_checks: list[str]
-    removals_declined: int  # or put off
+    agents: list[str]  # the Agents that sent a result
+    questions: list[str]  # the branches whose Lead asked a question
+    conflicts: list[str]  # the branches whose merge had a conflict
+    failed_checks: list[str]  # the branches whose merge failed the check
+    removals_declined: int  # worktree removals that the person declined or put off
 
     @property
     def completed(self) -> bool:
