@@ -1,4 +1,4 @@
-"""init."""
+"""The `init` command: writes and trusts a project's settings, and prints the next steps."""
 
 import dataclasses
 import os
@@ -22,25 +22,25 @@ from herdsman.settings.sources import Source
 
 
 def init(arguments: Namespace) -> None:
-    home, location = Home.of_user(), _checkout()
+    home, location = Home.of_user(), _locate_checkout()
     harnesses = find_harnesses(home, os.environ)
     detected = anyio.run(detect, anyio.run(read_tree, location), os.environ.get("PATH", ""))
     config = write_new(location.root, draft(harnesses, detected))
-    refusal = _trust(home, location, config)
+    why_untrusted = _try_to_trust(home, location, config)
 
     steps = [
-        *(["herdsman trust"] if refusal else []),
+        *(["herdsman trust"] if why_untrusted else []),
         *([f"herdsman install {harnesses.to_install}"] if harnesses.to_install else []),
         *(["herdsman doctor"] if harnesses.to_install or harnesses.obstacle else []),
         'herdsman run "GOAL"',
     ]
-    notes = [*detected.notes, *filter(None, [refusal, harnesses.obstacle])]
+    notes = [*detected.notes, *filter(None, [why_untrusted, harnesses.obstacle])]
     hub = running_hub(home)
     answer = {
         "hub": hub["hub"] if hub else None,
         "path": str(config.path),
         "text": config.text(),
-        "trusted": not refusal,
+        "trusted": not why_untrusted,
         "harnesses": dataclasses.asdict(harnesses),
         "kinds": detected.kinds,
         "setup": detected.setup,
@@ -49,7 +49,7 @@ def init(arguments: Namespace) -> None:
         "next": steps,
     }
     parts = [
-        f"Wrote {'' if refusal else 'and trusted '}{config.path}",
+        f"Wrote {'' if why_untrusted else 'and trusted '}{config.path}",
         textwrap.indent(config.text().rstrip(), "  | ", lambda line: True),
         _describe(harnesses, detected),
         "\n".join(notes),
@@ -58,7 +58,7 @@ def init(arguments: Namespace) -> None:
     respond(arguments, answer, "\n\n".join(filter(None, parts)))
 
 
-def _checkout() -> Location:
+def _locate_checkout() -> Location:
     folder = current_folder()
     if not (location := anyio.run(locate, folder)):
         message = f"{folder} is not in a Git repository. Go to your project's folder, or run `git init` first."
@@ -69,14 +69,18 @@ def _checkout() -> Location:
     return location
 
 
-def _trust(home: Home, location: Location, config: Source) -> str | None:
-    """Why not, if not. The hub trusts all of a project's files or none, and the person has been shown only this."""
+def _try_to_trust(home: Home, location: Location, config: Source) -> str | None:
+    """Ask the hub to trust the new file. Return None on success, and otherwise the reason.
+
+    The hub trusts all of a project's files or none, and the person has been shown only this one. Any other untrusted
+    file therefore leaves the decision to `herdsman trust`.
+    """
     try:
         hub, folder = connect(home), str(location.root)
         files = hub.ask("untrusted", folder=folder)["files"]
         if others := [file["path"] for file in files if file["path"] != str(config.path)]:
             return f"The file does not count until you have reviewed it together with {join_names(others)}."
-        if files:  # else this very text was trusted before
+        if files:  # empty if the same text has been trusted before
             hub.ask("trust", folder=folder, versions=[config.version])
     except HerdsmanError as error:
         return f"The file does not count until the person trusts it. {error.message}"

@@ -1,4 +1,4 @@
-"""Drafts a project's config.toml, and writes it where there is none."""
+"""Drafts a project's config.toml, and writes it unless one exists."""
 
 from pathlib import Path
 
@@ -12,28 +12,28 @@ from herdsman.settings.sources import CONFIG_FILE, PROJECT_FOLDER, Source
 
 
 def draft(harnesses: Harnesses, detected: Detected) -> str:
-    likely = next(iter([*harnesses.ready, *harnesses.lacking_adapter, *CATALOG]))
+    example_harness = next(iter([*harnesses.ready, *harnesses.lacking_adapter, *CATALOG]))
     return f"""\
 # Herdsman's settings for this project. They override your own. After an edit, run `herdsman trust`.
 
 # The program that runs agents: {", ".join(CATALOG)} or builtin.
-{_key("harness", harnesses.chosen, likely)}
+{_setting_line("harness", harnesses.chosen, example_harness)}
 
 [worktrees]
 # A new worktree holds committed files only. These ignored ones are copied into it.
-{_key("copy", None, detected.env_files or [".env"])}
+{_setting_line("copy", None, detected.env_files or [".env"])}
 # Runs in each new worktree, and before each check.
-{_key("setup", detected.setup, "make setup")}
+{_setting_line("setup", detected.setup, "make setup")}
 
 [integration]
 # A branch merges only if the merged tree passes this.
-{_key("check", detected.check, "make test")}
+{_setting_line("check", detected.check, "make test")}
 # Merge whatever passes, without asking you.
-{_key("mode", None, "auto")}
+{_setting_line("mode", None, "auto")}
 
 [limits]
 # Work on a branch pauses once it has cost this much.
-{_key("assignment_usd", None, 10)}
+{_setting_line("assignment_usd", None, 10)}
 """
 
 
@@ -52,6 +52,7 @@ def write_new(root: Path, text: str) -> Source:
     return Source(path, content)
 
 
-def _key(name: str, value: str | None, example: object) -> str:
+def _setting_line(name: str, value: str | None, example: object) -> str:
+    """Format a setting as TOML. With no `value`, format `example` and comment it out."""
     line = tomlkit.dumps({name: value or example}).strip()
     return line if value else f"# {line}"

@@ -1,4 +1,4 @@
-"""Finds a project's check, and the `setup` that a fresh worktree needs for it."""
+"""Detects a project's check, and the `setup` that a fresh worktree needs for it."""
 
 import re
 import shutil
@@ -10,18 +10,18 @@ from herdsman.cli.init.recipe import Recipe
 from herdsman.cli.init.tree import Tree
 from herdsman.model.errors import join_names
 
-# By a file at the root. Of several for one language, the first counts.
+# One table for each language, keyed by a file at the root. Within a table, the first file that exists wins.
 _BY_MANIFEST = (
-    {"Cargo.toml": Recipe("Rust", "cargo", "cargo test --workspace", litter=("target/", "Cargo.lock"))},
+    {"Cargo.toml": Recipe("Rust", "cargo", "cargo test --workspace", artifacts=("target/", "Cargo.lock"))},
     {"go.mod": Recipe("Go", "go", "go test ./...")},
     {
-        "gradlew": Recipe("Gradle", "java", "./gradlew test", litter=(".gradle/", "build/")),
-        "mvnw": Recipe("Maven", "java", "./mvnw -B test", litter=("target/",)),
-        "pom.xml": Recipe("Maven", "mvn", "mvn -B test", litter=("target/",)),
+        "gradlew": Recipe("Gradle", "java", "./gradlew test", artifacts=(".gradle/", "build/")),
+        "mvnw": Recipe("Maven", "java", "./mvnw -B test", artifacts=("target/",)),
+        "pom.xml": Recipe("Maven", "mvn", "mvn -B test", artifacts=("target/",)),
     },
     {"mix.exs": Recipe("Elixir", "mix", "mix test", ("mix deps.get",), ("deps/",), ("_build/",))},
     {".rspec": Recipe("Ruby", "bundle", "bundle exec rspec", ("bundle install", "git clean -fq Gemfile.lock"))},
-    {"Package.swift": Recipe("Swift", "swift", "swift test", litter=(".build/",))},
+    {"Package.swift": Recipe("Swift", "swift", "swift test", artifacts=(".build/",))},
 )
 _MAKE = Recipe("Make", "make", "make test")
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")  # in the order in which make looks
@@ -34,17 +34,18 @@ class Detected:
     kinds: list[str]
     check: str | None
     setup: str | None
-    env_files: list[str]  # that a worktree would lack
+    env_files: list[str]  # ignored files such as .env, which a worktree would lack
     notes: list[str]
 
 
 async def detect(tree: Tree, path: str) -> Detected:
+    """Join the project's recipes into one check and one setup, with notes on what is missing. `path` is `$PATH`."""
     recipes = _recipes(tree)
     setup = [step for recipe in recipes for step in recipe.setup]
-    litter = await tree.unignored(pattern for recipe in recipes for pattern in recipe.litter)
-    if folders := await tree.unignored(folder for recipe in recipes for folder in recipe.installs):
-        setup.append(_ignoring(folders))
-    if setup and "__pycache__/" in litter:  # a build may import the package, for its version
+    artifacts = await tree.unignored(pattern for recipe in recipes for pattern in recipe.artifacts)
+    if folders := await tree.unignored(folder for recipe in recipes for folder in recipe.install_folders):
+        setup.append(_self_ignore_command(folders))
+    if setup and "__pycache__/" in artifacts:  # a build may import the package to read its version
         setup.insert(0, "export PYTHONDONTWRITEBYTECODE=1")
     env_files = await _ignored_env_files(tree)
 
@@ -53,9 +54,9 @@ async def detect(tree: Tree, path: str) -> Detected:
         for recipe in recipes
         if not shutil.which(recipe.program, path=path)
     ]
-    if litter:
+    if artifacts:
         notes.append(
-            f"Add {join_names(litter)} to .gitignore and commit that, or a test run keeps a worktree from removal."
+            f"Add {join_names(artifacts)} to .gitignore and commit that, or a test run keeps a worktree from removal."
         )
     if env_files:
         notes.append(f"A worktree will lack {join_names(env_files)}. If the tests need that, uncomment `copy`.")
@@ -71,28 +72,34 @@ async def detect(tree: Tree, path: str) -> Detected:
 
 
 def _recipes(tree: Tree) -> list[Recipe]:
-    """Each language that has a manifest. A Makefile comes after, as it seldom says what a fresh worktree needs."""
+    """Pick a recipe for each language that has a manifest. Failing that, use `make test`, and then bare Python tests.
+
+    A Makefile is only a fallback, since it seldom says what a fresh worktree needs.
+    """
     python = python_recipe(tree)
     declared = [
-        python if tree.among(*MANIFESTS) else None,
+        python if tree.existing(*MANIFESTS) else None,
         node_recipe(tree),
-        *(next((table[name] for name in tree.among(*table)), None) for table in _BY_MANIFEST),
+        *(next((table[name] for name in tree.existing(*table)), None) for table in _BY_MANIFEST),
     ]
     if recipes := [recipe for recipe in declared if recipe]:
         return recipes
-    if any(_TEST_TARGET.search(tree.text(name)) for name in tree.among(*_MAKEFILES)[:1]):
+    if any(_TEST_TARGET.search(tree.text(name)) for name in tree.existing(*_MAKEFILES)[:1]):
         return [_MAKE]
     return [python] if python else []
 
 
-def _ignoring(folders: list[str]) -> str:
-    """A command that has each folder of these names ignore itself. An untracked file makes a removal `unsafe`."""
+def _self_ignore_command(folders: list[str]) -> str:
+    """Build a shell command that puts a catch-all .gitignore in every folder with one of these names.
+
+    An untracked file would make the worktree's removal `unsafe`.
+    """
     names = " -o ".join(f"-name '{folder.rstrip('/')}'" for folder in folders)
     any_of = f"'(' {names} ')'" if len(folders) > 1 else names
     return f"""find . -type d {any_of} -prune -exec sh -c 'echo "*" > "$0/.gitignore"' {{}} ';'"""
 
 
 async def _ignored_env_files(tree: Tree) -> list[str]:
-    there = [name for name in _ENV_FILES if name not in tree.names and (tree.location.root / name).is_file()]
-    unignored = await tree.unignored(there)
-    return [name for name in there if name not in unignored]
+    uncommitted = [name for name in _ENV_FILES if name not in tree.names and (tree.location.root / name).is_file()]
+    unignored = await tree.unignored(uncommitted)
+    return [name for name in uncommitted if name not in unignored]

@@ -1,4 +1,4 @@
-"""Finds the harnesses that the person has. Whether each is logged in is the doctor's to say."""
+"""Finds the harnesses that the person has installed. Checking their logins is left to the doctor."""
 
 import shutil
 from collections.abc import Mapping
@@ -20,29 +20,31 @@ _NEEDED_BY_RUN = (Role.MANAGER, Role.LEAD)
 
 @dataclass(frozen=True)
 class Harnesses:
+    """What was found. The field names are keys of `init --json`."""
+
     ready: list[str]
-    lacking_adapter: list[str]
-    chosen: str | None  # for the project's file, which must not override a choice of the person's
-    to_install: str | None = None  # the one that `run` would take, if it is not there
-    obstacle: str | None = None  # whatever else keeps `run` from starting, with its cure
+    lacking_adapter: list[str]  # the program is on PATH, but its adapter is not installed
+    chosen: str | None  # goes in the project's file. None if that would override the person's own choice
+    to_install: str | None = None  # the harness that `run` would use, if it is not installed
+    obstacle: str | None = None  # any other reason why `run` cannot start, with the fix
 
 
 def find_harnesses(home: Home, environment: Mapping[str, str]) -> Harnesses:
-    own, path = parse_settings(*config_in(home.path)), environment.get("PATH", "")
-    programs = Programs(home, own, environment)
+    user_settings, path = parse_settings(*config_in(home.path)), environment.get("PATH", "")
+    programs = Programs(home, user_settings, environment)
     in_use = {programs.choice(role)[0] for role in Role}
     ready = []
     for name in programs.names:
         with suppress(HerdsmanError):
             program = programs.choose(Role.LEAD, name)
-            is_there = shutil.which(program.command[0], path=program.environment.get("PATH", path))
-            if is_there and (name != BUILTIN or name in in_use):
+            is_installed = shutil.which(program.command[0], path=program.environment.get("PATH", path))
+            if is_installed and (name != BUILTIN or name in in_use):
                 ready.append(name)
-    owned = (name for name, entry in CATALOG.items() if shutil.which(entry.own_command, path=path))
+    on_path = (name for name, entry in CATALOG.items() if shutil.which(entry.own_command, path=path))
     found = Harnesses(
         ready=ready,
-        lacking_adapter=[name for name in owned if name not in ready],
-        chosen=None if _chooses(own) else next(iter(ready), None),
+        lacking_adapter=[name for name in on_path if name not in ready],
+        chosen=None if _has_chosen_harness(user_settings) else next(iter(ready), None),
     )
     try:
         for role in _NEEDED_BY_RUN:
@@ -54,8 +56,8 @@ def find_harnesses(home: Home, environment: Mapping[str, str]) -> Harnesses:
     return found
 
 
-def _chooses(own: Settings) -> bool:
-    """A model counts, since its name means something to one harness only."""
-    for_a_role = any(role.harness or role.model for role in map(own.roles.of, Role))
-    defines_one = any(harness.command or name not in CATALOG for name, harness in own.harnesses.items())
-    return bool(own.harness or own.model) or for_a_role or defines_one
+def _has_chosen_harness(user_settings: Settings) -> bool:
+    """Whether the person's settings pick a harness. Naming a model does, as its name fits only one harness."""
+    for_a_role = any(role.harness or role.model for role in map(user_settings.roles.of, Role))
+    defines_one = any(harness.command or name not in CATALOG for name, harness in user_settings.harnesses.items())
+    return bool(user_settings.harness or user_settings.model) or for_a_role or defines_one

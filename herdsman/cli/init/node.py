@@ -1,4 +1,4 @@
-"""The recipe for a package.json that has a test script."""
+"""Builds the recipe for a package.json that has a test script."""
 
 import json
 from typing import NamedTuple
@@ -7,42 +7,46 @@ from herdsman.cli.init.recipe import Recipe
 from herdsman.cli.init.tree import Tree, table_in
 
 
-class _Tool(NamedTuple):
+class _PackageManager(NamedTuple):
     lockfiles: tuple[str, ...]
-    locked: str
-    unlocked: str  # writes no lockfile, which would be untracked
+    install_locked: str
+    install_unlocked: str  # must not write a lockfile, which would be untracked
 
 
-_TOOLS = {
-    "pnpm": _Tool(("pnpm-lock.yaml",), "pnpm install --frozen-lockfile", "pnpm install --no-lockfile"),
-    "yarn": _Tool(("yarn.lock",), "yarn install --frozen-lockfile", "yarn install --no-lockfile"),
-    "bun": _Tool(("bun.lock", "bun.lockb"), "bun install --frozen-lockfile", "bun install --no-save"),
-    "npm": _Tool(("package-lock.json", "npm-shrinkwrap.json"), "npm ci", "npm install --no-package-lock"),
+_PACKAGE_MANAGERS = {
+    "pnpm": _PackageManager(("pnpm-lock.yaml",), "pnpm install --frozen-lockfile", "pnpm install --no-lockfile"),
+    "yarn": _PackageManager(("yarn.lock",), "yarn install --frozen-lockfile", "yarn install --no-lockfile"),
+    "bun": _PackageManager(("bun.lock", "bun.lockb"), "bun install --frozen-lockfile", "bun install --no-save"),
+    "npm": _PackageManager(("package-lock.json", "npm-shrinkwrap.json"), "npm ci", "npm install --no-package-lock"),
 }
-_MODERN_YARN = _Tool(("yarn.lock",), "yarn install --immutable", "yarn install")  # it runs nothing without a lockfile
-_PLACEHOLDER = "no test specified"
+# Yarn 2 and later run nothing without a lockfile, so the install has to write one.
+_MODERN_YARN = _PackageManager(("yarn.lock",), "yarn install --immutable", "yarn install")
+_NPM_INIT_PLACEHOLDER = "no test specified"
 
 
 def node_recipe(tree: Tree) -> Recipe | None:
     manifest = tree.parsed("package.json", json.loads)
     script = table_in(manifest, "scripts").get("test")
-    if not isinstance(script, str) or not script.strip() or _PLACEHOLDER in script:
+    if not isinstance(script, str) or not script.strip() or _NPM_INIT_PLACEHOLDER in script:
         return None
 
     declared, _, version = str(manifest.get("packageManager")).partition("@")
-    locked = (name for name, tool in _TOOLS.items() if tree.among(*tool.lockfiles))
-    name = declared if declared in _TOOLS else next(locked, "npm")
-    tool, litter = _TOOLS[name], tuple[str, ...]()
+    locked = (name for name, manager in _PACKAGE_MANAGERS.items() if tree.existing(*manager.lockfiles))
+    name = declared if declared in _PACKAGE_MANAGERS else next(locked, "npm")
+    manager, artifacts = _PACKAGE_MANAGERS[name], tuple[str, ...]()
     if name == "yarn" and _is_modern_yarn(tree, version):
         has_modules = "node-modules" in tree.text(".yarnrc.yml")
-        tool, litter = _MODERN_YARN, ("yarn.lock", ".yarn/install-state.gz", *([] if has_modules else [".pnp.cjs"]))
+        manager, artifacts = (
+            _MODERN_YARN,
+            ("yarn.lock", ".yarn/install-state.gz", *([] if has_modules else [".pnp.cjs"])),
+        )
     return Recipe(
         f"Node.js ({name})",
         program=name,
-        check=f"CI=true {name} run test",  # or some test runners go on to watch the files
-        setup=(tool.locked if tree.among(*tool.lockfiles) else tool.unlocked,),
-        installs=("node_modules/",),
-        litter=litter,
+        check=f"CI=true {name} run test",  # without CI, some test runners stay in watch mode
+        setup=(manager.install_locked if tree.existing(*manager.lockfiles) else manager.install_unlocked,),
+        install_folders=("node_modules/",),
+        artifacts=artifacts,
     )
 
 

@@ -1,4 +1,7 @@
-"""The recipe for Python. Each worktree gets its own environment, or the check would import the primary checkout."""
+"""Builds the recipe for a Python project.
+
+Each worktree gets its own virtual environment. With a shared one, the check would import the primary checkout's code.
+"""
 
 import re
 import tomllib
@@ -19,7 +22,7 @@ _TEST_FILE = re.compile(r"(test_.*|.*_test|tests)\.py")
 _TEST_GROUPS = ("test", "tests", "testing", "dev")
 _PYTEST = "-m pytest -q"
 _PIP = ".venv/bin/python -m pip install -q"
-# Each would else install into whatever environment the person has activated.
+# Without these variables, both would install into whatever environment the person has activated.
 _POETRY = "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true poetry"
 _PIPENV = "PIPENV_IGNORE_VIRTUALENVS=1 PIPENV_VENV_IN_PROJECT=1 pipenv"
 
@@ -28,11 +31,11 @@ def python_recipe(tree: Tree) -> Recipe | None:
     tests = [path for path in map(PurePosixPath, tree.names) if _TEST_FILE.fullmatch(path.name)]
     if not tests:
         return None
-    runner, pyproject = _runner(tree, tests), tree.parsed("pyproject.toml", tomllib.loads)
+    runner, pyproject = _test_runner(tree, tests), tree.parsed("pyproject.toml", tomllib.loads)
     needs_pytest = runner == _PYTEST
     add_pytest = [f"{_PIP} pytest"] if needs_pytest else []
     builds = _is_package(tree, pyproject)
-    # Activated, so that a test which runs the project's own command finds this worktree's.
+    # Activate the environment, so that a test that runs the project's own command finds this worktree's copy.
     python = ". .venv/bin/activate && python"
 
     if "uv.lock" in tree.names:
@@ -57,61 +60,65 @@ def python_recipe(tree: Tree) -> Recipe | None:
         program=program,
         check=f"{python} {runner}",
         setup=tuple(setup),
-        installs=(".venv/", *(["*.egg-info/"] if builds and "setuptools" in backend else [])) if setup else (),
-        litter=("__pycache__/",),
+        install_folders=(".venv/", *(["*.egg-info/"] if builds and "setuptools" in backend else [])) if setup else (),
+        artifacts=("__pycache__/",),
     )
 
 
-def _runner(tree: Tree, tests: list[PurePosixPath]) -> str:
-    """pytest, unless unittest would find every test. Where that finds none, it may pass."""
+def _test_runner(tree: Tree, tests: list[PurePosixPath]) -> str:
+    """Choose Python's arguments for running the tests: pytest, Django's runner or unittest.
+
+    unittest is chosen only if it would discover every test, since a run that discovers none may pass.
+    """
     has_conftest = any(PurePosixPath(name).name == "conftest.py" for name in tree.names)
     if has_conftest or "pytest.ini" in tree.names or any("pytest" in tree.text(name) for name in MANIFESTS):
         return _PYTEST
     if "DJANGO_SETTINGS_MODULE" in tree.text("manage.py"):
         return "manage.py test"
-    if all(path.name.startswith("test") and _is_for_unittest(tree.text(str(path))) for path in tests):
+    if all(path.name.startswith("test") and _is_unittest_file(tree.text(str(path))) for path in tests):
         for start, option in ((".", ""), ("tests", " -s tests"), ("test", " -s test")):
             if all(_is_discovered(tree, path, start) for path in tests):
                 return f"-m unittest discover{option}"
     return _PYTEST
 
 
-def _is_for_unittest(text: str) -> bool:
+def _is_unittest_file(text: str) -> bool:
     return "unittest" in text and "TestCase" in text and not re.search("pytest|^def test", text, re.MULTILINE)
 
 
 def _is_discovered(tree: Tree, test: PurePosixPath, start: str) -> bool:
-    """unittest goes down into packages only."""
+    """Whether unittest's discovery reaches `test` from `start`. Discovery descends only into packages."""
     return test.is_relative_to(start) and all(
         str(start / folder / "__init__.py") in tree.names for folder in test.relative_to(start).parents[:-1]
     )
 
 
 def _is_package(tree: Tree, pyproject: object) -> bool:
+    """Whether pip should install the project itself."""
     if "setup.py" in tree.names or "[metadata]" in tree.text("setup.cfg"):
         return True
-    # An application may have a [project], and still list its needs elsewhere and not be fit to build.
-    is_built = bool(table_in(pyproject, "build-system")) or not tree.among(*_REQUIREMENTS)
+    # An application may have a [project] table, yet keep its dependencies in requirements files and fail to build.
+    is_built = bool(table_in(pyproject, "build-system")) or not tree.existing(*_REQUIREMENTS)
     return is_built and bool(table_in(pyproject, "project"))
 
 
-def _for_tests(groups: Container[str]) -> list[str]:
+def _test_groups_in(groups: Container[str]) -> list[str]:
     return [name for name in _TEST_GROUPS if name in groups]
 
 
-def _extras(pyproject: object) -> list[str]:
-    return _for_tests(table_in(pyproject, "project", "optional-dependencies"))
+def _test_extras(pyproject: object) -> list[str]:
+    return _test_groups_in(table_in(pyproject, "project", "optional-dependencies"))
 
 
-def _groups(pyproject: object) -> list[str]:
-    return _for_tests(table_in(pyproject, "dependency-groups"))
+def _test_dependency_groups(pyproject: object) -> list[str]:
+    return _test_groups_in(table_in(pyproject, "dependency-groups"))
 
 
 def _uv_sync(pyproject: object) -> str:
     options = [
         *(["--all-packages"] if table_in(pyproject, "tool", "uv", "workspace") else []),
-        *(f"--extra {name}" for name in _extras(pyproject)),
-        *(f"--group {name}" for name in _groups(pyproject)),
+        *(f"--extra {name}" for name in _test_extras(pyproject)),
+        *(f"--group {name}" for name in _test_dependency_groups(pyproject)),
     ]
     return " ".join(["uv sync --frozen", *options])
 
@@ -123,8 +130,8 @@ def _installed_by_uv(pyproject: object) -> list[object]:
 
 def _poetry_install(tree: Tree, pyproject: object) -> list[str]:
     options = [
-        *(f"--extras {name}" for name in _extras(pyproject)),
-        *(f"--with {name}" for name in _for_tests(table_in(pyproject, "tool", "poetry", "group"))),
+        *(f"--extras {name}" for name in _test_extras(pyproject)),
+        *(f"--with {name}" for name in _test_groups_in(table_in(pyproject, "tool", "poetry", "group"))),
     ]
     install = " ".join([f"{_POETRY} install", *options])
     return [install] if "poetry.lock" in tree.names else [install, "git clean -fq poetry.lock"]
@@ -132,14 +139,14 @@ def _poetry_install(tree: Tree, pyproject: object) -> list[str]:
 
 def _pip_install(tree: Tree, pyproject: object, *, needs_pytest: bool) -> list[str]:
     steps = []
-    if files := tree.among(*_REQUIREMENTS):  # by themselves: if they have hashes, pip wants one for everything
+    if files := tree.existing(*_REQUIREMENTS):  # a separate step: given one hash, pip demands one for every package
         steps.append(" ".join([_PIP, *(f"-r {file}" for file in files)]))
-    wanted = [f"--group {name}" for name in _groups(pyproject)]
+    wanted = [f"--group {name}" for name in _test_dependency_groups(pyproject)]
     if wanted:
-        steps.append(f"{_PIP} 'pip>=25.1'")  # the first that knows groups
+        steps.append(f"{_PIP} 'pip>=25.1'")  # the first version with --group
     if _is_package(tree, pyproject):
-        older = re.findall(r"""\b(\w+)["']?\s*[:=]""", tree.text("setup.py") + tree.text("setup.cfg"))
-        extras = _extras(pyproject) or _for_tests(older)  # pip only warns of one that is not there
+        setuptools_keys = re.findall(r"""\b(\w+)["']?\s*[:=]""", tree.text("setup.py") + tree.text("setup.cfg"))
+        extras = _test_extras(pyproject) or _test_groups_in(setuptools_keys)  # a wrong guess only makes pip warn
         wanted.append(f"-e '.[{','.join(extras)}]'" if extras else "-e .")
     if needs_pytest:
         wanted.append("pytest")

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Recipe:
-    """Its commands are trusted unread. So a repository's text chooses among them, and is never a part of one."""
+    """The commands that set up and test one kind of project.
+
+    `init` trusts these commands before the person has read them. A repository's text may therefore choose among
+    them, but must never become part of one.
+    """
 
     title: str
-    program: str  # that it needs on PATH
+    program: str  # must be on PATH
     check: str
     setup: tuple[str, ...] = ()
-    # Both as lines of a .gitignore.
-    installs: tuple[str, ...] = ()  # folders that `setup` makes, which can be made to ignore themselves
-    litter: tuple[str, ...] = ()  # what else a test run leaves, which only the person can have ignored
+    # Both hold .gitignore patterns.
+    install_folders: tuple[str, ...] = ()  # made by `setup`, which can put a .gitignore in each
+    artifacts: tuple[str, ...] = ()  # other files that a test run leaves, which the person must add to .gitignore

@@ -1,4 +1,4 @@
-"""A project as a fresh worktree would have it. Its files may hold anything, so reading one never fails."""
+"""Reads a project as a fresh worktree would have it. An unreadable or malformed file counts as empty."""
 
 import os
 import tempfile
@@ -19,10 +19,11 @@ from herdsman.model.limits import MIB
 @dataclass(frozen=True)
 class Tree:
     location: Location
-    names: frozenset[str]
+    names: frozenset[str]  # the paths of its files, relative to the root
     has_commit: bool
 
-    def among(self, *names: str) -> list[str]:
+    def existing(self, *names: str) -> list[str]:
+        """Return the `names` that are files of the tree, in the order given."""
         return [name for name in names if name in self.names]
 
     def text(self, name: str) -> str:
@@ -40,15 +41,17 @@ class Tree:
             return {}
 
     async def unignored(self, patterns: Iterable[str]) -> list[str]:
-        """Those of these .gitignore lines whose files would be untracked in a fresh worktree."""
+        """Return the .gitignore `patterns` whose files would show as untracked in a fresh worktree."""
         samples = {each: each.replace("*", "x") + ("x" if each.endswith("/") else "") for each in patterns}
         if not samples:
             return []
-        # Not asked of the checkout, where a rule may be uncommitted, and a virtual environment may ignore itself.
+        # Ask Git in an empty folder. The checkout may have uncommitted rules, or a virtualenv that ignores itself.
         with tempfile.TemporaryDirectory() as empty:
             await anyio.Path(empty, ".gitignore").write_bytes(os.fsencode(await self._ignore_rules()))
-            there = (f"--git-dir={self.location.git_dir}", "--work-tree=.")
-            found = await run_git(Path(empty), *there, "check-ignore", "--no-index", *samples.values(), accept=(0, 1))
+            repository = (f"--git-dir={self.location.git_dir}", "--work-tree=.")
+            found = await run_git(
+                Path(empty), *repository, "check-ignore", "--no-index", *samples.values(), accept=(0, 1)
+            )
         accounted_for = {*found.text.splitlines(), *self.names}
         return [pattern for pattern, sample in samples.items() if sample not in accounted_for]
 
@@ -59,7 +62,7 @@ class Tree:
 
 
 async def read_tree(location: Location) -> Tree:
-    """The committed files. Before the first commit, those that it is likely to hold."""
+    """List the committed files. Before the first commit, list the files that it is likely to hold."""
     has_commit = bool(await Repository(location.root).resolve("HEAD"))
     committed = ("ls-tree", "-r", "-z", "--name-only", "HEAD")
     to_be_committed = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
@@ -68,7 +71,7 @@ async def read_tree(location: Location) -> Tree:
 
 
 def table_in(value: object, *keys: str) -> dict[str, Any]:
-    """The table below these keys, or an empty one where the manifest has something else."""
+    """Return the nested table at `keys`, or an empty one if the manifest has anything else there."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
