@@ -1,4 +1,5 @@
-// Hands Pi the messages that wait for its session when it is about to rest. `herdsman connect pi` lists it in Pi's settings.
+// A Pi extension: at the end of a turn, continues the turn with any messages that are waiting for the session.
+// `herdsman connect pi` writes this file's absolute path into Pi's settings, so the file must not move.
 
 import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
@@ -7,8 +8,8 @@ import { promisify } from "node:util";
 
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 
-// The bridge's own entry says how Herdsman is run, and with which home.
-async function verdict(cwd) {
+// Runs `herdsman hook` and returns its answer. The command and the home come from the bridge's entry in mcp.json.
+async function runHook(cwd) {
   const { mcpServers } = JSON.parse(await readFile(join(getAgentDir(), "mcp.json"), "utf8"));
   const { command, args, env } = mcpServers["herdsman-hub"];
   const options = { cwd, env: { ...process.env, ...env }, maxBuffer: Infinity };
@@ -20,7 +21,7 @@ async function verdict(cwd) {
 export default function (pi) {
   pi.on("agent_before_settle", async ({ outcome, entries }, { cwd }) => {
     if (outcome !== "completed") return;
-    const { reason } = await verdict(cwd).catch(() => ({}));
+    const { reason } = await runHook(cwd).catch(() => ({}));
     if (!reason) return;
     const message = { type: "custom_message", customType: "herdsman", content: reason, display: true };
     return { entries: [...entries, message], continue: true };

@@ -1,4 +1,4 @@
-"""Works out what to write, and what to show of it."""
+"""Works out the new text of each settings file, and the diff to show the person."""
 
 from collections.abc import Iterator, Sequence
 from difflib import ndiff
@@ -10,18 +10,19 @@ from herdsman.cli.connect.syntax import Keys
 
 
 class Change(NamedTuple):
-    texts: dict[SettingsFile, str]
+    texts: dict[SettingsFile, str]  # the new text of each file that changes
     diff: str
 
 
 def plan(entries: Sequence[Entry], *, undo: bool) -> Change:
+    """Work out the edits that add or update `entries`, or with `undo` remove them. Nothing is written."""
     files = {entry.path: SettingsFile.read(entry.path) for entry in entries}
     texts: dict[SettingsFile, str] = {}
     diffs = []
     for entry in entries:
         file = files[entry.path]
         text = texts.get(file, file.text)
-        keys = entry.place_in(settings := file.syntax.parse(text))
+        keys = entry.locate(settings := file.syntax.parse(text))
         old = value_at(keys, settings, file.path)
         if undo and old is not None:
             texts[file] = file.syntax.remove(text, keys)
@@ -35,7 +36,7 @@ def plan(entries: Sequence[Entry], *, undo: bool) -> Change:
 
 
 def _updates(keys: Keys, old: Any, ours: Any) -> Iterator[tuple[Keys, Any]]:
-    """Key by key, so that what the person has added to an entry stays."""
+    """Yield each key whose value differs from `ours`. Going key by key keeps what the person added to an entry."""
     if isinstance(old, dict) and isinstance(ours, dict):
         for name, value in ours.items():
             yield from _updates((*keys, name), old.get(name), value)
@@ -44,14 +45,14 @@ def _updates(keys: Keys, old: Any, ours: Any) -> Iterator[tuple[Keys, Any]]:
 
 
 def _masked(value: Any, ours: Any) -> Any:
-    """What the person has added to an entry may be a secret."""
+    """Hide the values that the person added to an entry, since they may be secrets."""
     if not (isinstance(value, dict) and isinstance(ours, dict)):
         return value
     return {name: _masked(part, ours[name]) if name in ours else "…" for name, part in value.items()}
 
 
 def _diff(file: SettingsFile, keys: Keys, old: Any, new: Any) -> str:
-    """Of the entry alone, as the lines around it may hold secrets too."""
+    """Format a diff of one entry. No context lines are shown, since they may hold secrets."""
     before, after = ([] if value is None else file.syntax.show(keys, value).splitlines() for value in (old, new))
     lines = (line for line in ndiff(before, after) if not line.startswith("?"))
     return "\n".join([f"--- {file.path}", f"+++ {file.path}", f"@@ {dotted(keys)} @@", *lines])

@@ -1,11 +1,11 @@
-"""connect."""
+"""The `connect` command: shows the change to a program's settings, asks, and makes it."""
 
 import os
 from argparse import Namespace
 
 from herdsman.cli.connect.changes import plan
 from herdsman.cli.connect.entries import SERVER
-from herdsman.cli.connect.programs import connection_of
+from herdsman.cli.connect.programs import setup_for
 from herdsman.cli.connect.settings_file import write_all
 from herdsman.cli.output import respond, warn
 from herdsman.cli.terminal import confirm
@@ -20,8 +20,8 @@ def connect(arguments: Namespace) -> None:
             Code.DENIED, f"Only the person may change their programs' settings. As them, unset {TOKEN}."
         )
     options = ["--role", arguments.role, *(["--inbound", arguments.inbound] if arguments.inbound else [])]
-    connection = connection_of(arguments.harness, Home.of_user(), options)
-    texts, diff = plan(connection.entries, undo=arguments.undo)
+    setup = setup_for(arguments.harness, Home.of_user(), options)
+    texts, diff = plan(setup.entries, undo=arguments.undo)
     if texts:
         warn(diff)
         if not arguments.yes:
@@ -32,7 +32,7 @@ def connect(arguments: Namespace) -> None:
         outcome = "is no longer connected." if texts else "is not connected, so nothing changed."
     else:
         outcome = f"is connected{'' if texts else ' already'}. It joins as a {arguments.role.title()} when it starts."
-        outcome += f"\n{connection.advice}"
+        outcome += f"\n{setup.advice}"
     answer = {
         "hub": None,
         "harness": arguments.harness,
@@ -41,4 +41,4 @@ def connect(arguments: Namespace) -> None:
         "changed": [str(file.path) for file in texts],
         "diff": diff,
     }
-    respond(arguments, answer, f"{connection.title} {outcome}")
+    respond(arguments, answer, f"{setup.title} {outcome}")

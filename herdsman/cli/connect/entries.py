@@ -1,4 +1,4 @@
-"""What `connect` puts into a settings file, and how it knows that again."""
+"""The kinds of entry that `connect` adds to a settings file, and how each is recognized there later."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,17 +7,20 @@ from typing import Any
 from herdsman.cli.connect.syntax import Keys
 from herdsman.model.errors import Code, HerdsmanError
 
-SERVER = "herdsman-hub"  # a managed session's is `herdsman`, and in Codex one of that name would take its place
-CONNECTED = "--connected"
+# Not `herdsman`, which names a managed session's server: in Codex, an entry of that name would replace it.
+SERVER = "herdsman-hub"
+CONNECTED = "--connected"  # a flag of `herdsman mcp`, which also marks a server as added by `connect`
 
 
 @dataclass(frozen=True)
 class Server:
+    """The bridge, as an MCP server. Another server of the same name is a conflict, and is never overwritten."""
+
     path: Path
     table: str
     value: dict[str, Any]
 
-    def place_in(self, settings: dict[str, Any]) -> Keys:
+    def locate(self, settings: dict[str, Any]) -> Keys:
         found = value_at(keys := (self.table, SERVER), settings, self.path)
         if found is not None and not (isinstance(found, dict) and CONNECTED in str(found)):
             message = f"{self.path} has a server `{SERVER}` that `connect` did not add. Rename it, and try again."
@@ -27,36 +30,42 @@ class Server:
 
 @dataclass(frozen=True)
 class Hook:
+    """The end-of-turn hook, recognized by its mention of `SERVER`."""
+
     path: Path
     event: str
     value: dict[str, Any]
 
-    def place_in(self, settings: dict[str, Any]) -> Keys:
+    def locate(self, settings: dict[str, Any]) -> Keys:
         groups = _list_at(keys := ("hooks", self.event), settings, self.path)
         for number in range(len(groups)):
             for position, hook in enumerate(_list_at((*keys, number, "hooks"), settings, self.path)):
                 if isinstance(hook, dict) and SERVER in (hook.get("server"), hook.get("name")):
                     return *keys, number, "hooks", position
-        return *keys, len(groups), "hooks", 0  # last, as Codex trusts the person's own by their position
+        return *keys, len(groups), "hooks", 0  # append, since Codex trusts existing hooks by their position
 
 
 @dataclass(frozen=True)
 class Extension:
-    path: Path
-    value: str  # a file of this package, which may have been installed elsewhere before
+    """A Pi extension, recognized by the end of its path, since Herdsman may have been installed elsewhere before."""
 
-    def place_in(self, settings: dict[str, Any]) -> Keys:
+    path: Path
+    value: str  # the absolute path of a file of this package
+
+    def locate(self, settings: dict[str, Any]) -> Keys:
         files = _list_at(("extensions",), settings, self.path)
-        ours = (position for position, file in enumerate(files) if _in_package(file) == _in_package(self.value))
+        ours = (
+            position for position, file in enumerate(files) if _path_in_package(file) == _path_in_package(self.value)
+        )
         return "extensions", next(ours, len(files))
 
 
-# Each has a `value` for the file at `path`. Its `place_in` that file's settings is where it is, or else belongs.
+# An entry is a `value` for the file at `path`. `locate` returns its keys in that file, or the keys to add it at.
 Entry = Server | Hook | Extension
 
 
 def value_at(keys: Keys, settings: Any, path: Path) -> Any:
-    """None if there is none."""
+    """Return the value at `keys`, or None if it is missing. Raise if a table or list on the way has another type."""
     for depth, key in enumerate(keys):
         members = dict(enumerate(settings)) if isinstance(settings, list) else settings
         if not isinstance(settings, dict if isinstance(key, str) else list):
@@ -70,11 +79,11 @@ def value_at(keys: Keys, settings: Any, path: Path) -> Any:
 
 
 def _list_at(keys: Keys, settings: dict[str, Any], path: Path) -> list[Any]:
-    value_at((*keys, 0), settings, path)  # which refuses anything but a list
+    value_at((*keys, 0), settings, path)  # raises unless the value is a list or is missing
     return value_at(keys, settings, path) or []
 
 
-def _in_package(file: object) -> tuple[str, ...]:
+def _path_in_package(file: object) -> tuple[str, ...]:
     return Path(str(file)).parts[-3:]
 
 

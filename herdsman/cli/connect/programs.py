@@ -1,4 +1,4 @@
-"""Where each program keeps its settings, and what it needs there."""
+"""Says where each agent program keeps its settings, and which entries it needs there."""
 
 import os
 import shlex
@@ -18,16 +18,16 @@ _PI_HOOK = Path(herdsman.__file__).parent / "connect/pi_hook.mjs"  # users' sett
 _HERDSMAN = [sys.executable, "-P", "-m", "herdsman"]  # the program's PATH may lack the command
 _START_SECONDS = 60  # the bridge may have to start the hub
 _HOOK_SECONDS = 30
-# Codex cuts a hook's longer text, and puts all of it where every user can read it, the session's tag included.
+# Codex truncates a longer hook output, and saves all of it, with the session's tag, where every user can read it.
 _CODEX_HOOK_BYTES = 9000
-_HOOKED = "Messages reach it on its tools' results, and at the end of a turn."
-_UNHOOKED = "Messages reach it on its tools' results, and when it calls wait_for_messages."
+_ADVICE_WITH_HOOK = "Messages reach it on its tools' results, and at the end of a turn."
+_ADVICE_WITHOUT_HOOK = "Messages reach it on its tools' results, and when it calls wait_for_messages."
 
 
-class Connection(NamedTuple):
+class ProgramSetup(NamedTuple):
     title: str
     entries: list[Entry]
-    advice: str
+    advice: str  # printed once the program is connected
 
 
 class _Bridge(NamedTuple):
@@ -38,7 +38,8 @@ class _Bridge(NamedTuple):
         return {"command": self.command[0], "args": self.command[1:], **more, "env": self.environment}
 
 
-def connection_of(harness: str, home: Home, options: Sequence[str]) -> Connection:
+def setup_for(harness: str, home: Home, options: Sequence[str]) -> ProgramSetup:
+    """Return the entries that make `harness` start the bridge, as `herdsman mcp` with `options`."""
     if harness not in _PROGRAMS:
         raise HerdsmanError(
             Code.UNSUPPORTED,
@@ -46,49 +47,51 @@ def connection_of(harness: str, home: Home, options: Sequence[str]) -> Connectio
             f"It can connect: {join_names(_PROGRAMS)}. "
             "For any other program, add `herdsman mcp` to its settings as a stdio server.",
         )
-    # The home is always named: Codex keeps from its servers the variables that decide it.
+    # Always pass the home, since Codex hides from its servers the variables that would determine it.
     return _PROGRAMS[harness](_Bridge([*_HERDSMAN, "mcp", CONNECTED, *options], {HOME: str(home.path)}))
 
 
-def _claude(bridge: _Bridge) -> Connection:
+def _claude(bridge: _Bridge) -> ProgramSetup:
     server = Server(_folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json", "mcpServers", bridge.as_server(type="stdio"))
     hook = Hook(_folder("CLAUDE_CONFIG_DIR", "~/.claude") / "settings.json", "Stop", _tool_hook())
-    return Connection("Claude Code", [server, hook], _HOOKED)
+    return ProgramSetup("Claude Code", [server, hook], _ADVICE_WITH_HOOK)
 
 
-def _codex(bridge: _Bridge) -> Connection:
+def _codex(bridge: _Bridge) -> ProgramSetup:
     folder = _folder("CODEX_HOME", "~/.codex")
     server = Server(folder / "config.toml", "mcp_servers", bridge.as_server(startup_timeout_sec=_START_SECONDS))
     hook = Hook(folder / "hooks.json", "Stop", _tool_hook(room=_CODEX_HOOK_BYTES))
-    advice = f"{_HOOKED} For the latter, trust the new hook once with /hooks in Codex."
-    return Connection("Codex", [server, hook], advice)
+    advice = f"{_ADVICE_WITH_HOOK} For the latter, trust the new hook once with /hooks in Codex."
+    return ProgramSetup("Codex", [server, hook], advice)
 
 
-def _opencode(bridge: _Bridge) -> Connection:
+def _opencode(bridge: _Bridge) -> ProgramSetup:
     folder = _folder("OPENCODE_CONFIG_DIR", _folder("XDG_CONFIG_HOME", "~/.config") / "opencode")
     files = [folder / "opencode.json", folder / "opencode.jsonc"]
     server = {"type": "local", "command": bridge.command, "environment": bridge.environment}
-    return Connection("OpenCode", [Server(next(filter(Path.exists, files), files[0]), "mcp", server)], _UNHOOKED)
+    return ProgramSetup(
+        "OpenCode", [Server(next(filter(Path.exists, files), files[0]), "mcp", server)], _ADVICE_WITHOUT_HOOK
+    )
 
 
-def _gemini(bridge: _Bridge) -> Connection:
+def _gemini(bridge: _Bridge) -> ProgramSetup:
     settings = _folder("GEMINI_CLI_HOME", "~") / ".gemini/settings.json"
-    # With `exec` it is the program's own child, as the bridge is.
+    # `exec` makes the hook a direct child of the program, like the bridge that it has to find.
     command = f"{HOME}={shlex.quote(bridge.environment[HOME])} exec {shlex.join([*_HERDSMAN, 'hook'])}"
     hook = {"name": SERVER, "type": "command", "command": command, "timeout": _HOOK_SECONDS * 1000}
     entries: list[Entry] = [Server(settings, "mcpServers", bridge.as_server()), Hook(settings, "AfterAgent", hook)]
-    return Connection("Gemini CLI", entries, f"{_HOOKED} It joins only in folders that it trusts.")
+    return ProgramSetup("Gemini CLI", entries, f"{_ADVICE_WITH_HOOK} It joins only in folders that it trusts.")
 
 
-def _pi(bridge: _Bridge) -> Connection:
+def _pi(bridge: _Bridge) -> ProgramSetup:
     folder = _folder("PI_CODING_AGENT_DIR", "~/.pi/agent")
     server = Server(folder / "mcp.json", "mcpServers", bridge.as_server(exposure="direct"))
     hook = Extension(folder / "settings.json", str(_PI_HOOK))
-    return Connection("Pi", [server, hook], _HOOKED)
+    return ProgramSetup("Pi", [server, hook], _ADVICE_WITH_HOOK)
 
 
 def _tool_hook(**more: object) -> dict[str, Any]:
-    """The program sends it to this conversation's own bridge, so it can reach no other session."""
+    """Build a hook that calls an MCP tool. The call goes to the conversation's own bridge, and no other session."""
     arguments = {"continued": "${stop_hook_active}", **more}
     return {"type": "mcp_tool", "server": SERVER, "tool": HOOK_TOOL, "input": arguments, "timeout": _HOOK_SECONDS}
 
@@ -97,7 +100,7 @@ def _folder(variable: str, default: str | Path) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().absolute()
 
 
-_PROGRAMS: dict[str, Callable[[_Bridge], Connection]] = {
+_PROGRAMS: dict[str, Callable[[_Bridge], ProgramSetup]] = {
     "claude": _claude,
     "codex": _codex,
     "opencode": _opencode,

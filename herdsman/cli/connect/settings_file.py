@@ -1,4 +1,4 @@
-"""A settings file of the person's, which is written whole or not at all."""
+"""Reads and atomically rewrites one of the person's settings files, keeping its BOM, line ends and mode."""
 
 import os
 import shutil
@@ -19,7 +19,7 @@ _BOM = "\ufeff"
 @dataclass(frozen=True)
 class SettingsFile:
     path: Path
-    content: str  # as it was read, and empty where there was no file
+    content: str  # exactly as read, or empty if there was no file
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -37,7 +37,7 @@ class SettingsFile:
 
     @property
     def text(self) -> str:
-        """With no BOM, and with plain line ends."""
+        """The content without a BOM, and with LF line ends."""
         return self.content.removeprefix(_BOM).replace(self._newline, "\n")
 
     @property
@@ -53,7 +53,7 @@ class SettingsFile:
             raise HerdsmanError(Code.DENIED, message)
 
     def write(self, text: str) -> None:
-        target = self.path.resolve()  # a link into the person's dotfiles stays one
+        target = self.path.resolve()  # write through a symlink, which may point into the person's dotfiles
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         bom = _BOM if self.content.startswith(_BOM) else ""
         with tempfile.TemporaryDirectory(dir=target.parent) as private:
@@ -65,6 +65,7 @@ class SettingsFile:
 
 
 def write_all(texts: Mapping[SettingsFile, str]) -> None:
+    """Check every file before writing any, so that a refusal leaves all of them unchanged."""
     for file in texts:
         file.check_writable()
     for file, text in texts.items():
