@@ -28,7 +28,7 @@ async def examine_git(folder: Path) -> Finding:
 
 
 def examine_hub(home: Home, hub: JsonObject | None) -> Finding:
-    """`hub` is the status that it answered with, if any."""
+    """Check that a running hub answers and has this version. `hub` is its status, or None if none answered."""
     if not hub:
         if home.is_held():
             detail = f"A hub holds {home.path} but does not answer. Unless it is just starting, see {home.log}."

@@ -1,4 +1,4 @@
-"""doctor."""
+"""The `doctor` command: runs every check, and prints the findings."""
 
 import dataclasses
 import os
@@ -48,7 +48,7 @@ async def _examine(
     home: Home, hub: JsonObject | None, only: Sequence[str]
 ) -> tuple[list[Finding], list[HarnessFinding]]:
     folder, location = current_folder(), None
-    with suppress(HerdsmanError):  # a fault of Git's is among the findings, and must not hide the others
+    with suppress(HerdsmanError):  # `examine_git` reports a broken Git, which must not hide the other findings
         location = await locate(folder)
     config = read_project_config(home, location.root if location else None)
     checks = [
@@ -58,10 +58,13 @@ async def _examine(
         basics.examine_settings(config),
         basics.examine_policies(config),
     ]
-    own, settings = read_project_config(home, None).last_valid, config.last_valid  # a finding above names any mistake
+    # `examine_settings` has reported any mistake, so the other checks go on without the broken file.
+    user_settings, settings = read_project_config(home, None).last_valid, config.last_valid
     environment = inheritable(os.environ)
     checks += await examine_extras(settings, location.root if location else None, environment)
-    checks += await examine_cluster(home, own.cluster, settings, location.root if location else None, environment)
+    checks += await examine_cluster(
+        home, user_settings.cluster, settings, location.root if location else None, environment
+    )
     return checks, await Examiner(home, settings, environment).examine(only)
 
 

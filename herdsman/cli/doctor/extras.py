@@ -1,4 +1,4 @@
-"""Examines the programs that only some settings need."""
+"""Examines the programs that only some settings need: bubblewrap for the sandbox, and `gh` for pull requests."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +16,7 @@ from herdsman.settings.schema import Settings
 async def examine_extras(settings: Settings, project: Path | None, environment: Mapping[str, str]) -> list[Finding]:
     findings = [await examine_sandbox(environment)] if settings.sandbox else []
     if project and (remote := settings.integration.target_remote):
-        findings.append(await _examine_forge(project, remote, environment))
+        findings.append(await _examine_github(project, remote, environment))
     return findings
 
 
@@ -29,7 +29,7 @@ async def examine_sandbox(environment: Mapping[str, str]) -> Finding:
         )
 
 
-async def _examine_forge(project: Path, remote: str, environment: Mapping[str, str]) -> Finding:
+async def _examine_github(project: Path, remote: str, environment: Mapping[str, str]) -> Finding:
     try:
         name = await name_of(Repository(project).remote(remote, environment), environment)
         await GitHub(Api(), name, environment).describe()

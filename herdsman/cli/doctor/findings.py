@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 
 class Health(StrEnum):
     OK = auto()
-    ABSENT = auto()  # and not needed
+    ABSENT = auto()  # not installed, and not needed
     WARNING = auto()
     FAILED = auto()
 
@@ -21,11 +21,11 @@ class Finding:
 
 @dataclass(frozen=True)
 class HarnessFinding(Finding):
-    """None stands for not known."""
+    """A finding about one harness. A field is None if its value is unknown."""
 
     used_by: list[str] = field(default_factory=list)
     installed: bool = True
     version: str | None = None
     starts: bool | None = None
     logged_in: bool | None = None
-    account: str | None = None  # the one that would pay
+    account: str | None = None  # the account that would pay

@@ -22,23 +22,24 @@ class Probe:
         self.version: str | None = None
 
     @asynccontextmanager
-    async def link(self, **variables: str) -> AsyncIterator[AcpConnection]:
+    async def connect(self, **variables: str) -> AsyncIterator[AcpConnection]:
+        """Start the harness with these extra environment variables, and connect to it over ACP."""
         dialect = dialect_of(self.program, ConversationOptions(self.folder, self.folder, brief="Do nothing."))
         context = self.context(**dialect.environment(self.environment) | variables)
         async with (
             spawn(dialect.command(), self.folder, context) as child,
-            AcpConnection.open(dialect, child.process, Listener(lambda _: None, _refuse)) as link,
+            AcpConnection.open(dialect, child.process, Listener(lambda _: None, _refuse)) as connection,
         ):
-            self.started, self.version = True, link.version
-            yield link
+            self.started, self.version = True, connection.version
+            yield connection
 
     async def open_conversation(self, **variables: str) -> str | None:
-        """The model that it would use."""
-        async with self.link(**variables) as link:
-            return (await shake_hands(link, None)).model
+        """Open a conversation without prompting, and return the model that it would use."""
+        async with self.connect(**variables) as connection:
+            return (await shake_hands(connection, None)).model
 
     async def run(self, program: str, *arguments: str, **variables: str) -> str:
-        """What one of the harness's commands prints."""
+        """Run one of the harness's own commands, and return its standard output."""
         script = f"{shlex.join([companion(self.program, program), *arguments])} 2>/dev/null"
         return (await run_shell(script, self.folder, self.context(**variables), START_SECONDS)).output
 
