@@ -1,4 +1,4 @@
-"""Where definitions lie, and reading them with a bound on the time and the bytes, whatever a folder holds."""
+"""Finds and reads definition files, with limits on entries and bytes so that no folder can stall the reader."""
 
 import itertools
 import os
@@ -12,25 +12,25 @@ from herdsman.model.limits import FILE_BYTES, MIB
 from herdsman.settings.home import Home
 from herdsman.settings.sources import PROJECT_FOLDER, Source
 
-_MOST_ENTRIES = 4000
-_MOST_BYTES = 16 * MIB
+_MAX_ENTRIES = 4000
+_MAX_BYTES = 16 * MIB
 
 
 class Folder(NamedTuple):
     path: Path
-    written_for: str | None = None  # None for Herdsman's own
+    written_for: str | None = None  # the harness whose folder this is, or None for Herdsman's own
 
 
 class Listing(NamedTuple):
     files: list[Path]
-    problems: dict[Path, str]  # of the folders that are not listed, or not in full
+    problems: dict[Path, str]  # why a folder was not listed, or not in full
 
 
 BUNDLED = Folder(Path(__file__).with_name("bundled"))
 
 
-def folders(home: Home, project: Path | None, user_home: Path) -> list[Folder]:
-    """Weakest first."""
+def search_path(home: Home, project: Path | None, user_home: Path) -> list[Folder]:
+    """List the folders that may hold definitions, from the lowest precedence to the highest."""
     found = [
         BUNDLED,
         Folder(user_home / ".claude/agents", "claude"),
@@ -47,28 +47,28 @@ def folders(home: Home, project: Path | None, user_home: Path) -> list[Folder]:
             Folder(project / PROJECT_FOLDER / "agents"),
         ]
     found.append(Folder(home.path / "agents"))
-    # Where the project is the user's home, a folder comes up twice. It keeps its stronger place.
+    # If the project is the user's home, a folder appears twice. Keep its later, higher position.
     return list(dict.fromkeys(found[::-1]))[::-1]
 
 
 def list_files(root: Path) -> Listing:
-    """The Markdown files at any depth. Links are followed, since people link their collections in."""
+    """List the Markdown files at any depth. Symlinks are followed, since people link their collections in."""
     files, problems = [], {}
-    waiting, seen, room = deque([root]), set(), _MOST_ENTRIES
-    while waiting and room >= 0:
+    waiting, seen, remaining = deque([root]), set(), _MAX_ENTRIES
+    while waiting and remaining >= 0:
         folder = waiting.popleft()
         try:
             if (real := os.path.realpath(folder)) in seen:
                 continue
             seen.add(real)
             with os.scandir(folder) as scan:
-                entries = sorted(itertools.islice(scan, room + 1), key=lambda entry: entry.name)
+                entries = sorted(itertools.islice(scan, remaining + 1), key=lambda entry: entry.name)
         except FileNotFoundError:
             continue
         except OSError as error:
             problems[folder] = f"Cannot list this folder: {error.strerror}. Nothing in it counts until that is mended."
             continue
-        room -= len(entries)
+        remaining -= len(entries)
         for entry in entries:
             if entry.name.startswith("."):  # editors' lock files, and a collection's .git
                 continue
@@ -76,32 +76,33 @@ def list_files(root: Path) -> Listing:
                 waiting.append(Path(entry))
             elif entry.name.lower().endswith(".md"):
                 files.append(Path(entry))
-    if room < 0:
-        problems[root] = f"Only the first {_MOST_ENTRIES} entries here were looked at. Move out what is no definition."
+    if remaining < 0:
+        problems[root] = f"Only the first {_MAX_ENTRIES} entries here were looked at. Move out what is no definition."
     return Listing(sorted(files), problems)
 
 
 def read_files(paths: list[Path]) -> Iterator[Source]:
-    room = _MOST_BYTES
+    """Read each file. A file that is unreadable or over a limit yields a `Source` with a `problem`."""
+    remaining = _MAX_BYTES
     for path in paths:
-        if room <= 0:
-            yield Source(path, b"", f"The files before it hold over {_MOST_BYTES // MIB} MiB. Move the large ones out.")
+        if remaining <= 0:
+            yield Source(path, b"", f"The files before it hold over {_MAX_BYTES // MIB} MiB. Move the large ones out.")
             continue
         source = _read(path)
-        room -= len(source.content)
+        remaining -= len(source.content)
         yield source
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
     try:
         return entry.is_dir()
-    except OSError:  # a link that leads to itself
+    except OSError:  # a symlink loop
         return False
 
 
 def _read(path: Path) -> Source:
     try:
-        if not stat.S_ISREG(path.stat().st_mode):  # to open a pipe would wait for ever
+        if not stat.S_ISREG(path.stat().st_mode):  # opening a named pipe would block for ever
             return Source(path, b"", "It is not a regular file. Replace it with one.")
         with path.open("rb") as file:
             content = file.read(FILE_BYTES + 1)

@@ -1,4 +1,7 @@
-"""Splits a file into keys and a body. Many front matters are not valid YAML, and are read as their authors meant."""
+"""Splits a definition file into its front matter's keys and its body.
+
+Many front matters are not valid YAML, so a header that fails to parse is read one key at a time, as its author meant.
+"""
 
 import re
 import textwrap
@@ -10,33 +13,33 @@ import yaml
 from herdsman.model.limits import KIB
 from herdsman.model.text import well_formed
 from herdsman.settings.definitions.keys import (
-    NARROWING_KEYS,
+    RESTRICTING_KEYS,
     Keys,
     UnreadableError,
     Value,
-    mistaken_for,
+    canonical_key,
+    intended_key,
     quoted,
-    respelt,
 )
 
-MISSING = "It has no front matter. A definition starts with its keys, between two `---` lines."
+MISSING_REASON = "It has no front matter. A definition starts with its keys, between two `---` lines."
 
-_LONGEST = 32 * KIB  # YAML is slow to parse
-_DEEPEST = 16
+_MAX_LENGTH = 32 * KIB  # YAML is slow to parse
+_MAX_DEPTH = 16
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^---+[ \t]*$", re.MULTILINE)
 _EXAMPLE = r"(?s:<example>(?:(?!<example>).)*?</example>)"
 _EXAMPLE_OR_KEY = re.compile(rf"""{_EXAMPLE}|^["']?(?P<key>[A-Za-z_][\w-]*)["']?[ \t]*:(?!//)""", re.MULTILINE)
-_NARROWING = "|".join(NARROWING_KEYS)
-_STRAY_KEY = re.compile(rf"\n(?:[ \t-]*(?:{_NARROWING}|<<)[ \t]*[:=]|\w*[tT]ools +[A-Z\[]).*")
+_RESTRICTING = "|".join(RESTRICTING_KEYS)
+_STRAY_KEY = re.compile(rf"\n(?:[ \t-]*(?:{_RESTRICTING}|<<)[ \t]*[:=]|\w*[tT]ools +[A-Z\[]).*")
 
 
 class _TextLoader(yaml.BaseLoader):
-    """Every scalar stays text, so `no` and `4.10` survive."""
+    """Loads every scalar as a string, so that `no` and `4.10` survive, and refuses costly or ambiguous YAML."""
 
     def fetch_more_tokens(self) -> None:
-        if self.flow_level > _DEEPEST:
+        if self.flow_level > _MAX_DEPTH:
             raise yaml.YAMLError("each open bracket slows the scanner further")
         super().fetch_more_tokens()
 
@@ -61,44 +64,44 @@ def has_front_matter(text: str) -> bool:
 
 def split(text: str) -> tuple[Keys, str]:
     if not (opening := _OPENING.match(text)):
-        raise UnreadableError(MISSING)
+        raise UnreadableError(MISSING_REASON)
     if not (closing := _CLOSING.search(text, opening.end())):
         raise UnreadableError("Its front matter never ends. Put a `---` line after the last key.")
-    if closing.start() > _LONGEST:
-        raise UnreadableError(f"Its front matter is over {_LONGEST // KIB} KiB. Move the long text to the body.")
+    if closing.start() > _MAX_LENGTH:
+        raise UnreadableError(f"Its front matter is over {_MAX_LENGTH // KIB} KiB. Move the long text to the body.")
     header = text[opening.end() : closing.start()].replace("\xa0", " ")  # as pasted from a web page
-    return _keys(textwrap.dedent(header)), text[closing.end() :].strip()
+    return _parse_header(textwrap.dedent(header)), text[closing.end() :].strip()
 
 
 def name_in(text: str) -> str | None:
-    """The name that a file gives itself, even if it is broken."""
-    line = re.search(r"^name[ \t]*:(.*)", text[:_LONGEST], re.MULTILINE)
-    name = _yaml(line[1]) if line else None
+    """Find the `name` that a file declares, even if the rest of its front matter is broken."""
+    line = re.search(r"^name[ \t]*:(.*)", text[:_MAX_LENGTH], re.MULTILINE)
+    name = _try_yaml(line[1]) if line else None
     return name if isinstance(name, str) else None
 
 
-def _keys(header: str) -> Keys:
-    (_, preamble), *entries = _entries(header)
-    keys = _yaml(header)
+def _parse_header(header: str) -> Keys:
+    (_, preamble), *entries = _split_entries(header)
+    keys = _try_yaml(header)
     if not isinstance(keys, dict):
         if re.search(r"^[ \t]*[^#\s]", preamble, re.MULTILINE):
             raise UnreadableError(f"Its front matter starts with {quoted(preamble.strip())}. Write `key: value` lines.")
-        keys = _one_by_one([(key, text) for key, text in entries if key != "description"])
-    return keys | {key: _description(text) for key, text in entries if key == "description"}
+        keys = _parse_each_entry([(key, text) for key, text in entries if key != "description"])
+    return keys | {key: _parse_description(text) for key, text in entries if key == "description"}
 
 
-def _one_by_one(entries: list[tuple[str, str]]) -> Keys:
+def _parse_each_entry(entries: list[tuple[str, str]]) -> Keys:
     keys = Keys()
     for key, text in entries:
-        value = _value(text)
-        if keys.get(key, value) != value and respelt(key) in NARROWING_KEYS:
+        value = _parse_value(text)
+        if keys.get(key, value) != value and canonical_key(key) in RESTRICTING_KEYS:
             raise UnreadableError(f"`{key}` is given twice. Keep one.")
         keys[key] = value
     return keys
 
 
-def _entries(header: str) -> list[tuple[str, str]]:
-    """Each key with all the text up to the next. The first entry is what stands before any key."""
+def _split_entries(header: str) -> list[tuple[str, str]]:
+    """Split the header into each key and its text. The first entry holds whatever comes before any key."""
     entries, key, start = [], "", 0
     for match in _EXAMPLE_OR_KEY.finditer(header):
         if match["key"] and not (key == "description" and _is_prose(match["key"])):
@@ -108,22 +111,24 @@ def _entries(header: str) -> list[tuple[str, str]]:
 
 
 def _is_prose(label: str) -> bool:
-    return label in ("user", "assistant") or (label[0].isupper() and not mistaken_for(label))
+    """Whether a `label:` at the start of a line continues a description, as `user:` or `Context:` does."""
+    return label in ("user", "assistant") or (label[0].isupper() and not intended_key(label))
 
 
-def _value(text: str) -> Value:
+def _parse_value(text: str) -> Value:
+    """Parse one value as YAML, then with bare `*` patterns quoted, and failing both as text without comments."""
     with_stars_quoted = re.sub(r"(?m)(^[ \t]*(?:- +)?|[\[{,] *)(\*[^\s:,\]}]*)", r'\1"\2"', text.expandtabs(2))
     for attempt in (text, with_stars_quoted):
-        if isinstance(entry := _yaml(f"key: {attempt}"), dict) and len(entry) == 1:
+        if isinstance(entry := _try_yaml(f"key: {attempt}"), dict) and len(entry) == 1:
             return entry["key"]
     _refuse_stray_keys(text)
     return re.sub(r"(?m)(^|[ \t])#.*", "", text).strip()
 
 
-def _description(text: str) -> str:
-    """Unless it is quoted, this is prose: `#` starts no comment in it, and `[` no list."""
+def _parse_description(text: str) -> str:
+    """Parse a description. Unless it is quoted it is prose, in which `#` starts no comment and `[` no list."""
     if text.lstrip().startswith(('"', "'", "|", ">")):
-        entry = _yaml(f"key: {text}")
+        entry = _try_yaml(f"key: {text}")
         if isinstance(entry, dict) and len(entry) == 1 and isinstance(entry["key"], str):
             return entry["key"]
     _refuse_stray_keys(text)
@@ -131,16 +136,16 @@ def _description(text: str) -> str:
     if enclosed := re.fullmatch(r"""(["'])(.*)\1""", prose, re.DOTALL):
         prose = enclosed[2]
     prose = re.sub(r"\n[ \t]+", " ", prose)
-    return prose.replace("\\n", "\n") if "<example>" in prose else prose  # as Claude Code writes its examples
+    return prose.replace("\\n", "\n") if "<example>" in prose else prose  # Claude Code escapes its examples
 
 
 def _refuse_stray_keys(text: str) -> None:
-    """Taken for mere text, a mistyped `tools` line would leave the Agent every tool."""
+    """Raise if the text holds a mistyped restriction. Read as prose, a `tools` line would leave every tool allowed."""
     if stray := _STRAY_KEY.search(re.sub(_EXAMPLE, "", text)):
         raise UnreadableError(f"Cannot read the line {quoted(stray[0][1:])}. Write it as `key: value`, not indented.")
 
 
-def _yaml(text: str) -> "Value | None":
+def _try_yaml(text: str) -> "Value | None":
     try:
         value: Value | None = yaml.load(text, _TextLoader)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):  # the last two are from a bad \U escape

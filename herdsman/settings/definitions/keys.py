@@ -1,4 +1,4 @@
-"""The keys of a definition's front matter, and the plain values that they take."""
+"""Names the keys of a definition's front matter, and parses their plain values."""
 
 import difflib
 import re
@@ -13,50 +13,50 @@ TEXT_KEYS = ("name", "description", "harness", "model", "thinking")
 EXCLUDING_KEYS = ("excludeTools", "disallowedTools")
 PERMISSION_KEYS = ("permission", "permissions")
 DISABLING_KEYS = ("disable", "disabled")
-NARROWING_KEYS = ("tools", *EXCLUDING_KEYS, *PERMISSION_KEYS, "enabled", *DISABLING_KEYS)
-NULL = ("", "~", "null")
+RESTRICTING_KEYS = ("tools", *EXCLUDING_KEYS, *PERMISSION_KEYS, "enabled", *DISABLING_KEYS)
+NULLS = ("", "~", "null")
 
-_KNOWN = (*TEXT_KEYS, *NARROWING_KEYS, "agents")
-_BY_LETTERS = {key.lower(): key for key in _KNOWN}
+_KNOWN = (*TEXT_KEYS, *RESTRICTING_KEYS, "agents")
+_BY_LOWERCASE = {key.lower(): key for key in _KNOWN}
 _IGNORED_LOOK_ALIKES = ("mode", "permissionMode")
-_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 class UnreadableError(Exception):
-    """What is wrong with one file, in words for its author."""
+    """A definition file cannot be used. The message is written for the file's author."""
 
 
-def respelt(key: str) -> str:
-    """`disallowed_tools` and `Disallowed-Tools` are `disallowedTools`."""
-    return _BY_LETTERS.get(re.sub("[_-]", "", key.lower()), key)
+def canonical_key(key: str) -> str:
+    """Normalize a known key's spelling: `disallowed_tools` and `Disallowed-Tools` become `disallowedTools`."""
+    return _BY_LOWERCASE.get(re.sub("[_-]", "", key.lower()), key)
 
 
-def mistaken_for(key: str) -> str | None:
-    """The key that an unknown one was probably meant to be."""
+def intended_key(key: str) -> str | None:
+    """Guess which key an unknown one was meant to be. Return None if it is known, or resembles none."""
     if key in _KNOWN or key in _IGNORED_LOOK_ALIKES:
         return None
-    letters = key.lower()
-    if re.search("deny|denied|disallow|exclu|forbid|block", letters):
+    lowercase = key.lower()
+    if re.search("deny|denied|disallow|exclu|forbid|block", lowercase):
         return "excludeTools"
-    if re.search("tool|read.?only", letters):
+    if re.search("tool|read.?only", lowercase):
         return "tools"
-    nearest = difflib.get_close_matches(letters, _BY_LETTERS, n=1, cutoff=0.75)
-    return _BY_LETTERS[nearest[0]] if nearest else None
+    nearest = difflib.get_close_matches(lowercase, _BY_LOWERCASE, n=1, cutoff=0.75)
+    return _BY_LOWERCASE[nearest[0]] if nearest else None
 
 
-def switch(key: str, value: Value) -> bool:
-    if not isinstance(value, str) or value.lower() not in _SWITCHES:
+def parse_bool(key: str, value: Value) -> bool:
+    if not isinstance(value, str) or value.lower() not in _BOOLEANS:
         raise UnreadableError(f"`{key}` is {quoted(value)}. Write true or false.")
-    return _SWITCHES[value.lower()]
+    return _BOOLEANS[value.lower()]
 
 
-def comma_text(key: str, value: Value) -> str:
-    """A list of names, however it was written, as one text with commas."""
+def comma_separated(key: str, value: Value) -> str:
+    """Join a list of names with commas. A value that is already one string counts as a list of one."""
     items = value if isinstance(value, list) else [value]
     names = [item for item in items if isinstance(item, str)]
     if len(names) < len(items):
         raise UnreadableError(f"`{key}` is {quoted(value)}. Write a list of names, such as [one, two].")
-    return ", ".join(name for name in names if name not in NULL)
+    return ", ".join(name for name in names if name not in NULLS)
 
 
 def quoted(value: Value) -> str:

@@ -1,4 +1,4 @@
-"""Turns one file into a layer: what it says about the definition of its name."""
+"""Parses one file into a layer: what that file says about the definition of its name."""
 
 import functools
 from collections.abc import Mapping
@@ -12,33 +12,35 @@ from herdsman.settings.definitions.folders import BUNDLED, Folder
 from herdsman.settings.definitions.keys import (
     DISABLING_KEYS,
     EXCLUDING_KEYS,
-    NULL,
+    NULLS,
     PERMISSION_KEYS,
     TEXT_KEYS,
     Keys,
     UnreadableError,
-    comma_text,
-    mistaken_for,
+    canonical_key,
+    comma_separated,
+    intended_key,
+    parse_bool,
     quoted,
-    respelt,
-    switch,
 )
 from herdsman.settings.definitions.tools import (
     ALL,
-    Limits,
-    Names,
+    ToolLimits,
+    ToolNames,
+    intersect,
     limits_of_permission,
     limits_of_tools,
-    narrowest,
     tool_names,
 )
 from herdsman.settings.sources import Source
 
-_LONGEST_NAME = 100
+_MAX_NAME_LENGTH = 100
 
 
 @dataclass(frozen=True)
 class Skipped:
+    """A file or folder that does not count, with the reason."""
+
     path: Path
     reason: str
     name: str | None = None
@@ -46,7 +48,7 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Broken(Skipped):
-    """It may have been meant to narrow the definition below it, so that one is not used either."""
+    """A file that cannot be parsed. The definition below it is not used either, as the file may mean to restrict it."""
 
     name: str
 
@@ -55,12 +57,12 @@ class Broken(Skipped):
 class Layer:
     path: Path
     name: str
-    fields: Mapping[str, str | Names | None]  # of a Definition: only those that the file gives
-    withheld: Names  # by `tools` or `permission`, on top of any `excludeTools`
+    fields: Mapping[str, str | ToolNames | None]  # only the `Definition` fields that the file sets
+    withheld: ToolNames  # denied by `tools` or `permission`, in addition to any `excludeTools`
     enabled: bool | None
-    amends: bool  # the definition below it, where others replace that
+    amends: bool  # whether the layer changes the definition below it, rather than replacing it
 
-    def over(self, below: Definition) -> Definition:
+    def apply_to(self, below: Definition) -> Definition:
         result = below.model_copy(update=self.fields)
         excluded = tuple(dict.fromkeys((*result.exclude_tools, *self.withheld)))
         return result.model_copy(update={"tools": () if ALL in excluded else result.tools, "exclude_tools": excluded})
@@ -70,15 +72,15 @@ class Layer:
 def read_layer(source: Source, folder: Folder) -> Layer | Skipped:
     text = source.content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
     try:
-        _check_whole(source)
+        _check_readable(source)
         if folder.written_for and not front_matter.has_front_matter(text):
-            return Skipped(source.path, front_matter.MISSING)  # a README, or notes
-        return _layer(source.path, text, folder)
+            return Skipped(source.path, front_matter.MISSING_REASON)  # a README, or notes
+        return _parse_layer(source.path, text, folder)
     except UnreadableError as error:
         return Broken(source.path, str(error), front_matter.name_in(text) or source.path.stem)
 
 
-def _check_whole(source: Source) -> None:
+def _check_readable(source: Source) -> None:
     if source.problem:
         raise UnreadableError(source.problem)
     try:
@@ -87,10 +89,10 @@ def _check_whole(source: Source) -> None:
         raise UnreadableError("It is not UTF-8 text. Save it as UTF-8.") from error
 
 
-def _layer(path: Path, text: str, folder: Folder) -> Layer | Skipped:
+def _parse_layer(path: Path, text: str, folder: Folder) -> Layer | Skipped:
     keys, body = front_matter.split(text)
     if folder.written_for:
-        keys = {respelt(key): value for key, value in keys.items()} | keys
+        keys = {canonical_key(key): value for key, value in keys.items()} | keys
     else:
         _refuse_mistakes(keys)
 
@@ -99,21 +101,21 @@ def _layer(path: Path, text: str, folder: Folder) -> Layer | Skipped:
     if folder.written_for == "opencode" and keys.get("mode") == "primary":
         return Skipped(path, "It has `mode: primary`, which OpenCode does not delegate to either.", name)
 
-    fields: dict[str, str | Names | None] = {
-        key: None if value in NULL and key != "description" else value for key, value in texts.items()
+    fields: dict[str, str | ToolNames | None] = {
+        key: None if value in NULLS and key != "description" else value for key, value in texts.items()
     }
     fields["source"] = "bundled" if folder == BUNDLED else well_formed(str(path))
     if body:
         fields["instructions"] = body
     if folder.written_for:
         fields["written_for"] = folder.written_for
-    limits = _limits(keys, folder)
+    limits = _tool_limits(keys, folder)
     if limits.allowed is not None:
         fields["tools"] = None if ALL in limits.allowed else tuple(dict.fromkeys(limits.allowed))
     if given := [key for key in EXCLUDING_KEYS if key in keys]:
         fields["exclude_tools"] = tuple(tool for key in given for tool in tool_names(key, keys[key]))
     if "agents" in keys:
-        fields["agents"] = tuple(filter(None, map(str.strip, comma_text("agents", keys["agents"]).split(","))))
+        fields["agents"] = tuple(filter(None, map(str.strip, comma_separated("agents", keys["agents"]).split(","))))
 
     enabled = _enabled(keys)
     amends = not body and (not folder.written_for or enabled is False)
@@ -121,27 +123,31 @@ def _layer(path: Path, text: str, folder: Folder) -> Layer | Skipped:
 
 
 def _refuse_mistakes(keys: Keys) -> None:
+    """Raise for a misspelt key or a value of the wrong type. Only Herdsman's own files are held to this."""
     for key, value in keys.items():
-        if meant := mistaken_for(key):
+        if meant := intended_key(key):
             raise UnreadableError(f"{quoted(key)} is not a key. Did you mean `{meant}`?")
         if key in TEXT_KEYS and not isinstance(value, str):
             raise UnreadableError(f"`{key}` is {quoted(value)}. Write one plain value.")
 
 
 def _checked_name(name: str) -> str:
-    if len(name) > _LONGEST_NAME or not name.isprintable() or name == ALL:
-        raise UnreadableError(f"The name {quoted(name)} will not do. Use one line of up to {_LONGEST_NAME} characters.")
+    if len(name) > _MAX_NAME_LENGTH or not name.isprintable() or name == ALL:
+        raise UnreadableError(
+            f"The name {quoted(name)} will not do. Use one line of up to {_MAX_NAME_LENGTH} characters."
+        )
     return name
 
 
-def _limits(keys: Keys, folder: Folder) -> Limits:
-    limits = limits_of_tools(keys["tools"]) if "tools" in keys else Limits()
+def _tool_limits(keys: Keys, folder: Folder) -> ToolLimits:
+    limits = limits_of_tools(keys["tools"]) if "tools" in keys else ToolLimits()
     for key in PERMISSION_KEYS:
-        if key in keys and folder.written_for != "claude":  # there it is no key, and people use it for notes
-            limits = narrowest(limits, limits_of_permission(key, keys[key]))
+        if key in keys and folder.written_for != "claude":  # Claude Code has no such key, and people put notes in it
+            limits = intersect(limits, limits_of_permission(key, keys[key]))
     return limits
 
 
 def _enabled(keys: Keys) -> bool | None:
-    votes = [switch(key, keys[key]) == (key == "enabled") for key in ("enabled", *DISABLING_KEYS) if key in keys]
-    return all(votes) if votes else None
+    """Combine `enabled`, `disable` and `disabled`. Any of them can disable; None means that the file has none."""
+    values = [parse_bool(key, keys[key]) == (key == "enabled") for key in ("enabled", *DISABLING_KEYS) if key in keys]
+    return all(values) if values else None

@@ -1,4 +1,4 @@
-"""Lays the files of one name over each other, and keeps the reason for each file that does not count."""
+"""Resolves the files of each name into one definition, and records why each other file does not count."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from pathlib import Path
 from herdsman.model.definitions import Definition
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.text import truncate
-from herdsman.settings.definitions.folders import folders, list_files, read_files
+from herdsman.settings.definitions.folders import list_files, read_files, search_path
 from herdsman.settings.definitions.layers import Broken, Layer, Skipped, read_layer
 from herdsman.settings.home import Home
 
@@ -19,9 +19,10 @@ class Definitions:
     skipped: Sequence[Skipped]
 
     def find(self, name: str) -> Definition:
+        """Return the definition, or raise an error that says why its files were skipped and what else there is."""
         if name in self.usable:
             return self.usable[name]
-        # The file's name counts too, since it may have given itself another.
+        # Match the file's name too, since its front matter may declare a different one.
         files = [each for each in self.skipped if name in (each.name, each.path.stem)]
         why = "".join(f" {each.path} was skipped. {each.reason}" for each in files[-3:])
         choices = join_names(self.usable, most=50)
@@ -30,10 +31,13 @@ class Definitions:
 
 
 def read_definitions(home: Home, project: Path | None, user_home: Path, *, own_only: bool = False) -> Definitions:
-    """Read afresh for each call, so that edits need no restart. A bad file is skipped, and never an error."""
+    """Read every definition afresh, so that edits need no restart. A bad file is skipped, and is never an error.
+
+    `own_only` leaves out the files that were written for other programs.
+    """
     stacks: defaultdict[str, list[Layer | Broken]] = defaultdict(list)
     skipped = list[Skipped]()
-    for folder in folders(home, project, user_home):
+    for folder in search_path(home, project, user_home):
         if own_only and folder.written_for:
             continue
         files, problems = list_files(folder.path)
@@ -55,23 +59,25 @@ def read_definitions(home: Home, project: Path | None, user_home: Path, *, own_o
 
 
 def _resolve(name: str, stack: list[Layer | Broken]) -> tuple[Definition | None, list[Skipped]]:
-    """The last whole file counts, with the amendments above it."""
-    wholes = [index for index, layer in enumerate(stack) if isinstance(layer, Layer) and not layer.amends]
-    base = max(wholes, default=0)
+    """Apply the last layer that replaces, and the amendments above it. Also return the files that do not count."""
+    replacing = [index for index, layer in enumerate(stack) if isinstance(layer, Layer) and not layer.amends]
+    base = max(replacing, default=0)
     layers = [layer for layer in stack[base:] if isinstance(layer, Layer)]
     broken = [layer for layer in stack[base:] if isinstance(layer, Broken)]
-    switches = [layer for layer in layers if layer.enabled is not None]
+    toggles = [layer for layer in layers if layer.enabled is not None]
 
     if broken:
         reason = f"`{name}` is not used until {broken[-1].path} is mended or removed, which may mean to narrow it."
-        return None, _skipping(stack, reason)
-    if switches and not switches[-1].enabled:
-        return None, _skipping(stack, f"`{name}` is disabled by {switches[-1].path}.")
+        return None, _as_skipped(stack, reason)
+    if toggles and not toggles[-1].enabled:
+        return None, _as_skipped(stack, f"`{name}` is disabled by {toggles[-1].path}.")
     definition = Definition(name=name)
     for layer in layers:
-        definition = layer.over(definition)
-    return definition, _skipping(stack[:base], f"It is overridden by {stack[base].path}, which is also named `{name}`.")
+        definition = layer.apply_to(definition)
+    return definition, _as_skipped(
+        stack[:base], f"It is overridden by {stack[base].path}, which is also named `{name}`."
+    )
 
 
-def _skipping(layers: list[Layer | Broken], reason: str) -> list[Skipped]:
+def _as_skipped(layers: list[Layer | Broken], reason: str) -> list[Skipped]:
     return [layer if isinstance(layer, Broken) else Skipped(layer.path, reason, layer.name) for layer in layers]

@@ -1,25 +1,25 @@
-"""Reads which tools a file allows and withholds, in each program's notation. What is unclear is an error."""
+"""Parses which tools a file allows and withholds, in each program's notation. Anything unclear is an error."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from herdsman.settings.definitions.keys import NULL, UnreadableError, Value, comma_text, quoted, switch
+from herdsman.settings.definitions.keys import NULLS, UnreadableError, Value, comma_separated, parse_bool, quoted
 
-Names = tuple[str, ...]
+ToolNames = tuple[str, ...]
 
 ALL = "*"
-_WORDS_FOR_A_LIST = {"all": ALL, "all tools": ALL, "true": ALL, "none": "", "false": ""}
+_SHORTHANDS = {"all": ALL, "all tools": ALL, "true": ALL, "none": "", "false": ""}
 _NEGATIONS = {"but", "except", "excluding", "no", "not", "without"}
 _TOOL = re.compile(r"\*|\w[\w*.:/@-]*(?<![:.])(\(.*\))?", re.DOTALL)
 
-_ON_IN_OPENCODE = ("read", "grep", "glob")
-_GATED_TOOLS = {"edit": ("edit", "write"), "doom_loop": (), "external_directory": ()}
+_OPENCODE_DEFAULT_TOOLS = ("read", "grep", "glob")
+_TOOLS_BY_PERMISSION = {"edit": ("edit", "write"), "doom_loop": (), "external_directory": ()}
 
 
-class Limits(NamedTuple):
-    allowed: Names | None = None  # None says nothing, which differs from allowing ALL when it lies over another file
-    withheld: Names = ()
+class ToolLimits(NamedTuple):
+    allowed: ToolNames | None = None  # None keeps the list of the layer below, whereas ALL replaces it
+    withheld: ToolNames = ()
 
 
 class _Rule(NamedTuple):
@@ -28,56 +28,58 @@ class _Rule(NamedTuple):
     effect: Value
 
 
-def limits_of_tools(value: Value) -> Limits:
-    if value in NULL:
+def limits_of_tools(value: Value) -> ToolLimits:
+    """Parse `tools`: a list of names, or OpenCode's table of names with true or false."""
+    if value in NULLS:
         raise UnreadableError('`tools` is empty. Name some, or write "*" for all or [] for none.')
     if not isinstance(value, dict):
-        return Limits(tool_names("tools", value))
-    switches = {name: switch(f"tools.{name}", each) for name, each in value.items()}
+        return ToolLimits(tool_names("tools", value))
+    switches = {name: parse_bool(f"tools.{name}", each) for name, each in value.items()}
     on = tuple(name for name in switches if switches[name])
     off = tuple(name for name in switches if not switches[name] and name != ALL)
     if ALL in switches:
-        return Limits(on, off)
+        return ToolLimits(on, off)
     named = {name.lower() for name in switches}
-    return Limits((*on, *(name for name in _ON_IN_OPENCODE if name not in named)) if on else None, off)
+    return ToolLimits((*on, *(name for name in _OPENCODE_DEFAULT_TOOLS if name not in named)) if on else None, off)
 
 
-def limits_of_permission(key: str, value: Value) -> Limits:
-    """OpenCode's rules. An exception to a `deny` cannot be said as a list of tools, so it is dropped."""
+def limits_of_permission(key: str, value: Value) -> ToolLimits:
+    """Parse OpenCode's permission rules. An exception to a `deny` is dropped, as no list of tools can express it."""
     allowed, withheld = list[str](), list[str]()
     for permission, pattern, effect in _rules(key, value):
         if not (isinstance(permission, str) and isinstance(pattern, str) and effect in ("allow", "ask", "deny")):
             raise UnreadableError(f"`{key}` has {quoted(effect)} for {quoted(permission)}. Write allow, ask or deny.")
-        tools = _GATED_TOOLS.get(permission, (permission,))
+        tools = _TOOLS_BY_PERMISSION.get(permission, (permission,))
         if pattern in (ALL, "**", "**/*"):
             (withheld if effect == "deny" else allowed).extend(tools)
         elif effect == "deny":
             withheld.extend(f"{tool}({pattern})" for tool in tools)
     only = tuple(tool for tool in allowed if tool != ALL) if ALL in withheld else None
-    return Limits(only, tuple(tool for tool in withheld if tool != ALL))
+    return ToolLimits(only, tuple(tool for tool in withheld if tool != ALL))
 
 
-def narrowest(first: Limits, second: Limits) -> Limits:
+def intersect(first: ToolLimits, second: ToolLimits) -> ToolLimits:
+    """Allow only what both allow, and withhold what either withholds."""
     withheld = (*first.withheld, *second.withheld)
     if second.allowed is None:
-        return Limits(first.allowed, withheld)
+        return ToolLimits(first.allowed, withheld)
     if first.allowed is None or ALL in first.allowed:
-        return Limits(second.allowed, withheld)
+        return ToolLimits(second.allowed, withheld)
     also_allowed = {name.lower() for name in second.allowed}
-    return Limits(tuple(name for name in first.allowed if name.lower() in also_allowed), withheld)
+    return ToolLimits(tuple(name for name in first.allowed if name.lower() in also_allowed), withheld)
 
 
-def tool_names(key: str, value: Value) -> Names:
+def tool_names(key: str, value: Value) -> ToolNames:
     # A list is joined first, since YAML splits [Bash(git add, git diff)] at its comma.
-    text = comma_text(key, value)
-    names = tuple(word.strip("\"'") for word in _words(_WORDS_FOR_A_LIST.get(text.lower(), text)))
+    text = comma_separated(key, value)
+    names = tuple(word.strip("\"'") for word in _split_names(_SHORTHANDS.get(text.lower(), text)))
     for name in names:
         if not _TOOL.fullmatch(name) or name.count("(") != name.count(")") or name.lower() in _NEGATIONS:
             raise UnreadableError(f"`{key}` has {quoted(name)}, which is no tool's name. Write names, with commas.")
     return names
 
 
-def _words(text: str) -> list[str]:
+def _split_names(text: str) -> list[str]:
     """Split at the commas and spaces that are outside parentheses."""
     words, start, depth = [], 0, 0
     for index, char in enumerate(text):
@@ -98,7 +100,7 @@ def _rules(key: str, value: Value) -> Iterator[_Rule]:
             if not isinstance(rule, dict) or "action" not in rule:
                 raise UnreadableError(f"`{key}` has the rule {quoted(rule)}. Give it an `action` and an `effect`.")
             yield _Rule(rule["action"], rule.get("resource", ALL), rule.get("effect", ""))
-    elif value in NULL:
+    elif value in NULLS:
         raise UnreadableError(f"`{key}` is empty. Indent its rules below it, or remove it.")
     else:
         yield _Rule(ALL, ALL, value)
