@@ -59,7 +59,8 @@ async def _examine(
         basics.examine_policies(config),
     ]
     # `examine_settings` has reported any mistake, so the other checks go on without the broken file.
-    user_settings, settings = read_project_config(home, None).last_valid, config.last_valid
+    user_settings = read_project_config(home, None).last_valid
+    settings = config.parsed or user_settings
     environment = inheritable(os.environ)
     checks += await examine_extras(settings, location.root if location else None, environment)
     checks += await examine_cluster(
