@@ -62,7 +62,7 @@ def generated_files() -> dict[Path, str]:
 
 def _page() -> str:
     index = _table(["Tool", "Who"], ([f"[`{tool.name}`](#{tool.name})", _holders(tool)] for tool in TOOLS))
-    rows = dict.fromkeys(row for tool in TOOLS for result in _results(tool) for row in _rows_in(result))
+    rows = dict.fromkeys(row for tool in TOOLS for result in tool.results for row in _rows_in(result))
     blocks = [f"<!-- {_NOTICE} -->", "# Tools", _INTRODUCTION, index]
     blocks += (block for tool in TOOLS for block in _section(tool))
     blocks.append("## Shared rows")
@@ -84,7 +84,7 @@ def _section(tool: Tool) -> Iterator[str]:
             for name, field in arguments.items()
         )
         yield _table(["Argument", "Type", "Default", "Description"], cells)
-    for number, result in enumerate(_results(tool)):
+    for number, result in enumerate(tool.results):
         yield _field_table("Or returns" if number else "Returns", result)
 
 
@@ -151,7 +151,7 @@ def _rows_in(hint: Any) -> Iterator[type]:
 
 
 def _module() -> str:
-    names = dict.fromkeys(result.__name__ for tool in TOOLS for result in _results(tool))
+    names = dict.fromkeys(result.__name__ for tool in TOOLS for result in tool.results)
     lines = [
         f'"""The clients\' methods.\n\n{_NOTICE}\n"""\n',
         '# mypy: disable-error-code="empty-body"',
@@ -168,7 +168,7 @@ def _module() -> str:
 def _method(tool: Tool) -> str:
     arguments = tool.arguments.model_fields
     parameters = ["self", "*", *(_parameter(*each) for each in arguments.items())] if arguments else ["self"]
-    returns = " | ".join(result.__name__ for result in _results(tool))
+    returns = " | ".join(result.__name__ for result in tool.results)
     notes = [f"{name}: {field.description}" for name, field in arguments.items() if field.description]
     paragraphs = [_description(tool), *([""] if notes else []), *notes]
     docstring = "\n".join(textwrap.fill(each, _DOCSTRING_WIDTH) for each in paragraphs)
@@ -201,14 +201,6 @@ def _annotation(hint: Any) -> str:
 def _ruff(*command: str, source: str) -> str:
     ruff = [sys.executable, "-m", "ruff", *command, "--quiet", "--stdin-filename", "herdsman/client/tools.py"]
     return subprocess.run(ruff, input=source, stdout=subprocess.PIPE, cwd=ROOT, text=True, check=True).stdout
-
-
-def _results(tool: Tool) -> tuple[type, ...]:
-    returned = get_type_hints(tool.run)["return"]
-    results = get_args(returned) or (returned,)
-    if not all(map(is_typeddict, results)):
-        raise TypeError(f"{tool.name} returns {returned}. Give it a TypedDict in herdsman/model/api/tools.py.")
-    return results
 
 
 def _default(field: FieldInfo) -> object:

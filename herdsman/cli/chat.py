@@ -15,7 +15,7 @@ from herdsman.cli.terminal import current_folder, has_terminal
 from herdsman.cli.transcripts import Printer, Reader
 from herdsman.client.feed import Feed, await_hub
 from herdsman.client.startup import revive
-from herdsman.model.api.commands import Passages
+from herdsman.model.api.commands import TranscriptChunk
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Home
 
@@ -101,7 +101,7 @@ class _Talk:
         if delay := describe_delay(receiver):
             self._tell(f"Queued for {receiver['name']}{delay}.")
 
-    def _show(self, stretch: Passages) -> None:
+    def _show(self, stretch: TranscriptChunk) -> None:
         with self._printing:
             self._printer.print(stretch, self._typed)
         for concern in stretch["concerns"]:

@@ -11,7 +11,7 @@ from herdsman.cli.render.transcript import body_of, describe_silence, heading_of
 from herdsman.cli.terminal import here
 from herdsman.client.feed import Feed
 from herdsman.client.startup import connect
-from herdsman.model.api.commands import Passages, TranscriptItem
+from herdsman.model.api.commands import TranscriptChunk, TranscriptItem
 from herdsman.model.api.tools import SessionRow
 from herdsman.model.limits import PAGE_ENTRIES
 from herdsman.model.text import one_line
@@ -28,13 +28,13 @@ class Reader:
         self.session = session
         self._place: dict[str, object] = {"since": "l0"} if tail is None else {"limit": tail}
 
-    def next(self, timeout: float = 0) -> Passages:
+    def next(self, timeout: float = 0) -> TranscriptChunk:
         answer = self._feed.ask("transcript", session=self.session, folder=here(), timeout=timeout, **self._place)
         self.session = answer["session"]["session"]  # another may get its name
         self._place = {"since": answer["since"], "cursor": answer["cursor"]}
-        return cast("Passages", answer)
+        return cast("TranscriptChunk", answer)
 
-    def stretches(self, *, follows: bool) -> Iterator[Passages]:
+    def stretches(self, *, follows: bool) -> Iterator[TranscriptChunk]:
         yield (stretch := self.next())
         while stretch["more"] or (follows and _may_grow(stretch["session"])):
             yield (stretch := self.next(FOLLOW_SECONDS))
@@ -48,7 +48,7 @@ class Printer:
         self._printed: dict[str, str] = {}
         self._open: str | None = None  # the passage whose last line is unfinished
 
-    def print(self, stretch: Passages, typed: Container[str] = ()) -> None:
+    def print(self, stretch: TranscriptChunk, typed: Container[str] = ()) -> None:
         """What the person has just `typed` is on their screen already."""
         bodies = _bodies(stretch)
         for passage in stretch["passages"]:
@@ -59,7 +59,7 @@ class Printer:
         if not stretch["at_work"]:
             self.end_line()
 
-    def skip(self, stretch: Passages) -> None:
+    def skip(self, stretch: TranscriptChunk) -> None:
         self._printed = _bodies(stretch)
 
     def end_line(self) -> None:
@@ -67,7 +67,7 @@ class Printer:
             show("")
             self._open = None
 
-    def _print(self, passage: TranscriptItem, stretch: Passages, body: str) -> None:
+    def _print(self, passage: TranscriptItem, stretch: TranscriptChunk, body: str) -> None:
         if self._as_json:
             print_json({"hub": stretch["hub"], "session": stretch["session"]["session"], **passage})
             return
@@ -119,5 +119,5 @@ def _may_grow(session: SessionRow) -> bool:
     return session["status"] != "ended" or bool(session["pid"])
 
 
-def _bodies(stretch: Passages) -> dict[str, str]:
+def _bodies(stretch: TranscriptChunk) -> dict[str, str]:
     return {passage["id"]: body_of(passage) for passage in stretch["passages"] if passage["text"].strip()}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, bindparam, select
 
+from herdsman.model.api.commands import ApprovalRow
 from herdsman.model.api.events import ApprovalClosedType
 from herdsman.model.clock import iso
 from herdsman.model.states import ApprovalKind, ApprovalState
@@ -58,7 +59,7 @@ def denial(approval: Approval) -> str:
     return f'The person said no: "{approval.reason}"' if approval.reason else "The person said no."
 
 
-def approval_row(approval: Approval) -> dict[str, object]:
+def approval_row(approval: Approval) -> ApprovalRow:
     project = approval.session.project
     return {
         "id": approval.id,

@@ -1,8 +1,9 @@
 """The types of arguments, and their validation."""
 
-from typing import Annotated, Any, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from herdsman.model.errors import Code, HerdsmanError
@@ -64,6 +65,19 @@ class OnSession(StrictModel):
 class OnPage(StrictModel):
     before: str | None = Field(None, pattern="^l[0-9]+$", description="From the last page, for the one above it")
     limit: int = Field(50, ge=1, description="Entries")
+
+
+class InFolder(StrictModel):
+    """Says where a command applies. The command reads the outcome as `CommandContext.folder`."""
+
+    folder: Path | None = None  # where the command was typed
+    project: Word | None = None  # an ID from the command `projects`, for a client that is in no folder
+
+    @model_validator(mode="after")
+    def _names_one_at_most(self) -> Self:
+        if self.folder and self.project:
+            raise ValueError("give either `folder` or `project`")
+        return self
 
 
 def parse_arguments(shape: type[A], given: dict[str, Any]) -> A:

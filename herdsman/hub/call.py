@@ -3,7 +3,10 @@
 One call of a tool by a session.
 """
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from herdsman.adapters.harness.catalog import entry_of
@@ -15,6 +18,7 @@ from herdsman.core.sessions.queries import open_turn
 from herdsman.core.work.queries import find_assignment, require_under_way
 from herdsman.model.api.tools import Sent
 from herdsman.model.definitions import Definition
+from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Envelope, Kind
 from herdsman.model.states import Lifecycle, TurnEnding
@@ -229,3 +233,25 @@ class ToolContext:
                 subject = requests.Hub()
         request = requests.Request(principal, action, subject, context or requests.Context())
         return self.config.policies.decide(request)
+
+
+@dataclass(frozen=True)
+class CommandContext:
+    """What a command has at hand. The dispatcher has authorized the call already."""
+
+    services: Services
+    caller: Session | requests.Person
+    folder: Path | None  # the `folder` argument, or the root of the `project` argument
+
+    def require_folder(self) -> Path:
+        if not self.folder:
+            raise HerdsmanError(Code.INVALID_ARGUMENT, "`folder` is missing. Give that, or an ID as `project`.")
+        return self.folder
+
+    def environment(self, given: Mapping[str, str] | None) -> Mapping[str, str]:
+        """Return the environment for processes that the command starts: `given`, else the caller's or the hub's."""
+        if given is not None:
+            return given
+        if isinstance(self.caller, Session):
+            return self.services.environments.of(self.caller)
+        return inheritable(os.environ)

@@ -4,18 +4,18 @@ import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar, cast, get_type_hints
+from types import UnionType
+from typing import Any, TypeVar, cast, get_args, get_type_hints, is_typeddict
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from herdsman.core.services import Services
-from herdsman.hub.call import ToolContext
+from herdsman.hub.call import CommandContext, ToolContext
 from herdsman.model.answers import JsonObject
 from herdsman.model.validation import StrictModel
 
 A = TypeVar("A", bound=StrictModel)
-Result = Mapping[str, object]  # any TypedDict. A tool's is in model/returns.py
+Result = Mapping[str, object]  # any TypedDict
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Tool:
     name: str
     description: str
     arguments: type[StrictModel]
+    results: tuple[type, ...]
     read_only: bool
     model_only: bool
     run: Callable[[ToolContext, Any], Awaitable[JsonObject]]
@@ -42,7 +43,8 @@ class Command:
     name: str
     action: str
     arguments: type[StrictModel]
-    run: Callable[[Services, Any], Awaitable[JsonObject]]
+    results: tuple[type, ...]
+    run: Callable[[CommandContext, Any], Awaitable[JsonObject]]
     also: Callable[[Any], str | None]
 
 
@@ -53,20 +55,29 @@ def tool(
 
     def declare(use_case: Callable[[ToolContext, A], Awaitable[Result]]) -> Tool:
         description = " ".join((inspect.getdoc(use_case) or "").split())
-        arguments = get_type_hints(use_case)["arguments"]
-        return Tool(use_case.__name__, description, arguments, read_only, model_only, _as_json(use_case))
+        return Tool(use_case.__name__, description, *_signature(use_case), read_only, model_only, _as_json(use_case))
 
     return declare
 
 
 def command(
     *, name: str | None = None, action: str | None = None, also: Callable[[Any], str | None] = lambda _: None
-) -> Callable[[Callable[[Services, A], Awaitable[Result]]], Command]:
-    def declare(use_case: Callable[[Services, A], Awaitable[Result]]) -> Command:
+) -> Callable[[Callable[[CommandContext, A], Awaitable[Result]]], Command]:
+    def declare(use_case: Callable[[CommandContext, A], Awaitable[Result]]) -> Command:
         route = name or use_case.__name__
-        return Command(route, action or route, get_type_hints(use_case)["arguments"], _as_json(use_case), also)
+        return Command(route, action or route, *_signature(use_case), _as_json(use_case), also)
 
     return declare
+
+
+def _signature(use_case: Callable[..., object]) -> tuple[type[StrictModel], tuple[type, ...]]:
+    """Return the model of a use case's arguments, and the TypedDicts that it may return. Refuse any other result."""
+    hints = get_type_hints(use_case)
+    returned = hints.get("return")
+    results: tuple[Any, ...] = get_args(returned) if isinstance(returned, UnionType) else (returned,)
+    if not all(map(is_typeddict, results)):
+        raise TypeError(f"{use_case.__name__} returns {returned}. Give it a TypedDict from herdsman/model/api/.")
+    return hints["arguments"], results
 
 
 def _as_json(use_case: Callable[..., Awaitable[Result]]) -> Callable[..., Awaitable[JsonObject]]:

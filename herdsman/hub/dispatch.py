@@ -4,6 +4,7 @@ import hmac
 import os
 from collections.abc import Awaitable, Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -16,14 +17,14 @@ from herdsman.core.sessions.auth import holder_of, session_subject
 from herdsman.core.sessions.queries import unended_sessions
 from herdsman.core.sessions.terminal import is_below_a_terminal_program
 from herdsman.core.workers import UnexpectedError
-from herdsman.hub.arguments import parse_arguments
-from herdsman.hub.call import Inbox, PolicyDenialError, ToolContext, check_turn_goes_on
+from herdsman.hub.arguments import InFolder, parse_arguments
+from herdsman.hub.call import CommandContext, Inbox, PolicyDenialError, ToolContext, check_turn_goes_on
 from herdsman.hub.declare import Command, Tool
 from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.validation import suggestion
 from herdsman.policy.requests import Commanding, Hub, Person, Request
-from herdsman.store.tables import Session
+from herdsman.store.tables import Project, Session
 from herdsman.store.transaction import Tx
 
 log = structlog.get_logger()
@@ -96,7 +97,16 @@ class Dispatcher:
         parsed = parse_arguments(command.arguments, arguments)
         if further := command.also(parsed):
             await self._authorize(session, pid, further, f"{typed} with these options")
-        return await command.run(self.services, parsed)
+        folder = await self._folder_in(parsed) if isinstance(parsed, InFolder) else None
+        return await command.run(CommandContext(self.services, session or Person(), folder), parsed)
+
+    async def _folder_in(self, arguments: InFolder) -> Path | None:
+        if not arguments.project:
+            return arguments.folder
+        if not (project := await self.services.store.run(lambda tx: tx.get(Project, arguments.project))):
+            message = f"There is no project `{arguments.project}`. /api/projects lists their IDs."
+            raise HerdsmanError(Code.NOT_FOUND, message)
+        return project.root
 
     async def _authorize(self, session: Session | None, pid: int, action: str, typed: str) -> None:
         principal = session_subject(session) if session else Person()

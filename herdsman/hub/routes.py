@@ -70,6 +70,7 @@ COMMANDS = (
     attach.attach,
     attach.hand_back,
     status.status,
+    status.list_projects,
     status.messages,
     status.events,
     feeds.watch,

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from herdsman.cli.render.changes import colour_of, describe_check, remarks_on
 from herdsman.cli.render.transcript import body_of, describe_silence, heading_of
 from herdsman.cli.top.hub import Hub
-from herdsman.model.api.commands import Passages
+from herdsman.model.api.commands import TranscriptChunk
 from herdsman.model.text import escape_terminal
 
 _END = -1
@@ -33,7 +33,7 @@ async def check(hub: Hub, branch: str, project: str | None) -> Page:
 
 async def log(hub: Hub, session: str, sought: str = "") -> Page:
     """It opens at the last line that holds `sought`, else at the end."""
-    stretch = cast("Passages", await hub.ask("transcript", session=session))
+    stretch = cast("TranscriptChunk", await hub.ask("transcript", session=session))
     row = stretch["session"]
     text = "\n".join(heading_of(passage, row["name"]) + body_of(passage) for passage in stretch["passages"])
     place = text.rfind(escape_terminal(sought.strip("…"))) if sought else _END

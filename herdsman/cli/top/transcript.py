@@ -8,7 +8,7 @@ from textual.widgets import Static
 
 from herdsman.cli.render.transcript import clock_of, describe_silence, speaker_of
 from herdsman.cli.top.hub import Hub
-from herdsman.model.api.commands import Passages, TranscriptItem
+from herdsman.model.api.commands import TranscriptChunk, TranscriptItem
 from herdsman.model.api.tools import SessionRow
 from herdsman.model.text import escape_terminal, one_line, tail
 
@@ -43,7 +43,7 @@ class Transcript(VerticalScroll):
         async for stretch in self._hub.follow("transcript", lambda _: None, session=session, limit=_MOST_PASSAGES):
             await self._add(stretch, shown)
 
-    async def _add(self, stretch: Passages, shown: dict[str, Static]) -> None:
+    async def _add(self, stretch: TranscriptChunk, shown: dict[str, Static]) -> None:
         row, new = stretch["session"], []
         self.border_title = Text(_title(row))
         for passage in stretch["passages"]:

@@ -13,10 +13,11 @@ from herdsman import __version__
 from herdsman.adapters.harness import installation
 from herdsman.adapters.process.child import Context
 from herdsman.core.services import Services
-from herdsman.hub.arguments import NoArguments, Word
-from herdsman.hub.commands.projects import Here, require_location
+from herdsman.hub.arguments import InFolder, NoArguments, Word
+from herdsman.hub.call import CommandContext
+from herdsman.hub.commands.projects import require_location
 from herdsman.hub.declare import command
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import HubStatus, InstallationPlan, Installed, Trusted, UntrustedFiles
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.validation import StrictModel
@@ -26,17 +27,17 @@ from herdsman.store.transaction import Tx
 
 
 @command()
-async def hub_status(services: Services, arguments: NoArguments) -> JsonObject:
-    return status_of_hub(services)
+async def hub_status(call: CommandContext, arguments: NoArguments) -> HubStatus:
+    return status_of_hub(call.services)
 
 
 @command()
-async def hub_stop(services: Services, arguments: NoArguments) -> JsonObject:
-    services.stop()
-    return status_of_hub(services)
+async def hub_stop(call: CommandContext, arguments: NoArguments) -> HubStatus:
+    call.services.stop()
+    return status_of_hub(call.services)
 
 
-def status_of_hub(services: Services) -> JsonObject:
+def status_of_hub(services: Services) -> HubStatus:
     return {
         "running": not services.stopping.is_set(),
         "pid": os.getpid(),
@@ -46,30 +47,30 @@ def status_of_hub(services: Services) -> JsonObject:
     }
 
 
-class Grant(Here):
+class Grant(InFolder):
     versions: list[str]
 
 
 @command(action="trust")
-async def untrusted(services: Services, arguments: Here) -> JsonObject:
-    sources = (await _valid_config(services, arguments)).untrusted
+async def untrusted(call: CommandContext, arguments: InFolder) -> UntrustedFiles:
+    sources = (await _valid_config(call)).untrusted
     return {"files": [{"path": str(each.path), "version": each.version, "text": each.text()} for each in sources]}
 
 
 @command()
-async def trust(services: Services, arguments: Grant) -> JsonObject:
-    sources = (await _valid_config(services, arguments)).untrusted
+async def trust(call: CommandContext, arguments: Grant) -> Trusted:
+    sources = (await _valid_config(call)).untrusted
     if [source.version for source in sources] != arguments.versions:
         raise HerdsmanError(Code.STALE, "The files changed while you read them. Run `herdsman trust` again.")
     paths = [str(source.path) for source in sources]
     if sources:
-        await anyio.to_thread.run_sync(lambda: Trust(services.home).grant(sources))
-        await services.store.run(Tx.record, None, {"type": "project.trusted", "files": paths})
+        await anyio.to_thread.run_sync(lambda: Trust(call.services.home).grant(sources))
+        await call.services.store.run(Tx.record, None, {"type": "project.trusted", "files": paths})
     return {"trusted": paths}
 
 
-async def _valid_config(services: Services, here: Here) -> ProjectConfig:
-    config = await services.config.read((await require_location(here.folder)).root)
+async def _valid_config(call: CommandContext) -> ProjectConfig:
+    config = await call.services.config.read((await require_location(call.require_folder())).root)
     config.check()
     return config
 
@@ -79,19 +80,20 @@ class OnHarness(StrictModel):
 
 
 class Install(OnHarness):
-    environment: dict[str, str]
+    environment: dict[str, str] | None = None
 
 
 @command(action="install")
-async def review_installation(services: Services, arguments: OnHarness) -> JsonObject:
+async def review_installation(call: CommandContext, arguments: OnHarness) -> InstallationPlan:
     """What `install` would do."""
-    return {"summary": installation.describe_installation(services.home, arguments.harness)}
+    return {"summary": installation.describe_installation(call.services.home, arguments.harness)}
 
 
 @command()
-async def install(services: Services, arguments: Install) -> JsonObject:
+async def install(call: CommandContext, arguments: Install) -> Installed:
+    services = call.services
     name = arguments.harness
-    context = Context(inheritable(arguments.environment), services.address.mark(f"install-{name}"))
+    context = Context(inheritable(call.environment(arguments.environment)), services.address.mark(f"install-{name}"))
     async with services.locks.install(name):
         folder = await installation.install(services.home, name, context)
     await services.store.run(Tx.record, None, {"type": "harness.installed", "harness": name, "folder": str(folder)})

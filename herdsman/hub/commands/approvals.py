@@ -1,21 +1,18 @@
 """The person's answers to what waits for them."""
 
-from pathlib import Path
-
 from herdsman.core import approvals
 from herdsman.core.integration.gates import on_integration_decided
 from herdsman.core.messaging.inbound import on_message_decided
 from herdsman.core.runner.permissions import on_permission_decided
-from herdsman.core.services import Services
 from herdsman.core.work.plans import on_plan_decided
 from herdsman.core.work.removal import on_removal_decided, wait_for_removal
-from herdsman.hub.arguments import NoArguments, Word
+from herdsman.hub.arguments import InFolder, NoArguments, Word
+from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import work_or_session_named
 from herdsman.hub.declare import command
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import ApprovalList, ApprovalRow
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import ApprovalKind, ApprovalState
-from herdsman.model.validation import StrictModel
 from herdsman.store.tables import Approval, Assignment
 from herdsman.store.transaction import Tx
 
@@ -28,9 +25,8 @@ _CONSEQUENCES = {
 }
 
 
-class OnApproval(StrictModel):
+class OnApproval(InFolder):
     id: Word
-    folder: Path | None = None
 
 
 class Deny(OnApproval):
@@ -38,39 +34,41 @@ class Deny(OnApproval):
 
 
 @command(name="approvals")
-async def list_approvals(services: Services, arguments: NoArguments) -> JsonObject:
-    return {"approvals": await services.store.run(lambda tx: list(map(approvals.approval_row, approvals.pending(tx))))}
+async def list_approvals(call: CommandContext, arguments: NoArguments) -> ApprovalList:
+    return {
+        "approvals": await call.services.store.run(lambda tx: list(map(approvals.approval_row, approvals.pending(tx))))
+    }
 
 
 @command(action="approve")
-async def review(services: Services, arguments: OnApproval) -> JsonObject:
+async def review(call: CommandContext, arguments: OnApproval) -> ApprovalRow:
     """What `approve` would say yes to."""
-    approval_id = await _request_named(services, arguments)
-    return await services.store.run(lambda tx: approvals.approval_row(_pending(tx, approval_id)))
+    approval_id = await _request_named(call, arguments)
+    return await call.services.store.run(lambda tx: approvals.approval_row(_pending(tx, approval_id)))
 
 
 @command()
-async def approve(services: Services, arguments: OnApproval) -> JsonObject:
-    approval_id = await _request_named(services, arguments)
-    approval, row = await services.store.run(_decide, approval_id, ApprovalState.APPROVED, None)
+async def approve(call: CommandContext, arguments: OnApproval) -> ApprovalRow:
+    approval_id = await _request_named(call, arguments)
+    approval, row = await call.services.store.run(_decide, approval_id, ApprovalState.APPROVED, None)
     if approval.kind is ApprovalKind.REMOVE_WORKTREE and approval.assignment_id:
-        await wait_for_removal(services, approval.assignment_id)
+        await wait_for_removal(call.services, approval.assignment_id)
     return row
 
 
 @command()
-async def deny(services: Services, arguments: Deny) -> JsonObject:
-    approval_id, reason = await _request_named(services, arguments), (arguments.reason or "").strip()
-    _, row = await services.store.run(_decide, approval_id, ApprovalState.DENIED, reason or None)
+async def deny(call: CommandContext, arguments: Deny) -> ApprovalRow:
+    approval_id, reason = await _request_named(call, arguments), (arguments.reason or "").strip()
+    _, row = await call.services.store.run(_decide, approval_id, ApprovalState.DENIED, reason or None)
     return row
 
 
-async def _request_named(services: Services, arguments: OnApproval) -> str:
+async def _request_named(call: CommandContext, arguments: OnApproval) -> str:
     """A branch or a session stands for its request, if it has just one."""
-    if await services.store.run(lambda tx: tx.get(Approval, arguments.id)):
+    if await call.services.store.run(lambda tx: tx.get(Approval, arguments.id)):
         return arguments.id
     try:
-        found = await work_or_session_named(services, arguments.id, arguments.folder)
+        found = await work_or_session_named(call, arguments.id)
     except HerdsmanError as error:
         if error.code is Code.NOT_FOUND:
             return arguments.id  # for the error that lists the requests
@@ -78,13 +76,13 @@ async def _request_named(services: Services, arguments: OnApproval) -> str:
     its_own = Approval.session_id == (found.lead_id if isinstance(found, Assignment) else found.id)
     if isinstance(found, Assignment):
         its_own |= Approval.assignment_id == found.id
-    if len(waiting := await services.store.run(approvals.pending, its_own)) > 1:
+    if len(waiting := await call.services.store.run(approvals.pending, its_own)) > 1:
         kinds = join_names(f"{each.id} ({each.kind})" for each in waiting)
         raise HerdsmanError(Code.CONFLICT, f"`{arguments.id}` has several requests. Name one of: {kinds}.")
     return waiting[0].id if waiting else arguments.id
 
 
-def _decide(tx: Tx, approval_id: str, state: ApprovalState, reason: str | None) -> tuple[Approval, JsonObject]:
+def _decide(tx: Tx, approval_id: str, state: ApprovalState, reason: str | None) -> tuple[Approval, ApprovalRow]:
     approval = _pending(tx, approval_id)
     approvals.close(tx, approval, state, reason)
     _CONSEQUENCES[approval.kind](tx, approval)

@@ -14,9 +14,10 @@ from herdsman.core.work.environment import port_variables
 from herdsman.core.work.queries import require_under_way
 from herdsman.core.work.retirement import present_worktree
 from herdsman.hub.arguments import OnSession
+from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import NamesWork, check_on_this_machine, work_named
 from herdsman.hub.declare import command
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import AttachedLead
 from herdsman.model.api.tools import SessionRow
 from herdsman.model.environment import HOME, MARK
 from herdsman.model.errors import Code, HerdsmanError
@@ -37,9 +38,10 @@ class HandBack(OnSession):
 
 
 @command()
-async def attach(services: Services, arguments: Attach) -> JsonObject:
+async def attach(call: CommandContext, arguments: Attach) -> AttachedLead:
     """Return what to run, once the Lead's own process is gone."""
-    assignment = await work_named(services, arguments.branch, arguments.folder)
+    services = call.services
+    assignment = await work_named(call, arguments.branch)
     found = await services.store.run(lambda tx: require_under_way(tx.get_one(Assignment, assignment.id)))
     check_on_this_machine(found, f"Talk to it with `herdsman chat {assignment.branch}`.")
     await present_worktree(services, assignment)
@@ -48,7 +50,7 @@ async def attach(services: Services, arguments: Attach) -> JsonObject:
         await port_variables(services, services.workspaces.of(found)),
     )
 
-    def lend(tx: Tx) -> tuple[Session, JsonObject]:
+    def lend(tx: Tx) -> tuple[Session, AttachedLead]:
         lead = require_under_way(tx.get_one(Assignment, assignment.id))
         check_not_in_terminal(lead)
         program, words = _resumption(services, settings, lead, arguments.path)
@@ -66,13 +68,13 @@ async def attach(services: Services, arguments: Attach) -> JsonObject:
 
 
 @command(action="attach")
-async def hand_back(services: Services, arguments: HandBack) -> SessionRow:
+async def hand_back(call: CommandContext, arguments: HandBack) -> SessionRow:
     """The terminal program has exited, or did not start."""
-    loan = await services.store.run(lambda tx: tx.get(TerminalCheckout, arguments.session))
+    loan = await call.services.store.run(lambda tx: tx.get(TerminalCheckout, arguments.session))
     if not loan or loan.pid != arguments.pid:
         raise HerdsmanError(Code.CONFLICT, f"This process has not borrowed {arguments.session}. See `herdsman status`.")
-    await terminal.take_back(services, loan)
-    return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, loan.lead_id)))
+    await terminal.take_back(call.services, loan)
+    return await call.services.store.run(lambda tx: session_row(tx, tx.get_one(Session, loan.lead_id)))
 
 
 def _resumption(services: Services, settings: Settings, lead: Session, path: str) -> tuple[Program, list[str]]:

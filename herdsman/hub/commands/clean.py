@@ -11,9 +11,11 @@ from herdsman.core.work.queries import live_assignments, require_under_way, work
 from herdsman.core.work.removal import begin_removal, check_removable, describe_removal, wait_for_removal
 from herdsman.core.work.retirement import present_worktree
 from herdsman.core.work.status import refresh_heads
-from herdsman.hub.commands.projects import Scope, locate_scope
+from herdsman.hub.arguments import InFolder
+from herdsman.hub.call import CommandContext
+from herdsman.hub.commands.projects import locate_scope
 from herdsman.hub.declare import command
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import Cleaned, CleaningPlan, KeptWorktree, RemovalOffer
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.states import ApprovalState, Lifecycle
 from herdsman.model.validation import StrictModel
@@ -37,17 +39,19 @@ class Clean(StrictModel):
 
 
 @command(action="approve")
-async def review_cleaning(services: Services, arguments: Scope) -> JsonObject:
+async def review_cleaning(call: CommandContext, arguments: InFolder) -> CleaningPlan:
     """What `clean` can remove, and why the rest of the merged work stays."""
-    location = await locate_scope(arguments)
+    services = call.services
+    location = await locate_scope(call.folder)
     query = select(Project).where(Project.git_dir == location.git_dir) if location else select(Project)
-    offers, kept = [], []
+    offers: list[RemovalOffer] = []
+    kept: list[KeptWorktree] = []
     for project in await services.store.run(lambda tx: tx.scalars(query).all()):
         await refresh_heads(services, project)
         merged = (Assignment.project_id == project.id, Assignment.merged.is_(True))
         for work in await services.store.run(live_assignments, *merged):
             try:
-                offers.append((await _offer(services, work)).model_dump())
+                offers.append(await _offer(services, work))
             except HerdsmanError as error:
                 if error.code is not Code.RETIRED:  # else its worktree was gone already
                     kept.append({"branch": work.branch, "reason": error.message})
@@ -55,20 +59,21 @@ async def review_cleaning(services: Services, arguments: Scope) -> JsonObject:
 
 
 @command(action="approve")
-async def clean(services: Services, arguments: Clean) -> JsonObject:
-    removed, kept = [], []
+async def clean(call: CommandContext, arguments: Clean) -> Cleaned:
+    removed: list[str] = []
+    kept: list[KeptWorktree] = []
     for offer in arguments.offers:
         try:
-            await services.store.run(_begin, offer)
-            await wait_for_removal(services, offer.id)
+            await call.services.store.run(_begin, offer)
+            await wait_for_removal(call.services, offer.id)
             removed.append(offer.branch)
         except HerdsmanError as error:
-            services.check_not_stopping()
+            call.services.check_not_stopping()
             kept.append({"branch": offer.branch, "reason": error.message})
     return {"removed": removed, "kept": kept}
 
 
-async def _offer(services: Services, work: Assignment) -> Offer:
+async def _offer(services: Services, work: Assignment) -> RemovalOffer:
     await services.store.run(_finished_work, work.id)
     entry = await present_worktree(services, work)
     work = await services.store.run(Tx.get_one, Assignment, work.id)  # its worktree may just have moved
@@ -78,7 +83,14 @@ async def _offer(services: Services, work: Assignment) -> Offer:
         raise HerdsmanError(Code.UNSAFE, f"Its worktree is not at the commit that was merged. {advice}")
     teardown = (await services.config.current(work.project)).worktrees.teardown
     summary = describe_removal(work, ignored, teardown)
-    return Offer(id=work.id, branch=work.branch, head=entry.head, ignored=ignored, teardown=teardown, summary=summary)
+    return {
+        "id": work.id,
+        "branch": work.branch,
+        "head": entry.head,
+        "ignored": ignored,
+        "teardown": teardown,
+        "summary": summary,
+    }
 
 
 def _finished_work(tx: Tx, assignment_id: str) -> Assignment:

@@ -14,9 +14,10 @@ from herdsman.core.sessions.status import BlockedOn, awaited_by, session_row
 from herdsman.core.sessions.transcript import read_stretch
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.status import assignment_row
+from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import NamesSession, session_named
 from herdsman.hub.declare import command
-from herdsman.model.api.commands import Board, Passages
+from herdsman.model.api.commands import Board, TranscriptChunk
 from herdsman.model.limits import PAGE_ENTRIES
 from herdsman.model.states import Lifecycle
 from herdsman.model.text import truncate
@@ -40,8 +41,8 @@ class Transcript(NamesSession, Watch):
 
 
 @command(action="status")
-async def watch(services: Services, arguments: Watch) -> Board:
-    changed, cursor = await _next_changes(services, arguments, bool)
+async def watch(call: CommandContext, arguments: Watch) -> Board:
+    changed, cursor = await _next_changes(call.services, arguments, bool)
     whole = EVERYONE in changed
 
     def look(tx: Tx) -> Board:
@@ -60,15 +61,15 @@ async def watch(services: Services, arguments: Watch) -> Board:
             "merges": list(map(merge_row, requests)),
         }
 
-    return await services.store.run(look)
+    return await call.services.store.run(look)
 
 
 @command(action="status")
-async def transcript(services: Services, arguments: Transcript) -> Passages:
-    session_id = (await session_named(services, arguments.session, arguments.folder)).id
-    _, cursor = await _next_changes(services, arguments, lambda changed: bool(changed & {session_id, EVERYONE}))
+async def transcript(call: CommandContext, arguments: Transcript) -> TranscriptChunk:
+    session_id = (await session_named(call, arguments.session)).id
+    _, cursor = await _next_changes(call.services, arguments, lambda changed: bool(changed & {session_id, EVERYONE}))
 
-    def look(tx: Tx) -> Passages:
+    def look(tx: Tx) -> TranscriptChunk:
         session = tx.get_one(Session, session_id)
         passages, since, more = read_stretch(tx, session, arguments.since, arguments.limit)
         return {
@@ -81,7 +82,7 @@ async def transcript(services: Services, arguments: Transcript) -> Passages:
             "concerns": [concern for concern in needing_attention(tx) if concern["session"] == session_id],
         }
 
-    return await services.store.run(look)
+    return await call.services.store.run(look)
 
 
 async def _next_changes(services: Services, watch: Watch, matter: Callable[[set[str]], bool]) -> tuple[set[str], str]:

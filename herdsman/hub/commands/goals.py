@@ -4,6 +4,7 @@ A goal that is taken from an issue on GitHub.
 """
 
 from collections.abc import Mapping
+from typing import cast
 
 from pydantic import PositiveInt
 from sqlalchemy import func, select
@@ -18,12 +19,13 @@ from herdsman.core.services import Services
 from herdsman.core.sessions import budgets, lifecycle, status
 from herdsman.core.sessions.status import session_row
 from herdsman.core.work.plans import call_for_plan, withdraw_plan
-from herdsman.hub.arguments import Text, Word
+from herdsman.hub.arguments import InFolder, Text, Word
+from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.progress import is_idle
-from herdsman.hub.commands.projects import Here, check_ready_for_work, find_project, register_project, require_location
+from herdsman.hub.commands.projects import check_ready_for_work, find_project, register_project, require_location
 from herdsman.hub.commands.sessions import Newcomer, admit_newcomer, tell
 from herdsman.hub.declare import command
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import GoalGiven, RunFlags
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import TEXT_BYTES
@@ -37,8 +39,8 @@ from herdsman.store.tables import Event, Project, Session
 from herdsman.store.transaction import Tx
 
 
-class Run(Here):
-    environment: dict[str, str]
+class Run(InFolder):
+    environment: dict[str, str] | None = None
     goal: Text | None = None  # with none, it comes back to work that is under way
     starts: bool = False  # a Manager, even with no goal
     harness: Word | None = None
@@ -55,23 +57,25 @@ def _lifts_a_guard(arguments: Run) -> bool:
 
 
 @command(also=lambda arguments: "trust" if _lifts_a_guard(arguments) else None)
-async def run(services: Services, arguments: Run) -> JsonObject:
-    location = await require_location(arguments.folder)
+async def run(call: CommandContext, arguments: Run) -> GoalGiven:
+    services = call.services
+    location = await require_location(call.require_folder())
+    environment = call.environment(arguments.environment)
     config = await services.config.read(location.root)
     settings = config.current
     if settings.sandbox:
-        await find_bubblewrap(arguments.environment)
+        await find_bubblewrap(environment)
     goal = arguments.goal
     if arguments.issue:
-        goal = await goal_from_issue(services, location, settings, arguments.environment, arguments.issue, goal)
+        goal = await goal_from_issue(services, location, settings, environment, arguments.issue, goal)
     if goal or arguments.starts:
-        await check_ready_for_work(services, location, config, arguments.environment)
-    programs = Programs(services.home, settings, arguments.environment)
-    of_leads = Programs(services.home, settings, arguments.environment, elsewhere=config.uses_cluster("lead"))
+        await check_ready_for_work(services, location, config, environment)
+    programs = Programs(services.home, settings, environment)
+    of_leads = Programs(services.home, settings, environment, elsewhere=config.uses_cluster("lead"))
     given = RunOptions(**arguments.model_dump(include=set(RunOptions.model_fields)))
     warnings = [*config.warnings(), *programs.warnings()]
 
-    def give_goal(tx: Tx) -> JsonObject:
+    def give_goal(tx: Tx) -> GoalGiven:
         since = tx.scalar(select(func.max(Event.seq))) or 0
         lifecycle.end_departed(tx)
         status.check_not_suspended(tx, project := find_project(tx, location))
@@ -83,21 +87,27 @@ async def run(services: Services, arguments: Run) -> JsonObject:
                 message = f'{location.root} has no Manager to come back to. Start one with `herdsman run "GOAL"`.'
                 raise HerdsmanError(Code.NOT_FOUND, message)
             programs.choose(Role.MANAGER, given.harness, given.model)
-            newcomer = Newcomer(folder=location.root, environment=arguments.environment, role=Role.MANAGER)
-            manager = admit_newcomer(tx, services, newcomer, location)
+            newcomer = Newcomer(environment=arguments.environment, role=Role.MANAGER)
+            manager = admit_newcomer(tx, call, newcomer, location.root, location)
         project = register_project(tx, location)
         afresh = bool(goal) and is_idle(tx, project, manager, settings.limits)
         _take_options(tx, project, manager, given, programs, afresh=afresh)
         # This refuses now what would fail at the first delegation.
         of_leads.choose(Role.LEAD, *RunOptions(**project.options).program(None, None))
         if manager.lifecycle is Lifecycle.PAUSED:  # it had failed, and this shell may hold the cure, such as a key
-            services.environments.remember(manager, arguments.environment)
+            services.environments.remember(manager, environment)
             lifecycle.resume(tx, manager)
         if goal and not _is_queued(tx, manager, goal):
             _give(tx, project, manager, goal)
-        begun = {"began": now(), "since": since, "warnings": warnings, "options": project.options}
         lapsed = {name: value for name, value in earlier.items() if name not in project.options}
-        return {"manager": session_row(tx, manager), "lapsed": lapsed, **begun}
+        return {
+            "manager": session_row(tx, manager),
+            "lapsed": cast("RunFlags", lapsed),
+            "began": now(),
+            "since": since,
+            "warnings": warnings,
+            "options": cast("RunFlags", project.options),
+        }
 
     return await services.store.run(give_goal)
 

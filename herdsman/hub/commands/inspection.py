@@ -1,7 +1,6 @@
 """`grep` and `diff`: the evidence that the person decides on."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from pydantic import Field
 
@@ -12,24 +11,23 @@ from herdsman.core.sessions.search import Search
 from herdsman.core.work.cluster.sync_back import fetch_from_machine
 from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.targets import read_target
-from herdsman.hub.arguments import SearchText, Word
+from herdsman.hub.arguments import InFolder, SearchText, Word
+from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import NamesWork, session_named, work_named
 from herdsman.hub.declare import command
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import BranchDiff, LastCheck, SearchResults
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
 from herdsman.model.states import UNPLACED, IntegrationOutcome, WorktreeState
-from herdsman.model.validation import StrictModel
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
 _PATCH_LENGTH = 4 * MIB
 
 
-class Grep(StrictModel):
+class Grep(InFolder):
     text: SearchText
     session: Word | None = None
-    folder: Path | None = None
     limit: int = Field(200, ge=1, le=100_000)
 
 
@@ -38,18 +36,19 @@ class Diff(NamesWork):
 
 
 @command(action="status")
-async def grep(services: Services, arguments: Grep) -> JsonObject:
-    only = await session_named(services, arguments.session, arguments.folder) if arguments.session else None
+async def grep(call: CommandContext, arguments: Grep) -> SearchResults:
+    only = await session_named(call, arguments.session) if arguments.session else None
     search = Search(arguments.text, arguments.limit, only)
     while not search.is_done:
-        await services.store.run(search.step, lambda _: True)
+        await call.services.store.run(search.step, lambda _: True)
     return {"matches": list(search.matches.values()), "more": search.left_some_out}
 
 
 @command(action="status")
-async def diff(services: Services, arguments: Diff) -> JsonObject:
+async def diff(call: CommandContext, arguments: Diff) -> BranchDiff:
     """What a merge would bring. Of a branch that the target has, what it brought."""
-    work = await work_named(services, arguments.branch, arguments.folder)
+    services = call.services
+    work = await work_named(call, arguments.branch)
     repository = services.workspaces.repository(work.project)
     with suppress(HerdsmanError):  # what was last saved is then shown
         await fetch_from_machine(services, work.id)
@@ -78,11 +77,11 @@ async def diff(services: Services, arguments: Diff) -> JsonObject:
 
 
 @command(action="status")
-async def last_check(services: Services, arguments: NamesWork) -> JsonObject:
+async def last_check(call: CommandContext, arguments: NamesWork) -> LastCheck:
     """How the branch's last request to merge ended. One that ran the check comes before any that did not."""
-    work = await work_named(services, arguments.branch, arguments.folder)
+    work = await work_named(call, arguments.branch)
 
-    def look(tx: Tx) -> JsonObject:
+    def look(tx: Tx) -> LastCheck:
         ended = (Assignment.id == work.id, Integration.outcome.is_not(None))
         checked = (Integration.output != "") | (Integration.report != "")
         if not (found := newest_requests(tx, *ended, checked, limit=1) or newest_requests(tx, *ended, limit=1)):
@@ -90,7 +89,7 @@ async def last_check(services: Services, arguments: NamesWork) -> JsonObject:
             raise HerdsmanError(Code.NOT_FOUND, message)
         return {**merge_row(found[0]), "report": found[0].report, "output": found[0].output}
 
-    return await services.store.run(look)
+    return await call.services.store.run(look)
 
 
 def _asked_head(tx: Tx, work: Assignment) -> str | None:

@@ -7,7 +7,6 @@ from sqlalchemy import ColumnElement, select, true
 from herdsman.adapters.git.location import Location
 from herdsman.core.messaging import mailbox
 from herdsman.core.runner import admission
-from herdsman.core.services import Services
 from herdsman.core.sessions import budgets, lifecycle, status
 from herdsman.core.sessions.budgets import reset_give_ups
 from herdsman.core.sessions.hierarchy import tell_supervisor
@@ -15,12 +14,13 @@ from herdsman.core.sessions.queries import last_turn, unended_sessions
 from herdsman.core.sessions.status import session_row
 from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.retirement import present_worktree
-from herdsman.hub.arguments import Text
-from herdsman.hub.commands.projects import Scope, locate_scope, register_project
+from herdsman.hub.arguments import InFolder, Text
+from herdsman.hub.call import CommandContext
+from herdsman.hub.commands.projects import locate_scope, register_project
 from herdsman.hub.commands.resolve import NamesWork, lead_of, work_or_session_named
 from herdsman.hub.commands.sessions import tell, unended_session
 from herdsman.hub.declare import command
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import Paused, Resumed, ResumedSession, StillPaused
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, StatusOutcome
 from herdsman.model.states import Lifecycle, PauseCause, TurnOutcome, WorktreeState
@@ -35,9 +35,10 @@ class ResumeOne(NamesWork):
 
 
 @command()
-async def pause(services: Services, arguments: Scope) -> JsonObject:
+async def pause(call: CommandContext, arguments: InFolder) -> Paused:
     """Return once the processes are gone, and no branch is being checked or merged."""
-    location = await locate_scope(arguments)
+    services = call.services
+    location = await locate_scope(call.folder)
 
     def halt(tx: Tx) -> tuple[Sequence[Project], list[Session]]:
         projects = _switch(tx, location, suspended=True)
@@ -54,19 +55,22 @@ async def pause(services: Services, arguments: Scope) -> JsonObject:
     for project in projects:
         await services.locks.merge(project).acquire()
         services.locks.merge(project).release()
-    return {"project": location and str(location.root), "stopped": [session.name for session in running]}
+    return {"project": str(location.root) if location else None, "stopped": [session.name for session in running]}
 
 
 @command()
-async def resume(services: Services, arguments: Scope) -> JsonObject:
+async def resume(call: CommandContext, arguments: InFolder) -> Resumed:
     """The person may also have cured what the hub itself stopped for: a login, a budget or a usage limit."""
-    location = await locate_scope(arguments)
+    services = call.services
+    location = await locate_scope(call.folder)
     projects = await services.store.run(lambda tx: tx.scalars(select(Project)).all())
     limits: dict[str | None, Limits] = {each.id: (await services.config.last_valid(each)).limits for each in projects}
+    warnings = (await services.config.read(location.root if location else None)).warnings()
 
-    def carry_on(tx: Tx) -> JsonObject:
+    def carry_on(tx: Tx) -> Resumed:
         reset_give_ups(tx, within := _within(tx, location))
-        restarted, left = [], []
+        restarted: list[str] = []
+        left: list[StillPaused] = []
         for session in unended_sessions(tx, within, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET])):
             if why_not := _why_it_stays(tx, session, limits.get(session.project_id, Limits())):
                 left.append({"name": session.name, "reason": why_not})
@@ -76,22 +80,27 @@ async def resume(services: Services, arguments: Scope) -> JsonObject:
         for account in {each.awaited_account for each in unended_sessions(tx, within) if each.awaited_account}:
             admission.reopen(tx, account)
         _switch(tx, location, suspended=False)
-        return {"project": location and str(location.root), "restarted": restarted, "left": left}
+        return {
+            "project": str(location.root) if location else None,
+            "restarted": restarted,
+            "left": left,
+            "warnings": warnings,
+        }
 
-    answer = await services.store.run(carry_on)
-    return {**answer, "warnings": (await services.config.read(location.root if location else None)).warnings()}
+    return await services.store.run(carry_on)
 
 
 @command(action="resume")
-async def resume_one(services: Services, arguments: ResumeOne) -> JsonObject:
+async def resume_one(call: CommandContext, arguments: ResumeOne) -> ResumedSession:
     """Whoever paused it. A turn that was cut counts as finished, so the session must be told to go on."""
-    found = await work_or_session_named(services, arguments.branch, arguments.folder)
+    services = call.services
+    found = await work_or_session_named(call, arguments.branch)
     paused = await lead_of(services, found) if isinstance(found, Assignment) else found
     if isinstance(found, Assignment) and paused.lifecycle is Lifecycle.PAUSED:
         await present_worktree(services, found, saved=False)
     limits = (await services.config.last_valid(paused.project)).limits
 
-    def carry_on(tx: Tx) -> JsonObject:
+    def carry_on(tx: Tx) -> ResumedSession:
         session = unended_session(tx, paused.id)
         status.check_not_suspended(tx, session.project)
         if was_paused := session.lifecycle is Lifecycle.PAUSED:

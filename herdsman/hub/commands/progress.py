@@ -1,5 +1,7 @@
 """How a project is getting on, for `run` to tell."""
 
+from collections.abc import Sequence
+
 import anyio
 from pydantic import NonNegativeFloat
 from sqlalchemy import select
@@ -8,7 +10,6 @@ from herdsman.core import approvals
 from herdsman.core.integration.batch import queued_in
 from herdsman.core.integration.review import awaits_the_hub
 from herdsman.core.messaging import mailbox
-from herdsman.core.services import Services
 from herdsman.core.sessions import status
 from herdsman.core.sessions.hierarchy import is_below
 from herdsman.core.sessions.queries import open_turn, unended_sessions
@@ -17,9 +18,10 @@ from herdsman.core.sessions.status import BlockedOn, awaited_by, session_row
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.scheduler import takes_new_work
 from herdsman.core.work.status import assignment_row
+from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.status import event_row, events_after
 from herdsman.hub.declare import command
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import ProjectProgress
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
 from herdsman.model.states import AssignmentState, Lifecycle, TurnOutcome, WorktreeState
@@ -38,12 +40,13 @@ class Progress(StrictModel):
 
 
 @command(action="status")
-async def progress(services: Services, arguments: Progress) -> JsonObject:
+async def progress(call: CommandContext, arguments: Progress) -> ProjectProgress:
     """Wait, for `timeout` seconds at most, until something happens in the project or all is quiet."""
+    services = call.services
     manager = await services.store.run(Tx.get_one, Session, arguments.manager)
     limits = (await services.config.last_valid(manager.project)).limits
 
-    def news(tx: Tx) -> JsonObject | None:
+    def news(tx: Tx) -> ProjectProgress | None:
         snapshot = _snapshot(tx, arguments, limits)
         return snapshot if snapshot["events"] or snapshot["quiet"] else None
 
@@ -52,7 +55,7 @@ async def progress(services: Services, arguments: Progress) -> JsonObject:
     return await services.store.run(_snapshot, arguments, limits)
 
 
-def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> JsonObject:
+def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> ProjectProgress:
     manager = tx.get_one(Session, arguments.manager)
     if manager.role is not Role.MANAGER or not (project := manager.project):
         advice = 'Its Leads and their work are kept for the next: `herdsman run "GOAL"`.'
@@ -62,7 +65,7 @@ def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> JsonObject:
     events = events_after(tx, arguments.since, (Event.project_id == project.id) | (Event.type == "hub.held_up"))
     about_its_work = Approval.assignment.has(Assignment.project_id == project.id)  # whatever has become of the asker
     waiting = approvals.pending(tx, about_its_work | Approval.session.has(Session.project_id == project.id))
-    snapshot = {
+    snapshot: ProjectProgress = {
         "events": [event_row(event) for event in events],
         "sessions": [session_row(tx, session) for session in team],
         "approvals": [approvals.approval_row(approval) for approval in waiting],
@@ -71,7 +74,8 @@ def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> JsonObject:
     if not snapshot["quiet"]:
         return snapshot
     unanswered = [session_row(tx, session) for session in team if is_overlooked(session)]
-    return {**snapshot, "unanswered": unanswered, **_outcome(tx, manager, arguments.began)}
+    assignments = [assignment_row(work) for work in _work_since(tx, project, arguments.began)]
+    return {**snapshot, "unanswered": unanswered, "answer": _last_answer(tx, manager), "assignments": assignments}
 
 
 def _team_of(tx: Tx, manager: Session) -> list[Session]:
@@ -104,11 +108,13 @@ def _is_quiet(tx: Tx, project: Project, manager: Session, limits: Limits) -> boo
     )
 
 
-def _outcome(tx: Tx, manager: Session, began: float) -> JsonObject:
+def _last_answer(tx: Tx, manager: Session) -> str | None:
     answered = (Turn.session_id == manager.id, Turn.outcome == TurnOutcome.ANSWERED)
+    return tx.scalar(select(Turn.text).where(*answered).order_by(Turn.id.desc()).limit(1))
+
+
+def _work_since(tx: Tx, project: Project, began: float) -> Sequence[Assignment]:
+    """Return the project's assignments, but for those that were retired before `began`."""
     of_this_run = Assignment.retired.is_(None) | (Assignment.retired >= began)
-    work = select(Assignment).where(Assignment.project_id == manager.project_id, of_this_run).order_by(Assignment.id)
-    return {
-        "answer": tx.scalar(select(Turn.text).where(*answered).order_by(Turn.id.desc()).limit(1)),
-        "assignments": [assignment_row(assignment) for assignment in tx.scalars(work)],
-    }
+    work = select(Assignment).where(Assignment.project_id == project.id, of_this_run).order_by(Assignment.id)
+    return tx.scalars(work).all()

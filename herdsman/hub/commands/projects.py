@@ -15,27 +15,19 @@ from herdsman.core.work.targets import choose_target, fetch
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
-from herdsman.model.validation import StrictModel
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.cluster import Job
 from herdsman.store.tables import Project
 from herdsman.store.transaction import Tx
 
 
-class Here(StrictModel):
-    folder: Path
-
-
-class Scope(StrictModel):
-    folder: Path | None = None  # with none, everything
-
-
-async def locate_scope(scope: Scope) -> Location | None:
-    if not scope.folder:
+async def locate_scope(folder: Path | None) -> Location | None:
+    """Return the project that a command is limited to, or None for all of them."""
+    if not folder:
         return None
-    if location := await locate(scope.folder):
+    if location := await locate(folder):
         return location
-    message = f"{scope.folder} is not in a Git repository. Go to a project's folder, or add --all for everything."
+    message = f"{folder} is not in a Git repository. Go to a project's folder, or add --all for everything."
     raise HerdsmanError(Code.INVALID_ARGUMENT, message)
 
 

@@ -10,54 +10,52 @@ from herdsman.adapters.git.location import locate
 from herdsman.core.services import Services
 from herdsman.core.sessions.queries import find_session, unended_sessions, unknown_session_error
 from herdsman.core.work.queries import live_assignments
-from herdsman.hub.arguments import Word
+from herdsman.hub.arguments import InFolder, Word
+from herdsman.hub.call import CommandContext
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import AssignmentState, Lifecycle
-from herdsman.model.validation import StrictModel
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 
 
-class NamesSession(StrictModel):
+class NamesSession(InFolder):
     session: Word
-    folder: Path | None = None  # where the command was typed
 
 
-class NamesWork(StrictModel):
+class NamesWork(InFolder):
     branch: Word
-    folder: Path | None = None
 
 
-async def session_named(services: Services, handle: str, folder: Path | None) -> Session:
+async def session_named(call: CommandContext, handle: str) -> Session:
     """An ID or a live session's name comes before a branch."""
-    session, works = await services.store.run(_candidates, handle)
+    session, works = await call.services.store.run(_candidates, handle)
     if session and session.id == handle:
         return session
     if session and session.lifecycle is not Lifecycle.ENDED:
-        await _check_meant(session, works, folder)
+        await _check_meant(session, works, call.folder)
         return session
-    if work := await _here(works, folder) or _only(works):
-        return await lead_of(services, work)
-    return session or await services.store.run(_raise_unknown_session, handle)
+    if work := await _here(works, call.folder) or _only(works):
+        return await lead_of(call.services, work)
+    return session or await call.services.store.run(_raise_unknown_session, handle)
 
 
-async def work_or_session_named(services: Services, handle: str, folder: Path | None) -> Assignment | Session:
+async def work_or_session_named(call: CommandContext, handle: str) -> Assignment | Session:
     """A branch of the project at hand comes first. An assigned Lead stands for its work."""
-    if work := await _here((await services.store.run(_candidates, handle))[1], folder):
+    if work := await _here((await call.services.store.run(_candidates, handle))[1], call.folder):
         return work
     try:
-        session = await session_named(services, handle, folder)
+        session = await session_named(call, handle)
     except HerdsmanError as error:
         if error.code is not Code.NOT_FOUND:
             raise
-        return await services.store.run(_raise_unknown_work, handle)
+        return await call.services.store.run(_raise_unknown_work, handle)
     if not session.assignment:
         return session
-    return await services.store.run(Tx.get_one, Assignment, session.assignment.id)
+    return await call.services.store.run(Tx.get_one, Assignment, session.assignment.id)
 
 
-async def work_named(services: Services, handle: str, folder: Path | None) -> Assignment:
-    if isinstance(found := await work_or_session_named(services, handle, folder), Assignment):
+async def work_named(call: CommandContext, handle: str) -> Assignment:
+    if isinstance(found := await work_or_session_named(call, handle), Assignment):
         return found
     advice = f"Name its Lead's, {found.branch}." if found.branch else "`herdsman status` shows who has one."
     raise HerdsmanError(Code.CONFLICT, f"{found.name} has no assigned branch. {advice}")

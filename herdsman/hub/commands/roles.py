@@ -7,11 +7,12 @@ from herdsman.core.sessions.lifecycle import announce_role, change_role, check_n
 from herdsman.core.sessions.status import session_row
 from herdsman.core.work.queries import require_under_way, worktree_of
 from herdsman.core.work.retirement import release
+from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import locate_for, register_project
 from herdsman.hub.commands.resolve import NamesSession, NamesWork, check_on_this_machine, session_named, work_named
 from herdsman.hub.commands.sessions import OwnRole, unended_session
 from herdsman.hub.declare import command
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import TakenOver
 from herdsman.model.api.tools import SessionRow
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import StatusOutcome
@@ -26,10 +27,9 @@ class ChangeRole(NamesSession):
 
 
 @command()
-async def role(services: Services, arguments: ChangeRole) -> SessionRow:
-    found = await services.store.run(
-        _persons_own, (await session_named(services, arguments.session, arguments.folder)).id
-    )
+async def role(call: CommandContext, arguments: ChangeRole) -> SessionRow:
+    services = call.services
+    found = await services.store.run(_persons_own, (await session_named(call, arguments.session)).id)
     location = await locate_for(arguments.role, found.folder)
     settings = await services.config.last_valid(location.root if location else None)
     earlier = await services.config.last_valid(found.project)
@@ -48,11 +48,11 @@ async def role(services: Services, arguments: ChangeRole) -> SessionRow:
 
 
 @command()
-async def takeover(services: Services, arguments: NamesWork) -> JsonObject:
-    named = await work_named(services, arguments.branch, arguments.folder)
-    settings = await services.config.last_valid(named.project)
+async def takeover(call: CommandContext, arguments: NamesWork) -> TakenOver:
+    named = await work_named(call, arguments.branch)
+    settings = await call.services.config.last_valid(named.project)
 
-    def take(tx: Tx) -> JsonObject:
+    def take(tx: Tx) -> TakenOver:
         assignment = tx.get_one(Assignment, named.id)
         lead = require_under_way(assignment)
         check_not_in_terminal(lead)
@@ -64,7 +64,7 @@ async def takeover(services: Services, arguments: NamesWork) -> JsonObject:
         announce_role(tx, lead, settings)
         return {**session_row(tx, lead), "prepared": worktree_of(assignment).prepared}
 
-    return await services.store.run(take)
+    return await call.services.store.run(take)
 
 
 def _keep_program(services: Services, session: Session, settings: Settings) -> None:

@@ -1,5 +1,6 @@
 """Starts, joins, speaks to, interrupts, compacts and stops sessions."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator
@@ -9,18 +10,18 @@ from herdsman.adapters.harness.selection import Programs
 from herdsman.adapters.process.identity import identify
 from herdsman.adapters.process.sandbox import find_bubblewrap
 from herdsman.core.messaging import mailbox
-from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle, prompts, verdicts
 from herdsman.core.sessions.auth import issue_token
 from herdsman.core.sessions.hierarchy import tell_supervisor
 from herdsman.core.sessions.prompts import wait_until_over
 from herdsman.core.sessions.queries import ended_error, open_turn, unended_sessions
 from herdsman.core.sessions.status import session_row
-from herdsman.hub.arguments import Text, Word
-from herdsman.hub.commands.projects import Here, check_ready_for_work, locate_for, register_project
+from herdsman.hub.arguments import InFolder, Text, Word
+from herdsman.hub.call import CommandContext
+from herdsman.hub.commands.projects import check_ready_for_work, locate_for, register_project
 from herdsman.hub.commands.resolve import NamesSession, session_named
 from herdsman.hub.declare import command
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import JoinedSession, Said
 from herdsman.model.api.tools import SessionRow
 from herdsman.model.environment import harmless
 from herdsman.model.errors import Code, HerdsmanError
@@ -35,8 +36,8 @@ from herdsman.store.transaction import Tx
 OwnRole = Literal[Role.CHIEF, Role.MANAGER, Role.LEAD]  # an Agent is its owner's to start
 
 
-class Newcomer(Here):
-    environment: dict[str, str]
+class Newcomer(InFolder):
+    environment: dict[str, str] | None = None
     role: OwnRole
     name: Annotated[str, AfterValidator(check_name)] | None = None
     inbound: Inbound | None = None
@@ -62,18 +63,22 @@ class Compact(NamesSession):
 
 
 @command()
-async def start(services: Services, arguments: Start) -> SessionRow:
-    location = await locate_for(arguments.role, arguments.folder)
+async def start(call: CommandContext, arguments: Start) -> SessionRow:
+    services = call.services
+    folder, environment = call.require_folder(), call.environment(arguments.environment)
+    location = await locate_for(arguments.role, folder)
     config = await services.config.read(location.root if location else None)
     settings = config.current
     if settings.sandbox:
-        await find_bubblewrap(arguments.environment)
+        await find_bubblewrap(environment)
     if location and arguments.role is Role.MANAGER:
-        await check_ready_for_work(services, location, config, arguments.environment)
-    Programs(services.home, settings, arguments.environment).choose(arguments.role, arguments.harness, arguments.model)
+        await check_ready_for_work(services, location, config, environment)
+    Programs(services.home, settings, environment).choose(arguments.role, arguments.harness, arguments.model)
 
     def admit(tx: Tx) -> SessionRow:
-        session = admit_newcomer(tx, services, arguments, location, harness=arguments.harness, model=arguments.model)
+        session = admit_newcomer(
+            tx, call, arguments, folder, location, harness=arguments.harness, model=arguments.model
+        )
         if arguments.task:
             tell(tx, session, arguments.task)
         return session_row(tx, session)
@@ -82,36 +87,36 @@ async def start(services: Services, arguments: Start) -> SessionRow:
 
 
 @command()
-async def join(services: Services, arguments: Join) -> JsonObject:
-    location = await locate_for(arguments.role, arguments.folder)
+async def join(call: CommandContext, arguments: Join) -> JoinedSession:
+    location = await locate_for(arguments.role, folder := call.require_folder())
 
-    def admit(tx: Tx) -> JsonObject:
-        session = admit_newcomer(tx, services, arguments, location, attached=True)
+    def admit(tx: Tx) -> JoinedSession:
+        session = admit_newcomer(tx, call, arguments, folder, location, attached=True)
         if arguments.agent_pid and (agent := identify(arguments.agent_pid)):
             session.pid, session.pid_started = agent
         if arguments.bridge_pid and (bridge := identify(arguments.bridge_pid)):
             session.bridge_pid, session.bridge_started = bridge
-        return {**session_row(tx, session), "url": services.address.url, "token": issue_token(session)}
+        return {**session_row(tx, session), "url": call.services.address.url, "token": issue_token(session)}
 
-    return await services.store.run(admit)
+    return await call.services.store.run(admit)
 
 
 @command()
-async def say(services: Services, arguments: Say) -> JsonObject:
-    named = await session_named(services, arguments.session, arguments.folder)
+async def say(call: CommandContext, arguments: Say) -> Said:
+    named = await session_named(call, arguments.session)
 
-    def send(tx: Tx) -> JsonObject:
+    def send(tx: Tx) -> Said:
         session = unended_session(tx, named.id)
         message = tell(tx, session, arguments.text)
         return {"id": message.id, "status": message.state, "receiver": session_row(tx, session)}
 
-    return await services.store.run(send)
+    return await call.services.store.run(send)
 
 
 @command(action="stop")
-async def interrupt(services: Services, arguments: NamesSession) -> SessionRow:
+async def interrupt(call: CommandContext, arguments: NamesSession) -> SessionRow:
     """Cancel its turn. Its process and its Agents go on, and it waits for the next message."""
-    named = await session_named(services, arguments.session, arguments.folder)
+    named = await session_named(call, arguments.session)
 
     def cancel(tx: Tx) -> SessionRow:
         session = unended_session(tx, named.id)
@@ -127,12 +132,12 @@ async def interrupt(services: Services, arguments: NamesSession) -> SessionRow:
         tx.wake(Topic.MAIL, session.id)
         return session_row(tx, session)
 
-    return await services.store.run(cancel)
+    return await call.services.store.run(cancel)
 
 
 @command()
-async def stop(services: Services, arguments: NamesSession) -> SessionRow:
-    named = await session_named(services, arguments.session, arguments.folder)
+async def stop(call: CommandContext, arguments: NamesSession) -> SessionRow:
+    named = await session_named(call, arguments.session)
 
     def halt(tx: Tx) -> Session:
         session = tx.get_one(Session, named.id)
@@ -149,14 +154,15 @@ async def stop(services: Services, arguments: NamesSession) -> SessionRow:
             lifecycle.end(tx, session)
         return session
 
-    session = await services.store.run(halt)
-    await lifecycle.wait_until_stopped(services.store, session)
-    return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, session.id)))
+    session = await call.services.store.run(halt)
+    await lifecycle.wait_until_stopped(call.services.store, session)
+    return await call.services.store.run(lambda tx: session_row(tx, tx.get_one(Session, session.id)))
 
 
 @command()
-async def compact(services: Services, arguments: Compact) -> SessionRow:
-    named = await session_named(services, arguments.session, arguments.folder)
+async def compact(call: CommandContext, arguments: Compact) -> SessionRow:
+    services = call.services
+    named = await session_named(call, arguments.session)
     request = await services.store.run(
         lambda tx: prompts.submit(tx, tx.get_one(Session, named.id), Kind.COMPACTION, arguments.instructions)
     )
@@ -164,18 +170,21 @@ async def compact(services: Services, arguments: Compact) -> SessionRow:
     return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
 
 
-def admit_newcomer(tx: Tx, services: Services, who: Newcomer, location: Location | None, **more: object) -> Session:
+def admit_newcomer(
+    tx: Tx, call: CommandContext, who: Newcomer, folder: Path, location: Location | None, **more: object
+) -> Session:
     lifecycle.end_departed(tx)  # one may hold the seat or the name
+    environment = call.environment(who.environment)
     session = Session(
         name=who.name or who.role,
         role=who.role,
         project=register_project(tx, location) if location else None,
-        folder=who.folder,
+        folder=folder,
         inbound=who.inbound,
-        environment=harmless(who.environment),
+        environment=harmless(environment),
         **more,
     )
-    services.environments.remember(lifecycle.create_session(tx, session), who.environment)
+    call.services.environments.remember(lifecycle.create_session(tx, session), environment)
     if session.project and session.role is Role.MANAGER:
         session.project.options = {}
     return session

@@ -5,8 +5,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import anyio
 from pydantic import Field
@@ -14,16 +13,17 @@ from sqlalchemy import ColumnElement, func, select
 
 from herdsman.core import approvals
 from herdsman.core.attention import needing_attention
-from herdsman.core.services import Services
 from herdsman.core.sessions.queries import unended_sessions
 from herdsman.core.sessions.questions import is_overlooked
 from herdsman.core.sessions.status import message_row, session_row
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.status import assignment_row, refresh_heads
-from herdsman.hub.arguments import NoArguments
+from herdsman.hub.arguments import InFolder, NoArguments
+from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import root_of
 from herdsman.hub.declare import command
-from herdsman.model.answers import JsonObject
+from herdsman.model.api import events as api
+from herdsman.model.api.commands import EventPage, MessageList, ProjectList, RunFlags, Spending, Stats, StatusReport
 from herdsman.model.clock import iso, now
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle
@@ -36,8 +36,7 @@ _EVENTS_A_PAGE = 1000
 _LARGEST_NUMBER = 2**62  # SQLite's integers end somewhere
 
 
-class Status(StrictModel):
-    folder: Path | None = None  # its project gets warnings too, sessions or not
+class Status(InFolder):
     all: bool = False
 
 
@@ -51,14 +50,18 @@ class Events(StrictModel):
 
 
 @command()
-async def status(services: Services, arguments: Status) -> JsonObject:
+async def status(call: CommandContext, arguments: Status) -> StatusReport:
+    services = call.services
     projects = await services.store.run(_projects_in_use)
     async with anyio.create_task_group() as tasks:
         for project in projects:
             tasks.start_soon(refresh_heads, services, project)
-        here = await root_of(arguments.folder)
+        here = await root_of(call.folder)  # its project gets warnings too, sessions or not
+    roots = dict.fromkeys([None, *(project.root for project in projects), here])
+    configs = [await services.config.read(root) for root in roots]
+    warnings = dict.fromkeys(warning for config in configs for warning in config.warnings())
 
-    def look(tx: Tx) -> JsonObject:
+    def look(tx: Tx) -> StatusReport:
         sessions = tx.scalars(select(Session).order_by(Session.id)).all() if arguments.all else unended_sessions(tx)
         work = tx.scalars(select(Assignment).order_by(Assignment.id)) if arguments.all else live_assignments(tx)
         return {
@@ -67,29 +70,35 @@ async def status(services: Services, arguments: Status) -> JsonObject:
             "approvals": [approvals.approval_row(approval) for approval in approvals.pending(tx)],
             "unanswered": [session_row(tx, session) for session in sessions if is_overlooked(session)],
             "concerns": needing_attention(tx),
-            "options": {str(project.root): project.options for project in projects if project.options},
+            "options": {str(each.root): cast("RunFlags", each.options) for each in projects if each.options},
+            "warnings": list(warnings),
         }
 
-    configs = [
-        await services.config.read(root) for root in dict.fromkeys([None, *(each.root for each in projects), here])
-    ]
-    warnings = (warning for config in configs for warning in config.warnings())
-    return {**await services.store.run(look), "warnings": list(dict.fromkeys(warnings))}
+    return await services.store.run(look)
+
+
+@command(name="projects", action="status")
+async def list_projects(call: CommandContext, arguments: NoArguments) -> ProjectList:
+    """List every project that the hub knows, with the ID that other commands take as `project`."""
+    projects = await call.services.store.run(lambda tx: tx.scalars(select(Project).order_by(Project.id)).all())
+    return {"projects": [{"id": project.id, "root": str(project.root)} for project in projects]}
 
 
 @command()
-async def messages(services: Services, arguments: Messages) -> JsonObject:
+async def messages(call: CommandContext, arguments: Messages) -> MessageList:
     newest = select(Message).order_by(Message.id.desc()).limit(arguments.limit)
-    return {"messages": await services.store.run(lambda tx: [message_row(each) for each in tx.scalars(newest)][::-1])}
+    return {
+        "messages": await call.services.store.run(lambda tx: [message_row(each) for each in tx.scalars(newest)][::-1])
+    }
 
 
 @command()
-async def events(services: Services, arguments: Events) -> JsonObject:
+async def events(call: CommandContext, arguments: Events) -> EventPage:
     """The next page of the audit log. If it is empty, wait up to `timeout` seconds for more."""
-    found = await services.store.run(events_after, arguments.since)
+    found = await call.services.store.run(events_after, arguments.since)
     if not found:
         with anyio.move_on_after(arguments.timeout):
-            found = await services.wait(Topic.FEED, EVERYONE, lambda tx: events_after(tx, arguments.since))
+            found = await call.services.wait(Topic.FEED, EVERYONE, lambda tx: events_after(tx, arguments.since))
     return {"events": [event_row(event) for event in found]}
 
 
@@ -97,14 +106,10 @@ def events_after(tx: Tx, seq: int, *conditions: ColumnElement[bool]) -> Sequence
     return tx.scalars(select(Event).where(Event.seq > seq, *conditions).order_by(Event.seq).limit(_EVENTS_A_PAGE)).all()
 
 
-def event_row(event: Event) -> JsonObject:
-    return {
-        "seq": event.seq,
-        "time": iso(event.created),
-        "type": event.type,
-        "session": event.session_id,
-        **event.details,
-    }
+def event_row(event: Event) -> api.Event:
+    """Return an event as it was stored. It is not validated, because another version may have written it."""
+    heading = {"seq": event.seq, "time": iso(event.created), "type": event.type, "session": event.session_id}
+    return cast("api.Event", heading | event.details)
 
 
 def _projects_in_use(tx: Tx) -> Sequence[Project]:
@@ -123,11 +128,11 @@ class _Spender(NamedTuple):
 
 
 @command(action="status")
-async def stats(services: Services, arguments: NoArguments) -> JsonObject:
-    return await services.store.run(_stats)
+async def stats(call: CommandContext, arguments: NoArguments) -> Stats:
+    return await call.services.store.run(_stats)
 
 
-def _stats(tx: Tx) -> JsonObject:
+def _stats(tx: Tx) -> Stats:
     spenders = _spenders(tx)
     teams = defaultdict(list)
     for spender in spenders:
@@ -136,8 +141,13 @@ def _stats(tx: Tx) -> JsonObject:
     by_role = {role: [spender for spender in spenders if spender.role is role] for role in Role}
     return {
         "assignments": [
-            {"branch": work.branch, "project": str(work.project.root), "state": work.state, "merged": work.merged}
-            | _sum(teams[str(work.lead_id)])
+            {
+                "branch": work.branch,
+                "project": str(work.project.root),
+                "state": work.state,
+                "merged": work.merged,
+                **_sum(teams[str(work.lead_id)]),
+            }
             for work in works
         ],
         "roles": [{"role": role, **_sum(holders)} for role, holders in by_role.items() if holders],
@@ -152,7 +162,7 @@ def _spenders(tx: Tx) -> list[_Spender]:
     return [_Spender(*row) for row in tx.execute(query.outerjoin(Turn).group_by(Session.id))]
 
 
-def _sum(spenders: list[_Spender]) -> JsonObject:
+def _sum(spenders: list[_Spender]) -> Spending:
     return {
         "sessions": len(spenders),
         "turns": sum(each.turns for each in spenders),

@@ -3,12 +3,7 @@
 from herdsman.core import approvals
 from herdsman.core.sessions.lifecycle import check_not_in_terminal
 from herdsman.core.work.queries import worktree_of
-from herdsman.core.work.removal import (
-    begin_removal,
-    check_removable,
-    describe_removal,
-    wait_for_removal,
-)
+from herdsman.core.work.removal import begin_removal, check_removable, describe_removal, wait_for_removal
 from herdsman.core.work.retirement import present_worktree
 from herdsman.core.work.status import refresh_heads
 from herdsman.hub.arguments import OnBranch

@@ -1,15 +1,44 @@
-"""What the hub shows the person, beside the rows of returns.py."""
+"""What each of the person's commands returns. mypy holds the hub and its clients to these types.
 
-from typing import NotRequired, TypedDict
+Clients outlive an upgrade, and so does a hub in the foreground. Never rename a key, and make a new one `NotRequired`.
+As in tools.py, a state is `Annotated[str, ITS_ENUM]`, because it reaches a client as a plain string.
+"""
 
-from herdsman.model.api.tools import AssignmentRow, SessionRow
+from typing import Annotated, NotRequired, TypedDict
+
+from herdsman.model.api.events import Event
+from herdsman.model.api.tools import AssignmentRow, Match, MessageRow, Sent, SessionRow
+from herdsman.model.roles import Role
+from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState
+
+
+class _Result(TypedDict, total=False):
+    """The dispatcher adds `hub`, the hub's ID, to every result. A client always gets it, and no command sets it."""
+
+    hub: str
+
+
+# Rows that several commands share
+
+
+class ApprovalRow(TypedDict):
+    """A request for the person's approval. `session` is the one that asked."""
+
+    id: str
+    kind: Annotated[str, ApprovalKind]
+    state: Annotated[str, ApprovalState]
+    summary: str
+    session: str
+    project: str | None
+    branch: str | None
+    time: str
 
 
 class AttentionItem(TypedDict):
-    """Something that waits for the person. `id` is new for each occurrence; a request's is its own."""
+    """Something that waits for the person. `id` is new for each occurrence. For a request, it is the approval's ID."""
 
     id: str
-    kind: str  # a request's, or `question`, `blocked`, `unfollowed`, `failed` or `budget`
+    kind: str  # an approval's, or `question`, `blocked`, `unfollowed`, `failed` or `budget`
     is_request: bool
     session: str
     project: str | None
@@ -31,8 +60,148 @@ class MergeRow(TypedDict):
     ending: str
 
 
-class Board(TypedDict):
-    """The rows that have changed, by ID, or all of them if `whole`. One of `changed` that has none is over."""
+class RunFlags(TypedDict, total=False):
+    """The flags of `herdsman run` that are in force for a project."""
+
+    harness: str
+    model: str
+    check: str
+    auto_merge: bool
+    plan: bool
+
+
+# Goals
+
+
+class GoalGiven(_Result):
+    """`began` and `since` are the time and the last event before the goal, to pass to `progress`."""
+
+    manager: SessionRow
+    began: float
+    since: int
+    options: RunFlags
+    lapsed: RunFlags  # those of the last goal that no longer apply
+    warnings: list[str]
+
+
+class ProjectProgress(_Result):
+    """`quiet` says that nothing more will happen unless the person acts. The optional keys come only then."""
+
+    events: list[Event]
+    sessions: list[SessionRow]  # the Manager first
+    approvals: list[ApprovalRow]
+    quiet: bool
+    unanswered: NotRequired[list[SessionRow]]
+    answer: NotRequired[str | None]  # the last text of the Manager's last turn
+    assignments: NotRequired[list[AssignmentRow]]
+
+
+# Sessions
+
+
+class JoinedSession(SessionRow):
+    url: str
+    token: str
+
+
+class Said(Sent):
+    receiver: SessionRow
+
+
+class TakenOver(SessionRow):
+    prepared: bool  # whether its worktree's `copy` and `setup` have finished
+
+
+class AttachedLead(SessionRow):
+    """A paused Lead, with the command and the variables that open its conversation in a terminal."""
+
+    command: list[str]
+    variables: dict[str, str]
+
+
+class Paused(_Result):
+    project: str | None  # None for the whole hub
+    stopped: list[str]
+
+
+class StillPaused(TypedDict):
+    name: str
+    reason: str
+
+
+class Resumed(_Result):
+    project: str | None  # None for the whole hub
+    restarted: list[str]
+    left: list[StillPaused]
+    warnings: list[str]
+
+
+class ResumedSession(SessionRow):
+    resumed: bool  # False if it was not paused
+    has_work: bool
+
+
+# Watching
+
+
+class StatusReport(_Result):
+    sessions: list[SessionRow]
+    assignments: list[AssignmentRow]
+    approvals: list[ApprovalRow]
+    unanswered: list[SessionRow]  # Agents whose owners have left a question unanswered
+    concerns: list[AttentionItem]
+    options: dict[str, RunFlags]  # by project
+    warnings: list[str]
+
+
+class ProjectRow(TypedDict):
+    """A repository that the hub knows. Other rows name it by its `root`, and a command takes its `id` as `project`."""
+
+    id: str
+    root: str
+
+
+class ProjectList(_Result):
+    projects: list[ProjectRow]
+
+
+class MessageList(_Result):
+    messages: list[MessageRow]
+
+
+class EventPage(_Result):
+    events: list[Event]
+
+
+class Spending(TypedDict):
+    sessions: int
+    turns: int
+    seconds: float
+    tokens: float | None
+    usd: float | None
+    estimated: bool  # some of `usd` is from list prices
+    unpriced: int  # sessions whose cost is not known
+
+
+class AssignmentSpending(Spending):
+    branch: str
+    project: str
+    state: Annotated[str, AssignmentState]
+    merged: bool
+
+
+class RoleSpending(Spending):
+    role: Annotated[str, Role]
+
+
+class Stats(_Result):
+    assignments: list[AssignmentSpending]
+    roles: list[RoleSpending]
+    total: Spending
+
+
+class Board(_Result):
+    """The rows that have changed, by ID, or all of them if `whole`. An ID in `changed` that has no row is gone."""
 
     cursor: str
     whole: bool
@@ -44,23 +213,111 @@ class Board(TypedDict):
 
 
 class TranscriptItem(TypedDict):
-    """One message, one stretch of speech or one tool call. The last two may still change under their ID."""
+    """One message, one piece of speech or one tool call. The last two may still change under their ID."""
 
     id: str
-    kind: str  # an entry's, or `operator` for what it heard from the person
+    kind: str  # an `EntryKind`, or `operator` for a message from the person
     time: str
-    origin: str  # of what it heard from anyone but the person, such as "result from fix-login (lead)"
+    origin: str  # the sender of any other message, such as "result from fix-login (lead)"
     text: str
 
 
-class Passages(TypedDict):
-    """A stretch of a transcript. The next starts at `since`, and so again with whatever may still change."""
+class TranscriptChunk(_Result):
+    """A part of a transcript. The next starts at `since`, and so repeats the items that may still change."""
 
-    hub: NotRequired[str]  # which the door adds
     cursor: str
     session: SessionRow
     passages: list[TranscriptItem]
     since: str
     more: bool
-    at_work: bool  # it will go on with no help from the person
+    at_work: bool  # the session will go on with no help from the person
     concerns: list[AttentionItem]
+
+
+class SearchResults(_Result):
+    matches: list[Match]
+    more: bool
+
+
+# Deciding
+
+
+class BranchDiff(_Result):
+    branch: str
+    target: str
+    base: str
+    head: str
+    asked_head: str | None  # the commit that an open request to merge is about
+    merged: bool
+    stat: str
+    diff: str
+    uncommitted: list[str]
+
+
+class LastCheck(MergeRow):
+    report: str
+    output: str
+
+
+class ApprovalList(_Result):
+    approvals: list[ApprovalRow]
+
+
+class RemovalOffer(TypedDict):
+    """A worktree that `clean` can remove, as the person is shown it. `id` is its assignment's."""
+
+    id: str
+    branch: str
+    head: str | None
+    ignored: list[str]
+    teardown: str | None
+    summary: str
+
+
+class KeptWorktree(TypedDict):
+    branch: str
+    reason: str
+
+
+class CleaningPlan(_Result):
+    offers: list[RemovalOffer]
+    kept: list[KeptWorktree]
+
+
+class Cleaned(_Result):
+    removed: list[str]
+    kept: list[KeptWorktree]
+
+
+# The hub itself
+
+
+class UntrustedFile(TypedDict):
+    path: str
+    version: str
+    text: str
+
+
+class UntrustedFiles(_Result):
+    files: list[UntrustedFile]
+
+
+class Trusted(_Result):
+    trusted: list[str]
+
+
+class InstallationPlan(_Result):
+    summary: str
+
+
+class Installed(_Result):
+    harness: str
+    folder: str
+
+
+class HubStatus(_Result):
+    running: bool  # False once it has been told to stop
+    pid: int
+    url: str
+    version: str
+    foreground: bool
