@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
 
-from tests.released.interface import RELEASES
+RELEASES = sorted(Path(__file__).parent.glob("[0-9]*.[0-9]*"))
 
 
 @pytest.fixture(scope="module", params=RELEASES, ids=lambda folder: folder.name)

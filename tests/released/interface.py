@@ -16,7 +16,6 @@ from herdsman.hub.routes import COMMANDS, TOOLS
 from herdsman.settings.schema import Settings
 
 PACKAGE = Path(herdsman.__file__).parent
-RELEASES = sorted(Path(__file__).parent.glob("[0-9]*.[0-9]*"))
 REQUIRED = "required"
 
 

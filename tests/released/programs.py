@@ -65,3 +65,17 @@ class User:
             connection.request("POST", path, json.dumps(body), headers)
             lines = (line.removeprefix(b"data:").strip() for line in connection.getresponse())
             return json.loads(next(line for line in lines if line.startswith(b"{")))
+
+
+@contextmanager
+def stdio_server(command, **where):
+    """Start and initialize an MCP server, and yield a function that sends it a request and returns the result."""
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, **where) as server:
+
+        def ask(method, /, **params):
+            request = {"jsonrpc": "2.0", "id": method, "method": method, "params": params}
+            print(json.dumps(request), file=server.stdin, flush=True)
+            return next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == method)["result"]
+
+        ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo={"name": "test", "version": "1"})
+        yield ask

@@ -1,13 +1,19 @@
 import json
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from tests.released.interface import PACKAGE, from_text
-from tests.released.programs import FOLDER_VARIABLES, RECORDED_HOME, RECORDED_PACKAGE, RECORDED_PYTHON, User
+from tests.released.programs import (
+    FOLDER_VARIABLES,
+    RECORDED_HOME,
+    RECORDED_PACKAGE,
+    RECORDED_PYTHON,
+    User,
+    stdio_server,
+)
 
 
 @pytest.fixture(scope="module")
@@ -41,15 +47,8 @@ def test_the_hub_serves_tools_at_the_released_path(user):
 def test_the_server_and_the_tool_hook_in_released_settings_answer(release, user):
     server = installed_here(release / "connect/claude/.claude.json", user)["mcpServers"]["herdsman-hub"]
     (hook,) = installed_here(release / "connect/claude/settings.json", user)["hooks"]["Stop"][0]["hooks"]
-    command, pipes = [server["command"], *server["args"]], {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, cwd=user.root, env=user.environment | server["env"], text=True, **pipes) as bridge:
-
-        def ask(method, **params):
-            request = {"jsonrpc": "2.0", "id": method, "method": method, "params": params}
-            print(json.dumps(request), file=bridge.stdin, flush=True)
-            return next(reply for reply in map(json.loads, bridge.stdout) if reply.get("id") == method)["result"]
-
-        ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo={"name": "test", "version": "1"})
+    command = [server["command"], *server["args"]]
+    with stdio_server(command, cwd=user.root, env=user.environment | server["env"]) as ask:
         assert "wait_for_messages" in [tool["name"] for tool in ask("tools/list")["tools"]]
         assert ask("tools/call", name=hook["tool"], arguments=hook["input"])["content"][0]["text"] == "{}"
 
