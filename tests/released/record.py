@@ -10,6 +10,7 @@ from pathlib import Path
 import herdsman
 from tests.released.interface import PACKAGE, PARTS, as_text
 from tests.released.programs import FOLDER_VARIABLES, RECORDED_HOME, RECORDED_PACKAGE, RECORDED_PYTHON
+from tests.released.stores import record_answers, record_store
 
 
 def record_connect(folder):
@@ -30,7 +31,10 @@ def main():
         (folder / f"{part.__name__}.txt").write_text(as_text(part()))
     error = herdsman.HerdsmanError(herdsman.Code.NOT_FOUND, "There is no such branch.")
     (folder / "error.pickle").write_bytes(pickle.dumps(error, protocol=0))  # the protocol that is text
+    (folder / "commit.txt").write_bytes(subprocess.check_output(["git", "-C", PACKAGE, "rev-parse", "HEAD"]))
     record_connect(folder / "connect")
+    record_store(folder)
+    record_answers(folder)
 
 
 if __name__ == "__main__":
