@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from herdsman.store.engine import open_engine
 from tests.released.programs import User
 from tests.released.stores import answers_of, columns_of, restore, tables_of
-from tests.rig.waiting import until
+from tests.rig.waiting import PATIENCE, until
 
 # The columns that migrations have moved, as `(old table, new table): [column, ...]`.
 # The new table's primary key holds that of the old table's row.
@@ -63,7 +63,8 @@ def test_a_hub_on_a_released_store_answers_and_searches_as_the_release_did(relea
 
     restore(release, user := User(tmp_path.resolve()), paused=True)
     with user.hub():
-        with suppress(AssertionError):  # the hub's workers must first settle what was under way
+        user.post("/api/events", {"since": len(released["events.events"]), "timeout": PATIENCE})  # the workers run
+        with suppress(AssertionError):  # they must first settle what was under way
             until(lambda: not lost())
         assert lost() == []
     log = map(json.loads, (user.home / "hub.log").read_text().splitlines())
