@@ -10,7 +10,7 @@ from herdsman.model.messages import Kind
 from herdsman.model.roles import Role
 from herdsman.model.states import EntryKind, MessageState
 from herdsman.store.engine import open_engine
-from herdsman.store.tables import Event, Message, Session, TranscriptEntry
+from herdsman.store.tables import Event, Message, Retries, SavedConversation, Session, SessionUsage, TranscriptEntry
 
 COMMON, RARE = "the test", "segmentation fault"
 _ROWS_AT_ONCE = 10_000
@@ -63,8 +63,12 @@ def fill(database: Path, folder: Path, project_id: str, sessions: int, rows: int
 
     with open_engine(database).begin() as store:
         lead = {"role": Role.LEAD, "project_id": project_id, "folder": folder, "tag": "tag", "environment": {}}
-        parked = [{**lead, "name": f"old-{n}", "conversation": "only", "resumable": True} for n in range(sessions)]
+        parked = [{**lead, "name": f"old-{n}"} for n in range(sessions)]
         ids = store.scalars(insert(Session).returning(Session.id), parked).all()
+        owners = [{"session_id": id_} for id_ in ids]
+        store.execute(insert(SavedConversation).values(id="only", resumable=True), owners)
+        store.execute(insert(Retries), owners)
+        store.execute(insert(SessionUsage), owners)
         sent = {"kind": Kind.MESSAGE, "state": MessageState.DELIVERED, "attributes": {"from": "a"}, "gives_work": False}
         for first in range(0, rows, _ROWS_AT_ONCE):
             pairs = list(zip(range(first, first + _ROWS_AT_ONCE), itertools.cycle(ids)))

@@ -47,7 +47,7 @@ class Inbox:
     def collect(self, tx: Tx) -> None:
         session = tx.get_one(Session, self._session_id)
         turn = None if session.attached else open_turn(tx, session)
-        reads_results = session.attached or (turn and entry_of(session.conversation_harness).inbox)
+        reads_results = session.attached or (turn and entry_of(session.conversation.harness).inbox)
         if session.lifecycle is Lifecycle.LIVE and reads_results:
             self.add(messages := delivery.deliverable(tx, session), session, turn)
             if turn:

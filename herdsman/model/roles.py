@@ -11,6 +11,12 @@ class Role(StrEnum):
     AGENT = auto()
 
 
+class Purpose(StrEnum):
+    """Why the hub itself has started an Agent. Nobody owns such an Agent, so nobody can steer it."""
+
+    REVIEWER = auto()
+
+
 @dataclass(frozen=True)
 class Position:
     """Where a session stands in the hierarchy."""

@@ -14,6 +14,15 @@ class Lifecycle(StrEnum):
     ENDED = auto()
 
 
+class ProcessState(StrEnum):
+    """Where a managed session stands with its process. An attached session's is always `NONE`."""
+
+    NONE = auto()
+    QUEUED = auto()  # it needs a process, and waits for a slot or for its settings to be mended
+    RUNNING = auto()  # stored before the process starts, so that a new hub knows to look for leftovers
+    STOPPING = auto()  # its token is revoked, and its processes may still be there
+
+
 class PauseCause(StrEnum):
     STOPPED = auto()  # on purpose, so `herdsman resume` leaves it alone
     FAILED = auto()
@@ -141,6 +150,12 @@ _MOVES: Mapping[type[StrEnum], Mapping[StrEnum, set[StrEnum]]] = {
         Lifecycle.LIVE: {Lifecycle.PAUSED, Lifecycle.ENDED},
         Lifecycle.PAUSED: {Lifecycle.LIVE, Lifecycle.ENDED},
         Lifecycle.ENDED: {Lifecycle.LIVE},  # an Agent that is continued
+    },
+    ProcessState: {
+        ProcessState.NONE: {ProcessState.QUEUED, ProcessState.RUNNING},
+        ProcessState.QUEUED: {ProcessState.NONE, ProcessState.RUNNING},
+        ProcessState.RUNNING: {ProcessState.STOPPING},
+        ProcessState.STOPPING: {ProcessState.NONE},
     },
     AssignmentState: {
         AssignmentState.WAITING: {AssignmentState.ACTIVE, AssignmentState.RETIRED},

@@ -17,7 +17,7 @@ def shown_in(row: object) -> list[str]:
             return [EVERYONE]
         case tables.Session() | tables.Assignment():
             return [row.id]
-        case tables.TranscriptEntry() | tables.Approval():
+        case tables.TranscriptEntry() | tables.Approval() | tables.SessionUsage():
             return [row.session_id]
         case tables.PullRequest():
             return [row.request.assignment_id]

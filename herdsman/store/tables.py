@@ -12,7 +12,7 @@ from herdsman.adapters.process.identity import ProcessId
 from herdsman.model.clock import now
 from herdsman.model.definitions import Definition
 from herdsman.model.messages import Delivery, Inbound, Kind
-from herdsman.model.roles import Position, Role
+from herdsman.model.roles import Position, Purpose, Role
 from herdsman.model.states import (
     Activity,
     ApprovalKind,
@@ -24,6 +24,7 @@ from herdsman.model.states import (
     Lifecycle,
     MessageState,
     PauseCause,
+    ProcessState,
     TurnEnding,
     TurnOutcome,
     WorktreeState,
@@ -68,7 +69,7 @@ class Row(DeclarativeBase):
 
     created: Mapped[float] = mapped_column(default=now, sort_order=1)
 
-    @validates("state", "lifecycle")
+    @validates("state", "lifecycle", "process_state")
     def _check_move(self, name: str, new: StrEnum) -> StrEnum:
         if (old := getattr(self, name)) not in (None, new) and not may_move(old, new):
             raise AssertionError(f"{type(self).__name__}.{name} cannot move from {old} to {new}")
@@ -109,6 +110,8 @@ class Quota(Row):
 
 
 class Session(Row):
+    """One agent's conversation, from its start until long after its end."""
+
     __tablename__ = "sessions"
     __table_args__ = (
         _index("one_session_a_name", "name", unique=True, where="lifecycle != 'ended'"),
@@ -127,68 +130,57 @@ class Session(Row):
     folder: Mapped[Path]
     machine: Mapped[str | None]  # that its folder is on, as for a worktree
     tag: Mapped[str]
-    token_hash: Mapped[str | None] = mapped_column(unique=True)
     note: Mapped[str | None]
 
     inbound: Mapped[Inbound | None]  # as asked for; else its role's settings say
     refuses: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # senders that the person denied
-    chain: Mapped[int] = mapped_column(default=0, server_default="0")  # see delivery/chains.py
+    chain: Mapped[int] = mapped_column(default=0, server_default="0")  # see core/messaging/loop_guard.py
     seen_head: Mapped[str | None]  # of its folder, to tell a commit by
 
     # Of an Agent.
     lead_id: Mapped[str | None] = mapped_column(Serial("s"))  # at the top of its tree. SQLite cannot add a foreign key
+    purpose: Mapped[Purpose | None]  # if the hub itself started it
     label: Mapped[str | None]  # unique among its owner's unfinished ones, where a name is unique in the hub
     definition: Mapped[Definition | None]  # as it was when the Agent was given its task
     question_id: Mapped[str | None] = mapped_column(Serial("m"))  # while open. No foreign key: messages point here
     nudges: Mapped[int] = mapped_column(default=0, server_default="0")  # how often that was brought up again
-    turn_ending: Mapped[TurnEnding | None]
 
     # The session whose command started this tree, unless it is this one, and the storable part of its environment.
     origin_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id"))
     environment: Mapped[dict[str, str]]
 
+    # Its run state, which only core/sessions/run_state.py changes.
     lifecycle: Mapped[Lifecycle] = mapped_column(default=Lifecycle.LIVE)
-    activity: Mapped[Activity] = mapped_column(default=Activity.IDLE)
-    tool: Mapped[str | None]
     pause_cause: Mapped[PauseCause | None]  # exactly while it is paused
     pause_reason: Mapped[str | None]  # for people to read
-    awaited_account: Mapped[str | None]  # whose quota bars it. SQLite cannot add a foreign key
+    process_state: Mapped[ProcessState] = mapped_column(default=ProcessState.NONE, server_default="none")
+    queued_since: Mapped[float | None]  # while it is queued behind `hub.processes`
+    wait_reason: Mapped[str | None] = mapped_column("awaited_slot")  # while it is queued for anything else
+    generation: Mapped[int] = mapped_column(default=0)  # moves on at each launch and each stop
+    token_hash: Mapped[str | None] = mapped_column(unique=True)
+    pid: Mapped[int | None]  # on its machine
+    pid_started: Mapped[float | None]
+    bridge_pid: Mapped[int | None]  # of an attached session, whose token only that process has
+    bridge_started: Mapped[float | None]
+    activity: Mapped[Activity] = mapped_column(default=Activity.IDLE)
+    tool: Mapped[str | None]
+    turn_ending: Mapped[TurnEnding | None]
     silent_since: Mapped[float | None]  # once a silence in its turn has been reported
+    awaited_account: Mapped[str | None]  # whose quota bars it. SQLite cannot add a foreign key
 
     harness: Mapped[str | None]  # as asked for; else the settings choose at each launch
     model: Mapped[str | None]
     fallback_harness: Mapped[str | None]  # in their place, since a quota was reached
     fallback_model: Mapped[str | None]
-    failed_fallbacks: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # harnesses
-    conversation: Mapped[str | None]
-    conversation_harness: Mapped[str | None]
-    resumable: Mapped[bool] = mapped_column(default=False, server_default="0")  # it outlives its process
-    needs_recap: Mapped[bool] = mapped_column(default=False)  # the conversation may lack what it was told
 
-    generation: Mapped[int] = mapped_column(default=0)  # moves on at each launch and each stop
-    launched: Mapped[bool] = mapped_column(default=False)  # processes of a launch may exist
-    queued_since: Mapped[float | None]  # while it waits for a place among the hub's processes
-    awaited_slot: Mapped[str | None]  # why it has none yet, on a cluster
-    pid: Mapped[int | None]  # on its machine
-    pid_started: Mapped[float | None]
-    bridge_pid: Mapped[int | None]  # of an attached session, whose token only that process has
-    bridge_started: Mapped[float | None]
-    failures: Mapped[int] = mapped_column(default=0)  # in a row
-    not_before: Mapped[float | None]  # of the next try
-    crashes: Mapped[int] = mapped_column(default=0, server_default="0")  # of the hub, in its turns, in a row
-    lost_machines: Mapped[int] = mapped_column(default=0, server_default="0")  # in a row
-    give_ups: Mapped[int] = mapped_column(default=0, server_default="0")  # in a row, each after its last try
-
+    # These belong to its present task.
     owed_result: Mapped[str | None] = mapped_column(deferred=True)  # its text so far
     handoff: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # evidence for the next result
 
-    context_used: Mapped[int | None]
-    context_size: Mapped[int | None]
-    tokens: Mapped[int | None]
-    usd: Mapped[float | None]
-    usd_estimated: Mapped[bool | None]  # some of `usd` is from list prices, and not from the harness
-    usd_reported: Mapped[float] = mapped_column(default=0)  # the harness's last running total
-    usd_at_budget: Mapped[float | None]  # a Manager's `usd` when its project's budget was reached
+    # Most calls need none of these three, so they load on use, and only within a transaction.
+    conversation: Mapped["SavedConversation"] = relationship()
+    retries: Mapped["Retries"] = relationship()
+    usage: Mapped["SessionUsage"] = relationship()
 
     project: Mapped[Project | None] = relationship(lazy="joined")
     assignment: Mapped["Assignment | None"] = relationship(
@@ -198,14 +190,17 @@ class Session(Row):
         primaryjoin="foreign(Session.lead_id) == remote(Session.id)", lazy="immediate", join_depth=1
     )
 
+    def __init__(self, **columns: object) -> None:
+        super().__init__(conversation=SavedConversation(), retries=Retries(), usage=SessionUsage(), **columns)
+
     @property
     def is_agent(self) -> bool:
         return self.role is Role.AGENT
 
-    @property
-    def is_reviewer(self) -> bool:
-        """An Agent that the hub has started. Nobody owns it, so nobody can steer its verdict."""
-        return self.is_agent and not self.owner_id
+    @hybrid_property
+    def launched(self) -> bool:
+        """Whether processes of a launch may exist."""
+        return (self.process_state == ProcessState.RUNNING) | (self.process_state == ProcessState.STOPPING)
 
     @property
     def program(self) -> tuple[str | None, str | None]:
@@ -235,6 +230,47 @@ class Session(Row):
     @property
     def position(self) -> Position:
         return Position(self.role, self.project_id, assigned=self.assignment is not None)
+
+
+class SavedConversation(Row):
+    """The conversation that a session has in its harness, for the next launch to resume."""
+
+    __tablename__ = "conversations"
+
+    session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), primary_key=True)
+    id: Mapped[str | None]  # the harness's own. None until one is opened
+    harness: Mapped[str | None]
+    resumable: Mapped[bool] = mapped_column(default=False)  # it outlives its process
+    needs_recap: Mapped[bool] = mapped_column(default=False)  # it may lack what the session was told
+
+
+class Retries(Row):
+    """What has gone wrong for a session since its last answer."""
+
+    __tablename__ = "retries"
+
+    session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), primary_key=True)
+    failures: Mapped[int] = mapped_column(default=0)  # of starts and turns
+    not_before: Mapped[float | None]  # of the next try
+    crashes: Mapped[int] = mapped_column(default=0)  # of the hub, during its turns
+    lost_machines: Mapped[int] = mapped_column(default=0)
+    give_ups: Mapped[int] = mapped_column(default=0)  # each after its last try
+    failed_fallbacks: Mapped[list[str]] = mapped_column(default=list)  # harnesses, until it is given another
+
+
+class SessionUsage(Row):
+    """What a session has spent, and how full its context is."""
+
+    __tablename__ = "usage"
+
+    session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), primary_key=True)
+    context_used: Mapped[int | None]
+    context_size: Mapped[int | None]
+    tokens: Mapped[int | None]
+    usd: Mapped[float | None]
+    usd_estimated: Mapped[bool | None]  # some of `usd` is from list prices, and not from the harness
+    usd_reported: Mapped[float] = mapped_column(default=0)  # the harness's last running total
+    usd_at_budget: Mapped[float | None]  # a Manager's `usd` when its project's budget was reached
 
 
 class Assignment(Row):
@@ -325,8 +361,8 @@ class TerminalCheckout(Row):
     pid_started: Mapped[float]
     posix_session: Mapped[int]  # of that terminal
     cut_short: Mapped[bool]  # the Lead was at work
-    pause_cause: Mapped[PauseCause | None]  # the pause that it goes back to
-    pause_reason: Mapped[str | None]
+    earlier_cause: Mapped[PauseCause | None] = mapped_column("pause_cause")  # of the pause that it goes back to
+    earlier_reason: Mapped[str | None] = mapped_column("pause_reason")
 
     @property
     def terminal_process(self) -> ProcessId:

@@ -1,4 +1,5 @@
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -13,12 +14,35 @@ from herdsman.store.engine import REVISION, open_engine
 from herdsman.store.tables import OUTPUT_INDEX, Row
 from tests.rig.waiting import refused
 
+WHOLE_SESSIONS = """
+    conversations JOIN retries USING (session_id) JOIN usage USING (session_id)
+    JOIN sessions ON sessions.id = session_id
+"""
+MOVED_SINCE_0001 = {
+    "rate_limit": "awaited_account",
+    "launched": "process_state IN ('running', 'stopping')",
+    "conversation": "conversations.id",
+    "conversation_harness": "conversations.harness",
+    "needs_recap": "conversations.needs_recap",
+    **{name: f"retries.{name}" for name in ("failures", "not_before")},
+    **{name: f"usage.{name}" for name in ("context_used", "context_size", "tokens", "usd", "usd_reported")},
+}
+
 
 def schema_of(path):
     """Each table's and index's own SQL, which shows the conditions and checks that Alembic's comparison skips."""
     with closing(sqlite3.connect(path)) as database:
         rows = database.execute("SELECT name, sql FROM sqlite_master WHERE sql NOT NULL AND name != 'alembic_version'")
-        return {name: sorted(re.split(r",\s+|\s*\n\s*", sql)) for name, sql in rows}
+        return {name: sorted(re.split(r",\s+|\s*\n\s*", sql.replace(f'"{name}"', name))) for name, sql in rows}
+
+
+@pytest.fixture(scope="module")
+def store_0009(tmp_path_factory):
+    with mock.patch("herdsman.store.engine.REVISION", "0009"):
+        open_engine(path := tmp_path_factory.mktemp("old") / "old.db")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript(Path(__file__).with_name("rows_0001.sql").read_text())
+    return path
 
 
 def test_the_migrations_build_exactly_the_declared_tables(tmp_path):
@@ -37,11 +61,15 @@ def test_a_filled_store_of_the_first_format_keeps_every_row_and_reuses_no_id(tmp
         database.executescript(Path(__file__).with_name("rows_0001.sql").read_text())
         tables = Row.metadata.tables.keys() & schema_of(path).keys()
         before = {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+        database.execute("UPDATE sqlite_sequence SET seq = seq + 5")  # as if the newest rows had been deleted
         counters = sorted(database.execute("SELECT * FROM sqlite_sequence"))
+        columns = [column[0] for column in database.execute("SELECT * FROM sessions").description]
     assert all(before.values())
 
     open_engine(path)
     with closing(sqlite3.connect(path)) as database:
+        sessions = ", ".join(MOVED_SINCE_0001.get(column, f"sessions.{column}") for column in columns)
+        assert database.execute(f"SELECT {sessions} FROM {WHOLE_SESSIONS}").fetchall() == before.pop("sessions")
         for table, rows in before.items():
             assert [row[: len(rows[0])] for row in database.execute(f"SELECT * FROM {table}")] == rows
         assert sorted(database.execute("SELECT * FROM sqlite_sequence")) == counters
@@ -57,6 +85,30 @@ def test_ports_that_were_allotted_before_there_were_machines_are_the_hubs(tmp_pa
     open_engine(path)
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("SELECT * FROM port_ranges").fetchall() == [("", 20010, "/a é", 1.5)]
+
+
+@pytest.mark.parametrize(
+    ("stored", "state", "purpose"),
+    [
+        ("launched = 0", "none", None),
+        ("attached = 1, launched = 0, token_hash = 'a'", "none", None),
+        ("launched = 0, queued_since = 1.5", "queued", None),
+        ("launched = 0, awaited_slot = 'waits for a slot'", "queued", None),
+        ("launched = 1, token_hash = 'a'", "running", None),
+        ("launched = 1, role = 'agent', owner_id = 1", "stopping", None),
+        ("launched = 1, role = 'agent'", "stopping", "reviewer"),
+    ],
+)
+def test_a_sessions_process_state_and_purpose_follow_from_what_was_stored(store_0009, tmp_path, stored, state, purpose):
+    shutil.copy(store_0009, path := tmp_path / "old.db")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(f"UPDATE sessions SET {stored} WHERE id = 2")
+    open_engine(path)
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("SELECT process_state, purpose FROM sessions WHERE id = 2").fetchone() == (
+            state,
+            purpose,
+        )
 
 
 def test_the_hub_knows_the_newest_migration():

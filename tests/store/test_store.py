@@ -23,7 +23,7 @@ async def store(tmp_path):
 
 def add_project(tx, name):
     project = tx.insert(Project(git_dir=Path(name), root=Path(name)))
-    tx.wake(Topic.SLOTS, name)
+    tx.wake(Topic.WAITING_WORK, name)
     if name.startswith("bad"):
         raise ValueError(name)
     return project
@@ -40,7 +40,7 @@ def add_manager(tx, project, name):
 
 async def test_a_failed_transaction_leaves_nothing_and_spares_those_committed_with_it(store):
     woken, failed = [], []
-    store.signals.listen(Topic.SLOTS, woken.append)
+    store.signals.listen(Topic.WAITING_WORK, woken.append)
 
     async def add(name):
         try:

@@ -5,7 +5,7 @@ from sqlalchemy import select
 from herdsman.core import approvals
 from herdsman.core.integration.outcomes import MergeResult, conclude, moved_meanwhile
 from herdsman.core.messaging.notices import pass_on_reason
-from herdsman.core.sessions import verdicts
+from herdsman.core.sessions import purposes
 from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, IntegrationOutcome, IntegrationState
 from herdsman.model.text import truncate
 from herdsman.store.signals import Topic
@@ -43,7 +43,7 @@ def withdraw(tx: Tx, request: Integration) -> None:
     if request.approval:
         approvals.close(tx, request.approval, ApprovalState.VOID, "The branch has a new commit.")
     if review := review_of(tx, request.id):
-        verdicts.break_off(tx, review.reviewer, "The branch has a new commit.")
+        purposes.abort(tx, review.reviewer, "The branch has a new commit.")
     conclude(tx, request.id, moved_meanwhile(request))
 
 

@@ -25,7 +25,7 @@ from herdsman.model.definitions import Definition
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.names import name_from, review_folder
-from herdsman.model.roles import Role
+from herdsman.model.roles import Purpose, Role
 from herdsman.model.states import UNPLACED, IntegrationOutcome, IntegrationState, Lifecycle
 from herdsman.model.text import tail, truncate
 from herdsman.model.toolset import Ability
@@ -71,6 +71,7 @@ async def start_reviewer(services: Services, request: Integration) -> None:
         reviewer = Session(
             name=name_from(f"review/{work.branch}"),
             role=Role.AGENT,
+            purpose=Purpose.REVIEWER,
             lead=current.assignment.lead,  # so that it counts against the work's budget
             project=current.assignment.project,
             folder=Path(name) if elsewhere else worktree.path,

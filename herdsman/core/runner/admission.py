@@ -12,7 +12,7 @@ from sqlalchemy import select
 from herdsman.adapters.harness.interface import Program
 from herdsman.adapters.harness.selection import Programs
 from herdsman.core.services import Services
-from herdsman.core.sessions import budgets, lifecycle
+from herdsman.core.sessions import budgets, run_state
 from herdsman.core.sessions.definitions import with_model_of
 from herdsman.core.sessions.hierarchy import tell_of_stall
 from herdsman.core.sessions.queries import unended_sessions
@@ -40,7 +40,7 @@ def may_start_turn(tx: Tx, session: Session, services: Services, settings: Setti
     others = _alternatives(services.environments.programs(session, settings), session)
     if free := next((each for each in others if not was_hit_lately(tx, each.account)), None):
         session.fallback_harness, session.fallback_model = free.name, free.model
-        lifecycle.revoke_launch(tx, session)
+        run_state.revoke_launch(tx, session)
         tx.record(
             session, {"type": "session.moved", "name": session.name, "harness": free.name, "reason": quota.reason}
         )
@@ -53,7 +53,7 @@ def _alternatives(programs: Programs, session: Session) -> list[Program]:
     """The program that it was meant to run, and then its role's fallbacks."""
     if (definition := session.definition) and (definition.harness or definition.required_model):
         return []
-    found = [each for each in programs.fallbacks(session.role) if each.name not in session.failed_fallbacks]
+    found = [each for each in programs.fallbacks(session.role) if each.name not in session.retries.failed_fallbacks]
     if session.fallback_harness:
         with suppress(HerdsmanError):
             found.insert(0, programs.choose(session.role, session.harness, session.model))
@@ -93,7 +93,7 @@ def was_hit_lately(tx: Tx, account: str) -> bool:
 
 
 def wait_for(tx: Tx, session: Session, quota: Quota) -> None:
-    session.awaited_account = quota.account
+    run_state.wait_for_account(session, quota.account)
     tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
     if session.id not in quota.reported:
         quota.reported = [*quota.reported, session.id]
@@ -107,7 +107,7 @@ def reopen(tx: Tx, account: str) -> None:
         return
     quota.barred = False
     for session in unended_sessions(tx, Session.awaited_account == account):
-        session.awaited_account = None
+        run_state.wait_for_account(session, None)
         tx.wake(Topic.MAIL, session.id)
     tx.record(None, {"type": "quota.reopened", "account": account})
     tx.wake(Topic.QUOTA, account)

@@ -13,20 +13,17 @@ from herdsman.adapters.cluster.machine import Machine
 from herdsman.adapters.cluster.wait_queue import Claim
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
+from herdsman.core.sessions import parking, purposes, run_state
 from herdsman.core.sessions.hierarchy import agents_of, owners_above
-from herdsman.core.sessions.lifecycle import mark_idle_or_due, park_some, rests
 from herdsman.core.sessions.queries import unended_sessions
 from herdsman.core.sessions.status import BlockedOn, awaited_by, is_due
 from herdsman.core.work.cluster.placement import destination_of, move_session, place
 from herdsman.core.work.cluster.slots import slot_for, slot_key
 from herdsman.core.work.cluster.sync_out import push_to_machine
-from herdsman.model.clock import now
 from herdsman.model.limits import MIB
-from herdsman.model.names import review_folder
-from herdsman.model.states import Activity
+from herdsman.model.states import ProcessState
 from herdsman.policy.project_config import ProjectConfig
-from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Integration, Review, Session
+from herdsman.store.tables import Project, Session
 from herdsman.store.transaction import Tx
 
 _BYTES_A_PROCESS = 512 * MIB
@@ -41,31 +38,16 @@ def cap_of(config: ProjectConfig) -> int:
 def acquire(tx: Tx, session: Session, cap: int, *, overdue: bool) -> bool:
     """Whether it may be launched now. If not, it is in line, and what could be parked for it has been."""
     holders = tx.scalars(select(Session).where(Session.launched, Session.machine.is_(None))).all()
-    staying = [holder for holder in holders if holder.token_hash]  # the others' processes are being ended
+    staying = [holder for holder in holders if holder.process_state is ProcessState.RUNNING]
     ahead = _ahead_of(tx, session)
     if len(holders) + ahead < cap or (overdue and _clears_a_jam(tx, holders, session, first=not ahead)):
-        dequeue(tx, session)
         return True
     if not session.queued_since:
-        session.queued_since, session.activity = now(), Activity.STARTING
+        run_state.queue_for_process_slot(session)
         tx.record(session, {"type": "session.queued", "name": session.name, "processes": cap})
     if (lacking := len(staying) + ahead + 1 - cap) > 0:
-        park_some(tx, staying, lacking, overdue=overdue)
+        parking.park_some(tx, staying, lacking, overdue=overdue)
     return False
-
-
-def release(tx: Tx, session: Session) -> None:
-    """It needs no process."""
-    dequeue(tx, session)
-    session.awaited_slot = None
-    if session.activity is Activity.STARTING:  # it was resumed, and may have nothing left to do
-        mark_idle_or_due(tx, session)
-
-
-def dequeue(tx: Tx, session: Session) -> None:
-    if session.queued_since:
-        session.queued_since = None
-        tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
 
 
 def _ahead_of(tx: Tx, session: Session) -> int:
@@ -90,7 +72,7 @@ def _clears_a_jam(tx: Tx, holders: Sequence[Session], session: Session, *, first
 def _is_stuck(tx: Tx, holder: Session) -> bool:
     """An owner may wait for its Agents within its turn, by a script."""
     waits = holder.silent_since or agents_of(tx, holder) or awaited_by(tx, holder) is BlockedOn.PERMISSION
-    return bool(waits) and not rests(tx, holder)
+    return bool(waits) and not parking.rests(tx, holder)
 
 
 def _superiors_of(tx: Tx, holder: Session) -> list[Session | None]:
@@ -111,7 +93,8 @@ async def slot_of(services: Services, session: Session) -> AsyncIterator[Machine
     async def destination() -> str | None:
         if not (current := await services.store.run(_if_due, session.id)):
             raise NotDueError
-        return await destination_of(services, project, "reviewer" if current.is_reviewer else "lead", current.machine)
+        job = purposes.behaviour_of(current).cluster_job if current.purpose else "lead"
+        return await destination_of(services, project, job, current.machine)
 
     async def explain(reason: str) -> None:
         await services.store.run(_note_wait, session.id, reason)
@@ -124,34 +107,32 @@ async def ensure_folder_on_machine(services: Services, session: Session, machine
     """Its folder may turn out to be on another machine, if a tool has needed it meanwhile."""
     if not session.machine or session.machine == (machine and machine.name):
         return
-    if session.is_reviewer:
-        await _check_out_for_review(services, session, machine)
+    if session.purpose and session.project:
+        await _create_scratch(services, session.project, session, machine)
     elif work := (session.lead or session).assignment:
         await place(services, work.id, machine)
 
 
-async def _check_out_for_review(services: Services, reviewer: Session, machine: Machine | None) -> None:
-    review = await services.store.run(Tx.get_one, Review, reviewer.id)
-    request = await services.store.run(Tx.get_one, Integration, review.request_id)
-    scratch = services.workspaces.scratch(project := request.assignment.project, review_folder(request.id), machine)
+async def _create_scratch(services: Services, project: Project, agent: Session, machine: Machine | None) -> None:
+    """Give an Agent that the hub has started its scratch worktree, where it has its slot."""
+    wanted = await services.store.run(purposes.behaviour_of(agent).checkout, agent)
+    scratch = services.workspaces.scratch(project, wanted.folder, machine)
     if machine:
-        await push_to_machine(services, project, machine, request.head, review.base or request.head)
+        await push_to_machine(services, project, machine, wanted.head, wanted.base)
     await scratch.discard()  # an earlier try may have been cut short
-    await scratch.create(request.head)
-    await services.store.run(
-        lambda tx: move_session(tx, tx.get_one(Session, reviewer.id), scratch.machine, scratch.path)
-    )
+    await scratch.create(wanted.head)
+    await services.store.run(lambda tx: move_session(tx, tx.get_one(Session, agent.id), scratch.machine, scratch.path))
 
 
 def _if_due(tx: Tx, session_id: str) -> Session | None:
     if is_due(tx, session := tx.get_one(Session, session_id)):
         return session
-    release(tx, session)
+    run_state.needs_no_process(tx, session)
     return None
 
 
 def _note_wait(tx: Tx, session_id: str, reason: str) -> None:
     session = tx.get_one(Session, session_id)
-    if is_due(tx, session) and reason != session.awaited_slot:
-        session.awaited_slot, session.activity = reason, Activity.STARTING
+    if is_due(tx, session) and reason != session.wait_reason:
+        run_state.queue_for(tx, session, reason)
         tx.record(session, {"type": "cluster.awaited", "name": session.name, "reason": reason})

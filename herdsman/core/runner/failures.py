@@ -11,7 +11,7 @@ from herdsman.core.runner import admission
 from herdsman.core.runner.lease import Lease
 from herdsman.core.runner.results import BranchSummary, measure, report_failure
 from herdsman.core.services import Services
-from herdsman.core.sessions import lifecycle
+from herdsman.core.sessions import lifecycle, run_state
 from herdsman.core.sessions.hierarchy import supervisor_of, tell_of_stall
 from herdsman.core.sessions.lifecycle import close_turn
 from herdsman.core.sessions.queries import open_turn
@@ -59,21 +59,21 @@ async def give_up(services: Services, lease: Lease, reason: str) -> None:
 def note_lost_machine(tx: Tx, session: Session) -> None:
     """Its `setup` may be the cause, as well as its turn."""
     if open_turn(tx, session) or session.activity is Activity.STARTING:
-        session.lost_machines += 1
+        session.retries.lost_machines += 1
 
 
 def check_crashes(session: Session) -> None:
     """A hub that dies is started again, and it may be this very turn that brings it down."""
-    if session.machine and session.lost_machines >= _MOST_LOST_MACHINES:
-        message = f"Its machine was lost during each of its last {session.lost_machines} starts or turns."
+    if session.machine and session.retries.lost_machines >= _MOST_LOST_MACHINES:
+        message = f"Its machine was lost during each of its last {session.retries.lost_machines} starts or turns."
         raise HerdsmanError(Code.LIMIT, f"{message} Its `setup` or its work may be the cause.")
-    if session.crashes >= _MOST_CRASHES:
-        raise HerdsmanError(Code.LIMIT, f"The hub has died during each of its last {session.crashes} turns.")
+    if session.retries.crashes >= _MOST_CRASHES:
+        raise HerdsmanError(Code.LIMIT, f"The hub has died during each of its last {session.retries.crashes} turns.")
 
 
 def seconds_until_retry(session: Session) -> float:
     # Capped, in case the clock was set back.
-    return max(0, min((session.not_before or 0) - now(), max(_RETRY_SECONDS)))
+    return max(0, min((session.retries.not_before or 0) - now(), max(_RETRY_SECONDS)))
 
 
 def _keep_trying(tx: Tx, session: Session, error: HarnessError, account: str) -> bool:
@@ -88,10 +88,10 @@ def _keep_trying(tx: Tx, session: Session, error: HarnessError, account: str) ->
 
 
 def _schedule_retry(tx: Tx, session: Session, reason: str) -> bool:
-    if session.failures >= len(_RETRY_SECONDS):
+    if session.retries.failures >= len(_RETRY_SECONDS):
         return False
-    seconds = _RETRY_SECONDS[session.failures]
-    session.failures, session.not_before = session.failures + 1, now() + seconds
+    seconds = _RETRY_SECONDS[session.retries.failures]
+    session.retries.failures, session.retries.not_before = session.retries.failures + 1, now() + seconds
     close_turn(tx, session, TurnOutcome.FAILED, reason)
     tx.record(session, {"type": "session.retrying", "name": session.name, "reason": reason, "seconds": seconds})
     return True
@@ -100,12 +100,12 @@ def _schedule_retry(tx: Tx, session: Session, reason: str) -> bool:
 def _fail(tx: Tx, session: Session, reason: str, findings: BranchSummary | None) -> None:
     close_turn(tx, session, TurnOutcome.FAILED, reason)
     if session.fallback_harness:  # the account that it came from only had to wait
-        session.failed_fallbacks = [*session.failed_fallbacks, session.fallback_harness]
-        session.fallback_harness, session.fallback_model, session.failures = None, None, 0
-        lifecycle.revoke_launch(tx, session)
+        session.retries.failed_fallbacks = [*session.retries.failed_fallbacks, session.fallback_harness]
+        session.fallback_harness, session.fallback_model, session.retries.failures = None, None, 0
+        run_state.revoke_launch(tx, session)
         tx.record(session, {"type": "session.moved", "name": session.name, "harness": None, "reason": reason})
         return
-    session.give_ups += 1
+    session.retries.give_ups += 1
     if not session.is_agent:
         lifecycle.pause(tx, session, PauseCause.FAILED, reason)
     if session.position.sends_results:

@@ -27,9 +27,9 @@ from herdsman.core.runner.permissions import Permissions, editing_for
 from herdsman.core.runner.recorder import Recorder
 from herdsman.core.runner.turn_loop import TurnLoop
 from herdsman.core.services import Services
+from herdsman.core.sessions import run_state
 from herdsman.core.sessions.briefs import brief_for
 from herdsman.core.sessions.definitions import thinking_of, with_model_of
-from herdsman.core.sessions.lifecycle import mark_idle_or_due
 from herdsman.core.work.cluster.sync_back import save_what_is_left
 from herdsman.core.work.environment import command_terms, harness_terms
 from herdsman.core.work.queries import worktree_of
@@ -38,7 +38,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.policy.project_config import ConfigError, ProjectConfig
 from herdsman.settings.schema import Settings
 from herdsman.store.store import StoreError
-from herdsman.store.tables import Session, Worktree
+from herdsman.store.tables import SavedConversation, Session, Worktree
 from herdsman.store.transaction import Tx
 
 log = structlog.get_logger()
@@ -98,15 +98,18 @@ class Launch:
 
     async def _converse_if_admitted(self) -> None:
         services, session = self._services, self._session
-        failures.check_crashes(session)
         settings = self._config.current
         program = services.environments.programs(session, settings).choose(session.role, *session.program)
         program = with_model_of(session.definition, program)
         try:
-            if await self._lease.run(may_start_turn, services, settings, program.account):
+            if await self._lease.run(self._may_start, settings, program):
                 await self._converse(program, settings)
         except HarnessError as error:
             await failures.handle_failure(services, self._lease, error, program.account)
+
+    def _may_start(self, tx: Tx, session: Session, settings: Settings, program: Program) -> bool:
+        failures.check_crashes(session)
+        return may_start_turn(tx, session, self._services, settings, program.account)
 
     async def _converse(self, program: Program, settings: Settings) -> None:
         services, session = self._services, self._session
@@ -145,17 +148,17 @@ def _note_prepared(tx: Tx, session: Session, assignment_id: str) -> None:
 
 
 def _note_process(tx: Tx, session: Session, process: ProcessId | None) -> None:
-    session.pid, session.pid_started = process or (None, None)
+    run_state.note_process(session, process)
 
 
 def _note_conversation(tx: Tx, session: Session, program: Program, conversation: Opened) -> None:
-    session.conversation, session.conversation_harness = conversation.id, program.name
-    session.resumable = conversation.resumable
+    session.conversation.id, session.conversation.harness = conversation.id, program.name
+    session.conversation.resumable = conversation.resumable
     if not conversation.resumed:
-        session.needs_recap = True
+        session.conversation.needs_recap = True
     if not conversation.resumed or program.entry.cost_restarts:
-        session.usd_reported = 0
-    mark_idle_or_due(tx, session)
+        session.usage.usd_reported = 0
+    run_state.mark_idle_or_due(tx, session)
     tx.record(
         session,
         {
@@ -172,12 +175,13 @@ async def outfit_for(
     services: Services, config: ProjectConfig, session: Session, token: str, program: Program
 ) -> LaunchSpec:
     settings = config.current
+    saved = await services.store.run(Tx.get_one, SavedConversation, session.id)
     needs_git_dirs = session.project and program.entry.sandboxed
     opening = functools.partial(
         ConversationOptions,
         folder=session.folder,
         brief=brief_for(session, settings),
-        resume=session.conversation if session.conversation_harness == program.name else None,
+        resume=saved.id if saved.harness == program.name else None,
         editing=editing_for(config, session),
         asks_for_commands=settings.permissions == "ask",
         git_dirs=await services.workspaces.of(session).git_dirs() if needs_git_dirs else (),

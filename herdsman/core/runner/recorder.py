@@ -6,11 +6,11 @@ import anyio
 
 from herdsman.adapters.harness.interface import Said, ToolUse, Update, Usage
 from herdsman.core.services import Services
-from herdsman.core.sessions import transcript
+from herdsman.core.sessions import run_state, transcript
 from herdsman.core.sessions.budgets import charge
 from herdsman.core.sessions.queries import open_turn
 from herdsman.model.messages import declares_blocked
-from herdsman.model.states import Activity, EntryKind
+from herdsman.model.states import EntryKind
 from herdsman.model.text import truncate
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Session, TranscriptEntry, Turn
@@ -112,7 +112,7 @@ class Recorder:
                     self._context_used = update.context_used
                     _count(tx, session, update)
         if turn:
-            session.activity, session.tool = Activity.THINKING if tool is None else Activity.TOOL, tool
+            run_state.mark_in_turn(session, tool)
 
     def _reckon_tokens(self, tx: Tx, session: Session, use: ToolUse) -> None:
         """Harnesses count tokens once a turn is over, and one may last all night. But whenever the context has
@@ -142,9 +142,9 @@ def _with_speech_joined(updates: list[Update]) -> list[Update]:
 
 
 def _count(tx: Tx, session: Session, usage: Usage) -> None:
-    session.context_used, session.context_size = usage.context_used, usage.context_size
+    session.usage.context_used, session.usage.context_size = usage.context_used, usage.context_size
     if usage.usd is not None:
         # Some harnesses carry their total over a resume, and some start it again.
-        spent = usage.usd - session.usd_reported if usage.usd >= session.usd_reported else usage.usd
-        session.usd_reported = usage.usd
+        spent = usage.usd - session.usage.usd_reported if usage.usd >= session.usage.usd_reported else usage.usd
+        session.usage.usd_reported = usage.usd
         charge(tx, session, usd=spent)

@@ -9,7 +9,7 @@ from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.repository import Repository
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.services import Services
-from herdsman.core.sessions import lifecycle, verdicts
+from herdsman.core.sessions import lifecycle, purposes
 from herdsman.core.sessions.hierarchy import agents_of, handle_of, supervisor_of
 from herdsman.core.work.queries import live_assignments, worktree_of
 from herdsman.core.work.targets import Target, note_unmerged, read_target
@@ -124,8 +124,8 @@ def report_if_due(tx: Tx, session: Session, text: str, findings: BranchSummary |
     owed = session.owed_result
     if owed is not None and not (session.question_id or agents_of(tx, session) or mailbox.has_work(tx, session)):
         report = owed or "(It said nothing after its last tool call.)"
-        if session.is_reviewer:
-            verdicts.give(tx, session, report)
+        if session.purpose:
+            purposes.finish(tx, session, report)
         else:
             _send(
                 tx, session, ResultOutcome.BLOCKED if declares_blocked(owed) else ResultOutcome.DONE, report, findings
@@ -134,8 +134,8 @@ def report_if_due(tx: Tx, session: Session, text: str, findings: BranchSummary |
 
 
 def report_failure(tx: Tx, session: Session, reason: str, findings: BranchSummary | None) -> None:
-    if session.is_reviewer:
-        verdicts.break_off(tx, session, reason)
+    if session.purpose:
+        purposes.abort(tx, session, reason)
         return
     advice = _AFTER_AN_AGENTS_FAILURE if session.is_agent else _AFTER_A_LEADS_FAILURE
     unsent = f"\n\nBefore the turn that failed, it said:\n{session.owed_result}" if session.owed_result else ""

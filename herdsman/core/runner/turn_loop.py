@@ -14,16 +14,16 @@ from herdsman.core.runner.results import BranchSummary, measure
 from herdsman.core.runner.steering import steering
 from herdsman.core.runner.watchdogs import BudgetWatchdog, charge_turn, watch_for_silence
 from herdsman.core.services import Services
-from herdsman.core.sessions import budgets, lifecycle, prompts, questions, transcript
+from herdsman.core.sessions import budgets, parking, prompts, questions, run_state, transcript
 from herdsman.core.sessions.briefs import brief_for
-from herdsman.core.sessions.lifecycle import close_turn, mark_idle_or_due, revoke_launch
+from herdsman.core.sessions.lifecycle import close_turn
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import is_due
 from herdsman.core.sessions.transcript import recap
 from herdsman.core.work.cluster.sync_back import catch_up, try_to_save
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind, escape_envelope
-from herdsman.model.states import Activity, TurnEnding, TurnOutcome
+from herdsman.model.states import TurnEnding, TurnOutcome
 from herdsman.model.text import truncate
 from herdsman.settings.schema import Limits, Settings
 from herdsman.store.signals import Topic
@@ -81,7 +81,7 @@ class TurnLoop:
     async def _park_if_left_idle(self, seconds: float) -> None:
         if seconds and self._conversation.opened.resumable:
             await anyio.sleep(seconds)
-            await self._lease.run(lifecycle.park_if_resting)
+            await self._lease.run(parking.park_if_resting)
 
     async def _settings_now(self) -> Settings:
         return await self._services.config.last_valid(self._lease.session.project)
@@ -90,25 +90,25 @@ class TurnLoop:
         if session.awaited_account or not (messages := delivery.waking(tx, session, at_rest=True)):
             return None
         if self._is_bound_to_an_old_role(session) or self._needs_a_new_sandbox(session, settings):
-            revoke_launch(tx, session)
+            run_state.revoke_launch(tx, session)
             return None
         if not may_start_turn(tx, session, self._services, settings, self._account):
             return None
-        session.not_before = None
+        session.retries.not_before = None
         if request := next((message for message in messages if message.kind is Kind.COMPACTION), None):
-            session.activity = Activity.COMPACTING
+            run_state.mark_compacting(session)
             if not self._conversation.survives_failed_compaction:
-                session.conversation = None  # until it is known to be done, whatever ends it
+                session.conversation.id = None  # until it is known to be done, whatever ends it
             return request
-        remembers = self._briefed_at == self._conversation.compactions and not session.needs_recap
+        remembers = self._briefed_at == self._conversation.compactions and not session.conversation.needs_recap
         parts = [] if remembers or self._conversation.opened.briefed else [brief_for(session, self._settings)]
-        if session.needs_recap:
+        if session.conversation.needs_recap:
             parts += recap(tx, session, messages)
         cause = next(message for message in messages if message.wakes)
         turn = tx.insert(Turn(session_id=session.id, generation=session.generation, woken_by=cause.id))
         parts += [envelope.in_prompt() for envelope in delivery.hand_over(messages, session, turn)]
         transcript.append_heard(tx, session, turn, messages)
-        session.activity = Activity.THINKING
+        run_state.mark_in_turn(session)
         tx.record(session, {"type": "turn.started", "turn": turn.id})
         return "\n\n".join(parts)
 
@@ -172,9 +172,9 @@ class TurnLoop:
         tx.record(
             session, {"type": "session.compacted", "name": session.name, "error": failure.message if failure else None}
         )
-        mark_idle_or_due(tx, session)
+        run_state.mark_idle_or_due(tx, session)
         if not failure:
-            session.conversation = self._conversation.opened.id
+            session.conversation.id = self._conversation.opened.id
 
     def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, findings: BranchSummary | None, limits: Limits) -> None:
         turn = open_turn(tx, session)
@@ -182,7 +182,7 @@ class TurnLoop:
         if session.turn_ending is TurnEnding.INTERRUPTED:
             close_turn(tx, session, TurnOutcome.CUT)
             if end.left_running:
-                revoke_launch(tx, session)
+                run_state.revoke_launch(tx, session)
             return
 
         carried = delivery.carried_by(tx, session, turn)
@@ -193,8 +193,8 @@ class TurnLoop:
         if end.cut_short:
             text = f"{text}\n\n[The harness cut this turn short: {end.cut_short}.]".lstrip()
         close_turn(tx, session, TurnOutcome.ANSWERED, text)
-        session.failures = session.crashes = session.lost_machines = session.give_ups = 0
-        session.needs_recap = False
+        run_state.reset_failures(session)
+        session.retries.give_ups, session.conversation.needs_recap = 0, False
         admission.note_answer(tx, self._account)
         questions.nudge_if_overlooked(tx, session, text)
         if session.position.sends_results:

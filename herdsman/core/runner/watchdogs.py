@@ -10,7 +10,7 @@ from herdsman.core import approvals
 from herdsman.core.runner.lease import Lease
 from herdsman.core.runner.recorder import Recorder
 from herdsman.core.services import Services
-from herdsman.core.sessions import budgets
+from herdsman.core.sessions import budgets, run_state
 from herdsman.core.sessions.budgets import charge
 from herdsman.core.sessions.hierarchy import tell_of_stall
 from herdsman.core.sessions.queries import open_turn
@@ -37,13 +37,13 @@ async def watch_for_silence(services: Services, lease: Lease, recorder: Recorder
 def _note_silence(tx: Tx, session: Session, seconds: float) -> None:
     if approvals.pending_permissions(tx, session):  # the person has been asked, and only they can end it
         return
-    session.silent_since = now() - seconds
+    run_state.mark_silent(session, now() - seconds)
     doing = f"while it runs: {session.tool}" if session.tool else "while it waits for its model"
     tell_of_stall(tx, session, f"It was left running, but has been silent for {seconds:g} s {doing}")
 
 
 def _note_life(tx: Tx, session: Session) -> None:
-    session.silent_since = None
+    run_state.mark_silent(session, None)
 
 
 _ANSWER_SECONDS = 1
@@ -70,12 +70,12 @@ class BudgetWatchdog:
                 await more.wait()
 
     def enforce(self, tx: Tx, session: Session, limits: Limits) -> None:
-        self._judged = (session.usd, session.tokens)
+        self._judged = (session.usage.usd, session.usage.tokens)
         budgets.enforce(tx, session, limits)
 
     def _enforce_if_new(self, tx: Tx, session: Session, limits: Limits) -> None:
         """Or one that has finished would be paused for what another has spent since."""
-        if open_turn(tx, session) or self._judged != (session.usd, session.tokens):
+        if open_turn(tx, session) or self._judged != (session.usage.usd, session.usage.tokens):
             self.enforce(tx, session, limits)
 
 
@@ -84,4 +84,4 @@ def charge_turn(tx: Tx, session: Session, end: TurnEnd) -> None:
     reckoned = (turn.tokens or 0) if (turn := open_turn(tx, session)) else 0
     charge(tx, session, tokens=None if end.tokens is None else end.tokens - reckoned, usd=end.estimated_usd)
     if end.estimated_usd is not None:
-        session.usd_estimated = True
+        session.usage.usd_estimated = True

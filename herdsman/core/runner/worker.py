@@ -13,13 +13,12 @@ from herdsman.core.runner.capacity import NotDueError, slot_of
 from herdsman.core.runner.failures import seconds_until_retry
 from herdsman.core.runner.launch import Launch
 from herdsman.core.services import Services
-from herdsman.core.sessions import lifecycle
-from herdsman.core.sessions.auth import issue_token
-from herdsman.core.sessions.lifecycle import close_turn, mark_idle_or_due
+from herdsman.core.sessions import lifecycle, parking, run_state
+from herdsman.core.sessions.lifecycle import close_turn
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import is_due
 from herdsman.core.workers import Worker
-from herdsman.model.states import Activity, Lifecycle, TurnOutcome
+from herdsman.model.states import Lifecycle, TurnOutcome
 from herdsman.policy.project_config import ConfigError, ProjectConfig
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Session
@@ -30,7 +29,7 @@ _CONFIG_RETRY_SECONDS = 1
 
 async def _step(services: Services, session_id: str) -> float | None:
     store = services.store
-    session = await store.run(Tx.get_one, Session, session_id)
+    session, retry_in = await store.run(_load, session_id)
     if session.attached:
         await _watch_attached(services, session)
         return None
@@ -38,7 +37,7 @@ async def _step(services: Services, session_id: str) -> float | None:
         await store.run(_note_crash, session_id)
         await services.workspaces.of(session).end_leftovers(session_id, session.process)
         await store.run(_end_launch, session_id)
-    await anyio.sleep(seconds_until_retry(session))
+    await anyio.sleep(retry_in)
     try:
         await _launch(services, session)
     except NotDueError:
@@ -46,6 +45,10 @@ async def _step(services: Services, session_id: str) -> float | None:
     except ConfigError as mistake:
         return await store.run(_wait_for_config, session_id, mistake.message)
     return None
+
+
+def _load(tx: Tx, session_id: str) -> tuple[Session, float]:
+    return (session := tx.get_one(Session, session_id)), seconds_until_retry(session)
 
 
 async def _launch(services: Services, session: Session) -> None:
@@ -61,11 +64,10 @@ async def _launch(services: Services, session: Session) -> None:
 def _wait_for_config(tx: Tx, session_id: str, mistake: str) -> float | None:
     """Show why a session that needs a process gets none, and return the seconds until the next look."""
     if not is_due(tx, session := tx.get_one(Session, session_id)):
-        capacity.release(tx, session)
+        run_state.needs_no_process(tx, session)
         return None
-    capacity.dequeue(tx, session)
-    if session.awaited_slot != (reason := f"waits for a file to be mended. {mistake}"):
-        session.awaited_slot, session.activity = reason, Activity.STARTING
+    if session.wait_reason != (reason := f"waits for a file to be mended. {mistake}"):
+        run_state.queue_for(tx, session, reason)
         tx.record(session, {"type": "hub.held_up", "reason": mistake})
     return _CONFIG_RETRY_SECONDS
 
@@ -88,7 +90,7 @@ async def _watch_attached(services: Services, session: Session) -> None:
 
 async def _wait_for_a_place(services: Services, session: Session) -> tuple[Session, str, ProjectConfig]:
     """Return the session as it is launched, its token and its configuration. Raise if it needs no process."""
-    overdue_at = anyio.current_time() + lifecycle.PATIENCE_SECONDS
+    overdue_at = anyio.current_time() + parking.PATIENCE_SECONDS
     while True:
         overdue = anyio.current_time() >= overdue_at
         with services.store.signals.expect(Topic.PROCESS_SLOTS, EVERYONE) as change:
@@ -98,43 +100,35 @@ async def _wait_for_a_place(services: Services, session: Session) -> tuple[Sessi
                 return session, token, config
             if not session.queued_since:
                 raise NotDueError
-            with anyio.move_on_after(lifecycle.PATIENCE_SECONDS if overdue else overdue_at - anyio.current_time()):
+            with anyio.move_on_after(parking.PATIENCE_SECONDS if overdue else overdue_at - anyio.current_time()):
                 await change.wait()
 
 
 def _begin_launch(tx: Tx, session_id: str, cap: int, overdue: bool) -> tuple[Session, str | None]:
     session = tx.get_one(Session, session_id)
-    session.awaited_slot = None
     if not is_due(tx, session):
-        capacity.release(tx, session)
+        run_state.needs_no_process(tx, session)
     elif session.machine or capacity.acquire(tx, session, cap, overdue=overdue):
-        session.generation += 1
-        session.launched, session.activity = True, Activity.STARTING
-        return session, issue_token(session)
+        return session, run_state.begin_launch(tx, session)
     return session, None
 
 
 def _note_crash(tx: Tx, session_id: str) -> None:
     session = tx.get_one(Session, session_id)
     if open_turn(tx, session):
-        session.crashes += 1
-    _revoke_token(tx, session_id)
-
-
-def _revoke_token(tx: Tx, session_id: str) -> Session:
-    """From here on, the launch's processes can do nothing through the hub."""
-    session = tx.get_one(Session, session_id)
-    session.token_hash = None
-    close_turn(tx, session, TurnOutcome.LOST)
-    return session
+        session.retries.crashes += 1
+    _cut_off(tx, session)
 
 
 def _end_launch(tx: Tx, session_id: str) -> None:
-    session = _revoke_token(tx, session_id)
-    session.launched, session.pid, session.pid_started = False, None, None
-    mark_idle_or_due(tx, session)
-    tx.wake(Topic.SESSION, session_id)
-    tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
+    _cut_off(tx, session := tx.get_one(Session, session_id))
+    run_state.end_launch(tx, session)
+
+
+def _cut_off(tx: Tx, session: Session) -> None:
+    """Revoke a launch's token, and queue the messages of its open turn again."""
+    run_state.revoke_token(session)
+    close_turn(tx, session, TurnOutcome.LOST)
 
 
 def _unfinished(tx: Tx) -> Iterable[str]:

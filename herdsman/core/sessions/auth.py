@@ -10,6 +10,7 @@ from sqlalchemy import bindparam, select
 
 from herdsman.model.definitions import Definition
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.roles import Purpose
 from herdsman.policy import requests
 from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
@@ -17,11 +18,9 @@ from herdsman.store.transaction import Tx
 _HOLDER = select(Session).where(Session.token_hash == bindparam("hash"))
 
 
-def issue_token(session: Session) -> str:
-    """Give the session a new token, which ends its old one."""
-    token = secrets.token_hex(24)
-    session.token_hash = _hashed(token)
-    return token
+def new_token() -> tuple[str, str]:
+    """Return a token, and the hash to store of it."""
+    return (token := secrets.token_hex(24)), _hashed(token)
 
 
 def holder_of(tx: Tx, token: str) -> Session | None:
@@ -52,7 +51,7 @@ def session_subject(session: Session) -> requests.Session:
         owner=session.owner_id or "",
         definition=session.definition.name if session.definition else "",
         delegates_to=session.definition.agents if session.definition else (),
-        reviews=session.is_reviewer,
+        reviews=session.purpose is Purpose.REVIEWER,
     )
 
 

@@ -10,7 +10,7 @@ import itertools
 from sqlalchemy import ColumnElement, func, select, update
 
 from herdsman.core.messaging import mailbox
-from herdsman.core.sessions import lifecycle, verdicts
+from herdsman.core.sessions import lifecycle, purposes
 from herdsman.core.sessions.hierarchy import agents_of, tell_supervisor
 from herdsman.core.sessions.lifecycle import close_turn
 from herdsman.core.sessions.queries import open_turn, unended_sessions
@@ -21,7 +21,7 @@ from herdsman.model.states import Lifecycle, PauseCause, TurnOutcome
 from herdsman.model.text import counted
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Project, Session, Turn
+from herdsman.store.tables import Project, Retries, Session, SessionUsage, Turn
 from herdsman.store.transaction import Tx
 
 _TO_WIND_UP = 0.1  # the share of its project's budget that a Manager may spend once that is reached
@@ -49,19 +49,19 @@ def refuse(cause: str | None) -> None:
 def enforce(tx: Tx, session: Session, limits: Limits) -> None:
     """Pause all work that shares a budget with this session, if that is spent."""
     head = session.lead or session
-    if session.is_reviewer and (cause := overrun(tx, session, limits)):
-        verdicts.break_off(tx, session, cause)
+    if session.purpose and (cause := overrun(tx, session, limits)):
+        purposes.abort(tx, session, cause)
     if session.project and (cause := project_overrun(tx, session.project, limits)):
         _halt_project(tx, session.project, head, cause, _TO_WIND_UP * (limits.project_usd or 0))
         return
     if session.project and limits.project_usd and (manager := mailbox.manager_of(tx, session.project)):
-        manager.usd_at_budget = None
+        manager.usage.usd_at_budget = None
     if cause := _assignment_overrun(tx, head, limits):
         _halt(tx, head, cause)
 
 
 def warn_if_unpriced(tx: Tx, session: Session, limits: Limits) -> None:
-    if session.usd is None and (limits.project_usd or (limits.assignment_usd and session.branch)):
+    if session.usage.usd is None and (limits.project_usd or (limits.assignment_usd and session.branch)):
         cause = f"{session.name} runs on a harness that gives no cost, so no budget in dollars holds it."
         tx.record(
             session,
@@ -84,7 +84,8 @@ def _assignment_overrun(tx: Tx, lead: Session, limits: Limits) -> str | None:
 
 
 def _spent(tx: Tx, *who: ColumnElement[bool]) -> tuple[float, int]:
-    usd, tokens = tx.execute(select(func.sum(Session.usd), func.sum(Session.tokens)).where(*who)).one()
+    total = select(func.sum(SessionUsage.usd), func.sum(SessionUsage.tokens)).join(Session)
+    usd, tokens = tx.execute(total.where(*who)).one()
     return round(usd or 0, 9), tokens or 0
 
 
@@ -99,13 +100,13 @@ def _halt_project(tx: Tx, project: Project, spender: Session, cause: str, to_win
     told = [lead for lead in at_work if _halt(tx, lead, cause)]
     if not (manager := mailbox.manager_of(tx, project)):
         return
-    if manager.usd_at_budget is None:
-        manager.usd_at_budget = manager.usd or 0
+    if manager.usage.usd_at_budget is None:
+        manager.usage.usd_at_budget = manager.usage.usd or 0
         if not told:
             tx.record(manager, {"type": "session.over_budget", "name": manager.name, "reason": cause})
             attributes = {"outcome": StatusOutcome.OVER_BUDGET}
             mailbox.send(tx, project, Kind.SESSION_STATUS, f"{cause} {_ADVICE}", attributes=attributes)
-    elif (manager.usd or 0) - manager.usd_at_budget >= to_wind_up:
+    elif (manager.usage.usd or 0) - manager.usage.usd_at_budget >= to_wind_up:
         _halt(tx, manager, cause)
 
 
@@ -125,7 +126,7 @@ def _halt(tx: Tx, session: Session, cause: str) -> bool:
 
 
 def charge(tx: Tx, session: Session, *, tokens: int | None = None, usd: float | None = None) -> None:
-    payers: list[Session | Turn] = [session, turn] if (turn := open_turn(tx, session)) else [session]
+    payers: list[SessionUsage | Turn] = [session.usage, turn] if (turn := open_turn(tx, session)) else [session.usage]
     for payer in payers:
         if tokens is not None:
             payer.tokens = (payer.tokens or 0) + tokens
@@ -136,7 +137,7 @@ def charge(tx: Tx, session: Session, *, tokens: int | None = None, usd: float | 
 
 def check_restarts(tx: Tx, limits: Limits, *who: ColumnElement[bool]) -> None:
     """Raise if the latest of these sessions have between them failed too often, with no answer since."""
-    latest = select(Session.give_ups).where(*who).order_by(Session.id.desc()).limit(limits.restarts + 1)
+    latest = select(Retries.give_ups).join(Session).where(*who).order_by(Session.id.desc()).limit(limits.restarts + 1)
     if (failures := sum(itertools.takewhile(bool, tx.scalars(latest).all()))) > limits.restarts:
         cause = f"After {counted(failures, 'failure')} in a row, `limits.restarts` allows no further try."
         cure = "Say so in your report, and leave it: the person must cure the cause, and run `herdsman resume`."
@@ -144,4 +145,8 @@ def check_restarts(tx: Tx, limits: Limits, *who: ColumnElement[bool]) -> None:
 
 
 def reset_give_ups(tx: Tx, who: ColumnElement[bool]) -> None:
-    tx.execute(update(Session).where(who, Session.give_ups > 0).values(give_ups=0))
+    tx.execute(
+        update(Retries)
+        .where(Retries.session_id.in_(select(Session.id).where(who)), Retries.give_ups > 0)
+        .values(give_ups=0)
+    )

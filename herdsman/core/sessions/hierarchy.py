@@ -40,7 +40,7 @@ def is_below(*owners: Session) -> ColumnElement[bool]:
 
 
 def supervisor_of(tx: Tx, session: Session) -> mailbox.Mailbox | None:
-    if session.is_reviewer:
+    if session.purpose:
         return session.project
     if session.is_agent:
         return owner_of(tx, session)

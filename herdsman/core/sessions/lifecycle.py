@@ -8,13 +8,12 @@ Moves a session to another place in the hierarchy, with its conversation.
 """
 
 import secrets
-from collections.abc import Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from herdsman.core import approvals
 from herdsman.core.messaging import delivery, inbound, mailbox, notices
-from herdsman.core.sessions import prompts, questions, transcript
+from herdsman.core.sessions import prompts, questions, run_state, transcript
 from herdsman.core.sessions.briefs import role_brief_for
 from herdsman.core.sessions.hierarchy import agents_of, is_below, tell_supervisor
 from herdsman.core.sessions.queries import open_turn, unended_sessions
@@ -24,18 +23,18 @@ from herdsman.model.messages import Delivery, Kind, StatusOutcome
 from herdsman.model.names import first_free
 from herdsman.model.roles import Role
 from herdsman.model.states import (
-    Activity,
     ApprovalState,
     AssignmentState,
     Lifecycle,
     PauseCause,
+    ProcessState,
     TurnEnding,
     TurnOutcome,
 )
 from herdsman.settings.schema import Settings
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.store import Store
-from herdsman.store.tables import Project, Session, TerminalCheckout, Turn
+from herdsman.store.tables import Project, Session, TerminalCheckout
 from herdsman.store.transaction import Tx
 
 
@@ -44,17 +43,14 @@ def create_session(tx: Tx, session: Session) -> Session:
     check_seat(tx, session.role, session.project)
     session.name = _free_name(tx, session.name)
     session.tag = secrets.token_hex(4)
-    session.activity = Activity.IDLE if session.attached else Activity.STARTING
-    _announce(tx, tx.insert(session))
+    _appear(tx, tx.insert(session))
     return session
 
 
 def readmit(tx: Tx, agent: Session) -> None:
     """Bring back an Agent that has ended, with its conversation. Its name may have been taken meanwhile."""
     agent.name = _free_name(tx, agent.name)
-    agent.lifecycle, agent.activity = Lifecycle.LIVE, Activity.STARTING
-    agent.failures = agent.crashes = agent.lost_machines = 0
-    _announce(tx, agent)
+    _appear(tx, agent)
 
 
 def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None) -> None:
@@ -66,8 +62,7 @@ def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None
     close_turn(tx, session, TurnOutcome.CUT)
     for agent in agents_of(tx, session):
         dismiss(tx, agent, "you were paused")
-    _stop(tx, session, Lifecycle.PAUSED)
-    session.pause_cause, session.pause_reason = cause, reason
+    run_state.make_paused(tx, session, cause, reason)
     if session.assignment:
         session.assignment.state = AssignmentState.PAUSED
     tx.record(session, {"type": "session.paused", "name": session.name, "cause": cause, "reason": reason})
@@ -78,22 +73,19 @@ def pause_on_purpose(tx: Tx, session: Session) -> None:
     """One that the hub has paused already is then no longer for `herdsman resume` to restart."""
     pause(tx, session, PauseCause.STOPPED)
     if session.pause_cause is PauseCause.IN_TERMINAL:  # it takes effect at the hand-back
-        tx.get_one(TerminalCheckout, session.id).pause_cause = PauseCause.STOPPED
+        tx.get_one(TerminalCheckout, session.id).earlier_cause = PauseCause.STOPPED
     elif session.lifecycle is Lifecycle.PAUSED:
-        session.pause_cause = PauseCause.STOPPED
+        run_state.set_pause_cause(session, PauseCause.STOPPED, session.pause_reason)
 
 
 def resume(tx: Tx, session: Session) -> None:
     if session.lifecycle is not Lifecycle.PAUSED:
         return
     check_not_in_terminal(session)
-    session.lifecycle, session.activity = Lifecycle.LIVE, Activity.STARTING
-    session.pause_cause = session.pause_reason = None
-    session.failures = session.crashes = session.lost_machines = 0
+    run_state.make_live(tx, session)
     if session.assignment:
         session.assignment.state = AssignmentState.ACTIVE
     tx.record(session, {"type": "session.resumed", "name": session.name})
-    tx.wake(Topic.SESSION, session.id)
 
 
 def end(tx: Tx, session: Session) -> None:
@@ -108,9 +100,7 @@ def end(tx: Tx, session: Session) -> None:
     questions.close(tx, session)
     delivery.take_back_from_seat(tx, session)
     mailbox.drop_all(tx, session)
-    _stop(tx, session, Lifecycle.ENDED)
-    if session.attached:
-        session.pid = session.pid_started = None
+    run_state.make_ended(tx, session)
     tx.record(session, {"type": "session.vanished", "name": session.name, "role": session.role})
 
 
@@ -123,17 +113,10 @@ def dismiss(tx: Tx, agent: Session, cause: str) -> None:
     tell_supervisor(tx, agent, StatusOutcome.ENDED, f"{agent.label} ended with no result, as {cause}. {advice}")
 
 
-def revoke_launch(tx: Tx, session: Session) -> None:
-    """End its process. The next message starts another, as do those of a turn that this cuts short."""
-    session.generation += 1
-    session.token_hash = None
-    tx.wake(Topic.SESSION, session.id)
-
-
 def ask_for_program(session: Session, harness: str | None, model: str | None) -> None:
     """For its next launch, which is given a recap if that cannot resume its conversation."""
     session.harness, session.model = harness, model
-    session.fallback_harness, session.fallback_model, session.failed_fallbacks = None, None, []
+    session.fallback_harness, session.fallback_model, session.retries.failed_fallbacks = None, None, []
 
 
 def end_departed(tx: Tx) -> None:
@@ -153,7 +136,7 @@ async def wait_until_stopped(store: Store, session: Session) -> None:
 async def _wait_for_processes(store: Store, session: Session) -> None:
     def stopped(tx: Tx) -> bool:
         current = tx.get_one(Session, session.id)
-        relaunched = current.generation > session.generation and current.token_hash is not None
+        relaunched = current.generation > session.generation and current.process_state is ProcessState.RUNNING
         return relaunched or not current.launched
 
     await store.until(Topic.SESSION, session.id, stopped)
@@ -163,18 +146,9 @@ def _free_name(tx: Tx, name: str) -> str:
     return first_free(name, lambda candidate: bool(unended_sessions(tx, Session.name == candidate)))
 
 
-def _announce(tx: Tx, session: Session) -> None:
+def _appear(tx: Tx, session: Session) -> None:
+    run_state.make_live(tx, session)
     tx.record(session, {"type": "session.appeared", "name": session.name, "role": session.role})
-    tx.wake(Topic.SESSION, session.id)
-
-
-def _stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
-    session.lifecycle = lifecycle
-    session.pause_cause = session.awaited_account = session.not_before = session.queued_since = None
-    session.awaited_slot = None
-    revoke_launch(tx, session)
-    tx.wake(Topic.MAIL, session.id)
-    wake_schedulers(tx, session)
 
 
 def check_seat(tx: Tx, role: Role, project: Project | None) -> None:
@@ -202,14 +176,15 @@ def check_not_in_terminal(session: Session | None) -> None:
 def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None = None) -> None:
     """End its open turn, if it has one, and settle the messages and requests of that turn."""
     interrupted = session.turn_ending is TurnEnding.INTERRUPTED
-    session.tool = session.silent_since = session.turn_ending = None
+    run_state.forget_turn(session)
     for approval in approvals.pending_permissions(tx, session):
         approvals.close(tx, approval, ApprovalState.VOID, "The turn that asked is over.")
     if not (turn := open_turn(tx, session)):
         return
     if interrupted:  # however it then came to its end
-        outcome, session.failures = TurnOutcome.CUT, 0
-        session.needs_recap = not transcript.shows_life(tx, turn)  # or the harness may not have kept the prompt
+        outcome, session.retries.failures = TurnOutcome.CUT, 0
+        # With no sign of life, the harness may not have kept the prompt.
+        session.conversation.needs_recap = not transcript.shows_life(tx, turn)
     turn.outcome, turn.text, turn.ended = outcome, text, now()
     carried = delivery.carried_by(tx, session, turn)
     if outcome in (TurnOutcome.ANSWERED, TurnOutcome.CUT):
@@ -220,51 +195,7 @@ def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None 
     else:
         delivery.take_back(tx, carried, session)
     tx.record(session, {"type": "turn.ended", "turn": turn.id, "outcome": outcome})
-    mark_idle_or_due(tx, session)
-
-
-def mark_idle_or_due(tx: Tx, session: Session) -> None:
-    """It is idle only if no other turn is due."""
-    if mailbox.has_work(tx, session):
-        session.activity = Activity.STARTING
-    else:
-        session.activity = Activity.IDLE
-        wake_schedulers(tx, session)
-        notices.notify_idle_watchers(tx, session)
-
-
-def wake_schedulers(tx: Tx, session: Session) -> None:
-    tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
-    if session.assignment:
-        tx.wake(Topic.WAITING_WORK, session.assignment.project_id)
-
-
-PATIENCE_SECONDS = 60  # after which one that waits for room is overdue
-
-
-def park_some(tx: Tx, holders: Sequence[Session], count: int, *, overdue: bool) -> None:
-    """One that would lose its conversation goes only for one that is overdue."""
-    for holder in [each for each in _resting(tx, holders) if each.resumable or overdue][:count]:
-        park_if_resting(tx, holder)
-
-
-def park_if_resting(tx: Tx, session: Session) -> None:
-    if rests(tx, session):
-        revoke_launch(tx, session)
-        tx.record(session, {"type": "session.parked", "name": session.name})
-
-
-def _resting(tx: Tx, holders: Sequence[Session]) -> list[Session]:
-    """Those that would keep their conversation come first, and of them the longest unused."""
-
-    def rank(each: Session) -> tuple[bool, float]:
-        return not each.resumable, tx.scalar(select(func.max(Turn.ended)).where(Turn.session_id == each.id)) or 0
-
-    return sorted((holder for holder in holders if rests(tx, holder)), key=rank)
-
-
-def rests(tx: Tx, holder: Session) -> bool:
-    return bool(holder.awaited_account) or (holder.activity is Activity.IDLE and not mailbox.has_work(tx, holder))
+    run_state.mark_idle_or_due(tx, session)
 
 
 def change_role(tx: Tx, session: Session, role: Role, project: Project | None, settings: Settings) -> None:

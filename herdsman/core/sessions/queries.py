@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, bindparam, select
+from sqlalchemy.orm import joinedload
 
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import Lifecycle
 from herdsman.store.tables import Session, Turn
 from herdsman.store.transaction import Tx
 
-_UNENDED = select(Session).where(Session.lifecycle != Lifecycle.ENDED).order_by(Session.id)
+_WITH_USAGE = select(Session).options(joinedload(Session.usage))  # for lists, whose rows show it
+_UNENDED = _WITH_USAGE.where(Session.lifecycle != Lifecycle.ENDED).order_by(Session.id)
 _NAMED = select(Session).where(Session.name == bindparam("name"))
 _LAST_NAMED = _NAMED.order_by(Session.lifecycle == Lifecycle.ENDED, Session.id.desc()).limit(1)
 _OPEN_TURN = select(Turn).where(Turn.session_id == bindparam("session"), Turn.outcome.is_(None))
@@ -18,6 +20,10 @@ _OPEN_TURN = select(Turn).where(Turn.session_id == bindparam("session"), Turn.ou
 def unended_sessions(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> Sequence[Session]:
     """Those that have not ended, paused ones included."""
     return tx.scalars(_UNENDED.where(*conditions).limit(limit)).all()
+
+
+def all_sessions(tx: Tx) -> Sequence[Session]:
+    return tx.scalars(_WITH_USAGE.order_by(Session.id)).all()
 
 
 def find_session(tx: Tx, handle: str) -> Session | None:

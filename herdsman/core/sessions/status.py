@@ -57,8 +57,8 @@ def obstacle_of(tx: Tx, session: Session) -> Blocker | None:
     if question := questions.question_of(tx, session):
         state = "overlooked question" if questions.is_overlooked(session) else "question"
         return Blocker(BlockedOn.REPLY, f"{state}: {truncate(question.text, _QUOTED_LENGTH)}")
-    if session.awaited_slot:
-        return Blocker(BlockedOn.PLACE, session.awaited_slot)
+    if session.wait_reason:
+        return Blocker(BlockedOn.PLACE, session.wait_reason)
     return Blocker(BlockedOn.PLACE, "waits for a place among `hub.processes`") if session.queued_since else None
 
 
@@ -72,7 +72,7 @@ def is_due(tx: Tx, session: Session) -> bool:
         BlockedOn.RESUME,
         BlockedOn.QUOTA,
     )
-    return startable and (not session.conversation or mailbox.has_work(tx, session))
+    return startable and (not session.conversation.id or mailbox.has_work(tx, session))
 
 
 _EXCERPT_LENGTH = 500
@@ -99,7 +99,7 @@ def session_row(tx: Tx, session: Session) -> SessionRow:
         "note": session.note,
         "pid": session.pid,
         "attached": session.attached,
-        "context": {"used": session.context_used, "size": session.context_size},
+        "context": {"used": session.usage.context_used, "size": session.usage.context_size},
         "usage": _usage(session),
     }
 
@@ -117,8 +117,8 @@ def message_row(message: Message) -> MessageRow:
 
 
 def _usage(session: Session) -> Usage:
-    usage: Usage = {"tokens": session.tokens, "usd": session.usd}
-    return {**usage, "estimated": True} if session.usd_estimated else usage
+    usage: Usage = {"tokens": session.usage.tokens, "usd": session.usage.usd}
+    return {**usage, "estimated": True} if session.usage.usd_estimated else usage
 
 
 def is_suspended(tx: Tx, project: Project | None) -> bool:

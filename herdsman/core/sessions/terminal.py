@@ -13,7 +13,7 @@ from herdsman.adapters.process.identity import ProcessId
 from herdsman.adapters.process.trees import mark_of, marked_in_session
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
-from herdsman.core.sessions import lifecycle, transcript
+from herdsman.core.sessions import lifecycle, run_state, transcript
 from herdsman.core.sessions.hierarchy import agents_of, tell_supervisor
 from herdsman.core.sessions.lifecycle import close_turn
 from herdsman.core.sessions.queries import open_turn
@@ -60,13 +60,13 @@ def check_out(tx: Tx, lead: Session, terminal_process: ProcessId, posix_session:
         pid_started=terminal_process.started,
         posix_session=posix_session,
         cut_short=bool(turn or agents_of(tx, lead)),
-        pause_cause=lead.pause_cause,
-        pause_reason=lead.pause_reason,
+        earlier_cause=lead.pause_cause,
+        earlier_reason=lead.pause_reason,
     )
     if turn and not transcript.shows_life(tx, turn):  # the harness may not have kept the prompt
         close_turn(tx, lead, TurnOutcome.LOST)
     lifecycle.pause(tx, lead, PauseCause.IN_TERMINAL, _REASON)
-    lead.pause_cause, lead.pause_reason = PauseCause.IN_TERMINAL, _REASON  # also if it was paused already
+    run_state.set_pause_cause(lead, PauseCause.IN_TERMINAL, _REASON)  # also if it was paused already
     news = f"The person has opened {lead.name} in a terminal. It is paused, and its messages wait, until they quit."
     tell_supervisor(tx, lead, StatusOutcome.PAUSED, news, Delivery.QUIET)
     tx.record(lead, {"type": "session.lent", "name": lead.name})
@@ -88,14 +88,13 @@ def _end_loan(tx: Tx, lead_id: str, terminal_process: ProcessId, *, moved: bool)
         return
     tx.delete(loan)
     lead = tx.get_one(Session, lead_id)
-    lead.pause_reason = loan.pause_reason
     tx.record(lead, {"type": "session.handed_back", "name": lead.name})
     if lead.pause_cause is not PauseCause.IN_TERMINAL:  # it has ended, as its worktree was deleted by hand
         return
 
-    lead.pause_cause = loan.pause_cause
+    run_state.set_pause_cause(lead, loan.earlier_cause, loan.earlier_reason)
     news = f"The person has handed {lead.name} back{', with commits that it has not reported' if moved else ''}."
-    if loan.pause_cause:
+    if loan.earlier_cause:
         tell_supervisor(tx, lead, StatusOutcome.PAUSED, f"{news} It stays paused.", Delivery.QUIET)
         return
     lifecycle.resume(tx, lead)

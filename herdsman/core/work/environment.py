@@ -28,7 +28,7 @@ async def harness_terms(
     services: Services, settings: Settings, session: Session, state: Sequence[str]
 ) -> RunEnvironment:
     """`state` is where the harness keeps its own."""
-    job = Job.READ if session.role in (Role.CHIEF, Role.MANAGER) or session.is_reviewer else Job.COMMIT
+    job = Job.READ if session.role in (Role.CHIEF, Role.MANAGER) or session.purpose else Job.COMMIT
     return await _terms(services, settings, services.workspaces.of(session), session, session.id, job, state)
 
 

@@ -87,11 +87,11 @@ def _resumption(services: Services, settings: Settings, lead: Session, path: str
         cure = "" if harness == BUILTIN else f" If it has one, give that as `terminal` under [harnesses.{harness}]."
         cause = f"{lead.name} runs on `{harness}`, for which Herdsman knows no terminal program."
         raise HerdsmanError(Code.UNSUPPORTED, f"{cause} {instead}{cure}")
-    if not lead.conversation or lead.conversation_harness != harness:
+    if not lead.conversation.id or lead.conversation.harness != harness:
         message = f"{lead.name} has no conversation in `{harness}` yet. Try again once it has begun a turn there."
         raise HerdsmanError(Code.CONFLICT, message)
-    if not lead.resumable:
+    if not lead.conversation.resumable:
         cause = f"`{harness}` cannot resume a conversation, so {lead.name} would lose its own."
         raise HerdsmanError(Code.UNSUPPORTED, f"{cause} {instead}")
     program = programs.named(harness, model)
-    return program, terminal_command(program, recipe, lead.conversation, path)
+    return program, terminal_command(program, recipe, lead.conversation.id, path)

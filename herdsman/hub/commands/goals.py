@@ -16,7 +16,7 @@ from herdsman.adapters.harness.selection import Programs
 from herdsman.adapters.process.sandbox import find_bubblewrap
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
-from herdsman.core.sessions import budgets, lifecycle, status
+from herdsman.core.sessions import budgets, lifecycle, run_state, status
 from herdsman.core.sessions.status import session_row
 from herdsman.core.work.plans import call_for_plan, withdraw_plan
 from herdsman.hub.arguments import InFolder, Text, Word
@@ -136,8 +136,8 @@ def _take_options(
     if not manager.attached and (given.harness or given.model or program != earlier.program(None, None)):
         wanted = programs.choose(Role.MANAGER, *program)
         if (wanted.name, wanted.model) != programs.choice(Role.MANAGER, *manager.program):
-            manager.awaited_account = None
-            lifecycle.revoke_launch(tx, manager)
+            run_state.wait_for_account(manager, None)
+            run_state.revoke_launch(tx, manager)
         lifecycle.ask_for_program(manager, *program)
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, select, true
 from herdsman.adapters.git.location import Location
 from herdsman.core.messaging import mailbox
 from herdsman.core.runner import admission
-from herdsman.core.sessions import budgets, lifecycle, status
+from herdsman.core.sessions import budgets, lifecycle, parking, run_state, status
 from herdsman.core.sessions.budgets import reset_give_ups
 from herdsman.core.sessions.hierarchy import tell_supervisor
 from herdsman.core.sessions.queries import last_turn, unended_sessions
@@ -44,9 +44,9 @@ async def pause(call: CommandContext, arguments: InFolder) -> Paused:
         projects = _switch(tx, location, suspended=True)
         launched = unended_sessions(tx, _within(tx, location), Session.launched.is_(True))
         # One that rests takes no turn meanwhile, and may have its conversation nowhere but in its process.
-        running = [session for session in launched if session.resumable or not lifecycle.rests(tx, session)]
+        running = [session for session in launched if session.conversation.resumable or not parking.rests(tx, session)]
         for session in running:
-            lifecycle.revoke_launch(tx, session)
+            run_state.revoke_launch(tx, session)
         return projects, running
 
     projects, running = await services.store.run(halt)

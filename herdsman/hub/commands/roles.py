@@ -73,7 +73,7 @@ def _keep_program(services: Services, session: Session, settings: Settings) -> N
         programs = services.environments.programs(session, settings)
         harness, model = session.program
         lifecycle.ask_for_program(
-            session, *programs.choice(session.role, session.conversation_harness or harness, model)
+            session, *programs.choice(session.role, session.conversation.harness or harness, model)
         )
 
 

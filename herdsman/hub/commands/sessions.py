@@ -10,8 +10,7 @@ from herdsman.adapters.harness.selection import Programs
 from herdsman.adapters.process.identity import identify
 from herdsman.adapters.process.sandbox import find_bubblewrap
 from herdsman.core.messaging import mailbox
-from herdsman.core.sessions import lifecycle, prompts, verdicts
-from herdsman.core.sessions.auth import issue_token
+from herdsman.core.sessions import lifecycle, prompts, purposes, run_state
 from herdsman.core.sessions.hierarchy import tell_supervisor
 from herdsman.core.sessions.prompts import wait_until_over
 from herdsman.core.sessions.queries import ended_error, open_turn, unended_sessions
@@ -92,11 +91,9 @@ async def join(call: CommandContext, arguments: Join) -> JoinedSession:
 
     def admit(tx: Tx) -> JoinedSession:
         session = admit_newcomer(tx, call, arguments, folder, location, attached=True)
-        if arguments.agent_pid and (agent := identify(arguments.agent_pid)):
-            session.pid, session.pid_started = agent
-        if arguments.bridge_pid and (bridge := identify(arguments.bridge_pid)):
-            session.bridge_pid, session.bridge_started = bridge
-        return {**session_row(tx, session), "url": call.services.address.url, "token": issue_token(session)}
+        program, bridge = (identify(pid) if pid else None for pid in (arguments.agent_pid, arguments.bridge_pid))
+        token = run_state.attach(session, program, bridge)
+        return {**session_row(tx, session), "url": call.services.address.url, "token": token}
 
     return await call.services.store.run(admit)
 
@@ -127,7 +124,7 @@ async def interrupt(call: CommandContext, arguments: NamesSession) -> SessionRow
         if session.position.sends_results and not session.turn_ending:
             news = f"The person has interrupted {session.name}. Leave it to them: its result comes once it goes on."
             tell_supervisor(tx, session, StatusOutcome.IDLE, news, Delivery.QUIET)
-        session.turn_ending = TurnEnding.INTERRUPTED
+        run_state.require_turn_end(session, TurnEnding.INTERRUPTED)
         tx.record(session, {"type": "session.interrupted", "name": session.name})
         tx.wake(Topic.MAIL, session.id)
         return session_row(tx, session)
@@ -146,8 +143,8 @@ async def stop(call: CommandContext, arguments: NamesSession) -> SessionRow:
                 news = f"The person has stopped {session.name}. No result will come: resume it only if they say so."
                 tell_supervisor(tx, session, StatusOutcome.ENDED, news, Delivery.QUIET)
             lifecycle.pause_on_purpose(tx, session)
-        elif session.is_reviewer:
-            verdicts.break_off(tx, session, "The person stopped it.")
+        elif session.purpose:
+            purposes.abort(tx, session, "The person stopped it.")
         elif session.is_agent:
             lifecycle.dismiss(tx, session, "the person stopped it")
         else:

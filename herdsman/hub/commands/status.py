@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, func, select
 
 from herdsman.core import approvals
 from herdsman.core.attention import needing_attention
-from herdsman.core.sessions.queries import unended_sessions
+from herdsman.core.sessions.queries import all_sessions, unended_sessions
 from herdsman.core.sessions.questions import is_overlooked
 from herdsman.core.sessions.status import message_row, session_row
 from herdsman.core.work.queries import live_assignments
@@ -29,7 +29,7 @@ from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle
 from herdsman.model.validation import StrictModel
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Assignment, Event, Message, Project, Session, Turn
+from herdsman.store.tables import Assignment, Event, Message, Project, Session, SessionUsage, Turn
 from herdsman.store.transaction import Tx
 
 _EVENTS_A_PAGE = 1000
@@ -62,7 +62,7 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
     warnings = dict.fromkeys(warning for config in configs for warning in config.warnings())
 
     def look(tx: Tx) -> StatusReport:
-        sessions = tx.scalars(select(Session).order_by(Session.id)).all() if arguments.all else unended_sessions(tx)
+        sessions = all_sessions(tx) if arguments.all else unended_sessions(tx)
         work = tx.scalars(select(Assignment).order_by(Assignment.id)) if arguments.all else live_assignments(tx)
         return {
             "sessions": [session_row(tx, session) for session in sessions],
@@ -158,8 +158,11 @@ def _stats(tx: Tx) -> Stats:
 def _spenders(tx: Tx) -> list[_Spender]:
     in_turns = func.sum(func.max(func.coalesce(Turn.ended, now()) - Turn.created, 0))  # a clock may have been set back
     who = (func.coalesce(Session.lead_id, Session.id), Session.role)
-    query = select(*who, func.count(Turn.id), in_turns, Session.tokens, Session.usd, Session.usd_estimated)
-    return [_Spender(*row) for row in tx.execute(query.outerjoin(Turn).group_by(Session.id))]
+    query = select(
+        *who, func.count(Turn.id), in_turns, SessionUsage.tokens, SessionUsage.usd, SessionUsage.usd_estimated
+    )
+    by_session = query.join(Session.usage).outerjoin(Turn, Turn.session_id == Session.id).group_by(Session.id)
+    return [_Spender(*row) for row in tx.execute(by_session)]
 
 
 def _sum(spenders: list[_Spender]) -> Spending:

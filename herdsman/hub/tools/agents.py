@@ -13,7 +13,7 @@ from pydantic import AfterValidator, Field
 from sqlalchemy import select
 
 from herdsman.core.messaging import inbound, mailbox
-from herdsman.core.sessions import budgets, lifecycle, questions, status, transcript
+from herdsman.core.sessions import budgets, lifecycle, questions, run_state, status, transcript
 from herdsman.core.sessions.budgets import check_restarts
 from herdsman.core.sessions.definitions import definitions_for, program_for
 from herdsman.core.sessions.hierarchy import agents_of, handle_of, owners_above
@@ -192,7 +192,7 @@ async def interrupt_agent(call: ToolContext, arguments: TellAgent) -> Sent:
         agent = unfinished_agent(tx, call, arguments.agent)
         questions.close(tx, agent)
         if open_turn(tx, agent):
-            agent.turn_ending = TurnEnding.INTERRUPTED
+            run_state.require_turn_end(agent, TurnEnding.INTERRUPTED)
         return call.send(tx, agent, Kind.INSTRUCTION, arguments.message, {}, gives_work=True)
 
     return await call.transact(interrupt)

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from herdsman.core.sessions import run_state
 from herdsman.core.sessions.hierarchy import handle_of, owner_of
 from herdsman.core.sessions.queries import open_turn
 from herdsman.hub.arguments import Files, Text
@@ -35,7 +36,7 @@ async def ask_owner(call: ToolContext, arguments: AskOwner) -> Asked:
         agent.question_id = sent["id"]
         tx.wake(Topic.QUESTION, agent.id)
         if open_turn(tx, agent):
-            agent.turn_ending = TurnEnding.ASKED
+            run_state.require_turn_end(agent, TurnEnding.ASKED)
         return {"status": "asked", "hint": "End your turn now. The reply starts your next one."}
 
     return await call.transact(ask)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from herdsman.adapters.git.repository import Repository
 from herdsman.adapters.process.sandbox import find_bubblewrap
-from herdsman.core.sessions import budgets, lifecycle, status
+from herdsman.core.sessions import budgets, lifecycle, run_state, status
 from herdsman.core.sessions.budgets import check_restarts
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
@@ -214,7 +214,7 @@ def _switch_program(tx: Tx, call: ToolContext, lead: Session, arguments: ResumeW
         if open_turn(tx, lead):
             message = f"{lead.name} is running. To change its harness or model, call stop_lead first."
             raise HerdsmanError(Code.CONFLICT, message)
-        lead.awaited_account = None
-        lifecycle.revoke_launch(tx, lead)
+        run_state.wait_for_account(lead, None)
+        run_state.revoke_launch(tx, lead)
     lifecycle.ask_for_program(lead, harness, model)
     return moves

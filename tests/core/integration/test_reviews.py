@@ -1,6 +1,6 @@
 import pytest
 
-from herdsman.core.sessions.verdicts import verdict_in
+from herdsman.core.sessions.purposes import verdict_in
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused, until
 

@@ -49,7 +49,7 @@ def test_a_turn_in_which_the_hub_dies_every_time_is_given_up(herd, manager):
     lead = herd.lead(manager)
     herd.kill_hub()
     with closing(sqlite3.connect(herd.home.database)) as store, store:
-        store.execute("UPDATE sessions SET crashes = 18")
+        store.execute("UPDATE retries SET crashes = 18")
     herd.start_hub()
     herd.launch_of(lead.id).receive("task", redelivered="true")
     herd.crash()

@@ -24,7 +24,7 @@ def role_brief_for(session: Session, settings: Settings) -> str:
 
 
 def _role(session: Session) -> str:
-    parts = ["assigned_lead" if session.assignment else "reviewer" if session.is_reviewer else session.role]
+    parts = ["assigned_lead" if session.assignment else session.purpose or session.role]
     if session.assignment and session.assignment.remote:
         parts.append("pull_request")
     if session.role is Role.LEAD or (session.definition and session.definition.agents):

@@ -9,7 +9,7 @@ from herdsman.adapters.cluster.machine import Machine
 from herdsman.adapters.workspace.snapshots import branch_head_in, create_worktree
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
-from herdsman.core.sessions.lifecycle import revoke_launch
+from herdsman.core.sessions import run_state
 from herdsman.core.work.cluster.sync_out import in_clone, supplied
 from herdsman.core.work.queries import worktree_of
 from herdsman.model.api.events import Placement
@@ -107,7 +107,7 @@ def _note_placed(tx: Tx, assignment_id: str, machine: str | None, path: Path) ->
         )
     inside = select(Session).where(Session.folder == worktree.path, Session.machine.is_not(None))
     for session in tx.scalars(inside).all():
-        if left and session.conversation and session.lifecycle is not Lifecycle.ENDED:
+        if left and session.conversation.id and session.lifecycle is not Lifecycle.ENDED:
             mailbox.send(tx, session, Kind.NOTE, _MOVED.format(folder=path), delivery=Delivery.QUIET)
         move_session(tx, session, machine, path)
     worktree.machine, worktree.path, worktree.generation = machine, path, worktree.generation + 1
@@ -117,6 +117,6 @@ def _note_placed(tx: Tx, assignment_id: str, machine: str | None, path: Path) ->
 
 def move_session(tx: Tx, session: Session, machine: str | None, folder: Path) -> None:
     """Its conversation stays behind, so it goes on from a recap."""
-    session.machine, session.folder, session.conversation_harness = machine, folder, None
+    session.machine, session.folder, session.conversation.harness = machine, folder, None
     if session.pid:
-        revoke_launch(tx, session)
+        run_state.revoke_launch(tx, session)

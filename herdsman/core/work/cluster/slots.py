@@ -10,8 +10,8 @@ from herdsman.adapters.cluster.fleet import Fleet
 from herdsman.adapters.cluster.machine import Machine
 from herdsman.adapters.cluster.wait_queue import Claim
 from herdsman.core.services import Services
-from herdsman.core.sessions import lifecycle
-from herdsman.model.states import UNPLACED
+from herdsman.core.sessions import parking
+from herdsman.model.states import UNPLACED, ProcessState
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
@@ -26,7 +26,7 @@ async def slot_for(
     explain: Callable[[str], Awaitable[None]],
 ) -> AsyncIterator[Machine | None]:
     """None once the `destination` is the hub's own machine. `explain` is told why it waits, again and again."""
-    fleet, overdue_at = services.workspaces.fleet, anyio.current_time() + lifecycle.PATIENCE_SECONDS
+    fleet, overdue_at = services.workspaces.fleet, anyio.current_time() + parking.PATIENCE_SECONDS
     with fleet.queue.enqueue(claim) as step_out:
         while wanted := await destination():
             claim.machine = wanted
@@ -49,7 +49,7 @@ async def slot_for(
 
 def slot_key(session: Session) -> str:
     """Agents share their Lead's."""
-    return session.id if session.is_reviewer else session.lead_id or session.id
+    return session.id if session.purpose else session.lead_id or session.id
 
 
 def _why_not(fleet: Fleet, wanted: str) -> str:
@@ -69,6 +69,6 @@ def _why_not(fleet: Fleet, wanted: str) -> str:
 
 def _make_room(tx: Tx, machines: list[str], *, overdue: bool) -> None:
     holders = tx.scalars(select(Session).where(Session.launched, Session.machine.in_(machines))).all()
-    if all(holder.token_hash for holder in holders):  # else one is making room already
-        busy = {slot_key(holder) for holder in holders if not lifecycle.rests(tx, holder)}
-        lifecycle.park_some(tx, [holder for holder in holders if slot_key(holder) not in busy], 1, overdue=overdue)
+    if all(holder.process_state is ProcessState.RUNNING for holder in holders):  # else one is making room already
+        busy = {slot_key(holder) for holder in holders if not parking.rests(tx, holder)}
+        parking.park_some(tx, [holder for holder in holders if slot_key(holder) not in busy], 1, overdue=overdue)

@@ -57,7 +57,7 @@ async def fetch_from_machine(services: Services, assignment_id: str) -> None:
 
 async def try_to_save(services: Services, session: Session) -> str | None:
     """Its worktree, if that is on a machine. Return why that failed, but raise if the machine is lost."""
-    if not (session.machine and (work := (session.lead or session).assignment)) or session.is_reviewer:
+    if not (session.machine and (work := (session.lead or session).assignment)) or session.purpose:
         return None
     try:
         await fetch_from_machine(services, work.id)

@@ -1,0 +1,40 @@
+"""Ends the process of a session that has nothing to do, to free its slot. Its next message starts another."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import func, select
+
+from herdsman.core.messaging import mailbox
+from herdsman.core.sessions import run_state
+from herdsman.model.states import Activity
+from herdsman.store.tables import Session, Turn
+from herdsman.store.transaction import Tx
+
+PATIENCE_SECONDS = 60  # after which one that waits for room is overdue
+
+
+def park_some(tx: Tx, holders: Sequence[Session], count: int, *, overdue: bool) -> None:
+    """One that would lose its conversation goes only for one that is overdue."""
+    for holder in [each for each in _resting(tx, holders) if each.conversation.resumable or overdue][:count]:
+        park_if_resting(tx, holder)
+
+
+def park_if_resting(tx: Tx, session: Session) -> None:
+    if rests(tx, session):
+        run_state.revoke_launch(tx, session)
+        tx.record(session, {"type": "session.parked", "name": session.name})
+
+
+def _resting(tx: Tx, holders: Sequence[Session]) -> list[Session]:
+    """Those that would keep their conversation come first, and of them the longest unused."""
+
+    def rank(each: Session) -> tuple[bool, float]:
+        return not each.conversation.resumable, tx.scalar(
+            select(func.max(Turn.ended)).where(Turn.session_id == each.id)
+        ) or 0
+
+    return sorted((holder for holder in holders if rests(tx, holder)), key=rank)
+
+
+def rests(tx: Tx, holder: Session) -> bool:
+    return bool(holder.awaited_account) or (holder.activity is Activity.IDLE and not mailbox.has_work(tx, holder))
