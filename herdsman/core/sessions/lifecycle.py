@@ -50,6 +50,7 @@ def create_session(tx: Tx, session: Session) -> Session:
 def readmit(tx: Tx, agent: Session) -> None:
     """Bring back an Agent that has ended, with its conversation. Its name may have been taken meanwhile."""
     agent.name = _free_name(tx, agent.name)
+    forget_task(agent)
     _appear(tx, agent)
 
 
@@ -73,9 +74,10 @@ def pause_on_purpose(tx: Tx, session: Session) -> None:
     """One that the hub has paused already is then no longer for `herdsman resume` to restart."""
     pause(tx, session, PauseCause.STOPPED)
     if session.pause_cause is PauseCause.IN_TERMINAL:  # it takes effect at the hand-back
-        tx.get_one(TerminalCheckout, session.id).earlier_cause = PauseCause.STOPPED
+        checkout = tx.get_one(TerminalCheckout, session.id)
+        checkout.earlier_cause, checkout.earlier_reason = PauseCause.STOPPED, None
     elif session.lifecycle is Lifecycle.PAUSED:
-        run_state.set_pause_cause(session, PauseCause.STOPPED, session.pause_reason)
+        run_state.set_pause_cause(session, PauseCause.STOPPED, None)
 
 
 def resume(tx: Tx, session: Session) -> None:
@@ -111,6 +113,11 @@ def dismiss(tx: Tx, agent: Session, cause: str) -> None:
     end(tx, agent)
     advice = "Changes that it made stay. If you still need its work, call continue_agent."
     tell_supervisor(tx, agent, StatusOutcome.ENDED, f"{agent.label} ended with no result, as {cause}. {advice}")
+
+
+def forget_task(session: Session) -> None:
+    """Drop the result that a session owed for a task that is over, and the files that were to go with it."""
+    session.owed_result, session.handoff = None, []
 
 
 def ask_for_program(session: Session, harness: str | None, model: str | None) -> None:
@@ -205,7 +212,7 @@ def change_role(tx: Tx, session: Session, role: Role, project: Project | None, s
         raise HerdsmanError(Code.CONFLICT, f"{cause}: {names}. Wait for them, or end each with `herdsman stop`.")
     check_seat(tx, role, project)
     delivery.take_back_from_seat(tx, session)
-    session.role, session.project = role, project
+    session.role, session.project, session.usage.usd_at_budget = role, project, None
     tx.flush()
     announce_role(tx, session, settings)
 

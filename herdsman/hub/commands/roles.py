@@ -60,7 +60,7 @@ async def takeover(call: CommandContext, arguments: NamesWork) -> TakenOver:
         news = f"The person has taken over {assignment.branch}, with its Lead and its worktree."
         tell_supervisor(tx, lead, StatusOutcome.ENDED, f"{news} No result will come: leave that work to them.")
         release(tx, assignment)
-        lead.owed_result, lead.handoff = None, []
+        lifecycle.forget_task(lead)
         announce_role(tx, lead, settings)
         return {**session_row(tx, lead), "prepared": worktree_of(assignment).prepared}
 

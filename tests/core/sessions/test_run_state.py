@@ -6,6 +6,7 @@ import pytest
 import herdsman
 from herdsman.model.states import ProcessState
 from herdsman.store.tables import Session
+from tests.rig.waiting import until
 
 RUN_STATE = {
     *("lifecycle", "pause_cause", "pause_reason", "awaited_account"),
@@ -33,3 +34,27 @@ def test_no_process_is_launched_beside_one_that_is_stopping():
     session = Session(process_state=ProcessState.STOPPING)
     with pytest.raises(AssertionError, match="cannot move from stopping to running"):
         session.process_state = ProcessState.RUNNING
+
+
+def test_a_continued_agent_owes_nothing_of_its_last_task(herd, owner):
+    agent = herd.agent(owner)
+    agent.attach_handoff(files=["README.md"])
+    agent.ask_owner(question="Which way?")
+    agent.finish("Half of the old task.")
+    until(lambda: herd.events("turn.ended"))
+    owner.stop_agent(agent="helper")
+
+    owner.continue_agent(session="helper", task="Something else.")
+    (again := herd.launch_of(agent.id)).receive("task")
+    again.fail("Please log in.", code=-32000)
+    result = owner.receive("result", outcome="failed")
+    assert ("old task" in result["text"], "evidence" in result) == (False, False)
+
+
+@pytest.mark.parametrize(("assigned", "status"), [(True, "paused"), (False, "ended")])
+def test_the_reason_for_a_pause_ends_with_that_pause(herd, manager, assigned, status):
+    lead = herd.lead(manager) if assigned else herd.start("lead")
+    lead.fail("Please log in.", code=-32000)
+    assert "log in" in herd.wait_status(lead, "paused")["reason"]
+    row = herd.ask("stop", session=lead.id)
+    assert (row["status"], row["reason"]) == (status, None)
