@@ -6,7 +6,7 @@ running already reads `last_valid`, and goes on.
 """
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,15 +64,16 @@ class ProjectConfig:
 
     @property
     def last_valid(self) -> Settings:
-        """The settings as they last parsed, so that a typo lifts no limit. The defaults if they never have."""
-        return self.options.over(self.parsed or self.earlier or Settings())
+        """The settings as they last parsed, so that a typo lifts no limit.
+
+        If they never have, these are the home's alone, or else the defaults.
+        """
+        return self.options.over(self.parsed or self.earlier or self._of_the_home or Settings())
 
     @functools.cached_property
     def parsed(self) -> Settings | None:
         """What the settings files say, as far as they are trusted. None if one is broken."""
-        try:
-            parse_settings(*self.configs)
-        except HerdsmanError:
+        if not _parsed_or_none(self.configs):
             return None
         trusted = [source for source in self.configs if source not in self.untrusted]
         settings = parse_settings(*trusted)
@@ -84,7 +85,12 @@ class ProjectConfig:
     def home_settings(self) -> Settings:
         """The settings of the hub's home alone, where [hub] and the cluster's address count. Raises like `current`."""
         self.check()
-        return parse_settings(*(source for source in self.configs if source.path.parent == self.home.path))
+        assert self._of_the_home
+        return self._of_the_home
+
+    @property
+    def _of_the_home(self) -> Settings | None:
+        return _parsed_or_none(source for source in self.configs if source.path.parent == self.home.path)
 
     @property
     def policies(self) -> Policies:
@@ -137,12 +143,17 @@ def read_project_config(home: Home, project: Path | None) -> ProjectConfig:
     )
 
 
+def _parsed_or_none(sources: Iterable[Source]) -> Settings | None:
+    with suppress(HerdsmanError):
+        return parse_settings(*sources)
+    return None
+
+
 def _with_restrictions_of(settings: Settings, others: list[Source], edited: Source, last_trusted: Source) -> Settings:
     """Keep the budgets, sandbox and review of an untrusted file. Otherwise, pulling any edit of it would lift them."""
     asked = parse_settings(edited)  # these can only stop work, as a `forbid` can
     settings = settings.within_budgets_of(asked).with_guards_of(asked)
-    with suppress(HerdsmanError):
-        before = parse_settings(*others, last_trusted)
+    if before := _parsed_or_none([*others, last_trusted]):
         settings = settings.with_guards_of(before).with_destination_of(before)
     return settings
 

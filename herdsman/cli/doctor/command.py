@@ -59,8 +59,7 @@ async def _examine(
         basics.examine_policies(config),
     ]
     # `examine_settings` has reported any mistake, so the other checks go on without the broken file.
-    user_settings = read_project_config(home, None).last_valid
-    settings = config.parsed or user_settings
+    user_settings, settings = read_project_config(home, None).last_valid, config.last_valid
     environment = inheritable(os.environ)
     checks += await examine_extras(settings, location.root if location else None, environment)
     checks += await examine_cluster(

@@ -2,15 +2,14 @@
 
 import itertools
 import os
-import stat
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from herdsman.model.limits import FILE_BYTES, MIB
+from herdsman.model.limits import MIB
 from herdsman.settings.home import Home
-from herdsman.settings.sources import PROJECT_FOLDER, Source
+from herdsman.settings.sources import PROJECT_FOLDER, Source, read_source
 
 _MAX_ENTRIES = 4000
 _MAX_BYTES = 16 * MIB
@@ -88,7 +87,7 @@ def read_files(paths: list[Path]) -> Iterator[Source]:
         if remaining <= 0:
             yield Source(path, b"", f"The files before it hold over {_MAX_BYTES // MIB} MiB. Move the large ones out.")
             continue
-        source = _read(path)
+        source = read_source(path)
         remaining -= len(source.content)
         yield source
 
@@ -98,15 +97,3 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return entry.is_dir()
     except OSError:  # a symlink loop
         return False
-
-
-def _read(path: Path) -> Source:
-    try:
-        if not stat.S_ISREG(path.stat().st_mode):  # opening a named pipe would block for ever
-            return Source(path, b"", "It is not a regular file. Replace it with one.")
-        with path.open("rb") as file:
-            content = file.read(FILE_BYTES + 1)
-    except OSError as error:
-        return Source(path, b"", f"Cannot read it: {error.strerror}. Mend it or remove it.")
-    too_large = len(content) > FILE_BYTES
-    return Source(path, content, f"It is over {FILE_BYTES // MIB} MiB. Shorten it." if too_large else None)
