@@ -1,4 +1,4 @@
-"""Questions that wait for a person. Only `herdsman approve` says yes to one."""
+"""Requests that wait for the person. Only `herdsman approve` says yes to one."""
 
 from collections.abc import Sequence
 
@@ -29,6 +29,7 @@ def ask(
     assignment: Assignment | None = None,
     head: str | None = None,
 ) -> Approval:
+    """Store a request for the person, and have `notify` tell them of it."""
     approval = tx.insert(Approval(kind=kind, session=asker, summary=summary, assignment=assignment, head=head))
     tx.record(asker, {"type": "approval.requested", "id": approval.id, "kind": kind, "summary": summary})
     tx.wake(Topic.CONCERN, EVERYONE)
@@ -36,6 +37,7 @@ def ask(
 
 
 def close(tx: Tx, approval: Approval, state: ApprovalState, reason: str | None = None) -> None:
+    """End a pending request, and wake whatever waits for its answer."""
     approval.state, approval.reason = state, reason
     tx.record(
         approval.session, {"type": _CLOSING_EVENTS[state], "id": approval.id, "kind": approval.kind, "reason": reason}
@@ -44,6 +46,7 @@ def close(tx: Tx, approval: Approval, state: ApprovalState, reason: str | None =
 
 
 def pending(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Approval]:
+    """The pending requests that meet these conditions, oldest first."""
     return tx.scalars(_PENDING.where(*conditions)).all()
 
 
@@ -56,6 +59,7 @@ def pending_removals(tx: Tx, assignment: Assignment) -> Sequence[Approval]:
 
 
 def denial(approval: Approval) -> str:
+    """A sentence that says that the person refused, with their reason."""
     return f'The person said no: "{approval.reason}"' if approval.reason else "The person said no."
 
 

@@ -29,7 +29,10 @@ async def _step(services: Services, _: str) -> float:
 
 
 def _trim_events(tx: Tx, cutoff: float) -> bool:
-    """Whether there may be more. Rows are in the order of their age, so none needs an index for it."""
+    """Delete the oldest expired events, and return whether there may be more.
+
+    Rows are in the order of their age, so this needs no index.
+    """
     oldest = tx.execute(select(Event.seq, Event.created).order_by(Event.seq).limit(_ROWS_AT_ONCE))
     expired = [seq for seq, created in oldest if created < cutoff]
     tx.execute(delete(Event).where(Event.seq.in_(expired)))
@@ -37,7 +40,7 @@ def _trim_events(tx: Tx, cutoff: float) -> bool:
 
 
 def _trim_transcripts(tx: Tx, after: str, cutoff: float) -> str | None:
-    """The last expired entry that it looked at, to go on from."""
+    """Delete a page of expired entries, but for those that a recap would need. Return the ID to go on from."""
     entries = select(TranscriptEntry).where(TranscriptEntry.id > after).order_by(TranscriptEntry.id)
     expired = [entry for entry in tx.scalars(entries.limit(_ROWS_AT_ONCE)) if entry.created < cutoff]
     live = unended_sessions(tx, Session.id.in_({entry.session_id for entry in expired}))

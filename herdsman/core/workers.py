@@ -1,7 +1,8 @@
 """Workers: `step(key)` reads the store, does one repeatable thing and stores the outcome.
 
 A step runs after each commit that concerns its key, after the seconds that the last one returned, and at start for
-whatever is unfinished. So nothing polls the store, and recovering from a crash is no second code path.
+whatever is unfinished. So nothing polls the store, and recovering from a crash is no second code path. If a step
+raises, that key alone is tried again, ever more slowly. `hub/workers.py` lists every worker.
 """
 
 from collections.abc import Awaitable, Callable, Iterable
@@ -32,6 +33,8 @@ class UnexpectedError(HerdsmanError):
 
 @dataclass(frozen=True)
 class Worker:
+    """A kind of background work: the topics that wake it, the keys to look at when the hub starts, and its step."""
+
     key_name: str
     topics: tuple[Topic, ...]
     unfinished: Callable[[Tx], Iterable[str]]
@@ -81,7 +84,10 @@ class WorkerRunner:
                 await woken.wait()
 
     async def _report(self, error: Exception, *, first: bool) -> None:
-        """Work that is held up must not look like work that is slow."""
+        """Log a failed step, and record the first in a row as an event.
+
+        Otherwise work that is held up would only look slow.
+        """
         if isinstance(error, HerdsmanError):
             log.warning("step.failed", reason=error.message)
         else:

@@ -20,6 +20,6 @@ class Definition(StrictModel):
 
     @property
     def required_model(self) -> str | None:
-        """A full name in one of Herdsman's own files. Any other `model` is a wish, and never a failure."""
+        """The model, if one of Herdsman's own files names it in full. Any other `model` is a wish, and never fails."""
         is_wish = self.written_for or (self.model or "").lower() in ("inherit", *MODEL_ALIASES)
         return None if is_wish else self.model

@@ -69,11 +69,11 @@ def inheritable(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def with_added(environment: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
-    """The environment of one harness."""
+    """An environment with one harness's variables added, and listed, so that `inheritable` can take them out."""
     names = (name for name in added if name not in {*_HARMLESS, "HOME", HOME})
     return {**environment, **added, _ADDED: " ".join(names)}
 
 
 def harmless(environment: Mapping[str, str]) -> dict[str, str]:
-    """The part that cannot be a secret."""
+    """The variables that cannot be secrets, and so may be stored."""
     return {name: value for name, value in environment.items() if name in _HARMLESS or name.startswith("LC_")}

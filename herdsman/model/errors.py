@@ -35,7 +35,7 @@ class HerdsmanError(Exception):
         super().__init__(self.message)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Without this, one that is raised on a cluster or in a process pool cannot be rebuilt."""
+        """Support pickling, so that an error can come back from a cluster or a process pool."""
         return _rebuilt, (type(self), self.message), vars(self)
 
     def as_json(self) -> dict[str, str]:

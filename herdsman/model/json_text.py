@@ -20,7 +20,7 @@ def well_formed_json(raw: bytes) -> str:
 
 
 def object_in(text: str | bytes) -> dict[str, Any] | None:
-    """None unless the text is one JSON object."""
+    """Parse a text that is one JSON object. None for any other."""
     with suppress(ValueError, RecursionError):
         if isinstance(value := json.loads(text), dict):
             return value

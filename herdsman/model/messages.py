@@ -7,6 +7,9 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 MEASURED = "--- Measured by the hub in Git ---"  # in a Lead's result, between its words and the hub's
+_LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_LINE_BREAK = re.compile(f"[{_LINE_BREAKS}]")
+_TAG_AT_LINE_START = re.compile(f"(^|[{_LINE_BREAKS}])<(?=/?message)")
 
 
 class Kind(StrEnum):
@@ -35,7 +38,7 @@ class Delivery(StrEnum):
 
 
 class Inbound(StrEnum):
-    """What becomes of that which peers send a session."""
+    """What a session does with the messages that peers send it."""
 
     DELIVER = auto()
     HOLD = auto()  # for the person
@@ -73,11 +76,6 @@ class PullOutcome(StrEnum):
 
 def declares_blocked(report: str) -> bool:
     return report.lstrip("*#` ").startswith("BLOCKED")  # models like to set the word in bold, or as a heading
-
-
-_LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
-_LINE_BREAK = re.compile(f"[{_LINE_BREAKS}]")
-_TAG_AT_LINE_START = re.compile(f"(^|[{_LINE_BREAKS}])<(?=/?message)")
 
 
 def escape_envelope(text: str) -> str:

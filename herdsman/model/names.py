@@ -46,7 +46,7 @@ def _unaccented(text: str) -> str:
 
 
 def collide(one: str, other: str) -> bool:
-    """Refs are files, so `feat` and `feat/x` cannot both exist."""
+    """Whether two branches cannot both exist. Refs are files, so `feat` rules out `feat/x`."""
     return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")
 
 

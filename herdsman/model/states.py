@@ -24,6 +24,8 @@ class ProcessState(StrEnum):
 
 
 class PauseCause(StrEnum):
+    """Why a session is paused, which decides what resumes it."""
+
     STOPPED = auto()  # on purpose, so `herdsman resume` leaves it alone
     FAILED = auto()
     BUDGET = auto()
@@ -41,7 +43,7 @@ class Activity(StrEnum):
 
 
 class Status(StrEnum):
-    """The one word for a session that rows show. It is derived, never stored."""
+    """The one word that a session's row shows. It is derived, never stored."""
 
     STARTING = auto()
     IDLE = auto()
@@ -123,6 +125,8 @@ class IntegrationState(StrEnum):
 
 
 class IntegrationOutcome(StrEnum):
+    """How a request to merge has ended. `core/integration/outcomes.py` words each."""
+
     MERGED = auto()
     OPENED = auto()  # as a pull request, whose merge or closing is a second outcome
     CONFLICT = auto()

@@ -7,6 +7,10 @@ from fnmatch import fnmatchcase
 
 from herdsman.model.validation import StrictModel
 
+_ALL = "*"
+_MCP = "mcp_"
+_ANY_ARGUMENTS = re.compile(r"[: ]\*$")
+
 
 class Ability(Enum):
     """Tools that do one job, by all their names. They come and go together."""
@@ -22,13 +26,10 @@ class Ability(Enum):
 
 
 _ABILITIES = {name: ability for ability in Ability for name in ability.value}
-_ALL = "*"
-_MCP = "mcp_"
-_ANY_ARGUMENTS = re.compile(r"[: ]\*$")
 
 
 class Toolset(StrictModel):
-    """The default has every tool. Whatever is unclear in one leaves it fewer."""
+    """The harness's tools that an Agent may use. The default has them all, and an unclear entry leaves it fewer."""
 
     tools: tuple[str, ...] | None = None
     exclude_tools: tuple[str, ...] = ()
@@ -51,7 +52,7 @@ class Toolset(StrictModel):
         return not self.is_closed and not any(_covered(name, self._excluded) for name in ability.value)
 
     def allows(self, tool: str) -> bool:
-        """An MCP server's tool is given as `mcp__SERVER__TOOL`."""
+        """Whether it has the tool of this name. An MCP server's tool is given as `mcp__SERVER__TOOL`."""
         if ability := _ABILITIES.get(name := _folded(tool)):
             return self.has(ability)
         kept = [each for each in _names(self.tools or ()) if each != _ALL]
@@ -70,7 +71,7 @@ class Toolset(StrictModel):
 
     @property
     def only_commands(self) -> list[str]:
-        """Empty where it has the shell whole, or not at all."""
+        """The patterns that its commands must keep to. Empty if it has the whole shell, or none."""
         whole = not self.is_closed or any(map(_runs_commands, _names(self.tools or ())))
         return [] if whole else _command_patterns(self.tools or ())
 
@@ -84,7 +85,7 @@ class Toolset(StrictModel):
 
     @property
     def _excluded(self) -> list[str]:
-        """Only commands can be told apart, so `Read(.env)` takes all reading."""
+        """The names of the excluded tools. Only commands can be told apart, so `Read(.env)` excludes all reading."""
         parsed = map(_parsed, self.exclude_tools)
         return [name for name, argument in parsed if name != _ALL and not (argument and _runs_commands(name))]
 
@@ -94,7 +95,7 @@ def is_known(tool: str) -> bool:
 
 
 def _parsed(entry: str) -> tuple[str, str | None]:
-    """Its name, and the argument that narrows it."""
+    """Split an entry into its tool's name and the argument that narrows it."""
     name, bracket, argument = entry.strip().removesuffix(")").partition("(")
     return _folded(name), argument.strip() if bracket and argument not in ("*", "**", ":*") else None
 
@@ -104,7 +105,7 @@ def _folded(name: str) -> str:
 
 
 def _names(entries: Iterable[str]) -> list[str]:
-    """Of the entries that no argument narrows."""
+    """The names of the entries that no argument narrows."""
     return [name for name, argument in map(_parsed, entries) if argument is None]
 
 
@@ -113,7 +114,10 @@ def _bare(names: Iterable[str]) -> set[str]:
 
 
 def _covered(name: str, patterns: Iterable[str]) -> bool:
-    """OpenCode leaves `mcp` out of a name, and to Claude Code `mcp__SERVER` is all the tools of that server."""
+    """Whether a pattern matches a tool's name.
+
+    OpenCode leaves `mcp` out of a name, and to Claude Code `mcp__SERVER` is all the tools of that server.
+    """
     return any(
         fnmatchcase(name, f"{pattern}_*" if pattern.startswith(_MCP) else f"{_MCP}{pattern}")
         or fnmatchcase(name, pattern)
@@ -130,7 +134,7 @@ def _command_patterns(entries: Iterable[str]) -> list[str]:
 
 
 def _fits(command: str, pattern: str) -> bool:
-    """As Claude Code has it: `*` is any text, and a last `:*` or ` *` is any arguments, or none."""
+    """Match a command as Claude Code does: `*` is any text, and a last `:*` or ` *` is any arguments, or none."""
     stem, takes_arguments = _ANY_ARGUMENTS.subn("", pattern)
     expression = ".*".join(map(re.escape, " ".join(stem.split()).split("*")))
     return re.fullmatch(expression + "( .*)?" * takes_arguments, command, re.DOTALL) is not None

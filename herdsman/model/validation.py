@@ -1,4 +1,4 @@
-"""Strict shapes for input, and plain words for what is wrong with it."""
+"""The base of every model that validates input, and plain words for what is wrong with input."""
 
 import difflib
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ class StrictModel(BaseModel):
 
 
 def overlay(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
-    """One set of settings over another, key by key."""
+    """Lay one set of settings over another, key by key."""
     tables = {key for key, value in above.items() if isinstance(value, dict) and isinstance(below.get(key), dict)}
     return below | above | {key: overlay(below[key], above[key]) for key in tables}
 

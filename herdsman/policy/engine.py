@@ -1,4 +1,4 @@
-"""Takes decisions."""
+"""Puts requests to Cedar, and words its verdicts."""
 
 import functools
 import json
@@ -62,7 +62,7 @@ class Policies:
         return "depends", f"On {', '.join(rule.name for key, rule in self.rules.items() if key in open_rules)}."
 
     def fixed_verdict(self, principal: Principal, action: str) -> Verdict | None:
-        """The verdict where no rule has a say, so that nothing need be found out about the call."""
+        """The verdict where no rule has a say: the person's inalienable commands, or a broken file. Otherwise None."""
         if isinstance(principal, Person) and action in _INALIENABLE:
             return Verdict(True, "No policy can deny the person this.")
         if self._problems:
@@ -92,7 +92,7 @@ class Policies:
         return self._verdict(principal, action, result.allowed, result.diagnostics.reasons)
 
     def _evaluate_partly(self, principal: Principal, action: str) -> cedarpy.PartialAuthzResult:
-        """With the call's target and its context left unknown."""
+        """Evaluate with the call's target and its context left unknown."""
         request = {"principal": f'{type(principal).__name__}::"principal"', "action": f'Action::"{action}"'}
         if not ACTIONS[action].has_target:
             request["resource"] = 'Hub::"resource"'

@@ -67,7 +67,7 @@ class Merging(Context):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def folders(self) -> list[str]:
-        """Cedar cannot match a prefix in a set, so it is given each one."""
+        """Every folder above a changed path. Cedar cannot match a prefix in a set, so it is given each one."""
         return sorted({f"{folder}/" for path in self.paths for folder in PurePosixPath(path).parents[:-1]})
 
 
@@ -107,5 +107,5 @@ class Request:
 
 
 def unasked(action: str) -> str:
-    """The second decision about an action: may it go ahead without a person's approval?"""
+    """The name of the second decision about an action: whether it may go ahead without a person's approval."""
     return f"{action}_unasked"

@@ -1,4 +1,7 @@
-"""What a shell command runs, and whether it pushes or is root. One can always hide that, so this stops accidents."""
+"""Says what a shell command runs, and whether it pushes or is root.
+
+A command can hide that, so this stops only accidents.
+"""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +28,10 @@ _LITERALS = ("word", "raw_string", "string_content", "heredoc_content", "heredoc
 
 
 def is_risky(command: str) -> bool:
-    """It errs on the side of asking, but not for a commit message or a search that merely has the words."""
+    """Whether a command may push or run as root.
+
+    In doubt it does, but not for words in a commit message or a search.
+    """
     if not _mentions_risk(command):
         return False
     script = bytearray(command.encode())
@@ -36,7 +42,7 @@ def is_risky(command: str) -> bool:
 
 
 def steps_of(command: str) -> list[str] | None:
-    """Each simple command, assignment and write to a file that it holds. None where it cannot be read."""
+    """Each simple command, assignment and write to a file in a command. None if it does not parse."""
     root = Parser(_BASH).parse(command.encode()).root_node
     return None if root.has_error else list(filter(None, map(_step, _descendants(root))))
 
@@ -58,6 +64,7 @@ def _mentions_risk(script: str) -> bool:
 
 
 def _mere_text(root: Node) -> Iterator[Node]:
+    """The comments and literals of a script that nothing would run."""
     commands = [node for node in _descendants(root) if node.type == "command"]
     for node in _descendants(root):
         if node.type == "comment" or (node.type in _LITERALS and not node.children and _is_never_run(node, commands)):
@@ -65,7 +72,7 @@ def _mere_text(root: Node) -> Iterator[Node]:
 
 
 def _is_never_run(literal: Node, commands: list[Node]) -> bool:
-    """Whether every command that it may reach takes it as text: by substitution, a pipe or a file too."""
+    """Whether every command that a literal may reach, also by substitution, a pipe or a file, takes it as text."""
     receivers, node = [], literal.parent
     while node:
         if node.type == "variable_assignment" or (node.type == "heredoc_redirect" and _substitutes(node)):
@@ -81,13 +88,13 @@ def _is_never_run(literal: Node, commands: list[Node]) -> bool:
 
 
 def _substitutes(heredoc: Node) -> bool:
-    """The grammar does not find every substitution in one."""
+    """Whether a here-document runs commands. The grammar does not find every substitution in one."""
     text = heredoc.text or b""
     return not re.match(rb"""<<-?\s*['"\\]""", text) and re.search(rb"`|\$\(", text) is not None
 
 
 def _may_get(command: Node, statement: Node) -> bool:
-    """In `a && b <<END`, the grammar hangs the redirection on the whole list, but only `b` gets it."""
+    """Whether a command gets a statement's redirection. In `a && b <<END` only `b` does, despite the grammar."""
     body = statement.child_by_field_name("body")
     return not body or body.type != "list" or command.end_byte >= body.end_byte
 

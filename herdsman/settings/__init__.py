@@ -1,1 +1,13 @@
-"""What users write: their settings, their projects' settings, and which of those they trust."""
+"""What users write, and where.
+
+- `home.py` is the hub's home, with every path in it.
+- `schema.py` and `cluster.py` declare each setting, with its type and default. To add one, add a field there, and a
+  row to docs/settings.md.
+- `sources.py` reads a file, and `parsing.py` turns files into `Settings`, or names the file and key that are wrong.
+- `options.py` has the flags of `herdsman run`, which outrank the files.
+- `trust.py` remembers which version of a project's files the person has seen. Until then they grant nothing.
+- `definitions/` reads Agent definitions.
+
+The home's config.toml is overridden, key by key, by `.herdsman/config.toml` in the primary checkout.
+`policy/project_config.py` puts those, the policies and the trust together in the snapshot that the hub uses.
+"""

@@ -15,7 +15,7 @@ REMOTE_SETTING = "`remote` under [cluster]"
 
 
 def is_safe(address: str) -> bool:
-    """Whoever can reach a Dask node can run code on all of them, unless it asks for a certificate."""
+    """Whether an address has TLS or is on loopback. Whoever reaches any other Dask node can run code on all of them."""
     parts = urlsplit(address)
     try:
         return (
@@ -75,7 +75,7 @@ class ClusterSettings(StrictModel):
 
     @property
     def connection(self) -> "ClusterSettings":
-        """The part that counts only in the person's own file."""
+        """The part of these settings that counts only in the person's own file."""
         return ClusterSettings(**{key: getattr(self, key) for key in CONNECTION_KEYS})
 
     def wants(self, job: Job) -> bool:

@@ -16,7 +16,7 @@ Table = dict[str, Any]
 
 @functools.lru_cache(maxsize=64)
 def parse_settings(*sources: Source) -> Settings:
-    """Later files override earlier ones, key by key."""
+    """Parse settings files. Later ones override earlier ones, key by key."""
     return Settings.model_validate(functools.reduce(overlay, map(_checked_table, sources), Table()))
 
 

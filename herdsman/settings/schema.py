@@ -134,7 +134,7 @@ class Limits(StrictModel):
 
 
 class HubSettings(StrictModel):
-    """Read from the person's own file only."""
+    """The [hub] table, which counts only in the person's own file."""
 
     processes: PositiveInt | None = None
     retention_days: PositiveFloat | None = None

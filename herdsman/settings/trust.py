@@ -1,4 +1,4 @@
-"""Which version of each project file the person has seen. A file, not the store, as `policy` needs no hub."""
+"""Remembers which version of each project file the person has seen. It is a file, so that `policy` needs no hub."""
 
 import json
 from collections.abc import Sequence
@@ -20,10 +20,11 @@ class Trust:
         return str(path) in self._versions
 
     def covers(self, source: Source) -> bool:
+        """Whether this very version of a file is trusted."""
         return self._versions.get(str(source.path)) == source.version
 
     def last_trusted(self, path: Path) -> Source:
-        """Empty if it never was."""
+        """The last trusted version of a file, which is empty if there never was one."""
         copy = read_source(self._copies / self._versions.get(str(path), ""))
         return Source(path, copy.content)
 

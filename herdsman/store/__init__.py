@@ -1,1 +1,15 @@
-"""The SQLite store. It is the truth: memory holds only what can be rebuilt from it."""
+"""The SQLite store. It is the truth: memory holds only secrets, and what can be rebuilt from it.
+
+- `tables.py` declares every table. Partial indexes hold the invariants, such as one Manager a project, and a state
+  column accepts only the moves in `model/states.py`.
+- `store.py` runs every transaction on one thread, in WAL mode with `synchronous = FULL`. Transactions that wait
+  together commit together, each in its own savepoint. `transaction.py` is the `Tx` that each of them is given.
+- `signals.py` has the wake-ups that follow a commit, and `changes.py` tells watchers whose rows have changed.
+- `engine.py` opens the file and migrates it, after `backup.py` has copied it. `health.py` is for the doctor.
+
+To change the schema, edit `tables.py`, add a file to `migrations/versions/`, and set `REVISION` in `engine.py`. A test
+compares the SQL that the two produce. Never edit a released migration.
+
+Output is searched through an FTS5 trigram index. Triggers on `transcript_entries` keep it in step, and a migration that
+rebuilds that table drops them.
+"""

@@ -8,7 +8,7 @@ from herdsman.model.errors import Code, HerdsmanError
 
 
 def back_up(store: Path, revision: str) -> None:
-    """Through SQLite, as after a crash the file alone lacks what its log still holds."""
+    """Copy the store into `backups/`. This goes through SQLite, as after a crash the file lacks what its log holds."""
     backup = store.parent / "backups" / f"{store.stem}-{revision}.db"
     draft = backup.with_suffix(".draft")
     try:

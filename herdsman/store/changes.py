@@ -9,7 +9,7 @@ from herdsman.store.signals import EVERYONE, Signals, Topic
 
 
 def shown_in(row: object) -> list[str]:
-    """The IDs of those whose rows or transcripts a change of this one may change."""
+    """The IDs of the sessions and assignments whose rows or transcripts show this stored row."""
     match row:
         case tables.Project() | tables.HubSuspension() | tables.Quota():
             return [EVERYONE]
@@ -27,7 +27,10 @@ def shown_in(row: object) -> list[str]:
 
 
 class ChangeLog:
-    """It is in memory only. To a cursor from an earlier hub, or to none, everything has changed."""
+    """Remembers what has changed since each cursor, in memory only.
+
+    To a cursor from an earlier hub, or to none, everything has changed.
+    """
 
     def __init__(self, signals: Signals) -> None:
         self._signals = signals

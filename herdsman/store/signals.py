@@ -1,4 +1,4 @@
-"""Wake-ups that follow a commit. One only ever says "look", so a lost or a spare one harms nothing."""
+"""Wake-ups that follow a commit. A signal only says "look", so a lost or a spare one harms nothing."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from enum import Enum, auto
 
 import anyio
+
+EVERYONE = ""
 
 
 class Topic(Enum):
@@ -32,9 +34,6 @@ class Topic(Enum):
     CONCERN = auto()  # EVERYONE: something new may wait for the person
 
 
-EVERYONE = ""
-
-
 class Signals:
     def __init__(self) -> None:
         self._listeners: defaultdict[Topic, list[Callable[[str], None]]] = defaultdict(list)
@@ -45,7 +44,7 @@ class Signals:
 
     @contextmanager
     def expect(self, topic: Topic, key: str) -> Iterator[anyio.Event]:
-        """An event that the next such signal sets. Enter before looking, or the signal may come in between."""
+        """Yield an event that the next such signal sets. Enter before looking, or the signal may come in between."""
         waiters = self._waiters.setdefault((topic, key), set())
         waiters.add(event := anyio.Event())
         try:
@@ -60,6 +59,7 @@ class Signals:
             await signal.wait()
 
     def rouse_waiters(self) -> None:
+        """Wake everyone who waits for any signal, as when the hub stops."""
         for event in set().union(*self._waiters.values()):
             event.set()
 

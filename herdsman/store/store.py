@@ -117,7 +117,7 @@ class Store:
 
 
 def _first_cause(error: BaseException) -> BaseException:
-    """A full disk ends the whole transaction, so what is raised last is only the failure to roll it back."""
+    """The error behind a failed rollback. A full disk ends the whole transaction, so the rollback fails too."""
     while isinstance(error.__context__, DBAPIError | sqlite3.Error):
         error = error.__context__
     return error

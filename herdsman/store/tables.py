@@ -34,6 +34,7 @@ from herdsman.model.toolset import Toolset
 from herdsman.store.columns import Folder, Searchable, Serial, StoredDefinition, Unicode
 
 _IDS_ARE_NEVER_REUSED = {"sqlite_autoincrement": True}
+OUTPUT_INDEX = table("output_index", column("rowid", Serial("l")), column("text"))
 
 
 def _index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
@@ -77,6 +78,8 @@ class Row(DeclarativeBase):
 
 
 class Project(Row):
+    """One Git repository."""
+
     __tablename__ = "projects"
     __table_args__ = _IDS_ARE_NEVER_REUSED
 
@@ -89,7 +92,7 @@ class Project(Row):
 
 
 class HubSuspension(Row):
-    """While its one row is there, what is in no project is suspended, and so is each new project."""
+    """`herdsman pause --all`. While its one row is there, new projects and sessions in no project are suspended."""
 
     __tablename__ = "hub_suspension"
 
@@ -204,7 +207,7 @@ class Session(Row):
 
     @property
     def program(self) -> tuple[str | None, str | None]:
-        """Its harness and its model, as far as they are not left to the settings."""
+        """The session's harness and model, as far as they are not left to the settings."""
         return (self.fallback_harness, self.fallback_model) if self.fallback_harness else (self.harness, self.model)
 
     @property
@@ -215,7 +218,7 @@ class Session(Row):
 
     @property
     def branch(self) -> str | None:
-        """Of the assignment that it works on, as its Lead or as an Agent below that."""
+        """The branch of the assignment that the session works on, as its Lead or as an Agent below that."""
         assignment = (self.lead or self).assignment
         return assignment.branch if assignment else None
 
@@ -274,6 +277,8 @@ class SessionUsage(Row):
 
 
 class Assignment(Row):
+    """A task on a branch, with its own worktree and Lead."""
+
     __tablename__ = "assignments"
     __table_args__ = (
         _index("one_assignment_a_branch", "project_id", "branch", unique=True, where="state != 'retired'"),
@@ -310,7 +315,7 @@ class Assignment(Row):
 
     @property
     def upstream(self) -> str:
-        """Its target, as one names it to Git."""
+        """The target, as one names it to Git."""
         return f"{self.remote}/{self.target}" if self.remote else self.target
 
 
@@ -329,6 +334,8 @@ class Dependency(Row):
 
 
 class Worktree(Row):
+    """An assignment's folder."""
+
     __tablename__ = "worktrees"
 
     assignment_id: Mapped[str] = mapped_column(ForeignKey("assignments.id"), primary_key=True)
@@ -381,6 +388,8 @@ class PortRange(Row):
 
 
 class Turn(Row):
+    """One prompt of a managed session, until its answer."""
+
     __tablename__ = "turns"
     __table_args__ = (
         _index("one_open_turn", "session_id", unique=True, where="outcome IS NULL"),
@@ -399,7 +408,7 @@ class Turn(Row):
 
 
 class Message(Row):
-    """It goes to a session's mailbox, or to a project's Manager seat, which outlives its holder."""
+    """A message to a session's mailbox, or to a project's Manager seat, which outlives its holder."""
 
     __tablename__ = "messages"
     __table_args__ = (
@@ -435,11 +444,13 @@ class Message(Row):
 
     @property
     def calls_for_result(self) -> bool:
-        """A prompt is work too, but its answer goes to the peer that asked."""
+        """Whether the receiver owes a result for it. A prompt is work too, but its answer goes to the asker."""
         return self.gives_work and self.kind is not Kind.PROMPT
 
 
 class Evidence(Row):
+    """A copy of a file or an output, which never changes."""
+
     __tablename__ = "evidence"
     __table_args__ = _IDS_ARE_NEVER_REUSED
 
@@ -459,6 +470,8 @@ class Enclosure(Row):
 
 
 class TranscriptEntry(Row):
+    """Something that a session heard, said or ran."""
+
     __tablename__ = "transcript_entries"
     __table_args__ = _IDS_ARE_NEVER_REUSED
 
@@ -471,10 +484,11 @@ class TranscriptEntry(Row):
 
 
 # What sessions said and ran, by every run of three characters. A migration makes it, and triggers keep it in step.
-OUTPUT_INDEX = table("output_index", column("rowid", Serial("l")), column("text"))
 
 
 class Approval(Row):
+    """A request that waits for the person's yes or no."""
+
     __tablename__ = "approvals"
     __table_args__ = (
         _index("one_question_a_kind", "assignment_id", "kind", unique=True, where="state = 'pending'"),
@@ -554,6 +568,8 @@ class Review(Row):
 
 
 class PullRequest(Row):
+    """A pull request that the hub has opened, and follows."""
+
     __tablename__ = "pull_requests"
     __table_args__ = (Index(None, "repository", "number", unique=True), _IDS_ARE_NEVER_REUSED)
 
@@ -570,6 +586,8 @@ class PullRequest(Row):
 
 
 class Event(Row):
+    """An entry of the audit log. `model/api/events.py` has the types."""
+
     __tablename__ = "events"
     __table_args__ = _IDS_ARE_NEVER_REUSED
 

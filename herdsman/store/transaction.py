@@ -13,7 +13,7 @@ R = TypeVar("R", bound=Row)
 
 
 class Tx(orm.Session):
-    """Rows outlive it as snapshots. To change one later, fetch it again in a new transaction."""
+    """One transaction. Its rows outlive it as snapshots: to change one later, fetch it again in a new transaction."""
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection, join_transaction_mode="create_savepoint", expire_on_commit=False)
@@ -27,7 +27,7 @@ class Tx(orm.Session):
         return row
 
     def wake(self, topic: Topic, key: str) -> None:
-        """Signal once this has committed."""
+        """Send a signal once this transaction has committed."""
         self.signals.add((topic, key))
 
     def record(self, about: Session | Project | None, event: events.Event) -> None:
@@ -43,7 +43,7 @@ class Tx(orm.Session):
 
 @event.listens_for(Tx, "after_flush")
 def _signal_changes(tx: Tx, _: object) -> None:
-    """Here, no use case can forget to."""
+    """Signal each changed row to watchers. This runs at every flush, so no use case can forget it."""
     for row in (*tx.new, *tx.dirty, *tx.deleted):
         for key in shown_in(row):
             tx.wake(Topic.CHANGE, key)
@@ -51,5 +51,5 @@ def _signal_changes(tx: Tx, _: object) -> None:
 
 @event.listens_for(Tx, "loaded_as_persistent")
 def _keep(tx: Tx, row: object) -> None:
-    """SQLAlchemy forgets a row that nobody refers to, and would read it again."""
+    """Hold on to each loaded row. SQLAlchemy forgets one that nobody refers to, and would read it again."""
     tx.loaded.append(row)

@@ -1,7 +1,4 @@
-"""Builds the commits that the target would move to, each on the one before. No ref and no file changes here.
-
-Checks the requests that wait together: one check for all, and halving to find the one that fails it.
-"""
+"""Checks the requests that wait together: one check for all of them, and halving to find the one that fails it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -32,10 +29,13 @@ from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
 _MOST_SUBJECTS = 100
+_TRUST_LOST = "The project's settings have changed or gone since the request, and need `herdsman trust`."
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A request, and the commit that the target would move to for it."""
+
     request: Integration
     target: Target  # as it would be with this request, and with those before it
 
@@ -43,6 +43,7 @@ class Candidate:
 async def build_candidate(
     repository: Repository, request: Integration, on: Target, strategy: str
 ) -> Candidate | MergeResult:
+    """Build the commit that merges a request onto `on`, or say why there is none. No ref and no file changes."""
     branch, into, head = request.assignment.branch, request.assignment.upstream, request.head
     baseline = await on.baseline_for(repository, head)
     if await repository.contains(baseline, head):  # a branch before it has brought it along
@@ -76,15 +77,12 @@ def _squash_message(branch: str, commits: list[str]) -> str:
     return "\n".join([f"Squash branch '{branch}'", "", *(f"- {subject}" for subject in subjects)])
 
 
-_TRUST_LOST = "The project's settings have changed or gone since the request, and need `herdsman trust`."
-
-
 class OutdatedError(Exception):
     """The target or a branch has moved, so what was checked is no longer what would land."""
 
 
 class MergeBatch(ABC):
-    """The requests for one target and check. Those left queued go into the next round, with any that came since."""
+    """The queued requests for one target and check. Any that are left go into the next batch, with newer ones."""
 
     _target: Target
 
@@ -115,14 +113,14 @@ class MergeBatch(ABC):
 
     @abstractmethod
     async def _take_queue(self) -> Sequence[Integration]:
-        """The requests to deal with, which are `_open` from then on."""
+        """Read the requests to deal with, which are `_open` from then on."""
 
     @abstractmethod
     async def _land(self, batch: list[Candidate], verdict: CheckResult) -> bool:
-        """False if something is in the way. A lone request is then concluded."""
+        """Land candidates that passed. Return False if something is in the way, after concluding a lone request."""
 
     async def _holder(self) -> TargetCheckout | None:
-        """The checkout whose files would change."""
+        """The checkout whose files a landing would change, if there is one."""
         return None
 
     def _expected_target(self) -> dict[str, str]:
@@ -130,7 +128,10 @@ class MergeBatch(ABC):
         return {}
 
     async def _search(self, suspects: list[Candidate]) -> None:
-        """Each candidate holds those before it. So a first half that passes lands, and the rest need no rebuilding."""
+        """Land as many candidates as pass, halving the batch at each failure.
+
+        Each candidate holds those before it. So a first half that passes lands, and the rest need no rebuilding.
+        """
         size, target_passed = len(suspects), False
         while suspects:
             batch, rest = suspects[:size], suspects[size:]
@@ -146,7 +147,7 @@ class MergeBatch(ABC):
             size = (len(suspects) + 1) // 2
 
     async def _blame(self, candidate: Candidate, together: CheckResult, *, target_passed: bool) -> None:
-        """This one fails on the target. Whose fault is that?"""
+        """Find out whether a lone candidate fails the check through its own fault or the target's, and conclude it."""
         if not target_passed and (alone := await self._check([])).failure:
             if self._checker.used_kept_files:  # an earlier candidate may have spoilt a cache
                 await self._checker.discard()
@@ -161,7 +162,7 @@ class MergeBatch(ABC):
         await self._conclude(candidate.request, outcomes.failed(candidate.request, self._command, together))
 
     async def _seek_repair(self, first: Integration, together: CheckResult, alone: CheckResult) -> None:
-        """The target is broken. Nothing is turned away until no request repairs it, as all might pass after that."""
+        """Look for a request that repairs a broken target. If there is none, conclude them all as blocked."""
         failures, known = [(first, together)], set(self._open)
         requests = await self._take_queue()
         if not known.issuperset(self._open):  # with those that came since, they may repair it together
@@ -176,7 +177,7 @@ class MergeBatch(ABC):
             await self._conclude(request, outcomes.target_broken(request, self._command, verdict, alone))
 
     async def _build(self, requests: Sequence[Integration]) -> list[Candidate]:
-        """A chain of candidates on the target. What cannot be merged whatever the check says is concluded."""
+        """Build a chain of candidates on the target. Conclude the requests that no check could save."""
         holder, heads = await self._holder(), await self._heads(requests)
         chain: list[Candidate] = []
         for request in requests:
@@ -191,6 +192,7 @@ class MergeBatch(ABC):
         return chain
 
     async def _settled(self, request: Integration, heads: Mapping[str, str]) -> MergeResult | None:
+        """The outcome of a request that needs no merge: the target has it, its branch has moved, or trust was lost."""
         baseline = await self._target.baseline_for(self._repository, request.head)
         for commit in filter(None, (request.candidate, request.head)):
             if await self._repository.contains(baseline, commit):  # just before a crash, or by hand
@@ -202,7 +204,7 @@ class MergeBatch(ABC):
     async def _add(
         self, request: Integration, chain: list[Candidate], holder: TargetCheckout | None
     ) -> Candidate | MergeResult | None:
-        """None if it clashes only with the chain, which may yet fail its check."""
+        """Build a request's candidate on the chain. None if it conflicts only with the chain, which may yet fail."""
         strategy = self._checker.config.current.integration.strategy
         tip = chain[-1].target if chain else self._target
         built = await build_candidate(self._repository, request, tip, strategy)
@@ -214,7 +216,7 @@ class MergeBatch(ABC):
         return built
 
     async def _check(self, batch: list[Candidate]) -> CheckResult:
-        """With no candidate, it is the target that is checked."""
+        """Run the check on the last candidate, or on the target alone if there is none."""
         await self._ensure_current(batch)
         await self._services.store.run(_note_start, self._work.project_id, batch, self._command)
         verdict = await self._checker.check((batch[-1].target if batch else self._target).head)
@@ -222,6 +224,7 @@ class MergeBatch(ABC):
         return verdict
 
     async def _ensure_current(self, batch: list[Candidate]) -> None:
+        """Raise `OutdatedError` if the target or one of these branches has moved."""
         heads = await self._heads([each.request for each in batch])
         expected = {each.request.assignment.branch: each.request.head for each in batch}
         if not (expected | self._expected_target()).items() <= heads.items():
@@ -265,6 +268,7 @@ def _note_start(tx: Tx, project_id: str, batch: list[Candidate], command: str | 
 
 
 def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, verdict: CheckResult) -> None:
+    """Store with each request of a batch that it passed the check."""
     for candidate in batch:
         others = [each.request.assignment.branch for each in batch if each is not candidate]
         request = tx.get_one(Integration, candidate.request.id)

@@ -42,7 +42,10 @@ class Checker:
         self.used_kept_files = False  # the last try began with ignored files that an earlier one had left
 
     async def check(self, commit: str) -> CheckResult:
-        """A machine that is lost gives no verdict. The check itself may be what brings it down."""
+        """Run the check on a commit, with its retries.
+
+        A lost machine gives no result, so the check starts again, but only a few times: it may itself be the cause.
+        """
         if not (command := self.config.current.integration.check):
             return CheckResult(None, "", 0)
         for _ in range(_MOST_MACHINES_LOST):
@@ -57,13 +60,14 @@ class Checker:
             await self._discard_if_spoilt(scratch)
 
     async def close(self) -> None:
+        """End what is left running, and discard the scratch worktree, as the project has no more work."""
         if await (scratch := self._scratch_on(None)).exists():
             await scratch.end_leftovers(self._project.id)
         with suppress(GitError):  # its repository is gone, or away
             await self.discard()
 
     async def discard(self) -> None:
-        """On every machine."""
+        """Discard the scratch worktree on every machine."""
         await self._discard(self._scratch_on(None))
         for machine in self._services.workspaces.fleet.machines:
             with suppress(MachineAwayError):
@@ -93,6 +97,7 @@ class Checker:
             )
 
     async def _try(self, scratch: Scratch, command: str, commit: str) -> Finished:
+        """Check out a commit, and run `setup` and then the check."""
         settings, kept = self.config.current, await scratch.reuse_for(commit)
         self.used_kept_files = bool(kept)
         if kept is None:
@@ -111,12 +116,12 @@ class Checker:
         return finished
 
     async def _discard_if_spoilt(self, scratch: Scratch) -> None:
-        """A check may have switched to a branch, which nobody else could then check out."""
+        """Discard the worktree if a check has switched it to a branch, which nobody else could then check out."""
         if not await scratch.is_sound():
             await self._discard(scratch)
 
     async def _discard(self, scratch: Scratch) -> None:
-        """It holds nobody's work, so it goes even if its `teardown` fails."""
+        """Run `teardown`, and discard the worktree. It holds nobody's work, so it goes even if that fails."""
         if await scratch.exists() and not await scratch.is_link():
             with suppress(HerdsmanError):  # a mistake in the settings, which every other call reports
                 teardown = await tear_down(scratch, self.config.current.worktrees, await self._terms(scratch))

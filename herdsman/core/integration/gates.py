@@ -16,7 +16,7 @@ _REVIEW_SHOWN_LENGTH = 2000
 
 
 def submit(tx: Tx, request: Integration, *, needs_review: bool) -> Integration:
-    """Store a new request."""
+    """Store a new request, and send it to a reviewer, to the person or straight to the queue."""
     if needs_review and not _passed_review(tx, request):
         request.state = IntegrationState.REVIEWING
         tx.wake(Topic.REVIEW, tx.insert(request).id)
@@ -26,6 +26,7 @@ def submit(tx: Tx, request: Integration, *, needs_review: bool) -> Integration:
 
 
 def ask_or_enqueue(tx: Tx, request: Integration) -> None:
+    """Ask the person about a request that needs no more review, or queue it if it may merge unasked."""
     if not request.question:
         _enqueue(tx, request)
         return
@@ -37,7 +38,7 @@ def ask_or_enqueue(tx: Tx, request: Integration) -> None:
 
 
 def withdraw(tx: Tx, request: Integration) -> None:
-    """Its branch has a newer head. One that is queued already is the queue's to end."""
+    """End a request whose branch has a newer head. A queued one is left for the queue to end."""
     if request.state is IntegrationState.QUEUED:
         return
     if request.approval:
@@ -64,7 +65,7 @@ def review_of(tx: Tx, request_id: str) -> Review | None:
 
 
 def _passed_review(tx: Tx, request: Integration) -> Review | None:
-    """Of its head, for this request or an earlier one."""
+    """The review that passed a request's head, for this request or an earlier one."""
     same_head = (Integration.assignment_id == request.assignment.id, Integration.head == request.head)
     return tx.scalar(select(Review).join(Integration).where(*same_head, Review.passed.is_(True)).limit(1))
 

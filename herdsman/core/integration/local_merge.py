@@ -1,4 +1,4 @@
-"""A round of the queue that merges into a local branch."""
+"""A batch of the queue that merges into a local branch."""
 
 from collections.abc import Sequence
 

@@ -1,9 +1,4 @@
-"""Ends a request, and tells those whom it concerns.
-
-`integration` messages, for the Manager and for whoever can mend the branch.
-
-What a Manager is told of a check.
-"""
+"""Words how a request to merge has ended, stores that, and sends the `integration` messages."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -20,10 +15,14 @@ from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
 OUTPUT_KEPT_LENGTH = 200_000
+_OUTPUT_SHOWN_LENGTH = 3000
+_FLAKE_SHOWN_LENGTH = 500
 
 
 @dataclass(frozen=True)
 class MergeResult:
+    """How a request has ended."""
+
     outcome: IntegrationOutcome
     text: str
     output: str = ""  # the check's
@@ -49,6 +48,7 @@ def moved_meanwhile(request: Integration) -> MergeResult:
 
 
 def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
+    """End a request, and tell the Manager. The Lead is told too if the cure is more work on the branch."""
     request = tx.get_one(Integration, request_id)
     request.state, request.outcome = IntegrationState.DONE, end.outcome
     request.ending = end.text
@@ -72,11 +72,10 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
         tell_manager(tx, work, news, request.report if has_passed else "")
 
 
-_OUTPUT_SHOWN_LENGTH = 3000
-
-
 @dataclass(frozen=True)
 class IntegrationNotice:
+    """The content of an `integration` message."""
+
     text: str
     attributes: Mapping[str, str]
     output: str = ""
@@ -92,7 +91,7 @@ def tell_manager(
 def tell_both(
     tx: Tx, work: Assignment, news: IntegrationNotice, advice: str, to_manager: Delivery = Delivery.NOW
 ) -> None:
-    """`advice` is for the Lead. Where that cannot act on it, the Manager is always woken."""
+    """Tell the Lead, with `advice`, and the Manager. If the Lead cannot act, the Manager is always woken."""
     if not (lead := work.lead):
         tell_manager(tx, work, news, "The person has taken this work over, so it is theirs to mend.")
     elif lead.lifecycle is Lifecycle.ENDED:
@@ -127,14 +126,12 @@ def _shown(output: str) -> str:
     return output and f"The whole output:\n{output}"
 
 
-_FLAKE_SHOWN_LENGTH = 500
-
-
 def no_check(*, trusted: bool) -> str:
     return "No check is set" if trusted else "The project's settings are not trusted"
 
 
 def passed(request: Integration, command: str | None, verdict: CheckResult, others: list[str]) -> str:
+    """Say what a request's check has proved."""
     if not command:
         return f"{no_check(trusted=request.trusted)}, so nothing was tested."
     company = f", which held {join_names(others, 5)} too" if others else ""
@@ -152,7 +149,10 @@ def failed(request: Integration, command: str | None, verdict: CheckResult) -> M
 
 
 def target_broken(request: Integration, command: str | None, together: CheckResult, alone: CheckResult) -> MergeResult:
-    """Both outputs are given, as a branch that was meant to repair the target may fail in another way."""
+    """Say that the target fails the check by itself.
+
+    Both outputs are given, since a branch that was meant to repair the target may fail in another way.
+    """
     branch, target = request.assignment.branch, request.assignment.upstream
     cause = (
         f"{target} fails the check by itself: `{command}` {_failure(alone)}. It fails with {branch} too. "

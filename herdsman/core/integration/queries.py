@@ -1,7 +1,4 @@
-"""Requests to merge, as the person sees them.
-
-What a Lead has said of the work that a request would merge.
-"""
+"""Finds requests to merge, makes their rows, and finds the Lead's reports that go with one."""
 
 from collections.abc import Sequence
 
@@ -36,7 +33,7 @@ def merge_row(request: Integration) -> MergeRow:
 
 
 def reports_before(tx: Tx, request: Integration) -> dict[str, str]:
-    """By message, oldest first. It takes them all, as a later one tells only what has changed."""
+    """The Lead's reports on a request's work, by message ID, oldest first. A later one tells only what changed."""
     work = request.assignment
     merged = (Integration.assignment_id == work.id, Integration.outcome == IntegrationOutcome.MERGED)
     since = tx.scalar(select(func.max(Integration.created)).where(*merged)) or 0

@@ -1,4 +1,4 @@
-"""A project's merge queue: rounds, one after another, in a scratch worktree that lasts as long as its work does."""
+"""The worker of a project's merge queue. Its scratch worktree lasts for as long as the project has work."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -38,7 +38,7 @@ async def _step(services: Services, project_id: str) -> None:
 
 
 async def _gather(services: Services, project_id: str) -> None:
-    """Requests come in bursts, and one that just misses a check has to wait for the whole of it."""
+    """Wait for a lull. Requests come in bursts, and one that just misses a check has to wait for the whole of it."""
     oldest = await services.store.run(_oldest_request, project_id)
     if not (
         oldest and (oldest.own_check or (await services.config.last_valid(oldest.assignment.project)).integration.check)
@@ -72,7 +72,7 @@ def _last_request_of_finished_work(tx: Tx, project_id: str) -> Integration | Non
 
 
 def _unfinished(tx: Tx) -> Iterable[str]:
-    """Any project that has ever asked for a merge may have a scratch worktree."""
+    """Every project that has ever asked for a merge, since any of them may have a scratch worktree."""
     return tx.scalars(select(Assignment.project_id).join(Integration).distinct())
 
 

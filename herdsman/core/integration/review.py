@@ -1,6 +1,6 @@
-"""Starts the reviewer of a request: read-only, in a worktree of its own at exactly that head.
+"""The worker of each review: starts its reviewer, acts on the verdict, and discards its worktree.
 
-The worker of each review: starts its reviewer, acts on the verdict, and clears its worktree away.
+A reviewer is read-only, and has a worktree of its own at exactly the head of the request.
 """
 
 from collections.abc import Iterable
@@ -36,10 +36,13 @@ from herdsman.store.transaction import Tx
 
 _DEFINITION = "reviewer"
 _QUOTED_LENGTH = 16_000
+_IS_REVIEWING = Integration.state == IntegrationState.REVIEWING
+_REPORT_SHOWN_LENGTH = 16_000
+_ADVICE = "Fix what holds, test, commit and report again. Say which findings you leave, and why."
 
 
 async def clear_away(services: Services, request: Integration, reviewer: Session | None) -> None:
-    """Its worktree. On a machine that is away, that stays."""
+    """Discard a reviewer's worktree. On a machine that is away, it stays."""
     machine = services.workspaces.fleet.find(reviewer.machine) if reviewer and reviewer.machine else None
     with suppress(MachineAwayError):
         await services.workspaces.scratch(request.assignment.project, review_folder(request.id), machine).discard()
@@ -96,6 +99,7 @@ def _read_only(definition: Definition) -> Definition:
 
 
 def _task(tx: Tx, request: Integration, base: str) -> str:
+    """The reviewer's task: what to compare, and what the branch's Lead was told and has said."""
     work = request.assignment
     instructions = select(Message.text).where(Message.receiver_id == work.lead_id, Message.kind == Kind.INSTRUCTION)
     failed = select(Review.report).join(Integration).where(Integration.assignment_id == work.id, ~Review.passed)
@@ -111,11 +115,6 @@ def _task(tx: Tx, request: Integration, base: str) -> str:
     )
     quoted = (f"--- {title} ---\n{tail(text, _QUOTED_LENGTH)}" for title, text in sections.items() if text)
     return "\n\n".join([heading, *quoted])
-
-
-_IS_REVIEWING = Integration.state == IntegrationState.REVIEWING
-_REPORT_SHOWN_LENGTH = 16_000
-_ADVICE = "Fix what holds, test, commit and report again. Say which findings you leave, and why."
 
 
 def awaits_the_hub(tx: Tx, project: Project) -> bool:
@@ -151,6 +150,7 @@ def _if_ended(tx: Tx, session_id: str) -> Session | None:
 
 
 def _act_on(tx: Tx, reviewer_id: str, head: str | None) -> None:
+    """Send a reviewed request on, or end it, by its reviewer's verdict. `head` is its branch's head now."""
     review = tx.get_one(Review, reviewer_id)
     request, report = tx.get_one(Integration, review.request_id), review.report or "It ended with no report."
     if request.state is not IntegrationState.REVIEWING:

@@ -44,7 +44,10 @@ class TargetCheckout:
 
 
 async def advance(repository: Repository, target: str, old: str, new: str) -> bool:
-    """Return False if the target is no longer at `old`. Raise if something is in the way."""
+    """Move the target from `old` to `new`.
+
+    Return False if it has moved meanwhile. Raises if something is in the way.
+    """
     holder = await TargetCheckout.of(repository, target)
     if await repository.head_of(target) != old:
         return False
@@ -61,7 +64,10 @@ async def advance(repository: Repository, target: str, old: str, new: str) -> bo
 
 
 async def _fast_forward(repository: Repository, checkout: Checkout, target: str, old: str, new: str) -> None:
-    """Git moves the files first and the branch last, so a crash or a locked ref can come in between."""
+    """Fast-forward the checkout that has the target, and put its files back if Git stops half-way.
+
+    Git moves the files first and the branch last, so a crash or a locked ref can come in between.
+    """
     to_move = await _to_move(repository, checkout, old, new)
     if (await checkout.head(), await checkout.branch()) != (old, target):  # the person has moved, so look again
         return
@@ -75,4 +81,5 @@ async def _fast_forward(repository: Repository, checkout: Checkout, target: str,
 
 
 async def _to_move(repository: Repository, checkout: Checkout, old: str, new: str) -> set[str]:
+    """The paths that differ between two commits, less those that the index has as in `new` already."""
     return set(await repository.differing_paths(old, new)).intersection(await checkout.staged_unlike(new))

@@ -1,7 +1,7 @@
 """Hands messages to their receiver.
 
-One that is handed over stays queued, `in_flight`, until it is known to have arrived. If that never becomes known, it is
-handed over again and says so.
+A message that is handed over stays queued, with `in_flight` set, until it is known to have arrived. If that never
+becomes known, it is handed over again, marked `redelivered`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,19 +17,23 @@ from herdsman.store.transaction import Tx
 
 
 def deliverable(tx: Tx, session: Session, *, at_rest: bool = False) -> Sequence[Message]:
-    """What it may be handed now: nothing in a turn that must end, and nothing until its question is answered."""
+    """The messages that a session may be handed now.
+
+    There are none in a turn that must end, or while its question is open. `idle` ones come only `at_rest`.
+    """
     if session.turn_ending or session.question_id:
         return []
     return [message for message in mailbox.waiting(tx, session) if at_rest or message.delivery is not Delivery.IDLE]
 
 
 def waking(tx: Tx, session: Session, *, at_rest: bool = False) -> Sequence[Message]:
-    """All that is deliverable, if any of it calls for the session's attention."""
+    """All deliverable messages if any of them wakes the session, and otherwise none."""
     messages = deliverable(tx, session, at_rest=at_rest)
     return messages if any(message.wakes for message in messages) else []
 
 
 def hand_over(messages: Sequence[Message], session: Session, turn: Turn | None) -> list[Envelope]:
+    """Mark messages as in flight, and return their envelopes."""
     if turn:
         loop_guard.extend(session, turn, messages)
     envelopes = []
@@ -44,6 +48,7 @@ def hand_over(messages: Sequence[Message], session: Session, turn: Turn | None) 
 
 
 def carried_by(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:
+    """The messages that are in flight with this turn."""
     return [each for each in mailbox.undelivered(tx, session) if each.in_flight and each.turn_id == turn.id]
 
 
@@ -52,29 +57,31 @@ def in_flight(tx: Tx, ids: Iterable[str]) -> Sequence[Message]:
 
 
 def confirm(tx: Tx, messages: Iterable[Message]) -> None:
+    """Mark messages as delivered."""
     for message in messages:
         mailbox.settle(tx, message, MessageState.DELIVERED)
 
 
 def take_back(tx: Tx, messages: Iterable[Message], session: Session) -> None:
+    """Put messages that were in flight back in the queue, to be redelivered."""
     for message in messages:
         message.in_flight = False
         tx.wake(Topic.MAIL, session.id)
 
 
 def take_back_unseen(tx: Tx, messages: Sequence[Message], session: Session) -> None:
-    """For a handover that is known to have come to nothing, so that the next is no redelivery."""
+    """Put back messages that the receiver is known not to have seen, so that they come again unmarked."""
     for message in messages:
         message.handovers -= 1
     take_back(tx, messages, session)
 
 
 def take_back_from_seat(tx: Tx, session: Session) -> None:
-    """As a Manager leaves. What was meant for its seat waits for the next holder."""
+    """Put back what a departing Manager had in flight for its seat, so that the next Manager gets it."""
     take_back(tx, (message for message in mailbox.undelivered(tx, session) if message.seat_id), session)
 
 
 def take_back_all(tx: Tx) -> None:
-    """Nothing that an earlier hub had in flight can still be confirmed. What a turn carried is settled with it."""
+    """Put back what the last hub had in flight outside a turn. A turn's messages are settled with that turn."""
     unsettled = (Message.state == MessageState.QUEUED, Message.in_flight, Message.turn_id.is_(None))
     tx.execute(update(Message).where(*unsettled).values(in_flight=False))

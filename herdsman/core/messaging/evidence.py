@@ -1,4 +1,4 @@
-"""Copies that never change, which only their author and their receivers may read."""
+"""Evidence: copies of files and outputs that never change, and that only their author and their receivers may read."""
 
 from sqlalchemy import bindparam, select
 
@@ -18,9 +18,10 @@ def keep(tx: Tx, name: str, content: bytes, author: Session | None) -> str:
 
 
 def holds(tx: Tx, session: Session, ref: str) -> bool:
+    """Whether a session may read this evidence."""
     return tx.scalar(_HELD.where(Evidence.id == ref), addresses_of(session)) is not None
 
 
 def held_refs(tx: Tx, session: Session) -> list[str]:
-    """Newest first."""
+    """The refs that a session may read, newest first."""
     return list(tx.scalars(_HELD.order_by(Evidence.id.desc()), addresses_of(session)))

@@ -1,6 +1,7 @@
-"""Whether a mailbox takes what a session wants to send it. `settings` are those of the receiver's project.
+"""Decides whether a session's message is queued, refused, or held for the person, and follows up on held ones.
 
-Messages that wait for the person's yes. Their senders hear how that ends, and none is overtaken meanwhile.
+The settings that count are those of the receiver's project. The sender of a held message hears how that ends, and none
+of its later messages overtakes it.
 """
 
 from collections.abc import Sequence
@@ -20,9 +21,13 @@ from herdsman.store.tables import Approval, Enclosure, Evidence, Message, Sessio
 from herdsman.store.transaction import Tx
 
 _FINAL = "That is final: do not send it again, or by way of another session. If it matters, say so in your report."
+_SHOWN_LENGTH = 4000
+_NOTE_LENGTH = 500  # in a row, which every list repeats
+_ONE_HELD = select(Message.id).where(mailbox.IS_ADDRESSED, Message.state == MessageState.HELD).limit(1)
 
 
 def check_room(tx: Tx, to: mailbox.Mailbox, settings: Settings) -> None:
+    """Raise if a mailbox has as many unread messages as `limits.inbox` allows."""
     if mailbox.backlog(tx, to) >= (most := settings.limits.inbox):
         cause = f"{mailbox.name_of(to)} has as many unread messages as `limits.inbox` allows, which is {most}"
         raise HerdsmanError(Code.LIMIT, f"{cause}. Send no more until it has read them.")
@@ -38,7 +43,7 @@ def inbound_for(sender: Session, receiver: Session, config: ProjectConfig) -> In
 
 
 def needs_consent(sender: Session, receiver: Session, config: ProjectConfig) -> bool:
-    """Whether the receiver's person must see it first. Raise where the receiver takes nothing from this sender."""
+    """Whether the person must approve this sender's message first. Raises if the receiver refuses the sender."""
     if (inbound := inbound_for(sender, receiver, config)) is not Inbound.REFUSE:
         return inbound is Inbound.HOLD
     if sender.id in receiver.refuses:
@@ -49,32 +54,32 @@ def needs_consent(sender: Session, receiver: Session, config: ProjectConfig) -> 
 
 
 def is_chain_too_long(sender: Session, receiver: Session, settings: Settings) -> bool:
-    """Whether a `message` would start one turn too many. The hub starts none of an attached session's."""
+    """Whether a `message` would start more turns in a row than `limits.wake_chain` allows.
+
+    The hub starts no turn of an attached session, so messages to one never do.
+    """
     return not receiver.attached and 0 < settings.limits.wake_chain <= sender.chain
 
 
 def shut_out(sender: Session, receiver: Session) -> None:
+    """Have a receiver refuse this peer from now on."""
     if peer := _peer_in_charge(sender, receiver):
         peer.refuses = sorted({*peer.refuses, sender.id})
 
 
 def invite_answer(sender: Session, receiver: Session) -> None:
-    """Whoever writes to a session takes its answer."""
+    """Lift the sender's refusal of the receiver, since whoever writes to a session takes its answer."""
     sender.refuses = [each for each in sender.refuses if each != receiver.id]
 
 
 def _peer_in_charge(sender: Session, receiver: Session) -> Session | None:
-    """An Agent takes from its Lead's peers only what that Lead would."""
+    """The sender's peer whose `inbound` setting applies: the receiver, or an Agent's Lead. None if it is no peer."""
     in_charge = receiver.lead or receiver
     return in_charge if in_charge is not sender and are_peers(sender.position, in_charge.position) else None
 
 
-_SHOWN_LENGTH = 4000
-_NOTE_LENGTH = 500  # in a row, which every list repeats
-_ONE_HELD = select(Message.id).where(mailbox.IS_ADDRESSED, Message.state == MessageState.HELD).limit(1)
-
-
 def ask_person(tx: Tx, message: Message, sender: Session, reason: str) -> None:
+    """Ask the person to approve a held message."""
     lines = [f"{sender.name} wants to send {_receiver_name(tx, message)} this {message.kind}. {reason}"]
     if files := tx.scalars(select(Evidence.name).join(Enclosure).where(Enclosure.message_id == message.id)).all():
         lines.append(f"Files: {', '.join(files)}")
@@ -85,6 +90,7 @@ def ask_person(tx: Tx, message: Message, sender: Session, reason: str) -> None:
 
 
 def on_message_decided(tx: Tx, approval: Approval) -> None:
+    """Carry out the person's answer, and release the held messages that now have none waiting before them."""
     decided = tx.get_one(Message, approval.message_id)
     if approval.state is ApprovalState.DENIED:
         if receiver := _reader(tx, decided):
@@ -97,7 +103,7 @@ def on_message_decided(tx: Tx, approval: Approval) -> None:
 
 
 def let_in(tx: Tx, message: Message) -> None:
-    """For a new one that is not held. Then there is no more cause to hold those that it would overtake."""
+    """Accept a new message that is not held, after releasing the held ones that it would overtake."""
     if tx.scalar(_ONE_HELD, mailbox.addresses_of(mailbox.mailbox_of(tx, message))):  # seldom, and this is far cheaper
         for earlier, request in _held(tx, _in_line_with(message)):
             _withdraw(tx, request, "The cause of the hold has gone.")
@@ -106,7 +112,7 @@ def let_in(tx: Tx, message: Message) -> None:
 
 
 def refuse_all(tx: Tx, receiver: Session) -> None:
-    """As it ends. What is held for a Manager's seat waits for the next holder."""
+    """Refuse the messages held for a session that ends. Those for a Manager's seat wait for the next Manager."""
     for message, request in _held(tx, Message.receiver_id == receiver.id):
         _withdraw(tx, request, reason := f"{receiver.name} has ended.")
         _refuse(tx, message, reason)
@@ -118,7 +124,7 @@ def _held(tx: Tx, which: ColumnElement[bool]) -> Sequence[Row[Message, Approval]
 
 
 def _in_line_with(message: Message) -> ColumnElement[bool]:
-    """Those that must arrive in order with it."""
+    """The condition for the messages that must arrive in order with this one."""
     same_mailbox = (Message.receiver_id == message.receiver_id) & (Message.seat_id == message.seat_id)
     return same_mailbox & (Message.sender_id == message.sender_id) & (Message.delivery == message.delivery)
 
@@ -136,7 +142,7 @@ def _release(tx: Tx, message: Message, fate: str) -> None:
 
 
 def _take_effect(tx: Tx, message: Message) -> None:
-    """What a message does as it joins the queue."""
+    """Apply what a message does on joining the queue: set the receiver's note, or say that it is idle already."""
     if not (receiver := _reader(tx, message)):
         return
     if message.kind is Kind.NOTE:

@@ -18,7 +18,7 @@ _NOTICES = (Kind.INTEGRATION, Kind.REMOVAL, Kind.SESSION_STATUS)
 
 
 def extend(session: Session, turn: Turn, messages: Sequence[Message]) -> None:
-    """As a turn is handed messages, at its start or later."""
+    """Update a session's count as its turn is handed messages, at its start or later."""
     waking = [message for message in messages if message.wakes]
     if any(message.kind is Kind.OPERATOR for message in waking):
         session.chain = 0
@@ -29,7 +29,7 @@ def extend(session: Session, turn: Turn, messages: Sequence[Message]) -> None:
 
 
 async def notice_commit(services: Services, session: Session) -> None:
-    """A commit in its folder ends the chain of all who work there."""
+    """Reset the count of every session in this one's folder, if a commit has been made there."""
     if session.project and (head := await services.workspaces.of(session).head()):
         await services.store.run(_note_head, session.id, head)
 

@@ -41,7 +41,10 @@ def send(
     ref: str | None = None,
     held: bool = False,
 ) -> Message:
-    """With no `sender`, it is from the person or the hub. `ref` is evidence that holds the whole text."""
+    """Store a message, and wake its receiver.
+
+    With no `sender`, it is from the person or the hub. `ref` is evidence that holds the whole text.
+    """
     extras = {"ref": ref, "evidence": " ".join(evidence)}
     message = tx.insert(
         Message(
@@ -77,6 +80,7 @@ def mailbox_of(tx: Tx, message: Message) -> Mailbox:
 
 
 def reader_of(tx: Tx, mailbox: Mailbox) -> Session | None:
+    """The session that reads a mailbox. None for an empty Manager seat."""
     return mailbox if isinstance(mailbox, Session) else manager_of(tx, mailbox)
 
 
@@ -85,7 +89,7 @@ def name_of(mailbox: Mailbox) -> str:
 
 
 def return_address(tx: Tx, message: Message) -> Session | None:
-    """Its sender, unless that has ended."""
+    """The sender of a message, unless that has ended."""
     sender = tx.get_one(Session, message.sender_id) if message.sender_id else None
     return sender if sender and sender.lifecycle is not Lifecycle.ENDED else None
 
@@ -96,34 +100,37 @@ def manager_of(tx: Tx, project: Project) -> Session | None:
 
 
 def addresses_of(mailbox: Mailbox) -> dict[str, str | None]:
-    """A Manager reads its seat's messages as well as its own."""
+    """The parameters of `IS_ADDRESSED` for a mailbox. A Manager reads its seat's messages as well as its own."""
     if isinstance(mailbox, Project):
         return {"receiver": None, "seat": mailbox.id}
     return {"receiver": mailbox.id, "seat": mailbox.project_id if mailbox.role is Role.MANAGER else None}
 
 
 def undelivered(tx: Tx, session: Session) -> Sequence[Message]:
-    """Oldest first, handed over or not."""
+    """A session's queued messages, oldest first, whether or not they are in flight."""
     return tx.scalars(_UNDELIVERED, addresses_of(session)).all()
 
 
 def backlog(tx: Tx, mailbox: Mailbox) -> int:
-    """How many messages are held for it, or have yet to be handed over."""
+    """Count the messages of a mailbox that are held, or have yet to be handed over."""
     return tx.scalars(_BACKLOG, addresses_of(reader_of(tx, mailbox) or mailbox)).one()
 
 
 def has_work(tx: Tx, session: Session) -> bool:
-    """An Agent with an open question has only the rest of the turn that asked it."""
+    """Whether a message calls for a turn of this session, or keeps one going.
+
+    For an Agent with an open question, only the messages of the turn that asked it count.
+    """
     return bool(tx.scalar(_WORK_IN_HAND if session.question_id else _WORK, addresses_of(session)))
 
 
 def is_asleep(tx: Tx, session: Session) -> bool:
-    """Whether it is the hub's to wake, and nothing is waking it."""
+    """Whether a session is managed and live, and no message is waking it."""
     return session.lifecycle is Lifecycle.LIVE and not session.attached and not has_work(tx, session)
 
 
 def work_exists(mailbox: ColumnElement[bool]) -> Exists:
-    """True from the moment that a message calls for a turn until the turn that deals with it is over."""
+    """`has_work` as an SQL condition: true from when a message calls for a turn until that turn is over."""
     return exists().where(mailbox, _IS_QUEUED, Message.wakes)
 
 
@@ -139,18 +146,18 @@ def last_result_of(tx: Tx, session: Session, since: Message | None = None) -> st
 
 
 def waiting(tx: Tx, session: Session) -> Sequence[Message]:
-    """What the session has not been handed yet, oldest first."""
+    """The messages that a session has not been handed yet, oldest first."""
     return tx.scalars(_WAITING, addresses_of(session)).all()
 
 
 def settle(tx: Tx, message: Message, state: MessageState) -> None:
-    """The one way out of the queue."""
+    """Take a message out of the queue for good. Nothing else may do that."""
     message.state, message.in_flight = state, False
     tx.wake(Topic.FEED, EVERYONE)
 
 
 def drop_all(tx: Tx, session: Session, kind: Kind | None = None) -> None:
-    """Of those that were meant for this session alone."""
+    """Drop the queued messages that were meant for this session alone, and not for its seat."""
     for message in undelivered(tx, session):
         if message.receiver_id and kind in (None, message.kind):
             settle(tx, message, MessageState.DROPPED)
@@ -173,6 +180,7 @@ def _announce(tx: Tx, to: Mailbox, message: Message) -> None:
 
 
 def _signature(kind: Kind, sender: Session | None) -> dict[str, str]:
+    """The attributes that say whom a message is from."""
     if sender:
         return {"from": sender.name, "role": str(sender.role), "session": sender.id, "folder": str(sender.folder)}
     author = "operator" if kind is Kind.OPERATOR else "hub"

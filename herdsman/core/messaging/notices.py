@@ -1,7 +1,4 @@
-"""`notify_when_idle`: one word to each session that has asked, however often it asked.
-
-The person's reason for a no reaches the session that can act on it.
-"""
+"""Messages that the hub sends for others: to sessions that asked for `notify_when_idle`, and the person's reasons."""
 
 from sqlalchemy import bindparam, select
 
@@ -16,11 +13,13 @@ _WATCHES = select(Message).where(*_IS_DUE).order_by(Message.id)
 
 
 def notify_idle_watchers(tx: Tx, session: Session) -> None:
+    """Tell each session that asked for it that this one is idle, once, however often it asked."""
     if session.lifecycle is Lifecycle.LIVE:
         _tell(tx, session, StatusOutcome.IDLE, f"{session.name} is idle now.")
 
 
 def tell_of_stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
+    """Tell the sessions that wait for this one to be idle that it was paused or has ended."""
     fate = "has ended" if lifecycle is Lifecycle.ENDED else "was stopped, and does nothing until it is resumed"
     _tell(tx, session, StatusOutcome.ENDED, f"{session.name} {fate}. It may not have read your message.")
 
@@ -35,7 +34,10 @@ def _tell(tx: Tx, session: Session, outcome: StatusOutcome, text: str) -> None:
 
 
 def pass_on_reason(tx: Tx, approval: Approval, to: Session | None, what: str, *, wakes: bool = True) -> bool:
-    """Return whether it is sent. `what` becomes the person's words, so it must hold none of an agent's."""
+    """Send the person's reason for a denial to the session that can act on it. Return whether it was sent.
+
+    `what` becomes part of the person's words, so it must hold none of an agent's.
+    """
     if not approval.reason or not to or to.lifecycle is Lifecycle.ENDED:
         return False
     text, delivery = f"I said no to {what}: {approval.reason}", Delivery.NOW if wakes else Delivery.QUIET

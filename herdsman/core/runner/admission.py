@@ -1,6 +1,6 @@
-"""What stands before each turn: a suspension, the budgets, and the quota of its account.
+"""Decides whether a turn may start, and keeps track of accounts that are at a rate or usage limit.
 
-An account at its rate or usage limit. All sessions on it wait together.
+All sessions on such an account wait together, or move to a fallback.
 """
 
 from collections.abc import Iterable
@@ -26,9 +26,12 @@ from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Quota, Session
 from herdsman.store.transaction import Tx
 
+_WAIT_SECONDS = (60, 120, 240, 480, 900)
+_REMEMBERED_SECONDS = 3600
+
 
 def may_start_turn(tx: Tx, session: Session, services: Services, settings: Settings, account: str) -> bool:
-    """Whether it may start one. If not, it waits, or has been paused or moved to a fallback."""
+    """Whether a session may start a turn. If not, it waits, or has been paused or moved to a fallback."""
     if awaited_by(tx, session) is BlockedOn.RESUME:
         return False
     budgets.enforce(tx, session, settings.limits)
@@ -50,7 +53,7 @@ def may_start_turn(tx: Tx, session: Session, services: Services, settings: Setti
 
 
 def _alternatives(programs: Programs, session: Session) -> list[Program]:
-    """The program that it was meant to run, and then its role's fallbacks."""
+    """The programs that a session could move to: the one that it was meant to run, then its role's fallbacks."""
     if (definition := session.definition) and (definition.harness or definition.required_model):
         return []
     found = [each for each in programs.fallbacks(session.role) if each.name not in session.retries.failed_fallbacks]
@@ -60,12 +63,8 @@ def _alternatives(programs: Programs, session: Session) -> list[Program]:
     return [with_model_of(definition, program) for program in found]
 
 
-_WAIT_SECONDS = (60, 120, 240, 480, 900)
-_REMEMBERED_SECONDS = 3600
-
-
 def note_hit(tx: Tx, account: str, reason: str) -> None:
-    """Turns that were under way together have hit one limit, which counts once."""
+    """Bar an account that has hit a limit. Turns that were under way together count as one hit."""
     quota = tx.get(Quota, account) or Quota(account=account)
     if quota.barred:
         return
@@ -78,12 +77,13 @@ def note_hit(tx: Tx, account: str, reason: str) -> None:
 
 
 def note_answer(tx: Tx, account: str) -> None:
-    """A turn that ends while its account is barred began before that, and proves nothing."""
+    """Forget an account's limit once it answers. A turn that ends while it is barred began earlier, so is no proof."""
     if (quota := tx.get(Quota, account)) and not quota.barred:
         tx.delete(quota)
 
 
 def barring(tx: Tx, account: str) -> Quota | None:
+    """The account's quota, if it bars turns now."""
     return quota if (quota := tx.get(Quota, account)) and quota.barred else None
 
 
@@ -93,6 +93,7 @@ def was_hit_lately(tx: Tx, account: str) -> bool:
 
 
 def wait_for(tx: Tx, session: Session, quota: Quota) -> None:
+    """Have a session wait for a quota, and tell its supervisor once."""
     run_state.wait_for_account(session, quota.account)
     tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
     if session.id not in quota.reported:
@@ -102,7 +103,7 @@ def wait_for(tx: Tx, session: Session, quota: Quota) -> None:
 
 
 def reopen(tx: Tx, account: str) -> None:
-    """Only a turn can tell whether the limit has lifted."""
+    """Let an account's sessions try again, since only a turn can tell whether the limit has lifted."""
     if not (quota := barring(tx, account)):
         return
     quota.barred = False
@@ -122,7 +123,7 @@ def _wait_seconds(quota: Quota) -> float:
 
 
 async def _step(services: Services, account: str) -> None:
-    """It keeps the time itself, so that no wait gets longer when the clock is set back."""
+    """Reopen a barred account when its wait is over. This keeps its own time, so a clock set back lengthens no wait."""
     with services.store.signals.expect(Topic.QUOTA, account) as change:
         if not (quota := await services.store.run(barring, account)):
             return

@@ -1,7 +1,4 @@
-"""The cap on harness processes: who gets the next place, and who is parked to free one.
-
-Gives a session that belongs on a cluster its slot, and its folder on that machine.
-"""
+"""Gives a session a slot for its process: among `hub.processes` here, or on a machine of the cluster."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -31,12 +28,13 @@ _LOWEST_DEFAULT = 16
 
 
 def cap_of(config: ProjectConfig) -> int:
+    """The most harness processes that may run here: `hub.processes`, or a default that follows the memory."""
     chosen = config.home_settings.hub.processes
     return chosen or max(_LOWEST_DEFAULT, psutil.virtual_memory().total // _BYTES_A_PROCESS)
 
 
 def acquire(tx: Tx, session: Session, cap: int, *, overdue: bool) -> bool:
-    """Whether it may be launched now. If not, it is in line, and what could be parked for it has been."""
+    """Whether a session may be launched now. If not, it is put in line, and idle processes are parked for it."""
     holders = tx.scalars(select(Session).where(Session.launched, Session.machine.is_(None))).all()
     staying = [holder for holder in holders if holder.process_state is ProcessState.RUNNING]
     ahead = _ahead_of(tx, session)
@@ -51,7 +49,7 @@ def acquire(tx: Tx, session: Session, cap: int, *, overdue: bool) -> bool:
 
 
 def _ahead_of(tx: Tx, session: Session) -> int:
-    """The deepest Agent goes first, as all above it wait for it. Then the one that has waited longest."""
+    """Count the sessions ahead in line. The deepest Agent goes first, as its owners wait for it, then the oldest."""
 
     def rank(each: Session) -> tuple[int, float, str]:
         return -len(owners_above(tx, each)), each.queued_since or float("inf"), each.id
@@ -61,7 +59,7 @@ def _ahead_of(tx: Tx, session: Session) -> int:
 
 
 def _clears_a_jam(tx: Tx, holders: Sequence[Session], session: Session, *, first: bool) -> bool:
-    """Where no holder will come to rest by itself, one passes the cap that can do something about it."""
+    """Whether a session may pass the cap, because every running one is stuck and this one can do something about it."""
     if not all(_is_stuck(tx, holder) for holder in holders):
         return False
     is_waited_for = first and session.is_agent and any(agents_of(tx, holder) for holder in holders)
@@ -70,7 +68,7 @@ def _clears_a_jam(tx: Tx, holders: Sequence[Session], session: Session, *, first
 
 
 def _is_stuck(tx: Tx, holder: Session) -> bool:
-    """An owner may wait for its Agents within its turn, by a script."""
+    """Whether a session is in a turn that will not end by itself. An owner's script may wait there for its Agents."""
     waits = holder.silent_since or agents_of(tx, holder) or awaited_by(tx, holder) is BlockedOn.PERMISSION
     return bool(waits) and not parking.rests(tx, holder)
 
@@ -80,12 +78,12 @@ def _superiors_of(tx: Tx, holder: Session) -> list[Session | None]:
 
 
 class NotDueError(Exception):
-    """It needs no process, or has ceased to while it waited."""
+    """The session needs no process, or has ceased to while it waited."""
 
 
 @asynccontextmanager
 async def slot_of(services: Services, session: Session) -> AsyncIterator[Machine | None]:
-    """None for one that runs on the hub's machine."""
+    """Hold a session's slot on the cluster, and yield that machine. None for a session that runs here."""
     if not (session.machine and (project := session.project)):
         yield None
         return
@@ -104,7 +102,7 @@ async def slot_of(services: Services, session: Session) -> AsyncIterator[Machine
 
 
 async def ensure_folder_on_machine(services: Services, session: Session, machine: Machine | None) -> None:
-    """Its folder may turn out to be on another machine, if a tool has needed it meanwhile."""
+    """Put a session's folder on the machine where it has its slot, unless a tool has placed it elsewhere meanwhile."""
     if not session.machine or session.machine == (machine and machine.name):
         return
     if session.purpose and session.project:

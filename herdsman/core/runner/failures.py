@@ -31,13 +31,17 @@ _MOST_LOST_MACHINES = 5  # each costs all that share the machine their turns
 
 
 async def handle_failure(services: Services, lease: Lease, error: HarnessError, account: str) -> None:
+    """Schedule another try after a harness's error, or give up."""
     log.warning("harness.failed", kind=error.kind.name)
     if not await lease.run(_keep_trying, error, account):
         await give_up(services, lease, error.message)
 
 
 async def retry_until_store_works(services: Services, lease: Lease, outage: StoreError) -> None:
-    """Wait until the store works again. It counts as a try, or a disk that is nearly full would buy turn after turn."""
+    """Wait until the store works again.
+
+    The outage counts as a try. Otherwise a disk that is nearly full would buy turn after turn.
+    """
     log.warning("store.failed", reason=outage.message)
     while True:
         with suppress(StoreError):
@@ -48,7 +52,7 @@ async def retry_until_store_works(services: Services, lease: Lease, outage: Stor
 
 
 async def give_up(services: Services, lease: Lease, reason: str) -> None:
-    """Tell whoever waits for the session. An Agent ends with that; any other is paused, with its messages queued."""
+    """Report a session's failure to whoever waits for it. An Agent ends, and any other is paused with its messages."""
     session, unsaved = lease.session, None
     with suppress(MachineAwayError):
         unsaved = await try_to_save(services, session)
@@ -57,13 +61,13 @@ async def give_up(services: Services, lease: Lease, reason: str) -> None:
 
 
 def note_lost_machine(tx: Tx, session: Session) -> None:
-    """Its `setup` may be the cause, as well as its turn."""
+    """Count a lost machine against a session, if it was starting or in a turn: its `setup` or work may be the cause."""
     if open_turn(tx, session) or session.activity is Activity.STARTING:
         session.retries.lost_machines += 1
 
 
 def check_crashes(session: Session) -> None:
-    """A hub that dies is started again, and it may be this very turn that brings it down."""
+    """Raise if the hub or a machine has died too often in a row under this session, which may be the cause."""
     if session.machine and session.retries.lost_machines >= _MOST_LOST_MACHINES:
         message = f"Its machine was lost during each of its last {session.retries.lost_machines} starts or turns."
         raise HerdsmanError(Code.LIMIT, f"{message} Its `setup` or its work may be the cause.")
@@ -77,6 +81,7 @@ def seconds_until_retry(session: Session) -> float:
 
 
 def _keep_trying(tx: Tx, session: Session, error: HarnessError, account: str) -> bool:
+    """Close the failed turn, and return whether the session gets another try."""
     if session.turn_ending is TurnEnding.INTERRUPTED:  # some answer a cancel with an error, or exit
         close_turn(tx, session, TurnOutcome.CUT)
         return True
@@ -98,6 +103,7 @@ def _schedule_retry(tx: Tx, session: Session, reason: str) -> bool:
 
 
 def _fail(tx: Tx, session: Session, reason: str, findings: BranchSummary | None) -> None:
+    """Move a session off a fallback that failed. With no fallback, pause it and report the failure."""
     close_turn(tx, session, TurnOutcome.FAILED, reason)
     if session.fallback_harness:  # the account that it came from only had to wait
         session.retries.failed_fallbacks = [*session.retries.failed_fallbacks, session.fallback_harness]

@@ -1,7 +1,4 @@
-"""One launch of a managed session: prepare its folder, start its harness, and keep it until either side stops.
-
-What a session's conversation is opened with.
-"""
+"""One launch of a managed session: prepare its folder, start its harness, and keep it until either side stops."""
 
 import functools
 from contextlib import AsyncExitStack, suppress
@@ -48,7 +45,7 @@ class Launch:
     def __init__(
         self, services: Services, session: Session, token: str, config: ProjectConfig, machine: Machine | None
     ) -> None:
-        """`machine` is where it has a slot."""
+        """`machine` is where the session has its slot."""
         self._services = services
         self._token = token
         self._config = config
@@ -72,7 +69,7 @@ class Launch:
         await save_what_is_left(self._services, self._session)
 
     async def _is_beside_its_folder(self) -> bool:
-        """If not, it needs another slot, or a place among the hub's own processes."""
+        """Whether the session's folder is on the machine of its slot. If not, the next launch takes another slot."""
         if not self._session.machine:
             return True
         await ensure_folder_on_machine(self._services, self._session, self._machine)
@@ -174,6 +171,7 @@ def _note_conversation(tx: Tx, session: Session, program: Program, conversation:
 async def outfit_for(
     services: Services, config: ProjectConfig, session: Session, token: str, program: Program
 ) -> LaunchSpec:
+    """Describe how to start a session's harness, and what to open its conversation with."""
     settings = config.current
     saved = await services.store.run(Tx.get_one, SavedConversation, session.id)
     needs_git_dirs = session.project and program.entry.sandboxed

@@ -24,7 +24,7 @@ class Lease:
         self._store = store
 
     async def run(self, work: Callable[Concatenate[Tx, Session, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """A transaction on the session as it is now."""
+        """Run a transaction on the session as it is now. Raises `LeaseLostError` once this launch is revoked."""
         return await self._store.run(lambda tx: work(tx, self._current(tx), *args, **kwargs))
 
     async def until(self, topic: Topic, look: Callable[[Tx, Session], T | None]) -> T:

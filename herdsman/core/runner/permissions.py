@@ -29,6 +29,7 @@ class Permissions:
         self._workspace = services.workspaces.of(lease.session)
 
     async def permits(self, request: PermissionRequest) -> bool:
+        """Answer a request. Any failure, such as a broken settings file, is a no."""
         try:
             return await self._judge(request)
         except (LeaseLostError, HerdsmanError):  # such as settings that do not parse, which must not fail open
@@ -64,6 +65,7 @@ class Permissions:
         return await self._services.store.until(Topic.APPROVAL, approval.id, answer) is ApprovalState.APPROVED
 
     async def _wish(self, request: PermissionRequest) -> str:
+        """Say what the harness wants to do, for the person."""
         if request.command:
             return f"run: {request.command}"
         places = ", ".join([await self._place(path) for path in request.paths])
@@ -77,11 +79,12 @@ class Permissions:
 
 
 def on_permission_decided(tx: Tx, approval: Approval) -> None:
-    """The turn that asked is waiting for the answer itself, but ACP's has no room for a reason."""
+    """Pass on the person's reason. The waiting turn gets the answer itself, but ACP's answer has no room for one."""
     pass_on_reason(tx, approval, approval.session, "the tool call that you asked leave for")
 
 
 def editing_for(config: ProjectConfig, session: Session) -> Editing:
+    """Whether a session may edit files in its folder: never, after asking, or freely."""
     withheld = not session.toolset.has(Ability.EDIT)
     context = UsingTool(permissions=config.current.permissions, kind="edit", edits=True, withheld=withheld)
     if not _decide(config, session, _ACTION, context).allowed:

@@ -38,7 +38,7 @@ class Recorder:
 
     @property
     def final_text(self) -> str:
-        """What this turn has said since its last tool call."""
+        """The text that this turn has said since its last tool call."""
         last = "".join(self._speech[self._last_message :]).strip()
         # A steered message may turn a report that was done into one that is not.
         return last if declares_blocked(last) else "".join(self._speech).strip()
@@ -55,6 +55,7 @@ class Recorder:
         await self._store.signals.next(Topic.LIFE, self._session_id)
 
     def hear(self, update: Update | None) -> None:
+        """Take an update from the harness. None is a sign of life with nothing to store."""
         self.last_sign_of_life = anyio.current_time()
         self._store.signals.fire(Topic.LIFE, self._session_id)
         match update:
@@ -82,7 +83,7 @@ class Recorder:
                 self._recording.discard(self._session_id)
 
     async def flush(self) -> None:
-        """It goes through even when cancelled, so that a stopped session's last words are kept."""
+        """Store the updates so far, even when cancelled, so that a stopped session's last words are kept."""
         updates, self._unwritten = self._unwritten, []
         if self._heard.is_set():
             self._heard = anyio.Event()
@@ -115,14 +116,19 @@ class Recorder:
             run_state.mark_in_turn(session, tool)
 
     def _reckon_tokens(self, tx: Tx, session: Session, use: ToolUse) -> None:
-        """Harnesses count tokens once a turn is over, and one may last all night. But whenever the context has
-        changed and a tool is called, the model has read all of it again."""
+        """Charge an estimate of tokens in mid-turn, since harnesses count them only when a turn is over.
+
+        Whenever the context has changed and a tool is called, the model has read all of it again.
+        """
         if use.starts and self._context_used != self._context_charged:
             charge(tx, session, tokens=self._context_used)
             self._context_charged = self._context_used
 
     def _write_call(self, tx: Tx, session: Session, turn: Turn | None, use: ToolUse) -> None:
-        """Harnesses announce a call by its tool's name, and give the command or the path once the model has."""
+        """Store a tool call, or update its title.
+
+        Harnesses give the tool's name first, and the command or path later.
+        """
         if use.title and use.starts:
             entry = TranscriptEntry(session_id=session.id, turn_id=turn and turn.id, kind=EntryKind.RAN)
             entry.text = truncate(use.title, _TITLE_LENGTH)

@@ -1,6 +1,6 @@
-"""What Git shows of a Lead's work, whatever the Lead says of it.
+"""The result of an assigned Lead or an Agent: owed once it is given work, and sent once it waits for nothing.
 
-An assigned Lead's or an Agent's result: owed once it is given work, and sent once, when it waits for nothing.
+A Lead's result also has what Git shows of its branch, whatever the Lead says of it.
 """
 
 from dataclasses import dataclass
@@ -22,6 +22,14 @@ from herdsman.store.transaction import Tx
 _MOST_COMMITS = 20
 _MOST_FILES = 50
 _LINE_LENGTH = 120
+_LONGEST_IN_A_PROMPT = 16_000
+_AFTER_A_LEADS_FAILURE = (
+    "The work is paused, with its worktree and messages kept. Once the cause is cured, call resume_work."
+)
+_AFTER_AN_AGENTS_FAILURE = (
+    "The Agent has ended, and changes that it made stay. Do its part yourself, or, once the cause is cured, "
+    "call continue_agent with the whole task."
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ class BranchSummary:
 
 
 async def measure(services: Services, assignment: Assignment, unsaved: str | None) -> BranchSummary:
-    """Never fails: a result goes out even when Git cannot be asked."""
+    """Summarize a branch from Git. This never fails, since a result must go out even when Git cannot be asked."""
     if unsaved:
         return BranchSummary(None, f"{MEASURED}\nNothing could be measured. {unsaved}", is_ahead=False)
     head, is_ahead, lines = None, False, [f"The branch {assignment.branch} is gone."]
@@ -72,7 +80,7 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
 
 
 async def _conflicts_between(repository: Repository, target: Target, one: str, other: str) -> list[str]:
-    """One that holds newer commits of the target is not to blame for the files that those changed."""
+    """The files in which two branches conflict, less those that one of them only has from newer target commits."""
     try:
         conflicts = (await repository.merge(other, one)).conflicts
         for head, rival in ((one, other), (other, one)):
@@ -103,18 +111,8 @@ async def _rivals(services: Services, assignment: Assignment, target_head: str) 
     }
 
 
-_LONGEST_IN_A_PROMPT = 16_000
-_AFTER_A_LEADS_FAILURE = (
-    "The work is paused, with its worktree and messages kept. Once the cause is cured, call resume_work."
-)
-_AFTER_AN_AGENTS_FAILURE = (
-    "The Agent has ended, and changes that it made stay. Do its part yourself, or, once the cause is cured, "
-    "call continue_agent with the whole task."
-)
-
-
 def report_if_due(tx: Tx, session: Session, text: str, findings: BranchSummary | None, *, called_for: bool) -> None:
-    """Take the final text of a turn that has just ended."""
+    """Add a turn's final text to the result that a session owes, and send that if the session waits for nothing."""
     committed = session.assignment and findings and findings.head not in (session.assignment.reported_head, None)
     if called_for:
         session.owed_result = text
@@ -134,6 +132,7 @@ def report_if_due(tx: Tx, session: Session, text: str, findings: BranchSummary |
 
 
 def report_failure(tx: Tx, session: Session, reason: str, findings: BranchSummary | None) -> None:
+    """Send a `failed` result, with any text that was still owed."""
     if session.purpose:
         purposes.abort(tx, session, reason)
         return

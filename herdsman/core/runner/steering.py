@@ -23,7 +23,7 @@ log = structlog.get_logger()
 
 @asynccontextmanager
 async def steering(lease: Lease, conversation: Conversation, recorder: Recorder) -> AsyncIterator[None]:
-    """For the length of a turn. What the harness does not take stays queued for the next."""
+    """Hand the harness new messages for the length of a turn. What it does not take stays queued for the next."""
     settled = anyio.Lock()  # free whenever it is known what became of every message that was handed over
 
     async def steer() -> None:
@@ -42,6 +42,7 @@ async def steering(lease: Lease, conversation: Conversation, recorder: Recorder)
 
 
 async def _offer(lease: Lease, conversation: Conversation) -> bool:
+    """Steer the waiting messages into the turn, and return whether the harness took them."""
     ids, text = await lease.run(_hand_over)
     if not ids:  # a tool's result took them meanwhile
         return True

@@ -54,7 +54,7 @@ class TurnLoop:
         self._briefed_at: int | None = None
 
     async def take_turns(self) -> None:
-        """Return when the launch should end. Raise if the harness exits and leaves work undone."""
+        """Run turns until the launch should end. Raises if the harness exits and leaves work undone."""
         async with background() as tasks:
             tasks.start_soon(self._meter.watch)
             while work := await self._next_work():
@@ -66,7 +66,7 @@ class TurnLoop:
             raise await self._conversation.exit_error()
 
     async def _next_work(self) -> str | Message | None:
-        """A prompt, or a request to compact."""
+        """Wait for the next prompt, or request to compact. None if the harness has exited."""
         settings = await self._settings_now()
         async with cancelled_when(self._conversation.wait_closed) as tasks:
             tasks.start_soon(self._park_if_left_idle, settings.limits.park_after)
@@ -87,6 +87,7 @@ class TurnLoop:
         return await self._services.config.last_valid(self._lease.session.project)
 
     def _begin(self, tx: Tx, session: Session, settings: Settings) -> str | Message | None:
+        """Store the start of the next turn or compaction, if one may start, and return its prompt or request."""
         if session.awaited_account or not (messages := delivery.waking(tx, session, at_rest=True)):
             return None
         if self._is_bound_to_an_old_role(session) or self._needs_a_new_sandbox(session, settings):
@@ -113,7 +114,7 @@ class TurnLoop:
         return "\n\n".join(parts)
 
     def _is_bound_to_an_old_role(self, session: Session) -> bool:
-        """A system prompt and MCP servers are given only as a conversation opens."""
+        """Whether a change of role needs a new launch. A system prompt and MCP servers are given only at a launch."""
         launched, of_role = self._lease.session, self._settings.roles.of
         other_servers = of_role(session.role).mcp_servers != of_role(launched.role).mcp_servers
         return other_servers or (self._conversation.opened.briefed and session.position != launched.position)
@@ -155,7 +156,7 @@ class TurnLoop:
         await self._conversation.cancel()
 
     async def _compact(self, request: Message) -> bool:
-        """Whether the harness is fit to go on. A failure is the requester's to hear of, and is not tried again."""
+        """Compact the conversation, and return whether the harness can go on. A failure goes to the requester, once."""
         failure, fit = None, True
         try:
             await self._conversation.compact(escape_envelope(request.text))
@@ -177,6 +178,7 @@ class TurnLoop:
             session.conversation.id = self._conversation.opened.id
 
     def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, findings: BranchSummary | None, limits: Limits) -> None:
+        """Store a turn's answer, and send the result if one is due. Raises if it was given work and showed nothing."""
         turn = open_turn(tx, session)
         assert turn, "only a lost lease ends a turn from outside"
         if session.turn_ending is TurnEnding.INTERRUPTED:

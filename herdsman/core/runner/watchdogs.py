@@ -1,7 +1,4 @@
-"""Tells of a session that has stopped making progress. Nothing is ended for that: a quiet build looks the same.
-
-Holds a launch to its budgets while it runs.
-"""
+"""Watches a running session for silence, and for spending past a budget."""
 
 import anyio
 
@@ -20,9 +17,11 @@ from herdsman.store.signals import Topic
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
+_ANSWER_SECONDS = 1
+
 
 async def watch_for_silence(services: Services, lease: Lease, recorder: Recorder) -> None:
-    """For the length of a turn. Each silence is told once."""
+    """Report each silence of a turn once. Nothing is ended for it, since a long, quiet build looks the same."""
     while seconds := (await services.config.last_valid(lease.session.project)).limits.stall_after:
         if (left := recorder.last_sign_of_life + seconds - anyio.current_time()) > 0:
             await anyio.sleep(left)
@@ -46,10 +45,9 @@ def _note_life(tx: Tx, session: Session) -> None:
     run_state.mark_silent(session, None)
 
 
-_ANSWER_SECONDS = 1
-
-
 class BudgetWatchdog:
+    """Holds a launch to its budgets while it runs."""
+
     def __init__(self, services: Services, lease: Lease) -> None:
         self._services = services
         self._lease = lease
@@ -57,7 +55,10 @@ class BudgetWatchdog:
         self.concluding = anyio.Lock()  # held from a turn's answer until that is stored
 
     async def watch(self) -> None:
-        """Most harnesses give a turn's cost just before its answer, which is paid for and must not be cut off."""
+        """Enforce the budgets shortly after each charge.
+
+        Most harnesses give a turn's cost just before its answer, which is paid for and must not be cut off.
+        """
         signals, session = self._services.store.signals, self._lease.session
         await signals.next(Topic.SPENDING, session.id)
         while True:
@@ -74,13 +75,16 @@ class BudgetWatchdog:
         budgets.enforce(tx, session, limits)
 
     def _enforce_if_new(self, tx: Tx, session: Session, limits: Limits) -> None:
-        """Or one that has finished would be paused for what another has spent since."""
+        """Enforce budgets only if this session is in a turn or has spent more.
+
+        Otherwise an idle session would be paused for another's spending.
+        """
         if open_turn(tx, session) or self._judged != (session.usage.usd, session.usage.tokens):
             self.enforce(tx, session, limits)
 
 
 def charge_turn(tx: Tx, session: Session, end: TurnEnd) -> None:
-    """The harness's own count takes the place of what the recorder has reckoned."""
+    """Charge a finished turn. The harness's own count of tokens replaces the recorder's estimate."""
     reckoned = (turn.tokens or 0) if (turn := open_turn(tx, session)) else 0
     charge(tx, session, tokens=None if end.tokens is None else end.tokens - reckoned, usd=end.estimated_usd)
     if end.estimated_usd is not None:

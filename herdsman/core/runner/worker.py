@@ -73,7 +73,7 @@ def _wait_for_config(tx: Tx, session_id: str, mistake: str) -> float | None:
 
 
 async def _watch_attached(services: Services, session: Session) -> None:
-    """Until it ends, as it does with its program or its bridge: its Agents must not outlive those."""
+    """End an attached session when its program or its bridge exits, so that its Agents do not outlive those."""
 
     async def end_with(process: ProcessId) -> None:
         await until_exited(process)
@@ -105,6 +105,7 @@ async def _wait_for_a_place(services: Services, session: Session) -> tuple[Sessi
 
 
 def _begin_launch(tx: Tx, session_id: str, cap: int, overdue: bool) -> tuple[Session, str | None]:
+    """Store a launch and return its token, if the session is due and has a slot."""
     session = tx.get_one(Session, session_id)
     if not is_due(tx, session):
         run_state.needs_no_process(tx, session)
@@ -114,6 +115,7 @@ def _begin_launch(tx: Tx, session_id: str, cap: int, overdue: bool) -> tuple[Ses
 
 
 def _note_crash(tx: Tx, session_id: str) -> None:
+    """Count the hub's death against a session that was in a turn, and cut its old processes off."""
     session = tx.get_one(Session, session_id)
     if open_turn(tx, session):
         session.retries.crashes += 1

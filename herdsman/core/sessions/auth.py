@@ -1,6 +1,6 @@
-"""A token says who is calling. The store keeps only its hash.
+"""Says who is calling: finds a session by its token, and describes sessions and work to the policy.
 
-Sessions and their work, as the policy sees them.
+The store keeps only a token's hash.
 """
 
 import hashlib
@@ -24,11 +24,12 @@ def new_token() -> tuple[str, str]:
 
 
 def holder_of(tx: Tx, token: str) -> Session | None:
+    """The session that has this token, if any."""
     return tx.scalar(_HOLDER, {"hash": _hashed(token)})
 
 
 def still_holder(tx: Tx, session: Session) -> Session:
-    """The session as it is now, provided that the token which it came with is still its own."""
+    """Fetch a session as it is now. Raises if the token that it came with is no longer its own."""
     current = tx.get_one(Session, session.id)
     if current.token_hash != session.token_hash:
         raise HerdsmanError(Code.OFFLINE, "Your session was stopped during this call. Make no more calls.")

@@ -1,9 +1,4 @@
-"""Pauses work that has spent what it may.
-
-What a session has spent. It is charged as it is reported, whatever then becomes of the turn.
-
-Work that fails at once, and a supervisor that starts it again at once, must not go on all night.
-"""
+"""Counts what sessions spend, pauses work that is over its budget, and limits restarts of work that keeps failing."""
 
 import itertools
 
@@ -30,11 +25,12 @@ _ADVICE = "Do not start the same work anew. Say in your report what is done and 
 
 
 def overrun(tx: Tx, session: Session, limits: Limits) -> str | None:
-    """Why no more may be spent on the work that a session does."""
+    """Say which budget of a session's work is spent: its project's or its assignment's. None if neither is."""
     return project_overrun(tx, session.project, limits) or _assignment_overrun(tx, session.lead or session, limits)
 
 
 def project_overrun(tx: Tx, project: Project | None, limits: Limits) -> str | None:
+    """Say that a project's budget is spent, if it is."""
     if not (project and limits.project_usd):
         return None
     usd, _ = _spent(tx, Session.project_id == project.id)
@@ -42,6 +38,7 @@ def project_overrun(tx: Tx, project: Project | None, limits: Limits) -> str | No
 
 
 def refuse(cause: str | None) -> None:
+    """Raise a `limit` error with this cause, if there is one."""
     if cause:
         raise HerdsmanError(Code.LIMIT, cause)
 
@@ -61,6 +58,7 @@ def enforce(tx: Tx, session: Session, limits: Limits) -> None:
 
 
 def warn_if_unpriced(tx: Tx, session: Session, limits: Limits) -> None:
+    """Record that a budget in dollars cannot hold a session whose harness reports no cost."""
     if session.usage.usd is None and (limits.project_usd or (limits.assignment_usd and session.branch)):
         cause = f"{session.name} runs on a harness that gives no cost, so no budget in dollars holds it."
         tx.record(
@@ -94,7 +92,7 @@ def _reached(spender: str, spent: str, setting: str, limits: Limits) -> str:
 
 
 def _halt_project(tx: Tx, project: Project, spender: Session, cause: str, to_wind_up: float) -> None:
-    """Its Manager goes on for a little, as it has to hear of this and report."""
+    """Pause a project's Leads that are at work. Its Manager may spend `to_wind_up` more, to hear of it and report."""
     leads = unended_sessions(tx, Session.project_id == project.id, Session.role == Role.LEAD)
     at_work = [lead for lead in leads if lead is spender or agents_of(tx, lead) or mailbox.has_work(tx, lead)]
     told = [lead for lead in at_work if _halt(tx, lead, cause)]
@@ -111,7 +109,7 @@ def _halt_project(tx: Tx, project: Project, spender: Session, cause: str, to_win
 
 
 def _halt(tx: Tx, session: Session, cause: str) -> bool:
-    """Whether it was paused by this."""
+    """Pause a session for a budget, and tell its supervisor. Return whether it was paused by this call."""
     if session.attached:
         for agent in agents_of(tx, session):
             lifecycle.dismiss(tx, agent, "the project's budget is spent")
@@ -126,6 +124,7 @@ def _halt(tx: Tx, session: Session, cause: str) -> bool:
 
 
 def charge(tx: Tx, session: Session, *, tokens: int | None = None, usd: float | None = None) -> None:
+    """Add to what a session and its open turn have spent. That counts whatever then becomes of the turn."""
     payers: list[SessionUsage | Turn] = [session.usage, turn] if (turn := open_turn(tx, session)) else [session.usage]
     for payer in payers:
         if tokens is not None:
@@ -136,7 +135,10 @@ def charge(tx: Tx, session: Session, *, tokens: int | None = None, usd: float | 
 
 
 def check_restarts(tx: Tx, limits: Limits, *who: ColumnElement[bool]) -> None:
-    """Raise if the latest of these sessions have between them failed too often, with no answer since."""
+    """Raise if the latest of these sessions have between them failed too often, with no answer since.
+
+    Otherwise work that fails at once, and a supervisor that restarts it at once, would go on all night.
+    """
     latest = select(Retries.give_ups).join(Session).where(*who).order_by(Session.id.desc()).limit(limits.restarts + 1)
     if (failures := sum(itertools.takewhile(bool, tx.scalars(latest).all()))) > limits.restarts:
         cause = f"After {counted(failures, 'failure')} in a row, `limits.restarts` allows no further try."
@@ -145,6 +147,7 @@ def check_restarts(tx: Tx, limits: Limits, *who: ColumnElement[bool]) -> None:
 
 
 def reset_give_ups(tx: Tx, who: ColumnElement[bool]) -> None:
+    """Allow these sessions their restarts again, as the person may have cured the cause."""
     tx.execute(
         update(Retries)
         .where(Retries.session_id.in_(select(Session.id).where(who)), Retries.give_ups > 0)

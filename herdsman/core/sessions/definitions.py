@@ -1,7 +1,4 @@
-"""The definitions that a session can choose from, and the program that runs one.
-
-What an Agent's definition changes about its harness.
-"""
+"""Finds the Agent definitions that a session can use, and applies one: its program, its model and its tools."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -18,24 +15,6 @@ from herdsman.settings.definitions import Definitions, read_definitions
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session
 
-
-async def definitions_for(services: Services, owner: Session, *, own_only: bool = False) -> Definitions:
-    user_home = Path(services.environments.of(owner).get("HOME") or Path.home())
-    root = owner.project.root if owner.project else None
-    return await anyio.to_thread.run_sync(lambda: read_definitions(services.home, root, user_home, own_only=own_only))
-
-
-def program_for(services: Services, owner: Session, settings: Settings, definition: Definition) -> Program:
-    """What the definition or [roles.agent] names. Else the owner's own, which is known to work."""
-    programs, of_role = services.environments.programs(owner, settings), settings.roles.agent
-    if not (owner.attached or of_role.harness or of_role.model):
-        harness, model = programs.choice(owner.role, *owner.program)
-        if definition.harness in (None, harness):
-            return programs.named(harness, model)
-    harness, model = programs.choice(Role.AGENT, definition.harness)
-    return programs.named(harness, model or definition.required_model)  # the built-in one does not start with none
-
-
 _ABILITY_OF_KIND = {
     "read": Ability.READ,
     "search": Ability.SEARCH,
@@ -45,12 +24,32 @@ _ABILITY_OF_KIND = {
 }
 
 
+async def definitions_for(services: Services, owner: Session, *, own_only: bool = False) -> Definitions:
+    user_home = Path(services.environments.of(owner).get("HOME") or Path.home())
+    root = owner.project.root if owner.project else None
+    return await anyio.to_thread.run_sync(lambda: read_definitions(services.home, root, user_home, own_only=own_only))
+
+
+def program_for(services: Services, owner: Session, settings: Settings, definition: Definition) -> Program:
+    """Choose an Agent's program: the one that its definition or [roles.agent] names, and otherwise its owner's."""
+    programs, of_role = services.environments.programs(owner, settings), settings.roles.agent
+    if not (owner.attached or of_role.harness or of_role.model):
+        harness, model = programs.choice(owner.role, *owner.program)
+        if definition.harness in (None, harness):
+            return programs.named(harness, model)
+    harness, model = programs.choice(Role.AGENT, definition.harness)
+    return programs.named(harness, model or definition.required_model)  # the built-in one does not start with none
+
+
 def thinking_of(definition: Definition | None) -> str | None:
     return definition.thinking.lower() if definition and definition.thinking else None
 
 
 def withholds(toolset: Toolset, request: PermissionRequest) -> bool:
-    """A request that gives neither a name nor a kind may be for one of the hub's tools, so it is not withheld."""
+    """Whether a toolset excludes the tool or the command of a permission request.
+
+    A request with neither a name nor a kind may be for one of the hub's tools, so it is not withheld.
+    """
     ability = _ABILITY_OF_KIND.get(request.kind)
     if not (toolset.allows(request.tool) if request.tool else not ability or toolset.has(ability)):
         return True
@@ -61,6 +60,7 @@ def withholds(toolset: Toolset, request: PermissionRequest) -> bool:
 
 
 def with_model_of(definition: Definition | None, program: Program) -> Program:
+    """A copy of a program with the model that a definition asks for, as far as the harness can honour that."""
     if not (definition and (model := definition.model)) or model.lower() == "inherit":
         return program
     if program.entry.model_aliases and model.lower() in MODEL_ALIASES:

@@ -1,7 +1,4 @@
-"""The way down the hierarchy: who owns which Agents.
-
-The way up the hierarchy.
-"""
+"""Walks the hierarchy: down from an owner to its Agents, and up from a session to its supervisor."""
 
 from collections.abc import Sequence
 
@@ -16,7 +13,7 @@ from herdsman.store.transaction import Tx
 
 
 def agents_of(tx: Tx, owner: Session) -> Sequence[Session]:
-    """Its own that are unfinished."""
+    """An owner's unfinished Agents."""
     return unended_sessions(tx, Session.owner_id == owner.id)
 
 
@@ -25,7 +22,7 @@ def owner_of(tx: Tx, agent: Session) -> Session:
 
 
 def owners_above(tx: Tx, session: Session) -> list[Session]:
-    """From its own up to its Lead."""
+    """A session's owner, that one's owner, and so on up to its Lead."""
     if not session.owner_id:
         return []
     owner = owner_of(tx, session)
@@ -33,13 +30,14 @@ def owners_above(tx: Tx, session: Session) -> list[Session]:
 
 
 def is_below(*owners: Session) -> ColumnElement[bool]:
-    """Holds for their Agents, for the Agents of those, and so on."""
+    """The SQL condition for the Agents of these owners, for the Agents of those, and so on."""
     tree = select(Session.id).where(Session.owner_id.in_([owner.id for owner in owners])).cte(recursive=True)
     tree = tree.union_all(select(Session.id).join(tree, Session.owner_id == tree.c.id))
     return Session.id.in_(select(tree.c.id))
 
 
 def supervisor_of(tx: Tx, session: Session) -> mailbox.Mailbox | None:
+    """The mailbox that a session reports to. None if it has nobody above it."""
     if session.purpose:
         return session.project
     if session.is_agent:
@@ -52,7 +50,7 @@ def supervisor_of(tx: Tx, session: Session) -> mailbox.Mailbox | None:
 
 
 def handle_of(session: Session) -> dict[str, str]:
-    """The attribute of a message by which its supervisor knows the session."""
+    """The message attribute by which a supervisor knows this session: its label or its branch."""
     if session.label:
         return {"agent": session.label}
     return {"branch": session.assignment.branch} if session.assignment else {}
@@ -61,7 +59,7 @@ def handle_of(session: Session) -> dict[str, str]:
 def tell_supervisor(
     tx: Tx, session: Session, outcome: StatusOutcome, text: str, delivery: Delivery = Delivery.NOW
 ) -> None:
-    """The hub's own word about a session."""
+    """Send a session's supervisor a `session-status` message about it, in the hub's words."""
     if supervisor := supervisor_of(tx, session):
         attributes = {"outcome": outcome, **handle_of(session)}
         mailbox.send(
@@ -70,6 +68,6 @@ def tell_supervisor(
 
 
 def tell_of_stall(tx: Tx, session: Session, reason: str) -> None:
-    """Its supervisor gets a message, and the person an event."""
+    """Report that a session is held up: by a message to its supervisor, and by an event for the person."""
     tx.record(session, {"type": "session.stalled", "name": session.name, "reason": reason})
     tell_supervisor(tx, session, StatusOutcome.STALLED, f"The hub reports that {session.name} is held up. {reason}")

@@ -1,10 +1,7 @@
-"""Admits, pauses, resumes and ends sessions. These store the intent; the session's worker sees to its processes.
+"""Creates, pauses, resumes and ends sessions, closes their turns, and changes their roles.
 
-The moment that a session's turn, compaction or launch is over.
-
-Ends the process of a session that has nothing to do. Its next message starts another.
-
-Moves a session to another place in the hierarchy, with its conversation.
+Each function settles what the change means for messages, approvals and Agents, and leaves the session's own state to
+`run_state.py`. The session's worker then starts or ends its processes.
 """
 
 import secrets
@@ -55,7 +52,7 @@ def readmit(tx: Tx, agent: Session) -> None:
 
 
 def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None) -> None:
-    """Stop its work and end its Agents, and keep its conversation and its messages."""
+    """Stop a live session's work and end its Agents. Its conversation and its messages stay."""
     if session.lifecycle is not Lifecycle.LIVE:
         return
     prompts.cancel_all(tx, session, reason)
@@ -71,7 +68,7 @@ def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None
 
 
 def pause_on_purpose(tx: Tx, session: Session) -> None:
-    """One that the hub has paused already is then no longer for `herdsman resume` to restart."""
+    """Pause a session at someone's wish. A project's `herdsman resume` leaves it paused, even if it had failed."""
     pause(tx, session, PauseCause.STOPPED)
     if session.pause_cause is PauseCause.IN_TERMINAL:  # it takes effect at the hand-back
         checkout = tx.get_one(TerminalCheckout, session.id)
@@ -81,6 +78,7 @@ def pause_on_purpose(tx: Tx, session: Session) -> None:
 
 
 def resume(tx: Tx, session: Session) -> None:
+    """Let a paused session work again."""
     if session.lifecycle is not Lifecycle.PAUSED:
         return
     check_not_in_terminal(session)
@@ -91,6 +89,7 @@ def resume(tx: Tx, session: Session) -> None:
 
 
 def end(tx: Tx, session: Session) -> None:
+    """End a session and its Agents, and drop its messages. Its supervisor is not told."""
     if session.lifecycle is Lifecycle.ENDED:
         return
     for agent in agents_of(tx, session):
@@ -107,7 +106,7 @@ def end(tx: Tx, session: Session) -> None:
 
 
 def dismiss(tx: Tx, agent: Session, cause: str) -> None:
-    """End an Agent whose owner would else go on waiting for it."""
+    """End an Agent, and tell its owner, who would otherwise go on waiting for its result."""
     if agent.lifecycle is Lifecycle.ENDED:
         return
     end(tx, agent)
@@ -121,13 +120,16 @@ def forget_task(session: Session) -> None:
 
 
 def ask_for_program(session: Session, harness: str | None, model: str | None) -> None:
-    """For its next launch, which is given a recap if that cannot resume its conversation."""
+    """Set the harness and the model of a session's next launch, and forget its fallbacks."""
     session.harness, session.model = harness, model
     session.fallback_harness, session.fallback_model, session.retries.failed_fallbacks = None, None, []
 
 
 def end_departed(tx: Tx) -> None:
-    """Before a seat or a name is claimed, for a holder whose program has exited, if its worker has yet to notice."""
+    """End the attached sessions whose programs have exited, if their workers have yet to notice.
+
+    Call it before a role or a name is claimed that one of them may hold.
+    """
     for session in unended_sessions(tx, Session.attached.is_(True), Session.pid.is_not(None)):
         if any(process and process.has_exited() for process in (session.process, session.bridge)):
             end(tx, session)
@@ -159,7 +161,10 @@ def _appear(tx: Tx, session: Session) -> None:
 
 
 def check_seat(tx: Tx, role: Role, project: Project | None) -> None:
-    """An index holds this too. Looking first lets the error name the holder."""
+    """Raise if there is a Chief, or a Manager of this project, already.
+
+    An index holds this too. Looking first lets the error name the holder.
+    """
     holder, place = None, "This hub"
     if role is Role.CHIEF:
         holder = next(iter(unended_sessions(tx, Session.role == Role.CHIEF)), None)
@@ -174,14 +179,14 @@ def check_seat(tx: Tx, role: Role, project: Project | None) -> None:
 
 
 def check_not_in_terminal(session: Session | None) -> None:
-    """Before anything that would start its process, or take its worktree away."""
+    """Raise if the person has a session open in a terminal. Call it before starting one or taking its worktree."""
     if session and session.pause_cause is PauseCause.IN_TERMINAL:
         advice = "It comes back when they quit that program. Try again after that."
         raise HerdsmanError(Code.CONFLICT, f"The person has {session.name} open in a terminal. {advice}")
 
 
 def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None = None) -> None:
-    """End its open turn, if it has one, and settle the messages and requests of that turn."""
+    """End a session's open turn, if it has one, and settle the messages and requests of that turn."""
     interrupted = session.turn_ending is TurnEnding.INTERRUPTED
     run_state.forget_turn(session)
     for approval in approvals.pending_permissions(tx, session):
@@ -206,6 +211,7 @@ def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None 
 
 
 def change_role(tx: Tx, session: Session, role: Role, project: Project | None, settings: Settings) -> None:
+    """Move a session to another place in the hierarchy, with its conversation."""
     if agents := agents_of(tx, session):
         cause = f"{session.name} has unfinished Agents, and a {role.title()} owns none"
         names = join_names(agent.name for agent in agents)
@@ -218,7 +224,10 @@ def change_role(tx: Tx, session: Session, role: Role, project: Project | None, s
 
 
 def announce_role(tx: Tx, session: Session, settings: Settings) -> None:
-    """By a message, as an attached session reads its brief only once, and some harnesses ignore a changed one."""
+    """Send a session the brief of its new role.
+
+    It goes as a message, since an attached session reads its brief only once, and some harnesses ignore a changed one.
+    """
     mailbox.drop_all(tx, session, Kind.ROLE)
     text = "The person has changed your role. This replaces what you were told of it.\n\n"
     mailbox.send(tx, session, Kind.ROLE, text + role_brief_for(session, settings), delivery=Delivery.QUIET)

@@ -14,7 +14,10 @@ PATIENCE_SECONDS = 60  # after which one that waits for room is overdue
 
 
 def park_some(tx: Tx, holders: Sequence[Session], count: int, *, overdue: bool) -> None:
-    """One that would lose its conversation goes only for one that is overdue."""
+    """Stop up to `count` idle processes.
+
+    A session that cannot resume its conversation is stopped only when the one that waits is `overdue`.
+    """
     for holder in [each for each in _resting(tx, holders) if each.conversation.resumable or overdue][:count]:
         park_if_resting(tx, holder)
 
@@ -26,7 +29,7 @@ def park_if_resting(tx: Tx, session: Session) -> None:
 
 
 def _resting(tx: Tx, holders: Sequence[Session]) -> list[Session]:
-    """Those that would keep their conversation come first, and of them the longest unused."""
+    """The resting sessions, in the order to park them: those that can resume first, and of them the longest unused."""
 
     def rank(each: Session) -> tuple[bool, float]:
         return not each.conversation.resumable, tx.scalar(
@@ -37,4 +40,5 @@ def _resting(tx: Tx, holders: Sequence[Session]) -> list[Session]:
 
 
 def rests(tx: Tx, holder: Session) -> bool:
+    """Whether a session's process has nothing to do: it is idle, or waits for a quota."""
     return bool(holder.awaited_account) or (holder.activity is Activity.IDLE and not mailbox.has_work(tx, holder))

@@ -1,9 +1,7 @@
-"""A prompt, or a request to compact, for a session that has nothing else to do.
+"""Requests that a caller waits on: a prompt, or a compaction, for a session that has nothing else to do.
 
-It waits in the mailbox, so it wakes the session and survives a crash. Its answer goes to the call that awaits it, or,
-where none does any more, to its sender as a `reply`.
-
-Waits for the answer to a prompt or a request to compact, for a limited time.
+A request is a message in the target's mailbox, so it wakes the session and survives a crash. Its answer goes to the
+call that awaits it. If that call has gone, the answer goes to the sender as a `reply`.
 """
 
 import math
@@ -36,7 +34,7 @@ _IF_BUSY = {
 
 
 def submit(tx: Tx, session: Session, kind: Kind, text: str, sender: Session | None = None) -> Message:
-    """To refuse one that is at work also keeps two sessions from waiting for each other."""
+    """Queue a request for an idle session. Refusing a busy one also keeps two sessions from waiting for each other."""
     if session.lifecycle is not Lifecycle.LIVE:
         cause = f"{session.name} is {session.lifecycle}, so it cannot be {_DONE_TO_IT[kind]}."
         raise HerdsmanError(Code.OFFLINE, cause)
@@ -50,7 +48,7 @@ def submit(tx: Tx, session: Session, kind: Kind, text: str, sender: Session | No
 
 
 def answer_to(tx: Tx, request: Message) -> str:
-    """Of one that is over. Raise why it has none."""
+    """The answer to a finished request. Raises the reason if it has none."""
     if code := request.attributes.get("code"):
         raise HerdsmanError(Code(code), request.attributes["message"])
     if request.kind is Kind.COMPACTION:
@@ -59,6 +57,7 @@ def answer_to(tx: Tx, request: Message) -> str:
 
 
 def settle(tx: Tx, request: Message, failure: HerdsmanError | None = None) -> None:
+    """Finish a request, and wake the call that awaits it or send the `reply`."""
     mailbox.settle(tx, request, MessageState.DROPPED if failure else MessageState.DELIVERED)
     request.attributes = request.attributes | (failure.as_json() if failure else {})
     tx.wake(Topic.REQUEST, request.id)
@@ -67,14 +66,14 @@ def settle(tx: Tx, request: Message, failure: HerdsmanError | None = None) -> No
 
 
 def cancel_all(tx: Tx, session: Session, reason: str | None = None) -> None:
-    """As the session is stopped."""
+    """Fail the requests for a session that is being stopped."""
     for request in [each for each in mailbox.undelivered(tx, session) if each.kind in _DONE_TO_IT]:
         fate = "was not compacted" if request.kind is Kind.COMPACTION else "did not answer"
         settle(tx, request, HerdsmanError(Code.OFFLINE, f"{session.name} {fate}. {reason or 'It was stopped.'}"))
 
 
 def stop_waiting(tx: Tx, request_id: str, *, answered: bool) -> None:
-    """The call that awaited it is over. `answered` says that its caller got the outcome."""
+    """Note that the call which awaited a request is over. `answered` says that its caller got the outcome."""
     request = tx.get_one(Message, request_id)
     if request.awaited and not answered and request.state is not MessageState.QUEUED:
         _reply(tx, request)
@@ -82,7 +81,7 @@ def stop_waiting(tx: Tx, request_id: str, *, answered: bool) -> None:
 
 
 def let_go_all(tx: Tx) -> None:
-    """No call to an earlier hub still waits."""
+    """Note that no request is awaited any more, as the calls to the last hub have gone with it."""
     for request_id in tx.scalars(select(Message.id).where(Message.awaited)).all():
         stop_waiting(tx, request_id, answered=False)
 
@@ -107,7 +106,7 @@ _PATIENCE = {Kind.PROMPT: _Patience(30, 90), Kind.COMPACTION: _Patience(3, math.
 
 
 async def wait_until_over(services: Services, request: Message) -> Message:
-    """The request as it then is. A timeout ends only the wait."""
+    """Wait for a request to finish, and return it as it then is. A timeout ends only the wait."""
     patience, receiver = _PATIENCE[request.kind], request.receiver_id
     assert receiver
 

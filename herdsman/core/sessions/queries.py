@@ -18,7 +18,7 @@ _OPEN_TURN = select(Turn).where(Turn.session_id == bindparam("session"), Turn.ou
 
 
 def unended_sessions(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> Sequence[Session]:
-    """Those that have not ended, paused ones included."""
+    """The sessions that meet these conditions and have not ended, paused ones included."""
     return tx.scalars(_UNENDED.where(*conditions).limit(limit)).all()
 
 
@@ -27,7 +27,7 @@ def all_sessions(tx: Tx) -> Sequence[Session]:
 
 
 def find_session(tx: Tx, handle: str) -> Session | None:
-    """A name means the session that has it now, else the last one that had it."""
+    """Find a session by its ID or name. A name means the session that has it now, or else the last that had it."""
     by_id = tx.get(Session, handle) if handle[1:].isdecimal() else None
     return by_id or tx.scalar(_LAST_NAMED, {"name": handle})
 

@@ -1,4 +1,7 @@
-"""An Agent's question to its owner. It has no timeout, so one that is overlooked must come to light."""
+"""An Agent's question to its owner.
+
+It has no timeout. An owner that overlooks it is reminded once, and then those above the owner are told.
+"""
 
 from collections.abc import Iterable
 
@@ -36,7 +39,7 @@ def question_of(tx: Tx, agent: Session) -> Message | None:
 
 
 def close(tx: Tx, agent: Session) -> None:
-    """An owner that has not been handed the question or the reminder yet no longer needs them."""
+    """Close an Agent's question, and drop it and its reminder if the owner has not been handed them yet."""
     if not agent.question_id:
         return
     for message in mailbox.waiting(tx, owner_of(tx, agent)):
@@ -47,7 +50,10 @@ def close(tx: Tx, agent: Session) -> None:
 
 
 def nudge_if_overlooked(tx: Tx, owner: Session, last_words: str) -> None:
-    """As an owner's turn ends. One that has another turn coming, or has put the question higher up, may yet answer."""
+    """As an owner's turn ends, bring up the questions that it has left open.
+
+    An owner that has another turn coming, or has put the question higher up, may yet answer.
+    """
     asking = [agent for agent in agents_of(tx, owner) if agent.question_id and not is_overlooked(agent)]
     if asking and not (owner.question_id or mailbox.has_work(tx, owner)):
         for agent in asking:
@@ -55,6 +61,7 @@ def nudge_if_overlooked(tx: Tx, owner: Session, last_words: str) -> None:
 
 
 def nudge(tx: Tx, agent: Session, last_words: str = "") -> None:
+    """Remind an Agent's owner of its question. The second time, tell those above the owner and the person."""
     question = truncate(tx.get_one(Message, agent.question_id).text, _QUOTED_LENGTH)
     agent.nudges += 1
     if not is_overlooked(agent):
@@ -75,6 +82,7 @@ def is_overlooked(agent: Session) -> bool:
 
 
 async def _step(services: Services, agent_id: str) -> float | None:
+    """Keep time for a question to an attached owner, which has no turns whose end would bring it up."""
     agent = await services.store.run(Tx.get_one, Session, agent_id)
     patience = (await services.config.last_valid(agent.project)).limits.stall_after
     # 0 is for long, quiet builds, and no reason to let a question wait unseen.

@@ -18,7 +18,10 @@ _CONTEXT_LENGTH = 150  # of a long line, on either side
 
 
 class Search:
-    """For the newest `limit` lines. It takes short steps, since nothing else can use the store during one."""
+    """A search for the newest `limit` matching lines.
+
+    It takes short steps, as nothing else can use the store in one.
+    """
 
     def __init__(self, text: str, limit: int, only: Session | None) -> None:
         self.matches: dict[str, Match] = {}
@@ -46,7 +49,7 @@ class Search:
                 return
 
     def _next_page(self, tx: Tx) -> Sequence[Row[str, str, bool]]:
-        """Newest first: the ID of each entry, that of its session, and whether it holds the text."""
+        """The next entries, newest first: each one's ID, its session's, and whether it holds the text."""
         query = select(TranscriptEntry.id, TranscriptEntry.session_id)
         place: ColumnElement[str]
         # For one session, the index would go through every other's matches too.
@@ -78,6 +81,7 @@ class Search:
 
 
 def _lines(entry: str, text: str) -> Iterator[str]:
+    """The lines of an entry that hold the text, cut to some context around it."""
     pattern, end = re.compile(re.escape(text), re.IGNORECASE), 0
     while match := pattern.search(entry, end):
         before, after = entry[: match.start()].rpartition("\n")[2], entry[match.end() :].partition("\n")[0]

@@ -1,8 +1,6 @@
-"""Why a live session is not getting on, if it is not.
+"""Derives a session's status and its row, and says what blocks it. That includes `herdsman pause`.
 
-Sessions and their messages, as tools and commands show them.
-
-What `herdsman pause` does to a project, or to everything. No lifecycle changes, so all then goes on as it was.
+`herdsman pause` suspends a project, or everything. It changes no lifecycle, so that all goes on as it was afterwards.
 """
 
 from dataclasses import dataclass
@@ -22,10 +20,11 @@ from herdsman.store.tables import HubSuspension, Message, Project, Quota, Sessio
 from herdsman.store.transaction import Tx
 
 _QUOTED_LENGTH = 500
+_EXCERPT_LENGTH = 500
 
 
 class BlockedOn(Enum):
-    """What it waits for."""
+    """What a blocked session waits for."""
 
     RESUME = auto()
     PERMISSION = auto()
@@ -45,7 +44,7 @@ class Blocker:
 
 
 def obstacle_of(tx: Tx, session: Session) -> Blocker | None:
-    """The first that applies."""
+    """The first thing that keeps a live, managed session from getting on, if anything does."""
     if session.lifecycle is not Lifecycle.LIVE or session.attached:
         return None
     if is_suspended(tx, session.project):
@@ -67,15 +66,12 @@ def awaited_by(tx: Tx, session: Session) -> BlockedOn | None:
 
 
 def is_due(tx: Tx, session: Session) -> bool:
-    """Whether a process could get on with something: its work, or the opening of its conversation."""
+    """Whether a session needs a process: for its messages, or to open its conversation."""
     startable = session.lifecycle is Lifecycle.LIVE and awaited_by(tx, session) not in (
         BlockedOn.RESUME,
         BlockedOn.QUOTA,
     )
     return startable and (not session.conversation.id or mailbox.has_work(tx, session))
-
-
-_EXCERPT_LENGTH = 500
 
 
 def session_row(tx: Tx, session: Session) -> SessionRow:
@@ -122,6 +118,7 @@ def _usage(session: Session) -> Usage:
 
 
 def is_suspended(tx: Tx, project: Project | None) -> bool:
+    """Whether `herdsman pause` holds a project, or, for None, the sessions that are in no project."""
     return project.suspended if project else bool(tx.scalar(select(exists().select_from(HubSuspension))))
 
 
@@ -135,6 +132,7 @@ def check_not_suspended(tx: Tx, project: Project | None) -> None:
 
 
 def set_for_the_hub(tx: Tx, *, suspended: bool) -> None:
+    """Suspend or release what is in no project, and each project that is new from now on."""
     if earlier := tx.scalar(select(HubSuspension)):
         tx.delete(earlier)
     if suspended:

@@ -1,7 +1,4 @@
-"""What holds while the person has a Lead in a terminal, by `herdsman attach`.
-
-Lends a Lead's conversation to the person's terminal, and takes it back once their program has ended.
-"""
+"""`herdsman attach`: checks a Lead's conversation out to the person's terminal, and takes it back when they quit."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -26,15 +23,25 @@ from herdsman.store.tables import Session, TerminalCheckout
 from herdsman.store.transaction import Tx
 
 _MARKS = "terminal/"
+_LOOK_AGAIN_SECONDS = 1
+_REASON = "The person has it open in a terminal, until they quit that program."
+_GO_ON = (
+    "The person had this conversation open in a terminal, and has handed it back, with your team's tools. "
+    "Keep to whatever they said there. Look at the worktree as it is now, finish what is left, and report."
+)
 
 
 def mark_for(services: Services, loan: TerminalCheckout) -> str:
-    """Not the Lead's own. Ending a tree ends its whole POSIX session, and this one's holds the person's shell."""
+    """The mark of the terminal program's processes.
+
+    It differs from the Lead's own, since ending a tree ends its whole POSIX session, and this one has the person's
+    shell.
+    """
     return services.address.mark(f"{_MARKS}{loan.lead_id}/{loan.pid}")
 
 
 async def is_below_a_terminal_program(services: Services, above: Sequence[ProcessId]) -> bool:
-    """Whether this is the lineage of something that a terminal program started. That may outlive `attach`."""
+    """Whether these are the ancestors of something that a terminal program started, even after `attach` exited."""
     terminal_processes = await services.store.run(
         lambda tx: [loan.terminal_process for loan in tx.scalars(select(TerminalCheckout))]
     )
@@ -44,15 +51,8 @@ async def is_below_a_terminal_program(services: Services, above: Sequence[Proces
     return any(mark and mark.startswith(services.address.mark(_MARKS)) for mark in marks)
 
 
-_LOOK_AGAIN_SECONDS = 1
-_REASON = "The person has it open in a terminal, until they quit that program."
-_GO_ON = (
-    "The person had this conversation open in a terminal, and has handed it back, with your team's tools. "
-    "Keep to whatever they said there. Look at the worktree as it is now, finish what is left, and report."
-)
-
-
 def check_out(tx: Tx, lead: Session, terminal_process: ProcessId, posix_session: int) -> TerminalCheckout:
+    """Pause a Lead for the person's terminal, and store how to put it back."""
     turn = open_turn(tx, lead)
     loan = TerminalCheckout(
         lead_id=lead.id,
@@ -75,6 +75,7 @@ def check_out(tx: Tx, lead: Session, terminal_process: ProcessId, posix_session:
 
 
 async def take_back(services: Services, loan: TerminalCheckout) -> None:
+    """End a checkout. The Lead goes on if it was at work or has new commits, unless it was paused before."""
     lead, moved = await services.store.run(Tx.get_one, Session, loan.lead_id), False
     if assignment := lead.assignment:
         with suppress(HerdsmanError):  # a fault of Git's must not keep the Lead from coming back
@@ -105,7 +106,7 @@ def _end_loan(tx: Tx, lead_id: str, terminal_process: ProcessId, *, moved: bool)
 
 
 async def _step(services: Services, lead_id: str) -> float | None:
-    """For an `attach` that cannot say that it is done. Only a parent can wait for a process, so this has to look."""
+    """Take a Lead back whose `attach` died. This polls, since only a parent can wait for a process."""
     if not (loan := await services.store.run(lambda tx: tx.get(TerminalCheckout, lead_id))):
         return None
     if not loan.terminal_process.has_exited():

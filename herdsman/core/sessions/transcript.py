@@ -1,9 +1,4 @@
-"""What a session heard, said and ran.
-
-A transcript as a person reads it.
-
-What a new conversation is told of the one before it, where that could not be resumed.
-"""
+"""What a session heard, said and ran: writing it, and reading it for a model, for the person, or as a recap."""
 
 import itertools
 import textwrap
@@ -25,10 +20,14 @@ from herdsman.store.transaction import Tx
 _ENTRY_LENGTH = 2000
 _HEARD_LENGTH = 1000
 _PAGE_LENGTH = 20_000
+START = "l0"
+_MESSAGE_LENGTH = 20_000
+_CALLS_AT_ONCE = 10  # of the latest, whose titles a harness may still complete
+RECAP_ENTRIES = 30
 
 
 def append_said(tx: Tx, session: Session, turn: Turn | None, text: str) -> None:
-    """Speech comes a few words at a time, so it joins the entry before it. No entry outgrows a page."""
+    """Add a session's speech. It comes a few words at a time, so it joins the last entry until that is full."""
     kind, turn_id = EntryKind.SAID, turn.id if turn else None
     last = tx.scalar(_newest_first(session).limit(1))
     if last and (last.kind, last.turn_id) == (kind, turn_id):
@@ -39,7 +38,10 @@ def append_said(tx: Tx, session: Session, turn: Turn | None, text: str) -> None:
 
 
 def append_heard(tx: Tx, session: Session, turn: Turn | None, messages: Sequence[Message]) -> None:
-    """A turn that is tried again and again with no answer must not push all else out of a recap."""
+    """Add the messages that a session was handed.
+
+    Redelivered ones are skipped while nothing has answered them, or retries would push all else out of a recap.
+    """
     new = [message for message in messages if message.handovers <= 1]
     unanswered = len(new) < len(messages) and any(each.kind is EntryKind.HEARD for each in latest(tx, session, 1))
     for message in new if unanswered else messages:
@@ -49,24 +51,24 @@ def append_heard(tx: Tx, session: Session, turn: Turn | None, messages: Sequence
 
 
 def latest(tx: Tx, session: Session, count: int) -> Sequence[TranscriptEntry]:
-    """Newest first."""
+    """A session's last `count` entries, newest first."""
     return tx.scalars(_newest_first(session).limit(count)).all()
 
 
 def shows_life(tx: Tx, turn: Turn) -> bool:
-    """Whether it said or ran anything."""
+    """Whether a turn has said or run anything."""
     own = (TranscriptEntry.session_id == turn.session_id, TranscriptEntry.turn_id == turn.id)
     return bool(tx.scalar(select(exists().where(*own, TranscriptEntry.kind != EntryKind.HEARD))))
 
 
 def recent_calls(tx: Tx, session: Session, limit: int) -> list[ToolCall]:
-    """Oldest first."""
+    """A session's last tool calls, oldest first."""
     calls = tx.scalars(_newest_first(session).where(TranscriptEntry.kind == EntryKind.RAN).limit(limit)).all()
     return [{"tool": call.text, "time": iso(call.created)} for call in reversed(calls)]
 
 
 def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -> TranscriptPage:
-    """The last `limit` entries before a cursor, or as many of them as fit a page."""
+    """For a model: the last `limit` entries before a cursor, or as many of them as fit a page."""
     query = _newest_first(session).where(TranscriptEntry.id < before) if before else _newest_first(session)
     found = tx.scalars(query.limit(limit + 1)).all()
     shown: list[TranscriptEntry] = []
@@ -85,7 +87,7 @@ def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """Cut after a line, else after a word, since a search finds nothing that spans two entries."""
+    """Split speech into entries, after a line or else a word, since a search finds nothing that spans two."""
     start = 0
     while (limit := start + _ENTRY_LENGTH) < len(text):
         end = text.rfind("\n", start, limit) + 1 or text.rfind(" ", start, limit) + 1 or limit
@@ -99,11 +101,6 @@ def _newest_first(session: Session) -> Select[TranscriptEntry]:
     return select(TranscriptEntry).where(TranscriptEntry.session_id == session.id).order_by(TranscriptEntry.id.desc())
 
 
-START = "l0"
-_MESSAGE_LENGTH = 20_000
-_CALLS_AT_ONCE = 10  # of the latest, whose titles a harness may still complete
-
-
 class Stretch(NamedTuple):
     passages: list[TranscriptItem]
     since: str  # where the next begins
@@ -111,7 +108,7 @@ class Stretch(NamedTuple):
 
 
 def read_stretch(tx: Tx, session: Session, since: str | None, limit: int) -> Stretch:
-    """`limit` entries from `since` on, or else the newest."""
+    """Read `limit` entries for the person, from `since` on, or else the newest."""
     if since:
         own = (TranscriptEntry.session_id == session.id, TranscriptEntry.id >= since)
         entries = tx.scalars(select(TranscriptEntry).where(*own).order_by(TranscriptEntry.id).limit(limit + 1)).all()
@@ -150,11 +147,8 @@ def _origin(message: Message) -> str:
     return f"{message.kind} from {sender}{outcome}"
 
 
-RECAP_ENTRIES = 30
-
-
 def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
-    """Paragraphs for the prompt. There are none for a session that has no past."""
+    """Paragraphs that tell a new conversation of its task and of the one before it. None for a session with no past."""
     parts = []
     if (task := mailbox.last_task_of(tx, session)) and task not in coming:
         parts.append(f"Your saved task:\n{_quoted(task.text)}")
@@ -164,5 +158,5 @@ def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
 
 
 def _quoted(text: str) -> str:
-    """No line of it can then pass for an envelope's."""
+    """Quote a text, so that no line of it can pass for an envelope's."""
     return textwrap.indent(text, "> ", lambda line: True)

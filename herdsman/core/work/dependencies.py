@@ -27,13 +27,14 @@ def hold(tx: Tx, assignment: Assignment, after: Sequence[str], heads: Mapping[st
 
 
 def note_merged(tx: Tx, merged: Assignment) -> None:
+    """Release the work that waited for this branch, which the queue has merged."""
     for dependency in _unmet(tx, merged.project, Dependency.branch == merged.branch):
         if dependency.assignment.target == merged.target:
             _meet(tx, dependency)
 
 
 async def look_for_merges(services: Services, project: Project) -> bool:
-    """Let go of the work whose branches the person has merged. Return whether any still waits for one."""
+    """Release the work whose branches the person has merged by hand. Return whether any still waits for a merge."""
     if not (dependencies := await services.store.run(_unmet, project)):
         return False
     repository = services.workspaces.repository(project)
@@ -55,7 +56,7 @@ async def look_for_merges(services: Services, project: Project) -> bool:
 
 
 def _must_wait_for(tx: Tx, assignment: Assignment, branch: str, heads: Mapping[str, str]) -> bool:
-    """False for one that was merged and deleted. Raise for one that never will be merged."""
+    """Whether new work must wait for a branch: not if that was merged and deleted. Raises if it never will merge."""
     work = newest_assignment(tx, assignment.project, branch)
     is_live = work and work.state is not AssignmentState.RETIRED
     if work and is_live and work.target != assignment.target:
@@ -72,7 +73,7 @@ def _must_wait_for(tx: Tx, assignment: Assignment, branch: str, heads: Mapping[s
 
 
 def _way_back(tx: Tx, assignment: Assignment, branch: str) -> list[str] | None:
-    """The branches by which `branch` itself waits for this assignment, if it does."""
+    """The chain of branches by which `branch` itself waits for this assignment, if it does."""
     unmet = _unmet(tx, assignment.project)
     ways, reached = [[assignment.branch, branch]], {branch}
     for way in ways:
@@ -111,6 +112,7 @@ def _note_look(tx: Tx, seen: Dependency, heads: tuple[str | None, str | None], *
 
 
 def _report_forsaken(tx: Tx, dependency: Dependency) -> None:
+    """Tell the Manager that work waits for a branch that nobody works on any more."""
     waiting, awaited = dependency.assignment, dependency.branch
     work = newest_assignment(tx, waiting.project, awaited)
     if work and work.worktree and work.worktree.state is WorktreeState.RELEASED:

@@ -1,7 +1,4 @@
-"""The terms on which a harness, `setup`, `check` or `teardown` runs in a folder, on a session's behalf.
-
-Gives each worktree ports of its own, so that the servers started in two of them do not collide.
-"""
+"""The variables, ports and sandbox with which a harness, `setup`, `check` or `teardown` runs in a folder."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,13 +18,14 @@ from herdsman.store.transaction import Tx
 async def command_terms(
     services: Services, settings: Settings, workspace: Workspace, session: Session, name: str
 ) -> RunEnvironment:
+    """The environment of `setup`, `check` or `teardown`, run on a session's behalf."""
     return await _terms(services, settings, workspace, session, name, Job.BUILD)
 
 
 async def harness_terms(
     services: Services, settings: Settings, session: Session, state: Sequence[str]
 ) -> RunEnvironment:
-    """`state` is where the harness keeps its own."""
+    """The environment of a session's harness. `state` lists the paths where the harness keeps its own."""
     job = Job.READ if session.role in (Role.CHIEF, Role.MANAGER) or session.purpose else Job.COMMIT
     return await _terms(services, settings, services.workspaces.of(session), session, session.id, job, state)
 
@@ -51,7 +49,7 @@ async def _terms(
 
 
 async def port_variables(services: Services, workspace: Workspace) -> dict[str, str]:
-    """None for a folder of the person's own."""
+    """Give a worktree a range of ports, so that servers in two do not collide. A folder of the person's gets none."""
     folder, machine, home = workspace.path, workspace.machine or "", services.home
     if not (machine or folder.is_relative_to(home.worktrees) or folder.is_relative_to(home.scratch)):
         return {}

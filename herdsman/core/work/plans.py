@@ -30,13 +30,14 @@ def on_plan_decided(tx: Tx, approval: Approval) -> None:
 
 
 def withdraw_plan(tx: Tx, project: Project, reason: str) -> None:
+    """Void a project's plan, whether it is approved or still waits."""
     project.plan_approved = False
     for earlier in approvals.pending(tx, *plans_of(project)):
         approvals.close(tx, earlier, ApprovalState.VOID, reason)
 
 
 def call_for_plan(tx: Tx, manager: Session) -> None:
-    """It rides with the goal."""
+    """Tell the Manager that a plan is required. The message is quiet, so it arrives in the goal's turn."""
     mailbox.send(
         tx, manager, Kind.PLAN, _REQUIRED, delivery=Delivery.QUIET, attributes={"outcome": PlanOutcome.REQUIRED}
     )
@@ -47,4 +48,5 @@ def plan_context(project: Project) -> Delegating:
 
 
 def plans_of(project: Project) -> tuple[ColumnElement[bool], ...]:
+    """The SQL conditions for the approvals that are a project's plans."""
     return Approval.kind == ApprovalKind.PLAN, Approval.session.has(Session.project_id == project.id)

@@ -16,7 +16,7 @@ def live_assignments(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Assig
 
 
 def newest_assignment(tx: Tx, project: Project, branch: str) -> Assignment | None:
-    """It is the live one, if there is one."""
+    """The latest assignment on a branch, which is the live one if there is one."""
     query = select(Assignment).where(Assignment.project_id == project.id, Assignment.branch == branch)
     return tx.scalar(query.order_by(Assignment.id.desc()).limit(1))
 
@@ -29,7 +29,7 @@ def find_assignment(tx: Tx, project: Project, branch: str) -> Assignment:
 
 
 def require_under_way(assignment: Assignment) -> Session:
-    """Return its Lead, or raise the reason why the assignment cannot be worked on."""
+    """Return an assignment's Lead, or raise the reason why it cannot be worked on."""
     if assignment.state is AssignmentState.RETIRED:
         raise retired_error(assignment)
     if not assignment.lead:

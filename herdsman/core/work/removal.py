@@ -38,7 +38,7 @@ _MOST_IGNORED_NAMED = 100
 
 
 async def check_removable(services: Services, assignment: Assignment, entry: Entry) -> list[str]:
-    """Raise if anything but ignored files would be lost, and return those."""
+    """Raise if removing a worktree would lose anything but ignored files, and return those."""
     assignment = await services.store.run(Tx.get_one, Assignment, assignment.id)  # its worktree may just have moved
     losses = await (folder := services.workspaces.worktree(assignment)).unsaved_work()
     if losses.work:
@@ -59,6 +59,7 @@ async def check_removable(services: Services, assignment: Assignment, entry: Ent
 
 
 def begin_removal(tx: Tx, assignment: Assignment, head: str | None, ignored: list[str]) -> None:
+    """Store that a worktree is to go, at this head and with these ignored files, and wake its worker."""
     check_not_in_terminal(assignment.lead)
     worktree = worktree_of(assignment)
     worktree.state, worktree.removal_error = WorktreeState.REMOVING, None
@@ -95,6 +96,7 @@ def on_removal_decided(tx: Tx, approval: Approval) -> None:
 
 
 def describe_removal(assignment: Assignment, ignored: list[str], teardown: str | None) -> str:
+    """Say what a removal would do, for the person to approve."""
     worktree, merged = worktree_of(assignment), "merged" if assignment.merged else "NOT merged"
     lines = [
         f"Remove the worktree of {assignment.branch} ({merged} into {assignment.upstream}). The branch stays.",
@@ -161,7 +163,7 @@ async def _delete(services: Services, assignment: Assignment) -> None:
 
 
 async def _make_whole(services: Services, assignment: Assignment) -> None:
-    """Half a worktree would look like work: a deletion of files, for its Lead to commit."""
+    """Restore what an interrupted removal deleted. Its Lead would take half a worktree for changes to commit."""
     await services.workspaces.worktree(assignment).undo_partial_removal()
     await services.store.run(_note_deleting, assignment.id, deleting=False)
 
@@ -187,7 +189,10 @@ def _needs_setup_again(tx: Tx, assignment_id: str) -> None:
 
 
 async def _inspect(services: Services, assignment: Assignment, *, after_teardown: bool = False) -> Entry | None:
-    """The ignored files that `teardown` makes, such as its log, are nobody's work."""
+    """Return Git's entry for the worktree, or None if it is gone. Raises if it has more than was approved.
+
+    The ignored files that `teardown` makes, such as its log, are nobody's work.
+    """
     if not (entry := await take_inventory(services, assignment)):
         return None
     worktree, ignored = worktree_of(assignment), await check_removable(services, assignment, entry)
@@ -202,6 +207,7 @@ async def _inspect(services: Services, assignment: Assignment, *, after_teardown
 
 
 def _keep(tx: Tx, assignment_id: str, error: HerdsmanError) -> None:
+    """Store why a removal was refused, and tell the Manager."""
     assignment = tx.get_one(Assignment, assignment_id)
     worktree = worktree_of(assignment)
     worktree.state, worktree.removal_error = WorktreeState.PRESENT, error.as_json()

@@ -15,7 +15,7 @@ from herdsman.store.transaction import Tx
 
 
 async def present_worktree(services: Services, assignment: Assignment, *, saved: bool = True) -> Entry:
-    """Git's entry for the worktree. If it is verifiably gone, retire the assignment and raise."""
+    """Return Git's entry for a worktree. If it is verifiably gone, retire the assignment and raise."""
     if entry := await take_inventory(services, assignment, saved=saved):
         return entry
     await services.store.run(retire, assignment.id)
@@ -23,10 +23,10 @@ async def present_worktree(services: Services, assignment: Assignment, *, saved:
 
 
 async def take_inventory(services: Services, assignment: Assignment, *, saved: bool = True) -> Entry | None:
-    """Git's entry for the worktree, or None if it is gone. Anything less than certain raises.
+    """Return Git's entry for a worktree, or None if it is gone. Anything less than certain raises.
 
-    If `saved`, the hub's repository then has all the commits of one that is on a machine. Not so for a Lead's restart,
-    since it may take that Lead to make a save possible.
+    If `saved`, the commits of a worktree on a machine are fetched too. A Lead's restart skips that, since it may take
+    that Lead to make a fetch possible.
     """
     work = await place(services, assignment.id)
     found = await (workspace := services.workspaces.worktree(work)).inventory(work.branch)
@@ -42,6 +42,7 @@ async def take_inventory(services: Services, assignment: Assignment, *, saved: b
 
 
 async def keep_last_head(services: Services, assignment: Assignment, head: str | None) -> None:
+    """Keep a retired branch's head under `refs/herdsman/retired/`."""
     repository = services.workspaces.repository(assignment.project)
     if head := (head and await repository.resolve(head)) or await repository.head_of(assignment.branch):
         # The ID comes first, or `a` and `a/b` could not both be kept.
@@ -49,6 +50,7 @@ async def keep_last_head(services: Services, assignment: Assignment, head: str |
 
 
 def retire(tx: Tx, assignment_id: str) -> None:
+    """End an assignment whose worktree is gone or was never cut, and its Lead with it."""
     assignment = tx.get_one(Assignment, assignment_id)
     if assignment.state is AssignmentState.RETIRED:
         return
@@ -60,7 +62,7 @@ def retire(tx: Tx, assignment_id: str) -> None:
 
 
 def release(tx: Tx, assignment: Assignment) -> None:
-    """Let go of its worktree and its Lead, which both go on as they are."""
+    """End an assignment that the person takes over. Its worktree and its Lead go on as they are."""
     worktree_of(assignment).state, assignment.lead = WorktreeState.RELEASED, None
     _close(tx, assignment, "The work was taken over.")
 

@@ -1,7 +1,4 @@
-"""Gives waiting work its worktree and its Lead, as slots come free and what it needs is merged.
-
-Chooses the branch for new work, or says why one will not do.
-"""
+"""Starts waiting work as slots come free: checks its branch, cuts its worktree and creates its Lead."""
 
 import secrets
 from collections.abc import Collection, Iterable
@@ -43,6 +40,7 @@ def takes_new_work(tx: Tx, project: Project, limits: Limits) -> bool:
 
 
 def next_to_start(tx: Tx, project_id: str, limits: Limits) -> Assignment | None:
+    """The assignment to start now: one whose start was cut short, or the oldest that is ready if there is room."""
     ready = (_IS_WAITING, ~Assignment.dependencies.any())
     if not (waiting := live_assignments(tx, Assignment.project_id == project_id, *ready)):
         return None
@@ -76,7 +74,7 @@ async def fill_slots(services: Services, project: Project, config: ProjectConfig
 
 
 async def start(services: Services, assignment: Assignment, config: ProjectConfig) -> Session:
-    """Cut the worktree and admit the Lead. If that fails, Git is as it was. Hold the project's `new_worktree` lock."""
+    """Cut the worktree and create the Lead. If that fails, Git is as it was. Hold the `new_worktree` lock."""
     repository = services.workspaces.repository(assignment.project)
     existing = await repository.head_of(assignment.branch)
     worktree = assignment.worktree or await _plan_worktree(services, assignment, config, existing)
@@ -97,7 +95,7 @@ async def start(services: Services, assignment: Assignment, config: ProjectConfi
 async def _plan_worktree(
     services: Services, assignment: Assignment, config: ProjectConfig, existing: str | None
 ) -> Worktree:
-    """`existing` is the branch's head, if Git has it already."""
+    """Store the intent to cut a worktree. `existing` is the branch's head, if Git has it already."""
     repository, target = services.workspaces.repository(assignment.project), await read_target(services, assignment)
     # Random, as two projects or two branches can have one slug.
     folder = f"{slug(assignment.branch)}-{secrets.token_hex(3)}"
@@ -115,7 +113,10 @@ async def _plan_worktree(
 
 
 async def _undo(repository: Repository, branch: str, worktree: Worktree) -> None:
-    """Whatever broke the cut may break this too, and what is left would keep the branch from being delegated again."""
+    """Remove what a failed cut left, which would keep the branch from being delegated again.
+
+    It tries several times, since whatever broke the cut may break this too.
+    """
     for _ in range(_UNDO_TRIES):
         with suppress(GitError):  # the first error is the one to report
             if not worktree.machine:
@@ -148,6 +149,7 @@ def _activate(tx: Tx, assignment_id: str) -> Session:
 
 
 def _abandon(tx: Tx, assignment_id: str, reason: str) -> None:
+    """Retire work that could not start, and send the Manager a `failed` result."""
     assignment = tx.get_one(Assignment, assignment_id)
     assignment.worktree = None
     retire(tx, assignment_id)
@@ -175,6 +177,7 @@ START_WORKER = Worker("project", (Topic.WAITING_WORK,), _unfinished, _step)
 
 
 async def branch_for(repository: Repository, task: str, assigned: Collection[str]) -> str:
+    """Name a new branch after its task."""
     taken = [*await repository.branches(), *assigned]
     return first_free(slug(task), lambda name: any(collide(name, other) for other in taken))
 
@@ -182,7 +185,10 @@ async def branch_for(repository: Repository, task: str, assigned: Collection[str
 async def check_branch(
     repository: Repository, branch: str, target: str, assigned: Collection[str], published: Collection[str] = ()
 ) -> None:
-    """`assigned` are the branches of live assignments, which may not exist in Git yet, and `published` a remote's."""
+    """Raise if new work cannot use this branch.
+
+    `assigned` are the branches of live assignments, which may not exist in Git yet, and `published` are a remote's.
+    """
     if not await repository.is_branch_name(branch):
         message = f"Git does not allow `{branch}` as a branch's name. Use one such as fix/login."
         raise HerdsmanError(Code.INVALID_ARGUMENT, message)

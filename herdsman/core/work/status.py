@@ -1,4 +1,4 @@
-"""Assignments, as tools and commands show them."""
+"""An assignment's row, as tools and commands show it."""
 
 from contextlib import suppress
 

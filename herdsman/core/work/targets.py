@@ -1,9 +1,4 @@
-"""The branch that work is merged into.
-
-Whether the target has a branch's work, be it through the queue or by hand.
-
-The remotes of work that goes by a pull request.
-"""
+"""The branch that work is merged into: choosing it, reading and fetching it, and telling whether it has a branch."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -27,13 +22,15 @@ _SQUASHES_REMEMBERED = 1000
 
 @dataclass(frozen=True)
 class Target:
+    """A target branch at one commit."""
+
     head: str
     squashed: Mapping[str, str]  # each head that the queue squashed into it, with the commit that was made of it
 
     async def baseline_for(self, repository: Repository, branch_head: str) -> str:
-        """To compare and merge a branch with: `head`, as if the squashes had been merges.
+        """The commit to compare and merge a branch with: `head`, as if the queue's squashes had been merges.
 
-        One that the branch holds is left out. It would be a second merge base, and undo what came after it.
+        A squash that the branch holds is left out. It would be a second merge base, and undo what came after it.
         """
         lacked = await repository.lacking(branch_head, set(self.squashed.values())) if self.squashed else ()
         heads = {theirs for theirs, commit in self.squashed.items() if commit in lacked} - {self.head}
@@ -41,6 +38,7 @@ class Target:
 
 
 async def choose_target(repository: Repository, settings: Settings) -> str:
+    """The target for new work: `[integration] target`, or the primary checkout's branch."""
     branches = await repository.branches()
     target = settings.integration.target or await repository.primary_branch()
     if not target:
@@ -65,7 +63,7 @@ async def choose_target(repository: Repository, settings: Settings) -> str:
 async def head_of_target(
     repository: Repository, assignment: Assignment, heads: Mapping[str, str] | None = None
 ) -> str | None:
-    """A remote's is as it was last fetched. `heads` are those of the local branches, if they are at hand."""
+    """The target's head, or None if it is gone. A remote's is as last fetched. `heads` saves a call of Git."""
     if assignment.remote:
         return await repository.resolve(tracking_ref(assignment.remote, assignment.target))
     return await repository.head_of(assignment.target) if heads is None else heads.get(assignment.target)
@@ -79,6 +77,7 @@ async def read_target(services: Services, assignment: Assignment) -> Target:
 
 
 async def target_at(services: Services, assignment: Assignment, head: str) -> Target:
+    """The target at this head, with the squashes that it holds."""
     repository, passed = (
         services.workspaces.repository(assignment.project),
         await services.store.run(_passed, assignment),
@@ -90,7 +89,7 @@ async def target_at(services: Services, assignment: Assignment, head: str) -> Ta
 
 
 def _passed(tx: Tx, assignment: Assignment) -> Sequence[tuple[str, str]]:
-    """Each head that passed the check for this target, with the commit that was made of it."""
+    """The heads that passed the check for this target, each with the commit that was made of it."""
     same_target = (Assignment.project_id == assignment.project_id, Assignment.target == assignment.target)
     query = select(Integration.head, Integration.candidate).join(Assignment)
     newest = query.where(*same_target, Integration.candidate.is_not(None)).order_by(Integration.id.desc())
@@ -98,12 +97,16 @@ def _passed(tx: Tx, assignment: Assignment) -> Sequence[tuple[str, str]]:
 
 
 async def is_in_target(repository: Repository, head: str, target: Target) -> bool:
+    """Whether the target holds a commit, or a copy of its changes."""
     baseline = await target.baseline_for(repository, head)
     return await repository.contains(baseline, head) or await _was_copied(repository, head, baseline)
 
 
 async def is_merged(services: Services, assignment: Assignment, head: str, target: Target) -> bool:
-    """A branch that has only followed the target is in it too. So a commit of its own must be known."""
+    """Whether the target has an assignment's work, through the queue or by hand.
+
+    A branch that has only followed the target is in it too, so a commit of its own must be known.
+    """
     repository = services.workspaces.repository(assignment.project)
     if not (worktree := assignment.worktree):  # once it is called off, the branch is the person's own
         return assignment.state is AssignmentState.RETIRED and await is_in_target(repository, head, target)
@@ -117,13 +120,13 @@ async def is_merged(services: Services, assignment: Assignment, head: str, targe
 
 
 def note_unmerged(worktree: Worktree, head: str) -> None:
-    """The target lacks this head."""
+    """Store that the target lacks this head, which proves that the branch has work of its own."""
     if head != worktree.start:
         worktree.own_head = head
 
 
 async def _still_merged(repository: Repository, head: str, target: Target, assignment: Assignment) -> bool:
-    """A squash by hand cannot be seen any more once the same lines have changed again."""
+    """Whether a head that was seen merged still is. A squash by hand is invisible once its lines change again."""
     if not assignment.merged or assignment.head != head or not assignment.target_head:
         return False
     return await repository.contains(target.head, assignment.target_head)
@@ -138,7 +141,7 @@ async def _has_own_commit(repository: Repository, head: str, branch: str, worktr
 
 
 async def _was_copied(repository: Repository, head: str, baseline: str) -> bool:
-    """As by a squash, a rebase or a cherry-pick: it has changes, and merging them would change nothing."""
+    """Whether a branch was squashed, rebased or cherry-picked in: it has changes, and merging them changes nothing."""
     with suppress(GitError):  # they have no history in common
         merge = await repository.merge(baseline, head)
         if not merge.conflicts and merge.tree == await repository.tree_of(baseline):

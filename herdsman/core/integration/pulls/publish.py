@@ -1,9 +1,4 @@
-"""A round of the queue for work that goes by a pull request: checked as any other, then pushed and opened.
-
-Pushes the head of a request. It replaces only commits that the hub itself has pushed.
-
-The text of a pull request: the Lead's reports, one below the other. What people have written there stays.
-"""
+"""A batch of the queue for work that goes by a pull request: checked as any other, then pushed and opened."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -30,10 +25,13 @@ from herdsman.store.transaction import Tx
 
 _TITLE_LENGTH = 120
 _SEQUEL = "Keep its worktree. Its Lead hears of failed CI, conflicts and comments, and you of its merge or its closing."
+_LONGEST = 65_536  # that GitHub takes
+_LONGEST_REPORT = 20_000
+_MARK = re.compile(r"<!-- herdsman: m([0-9]{1,18}) -->")  # GitHub does not show it
 
 
 class PullRequestBatch(MergeBatch):
-    """Of one request, as each pull request must pass by itself."""
+    """A batch of one request, since each pull request must pass the check by itself."""
 
     _route: Route
     _updated: Pull | None
@@ -48,7 +46,10 @@ class PullRequestBatch(MergeBatch):
         return list(self._open.values())
 
     async def _pull_to_update(self) -> Pull | None:
-        """What follows a merge gets a pull request of its own. What follows a closing is not wanted."""
+        """The open pull request that this request adds to.
+
+        After a merge there is none, and a new one is opened. After a closing, the request is not wanted, and ends.
+        """
         (request,) = self._open.values()
         if not request.updates_id:
             return None
@@ -84,7 +85,10 @@ class PullRequestBatch(MergeBatch):
         return True
 
     async def _publish(self, request: Integration) -> tuple[Pull, bool]:
-        """It looks before it writes, so a second try adds nothing."""
+        """Open or update the pull request, and say whether it is new.
+
+        This looks first, so a second try adds nothing.
+        """
         github, source, work = self._route.base, self._route.source, self._work
         reports = await self._services.store.run(reports_before, request)
         if pull := self._updated or await github.find_pull(source, work.branch, work.target):
@@ -113,7 +117,7 @@ def _note_opened(tx: Tx, request_id: str, repository: str, pull: Pull, *, is_new
 
 
 async def push(services: Services, remote: Remote, request: Integration) -> MergeResult | None:
-    """Return why it must not be pushed, if it must not."""
+    """Push a request's head, replacing only commits that the hub itself pushed. Return the outcome if it must not."""
     work, repository = request.assignment, services.workspaces.repository(request.assignment.project)
     found, earlier = (await remote.branches()).get(work.branch), await services.store.run(_pushes_of, work)
     ours = next((each for each in earlier if each.head == found), None)
@@ -146,13 +150,8 @@ def _note_push(tx: Tx, request_id: str, onto: str | None) -> None:
     request.pushed, request.pushed_onto = True, onto
 
 
-_LONGEST = 65_536  # that GitHub takes
-_LONGEST_REPORT = 20_000
-_MARK = re.compile(r"<!-- herdsman: m([0-9]{1,18}) -->")  # GitHub does not show it
-
-
 def with_reports(body: str, reports: Mapping[str, str]) -> str:
-    """Add those that it lacks, as far as there is room. They are given by their messages' IDs."""
+    """Append the Lead's reports that a pull request's text lacks, as far as they fit. What people wrote stays."""
     last = max(map(int, _MARK.findall(body)), default=0)
     for message_id, report in reports.items():
         section = f"{truncate(report, _LONGEST_REPORT)}\n\n<!-- herdsman: {message_id} -->"

@@ -32,7 +32,7 @@ async def route_for(services: Services, work: Assignment, settings: IntegrationS
 async def find_route(
     services: Services, repository: Repository, remote: str, push_remote: str | None, environment: Mapping[str, str]
 ) -> Route:
-    """This asks GitHub, and so raises unless `gh` is there, logged in and online."""
+    """Find a route by asking GitHub. Raises unless `gh` is there, logged in and online."""
     base = await name_of(repository.remote(remote, environment), environment)
     pushed_to = repository.remote(push_remote or remote, environment)
     source = services.github(await name_of(pushed_to, environment, for_push=True), environment)

@@ -1,4 +1,4 @@
-"""What is new on an open pull request. Each thing has a key, by which it is told once."""
+"""Finds what is new on an open pull request. Each update has keys, by which it is told once."""
 
 import re
 from collections import defaultdict
@@ -30,7 +30,7 @@ class PullUpdate:
 
 
 async def failures(github: GitHub, pull: Pull, seen: Collection[str]) -> list[PullUpdate]:
-    """One for each run of CI, once that is over, however many of its jobs have failed."""
+    """An update for each failed run of CI, once that is over, however many of its jobs have failed."""
     suites = defaultdict(list)
     for run in await github.check_runs(pull.head.sha):
         suites[run.check_suite and run.check_suite.id].append(run)
@@ -49,6 +49,7 @@ async def failures(github: GitHub, pull: Pull, seen: Collection[str]) -> list[Pu
 
 
 async def remarks(github: GitHub, pull: Pull, seen: Collection[str], audience: TrustedAuthors) -> list[PullUpdate]:
+    """An update for each new comment or review. Those of authors who are not trusted are withheld."""
     # Comments before reviews: whatever comment is listed, its review is then known, be it still a draft or not.
     comments, on_lines = await github.comments(pull.number), await github.line_comments(pull.number)
     reviews = await github.reviews(pull.number)
@@ -77,7 +78,7 @@ async def _failed_run(github: GitHub, pull: Pull, failed: list[CheckRun]) -> Pul
 
 
 def _tidied(log: str) -> str:
-    """Up to its last error, after which GitHub's Actions only clean up."""
+    """A CI log without times and colours, up to its last error, after which GitHub Actions only cleans up."""
     if (last_error := log.rfind("##[error]")) >= 0:
         log = log[:last_error] + log[last_error:].partition("\n")[0]
     return tail(_DECORATION.sub("", log[-2 * OUTPUT_KEPT_LENGTH :]), OUTPUT_KEPT_LENGTH)

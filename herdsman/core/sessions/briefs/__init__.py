@@ -11,6 +11,7 @@ from herdsman.store.tables import Session
 
 
 def brief_for(session: Session, settings: Settings) -> str:
+    """A session's whole brief: its role, how messages reach it, and the person's instructions."""
     commits_in_a_sandbox = settings.sandbox and session.assignment
     manners = _filled_in(
         session, "messages", "attached" if session.attached else "managed", *["sandbox"] * bool(commits_in_a_sandbox)
@@ -19,7 +20,7 @@ def brief_for(session: Session, settings: Settings) -> str:
 
 
 def role_brief_for(session: Session, settings: Settings) -> str:
-    """Only the part that changes with its role, and so without its tag."""
+    """The part of a brief that changes with the session's role. It leaves out the session's tag."""
     return _role(session) + _additions(session, settings)
 
 

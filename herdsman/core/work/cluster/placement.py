@@ -30,7 +30,7 @@ _LEFT = "The worktree of {branch} was cut again from its last saved state. Whate
 
 
 async def destination_of(services: Services, project: Project, job: Job, machine: str | None) -> str | None:
-    """The machine that a folder stays on. Else UNPLACED for any of the cluster's, or None for the hub's own."""
+    """The machine that a folder stays on. UNPLACED means any of the cluster's, and None the hub's own."""
     if machine is None:
         return None
     has_scheduler = (await services.config.current(None)).cluster.scheduler  # the fleet follows this snapshot
@@ -40,12 +40,12 @@ async def destination_of(services: Services, project: Project, job: Job, machine
 
 
 def folder_name(services: Services, work: Assignment, generation: int) -> Path:
-    """Below the worktrees of a home. It is new in each generation, so nobody has worked there yet."""
+    """A worktree's path below a home's `worktrees`. It is new in each generation, so nobody has worked there yet."""
     return Path(slug(work.project.root.name), f"{slug(work.branch)}-{services.address.hub[:6]}-{work.id}-{generation}")
 
 
 async def place(services: Services, assignment_id: str, chosen: Machine | None = None) -> Assignment:
-    """The assignment as it is once its worktree has a machine, though that may be away for the moment."""
+    """Give a worktree a machine if it needs one, and return the assignment as it then is. The machine may be away."""
     async with services.locks.placement(assignment_id):
         work = await services.store.run(Tx.get_one, Assignment, assignment_id)
         if not (present := worktree_of(work).machine):
@@ -81,6 +81,7 @@ async def _send_to(services: Services, work: Assignment, machine: Machine) -> As
 
 
 async def _bring_home(services: Services, work: Assignment) -> Assignment:
+    """Cut a worktree on the hub's own machine, from its last saved state."""
     worktree, repository = worktree_of(work), services.workspaces.repository(work.project)
     path = services.home.worktrees / folder_name(services, work, worktree.generation + 1)
     await repository.worktrees.discard(path)  # an earlier try may have been cut short
@@ -116,7 +117,7 @@ def _note_placed(tx: Tx, assignment_id: str, machine: str | None, path: Path) ->
 
 
 def move_session(tx: Tx, session: Session, machine: str | None, folder: Path) -> None:
-    """Its conversation stays behind, so it goes on from a recap."""
+    """Give a session a folder on another machine. Its conversation stays behind, so it goes on from a recap."""
     session.machine, session.folder, session.conversation.harness = machine, folder, None
     if session.pid:
         run_state.revoke_launch(tx, session)

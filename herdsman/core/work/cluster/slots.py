@@ -25,7 +25,10 @@ async def slot_for(
     destination: Callable[[], Awaitable[str | None]],
     explain: Callable[[str], Awaitable[None]],
 ) -> AsyncIterator[Machine | None]:
-    """None once the `destination` is the hub's own machine. `explain` is told why it waits, again and again."""
+    """Wait for a slot, hold it for the block, and yield its machine. None once `destination` is the hub's own.
+
+    `explain` is told why it waits, at each look.
+    """
     fleet, overdue_at = services.workspaces.fleet, anyio.current_time() + parking.PATIENCE_SECONDS
     with fleet.queue.enqueue(claim) as step_out:
         while wanted := await destination():
@@ -48,7 +51,7 @@ async def slot_for(
 
 
 def slot_key(session: Session) -> str:
-    """Agents share their Lead's."""
+    """The name of a session's slot. Agents share their Lead's."""
     return session.id if session.purpose else session.lead_id or session.id
 
 
@@ -68,6 +71,7 @@ def _why_not(fleet: Fleet, wanted: str) -> str:
 
 
 def _make_room(tx: Tx, machines: list[str], *, overdue: bool) -> None:
+    """Park one idle process on these machines, unless one is stopping already."""
     holders = tx.scalars(select(Session).where(Session.launched, Session.machine.in_(machines))).all()
     if all(holder.process_state is ProcessState.RUNNING for holder in holders):  # else one is making room already
         busy = {slot_key(holder) for holder in holders if not parking.rests(tx, holder)}

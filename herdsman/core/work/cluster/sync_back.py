@@ -29,6 +29,7 @@ _BRIEF_SECONDS = 60
 
 
 async def fetch_from_machine(services: Services, assignment_id: str) -> None:
+    """Save a worktree's snapshot in the hub's repository, and move the hub's copy of its branch to its head."""
     async with services.locks.placement(assignment_id):
         work = await services.store.run(Tx.get_one, Assignment, assignment_id)
         worktree = work.worktree
@@ -56,7 +57,7 @@ async def fetch_from_machine(services: Services, assignment_id: str) -> None:
 
 
 async def try_to_save(services: Services, session: Session) -> str | None:
-    """Its worktree, if that is on a machine. Return why that failed, but raise if the machine is lost."""
+    """Fetch a session's worktree, if that is on a machine. Return why that failed, but raise if the machine is lost."""
     if not (session.machine and (work := (session.lead or session).assignment)) or session.purpose:
         return None
     try:
@@ -73,13 +74,16 @@ async def try_to_save(services: Services, session: Session) -> str | None:
 
 
 async def save_what_is_left(services: Services, session: Session) -> None:
-    """Of a turn that was cut short. Whoever stopped the session is waiting, and the next save makes up for this one."""
+    """Briefly try to save the work of a turn that was cut short.
+
+    Whoever stopped the session is waiting, and the next save makes up for this one.
+    """
     with suppress(MachineAwayError), anyio.move_on_after(_BRIEF_SECONDS):
         await try_to_save(services, session)
 
 
 async def current_heads(services: Services, project: Project, works: Iterable[Assignment]) -> dict[str, str]:
-    """Of all branches, with what these have committed in mid-turn, if their machines answer."""
+    """The heads of all branches, after fetching what these assignments have committed on machines that answer."""
 
     async def try_one(work: Assignment) -> None:
         with suppress(HerdsmanError), anyio.move_on_after(_BRIEF_SECONDS):
@@ -93,7 +97,7 @@ async def current_heads(services: Services, project: Project, works: Iterable[As
 
 
 async def catch_up(services: Services, session: Session) -> None:
-    """Before a turn, which goes ahead even if the remote is down."""
+    """Send a session's machine the newest commits before a turn. The turn goes ahead even if the remote is down."""
     if not (session.machine and session.project):
         return
     cause = f"They did not come in {_BRIEF_SECONDS} s."
@@ -112,7 +116,7 @@ async def catch_up(services: Services, session: Session) -> None:
 
 
 async def clear_remote(services: Services, work: Assignment) -> None:
-    """Once its worktree is gone. The hub's own repository keeps its last snapshot."""
+    """Delete the remote's refs of a worktree that is gone. The hub's own repository keeps its last snapshot."""
     with suppress(HerdsmanError):
         if was_placed := worktree_of(work).generation:
             await (await shared_remote(services, work.project)).withdraw(own_refs(services, work.id))
@@ -121,7 +125,7 @@ async def clear_remote(services: Services, work: Assignment) -> None:
 
 
 async def _bring_branch_to(services: Services, work: Assignment, head: str) -> None:
-    """No worktree holds the hub's copy of the branch, so the person is free to check it out and commit to it."""
+    """Move the hub's copy of a branch to `head`, unless the person has checked it out or committed to it."""
     repository, saved = services.workspaces.repository(work.project), worktree_of(work).saved_head
     here = await repository.head_of(work.branch)
     if here and head == saved:

@@ -27,7 +27,7 @@ _OWN_COPY = "hub"  # below which a Lead finds the hub's own head of its branch
 
 
 def own_refs(services: Services, *names: str) -> str:
-    """They are no branches, so the remote shows them to nobody and starts no CI."""
+    """A ref of this hub's on the remote. It is no branch, so the remote shows it to nobody and starts no CI."""
     return "/".join(["refs/herdsman", services.address.hub, *names])
 
 
@@ -36,7 +36,7 @@ def hubs_copy_of(branch: str) -> str:
 
 
 async def check_ready_for_cluster(services: Services, project: Project | Location, config: ProjectConfig) -> None:
-    """Refuse at once what no waiting would cure."""
+    """Raise for what no waiting would cure: Dask is missing, [cluster] is not trusted, or there is no remote."""
     check_dask()
     config.check_cluster_is_trusted()
     remote = services.workspaces.repository(project).remote(config.current.cluster.remote, os.environ)
@@ -64,12 +64,13 @@ async def in_clone(
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> T:
+    """Call a method of the project's clone on a machine."""
     return await machine.call(_apply, project.id, method, *args, **kwargs)
 
 
 @asynccontextmanager
 async def supplied(services: Services, project: Project, machine: Machine, *commits: str) -> AsyncIterator[None]:
-    """In this block the clone has these commits and the branches that matter, and nobody else changes that."""
+    """Bring a machine's clone these commits and the branches that matter, and keep it so for the block."""
     (config := await services.config.read(project)).check_cluster_is_trusted()
     async with services.locks.clone(project.id, machine.name):
         remote, heads = (
@@ -93,7 +94,7 @@ async def push_to_machine(services: Services, project: Project, machine: Machine
 
 
 async def withdraw_parcels_after(services: Services, last: Assignment) -> None:
-    """If no other work is left. Until then they spare each push the history that they hold."""
+    """Delete the remote's carrier commits if no other work is left. Until then they spare each push their history."""
     async with AsyncExitStack() as locks:
         for machine in services.workspaces.fleet.machines:
             await locks.enter_async_context(services.locks.clone(last.project_id, machine.name))
@@ -105,7 +106,7 @@ async def withdraw_parcels_after(services: Services, last: Assignment) -> None:
 async def _names_to_mirror(
     services: Services, project: Project, machine: Machine, pushed_to: str | None
 ) -> Mapping[str, str]:
-    """The targets and branches of work under way. The person's other branches do not travel."""
+    """The heads of the targets and branches of work under way. The person's other branches do not travel."""
     repository = services.workspaces.repository(project)
     started = (Assignment.project_id == project.id, Assignment.lead_id.is_not(None))
     works = await services.store.run(live_assignments, *started)
@@ -122,7 +123,7 @@ async def _names_to_mirror(
 
 
 async def _origin(services: Services, project: Project, remote: Remote) -> Origin:
-    """Commits made there are the person's, as they are here."""
+    """Describe the remote to clone, and the person's Git identity, which commits on a machine carry too."""
     repository = services.workspaces.repository(project)
     author = {key: value for key in ("user.name", "user.email") if (value := await repository.setting(key))}
     return Origin(await remote.public_url(), await repository.setting("extensions.objectformat") or "sha1", author)
