@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-cluster soak bench test-harnesses lint format reference picture
+.PHONY: demo test test-cluster soak bench test-harnesses lint format reference picture constraints
 
 demo: .venv/installed
 	$(BIN)/herdsman demo
@@ -45,7 +45,15 @@ reference: .venv/installed
 picture: .venv/installed
 	$(BIN)/python scripts/picture.py docs/top.svg
 
-.venv/installed: pyproject.toml
+# Renews constraints.txt with the newest versions that pyproject.toml allows. Use the oldest supported Python.
+constraints:
+	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && $(PYTHON) -m venv "$$folder" && \
+	"$$folder/bin/pip" install --quiet --editable '.[dev]' && \
+	versions=$$("$$folder/bin/pip" list --format=freeze --exclude-editable --exclude pip --exclude setuptools) && \
+	printf '%s\n' '# The versions for development and CI. `make constraints` renews them.' "$$versions" > constraints.txt
+
+# As a variable, the constraints also hold for the build backend.
+.venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	PIP_CONSTRAINT=constraints.txt $(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@

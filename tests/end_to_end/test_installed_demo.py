@@ -86,5 +86,5 @@ def assert_the_demo_does_the_whole_job(installation, person):
     assert set(person.home.rglob("*")) == belongings
 
     assert all(map(installation.has_run, ["cli", "hub", "builtin", "migrations/versions"]))
-    find_policies = "from herdsman.bundled import bundled; print(bundled('policies'), end='')"
+    find_policies = "from herdsman.settings.home import bundled; print(bundled('policies'), end='')"
     assert person.run(installation.python, "-P", "-c", find_policies).stdout == str(installation.package / "policies")
