@@ -4,7 +4,7 @@ from unittest import mock
 
 import pytest
 
-pytest.register_assert_rewrite("tests.rig", "tests.proof")
+pytest.register_assert_rewrite("tests.rig", "tests.proof", "tests.store.migrating")
 
 from tests.rig.cluster import Cluster  # noqa: E402
 from tests.rig.herd import Herd  # noqa: E402

@@ -12,6 +12,7 @@ from pathlib import Path
 from tests.released import story
 from tests.released.programs import RECORDED_ROOT, User
 from tests.rig.herd import Herd
+from tests.store.migrating import columns_of, tables_of
 
 # Each route with its arguments, as the command of that name calls it.
 QUESTIONS = {
@@ -41,15 +42,6 @@ def dump(path):
                 f"INSERT INTO {table} VALUES({row})" for (row,) in store.execute(f"SELECT {values} FROM {table}")
             ]
     return "".join(f"{statement};\n" for statement in ("BEGIN", *statements, "COMMIT"))
-
-
-def tables_of(store):
-    listed = store.execute("PRAGMA table_list")
-    return sorted(name for _, name, kind, *_ in listed if kind == "table" and not name.startswith("sqlite_"))
-
-
-def columns_of(store, table):
-    return [name for (name,) in store.execute("SELECT name FROM pragma_table_info(?)", [table])]
 
 
 def restore(release, user, *, paused=False):

@@ -13,20 +13,7 @@ from herdsman.settings.home import bundled
 from herdsman.store.engine import REVISION, open_engine
 from herdsman.store.tables import OUTPUT_INDEX, Row
 from tests.rig.waiting import refused
-
-WHOLE_SESSIONS = """
-    conversations JOIN retries USING (session_id) JOIN usage USING (session_id)
-    JOIN sessions ON sessions.id = session_id
-"""
-MOVED_SINCE_0001 = {
-    "rate_limit": "awaited_account",
-    "launched": "process_state IN ('running', 'stopping')",
-    "conversation": "conversations.id",
-    "conversation_harness": "conversations.harness",
-    "needs_recap": "conversations.needs_recap",
-    **{name: f"retries.{name}" for name in ("failures", "not_before")},
-    **{name: f"usage.{name}" for name in ("context_used", "context_size", "tokens", "usd", "usd_reported")},
-}
+from tests.store.migrating import assert_migration_keeps_everything
 
 
 def schema_of(path):
@@ -59,20 +46,10 @@ def test_a_filled_store_of_the_first_format_keeps_every_row_and_reuses_no_id(tmp
         open_engine(path)
     with closing(sqlite3.connect(path)) as database, database:
         database.executescript(Path(__file__).with_name("rows_0001.sql").read_text())
-        tables = Row.metadata.tables.keys() & schema_of(path).keys()
-        before = {table: database.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
         database.execute("UPDATE sqlite_sequence SET seq = seq + 5")  # as if the newest rows had been deleted
-        counters = sorted(database.execute("SELECT * FROM sqlite_sequence"))
-        columns = [column[0] for column in database.execute("SELECT * FROM sessions").description]
-    assert all(before.values())
 
-    open_engine(path)
+    assert_migration_keeps_everything(path)
     with closing(sqlite3.connect(path)) as database:
-        sessions = ", ".join(MOVED_SINCE_0001.get(column, f"sessions.{column}") for column in columns)
-        assert database.execute(f"SELECT {sessions} FROM {WHOLE_SESSIONS}").fetchall() == before.pop("sessions")
-        for table, rows in before.items():
-            assert [row[: len(rows[0])] for row in database.execute(f"SELECT * FROM {table}")] == rows
-        assert sorted(database.execute("SELECT * FROM sqlite_sequence")) == counters
         ((entry, text),) = database.execute("SELECT id, text FROM transcript_entries")
         assert database.execute("SELECT rowid FROM output_index(?)", [f'"{text}"']).fetchall() == [(entry,)]
 
