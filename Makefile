@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-cluster soak bench test-harnesses lint format reference picture constraints
+.PHONY: demo test test-slow test-cluster soak bench test-harnesses lint format reference picture constraints
 
 demo: .venv/installed
 	$(BIN)/herdsman demo
 
 test: .venv/installed
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m 'not slow'
+
+test-slow: .venv/installed
+	$(BIN)/pytest -n auto -m slow
 
 test-cluster: .venv/installed
 	$(BIN)/pytest -n auto tests/cluster

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 BRANCHES = ["gift-cards", "receipt", "sales-tax"]
 # With the build backend at hand, pip has nothing to fetch.
 BUILD_OPTIONS = ["--no-deps", "--no-build-isolation"]

@@ -6,6 +6,8 @@ import pytest
 
 from tests.rig.waiting import is_running, until
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 60
 
 

@@ -8,6 +8,8 @@ import pytest
 from herdsman.cli.demo.history import History
 from herdsman.cli.demo.model_server import Reply, ToolCall, serve_model
 
+pytestmark = pytest.mark.slow
+
 HERDSMAN = (sys.executable, "-P", "-m", "herdsman")
 PYTHON = shlex.quote(sys.executable)
 GOAL = "Add a way to count the lines of a text."

@@ -44,7 +44,7 @@ class Night:
 
         def keep():
             while not over.is_set():
-                self.hub = self.herd.fork_hub(alter)
+                self.hub = self.herd.launch_hub(alter)
                 while self.hub.is_alive() and not over.wait(0.01):
                     pass
 
@@ -56,9 +56,9 @@ class Night:
         finally:
             over.set()
             keeper.join()
-            if until(lambda: running_hub(self.herd.home) or not self.hub.is_alive()) is not True:
-                self.hub.terminate()
-            self.hub.join()
+            until(lambda: running_hub(self.herd.home) or not self.hub.is_alive())
+            self.hub.close()
+            until(lambda: not self.hub.is_alive())
 
     def delegate(self, *wishes):
         branch = f"work-{len(self.branches)}"

@@ -1,8 +1,12 @@
 import functools
 
+import pytest
+
 from tests.proof.audit import audit
 from tests.proof.boundaries import die_at_new_boundaries
 from tests.proof.night import Night
+
+pytestmark = pytest.mark.slow
 
 WITH_EFFECTS = {
     "core/work/scheduler.py",

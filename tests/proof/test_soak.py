@@ -1,4 +1,8 @@
+import pytest
+
 from tests.proof.soak import soak
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_short_soak_passes_its_audit(cold_herd):

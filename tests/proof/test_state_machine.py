@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -26,6 +27,8 @@ from tests.rig.herd import Herd
 from tests.rig.players import Managed
 from tests.rig.repo import Repo
 from tests.rig.waiting import is_running, refused, until
+
+pytestmark = pytest.mark.slow
 
 MOST_AT_ONCE = 3
 REACHED = collections.Counter()  # or runs that came to none of these would pass

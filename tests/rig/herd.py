@@ -1,9 +1,7 @@
 """A home, a repository and a real hub process, and the person who owns them."""
 
-import asyncio
 import functools
 import json
-import multiprocessing
 import os
 import shutil
 import signal
@@ -12,10 +10,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 import tomllib
 from contextlib import ExitStack, suppress
-from datetime import datetime, timedelta
 from pathlib import Path
 from unittest import mock
 
@@ -23,19 +19,15 @@ import psutil
 
 from herdsman.client.commands import Connection, running_hub
 from herdsman.hub.commands import admin as hub_commands
-from herdsman.model import clock
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Home, open_private, write_private
 from herdsman.store.engine import open_engine
+from tests.rig.hub_process import HubPool
 from tests.rig.players import Attached, Managed
 from tests.rig.repo import Repo
 from tests.rig.waiting import PATIENCE, until
 
 HERDSMAN = [sys.executable, "-P", "-m", "herdsman"]
-
-# Importing the hub takes seconds, so each test's hub is forked from a process that has done so.
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "tests.rig.warm_up"])
 
 
 class Herd:
@@ -55,7 +47,7 @@ class Herd:
         # What the played harness says that it can do, and whether it has lost its conversations.
         self.capabilities, self.forgetful = {"loadSession": True, "mcpCapabilities": {"http": True}}, False
         self.processes, self.unclaimed = [], []
-        self._skipped, self._clock_offset = _FORKS.RawValue("d"), _FORKS.RawValue("d")
+        self._hub, self._clock_offset, self._older_pids = None, 0, set(psutil.pids())
         self._cleanup = ExitStack()
         self._stage = self._open_stage()
         self.configure()
@@ -66,7 +58,9 @@ class Herd:
 
     def __exit__(self, *_):
         self._cleanup.close()
-        if running_hub(self.home):
+        if (status := running_hub(self.home)) and self._hub and self._hub.pid == status["pid"]:
+            _HUBS.put_back(self._hub)
+        elif status:
             self.stop_hub()
         for process in self.processes:
             process.hang_up()
@@ -114,22 +108,22 @@ class Herd:
             repo.add_remote(tomllib.loads(self.cluster)["cluster"].get("remote", "origin"))
         return repo
 
-    def fork_hub(self, alter=None):
-        """`alter` is called in its process first."""
+    def launch_hub(self, alter=None):
+        """Start a hub without waiting for it, and return its process. `alter` is called there first."""
         if not self.home.database.exists():
             with open_private(self.home.database, "wb") as store:
                 store.write(_empty_store())
-        hub = _FORKS.Process(target=_be_the_hub, args=(self.environment, self._skipped, self._clock_offset, alter))
-        hub.start()
-        return hub
+        self._hub = _HUBS.take(fresh=bool(alter))
+        self._hub.serve(self.environment, self._older_pids, self._clock_offset, alter)
+        return self._hub
 
     def start_hub(self, alter=None):
-        hub = self.fork_hub(alter)
+        hub = self.launch_hub(alter)
         assert until(lambda: running_hub(self.home) or not hub.is_alive()) is not True, "the hub exited"
 
     def skip(self, seconds):
         """Move the hub's clock on. Whatever is due by then has happened when this returns."""
-        self._skipped.value += seconds
+        self._hub.skip(seconds)
         self.ask("approvals")
 
     def skip_until(self, condition, seconds=60):
@@ -138,7 +132,8 @@ class Herd:
 
     def set_clock(self, seconds):
         """Make the hub's time of day jump, as when a machine's clock is set."""
-        self._clock_offset.value += seconds
+        self._clock_offset += seconds
+        self._hub.set_clock(seconds)
 
     def stop_hub(self):
         self._end_hub(signal.SIGTERM)
@@ -284,6 +279,22 @@ class Herd:
             process.serve()
 
 
+def _warm_up():
+    """Do what most tests do, so that the hub's process has imported and compiled what that takes."""
+    with tempfile.TemporaryDirectory() as root, Herd(Path(root).resolve()) as herd:
+        herd.merge_unasked(check="true")
+        herd.start_hub()
+        lead = herd.finished_lead(manager := herd.join("manager"))
+        herd.agent(owner := herd.join("lead")).finish()
+        owner.receive("result")
+        manager.integrate_branch(branch=lead.branch, expected_head=lead.head)
+        manager.receive("integration")
+        herd.row(lead)
+
+
+_HUBS = HubPool(_warm_up)
+
+
 @functools.cache
 def _empty_store():
     """Migrating one takes longer than most tests."""
@@ -313,22 +324,3 @@ def outcome_of(command):
     stdout, stderr = command.communicate(timeout=PATIENCE)
     assert "Traceback" not in (stderr or "")
     return subprocess.CompletedProcess(command.args, command.returncode, stdout, stderr)
-
-
-def _be_the_hub(environment, skipped, clock_offset, alter):
-    from herdsman.hub.__main__ import main
-
-    class SetClock(datetime):
-        @classmethod
-        def now(cls, tz=None):
-            return datetime.now(tz) + timedelta(seconds=clock_offset.value)
-
-    clock.datetime = SetClock
-    asyncio.BaseEventLoop.time = lambda loop: time.monotonic() + skipped.value
-    os.setsid()
-    os.environ.clear()
-    os.environ.update(environment)
-    sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
-    if alter:
-        alter()
-    sys.exit(main())

@@ -13,10 +13,11 @@ PATIENCE = 40
 
 def until(condition):
     """The first true value of `condition()`."""
-    deadline = time.monotonic() + PATIENCE
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.01)
+        waited = time.monotonic() - began
+        assert waited < PATIENCE, "the condition never held"
+        time.sleep(min(0.005 + waited / 10, 0.1))
     return value
 
 
