@@ -11,7 +11,7 @@ from herdsman.adapters.cluster.channels import Channel
 from herdsman.adapters.cluster.worker_context import RemoteFolder, WorkerContext
 from herdsman.adapters.concurrency import background
 from herdsman.adapters.process.child import Streams
-from herdsman.adapters.process.recipes import Recipe
+from herdsman.adapters.process.command_factory import Recipe
 from herdsman.adapters.workspace.interface import RunEnvironment
 
 _OUTPUT, _ERRORS, _STATUS = range(3)

@@ -12,8 +12,8 @@ from herdsman.adapters.cluster.remote_process import RelayedProcess, host_proces
 from herdsman.adapters.cluster.worker_context import RemoteFolder, WorkerContext
 from herdsman.adapters.concurrency import background
 from herdsman.adapters.process.child import Child, Finished
+from herdsman.adapters.process.command_factory import Recipe
 from herdsman.adapters.process.identity import ProcessId
-from herdsman.adapters.process.recipes import Recipe
 from herdsman.adapters.workspace.interface import Inventory, RunEnvironment, Scratch
 from herdsman.adapters.workspace.scratch import LocalScratch
 from herdsman.adapters.workspace.unsaved_work import UnsavedWork

@@ -8,7 +8,7 @@ from herdsman.adapters.harness.dialects import dialect_of
 from herdsman.adapters.harness.dialects.plain import Dialect
 from herdsman.adapters.harness.interface import ConversationOptions, HubServer, Program
 from herdsman.adapters.harness.selection import Programs
-from herdsman.adapters.process.recipes import Command, Premises
+from herdsman.adapters.process.command_factory import Command, Premises
 from herdsman.model.environment import HOME, TOKEN, URL
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.schema import McpServer, Settings

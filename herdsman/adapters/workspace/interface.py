@@ -8,8 +8,8 @@ from typing import Protocol, TypeVar
 
 from herdsman.adapters.git.worktrees import Entry
 from herdsman.adapters.process.child import Child, Finished
+from herdsman.adapters.process.command_factory import Recipe
 from herdsman.adapters.process.identity import ProcessId
-from herdsman.adapters.process.recipes import Recipe
 from herdsman.adapters.workspace.sandbox_paths import SandboxRules
 from herdsman.adapters.workspace.unsaved_work import UnsavedWork
 

@@ -12,8 +12,8 @@ from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.repository import Repository
 from herdsman.adapters.process.child import Child, Context, Finished, run_shell, spawn
+from herdsman.adapters.process.command_factory import Premises, Recipe
 from herdsman.adapters.process.identity import ProcessId
-from herdsman.adapters.process.recipes import Premises, Recipe
 from herdsman.adapters.process.trees import end_tree
 from herdsman.adapters.workspace import free_ports
 from herdsman.adapters.workspace.copying import copy_untracked
