@@ -13,11 +13,11 @@ from anyio.abc import ByteReceiveStream, Process
 
 from herdsman.builtin.tool import MAX_OUTPUT
 
-GRACE_SECONDS = 0.5
+_GRACE_SECONDS = 0.5
 
 # Runs its arguments with no input. A guard in their process group waits on the pipe that came as standard input,
 # which closes even when the harness is killed outright, and then ends the group.
-GUARDED = """
+_GUARD_SCRIPT = """
 exec 3<&0 </dev/null
 ( (trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & )
 exec "$@" 3<&-
@@ -56,7 +56,7 @@ async def run_command(arguments: Sequence[str], folder: Path, seconds: float) ->
     output = _Excerpt()
     exit_code = None
     process = await anyio.open_process(
-        ["/bin/sh", "-c", GUARDED, "sh", *arguments], cwd=folder, stderr=subprocess.STDOUT, start_new_session=True
+        ["/bin/sh", "-c", _GUARD_SCRIPT, "sh", *arguments], cwd=folder, stderr=subprocess.STDOUT, start_new_session=True
     )
     async with process, anyio.create_task_group() as reading:
         assert process.stdout
@@ -67,14 +67,14 @@ async def run_command(arguments: Sequence[str], folder: Path, seconds: float) ->
         finally:
             await _end_group(process)
         # A child that left the group may hold the pipe open for good.
-        reading.cancel_scope.deadline = anyio.current_time() + GRACE_SECONDS
+        reading.cancel_scope.deadline = anyio.current_time() + _GRACE_SECONDS
     return Finished(str(output), exit_code)
 
 
 async def _end_group(leader: Process) -> None:
     _signal_group(leader, signal.SIGTERM)  # first, so that Git can remove its lock files
     try:
-        with anyio.move_on_after(GRACE_SECONDS, shield=True):
+        with anyio.move_on_after(_GRACE_SECONDS, shield=True):
             await leader.wait()
     finally:
         _signal_group(leader, signal.SIGKILL)

@@ -10,8 +10,8 @@ from pydantic import Field
 from herdsman.builtin.command import run_command
 from herdsman.builtin.tool import Action, OwnTool, ToolError
 
-SEARCH_SECONDS = 60
-GIT_GREP = (
+_SEARCH_SECONDS = 60
+_GIT_GREP = (
     *("git", "-c", "core.quotePath=false", "grep", "--no-index", "--exclude-standard"),
     *("-I", "--line-number", "--no-color", "--extended-regexp"),
 )
@@ -34,14 +34,14 @@ class Search(OwnTool):
         if os.pardir in Path(path).parts:
             raise ToolError(f"{self.path} is outside your folder. Search it with `shell`.")
         case = "--ignore-case" if self.ignore_case else "--no-ignore-case"
-        finished = await run_command([*GIT_GREP, case, "-e", self.pattern, "--", path], folder, SEARCH_SECONDS)
+        finished = await run_command([*_GIT_GREP, case, "-e", self.pattern, "--", path], folder, _SEARCH_SECONDS)
         match finished.exit_code:
             case 0:
                 return finished.output
             case 1:
                 return "No line matches."
             case None:
-                raise ToolError(f"The search took over {SEARCH_SECONDS} s. Give a narrower path.")
+                raise ToolError(f"The search took over {_SEARCH_SECONDS} s. Give a narrower path.")
             case _:
                 raise ToolError(finished.output)
 

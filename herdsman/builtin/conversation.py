@@ -13,7 +13,7 @@ from pydantic_ai.messages import repair_messages
 from herdsman.builtin.error_codes import NOT_FOUND
 from herdsman.settings.home import write_private
 
-FORGOTTEN = (
+_FORGOTTEN = (
     "[Older steps of this conversation were dropped here to fit the context. "
     "Their effects remain: look at the files and at Git before you repeat anything.]"
 )
@@ -86,9 +86,9 @@ class Conversation:
             part
             for message in self.messages[:cut]
             for part in message.parts
-            if isinstance(part, UserPromptPart) and part.content != FORGOTTEN
+            if isinstance(part, UserPromptPart) and part.content != _FORGOTTEN
         )
-        self.messages[:cut] = [ModelRequest([first, *later[-1:], UserPromptPart(FORGOTTEN)])]
+        self.messages[:cut] = [ModelRequest([first, *later[-1:], UserPromptPart(_FORGOTTEN)])]
         self.save()
         return True
 

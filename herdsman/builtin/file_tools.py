@@ -15,12 +15,12 @@ from pydantic import Field, PositiveInt
 
 from herdsman.builtin.tool import MAX_OUTPUT, Action, OwnTool, ToolError
 
-MAX_LINE = 2000
-BINARY_SNIFF_BYTES = 8000
-LINE_BREAK = re.compile(r"\r?\n")
+_MAX_LINE = 2000
+_BINARY_SNIFF_BYTES = 8000
+_LINE_BREAK = re.compile(r"\r?\n")
 
 
-class FileTool(OwnTool):
+class _FileTool(OwnTool):
     kind: ClassVar[ToolKind]
 
     path: str = Field(min_length=1)
@@ -36,7 +36,7 @@ class FileTool(OwnTool):
         return Action(f"{type(self).__name__} {self.path}", self.kind, run, path)
 
 
-class Read(FileTool):
+class Read(_FileTool):
     """Read a page of a text file, with line numbers, or list a folder."""
 
     kind = "read"
@@ -61,13 +61,13 @@ class Read(FileTool):
             if len(page) == self.limit or size > MAX_OUTPUT:
                 page.append(f"[There is more: read on with offset={number}.]")
                 break
-            cut = f" [{len(line) - MAX_LINE} more characters]" if len(line) > MAX_LINE else ""
-            page.append(f"{number}\t{line[:MAX_LINE]}{cut}")
+            cut = f" [{len(line) - _MAX_LINE} more characters]" if len(line) > _MAX_LINE else ""
+            page.append(f"{number}\t{line[:_MAX_LINE]}{cut}")
             size += len(page[-1])
         return "\n".join(page) or f"[There is nothing at line {self.offset} or after.]"
 
 
-class Edit(FileTool):
+class Edit(_FileTool):
     """Replace exact text in a file. Leave out the line numbers that `read` shows."""
 
     kind = "edit"
@@ -85,8 +85,8 @@ class Edit(FileTool):
             raise ToolError(f"{path} is not UTF-8, so only ASCII can be added to it without mixing encodings.")
 
         # On bytes, so that all outside the match stays as it is. The model cannot see which line break a file uses.
-        old = rb"\r?\n".join(re.escape(line.encode()) for line in LINE_BREAK.split(self.old_text))
-        new = _usual_line_break(content).join(line.encode() for line in LINE_BREAK.split(self.new_text))
+        old = rb"\r?\n".join(re.escape(line.encode()) for line in _LINE_BREAK.split(self.old_text))
+        new = _usual_line_break(content).join(line.encode() for line in _LINE_BREAK.split(self.new_text))
         edited, count = re.subn(old, lambda _: new, content)
         if count == 0:
             raise ToolError(f"old_text does not occur in {path}. Read the file, and copy the text exactly.")
@@ -96,7 +96,7 @@ class Edit(FileTool):
         return f"Made {count} replacement{'s' if count > 1 else ''} in {path}."
 
 
-class Write(FileTool):
+class Write(_FileTool):
     """Create a file and its folders, or replace all of a file. To change part of one, use `edit`."""
 
     kind = "edit"
@@ -114,7 +114,7 @@ def _require_text_file(path: Path) -> None:
     if not path.is_file():  # opening a named pipe would block for good
         raise ToolError(f"{path} is not a regular file." if path.exists() else f"{path} does not exist.")
     with path.open("rb") as file:
-        if b"\0" in file.read(BINARY_SNIFF_BYTES):
+        if b"\0" in file.read(_BINARY_SNIFF_BYTES):
             raise ToolError(f"{path} is binary or UTF-16, which this tool cannot handle. Use `shell`.")
 
 

@@ -26,7 +26,7 @@ from pydantic_ai.settings import ModelSettings, ThinkingEffort, ThinkingLevel
 from herdsman.builtin.error_codes import AUTH_REQUIRED, INTERNAL_ERROR
 from herdsman.builtin.tool import Tool
 
-HOW_TO_CHOOSE = (
+_HOW_TO_CHOOSE = (
     'Set model = "PROVIDER:NAME", such as "anthropic:claude-sonnet-5-5", in config.toml, '
     "at the top level or under [roles.ROLE]."
 )
@@ -36,10 +36,10 @@ _THINKING_LEVELS: dict[str, ThinkingLevel] = {"off": False} | {level: level for 
 class LanguageModel:
     def __init__(self, name: str, thinking: str | None = None) -> None:
         if not name:
-            raise RequestError(INTERNAL_ERROR, f"The built-in harness has no model. {HOW_TO_CHOOSE}")
+            raise RequestError(INTERNAL_ERROR, f"The built-in harness has no model. {_HOW_TO_CHOOSE}")
         provider_name, _, model_name = name.partition(":")
         if not model_name:
-            raise RequestError(INTERNAL_ERROR, f"The model {name!r} is not PROVIDER:NAME. {HOW_TO_CHOOSE}")
+            raise RequestError(INTERNAL_ERROR, f"The model {name!r} is not PROVIDER:NAME. {_HOW_TO_CHOOSE}")
         if provider_name == "openai" and os.environ.get("OPENAI_BASE_URL"):
             provider_name = "openai-chat"  # local servers rarely have the Responses API
         self._name = name
@@ -50,7 +50,7 @@ class LanguageModel:
         try:
             self._model = infer_model(f"{provider_name}:{model_name}", lambda _: self._provider)
         except UserError as error:
-            raise RequestError(INTERNAL_ERROR, f"{name} cannot be used. {HOW_TO_CHOOSE} ({error})") from error
+            raise RequestError(INTERNAL_ERROR, f"{name} cannot be used. {_HOW_TO_CHOOSE} ({error})") from error
 
     @property
     def context_size(self) -> int:
@@ -96,7 +96,7 @@ class LanguageModel:
                 message = f"{self._name} is at a rate or usage limit. ({error})"
                 return RequestError(INTERNAL_ERROR, message, {"errorKind": "rate_limit"})
             case ModelNotFoundError():
-                return RequestError(INTERNAL_ERROR, f"There is no model {self._name}. {HOW_TO_CHOOSE} ({error})")
+                return RequestError(INTERNAL_ERROR, f"There is no model {self._name}. {_HOW_TO_CHOOSE} ({error})")
             case _:
                 return RequestError(INTERNAL_ERROR, f"{self._name} at {self._provider.base_url} failed: {error}")
 
@@ -105,7 +105,7 @@ def _open_provider(name: str) -> Provider[object]:
     try:
         infer_provider_class(name)
     except ValueError as error:
-        raise RequestError(INTERNAL_ERROR, f"There is no provider {name!r}. {HOW_TO_CHOOSE}") from error
+        raise RequestError(INTERNAL_ERROR, f"There is no provider {name!r}. {_HOW_TO_CHOOSE}") from error
     except ImportError as error:
         message = f"The provider {name!r} needs a package that is missing where Herdsman is installed. {error}"
         raise RequestError(INTERNAL_ERROR, message) from error

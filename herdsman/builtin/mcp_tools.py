@@ -22,7 +22,7 @@ from herdsman.settings.schema import HUB_SERVER
 
 McpServer = HttpMcpServer | McpServerStdio
 
-SETUP_SECONDS = 60
+_SETUP_SECONDS = 60
 
 
 @asynccontextmanager
@@ -69,7 +69,7 @@ async def _connect(server: McpServer, folder: Path, connections: AsyncExitStack)
             max_sse_event_size=None,  # a result that is refused for its size would take its inbox with it
             keep_open_on_network_error=True,
         )
-    return await connections.enter_async_context(mcp.Client(transport, read_timeout_seconds=SETUP_SECONDS))
+    return await connections.enter_async_context(mcp.Client(transport, read_timeout_seconds=_SETUP_SECONDS))
 
 
 async def _list_tools(client: mcp.Client) -> list[mcp.Tool]:

@@ -21,7 +21,7 @@ from herdsman.builtin.tool_call import run_tool_call
 from herdsman.model.toolset import Toolset
 
 MAX_REQUESTS_PER_TURN = 200
-OWN_TOOLS = (Read, Search, Edit, Write, Shell)
+_OWN_TOOLS = (Read, Search, Edit, Write, Shell)
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Session:
         self.conversation.add_prompt(text)
         try:
             with anyio.CancelScope() as self._turn:
-                own_tools = [tool.offered_in(self.folder) for tool in OWN_TOOLS if self.toolset.allows(tool.__name__)]
+                own_tools = [tool.offered_in(self.folder) for tool in _OWN_TOOLS if self.toolset.allows(tool.__name__)]
                 async with connect_tools(own_tools, self.mcp_servers, self.toolset, self.folder) as tools:
                     stop_reason = await self._run_turn(tools, usage)
         except Exception:

@@ -10,10 +10,10 @@ from pydantic_ai import ToolCallPart
 from herdsman.builtin.conversation import Conversation
 from herdsman.builtin.tool import Action, Tool, ToolError
 
-NEEDS_PERMISSION: frozenset[schema.ToolKind] = frozenset({"edit", "execute"})
-ALLOW = schema.PermissionOption(option_id="allow", name="Allow", kind="allow_once")
-REJECT = schema.PermissionOption(option_id="reject", name="Reject", kind="reject_once")
-REJECTED = "Permission was refused, so nothing was done. Do not try to get the same effect another way."
+_NEEDS_PERMISSION: frozenset[schema.ToolKind] = frozenset({"edit", "execute"})
+_ALLOW = schema.PermissionOption(option_id="allow", name="Allow", kind="allow_once")
+_REJECT = schema.PermissionOption(option_id="reject", name="Reject", kind="reject_once")
+_REJECTED = "Permission was refused, so nothing was done. Do not try to get the same effect another way."
 
 
 async def run_tool_call(
@@ -34,7 +34,7 @@ async def run_tool_call(
 
     status: schema.ToolCallStatus = "failed"
     try:
-        if action.kind in NEEDS_PERMISSION:
+        if action.kind in _NEEDS_PERMISSION:
             await _get_permission(client, conversation.id, shown)
         result = await action.run()
         status = "completed"
@@ -73,6 +73,6 @@ def _refusal(call: ToolCallPart, reason: str) -> Action:
 
 
 async def _get_permission(client: Client, session_id: str, call: schema.ToolCallUpdate) -> None:
-    outcome = (await client.request_permission(session_id, call, [ALLOW, REJECT])).outcome
-    if not isinstance(outcome, schema.AllowedOutcome) or outcome.option_id != ALLOW.option_id:
-        raise ToolError(REJECTED)
+    outcome = (await client.request_permission(session_id, call, [_ALLOW, _REJECT])).outcome
+    if not isinstance(outcome, schema.AllowedOutcome) or outcome.option_id != _ALLOW.option_id:
+        raise ToolError(_REJECTED)

@@ -16,7 +16,7 @@ from herdsman.adapters.concurrency import Notifier
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
 
-_UNSENT_BYTES = 8 * MIB
+_MAX_UNSENT_BYTES = 8 * MIB
 
 
 class MachineAwayError(HerdsmanError):
@@ -30,7 +30,7 @@ class _Kind(Enum):
     CLOSE = auto()
 
 
-class Frame(NamedTuple):
+class _Frame(NamedTuple):
     channel: int
     kind: _Kind
     content: bytes = b""
@@ -39,29 +39,29 @@ class Frame(NamedTuple):
 @dataclass(frozen=True)
 class Batch:
     first: int  # the number of its first frame
-    frames: Sequence[Frame]
+    frames: Sequence[_Frame]
 
 
 class Channel(ObjectReceiveStream[Any]):
-    def __init__(self, wire: "Multiplexer", number: int) -> None:
+    def __init__(self, mux: "Multiplexer", number: int) -> None:
         self.ended = anyio.Event()  # the other end has closed it, though items may be left to receive
-        self._wire = wire
+        self._mux = mux
         self._number = number
         self._arrivals, self._items = anyio.create_memory_object_stream[bytes](math.inf)
         self._is_closed = False
 
     async def send(self, item: object) -> None:
         """Where nobody is left to receive it, it is dropped."""
-        await self._wire.wait_for_room()
+        await self._mux.wait_for_room()
         if not (self._is_closed or self.ended.is_set()):
-            self._wire.post(Frame(self._number, _Kind.ITEM, pickle.dumps(item)))
+            self._mux.post(_Frame(self._number, _Kind.ITEM, pickle.dumps(item)))
 
     async def receive(self) -> Any:
         """An error that was sent is raised."""
         try:
             item = pickle.loads(await self._items.receive())
         except anyio.EndOfStream:
-            self._wire.check_whole()
+            self._mux.raise_if_cut()
             raise
         if isinstance(item, HerdsmanError):
             raise item
@@ -71,7 +71,7 @@ class Channel(ObjectReceiveStream[Any]):
         """Return once the other end has finished with it too, even if cancelled."""
         if not self._is_closed:
             self._is_closed = True
-            self._wire.post(Frame(self._number, _Kind.CLOSE))
+            self._mux.post(_Frame(self._number, _Kind.CLOSE))
         with anyio.CancelScope(shield=True), self._items:
             await self.ended.wait()
 
@@ -93,42 +93,42 @@ class Multiplexer:
         self._tasks = tasks
         self._numbers = itertools.count(int(is_hub), 2)
         self._channels: dict[int, Channel] = {}
-        self._unsent: list[Frame] = []
+        self._unsent: list[_Frame] = []
         self._unsent_bytes = 0
         self._sent = 0
         self._changes = Notifier()
-        self._why_cut: str | None = None
+        self._cut_reason: str | None = None
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Channel]:
-        self.check_whole()
+        self.raise_if_cut()
         number = next(self._numbers)
         self._channels[number] = channel = Channel(self, number)
-        self.post(Frame(number, _Kind.OPEN))
+        self.post(_Frame(number, _Kind.OPEN))
         async with channel:
             yield channel
 
-    def post(self, frame: Frame) -> None:
+    def post(self, frame: _Frame) -> None:
         self._unsent.append(frame)
         self._unsent_bytes += len(frame.content)
         self._changes.announce()
 
     async def wait_for_room(self) -> None:
-        await self._changes.until(lambda: self._unsent_bytes < _UNSENT_BYTES or self._why_cut)
+        await self._changes.until(lambda: self._unsent_bytes < _MAX_UNSENT_BYTES or self._cut_reason)
 
-    async def outgoing(self, arrived: int, seconds: float = math.inf) -> Batch:
+    async def outgoing(self, acknowledged: int, seconds: float = math.inf) -> Batch:
         """The frames after those that are known to have `arrived`. It waits that long for one."""
-        if (known := arrived - self._sent) > 0:
+        if (known := acknowledged - self._sent) > 0:
             self._unsent_bytes -= sum(len(frame.content) for frame in self._unsent[:known])
-            self._unsent, self._sent = self._unsent[known:], arrived
+            self._unsent, self._sent = self._unsent[known:], acknowledged
             self._changes.announce()
         with anyio.move_on_after(seconds):
-            await self._changes.until(lambda: self._unsent or self._why_cut)
+            await self._changes.until(lambda: self._unsent or self._cut_reason)
         return Batch(self._sent, list(self._unsent))
 
     def take(self, batch: Batch) -> int:
         """Return how many frames have arrived by now. Those that it has had before are passed over."""
-        for number, kind, content in () if self._why_cut else batch.frames[self.received - batch.first :]:
+        for number, kind, content in () if self._cut_reason else batch.frames[self.received - batch.first :]:
             self.received += 1
             if kind is _Kind.OPEN:
                 self._channels[number] = channel = Channel(self, number)
@@ -140,18 +140,18 @@ class Multiplexer:
         return self.received
 
     def cut(self, why: str) -> None:
-        self._why_cut = self._why_cut or why
+        self._cut_reason = self._cut_reason or why
         while self._channels:
             self._channels.popitem()[1].end()
         self._changes.announce()
 
     @property
     def is_cut(self) -> bool:
-        return bool(self._why_cut)
+        return bool(self._cut_reason)
 
-    def check_whole(self) -> None:
-        if self._why_cut:
-            raise MachineAwayError(self._why_cut)
+    def raise_if_cut(self) -> None:
+        if self._cut_reason:
+            raise MachineAwayError(self._cut_reason)
 
     async def _serve_and_close(self, channel: Channel) -> None:
         async with channel:

@@ -77,7 +77,7 @@ class Clone:
 
     async def save(self, path: Path, branch: str, ref: str, *, previous: str | None, sandboxed: bool) -> str | None:
         """Push a snapshot to `ref`, unless it is the `previous` one."""
-        snapshot = await take_snapshot(self.repository, Checkout(path, wary=sandboxed), branch, previous=previous)
+        snapshot = await take_snapshot(self.repository, Checkout(path, sandboxed=sandboxed), branch, previous=previous)
         if snapshot and snapshot != previous:
             await self._remote.publish(snapshot, ref)
         return snapshot

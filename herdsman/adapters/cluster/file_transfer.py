@@ -13,7 +13,7 @@ from herdsman.adapters.workspace.copying import copy_matches, matches, tracked_i
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
 
-_MOST_BYTES = 64 * MIB
+_MAX_BYTES = 64 * MIB
 
 
 async def pack(primary: Path, patterns: Sequence[str]) -> bytes:
@@ -26,15 +26,17 @@ async def pack(primary: Path, patterns: Sequence[str]) -> bytes:
 
 
 async def unpack(
-    guest: WorkerContext, packed: bytes, site: RemoteFolder, patterns: Sequence[str], overwrite: bool
+    context: WorkerContext, packed: bytes, folder: RemoteFolder, patterns: Sequence[str], overwrite: bool
 ) -> None:
     with (
-        tempfile.TemporaryDirectory(dir=guest.host.home.path) as source,
+        tempfile.TemporaryDirectory(dir=context.host.home.path) as source,
         tarfile.open(fileobj=io.BytesIO(packed)) as archive,
     ):
-        guest.clone(site.project_id).ignore(archive.getnames())  # they may be secrets, and the rest goes to the remote
+        context.clone(folder.project_id).ignore(
+            archive.getnames()
+        )  # they may be secrets, and the rest goes to the remote
         await anyio.to_thread.run_sync(lambda: archive.extractall(source, filter="tar"))
-        await copy_matches(Path(source), site.path, patterns, set(), overwrite=overwrite)
+        await copy_matches(Path(source), folder.path, patterns, set(), overwrite=overwrite)
 
 
 def _archive(primary: Path, patterns: Sequence[str], tracked: set[str]) -> bytes:
@@ -42,10 +44,8 @@ def _archive(primary: Path, patterns: Sequence[str], tracked: set[str]) -> bytes
         for file, follow in dict(matches(primary, patterns)).items():
             if str(name := file.relative_to(primary)) in tracked or name.parts[0] == ".git":
                 continue
-            if packed.tell() + file.stat(follow_symlinks=follow).st_size > _MOST_BYTES:
-                message = (
-                    f"`copy` under [worktrees] names over {_MOST_BYTES // MIB} MiB, too much to send to a machine."
-                )
+            if packed.tell() + file.stat(follow_symlinks=follow).st_size > _MAX_BYTES:
+                message = f"`copy` under [worktrees] names over {_MAX_BYTES // MIB} MiB, too much to send to a machine."
                 raise HerdsmanError(Code.TOO_LARGE, f"{message} Have `setup` make the large files there.")
             archive.dereference = follow
             archive.add(file, name, recursive=False)

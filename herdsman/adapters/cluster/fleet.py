@@ -13,7 +13,7 @@ from anyio.abc import TaskGroup
 from herdsman import __version__
 from herdsman.adapters.cluster import worker_lease
 from herdsman.adapters.cluster.channels import MachineAwayError
-from herdsman.adapters.cluster.machine import Machine, Means
+from herdsman.adapters.cluster.machine import HubContext, Machine
 from herdsman.adapters.cluster.wait_queue import WaitQueue
 from herdsman.adapters.concurrency import Notifier, background
 from herdsman.model.errors import Code, HerdsmanError
@@ -26,9 +26,9 @@ if TYPE_CHECKING:
 log = structlog.get_logger()
 
 _SURVEY_SECONDS = 1
-_ADMISSION_SECONDS = 30
-_UNFIT_SECONDS = 5
-_FAREWELL_SECONDS = 3
+_REGISTRATION_SECONDS = 30
+_UNFIT_RETRY_SECONDS = 5
+_RELEASE_SECONDS = 3
 
 
 def check_dask() -> None:
@@ -41,18 +41,18 @@ def check_dask() -> None:
 
 class Fleet:
     def __init__(self, hub: str, port: int, settings: Callable[[], ClusterSettings]) -> None:
-        self.trouble: str | None = None  # why the scheduler is out of reach
+        self.scheduler_error: str | None = None  # why the scheduler is out of reach
         self.unfit: dict[str, str] = {}  # why each worker is not used, by its address
         self.changes = Notifier()
         self.queue = WaitQueue()
         self._hub = hub
         self._settings = settings
-        self._means = Means(self._present_scheduler, port, self.changes)
+        self._hub_context = HubContext(self._current_scheduler, port, self.changes)
         self._scheduler: Scheduler | None = None
         self._connected_at = 0.0
         self._machines: dict[str, Machine] = {}  # by name. Those that are lost stay, for when they were last heard
-        self._courted: set[str] = set()  # the workers that have a task here
-        self._awaited: set[str] | None = None  # of the first survey, those that are neither ready nor unfit yet
+        self._followed: set[str] = set()  # the workers that have a task here
+        self._unsurveyed: set[str] | None = None  # of the first survey, those that are neither ready nor unfit yet
         self._wanted = anyio.Event()
 
     async def run(self) -> None:
@@ -62,13 +62,13 @@ class Fleet:
                 try:
                     await self._follow_scheduler(tasks)
                 except Exception as error:
-                    self.trouble, self._awaited = _account_of(error, self.trouble), set()
+                    self.scheduler_error, self._unsurveyed = _describe_error(error, self.scheduler_error), set()
                     self.changes.announce()
                     await anyio.sleep(_SURVEY_SECONDS)
 
     async def release(self) -> None:
         """End all that this hub has running, where that is quick. The guards see to the rest."""
-        with anyio.move_on_after(_FAREWELL_SECONDS):
+        with anyio.move_on_after(_RELEASE_SECONDS):
             async with anyio.create_task_group() as tasks:
                 for machine in self.machines:
                     tasks.start_soon(machine.release)
@@ -89,33 +89,33 @@ class Fleet:
     async def survey(self) -> None:
         """Return once there has been one look at the scheduler and each of its workers."""
         self._wanted.set()
-        await self.changes.until(lambda: self._awaited == set())
+        await self.changes.until(lambda: self._unsurveyed == set())
 
     async def reach(self, name: str) -> Machine:
         self._wanted.set()
-        await self.changes.until(lambda: self.find(name) or self._awaited == set())
+        await self.changes.until(lambda: self.find(name) or self._unsurveyed == set())
         if machine := self.find(name):
             return machine
         raise MachineAwayError(self.explain_absence(name))
 
     def explain_absence(self, name: str) -> str:
-        sequel = f"After {self._settings().patience:g} s of that, its work goes on elsewhere."
-        return f"The machine {name} is away. {self.trouble or sequel}"
+        outlook = f"After {self._settings().patience:g} s of that, its work goes on elsewhere."
+        return f"The machine {name} is away. {self.scheduler_error or outlook}"
 
     def explain_no_machines(self) -> str:
         unfit = (f" {address}: {reason}" for address, reason in list(self.unfit.items())[:3])
-        return self.trouble or f"The cluster has no machine that is fit.{''.join(unfit)}"
+        return self.scheduler_error or f"The cluster has no machine that is fit.{''.join(unfit)}"
 
     def has_given_up(self, name: str) -> bool:
         """Only time in which the scheduler answered counts. Else it may be the hub that is away."""
         if self.find(name) or not self._scheduler:
             return False
-        heard = max(self._connected_at, lost.heard if (lost := self._machines.get(name)) else 0)
-        return anyio.current_time() - heard >= self._settings().patience
+        last_seen = max(self._connected_at, lost.last_seen if (lost := self._machines.get(name)) else 0)
+        return anyio.current_time() - last_seen >= self._settings().patience
 
-    def _present_scheduler(self) -> "Scheduler":
+    def _current_scheduler(self) -> "Scheduler":
         if not self._scheduler:
-            raise MachineAwayError(self.trouble or "The scheduler is out of reach.")
+            raise MachineAwayError(self.scheduler_error or "The scheduler is out of reach.")
         return self._scheduler
 
     async def _follow_scheduler(self, tasks: TaskGroup) -> None:
@@ -128,76 +128,76 @@ class Fleet:
         from herdsman.adapters.cluster.scheduler import Scheduler
 
         async with Scheduler.connect(settings) as scheduler:
-            self._scheduler, self._connected_at, self.trouble = scheduler, anyio.current_time(), None
+            self._scheduler, self._connected_at, self.scheduler_error = scheduler, anyio.current_time(), None
             try:
                 while self._settings().connection == settings:
-                    self._take_stock(set(await scheduler.workers()), tasks)
+                    self._sync_workers(set(await scheduler.workers()), tasks)
                     await anyio.sleep(_SURVEY_SECONDS)
             finally:
                 self._scheduler = None
 
-    def _take_stock(self, workers: set[str], tasks: TaskGroup) -> None:
+    def _sync_workers(self, workers: set[str], tasks: TaskGroup) -> None:
         for machine in self._machines.values():
             if machine.address not in workers:
                 machine.lose()
         self.unfit = {address: reason for address, reason in self.unfit.items() if address in workers}
-        for address in workers - self._courted:
-            self._courted.add(address)
-            tasks.start_soon(self._court, address)
-        if self._awaited is None:
-            self._awaited = workers
+        for address in workers - self._followed:
+            self._followed.add(address)
+            tasks.start_soon(self._follow_worker, address)
+        if self._unsurveyed is None:
+            self._unsurveyed = workers
             self.changes.announce()
 
-    async def _court(self, address: str) -> None:
+    async def _follow_worker(self, address: str) -> None:
         try:
-            welcome = await self._admit(address)
+            grant = await self._acquire_lease(address)
             async with background() as tasks:
-                self._machines[welcome.machine] = machine = Machine(address, welcome, self._means, tasks)
+                self._machines[grant.machine] = machine = Machine(address, grant, self._hub_context, tasks)
                 self.unfit.pop(address, None)
-                tasks.start_soon(self._note_when_ready, machine)
-                await machine.stay_in_touch(self._settings().patience)
+                tasks.start_soon(self._mark_surveyed_when_ready, machine)
+                await machine.run_until_lost(self._settings().patience)
         except Exception as error:
-            self.unfit[address] = _account_of(error, self.unfit.get(address))
-            self._note_looked_at(address)
-            await anyio.sleep(_UNFIT_SECONDS)
+            self.unfit[address] = _describe_error(error, self.unfit.get(address))
+            self._mark_surveyed(address)
+            await anyio.sleep(_UNFIT_RETRY_SECONDS)
         finally:
-            self._courted.discard(address)
-            self._note_looked_at(address)
+            self._followed.discard(address)
+            self._mark_surveyed(address)
 
-    async def _admit(self, address: str) -> worker_lease.LeaseGrant:
+    async def _acquire_lease(self, address: str) -> worker_lease.LeaseGrant:
         if not is_safe(address):
             raise HerdsmanError(Code.UNSAFE, "It listens beyond loopback with no TLS. Start it with certificates.")
-        scheduler = self._present_scheduler()
-        with anyio.move_on_after(_ADMISSION_SECONDS):
+        scheduler = self._current_scheduler()
+        with anyio.move_on_after(_REGISTRATION_SECONDS):
             # Dask only warns of other versions. This call needs none of Herdsman's code there.
             if (version := await scheduler.run(address, importlib.metadata.version, "herdsman")) != __version__:
                 message = f"It has Herdsman {version}, and the hub {__version__}. Install the same, and restart it."
                 raise HerdsmanError(Code.CONFLICT, message)
-            welcome: worker_lease.LeaseGrant | str = await scheduler.run(
+            grant: worker_lease.LeaseGrant | str = await scheduler.run(
                 address, worker_lease.register_hub, self._hub, self._settings().patience
             )
-            if isinstance(welcome, str):
-                raise HerdsmanError(Code.CONFLICT, welcome)
-            if twin := self.find(welcome.machine):
-                cure = f"If its home is a copy, delete {twin.home.machine_name} there."
-                raise HerdsmanError(Code.CONFLICT, f"{twin.address} is called {twin.name} too. {cure}")
-            return welcome
-        raise MachineAwayError(f"It did not answer in {_ADMISSION_SECONDS} s.")
+            if isinstance(grant, str):
+                raise HerdsmanError(Code.CONFLICT, grant)
+            if namesake := self.find(grant.machine):
+                advice = f"If its home is a copy, delete {namesake.home.machine_name} there."
+                raise HerdsmanError(Code.CONFLICT, f"{namesake.address} is called {namesake.name} too. {advice}")
+            return grant
+        raise MachineAwayError(f"It did not answer in {_REGISTRATION_SECONDS} s.")
 
-    async def _note_when_ready(self, machine: Machine) -> None:
+    async def _mark_surveyed_when_ready(self, machine: Machine) -> None:
         await self.changes.until(lambda: machine.is_ready)
-        self._note_looked_at(machine.address)
+        self._mark_surveyed(machine.address)
 
-    def _note_looked_at(self, address: str) -> None:
-        if self._awaited:
-            self._awaited.discard(address)
+    def _mark_surveyed(self, address: str) -> None:
+        if self._unsurveyed:
+            self._unsurveyed.discard(address)
         self.changes.announce()
 
 
-def _account_of(error: Exception, last: str | None) -> str:
+def _describe_error(error: Exception, last: str | None) -> str:
     """Whatever goes wrong with a cluster, such as a broken install of Dask, the hub's own work goes on."""
     if isinstance(error, HerdsmanError):
         return error.message
-    if (account := f"Dask failed unexpectedly: {one_line(repr(error), 300)}.") != last:
+    if (description := f"Dask failed unexpectedly: {one_line(repr(error), 300)}.") != last:
         log.warning("cluster.failed", exc_info=error)
-    return account
+    return description

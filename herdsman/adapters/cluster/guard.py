@@ -12,10 +12,10 @@ import anyio
 from herdsman.adapters.process.trees import end_trees
 
 
-def main(marks: str, seconds: str) -> None:
+def main(mark_prefix: str, seconds: str) -> None:
     while select.select([sys.stdin], [], [], float(seconds))[0] and os.read(sys.stdin.fileno(), 4096):
         pass
-    anyio.run(end_trees, marks)
+    anyio.run(end_trees, mark_prefix)
 
 
 if __name__ == "__main__":

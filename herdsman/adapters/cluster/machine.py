@@ -29,7 +29,7 @@ _GRANT_SECONDS = 20
 
 
 @dataclass(frozen=True)
-class Means:
+class HubContext:
     """What all of a hub's machines are reached with."""
 
     scheduler: Callable[[], "Scheduler"]  # the present connection
@@ -48,48 +48,48 @@ class _Slot:
 class Machine:
     """One tenancy. Once lost it stays lost, and a machine that comes back is a new one of the same name."""
 
-    def __init__(self, address: str, welcome: worker_lease.LeaseGrant, means: Means, tasks: TaskGroup) -> None:
-        self.name, self.home, self.address = welcome.machine, Home(welcome.home), address
-        self.heard = anyio.current_time()
+    def __init__(self, address: str, grant: worker_lease.LeaseGrant, hub_context: HubContext, tasks: TaskGroup) -> None:
+        self.name, self.home, self.address = grant.machine, Home(grant.home), address
+        self.last_seen = anyio.current_time()
         self.capacity: int | None = None
-        self._tenancy = welcome.tenancy
-        self._means = means
+        self._lease_id = grant.lease_id
+        self._hub_context = hub_context
         self._tasks = tasks
-        self._wire = Multiplexer(functools.partial(tunnel.leave, means.hub_port), tasks, is_hub=True)
+        self._mux = Multiplexer(functools.partial(tunnel.connect_to_hub, hub_context.hub_port), tasks, is_hub=True)
         self._slots: dict[str, _Slot] = {}
         self._lost = anyio.Event()
 
-    async def stay_in_touch(self, patience: float) -> None:
+    async def run_until_lost(self, patience: float) -> None:
         """Until it is lost. Its guard has ended its processes by the time that a silence counts as that."""
         try:
             self._tasks.start_soon(self._keep_sending)
             self._tasks.start_soon(self._keep_receiving, min(patience / 4, _LONGEST_POLL_SECONDS))
             self._tasks.start_soon(self._follow_capacity)
             async with cancelled_when(self._lost.wait):
-                while (left := self.heard + patience - anyio.current_time()) > 0:  # noqa: ASYNC110
+                while (left := self.last_seen + patience - anyio.current_time()) > 0:  # noqa: ASYNC110
                     await anyio.sleep(left)
         finally:
             self.lose()
 
     def lose(self) -> None:
-        self._wire.cut(f"The hub has lost touch with the machine {self.name}.")
+        self._mux.cut(f"The hub has lost touch with the machine {self.name}.")
         self._lost.set()
 
     async def release(self) -> None:
         with suppress(MachineAwayError):
-            await self._means.scheduler().run(self.address, worker_lease.release, self._tenancy)
+            await self._hub_context.scheduler().run(self.address, worker_lease.release, self._lease_id)
 
     @asynccontextmanager
     async def start(self, job: Job) -> AsyncIterator[Channel]:
         """Run a job there for the length of a block. By its end the job has cleaned up, or the machine is lost."""
-        async with self._wire.open() as channel:
+        async with self._mux.open() as channel:
             await channel.send(job)
             yield channel
 
     async def call(
         self, function: Callable[Concatenate[WorkerContext, P], Awaitable[T]], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        async with self.start(functools.partial(_answer, function, args, kwargs)) as channel:
+        async with self.start(functools.partial(_send_result, function, args, kwargs)) as channel:
             return cast(T, await channel.receive())
 
     @property
@@ -118,15 +118,15 @@ class Machine:
             slot.users -= 1
             if not slot.users:
                 self._slots.pop(key).released.set()
-                self._means.changes.announce()
+                self._hub_context.changes.announce()
 
     async def _hold(self, slot: _Slot) -> None:
-        ticket = secrets.token_hex(8)
+        reservation = secrets.token_hex(8)
         with suppress(MachineAwayError, TimeoutError):
-            async with self.start(functools.partial(worker_slots.expect, ticket)) as channel:
+            async with self.start(functools.partial(worker_slots.reserve, reservation)) as channel:
                 with anyio.fail_after(_GRANT_SECONDS):
                     await channel.receive()
-                    await self._means.scheduler().take_slot(self.address, worker_slots.occupy, ticket)
+                    await self._hub_context.scheduler().take_slot(self.address, worker_slots.hold, reservation)
                     await channel.receive()
                 slot.is_granted = True
                 slot.decided.set()
@@ -137,34 +137,34 @@ class Machine:
         with suppress(MachineAwayError):
             async with self.start(worker_slots.report_capacity) as channel:
                 async for self.capacity in channel:
-                    self._means.changes.announce()
+                    self._hub_context.changes.announce()
 
     async def _keep_sending(self) -> None:
-        arrived: int | None = 0
-        while arrived is not None and not self._lost.is_set():
-            arrived = await self._exchange(worker_lease.hand_frames_in, await self._wire.outgoing(arrived))
+        acknowledged: int | None = 0
+        while acknowledged is not None and not self._lost.is_set():
+            acknowledged = await self._exchange(worker_lease.push_frames, await self._mux.outgoing(acknowledged))
         self.lose()
 
     async def _keep_receiving(self, seconds: float) -> None:
-        while batch := await self._exchange(worker_lease.take_frames_out, self._wire.received, seconds):
-            self._wire.take(batch)
+        while batch := await self._exchange(worker_lease.poll_frames, self._mux.received, seconds):
+            self._mux.take(batch)
         self.lose()
 
     async def _exchange(self, function: Callable[..., Any], *arguments: object) -> Any:
         """A link that drops and comes back costs nothing but time."""
         while True:
             with suppress(MachineAwayError):
-                answer = await self._means.scheduler().run(self.address, function, self._tenancy, *arguments)
-                self.heard = anyio.current_time()
+                answer = await self._hub_context.scheduler().run(self.address, function, self._lease_id, *arguments)
+                self.last_seen = anyio.current_time()
                 return answer
             await anyio.sleep(_RETRY_SECONDS)
 
 
-async def _answer(
+async def _send_result(
     function: Callable[..., Awaitable[object]],
     args: tuple[object, ...],
     kwargs: dict[str, object],
-    guest: WorkerContext,
+    context: WorkerContext,
     channel: Channel,
 ) -> None:
-    await channel.send(await function(guest, *args, **kwargs))
+    await channel.send(await function(context, *args, **kwargs))

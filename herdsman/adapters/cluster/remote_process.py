@@ -11,20 +11,24 @@ from herdsman.adapters.cluster.channels import Channel
 from herdsman.adapters.cluster.worker_context import RemoteFolder, WorkerContext
 from herdsman.adapters.concurrency import background
 from herdsman.adapters.process.child import Streams
-from herdsman.adapters.process.command_factory import Recipe
+from herdsman.adapters.process.command_factory import CommandFactory
 from herdsman.adapters.workspace.interface import RunEnvironment
 
 _OUTPUT, _ERRORS, _STATUS = range(3)
 _END = b""
-_LAST_WORDS_SECONDS = 0.5  # a child of its own may keep its output open
+_DRAIN_SECONDS = 0.5  # a child of its own may keep its output open
 
 
-async def host_process(
-    site: RemoteFolder, recipe: Recipe[Any], terms: RunEnvironment, guest: WorkerContext, channel: Channel
+async def serve_process(
+    folder: RemoteFolder,
+    make_command: CommandFactory[Any],
+    run_env: RunEnvironment,
+    context: WorkerContext,
+    channel: Channel,
 ) -> None:
     """On the machine, until the channel is closed."""
-    async with guest.workspace(site).spawn(recipe, terms) as (note, child), background() as tasks:
-        await channel.send((note, child.id))
+    async with context.workspace(folder).spawn(make_command, run_env) as (metadata, child), background() as tasks:
+        await channel.send((metadata, child.id))
         tasks.start_soon(_send_output, child.process, channel)
         assert child.process.stdin
         with suppress(anyio.BrokenResourceError, OSError):
@@ -45,7 +49,7 @@ async def _send_output(process: Streams, channel: Channel) -> None:
         tasks.start_soon(forward, _OUTPUT, process.stdout)
         tasks.start_soon(forward, _ERRORS, process.stderr)
         status = await process.wait()
-        tasks.cancel_scope.deadline = anyio.current_time() + _LAST_WORDS_SECONDS
+        tasks.cancel_scope.deadline = anyio.current_time() + _DRAIN_SECONDS
     await channel.send((_STATUS, status))
 
 
@@ -60,7 +64,7 @@ class _Input(ObjectSendStream[bytes]):
         await self._channel.send(_END)
 
 
-class RelayedProcess:
+class RemoteProcess:
     """If its machine is lost, `listen` raises and the streams stay open: that must not look like a harness's fault."""
 
     def __init__(self, channel: Channel) -> None:

@@ -30,7 +30,7 @@ class Scheduler:
     @classmethod
     @asynccontextmanager
     async def connect(cls, settings: ClusterSettings) -> AsyncIterator[Self]:
-        _quieten_dask()
+        _silence_dask()
         client = Client(
             settings.scheduler,
             security=_security(settings),
@@ -41,9 +41,9 @@ class Scheduler:
             connection_limit=_CONNECTIONS,
         )
         try:
-            async with _asking(f"The scheduler at {settings.scheduler} cannot be reached", _ANSWER_SECONDS):
+            async with _translating_errors(f"The scheduler at {settings.scheduler} cannot be reached", _ANSWER_SECONDS):
                 await client
-            async with _asking("The scheduler needs Herdsman installed too", _ANSWER_SECONDS):
+            async with _translating_errors("The scheduler needs Herdsman installed too", _ANSWER_SECONDS):
                 await client.run_on_scheduler(importlib.metadata.version, "herdsman")
             yield cls(client)
         finally:
@@ -51,24 +51,24 @@ class Scheduler:
                 await client.close()
 
     async def workers(self) -> list[str]:
-        async with _asking("The scheduler does not answer", _ANSWER_SECONDS):
+        async with _translating_errors("The scheduler does not answer", _ANSWER_SECONDS):
             if self._client.status != "running":  # calls would still work, but no task would arrive
                 raise ConnectionError("the connection was dropped")
             return list(await self._client.nthreads())
 
     async def run(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
         """A call to a frozen worker never ends by itself."""
-        async with _asking(f"The call to {worker} failed"):
+        async with _translating_errors(f"The call to {worker} failed"):
             return (await self._client.run(function, *arguments, workers=[worker]))[worker]
 
-    async def take_slot(self, worker: str, task: Callable[[str], Awaitable[None]], ticket: str) -> None:
+    async def take_slot(self, worker: str, task: Callable[[str], Awaitable[None]], reservation: str) -> None:
         """It is forgotten, or Dask would cancel it whenever this connection drops."""
-        async with _asking(f"No task could be given to {worker}"):
-            place = {"workers": [worker], "resources": {RESOURCE: 1}}
-            fire_and_forget(self._client.submit(task, ticket, key=f"herdsman-{ticket}", **place))
+        async with _translating_errors(f"No task could be given to {worker}"):
+            constraints = {"workers": [worker], "resources": {RESOURCE: 1}}
+            fire_and_forget(self._client.submit(task, reservation, key=f"herdsman-{reservation}", **constraints))
 
 
-def _quieten_dask() -> None:
+def _silence_dask() -> None:
     """Its failures are reported where they are raised, and Herdsman's own version is what is checked."""
     warnings.simplefilter("ignore", VersionMismatchWarning)
     for logger in map(logging.getLogger, ("distributed", "tornado")):  # Tornado runs Dask's own polling
@@ -76,7 +76,7 @@ def _quieten_dask() -> None:
 
 
 @asynccontextmanager
-async def _asking(failure: str, seconds: float | None = None) -> AsyncIterator[None]:
+async def _translating_errors(failure: str, seconds: float | None = None) -> AsyncIterator[None]:
     try:
         with anyio.fail_after(seconds):
             yield

@@ -12,29 +12,29 @@ LOOPBACK = "127.0.0.1"
 _BROKEN = (anyio.BrokenResourceError, anyio.ClosedResourceError, MachineAwayError)
 
 
-async def enter(wire: Multiplexer, connection: SocketStream) -> None:
+async def forward_to_hub(mux: Multiplexer, connection: SocketStream) -> None:
     """On the machine."""
     with suppress(MachineAwayError):
-        async with connection, wire.open() as channel:
-            await _join(connection, channel)
+        async with connection, mux.open() as channel:
+            await _pipe(connection, channel)
 
 
-async def leave(port: int, channel: Channel) -> None:
+async def connect_to_hub(port: int, channel: Channel) -> None:
     """On the hub."""
     with suppress(OSError):
         async with await anyio.connect_tcp(LOOPBACK, port) as connection:
-            await _join(connection, channel)
+            await _pipe(connection, channel)
 
 
-async def _join(connection: SocketStream, channel: Channel) -> None:
+async def _pipe(connection: SocketStream, channel: Channel) -> None:
     """Until either side is done. So a call whose caller has gone is cancelled, as it is with no tunnel."""
 
-    async def send_on() -> None:
+    async def forward() -> None:
         with suppress(*_BROKEN):
             async for chunk in connection:
                 await channel.send(chunk)
 
-    async with cancelled_when(send_on):
+    async with cancelled_when(forward):
         with suppress(*_BROKEN):
             async for chunk in channel:
                 await connection.send(chunk)

@@ -23,16 +23,16 @@ class WaitQueue:
     def enqueue(self, claim: Claim) -> Iterator[Callable[[], None]]:
         """It gives the means to step out before the block ends."""
 
-        def step_out() -> None:
+        def dequeue() -> None:
             self._claims = [other for other in self._claims if other is not claim]
 
         self._claims.append(claim)
         try:
-            yield step_out
+            yield dequeue
         finally:
-            step_out()
+            dequeue()
 
-    def machine_for(self, wanting: Claim, machines: Sequence[Machine]) -> Machine | None:
+    def machine_for(self, wanted: Claim, machines: Sequence[Machine]) -> Machine | None:
         """The machine that has a slot for it, once all before it have been served."""
         free = {machine: machine.free for machine in machines}
         for claim in self._claims:
@@ -41,6 +41,6 @@ class WaitQueue:
             if not found and (with_room := [machine for machine in fitting if free[machine] > 0]):
                 found = max(with_room, key=free.__getitem__) if claim.spreads else with_room[0]
                 free[found] -= 1
-            if claim is wanting:
+            if claim is wanted:
                 return found
         return None

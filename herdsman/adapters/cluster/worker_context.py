@@ -25,12 +25,14 @@ class RemoteFolder:
 class WorkerContext:
     host: Host
     worker: "Worker"
-    tickets: set[str] = field(default_factory=set)  # of the slots that it holds
+    held_slots: set[str] = field(default_factory=set)  # of the slots that it holds
     _clones: dict[str, Clone] = field(default_factory=dict)
 
     def clone(self, project_id: str) -> Clone:
-        root = self.host.home.clones / (self.host.names + project_id)
+        root = self.host.home.clones / (self.host.file_prefix + project_id)
         return self._clones.setdefault(project_id, Clone(root))
 
-    def workspace(self, site: RemoteFolder) -> LocalScratch:
-        return LocalScratch(self.host, site.path, self.clone(site.project_id).repository, sandboxed=site.sandboxed)
+    def workspace(self, folder: RemoteFolder) -> LocalScratch:
+        return LocalScratch(
+            self.host, folder.path, self.clone(folder.project_id).repository, sandboxed=folder.sandboxed
+        )

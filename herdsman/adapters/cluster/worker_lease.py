@@ -32,12 +32,12 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("distributed.worker")
 
-_tenancies: dict[str, "WorkerLease"] = {}
+_leases: dict[str, "WorkerLease"] = {}
 
 
 @dataclass(frozen=True)
 class LeaseGrant:
-    tenancy: str
+    lease_id: str
     machine: str
     home: Path
 
@@ -45,41 +45,41 @@ class LeaseGrant:
 class WorkerLease:
     """It lasts as long as its guard does, and so does all that the hub has started under it."""
 
-    wire: Multiplexer
+    mux: Multiplexer
     _guard: Process
-    _guest: WorkerContext
+    _context: WorkerContext
 
     def __init__(self, hub: str, machine: str) -> None:
         self.id = secrets.token_hex(6)
         self.hub = hub
-        self.marks_of_hub = f"{hub}@{machine}/"
-        self._is_open, self._must_end = anyio.Event(), anyio.Event()
+        self.hub_mark_prefix = f"{hub}@{machine}/"
+        self._is_open, self._must_stop = anyio.Event(), anyio.Event()
 
-    async def begin(self, home: Home, worker: "Worker", lease_seconds: float) -> None:
-        marks = f"{self.marks_of_hub}{self.id}/"
+    async def start(self, home: Home, worker: "Worker", lease_seconds: float) -> None:
+        mark_prefix = f"{self.hub_mark_prefix}{self.id}/"
         listener = await anyio.create_tcp_listener(local_host=tunnel.LOOPBACK)
         url = f"http://{tunnel.LOOPBACK}:{listener.extra(SocketAttribute.local_port)}/mcp"
-        self._guest = WorkerContext(Host(home, url, marks, f"{self.hub}-", inheritable(os.environ)), worker)
-        command = [sys.executable, "-P", "-m", "herdsman.adapters.cluster.guard", marks, str(lease_seconds)]
+        self._context = WorkerContext(Host(home, url, mark_prefix, f"{self.hub}-", inheritable(os.environ)), worker)
+        command = [sys.executable, "-P", "-m", "herdsman.adapters.cluster.guard", mark_prefix, str(lease_seconds)]
         self._guard = await anyio.open_process(command, stdout=subprocess.DEVNULL, stderr=None, start_new_session=True)
 
-        async def live() -> None:
-            async with self._guard, listener, cancelled_when(self._must_end.wait), background() as tasks:
-                _tenancies[self.id], self.wire = self, Multiplexer(self._serve, tasks, is_hub=False)
+        async def serve_until_expired() -> None:
+            async with self._guard, listener, cancelled_when(self._must_stop.wait), background() as tasks:
+                _leases[self.id], self.mux = self, Multiplexer(self._serve, tasks, is_hub=False)
                 try:
-                    tasks.start_soon(listener.serve, functools.partial(tunnel.enter, self.wire))
+                    tasks.start_soon(listener.serve, functools.partial(tunnel.forward_to_hub, self.mux))
                     self._is_open.set()
                     await self._guard.wait()
                 finally:
-                    self.wire.cut("The hub has gone.")
+                    self.mux.cut("The hub has gone.")
 
-        self._life = asyncio.create_task(live())  # it outlives the call, and so can be in no task group
-        self._life.add_done_callback(lambda _: _tenancies.pop(self.id, None))
+        self._task = asyncio.create_task(serve_until_expired())  # it outlives the call, and so can be in no task group
+        self._task.add_done_callback(lambda _: _leases.pop(self.id, None))
         await self._is_open.wait()
 
-    async def end(self) -> None:
-        self._must_end.set()
-        await asyncio.wait([self._life])
+    async def stop(self) -> None:
+        self._must_stop.set()
+        await asyncio.wait([self._task])
 
     async def renew(self) -> None:
         assert self._guard.stdin
@@ -90,7 +90,7 @@ class WorkerLease:
         """Its first item is a job, which is cancelled if the hub closes the channel."""
         try:
             async with cancelled_when(channel.ended.wait):
-                await (await channel.receive())(self._guest, channel)
+                await (await channel.receive())(self._context, channel)
         except Exception as error:
             if not (known := first_of(HerdsmanError, error)) and not channel.ended.is_set():
                 log.exception("A job of Herdsman's failed")
@@ -107,37 +107,37 @@ async def register_hub(hub: str, lease_seconds: float, dask_worker: "Worker") ->
         home, machine = claim_home(str(dask_worker.name))
     except HerdsmanError as error:
         return error.message
-    for earlier in [each for each in _tenancies.values() if each.hub == hub]:
-        await earlier.end()
-    tenancy = WorkerLease(hub, machine)
-    await end_trees(tenancy.marks_of_hub)  # should a guard have died with its worker
-    await tenancy.begin(home, dask_worker, lease_seconds)
-    return LeaseGrant(tenancy.id, machine, home.path)
+    for earlier in [each for each in _leases.values() if each.hub == hub]:
+        await earlier.stop()
+    lease = WorkerLease(hub, machine)
+    await end_trees(lease.hub_mark_prefix)  # should a guard have died with its worker
+    await lease.start(home, dask_worker, lease_seconds)
+    return LeaseGrant(lease.id, machine, home.path)
 
 
-async def hand_frames_in(tenancy_id: str, batch: Batch) -> int | None:
+async def push_frames(lease_id: str, batch: Batch) -> int | None:
     """None, here and below, once the tenancy is over."""
-    return tenancy.wire.take(batch) if (tenancy := _whole(tenancy_id)) else None
+    return lease.mux.take(batch) if (lease := _live_lease(lease_id)) else None
 
 
-async def take_frames_out(tenancy_id: str, arrived: int, seconds: float) -> Batch | None:
-    if not (tenancy := _whole(tenancy_id)):
+async def poll_frames(lease_id: str, acknowledged: int, seconds: float) -> Batch | None:
+    if not (lease := _live_lease(lease_id)):
         return None
-    await tenancy.renew()
-    batch = await tenancy.wire.outgoing(arrived, seconds)
-    return batch if _whole(tenancy_id) else None
+    await lease.renew()
+    batch = await lease.mux.outgoing(acknowledged, seconds)
+    return batch if _live_lease(lease_id) else None
 
 
-async def release(tenancy_id: str) -> None:
-    if tenancy := _tenancies.get(tenancy_id):
-        await tenancy.end()
+async def release(lease_id: str) -> None:
+    if lease := _leases.get(lease_id):
+        await lease.stop()
 
 
-def _whole(tenancy_id: str) -> WorkerLease | None:
-    tenancy = _tenancies.get(tenancy_id)
-    return tenancy if tenancy and not tenancy.wire.is_cut else None
+def _live_lease(lease_id: str) -> WorkerLease | None:
+    lease = _leases.get(lease_id)
+    return lease if lease and not lease.mux.is_cut else None
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
     """Dask logs each call, and these two come many times a second."""
-    return record.args not in ((hand_frames_in.__name__,), (take_frames_out.__name__,))
+    return record.args not in ((push_frames.__name__,), (poll_frames.__name__,))

@@ -19,7 +19,7 @@ _OPERATIONS = {
     "BISECT_START": "bisect",
 }
 # These detach the head, and come back to the branch that they name.
-_BRANCH_BOOKMARKS = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
+_ORIGINAL_BRANCH_FILES = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,11 @@ class Tracked:
 
 
 class Checkout:
-    def __init__(self, path: Path, *, wary: bool = False) -> None:
+    def __init__(self, path: Path, *, sandboxed: bool = False) -> None:
         """If `wary`, Git runs nothing that its files could name: no hook, and no filter of a nested repository."""
         self.path = path
-        self._submodules = f"--ignore-submodules={'dirty' if wary else 'none'}"
-        self._checking_out = (*EVERY_FILE, *NO_HOOKS) if wary else EVERY_FILE
+        self._submodules = f"--ignore-submodules={'dirty' if sandboxed else 'none'}"
+        self._checking_out = (*EVERY_FILE, *NO_HOOKS) if sandboxed else EVERY_FILE
 
     async def git(self, *arguments: str) -> Output:
         return await run_git(self.path, *arguments)
@@ -110,7 +110,7 @@ class Checkout:
     async def will_return_to(self, branch: str) -> bool:
         """Whether a paused rebase or bisect holds this branch, though the head is detached."""
         git_dir = await self.git_dir()
-        for bookmark in (git_dir / name for name in _BRANCH_BOOKMARKS):
+        for bookmark in (git_dir / name for name in _ORIGINAL_BRANCH_FILES):
             if await bookmark.exists():
                 return (await bookmark.read_text(errors="replace")).strip().removeprefix(BRANCHES) == branch
         return False

@@ -70,7 +70,7 @@ class Worktrees:
         """Put back the tracked files that a `remove` had deleted when it was killed. No file is overwritten."""
         common = (await Checkout(self._root).git_dirs())[-1]
         async with self._lock:
-            is_linked = await anyio.to_thread.run_sync(_link_again, path, common)
+            is_linked = await anyio.to_thread.run_sync(_restore_git_file, path, common)
         if is_linked:
             await run_git(path, "checkout-index", "--all", "--quiet", accept=(0, 1), seconds=CHECKOUT_SECONDS)
 
@@ -102,7 +102,7 @@ def _entry(fields: list[str]) -> Entry:
     )
 
 
-def _link_again(path: Path, common: Path) -> bool:
+def _restore_git_file(path: Path, common: Path) -> bool:
     """Whether the folder is a worktree now. `git worktree repair` would also mend those of the person."""
     link = path.resolve() / ".git"
     with suppress(OSError):

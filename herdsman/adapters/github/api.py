@@ -11,8 +11,8 @@ from herdsman.model.clock import now
 from herdsman.model.json_text import object_in
 from herdsman.model.text import truncate
 
-_ANSWERS_KEPT = 2000
-_LEFT_FOR_THE_PERSON = 0.1  # of the hourly limit, which all their programs share
+_CACHE_SIZE = 2000
+_RESERVED_SHARE = 0.1  # of the hourly limit, which all their programs share
 _SHORTEST_WAIT_SECONDS = 60
 _LONGEST_WAIT_SECONDS = 3600
 _BETWEEN_WRITES_SECONDS = 1
@@ -20,25 +20,25 @@ _BETWEEN_WRITES_SECONDS = 1
 
 class Api:
     def __init__(self) -> None:
-        self._turn = anyio.Lock()
-        self._answers: dict[str, Response] = {}  # by path, the longest unused first
+        self._lock = anyio.Lock()
+        self._cache: dict[str, Response] = {}  # by path, the longest unused first
         self._refusals = 0  # in a row, for a rate limit
-        self._barred_until = self._scarce_until = self._next_write = -math.inf
+        self._blocked_until = self._scarce_until = self._next_write = -math.inf
 
     @property
     def has_requests_to_spare(self) -> bool:
         """For what can wait."""
-        return anyio.current_time() >= max(self._barred_until, self._scarce_until)
+        return anyio.current_time() >= max(self._blocked_until, self._scarce_until)
 
-    async def ask(self, request: Request, environment: Mapping[str, str], *, remember: bool = False) -> str:
+    async def ask(self, request: Request, environment: Mapping[str, str], *, cached: bool = False) -> str:
         """With `remember`, asking again is free for as long as the answer stays the same."""
-        async with self._turn:
-            if anyio.current_time() < self._barred_until:
+        async with self._lock:
+            if anyio.current_time() < self._blocked_until:
                 raise self._rate_limited(request)
             if request.body:
                 await anyio.sleep_until(self._next_write)
                 self._next_write = anyio.current_time() + _BETWEEN_WRITES_SECONDS
-            known = self._answers.get(request.path) if remember else None
+            known = self._cache.get(request.path) if cached else None
             response = await send(request, environment, known.headers["etag"] if known else None)
             if self._note_limits(response):
                 raise self._rate_limited(request)
@@ -46,15 +46,15 @@ class Api:
                 response = known
             if response.status >= HTTPStatus.MULTIPLE_CHOICES:
                 raise _refusal(request, response)
-            if remember and "etag" in response.headers:
-                self._remember(request.path, response)
+            if cached and "etag" in response.headers:
+                self._store(request.path, response)
             return response.text
 
-    def _remember(self, path: str, response: Response) -> None:
-        self._answers.pop(path, None)
-        self._answers[path] = response
-        if len(self._answers) > _ANSWERS_KEPT:
-            del self._answers[next(iter(self._answers))]
+    def _store(self, path: str, response: Response) -> None:
+        self._cache.pop(path, None)
+        self._cache[path] = response
+        if len(self._cache) > _CACHE_SIZE:
+            del self._cache[next(iter(self._cache))]
 
     def _note_limits(self, response: Response) -> bool:
         """Return whether the request was refused for one."""
@@ -63,24 +63,24 @@ class Api:
             for name in ("x-ratelimit-limit", "x-ratelimit-remaining", "x-ratelimit-reset", "retry-after")
         )
         until_reset = (reset or 0) - now()
-        if limit and remaining is not None and remaining < limit * _LEFT_FOR_THE_PERSON:
-            self._scarce_until = _in(until_reset)
+        if limit and remaining is not None and remaining < limit * _RESERVED_SHARE:
+            self._scarce_until = _deadline_in(until_reset)
         is_limited = response.status == HTTPStatus.TOO_MANY_REQUESTS or (
             response.status == HTTPStatus.FORBIDDEN
             and bool(retry_after or remaining == 0 or "rate limit" in response.text)
         )
         if is_limited:
-            unasked = _SHORTEST_WAIT_SECONDS * 2 ** min(self._refusals, 10)
-            self._barred_until = _in(retry_after or (until_reset if remaining == 0 else unasked))
+            backoff = _SHORTEST_WAIT_SECONDS * 2 ** min(self._refusals, 10)
+            self._blocked_until = _deadline_in(retry_after or (until_reset if remaining == 0 else backoff))
         self._refusals = self._refusals + 1 if is_limited else 0
         return is_limited
 
     def _rate_limited(self, request: Request) -> GitHubError:
-        minutes = math.ceil((self._barred_until - anyio.current_time()) / 60)
+        minutes = math.ceil((self._blocked_until - anyio.current_time()) / 60)
         return GitHubError(f"The rate limit of {request.host} is reached. It takes requests again in {minutes} min.")
 
 
-def _in(seconds: float) -> float:
+def _deadline_in(seconds: float) -> float:
     """Bounded, as this machine's clock may differ from GitHub's."""
     return anyio.current_time() + min(max(seconds, _SHORTEST_WAIT_SECONDS), _LONGEST_WAIT_SECONDS)
 

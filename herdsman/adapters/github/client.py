@@ -60,7 +60,7 @@ class GitHub:
     async def line_comments(self, number: int) -> list[Remark]:
         return await self._list(Remark, f"/pulls/{number}/comments")
 
-    async def is_by_a_writer(self, remark: Remark) -> bool:
+    async def author_can_write(self, remark: Remark) -> bool:
         """`MEMBER` and `COLLABORATOR` do not show that. GitHub tells it only to those who can push themselves."""
         if remark.author_association == "OWNER" or not remark.user:
             return bool(remark.user)
@@ -91,34 +91,34 @@ class GitHub:
                 return f"{given}\nIts log could not be read. {error.message}".strip()
             raise
 
-    async def _get(self, shape: type[S], path: str) -> S:
-        text = await self.api.ask(self._request(path), self._environment, remember=True)
-        with self._reading(path):
-            return shape.model_validate_json(text)
+    async def _get(self, model: type[S], path: str) -> S:
+        text = await self.api.ask(self._request(path), self._environment, cached=True)
+        with self._parsing(path):
+            return model.model_validate_json(text)
 
-    async def _list(self, shape: type[S], path: str, key: str | None = None, /, **query: str) -> list[S]:
+    async def _list(self, model: type[S], path: str, key: str | None = None, /, **query: str) -> list[S]:
         """Until a page is short. A full one that has not changed would never show that another now follows."""
         found: list[S] = []
         for page in itertools.count(1):
             request = self._request(f"{path}?{urlencode({**query, 'per_page': _PAGE_SIZE, 'page': page})}")
-            text = await self.api.ask(request, self._environment, remember=True)
-            with self._reading(path):
+            text = await self.api.ask(request, self._environment, cached=True)
+            with self._parsing(path):
                 items = json.loads(text)[key] if key else json.loads(text)
-                found += map(shape.model_validate, items)
+                found += map(model.model_validate, items)
             if len(items) < _PAGE_SIZE:
                 break
         return found
 
     async def _write(self, method: str, path: str, fields: Mapping[str, str]) -> Pull:
         text = await self.api.ask(self._request(path, method, fields), self._environment)
-        with self._reading(path):
+        with self._parsing(path):
             return Pull.model_validate_json(text)
 
     def _request(self, path: str, method: str = "GET", fields: Mapping[str, str] | None = None) -> Request:
         return Request(self.name.host, f"repos/{self.name.owner}/{self.name.name}{path}", method, fields)
 
     @contextmanager
-    def _reading(self, path: str) -> Iterator[None]:
+    def _parsing(self, path: str) -> Iterator[None]:
         try:
             yield
         except (ValueError, KeyError, TypeError) as error:

@@ -20,8 +20,8 @@ _WITH_COLOURS = "--allow-escape-sequences"
 _SECONDS = 60
 _BODY_KEPT_BYTES = 32 * MIB
 _NEEDS_A_LOGIN = 4  # its exit status
-_FOR_PEOPLE = {"CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG", "GH_PAGER", "PAGER"}
-_FOR_PROGRAMS = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
+_INTERACTIVE_VARIABLES = {"CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG", "GH_PAGER", "PAGER"}
+_SCRIPTING_VARIABLES = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
 
 
 class GitHubError(HerdsmanError):
@@ -69,7 +69,7 @@ async def send(request: Request, environment: Mapping[str, str], etag: str | Non
 async def _run(
     request: Request, options: list[str], environment: Mapping[str, str]
 ) -> tuple[subprocess.CompletedProcess[bytes], Response | None]:
-    kept = {name: value for name, value in environment.items() if name not in _FOR_PEOPLE}
+    kept = {name: value for name, value in environment.items() if name not in _INTERACTIVE_VARIABLES}
     with tempfile.TemporaryFile() as output:  # a log can be larger than memory should hold
         try:
             with anyio.fail_after(_SECONDS):
@@ -77,15 +77,15 @@ async def _run(
                     ["gh", "api", "--include", *options, request.path],
                     input=json.dumps(request.body).encode() if request.body else None,
                     stdout=output,
-                    env=kept | _FOR_PROGRAMS,
+                    env=kept | _SCRIPTING_VARIABLES,
                     check=False,
                     start_new_session=True,
                 )
         except TimeoutError as error:
             raise GitHubError(f"{request.host} did not answer `gh` within {_SECONDS} s.") from error
         except FileNotFoundError as error:
-            cure = "The person must install it from https://cli.github.com, and run `gh auth login`."
-            raise GitHubError(f"GitHub's command, `gh`, is not on PATH. {cure}") from error
+            advice = "The person must install it from https://cli.github.com, and run `gh auth login`."
+            raise GitHubError(f"GitHub's command, `gh`, is not on PATH. {advice}") from error
         except OSError as error:
             raise GitHubError(f"Could not run `gh`: {error}.") from error
         return done, _read(output)

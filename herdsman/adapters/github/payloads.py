@@ -12,7 +12,7 @@ class Repository(BaseModel):
     owner: User
 
 
-class Tip(BaseModel):
+class BranchRef(BaseModel):
     ref: str
     sha: str
     repo: Repository | None  # a fork may have been deleted
@@ -24,8 +24,8 @@ class Pull(BaseModel):
     state: str
     body: str | None
     user: User | None
-    head: Tip
-    base: Tip
+    head: BranchRef
+    base: BranchRef
     merged_at: str | None
     merge_commit_sha: str | None
     mergeable: bool | None = None  # None while GitHub works it out, and in a list

@@ -23,7 +23,7 @@ class TrustedAuthors:
         if self.is_listed(remark):
             return True
         if remark.author not in self._writers:
-            self._writers[remark.author] = await self._github.is_by_a_writer(remark)
+            self._writers[remark.author] = await self._github.author_can_write(remark)
         return self._writers[remark.author]
 
 

@@ -27,10 +27,10 @@ from herdsman.model.limits import MIB
 
 _LONGEST_LINE_BYTES = 64 * MIB
 _KEPT_LENGTH = 2000
-_LAST_WORDS_SECONDS = 0.5
+_DRAIN_SECONDS = 0.5
 
 
-class Pipes:
+class _Pipes:
     """The SDK's own transport takes asyncio streams only, and drops a whole message for one byte of bad UTF-8."""
 
     def __init__(self, process: Streams) -> None:
@@ -76,12 +76,12 @@ class Pipes:
     async def watch_exit(self) -> None:
         """Notice an exit even when a child of the harness keeps its output open."""
         await self.process.wait()
-        with anyio.move_on_after(_LAST_WORDS_SECONDS):
+        with anyio.move_on_after(_DRAIN_SECONDS):
             await self.ended.wait()
         await self._output.aclose()
 
     async def cause_of_end(self) -> str:
-        with anyio.move_on_after(_LAST_WORDS_SECONDS):
+        with anyio.move_on_after(_DRAIN_SECONDS):
             await self._errors_ended.wait()
             await self.process.wait()
         status = self.process.returncode
@@ -106,10 +106,10 @@ _CAPABILITIES = schema.ClientCapabilities(
 
 
 class AcpConnection:
-    able: schema.AgentCapabilities
+    capabilities: schema.AgentCapabilities
     version: str | None
 
-    def __init__(self, dialect: Dialect, pipes: Pipes, listener: Listener) -> None:
+    def __init__(self, dialect: Dialect, pipes: _Pipes, listener: Listener) -> None:
         self.dialect = dialect
         self.pipes = pipes
         self.lost_conversation = False  # as when the program behind an adapter has died
@@ -120,29 +120,29 @@ class AcpConnection:
     @classmethod
     @asynccontextmanager
     async def open(cls, dialect: Dialect, process: Streams, listener: Listener) -> AsyncIterator[Self]:
-        link = cls(dialect, pipes := Pipes(process), listener)
+        connection = cls(dialect, pipes := _Pipes(process), listener)
         try:
             async with background() as tasks:
                 tasks.start_soon(pipes.drain_errors)
                 tasks.start_soon(pipes.watch_exit)
-                async with link.asking("answer `initialize`", START_SECONDS):
+                async with connection.translating_errors("answer `initialize`", START_SECONDS):
                     us = schema.Implementation(name="herdsman", version=__version__)
-                    hello = await link.agent.initialize(acp.PROTOCOL_VERSION, _CAPABILITIES, us)
-                link.able = hello.agent_capabilities or schema.AgentCapabilities()
-                link.version = hello.agent_info.version if hello.agent_info else None
-                yield link
+                    hello = await connection.agent.initialize(acp.PROTOCOL_VERSION, _CAPABILITIES, us)
+                connection.capabilities = hello.agent_capabilities or schema.AgentCapabilities()
+                connection.version = hello.agent_info.version if hello.agent_info else None
+                yield connection
         finally:
             with anyio.move_on_after(1, shield=True):
-                await link.agent.close()
+                await connection.agent.close()
 
     @asynccontextmanager
-    async def asking(self, what: str, seconds: float | None = None) -> AsyncIterator[None]:
+    async def translating_errors(self, what: str, seconds: float | None = None) -> AsyncIterator[None]:
         """Whatever goes wrong with the requests in this block is a `HarnessError`."""
         try:
             with anyio.fail_after(seconds):
                 yield
         except acp.RequestError as error:
-            raise self._refusal(error) from error
+            raise self._translate_error(error) from error
         except ConnectionError as error:
             self.pipes.ended.set()
             raise await self.exit_error() from error
@@ -152,8 +152,8 @@ class AcpConnection:
             raise self.failure(f"gave an answer that is not ACP: {error}") from error
 
     def failure(self, what: str) -> HarnessError:
-        if _shows(self.pipes.banner, self.dialect.program.entry.login_banner):
-            return self._need_to_log_in("it asks for that on its standard output")
+        if _matches(self.pipes.banner, self.dialect.program.entry.login_banner):
+            return self._login_error("it asks for that on its standard output")
         stderr = self.pipes.stderr and f"\nThe end of its standard error:\n{self.pipes.stderr}"
         return HarnessError(f"The harness `{self.dialect.program.name}` {what.rstrip('.')}.{stderr}")
 
@@ -161,30 +161,30 @@ class AcpConnection:
         return self.failure(await self.pipes.cause_of_end())
 
     def kind_of(self, error: acp.RequestError) -> FailureKind:
-        entry, words = self.dialect.program.entry, _words_of(error)
+        entry, text = self.dialect.program.entry, _text_of(error)
         if error.code in (_AUTHENTICATION_REQUIRED, 401):
             return FailureKind.LOGIN
-        if error.code == 429 or _shows(words, '"errorKind": "rate_limit"') or _shows(words, entry.limit_signs):
+        if error.code == 429 or _matches(text, '"errorKind": "rate_limit"') or _matches(text, entry.limit_signs):
             return FailureKind.RATE_LIMIT
-        return FailureKind.LOGIN if _shows(words, entry.login_signs) else FailureKind.ERROR
+        return FailureKind.LOGIN if _matches(text, entry.login_signs) else FailureKind.ERROR
 
-    def _refusal(self, error: acp.RequestError) -> HarnessError:
+    def _translate_error(self, error: acp.RequestError) -> HarnessError:
         self.lost_conversation = error.code == _NOT_FOUND
         program, said = self.dialect.program, str(error).removeprefix("Internal error: ").rstrip(".")
         match kind := self.kind_of(error):
             case FailureKind.LOGIN:
-                return self._need_to_log_in(said)
+                return self._login_error(said)
             case FailureKind.RATE_LIMIT:
                 detail = error.data.get("message") if isinstance(error.data, dict) else None
                 return HarnessError(f"The harness `{program.name}` hit a rate limit: {detail or said}.", kind)
-        return self.failure(f"answered with an error: {_words_of(error)}")
+        return self.failure(f"answered with an error: {_text_of(error)}")
 
-    def _need_to_log_in(self, said: str) -> HarnessError:
+    def _login_error(self, said: str) -> HarnessError:
         program = self.dialect.program
-        means = f"`{command}`" if (command := login_command(program)) else "that program itself"
+        how = f"`{command}`" if (command := login_command(program)) else "that program itself"
         return HarnessError(
             f"The harness `{program.name}` needs the person to log in: {said}. "
-            f"Log in with {means}, or correct its API key and run `herdsman hub stop`. `herdsman doctor` checks it.",
+            f"Log in with {how}, or correct its API key and run `herdsman hub stop`. `herdsman doctor` checks it.",
             FailureKind.LOGIN,
         )
 
@@ -193,9 +193,9 @@ def as_content(text: str) -> list[Any]:
     return [schema.TextContentBlock(type="text", text=text)]
 
 
-def _words_of(error: acp.RequestError) -> str:
+def _text_of(error: acp.RequestError) -> str:
     return f"{error} {json.dumps(error.data, ensure_ascii=False)}" if error.data else str(error)
 
 
-def _shows(words: str, signs: str | None) -> bool:
-    return bool(signs and re.search(signs, words, re.IGNORECASE))
+def _matches(text: str, pattern: str | None) -> bool:
+    return bool(pattern and re.search(pattern, text, re.IGNORECASE))

@@ -17,22 +17,22 @@ _STEERING_SECONDS = 60
 _CANCEL_SECONDS = 10
 _COMPACTION_SECONDS = 180
 _COMMAND_LIST_SECONDS = 5
-_GO_ON = "Permission for that tool call was refused, so it did not run. Go on without it."
+_CONTINUE_PROMPT = "Permission for that tool call was refused, so it did not run. Go on without it."
 
 
 class Conversation:
-    def __init__(self, link: AcpConnection, opened: Opened) -> None:
+    def __init__(self, connection: AcpConnection, opened: Opened) -> None:
         self.opened = opened
-        self._link = link
-        self._dialect = link.dialect
-        self._entry = link.dialect.program.entry
+        self._connection = connection
+        self._dialect = connection.dialect
+        self._entry = connection.dialect.program.entry
         self._turn: _Turn | None = None
-        self._patience = anyio.CancelScope()  # for the end of a turn that was cancelled
+        self._turn_scope = anyio.CancelScope()  # for the end of a turn that was cancelled
         self.steers = self._entry.steering is not None
 
     @property
     def is_open(self) -> bool:
-        return not (self._link.pipes.ended.is_set() or self._link.lost_conversation)
+        return not (self._connection.pipes.ended.is_set() or self._connection.lost_conversation)
 
     @property
     def survives_failed_compaction(self) -> bool:
@@ -41,23 +41,23 @@ class Conversation:
     @property
     def compactions(self) -> int:
         """It grows whenever the conversation may have forgotten what a prompt told it."""
-        return self._link.callbacks.compactions
+        return self._connection.callbacks.compactions
 
     async def wait_closed(self) -> None:
-        await self._link.pipes.ended.wait()
+        await self._connection.pipes.ended.wait()
 
     def failure(self, what: str) -> HarnessError:
-        return self._link.failure(what)
+        return self._connection.failure(what)
 
     async def exit_error(self) -> HarnessError:
-        return await self._link.exit_error()
+        return await self._connection.exit_error()
 
     async def turn(self, prompt: str) -> TurnEnd:
-        callbacks = self._link.callbacks
+        callbacks = self._connection.callbacks
         callbacks.cancelled = False
-        with anyio.CancelScope() as self._patience:
+        with anyio.CancelScope() as self._turn_scope:
             replies = await self._prompt_past_refusals(prompt)
-        if self._patience.cancelled_caught:
+        if self._turn_scope.cancelled_caught:
             return TurnEnd(cut_short="cancelled", tokens=None, estimated_usd=None, left_running=True)
         reply, usages = replies[-1], [each.usage for each in replies if each.usage]
         model = None if callbacks.reports_cost else self._dialect.model_used(reply) or self.opened.model
@@ -70,14 +70,14 @@ class Conversation:
 
     async def cancel(self) -> None:
         """Make the turn that is under way end soon, whether or not the harness agrees."""
-        self._patience.deadline = anyio.current_time() + _CANCEL_SECONDS
-        self._link.callbacks.cancel()
+        self._turn_scope.deadline = anyio.current_time() + _CANCEL_SECONDS
+        self._connection.callbacks.cancel()
         with suppress(ConnectionError):  # the turn itself will say so
-            await self._link.agent.cancel(self.opened.id)
+            await self._connection.agent.cancel(self.opened.id)
 
     async def until_steerable(self) -> None:
         """Never in the middle of a tool call: some harnesses abort it, and the others hold the words in memory only."""
-        await self._link.callbacks.until(self._is_between_calls)
+        await self._connection.callbacks.until(self._is_between_calls)
 
     async def steer(self, text: str) -> bool:
         """Add to the turn that is under way. False where the moment has passed, and the text was not taken."""
@@ -91,9 +91,9 @@ class Conversation:
             "prompt": [{"type": "text", "text": text}],
             "_meta": {"steering": {"idleBehavior": "promptRequired"}},  # or it starts a turn of its own
         }
-        async with self._link.asking("take a message", _STEERING_SECONDS):
+        async with self._connection.translating_errors("take a message", _STEERING_SECONDS):
             try:
-                answer = await self._link.agent.ext_method("session/steering", request)
+                answer = await self._connection.agent.ext_method("session/steering", request)
             except RequestError as error:
                 self.steers = error.code != RequestError.method_not_found("").code  # an older adapter
                 return False
@@ -105,54 +105,54 @@ class Conversation:
         if self._dialect.reopens_to_compact:
             instructions = instructions.replace("@", "(at)")  # it then also reads `@path` as that file
             await self._reopen(for_command=True)
-        async with self._link.asking("finish compacting", _COMPACTION_SECONDS):
+        async with self._connection.translating_errors("finish compacting", _COMPACTION_SECONDS):
             await self._prompt(f"/compact {instructions}".strip())
-        if self._dialect.proof_of_compaction not in (None, *self._link.callbacks.shown):
+        if self._dialect.proof_of_compaction not in (None, *self._connection.callbacks.compaction_evidence):
             raise self.failure("did not compact. Its model may be out of reach, or the conversation too short")
-        self._link.callbacks.compactions += 1
+        self._connection.callbacks.compactions += 1
         if self._dialect.reopens_to_compact:
             await self._reopen(for_command=False)
 
     def _is_between_calls(self) -> bool:
-        calls = self._link.callbacks.calls
+        calls = self._connection.callbacks.calls
         return self._dialect.is_between_calls(calls.open, calls.latest)
 
     async def _knows_compact(self) -> bool:
         if self._entry.compaction != "if_listed":
             return self._entry.compaction == "always"
-        callbacks = self._link.callbacks
+        callbacks = self._connection.callbacks
         with anyio.move_on_after(_COMMAND_LIST_SECONDS):  # the list follows the opening
             await callbacks.until(lambda: callbacks.commands is not None)
         return "compact" in (callbacks.commands or [])
 
     async def _reopen(self, *, for_command: bool) -> None:
-        if not (await shake_hands(self._link, self.opened.id, for_command=for_command)).resumed:
+        if not (await shake_hands(self._connection, self.opened.id, for_command=for_command)).resumed:
             raise self.failure("could not reopen its conversation")
 
     async def _prompt_past_refusals(self, prompt: str) -> list[schema.PromptResponse]:
-        callbacks, replies = self._link.callbacks, []
+        callbacks, replies = self._connection.callbacks, []
         while True:
             refusals = callbacks.refusals
             replies.append(reply := await self._prompt(prompt))
             refused = self._dialect.refusal_cancels_turn and callbacks.refusals > refusals
             if callbacks.cancelled or not (refused and reply.stop_reason == "cancelled"):
                 return replies
-            prompt = _GO_ON
+            prompt = _CONTINUE_PROMPT
 
     async def _prompt(self, text: str) -> schema.PromptResponse:
-        self._link.callbacks.begin_prompt()
-        async with self._link.asking("end its turn"), background() as tasks:
-            self._turn = _Turn(self._link, self.opened.id, tasks)
+        self._connection.callbacks.begin_prompt()
+        async with self._connection.translating_errors("end its turn"), background() as tasks:
+            self._turn = _Turn(self._connection, self.opened.id, tasks)
             self._turn.send(text)
-            return self._dialect.conclude(await self._turn.last_reply())
+            return self._dialect.normalize_reply(await self._turn.last_reply())
 
 
 class _Turn:
     """A prompt, and any that have joined it."""
 
-    def __init__(self, link: AcpConnection, conversation: str, tasks: TaskGroup) -> None:
+    def __init__(self, connection: AcpConnection, conversation: str, tasks: TaskGroup) -> None:
         self.unanswered = 0
-        self._link = link
+        self._connection = connection
         self._conversation = conversation
         self._tasks = tasks
         self._over = anyio.Event()
@@ -171,7 +171,7 @@ class _Turn:
 
     async def _ask(self, text: str) -> None:
         try:
-            self._reply = await self._link.agent.prompt(self._conversation, as_content(text))
+            self._reply = await self._connection.agent.prompt(self._conversation, as_content(text))
         except Exception as error:  # of any prompt, it fails the turn once the others are answered
             self._error = self._error or error
         self.unanswered -= 1

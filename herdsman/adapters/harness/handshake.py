@@ -27,55 +27,59 @@ class Opened:
     model: str | None
 
 
-async def shake_hands(link: AcpConnection, resume: str | None, *, for_command: bool = False) -> Opened:
-    dialect, fields = link.dialect, _fields(link, for_command=for_command)
-    async with link.asking("open a conversation", START_SECONDS):
-        link.callbacks.replaying = True
-        conversation, reply = resume, await _resume(link, resume, fields) if resume else None
+async def shake_hands(connection: AcpConnection, resume: str | None, *, for_command: bool = False) -> Opened:
+    dialect, fields = connection.dialect, _fields(connection, for_command=for_command)
+    async with connection.translating_errors("open a conversation", START_SECONDS):
+        connection.callbacks.replaying = True
+        conversation, reply = resume, await _resume(connection, resume, fields) if resume else None
         if not conversation or not reply:
-            reply = await link.agent.new_session(**fields)
+            reply = await connection.agent.new_session(**fields)
             conversation = reply.session_id
         dialect.opened(reply.field_meta or {})
-        link.callbacks.replaying = False
+        connection.callbacks.replaying = False
         # Each time, as a resumed conversation does not keep its mode.
         if dialect.mode and reply.modes and reply.modes.current_mode_id != dialect.mode:
-            await link.agent.set_session_mode(session_id=conversation, mode_id=dialect.mode)
-        config = Options(link, conversation, reply.config_options or [])
+            await connection.agent.set_session_mode(session_id=conversation, mode_id=dialect.mode)
+        config = _ConfigOptions(connection, conversation, reply.config_options or [])
         model = await config.choose_model()
         await config.choose_thinking()
     briefed = dialect.program.entry.brief != "acp" or "system_prompt" in fields
-    return Opened(conversation, conversation == resume, _way_to_resume(link) is not None, briefed, model)
+    return Opened(conversation, conversation == resume, _resume_method(connection) is not None, briefed, model)
 
 
-def _fields(link: AcpConnection, *, for_command: bool) -> Json:
-    dialect, able = link.dialect, link.able
-    servers = dialect.servers(over_http=bool(able.mcp_capabilities and able.mcp_capabilities.http))
+def _fields(connection: AcpConnection, *, for_command: bool) -> Json:
+    dialect, capabilities = connection.dialect, connection.capabilities
+    servers = dialect.servers(over_http=bool(capabilities.mcp_capabilities and capabilities.mcp_capabilities.http))
     fields = {
         "cwd": str(dialect.options.folder),
         "mcp_servers": [_as_acp(name, server) for name, server in servers.items()],
         **dialect.session_options(for_command=for_command),
     }
-    takes_system_prompt = able.session_capabilities and able.session_capabilities.system_prompt is not None
+    takes_system_prompt = (
+        capabilities.session_capabilities and capabilities.session_capabilities.system_prompt is not None
+    )
     if takes_system_prompt and dialect.program.entry.brief == "acp":
         fields["system_prompt"] = schema.SystemPrompt(mode="append", content=as_content(dialect.options.brief))
     return fields
 
 
-async def _resume(link: AcpConnection, conversation: str, fields: Json) -> _Reply | None:
+async def _resume(connection: AcpConnection, conversation: str, fields: Json) -> _Reply | None:
     """None where the harness cannot, or has lost that conversation."""
     try:
-        if resume := _way_to_resume(link):
+        if resume := _resume_method(connection):
             return await resume(session_id=conversation, **fields)
     except acp.RequestError as error:
-        if link.kind_of(error) is not FailureKind.ERROR:
+        if connection.kind_of(error) is not FailureKind.ERROR:
             raise
     return None
 
 
-def _way_to_resume(link: AcpConnection) -> Callable[..., Awaitable[_Reply | None]] | None:
-    if link.able.session_capabilities and link.able.session_capabilities.resume is not None:  # with no replay
-        return link.agent.resume_session
-    return link.agent.load_session if link.able.load_session else None
+def _resume_method(connection: AcpConnection) -> Callable[..., Awaitable[_Reply | None]] | None:
+    if (
+        connection.capabilities.session_capabilities and connection.capabilities.session_capabilities.resume is not None
+    ):  # with no replay
+        return connection.agent.resume_session
+    return connection.agent.load_session if connection.capabilities.load_session else None
 
 
 def _as_acp(name: str, server: McpServer) -> schema.HttpMcpServer | schema.McpServerStdio:
@@ -90,22 +94,22 @@ class ModelRefusedError(HerdsmanError):
     pass
 
 
-class Options:
-    def __init__(self, link: AcpConnection, conversation: str, offered: Sequence[object]) -> None:
-        self._link = link
+class _ConfigOptions:
+    def __init__(self, connection: AcpConnection, conversation: str, offered: Sequence[object]) -> None:
+        self._connection = connection
         self._conversation = conversation
         self._offered = offered
 
     async def choose_model(self) -> str | None:
         """The model that it then has, where that is known."""
-        program = self._link.dialect.program
+        program = self._connection.dialect.program
         if not (option := self._select("model")):
             return program.model
         if program.entry.model_variable:
             return program.preferred_model or program.model or option.current_value
-        if program.preferred_model and not await self._refusal_of(option, program.preferred_model):
+        if program.preferred_model and not await self._try_to_set(option, program.preferred_model):
             return program.preferred_model
-        if program.model and (error := await self._refusal_of(option, program.model)):
+        if program.model and (error := await self._try_to_set(option, program.model)):
             offered = join_names(_values_of(option))
             message = f"The harness `{program.name}` refused the model `{program.model}`: {error}. It has: {offered}."
             raise ModelRefusedError(Code.NOT_FOUND, message) from error
@@ -113,25 +117,25 @@ class Options:
 
     async def choose_thinking(self) -> None:
         """After the model, as the levels are that model's. One that it lacks changes nothing."""
-        wanted, option = self._link.dialect.options.thinking, self._select("thought_level")
+        wanted, option = self._connection.dialect.options.thinking, self._select("thought_level")
         spellings = ("off", "none") if wanted == "off" else (wanted,)
         if option and (level := next((each for each in _values_of(option) if each in spellings), None)):
-            await self._refusal_of(option, level)
+            await self._try_to_set(option, level)
 
     def _select(self, category: str) -> schema.SessionConfigOptionSelect | None:
         selects = (each for each in self._offered if isinstance(each, schema.SessionConfigOptionSelect))
         return next((each for each in selects if category in (each.id, each.category)), None)
 
-    async def _refusal_of(self, option: schema.SessionConfigOptionSelect, value: str) -> acp.RequestError | None:
+    async def _try_to_set(self, option: schema.SessionConfigOptionSelect, value: str) -> acp.RequestError | None:
         """Set it. None where the harness takes that."""
         if value == option.current_value:
             return None
         try:
-            reply = await self._link.agent.set_config_option(
+            reply = await self._connection.agent.set_config_option(
                 config_id=option.id, session_id=self._conversation, value=value
             )
         except acp.RequestError as error:
-            if self._link.kind_of(error) is not FailureKind.ERROR:
+            if self._connection.kind_of(error) is not FailureKind.ERROR:
                 raise
             return error
         self._offered = reply.config_options if reply else self._offered

@@ -8,7 +8,7 @@ from herdsman.adapters.harness.dialects import dialect_of
 from herdsman.adapters.harness.dialects.plain import Dialect
 from herdsman.adapters.harness.interface import ConversationOptions, HubServer, Program
 from herdsman.adapters.harness.selection import Programs
-from herdsman.adapters.process.command_factory import Command, Premises
+from herdsman.adapters.process.command_factory import Command, LaunchContext
 from herdsman.model.environment import HOME, TOKEN, URL
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.schema import McpServer, Settings
@@ -25,28 +25,28 @@ class LaunchSpec:
     session_id: str
     token: str
     servers: Mapping[str, McpServer]
-    opening: Callable[..., ConversationOptions]  # it lacks what depends on the machine
+    make_options: Callable[..., ConversationOptions]  # it lacks what depends on the machine
 
-    def __call__(self, premises: Premises) -> Command[Dialect]:
-        environment, url = premises.environment, premises.hub_url
-        found = Programs(premises.home, self.settings, environment).named(self.program.name, self.program.model)
-        identity = {HOME: str(premises.home.path), URL: url, "HERDSMAN_SESSION": self.session_id, TOKEN: self.token}
-        opening = self.opening(
-            private_folder=premises.private_folder,
+    def __call__(self, context: LaunchContext) -> Command[Dialect]:
+        environment, url = context.environment, context.hub_url
+        found = Programs(context.home, self.settings, environment).named(self.program.name, self.program.model)
+        identity = {HOME: str(context.home.path), URL: url, "HERDSMAN_SESSION": self.session_id, TOKEN: self.token}
+        options = self.make_options(
+            private_folder=context.private_folder,
             hub=HubServer(url, self.token, identity),
-            servers={name: _filled_in(name, server, environment) for name, server in self.servers.items()},
+            servers={name: _expand_variables(name, server, environment) for name, server in self.servers.items()},
         )
-        dialect = dialect_of(replace(self.program, command=found.command), opening)
+        dialect = dialect_of(replace(self.program, command=found.command), options)
         return Command(dialect.command(), dialect.environment(environment), dialect)
 
 
-def _filled_in(name: str, server: McpServer, environment: Mapping[str, str]) -> McpServer:
+def _expand_variables(name: str, server: McpServer, environment: Mapping[str, str]) -> McpServer:
     """`${NAME}` keeps a secret out of the settings, and some harnesses pass a server none of their environment."""
 
     def value_of(match: re.Match[str]) -> str:
         if match[1] not in environment:
-            cure = "Export it and run `herdsman hub stop`, or take it out of the settings."
-            raise HerdsmanError(Code.NOT_FOUND, f"The MCP server `{name}` needs {match[0]}, which is not set. {cure}")
+            advice = "Export it and run `herdsman hub stop`, or take it out of the settings."
+            raise HerdsmanError(Code.NOT_FOUND, f"The MCP server `{name}` needs {match[0]}, which is not set. {advice}")
         return environment[match[1]]
 
     return server.with_values(lambda text: _VARIABLE.sub(value_of, text))

@@ -94,7 +94,7 @@ class Programs:
             message = f"[harnesses.{name}] has no `command`. Add one in {self._home.config}."
             raise HerdsmanError(Code.INVALID_ARGUMENT, message)
         if not model:
-            raise HerdsmanError(Code.NOT_FOUND, self._how_to_get_one())
+            raise HerdsmanError(Code.NOT_FOUND, self._no_harness_message())
         return _BUILTIN_COMMAND
 
     def _first_found(self, model: str | None) -> str:
@@ -106,7 +106,7 @@ class Programs:
         in_use = (name for name, entry in CATALOG.items() if shutil.which(entry.own_command, path=path))
         return next(ready, None) or next(in_use, BUILTIN)
 
-    def _how_to_get_one(self) -> str:
+    def _no_harness_message(self) -> str:
         return (
             f"No harness is ready. `herdsman install NAME` sets up one of these: {join_names(CATALOG)}.\n"
             f"Or write one of the following in {self._home.config}.\n\n"

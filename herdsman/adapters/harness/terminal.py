@@ -8,10 +8,10 @@ from herdsman.adapters.harness.interface import Program
 from herdsman.model.errors import Code, HerdsmanError
 
 
-def terminal_command(program: Program, recipe: Sequence[str], conversation: str, path: str) -> list[str]:
+def terminal_command(program: Program, configured: Sequence[str], conversation: str, path: str) -> list[str]:
     """By the person's own `recipe`, if they have one, else by the catalog's."""
-    words = recipe or [*_terminal_program(program, path), *program.entry.terminal_arguments]
-    return [word.replace("{conversation}", conversation) for word in words]
+    argv = configured or [*_terminal_program(program, path), *program.entry.terminal_arguments]
+    return [word.replace("{conversation}", conversation) for word in argv]
 
 
 def terminal_variables(program: Program) -> dict[str, str]:

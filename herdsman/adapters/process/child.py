@@ -81,7 +81,7 @@ async def spawn(
     try:
         with anyio.CancelScope(shield=True):
             process = await anyio.open_process(
-                context.sandbox.around(command) if context.sandbox else command,
+                context.sandbox.wrap(command) if context.sandbox else command,
                 cwd=folder,
                 env={**context.environment, "PWD": str(folder), MARK: context.mark},
                 stdin=(given or subprocess.DEVNULL) if output else subprocess.PIPE,

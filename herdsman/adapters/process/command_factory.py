@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Premises:
+class LaunchContext:
     home: Home
     hub_url: str
     environment: Mapping[str, str]
@@ -20,9 +20,9 @@ class Premises:
 
 @dataclass(frozen=True)
 class Command(Generic[T]):
-    words: Sequence[str]
+    argv: Sequence[str]
     variables: Mapping[str, str]
-    note: T  # for whoever asked
+    metadata: T  # for whoever asked
 
 
-Recipe = Callable[[Premises], Command[T]]
+CommandFactory = Callable[[LaunchContext], Command[T]]

@@ -7,17 +7,17 @@ import anyio
 
 from herdsman.adapters.process.identity import ProcessId
 
-_LOOK_AGAIN_SECONDS = 2
+_POLL_SECONDS = 2
 
 
 async def until_exited(process: ProcessId) -> None:
     with suppress(OSError, AttributeError):  # only Linux can tell us, since 5.3
-        await _until_told(process)
+        await _wait_on_pidfd(process)
     while not process.has_exited():  # noqa: ASYNC110
-        await anyio.sleep(_LOOK_AGAIN_SECONDS)
+        await anyio.sleep(_POLL_SECONDS)
 
 
-async def _until_told(process: ProcessId) -> None:
+async def _wait_on_pidfd(process: ProcessId) -> None:
     descriptor = os.pidfd_open(process.pid)
     try:
         if not process.has_exited():  # or the pid may be another's

@@ -14,11 +14,11 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import one_line
 
 # With the other processes out of sight, /proc gives away neither their environments nor their open files.
-_APART = ("--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL")
+_ISOLATION = ("--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL")
 # Without this, Linux lets root make no sandbox inside, as Codex does for each command.
 _NESTING = ("--cap-add", "CAP_SETFCAP") if os.getuid() == 0 else ()
-_MACHINE = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
-_ALWAYS = (*_APART, *_NESTING, *_MACHINE)
+_BASE_MOUNTS = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
+_ALWAYS = (*_ISOLATION, *_NESTING, *_BASE_MOUNTS)
 _working: set[str] = set()  # the copies of bubblewrap that have been seen to work
 
 
@@ -38,7 +38,7 @@ class Sandbox:
     paths: Mapping[Path, Access]  # each holds for all below it, down to the next that is named
     needed: Sequence[Path]  # to be readable even where a folder above is covered
 
-    def around(self, command: Sequence[str]) -> list[str]:
+    def wrap(self, command: Sequence[str]) -> list[str]:
         named = (Path(word) for word in command if word.startswith("/") and os.path.isfile(word))  # noqa: PTH113
         return [self.program, *_ALWAYS, *self._mounts([*self.needed, *named]), "--", *command]
 
@@ -67,17 +67,17 @@ async def find_bubblewrap(environment: Mapping[str, str]) -> str:
     """Raise unless it is there, and the system lets it make a sandbox."""
     refusal = "`sandbox = true` is set, and nothing runs without it."
     if not (program := shutil.which("bwrap", path=environment.get("PATH"))):
-        cure = "Install it, as with `sudo apt install bubblewrap`. It exists for Linux only."
-        raise HerdsmanError(Code.UNAVAILABLE, f"{refusal} bubblewrap's `bwrap` is not on PATH. {cure}")
+        advice = "Install it, as with `sudo apt install bubblewrap`. It exists for Linux only."
+        raise HerdsmanError(Code.UNAVAILABLE, f"{refusal} bubblewrap's `bwrap` is not on PATH. {advice}")
     if program not in _working:
         trial = [program, *_ALWAYS, "--", "/bin/sh", "-c", ":"]
         try:
             await anyio.run_process(trial, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
         except (OSError, subprocess.CalledProcessError) as error:
             said = str(error) if isinstance(error, OSError) else error.stderr.decode(errors="replace")
-            cure = "It needs user namespaces, which a container or an AppArmor profile may deny."
+            advice = "It needs user namespaces, which a container or an AppArmor profile may deny."
             raise HerdsmanError(
-                Code.UNAVAILABLE, f"{refusal} {program} fails: {one_line(said, 300)}. {cure}"
+                Code.UNAVAILABLE, f"{refusal} {program} fails: {one_line(said, 300)}. {advice}"
             ) from error
         _working.add(program)
     return program

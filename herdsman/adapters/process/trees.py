@@ -44,13 +44,15 @@ async def end_trees(prefix: str) -> None:
 def marked_leaders(mark: str) -> list[psutil.Process]:
     """The processes with this mark that lead a POSIX session, as each that the hub starts does."""
     return [
-        process for process, session in _other_processes().items() if process.pid == session and _has(process, mark)
+        process
+        for process, session in _other_processes().items()
+        if process.pid == session and _has_mark(process, mark)
     ]
 
 
 def marked_in_session(mark: str, session: int) -> list[psutil.Process]:
     """The processes with this mark that have not left a POSIX session, as a daemon does."""
-    return [process for process, its in _processes().items() if its == session and _has(process, mark)]
+    return [process for process, its in _processes().items() if its == session and _has_mark(process, mark)]
 
 
 def mark_of(process: psutil.Process) -> str | None:
@@ -66,7 +68,7 @@ def _members(mark: str, root: ProcessId | None = None, session: int | None = Non
     Each clue covers for another: a daemon leaves its parent and its session, and `env -i` drops the mark.
     """
     others = _other_processes()
-    members = {process for process in others if _has(process, mark)}
+    members = {process for process in others if _has_mark(process, mark)}
     if root and (found := root.find()):
         members.add(found)
     sessions = {session, *(others[member] for member in members if member in others)}
@@ -95,7 +97,7 @@ def _processes() -> dict[psutil.Process, int]:
     return sessions
 
 
-def _has(process: psutil.Process, mark: str) -> bool:
+def _has_mark(process: psutil.Process, mark: str) -> bool:
     return mark_of(process) == mark
 
 

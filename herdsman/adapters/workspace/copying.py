@@ -19,12 +19,12 @@ async def copy_untracked(source: Path, folder: Path, patterns: Sequence[str], *,
 
 
 async def copy_matches(
-    source: Path, folder: Path, patterns: Sequence[str], of_source: set[str], *, overwrite: bool
+    source: Path, folder: Path, patterns: Sequence[str], tracked_in_source: set[str], *, overwrite: bool
 ) -> None:
     # A file that only `source` tracks was deleted by the branch, and a check must not find it again.
-    tracked = of_source | await tracked_in(folder)
+    tracked = tracked_in_source | await tracked_in(folder)
 
-    def is_ours(copy: Path) -> bool:
+    def is_replaceable(copy: Path) -> bool:
         name = copy.relative_to(folder)
         is_inside = copy.parent.resolve().is_relative_to(folder.resolve())
         return is_inside and str(name) not in tracked and name.parts[0] != ".git"
@@ -32,12 +32,14 @@ async def copy_matches(
     def copy_all() -> None:
         copies = {folder / file.relative_to(source): (file, follow) for file, follow in matches(source, patterns)}
         for stale, _ in list(matches(folder, patterns)) if overwrite else ():
-            if stale not in copies and is_ours(stale):
+            if stale not in copies and is_replaceable(stale):
                 stale.unlink(missing_ok=True)
         for copy, (file, follow) in copies.items():
             is_there = copy.is_symlink() or copy.exists()
-            is_wanted = not is_there or (overwrite and _facts(copy, follow=False) != _facts(file, follow=follow))
-            if is_wanted and is_ours(copy):
+            is_wanted = not is_there or (
+                overwrite and _fingerprint(copy, follow=False) != _fingerprint(file, follow=follow)
+            )
+            if is_wanted and is_replaceable(copy):
                 _copy(file, copy, follow=follow)
 
     try:
@@ -60,7 +62,7 @@ def matches(source: Path, patterns: Sequence[str]) -> Iterator[tuple[Path, bool]
                     yield file, file == match
 
 
-def _facts(file: Path, *, follow: bool) -> tuple[int, int, int]:
+def _fingerprint(file: Path, *, follow: bool) -> tuple[int, int, int]:
     found = file.stat(follow_symlinks=follow)
     return found.st_mode, found.st_size, found.st_mtime_ns
 

@@ -11,5 +11,5 @@ class Host:
     home: Home
     hub_url: str
     mark_prefix: str  # how the mark of each process tree begins
-    names: str = ""  # how the names of files in the home begin, where other hubs use it too
+    file_prefix: str = ""  # how the names of files in the home begin, where other hubs use it too
     environment: Mapping[str, str] = field(default_factory=dict)  # where the person's own does not come

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 
 from herdsman.adapters.git.worktrees import Entry
 from herdsman.adapters.process.child import Child, Finished
-from herdsman.adapters.process.command_factory import Recipe
+from herdsman.adapters.process.command_factory import CommandFactory
 from herdsman.adapters.process.identity import ProcessId
 from herdsman.adapters.workspace.sandbox_paths import SandboxRules
 from herdsman.adapters.workspace.unsaved_work import UnsavedWork
@@ -39,10 +39,12 @@ class Workspace(Protocol):
     def machine(self) -> str | None:
         """None for the hub's own."""
 
-    def spawn(self, recipe: Recipe[T], terms: RunEnvironment) -> AbstractAsyncContextManager[tuple[T, Child]]:
+    def spawn(
+        self, make_command: CommandFactory[T], run_env: RunEnvironment
+    ) -> AbstractAsyncContextManager[tuple[T, Child]]:
         """Run a program for the length of a block, and give the recipe's note."""
 
-    async def run(self, script: str, terms: RunEnvironment, seconds: float) -> Finished: ...
+    async def run(self, script: str, run_env: RunEnvironment, seconds: float) -> Finished: ...
 
     async def end_leftovers(self, name: str, root: ProcessId | None = None) -> None:
         """End what was started here under this name, by a hub that could not see to it."""

@@ -12,7 +12,7 @@ from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.repository import Repository
 from herdsman.adapters.process.child import Child, Context, Finished, run_shell, spawn
-from herdsman.adapters.process.command_factory import Premises, Recipe
+from herdsman.adapters.process.command_factory import CommandFactory, LaunchContext
 from herdsman.adapters.process.identity import ProcessId
 from herdsman.adapters.process.trees import end_tree
 from herdsman.adapters.workspace import free_ports
@@ -20,7 +20,7 @@ from herdsman.adapters.workspace.copying import copy_untracked
 from herdsman.adapters.workspace.host import Host
 from herdsman.adapters.workspace.interface import Inventory, RunEnvironment, Workspace
 from herdsman.adapters.workspace.inventory import take_inventory
-from herdsman.adapters.workspace.sandbox_paths import confined, open_to_commits, without_forge_login
+from herdsman.adapters.workspace.sandbox_paths import folders_for_commits, sandboxed_context, without_github_login
 from herdsman.adapters.workspace.unsaved_work import UnsavedWork, find_unsaved_work
 from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
@@ -38,21 +38,25 @@ class LocalWorkspace(Workspace):
         self._host = host
         self._repository = repository
         self._sandboxed = sandboxed
-        self._checkout = Checkout(path, wary=sandboxed)
+        self._checkout = Checkout(path, sandboxed=sandboxed)
 
     @asynccontextmanager
-    async def spawn(self, recipe: Recipe[T], terms: RunEnvironment) -> AsyncIterator[tuple[T, Child]]:
+    async def spawn(self, make_command: CommandFactory[T], run_env: RunEnvironment) -> AsyncIterator[tuple[T, Child]]:
         host = self._host
-        (private := host.home.launches / (host.names + terms.name)).mkdir(parents=True, exist_ok=True)
+        (private := host.home.launches / (host.file_prefix + run_env.name)).mkdir(parents=True, exist_ok=True)
         try:
-            command = recipe(Premises(host.home, host.hub_url, {**host.environment, **terms.inherited}, private))
-            async with spawn(command.words, self.path, await self._context(terms, command.variables, private)) as child:
-                yield command.note, child
+            command = make_command(
+                LaunchContext(host.home, host.hub_url, {**host.environment, **run_env.inherited}, private)
+            )
+            async with spawn(
+                command.argv, self.path, await self._context(run_env, command.variables, private)
+            ) as child:
+                yield command.metadata, child
         finally:
             shutil.rmtree(private, ignore_errors=True)
 
-    async def run(self, script: str, terms: RunEnvironment, seconds: float) -> Finished:
-        return await run_shell(script, self.path, await self._context(terms, {}), seconds)
+    async def run(self, script: str, run_env: RunEnvironment, seconds: float) -> Finished:
+        return await run_shell(script, self.path, await self._context(run_env, {}), seconds)
 
     async def end_leftovers(self, name: str, root: ProcessId | None = None) -> None:
         await end_tree(self._host.mark_prefix + name, root)
@@ -87,7 +91,7 @@ class LocalWorkspace(Workspace):
     async def git_dirs(self) -> list[Path]:
         """What a commit writes to. Codex's own sandbox fails on one that is read-only in ours."""
         found = await self._checkout.git_dirs()
-        return await anyio.to_thread.run_sync(open_to_commits, found) if self._sandboxed else found
+        return await anyio.to_thread.run_sync(folders_for_commits, found) if self._sandboxed else found
 
     async def resolve(self, name: str) -> Path | None:
         try:
@@ -123,10 +127,10 @@ class LocalWorkspace(Workspace):
     async def undo_partial_removal(self) -> None:
         await self._repository.worktrees.undo_partial_removal(self.path)
 
-    async def _context(self, terms: RunEnvironment, variables: Mapping[str, str], *readable: Path) -> Context:
-        host, added = self._host, {**variables, **terms.added}
-        inherited, mark = {**host.environment, **terms.inherited}, host.mark_prefix + terms.name
-        if not terms.sandbox:
+    async def _context(self, run_env: RunEnvironment, variables: Mapping[str, str], *readable: Path) -> Context:
+        host, added = self._host, {**variables, **run_env.added}
+        inherited, mark = {**host.environment, **run_env.inherited}, host.mark_prefix + run_env.name
+        if not run_env.sandbox:
             return Context(with_added(inherited, added), mark)
-        context = Context(with_added(without_forge_login(inherited), added), mark)
-        return await confined(context, self.path, host, terms.sandbox, [*readable, self._repository.root])
+        context = Context(with_added(without_github_login(inherited), added), mark)
+        return await sandboxed_context(context, self.path, host, run_env.sandbox, [*readable, self._repository.root])

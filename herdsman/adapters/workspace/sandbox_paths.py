@@ -26,7 +26,7 @@ _GH_LOGIN = ("~/.config/gh", "$XDG_CONFIG_HOME/gh", "$GH_CONFIG_DIR")
 _GH_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 _FOR_COMMITS = ("objects", "refs/heads", "logs", "reftable", "lfs", "rr-cache")
 # By these Git finds a worktree's settings, and so the programs that it runs: for the hub too.
-_SIGNPOSTS = ("commondir", "gitdir", "config.worktree")
+_CONFIG_POINTERS = ("commondir", "gitdir", "config.worktree")
 
 
 class Job(Enum):
@@ -42,31 +42,31 @@ class SandboxRules:
     writable: Sequence[str]  # as written in the settings or the catalog. One that ends in a slash is made if missing
 
 
-def without_forge_login(environment: Mapping[str, str]) -> dict[str, str]:
+def without_github_login(environment: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in environment.items() if name not in _GH_TOKENS}
 
 
-async def confined(
+async def sandboxed_context(
     context: Context, folder: Path, host: Host, rules: SandboxRules, readable: Sequence[Path]
 ) -> Context:
     """Raise where no sandbox can be had."""
     program, environment = await find_bubblewrap(context.environment), context.environment
-    home, cache = host.home, host.home.caches / (host.names + rules.cache)
+    home, cache = host.home, host.home.caches / (host.file_prefix + rules.cache)
     try:
         git_dirs, hooks = await Checkout(folder).git_dirs(), await Checkout(folder).hooks_folder()
     except GitError:  # it is in no repository
         git_dirs, hooks = [], folder / ".git"
 
     def build() -> Sandbox:
-        paths = _of_the_machine(home, cache, rules, environment) | _of_the_folder(folder, rules.job, git_dirs, hooks)
-        return Sandbox(program, paths | {home.path: Access.HIDDEN}, [*_needed(environment), *readable])
+        paths = _machine_paths(home, cache, rules, environment) | _folder_paths(folder, rules.job, git_dirs, hooks)
+        return Sandbox(program, paths | {home.path: Access.HIDDEN}, [*_startup_paths(environment), *readable])
 
     # Where caches usually are, it could plant what the person's own programs would run.
     caches = {"XDG_CACHE_HOME": str(cache), "npm_config_cache": str(cache / "npm")}
     return Context({**environment, **caches}, context.mark, await anyio.to_thread.run_sync(build))
 
 
-def open_to_commits(git_dirs: list[Path]) -> list[Path]:
+def folders_for_commits(git_dirs: list[Path]) -> list[Path]:
     """The parts of these that a Lead can write."""
     if len(git_dirs) < 2:
         return []
@@ -74,7 +74,7 @@ def open_to_commits(git_dirs: list[Path]) -> list[Path]:
     return [own, *(folder for name in _FOR_COMMITS if (folder := shared / name).is_dir())]
 
 
-def _of_the_machine(home: Home, cache: Path, rules: SandboxRules, environment: Mapping[str, str]) -> dict[Path, Access]:
+def _machine_paths(home: Home, cache: Path, rules: SandboxRules, environment: Mapping[str, str]) -> dict[Path, Access]:
     for folder in (cache, *_expanded([name for name in rules.writable if name.endswith("/")], environment)):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for folder in _expanded(_GH_LOGIN, environment):  # what is missing cannot be hidden, and a login may come later
@@ -88,7 +88,7 @@ def _of_the_machine(home: Home, cache: Path, rules: SandboxRules, environment: M
     }
 
 
-def _of_the_folder(folder: Path, job: Job, git_dirs: list[Path], hooks: Path) -> dict[Path, Access]:
+def _folder_paths(folder: Path, job: Job, git_dirs: list[Path], hooks: Path) -> dict[Path, Access]:
     """A primary checkout has its index beside the repository's settings, so no commit can be made there."""
     paths = {folder: Access.READ if job is Job.READ else Access.WRITE}
     if len(git_dirs) < 2:
@@ -97,13 +97,13 @@ def _of_the_folder(folder: Path, job: Job, git_dirs: list[Path], hooks: Path) ->
     paths |= dict.fromkeys([shared, folder / ".git"], Access.READ)
     if job is not Job.READ:
         (own / "config.worktree").touch()  # what is missing cannot be protected
-        paths |= {own: Access.WRITE, **dict.fromkeys((own / name for name in _SIGNPOSTS), Access.READ)}
+        paths |= {own: Access.WRITE, **dict.fromkeys((own / name for name in _CONFIG_POINTERS), Access.READ)}
     if job is Job.COMMIT:
-        paths |= dict.fromkeys(open_to_commits(git_dirs), Access.WRITE)
+        paths |= dict.fromkeys(folders_for_commits(git_dirs), Access.WRITE)
     return paths
 
 
-def _needed(environment: Mapping[str, str]) -> Iterator[Path]:
+def _startup_paths(environment: Mapping[str, str]) -> Iterator[Path]:
     """What programs need to start, should it lie in a folder that is private."""
     yield from (Path("/etc/resolv.conf"), Path(sys.prefix), Path(sys.base_prefix), Path(herdsman.__file__).parents[1])
     yield from _expanded(["~"], environment)

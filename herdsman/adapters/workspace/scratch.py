@@ -45,7 +45,7 @@ class LocalScratch(LocalWorkspace, Scratch):
             before = await self._checkout.tracked()
             if await self._would_keep_wrong_files(before, commit):
                 return None
-            await self._let_the_second_pass()
+            await self._wait_for_next_second()
             await self._checkout.overwrite_files(commit)
             ignored = await self._checkout.ignored()
             whole, folders = _to_keep(before, await self._checkout.tracked(), ignored)
@@ -62,7 +62,7 @@ class LocalScratch(LocalWorkspace, Scratch):
             file.is_hidden_from_status for file in tracked
         )
 
-    async def _let_the_second_pass(self) -> None:
+    async def _wait_for_next_second(self) -> None:
         """Python's cache, for one, takes a file of the same size and the same second for the same file."""
         written = (await (await self._checkout.git_dir() / "index").stat()).st_mtime
         left = int(written) + 1 + _COARSEST_FILE_CLOCK_SECONDS - time.time()

@@ -8,15 +8,17 @@ from herdsman.settings.schema import WorktreeSettings
 
 
 async def prepare(
-    workspace: Workspace, primary: Path, settings: WorktreeSettings, terms: RunEnvironment, *, overwrite: bool = False
+    workspace: Workspace, primary: Path, settings: WorktreeSettings, run_env: RunEnvironment, *, overwrite: bool = False
 ) -> Finished:
     await workspace.copy_in(primary, settings.copy_, overwrite=overwrite)
-    return await _run(settings.setup, workspace, settings, terms)
+    return await _run(settings.setup, workspace, settings, run_env)
 
 
-async def tear_down(workspace: Workspace, settings: WorktreeSettings, terms: RunEnvironment) -> Finished:
-    return await _run(settings.teardown, workspace, settings, terms)
+async def tear_down(workspace: Workspace, settings: WorktreeSettings, run_env: RunEnvironment) -> Finished:
+    return await _run(settings.teardown, workspace, settings, run_env)
 
 
-async def _run(script: str | None, workspace: Workspace, settings: WorktreeSettings, terms: RunEnvironment) -> Finished:
-    return await workspace.run(script, terms, settings.setup_timeout) if script else Finished("", failure=None)
+async def _run(
+    script: str | None, workspace: Workspace, settings: WorktreeSettings, run_env: RunEnvironment
+) -> Finished:
+    return await workspace.run(script, run_env, settings.setup_timeout) if script else Finished("", failure=None)

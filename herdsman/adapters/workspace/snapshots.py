@@ -43,7 +43,7 @@ async def create_worktree(
     await repository.worktrees.add(path, branch, hooks=not sandboxed, force=force)  # hooks may run the branch's code
     if not snapshot:
         return
-    checkout = Checkout(path, wary=sandboxed)
+    checkout = Checkout(path, sandboxed=sandboxed)
     if (head := (await repository.parents_of(snapshot))[0]) != await checkout.head():
         await checkout.detach_at(head)
     await checkout.overwrite_files(snapshot)
@@ -52,7 +52,7 @@ async def create_worktree(
 
 async def _tree_of_files(checkout: Checkout) -> str:
     """Not by `git add`, which would run Git in nested repositories, under settings that an agent wrote."""
-    gone, present = await anyio.to_thread.run_sync(_sorted_out, checkout.path, await checkout.status())
+    gone, present = await anyio.to_thread.run_sync(_split_gone_from_present, checkout.path, await checkout.status())
     with tempfile.TemporaryDirectory() as folder:
         index = Path(shutil.copy2(await checkout.git_dir() / "index", folder))
         for options, names in ((["--force-remove"], gone), (["--add", "--remove", "--replace"], present)):
@@ -62,7 +62,7 @@ async def _tree_of_files(checkout: Checkout) -> str:
         return (await run_git(checkout.path, "write-tree", index=index)).text
 
 
-def _sorted_out(root: Path, changes: list[tuple[str, str]]) -> tuple[list[str], list[str]]:
+def _split_gone_from_present(root: Path, changes: list[tuple[str, str]]) -> tuple[list[str], list[str]]:
     gone, present = [], []
     for letters, name in changes:
         if not os.path.lexists(file := root / name) or (letters[1] == "D" and letters[0] != "U"):

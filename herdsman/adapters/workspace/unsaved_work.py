@@ -25,7 +25,7 @@ async def find_unsaved_work(checkout: Checkout) -> UnsavedWork:
         "uncommitted files": await checkout.uncommitted(),
         "edits that Git is told to overlook": await _hidden_edits(checkout, tracked),
         "an unfinished Git operation": [operation] if operation else [],
-        "commits on no branch": await _stray_commits(checkout),
+        "commits on no branch": await _unreachable_commits(checkout),
         "refs of this worktree alone": await _private_refs(checkout),
         "submodules that hold files": await anyio.to_thread.run_sync(_filled_submodules, checkout.path, tracked),
         "this worktree's own clones of submodules": await _submodule_clones(checkout),
@@ -49,7 +49,7 @@ async def _differs(checkout: Checkout, file: Tracked) -> bool:
     return await path.exists()  # a sparse checkout leaves files out, which loses nothing
 
 
-async def _stray_commits(checkout: Checkout) -> list[str]:
+async def _unreachable_commits(checkout: Checkout) -> list[str]:
     elsewhere = ("--not", "--branches", "--tags", "--remotes")
     return (await checkout.git("rev-list", "--abbrev-commit", "HEAD", *elsewhere, "--")).text.split()
 

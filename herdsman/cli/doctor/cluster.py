@@ -48,7 +48,9 @@ async def examine_cluster(
         tasks.start_soon(fleet.run)
         await fleet.survey()
         if not (machines := fleet.machines):
-            findings.append(Finding("cluster", Health.FAILED, fleet.trouble or "It has no machine that is fit."))
+            findings.append(
+                Finding("cluster", Health.FAILED, fleet.scheduler_error or "It has no machine that is fit.")
+            )
         else:
             findings.append(
                 Finding("cluster", Health.OK, f"{connection.scheduler} has {counted(len(machines), 'machine')}.")
@@ -86,10 +88,10 @@ async def _examine_all(
 
 
 async def _examine_here(
-    guest: WorkerContext, name: str, settings: Settings, harnesses: list[str], url: str | None
+    context: WorkerContext, name: str, settings: Settings, harnesses: list[str], url: str | None
 ) -> list[Finding]:
     """On the machine."""
-    host, state = guest.host, guest.worker.state
+    host, state = context.host, context.worker.state
     slots = int(state.total_resources[RESOURCE])
     facts = f"Herdsman {__version__}, {await check_version()}, {counted(slots, 'slot')}."
     findings = [Finding(name, Health.OK, facts)]

@@ -22,11 +22,11 @@ class Claude(Dialect):
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
         thinking = {"MAX_THINKING_TOKENS": "0"} if self.options.thinking == "off" else {}  # no level of effort is that
-        return thinking | {variable: value for value, variable in self._hidden_values().items()}
+        return thinking | {variable: value for value, variable in self._secret_variables().items()}
 
     def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
         """They end up on its command line, which every user can read. So their secrets go by variable."""
-        variables = self._hidden_values()
+        variables = self._secret_variables()
         return {
             name: server.with_values(lambda value: f"${{{variables[value]}}}")
             for name, server in super().servers().items()
@@ -56,6 +56,6 @@ class Claude(Dialect):
             "systemPrompt": {"append": self.options.brief, "snapshot": False},
         }
 
-    def _hidden_values(self) -> dict[str, str]:
+    def _secret_variables(self) -> dict[str, str]:
         values = (value for server in super().servers().values() for value in (server.env | server.headers).values())
         return {value: f"HERDSMAN_MCP_{number}" for number, value in enumerate(values)}

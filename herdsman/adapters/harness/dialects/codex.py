@@ -53,7 +53,7 @@ class Codex(Dialect):
     def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
         return dict(self.options.servers)
 
-    def screen(self, update: object) -> object | None:
+    def normalize_update(self, update: object) -> object | None:
         match update:
             case schema.SessionInfoUpdate(field_meta={"codex": {"threadStatus": {"type": status}}}):
                 if status != "idle":
@@ -73,7 +73,7 @@ class Codex(Dialect):
     def is_between_calls(self, open_calls: Collection[str], latest: str | None) -> bool:
         return latest not in open_calls  # an earlier one is a command that it left running
 
-    def conclude(self, reply: schema.PromptResponse) -> schema.PromptResponse:
+    def normalize_reply(self, reply: schema.PromptResponse) -> schema.PromptResponse:
         if self._failure is not None:  # most of its errors come as an answer
             raise acp.RequestError(acp.RequestError.internal_error().code, self._failure.strip() or "Its thread failed")
         return reply

@@ -22,13 +22,13 @@ toolName = ["write_file", "replace"]
 decision = "ask_user"
 priority = 900
 """
-_WITHHOLDING = """
+_DENY_RULE = """
 [[rule]]
 toolName = {tools}
 decision = "deny"
 priority = 950
 """
-_ASKING_FOR_MCP = """
+_ASK_FOR_MCP_RULE = """
 [[rule]]
 toolName = "mcp_*"
 decision = "ask_user"
@@ -46,12 +46,12 @@ class Gemini(Dialect):
         words = "|".join(["push", "sudo", "doas", *self.words_of_limited_commands()])
         policy = _POLICY.format(commands=".*" if self.options.asks_for_commands else f".*({words})")
         if withheld := self.withheld(_OWN_TOOLS):
-            policy += _WITHHOLDING.format(tools=json.dumps(withheld))
+            policy += _DENY_RULE.format(tools=json.dumps(withheld))
         if self.options.toolset.is_closed:
-            policy += _ASKING_FOR_MCP
+            policy += _ASK_FOR_MCP_RULE
         return [*self.program.command, "--admin-policy", str(self.private_file("policy.toml", policy))]
 
-    def screen(self, update: object) -> object | None:
+    def normalize_update(self, update: object) -> object | None:
         match update:
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
                 return None if text.startswith("[MODE_UPDATE] ") else update
@@ -64,7 +64,7 @@ class Gemini(Dialect):
                 return None if server == HUB_SERVER else PermissionRequest(call.title or tool, "other", tool=tool)
         return super().request(call, meta)
 
-    def conclude(self, reply: schema.PromptResponse) -> schema.PromptResponse:
+    def normalize_reply(self, reply: schema.PromptResponse) -> schema.PromptResponse:
         if usage := reply.usage:  # thoughts are billed as output, and it leaves them out
             usage.output_tokens += usage.thought_tokens or 0
             usage.total_tokens += usage.thought_tokens or 0

@@ -55,14 +55,14 @@ class OpenCode(Dialect):
         toolset = self.options.toolset
         if not toolset.is_limited:
             return {}
-        kept = dict.fromkeys(_as_its_own(toolset.tools or ()), "allow")
-        excluded = dict.fromkeys(_as_its_own(toolset.exclude_tools), "deny")
+        kept = dict.fromkeys(_opencode_names(toolset.tools or ()), "allow")
+        excluded = dict.fromkeys(_opencode_names(toolset.exclude_tools), "deny")
         rules = ({"*_*": "deny"} | kept if toolset.is_closed else {}) | excluded
         patterns_first = sorted(rules, key=lambda name: "*" not in name)
         return {name: _for_tools_only(name, rules[name]) for name in patterns_first} | {f"{HUB_SERVER}_*": "allow"}
 
 
-def _as_its_own(tools: Iterable[str]) -> Iterator[str]:
+def _opencode_names(tools: Iterable[str]) -> Iterator[str]:
     for tool in tools:
         if tool.startswith("mcp__"):
             server, _, name = tool.removeprefix("mcp__").partition("__")

@@ -47,7 +47,7 @@ class Pi(Dialect):
     def opened(self, meta: Json) -> None:
         self._banner = meta.get("piAcp", {}).get("startupInfo")
 
-    def screen(self, update: object) -> object | None:
+    def normalize_update(self, update: object) -> object | None:
         match update:
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text), field_meta={"piAcp": _}):
                 if report := (object_in(text) or {}).get(_FROM_EXTENSION):
@@ -68,7 +68,7 @@ class Pi(Dialect):
         # A question from one of the person's own extensions, which no policy can judge.
         return PermissionRequest(f"{call.title} {question}".strip(), "unknown")
 
-    def conclude(self, reply: schema.PromptResponse) -> schema.PromptResponse:
+    def normalize_reply(self, reply: schema.PromptResponse) -> schema.PromptResponse:
         failure, tokens = self._failure, self._tokens
         self._failure, self._tokens = None, 0
         if failure:

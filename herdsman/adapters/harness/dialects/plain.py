@@ -79,7 +79,7 @@ class Dialect:
     def opened(self, meta: Json) -> None:
         """Take the `_meta` of the answer that opened the conversation."""
 
-    def screen(self, update: object) -> object | None:
+    def normalize_update(self, update: object) -> object | None:
         """The update as plain ACP would have it. None where it is the harness's own chatter."""
         return update
 
@@ -105,7 +105,7 @@ class Dialect:
         """Whether its model would get a steered message at once."""
         return not open_calls
 
-    def conclude(self, reply: schema.PromptResponse) -> schema.PromptResponse:
+    def normalize_reply(self, reply: schema.PromptResponse) -> schema.PromptResponse:
         """The end of a prompt as plain ACP would have it. Raise `acp.RequestError` where it only looks like one."""
         return reply
 
