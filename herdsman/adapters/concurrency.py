@@ -1,4 +1,4 @@
-"""Background tasks that live as long as a block."""
+"""Small tools on top of anyio: background tasks that live as long as a block, and wake-ups."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -11,7 +11,7 @@ E = TypeVar("E", bound=Exception)
 
 
 class Notifier:
-    """Wakes all who wait for something in memory."""
+    """Wakes every task that waits for some state in memory to change."""
 
     def __init__(self) -> None:
         self._next = anyio.Event()
@@ -30,7 +30,7 @@ class Notifier:
 
 @asynccontextmanager
 async def background() -> AsyncIterator[TaskGroup]:
-    """A task group that is cancelled when the block ends, and that raises a lone error as it is."""
+    """Open a task group that is cancelled when the block ends. A lone error is raised bare, not in a group."""
     try:
         async with anyio.create_task_group() as tasks:
             yield tasks
@@ -44,7 +44,7 @@ async def background() -> AsyncIterator[TaskGroup]:
 
 @asynccontextmanager
 async def cancelled_when(happens: Callable[[], Awaitable[object]]) -> AsyncIterator[TaskGroup]:
-    """`background`, whose block is left as soon as `happens` returns."""
+    """Like `background`, but the block is cancelled as soon as `happens` returns."""
 
     async def watch() -> None:
         await happens()
@@ -56,7 +56,7 @@ async def cancelled_when(happens: Callable[[], Awaitable[object]]) -> AsyncItera
 
 
 def first_of(kind: type[E], error: BaseException) -> E | None:
-    """The error itself, or one in its group: several tasks may meet one fault at once."""
+    """Find an error of this kind, inside exception groups too, since several tasks may meet one fault at once."""
     if isinstance(error, BaseExceptionGroup):
         return next(filter(None, (first_of(kind, each) for each in error.exceptions)), None)
     return error if isinstance(error, kind) else None

@@ -16,6 +16,8 @@ from herdsman.model.toolset import Toolset
 
 
 class BuiltinAgent:
+    """Implements ACP's agent methods, and keeps the open sessions."""
+
     _client: Client
 
     def __init__(self, model_name: str, conversations: Path) -> None:

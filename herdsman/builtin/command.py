@@ -1,4 +1,4 @@
-"""Run a program with bounded time and output, and leave none of its processes behind."""
+"""Runs a program with bounded time and output, and leaves none of its processes behind."""
 
 import os
 import signal
@@ -32,7 +32,7 @@ class Finished:
 
 
 class _Excerpt:
-    """The start and the end of a stream, which is where a command says what it is doing and how it went."""
+    """Keeps the start and the end of a stream, where a command says what it is doing and how it went."""
 
     HALF = MAX_OUTPUT // 2
 
@@ -72,7 +72,7 @@ async def run_command(arguments: Sequence[str], folder: Path, seconds: float) ->
 
 
 async def _end_group(leader: Process) -> None:
-    _signal_group(leader, signal.SIGTERM)  # first, so that Git can remove its lock files
+    _signal_group(leader, signal.SIGTERM)  # before SIGKILL, so that Git can remove its lock files
     try:
         with anyio.move_on_after(_GRACE_SECONDS, shield=True):
             await leader.wait()

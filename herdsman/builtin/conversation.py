@@ -31,7 +31,7 @@ class Conversation:
     path: Path
     messages: list[ModelMessage] = field(default_factory=list)
     usd: float | None = None
-    """What all of it has cost, forgotten steps included. None while no price is known."""
+    """The total cost, dropped steps included. None while no price is known."""
 
     @classmethod
     def start(cls, directory: Path) -> Self:
@@ -53,7 +53,7 @@ class Conversation:
         return self.path.stem
 
     def for_model(self) -> list[ModelMessage]:
-        """The messages as providers accept them: a call that a cancel or a crash cut short is said to have been."""
+        """Return the messages as providers accept them: a tool call cut short by a cancel or a crash gets a result."""
         return repair_messages(self.messages)
 
     def add_prompt(self, text: str) -> None:
@@ -93,7 +93,7 @@ class Conversation:
         return True
 
     def save(self) -> None:
-        """Not async, so that no cancel can come between a step and its record."""
+        """Write the conversation to disk. Not async, so that no cancel can come between a step and its record."""
         write_private(self.path, _Saved(messages=self.messages, usd=self.usd).model_dump_json())
 
     def _add(self, message: ModelMessage) -> None:

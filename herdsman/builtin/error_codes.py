@@ -1,4 +1,4 @@
-"""The JSON-RPC error codes that ACP gives a meaning, as its SDK's own constructors take no message."""
+"""The JSON-RPC error codes of ACP. The SDK has constructors for them, but those take no message."""
 
 INVALID_REQUEST = -32600
 INVALID_PARAMS = -32602

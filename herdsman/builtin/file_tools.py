@@ -84,7 +84,7 @@ class Edit(_FileTool):
         if not self.new_text.isascii() and not _is_utf8(content):
             raise ToolError(f"{path} is not UTF-8, so only ASCII can be added to it without mixing encodings.")
 
-        # On bytes, so that all outside the match stays as it is. The model cannot see which line break a file uses.
+        # Edit bytes, so that the rest stays untouched. Match either line break: the model cannot see which is used.
         old = rb"\r?\n".join(re.escape(line.encode()) for line in _LINE_BREAK.split(self.old_text))
         new = _usual_line_break(content).join(line.encode() for line in _LINE_BREAK.split(self.new_text))
         edited, count = re.subn(old, lambda _: new, content)

@@ -1,4 +1,4 @@
-"""The system prompt: how to work as a coding agent, the folder's own notes, and the role brief."""
+"""Builds the system prompt: how to work as a coding agent, the folder's AGENTS.md, and the role brief."""
 
 from pathlib import Path
 

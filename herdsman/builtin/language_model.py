@@ -1,4 +1,4 @@
-"""The model, of any provider that pydantic-ai knows, with its failures put as ACP errors."""
+"""Calls a model of any provider that pydantic-ai knows, and translates its failures to ACP errors."""
 
 import os
 import re
@@ -54,13 +54,16 @@ class LanguageModel:
 
     @property
     def context_size(self) -> int:
-        """In tokens, or 0 where it is not known."""
+        """The size of the context window in tokens, or 0 if it is not known."""
         return self._model.context_window or 0
 
     async def respond(
         self, instructions: str, messages: Sequence[ModelMessage], tools: Mapping[str, Tool]
     ) -> ModelResponse:
-        """Raises `ModelContextWindowExceededError`, which the caller can cure, and `RequestError` for the rest."""
+        """Make one model request.
+
+        Raise `ModelContextWindowExceededError`, which the caller can recover from, or `RequestError` for the rest.
+        """
         parameters = ModelRequestParameters(
             instruction_parts=[InstructionPart(instructions)],
             function_tools=[

@@ -1,4 +1,4 @@
-"""The tools of MCP servers, the hub's among them."""
+"""Offers the tools of MCP servers, the hub's among them, to the model."""
 
 import math
 from collections.abc import AsyncIterator, Iterable
@@ -29,7 +29,7 @@ _SETUP_SECONDS = 60
 async def connect_tools(
     own_tools: Iterable[Tool], servers: Iterable[McpServer], toolset: Toolset, folder: Path
 ) -> AsyncIterator[dict[str, Tool]]:
-    """Connect to the servers, and yield all tools by name. A name that is taken gets its server's in front."""
+    """Connect to the servers, and yield all tools by name. A name that is taken gets its server's as a prefix."""
     tools = {tool.name: tool for tool in own_tools}
     try:
         async with AsyncExitStack() as connections:
@@ -59,14 +59,14 @@ async def _connect(server: McpServer, folder: Path, connections: AsyncExitStack)
     else:
         http = httpx2.AsyncClient(
             headers={header.name: header.value for header in server.headers},
-            timeout=None,  # the MCP client keeps the time
+            timeout=None,  # the MCP client has its own timeouts
             trust_env=False,  # a proxy must not get the hub's token
         )
         await connections.enter_async_context(http)
         transport = streamable_http_client(
             server.url,
             http_client=http,
-            max_sse_event_size=None,  # a result that is refused for its size would take its inbox with it
+            max_sse_event_size=None,  # refusing a large result would lose the messages that it carries
             keep_open_on_network_error=True,
         )
     return await connections.enter_async_context(mcp.Client(transport, read_timeout_seconds=_SETUP_SECONDS))

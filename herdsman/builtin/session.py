@@ -46,6 +46,7 @@ class Session:
                         await self._update(schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)))
 
     async def prompt(self, text: str) -> schema.PromptResponse:
+        """Run one turn: ask the model and run its tool calls, until it answers without one."""
         if self._turn:
             raise RequestError(INVALID_REQUEST, "A turn is running. Wait for its end, or cancel it.")
         usage = RunUsage()

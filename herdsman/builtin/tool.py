@@ -36,7 +36,7 @@ class Tool:
 
 
 class OwnTool(BaseModel):
-    """A subclass declares a tool: its name, its docstring and its fields are what the model is offered."""
+    """The base class of the harness's own tools. The model is offered a subclass's name, docstring and fields."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 

@@ -1,4 +1,4 @@
-"""One tool call from start to end: shown to the client, permitted by it, run and recorded."""
+"""Takes one tool call from start to end: shows it to the client, asks permission, runs it and records it."""
 
 import uuid
 from collections.abc import Mapping
@@ -19,8 +19,8 @@ _REJECTED = "Permission was refused, so nothing was done. Do not try to get the 
 async def run_tool_call(
     call: ToolCallPart, tools: Mapping[str, Tool], client: Client, conversation: Conversation
 ) -> None:
-    """Whatever goes wrong with the call becomes its result, for the model to read."""
-    call_id = uuid.uuid4().hex  # local models reuse theirs, and ACP needs one that is unique in the session
+    """Run a call, and add its result to the conversation. Any failure becomes the result, for the model to read."""
+    call_id = uuid.uuid4().hex  # local models reuse their IDs, and ACP needs one unique in the session
     action = _action_for(call, tools)
     shown = schema.ToolCallUpdate(
         tool_call_id=call_id,
@@ -43,7 +43,7 @@ async def run_tool_call(
     except Exception as error:
         result = f"{call.tool_name} failed: {type(error).__name__}: {error}"
 
-    # Before any await: a cancel that came between would lose a result, and with it the inbox that it carries.
+    # Save before any await: a cancel there would lose the result, and the messages that it carries.
     conversation.add_result(call, result)
     content = schema.ContentToolCallContent(content=schema.TextContentBlock(text=result))
     await client.session_update(
@@ -64,7 +64,7 @@ def _action_for(call: ToolCallPart, tools: Mapping[str, Tool]) -> Action:
 
 
 def _refusal(call: ToolCallPart, reason: str) -> Action:
-    """An action that only fails, so that the client sees a malformed call as it sees any other."""
+    """Return an action that only fails, so that the client sees a malformed call as it sees any other."""
 
     async def refuse() -> str:
         raise ToolError(reason)

@@ -1,4 +1,4 @@
-"""Many channels over calls that may fail or be repeated: each frame is numbered, and kept until it has arrived."""
+"""Multiplexes channels over calls that may fail or be repeated. Each frame is numbered, and kept until acknowledged."""
 
 import itertools
 import math
@@ -20,6 +20,8 @@ _MAX_UNSENT_BYTES = 8 * MIB
 
 
 class MachineAwayError(HerdsmanError):
+    """A machine, or the scheduler that leads to it, cannot be reached."""
+
     def __init__(self, message: str) -> None:
         super().__init__(Code.UNAVAILABLE, message)
 
@@ -43,21 +45,23 @@ class Batch:
 
 
 class Channel(ObjectReceiveStream[Any]):
+    """A two-way stream of pickled items."""
+
     def __init__(self, mux: "Multiplexer", number: int) -> None:
-        self.ended = anyio.Event()  # the other end has closed it, though items may be left to receive
+        self.ended = anyio.Event()  # the other end has closed it. Items may still be left to receive
         self._mux = mux
         self._number = number
         self._arrivals, self._items = anyio.create_memory_object_stream[bytes](math.inf)
         self._is_closed = False
 
     async def send(self, item: object) -> None:
-        """Where nobody is left to receive it, it is dropped."""
+        """Send an item. It is dropped if either end has closed the channel."""
         await self._mux.wait_for_room()
         if not (self._is_closed or self.ended.is_set()):
             self._mux.post(_Frame(self._number, _Kind.ITEM, pickle.dumps(item)))
 
     async def receive(self) -> Any:
-        """An error that was sent is raised."""
+        """Return the next item, or raise it if it is a `HerdsmanError`."""
         try:
             item = pickle.loads(await self._items.receive())
         except anyio.EndOfStream:
@@ -68,7 +72,7 @@ class Channel(ObjectReceiveStream[Any]):
         return item
 
     async def aclose(self) -> None:
-        """Return once the other end has finished with it too, even if cancelled."""
+        """Close the channel, and wait until the other end has closed it too, even if cancelled."""
         if not self._is_closed:
             self._is_closed = True
             self._mux.post(_Frame(self._number, _Kind.CLOSE))
@@ -85,13 +89,16 @@ class Channel(ObjectReceiveStream[Any]):
 
 
 class Multiplexer:
-    """One end. `serve` is given each channel that the other end opens."""
+    """One end of the connection between a hub and a machine. `serve` handles each channel that the other end opens.
+
+    It does no I/O: its owner carries the batches from `outgoing` to the other end's `take`.
+    """
 
     def __init__(self, serve: Callable[[Channel], Awaitable[None]], tasks: TaskGroup, *, is_hub: bool) -> None:
         self.received = 0
         self._serve = serve
         self._tasks = tasks
-        self._numbers = itertools.count(int(is_hub), 2)
+        self._numbers = itertools.count(int(is_hub), 2)  # odd for the hub's channels, even for the machine's
         self._channels: dict[int, Channel] = {}
         self._unsent: list[_Frame] = []
         self._unsent_bytes = 0
@@ -117,7 +124,7 @@ class Multiplexer:
         await self._changes.until(lambda: self._unsent_bytes < _MAX_UNSENT_BYTES or self._cut_reason)
 
     async def outgoing(self, acknowledged: int, seconds: float = math.inf) -> Batch:
-        """The frames after those that are known to have `arrived`. It waits that long for one."""
+        """Drop the `acknowledged` frames and return the rest, waiting up to `seconds` for there to be any."""
         if (known := acknowledged - self._sent) > 0:
             self._unsent_bytes -= sum(len(frame.content) for frame in self._unsent[:known])
             self._unsent, self._sent = self._unsent[known:], acknowledged
@@ -127,7 +134,7 @@ class Multiplexer:
         return Batch(self._sent, list(self._unsent))
 
     def take(self, batch: Batch) -> int:
-        """Return how many frames have arrived by now. Those that it has had before are passed over."""
+        """Deliver a batch's frames, skipping those already seen. Return how many have been received in all."""
         for number, kind, content in () if self._cut_reason else batch.frames[self.received - batch.first :]:
             self.received += 1
             if kind is _Kind.OPEN:
@@ -140,6 +147,7 @@ class Multiplexer:
         return self.received
 
     def cut(self, why: str) -> None:
+        """End the connection for good. Whatever waits on a channel gets a `MachineAwayError`."""
         self._cut_reason = self._cut_reason or why
         while self._channels:
             self._channels.popitem()[1].end()

@@ -17,10 +17,11 @@ _MAX_BYTES = 64 * MIB
 
 
 async def pack(primary: Path, patterns: Sequence[str]) -> bytes:
+    """On the hub: archive the untracked files that match a pattern."""
     tracked = await tracked_in(primary)
     try:
         return await anyio.to_thread.run_sync(_archive, primary, patterns, tracked)
-    except (OSError, ValueError) as error:  # the latter for a pattern
+    except (OSError, ValueError) as error:  # ValueError: a bad pattern
         message = f"Could not copy from {primary}: {error}. Check `copy` under [worktrees]."
         raise HerdsmanError(Code.UNAVAILABLE, message) from error
 
@@ -28,13 +29,12 @@ async def pack(primary: Path, patterns: Sequence[str]) -> bytes:
 async def unpack(
     context: WorkerContext, packed: bytes, folder: RemoteFolder, patterns: Sequence[str], overwrite: bool
 ) -> None:
+    """On the machine: copy an archive's files into a folder."""
     with (
         tempfile.TemporaryDirectory(dir=context.host.home.path) as source,
         tarfile.open(fileobj=io.BytesIO(packed)) as archive,
     ):
-        context.clone(folder.project_id).ignore(
-            archive.getnames()
-        )  # they may be secrets, and the rest goes to the remote
+        context.clone(folder.project_id).ignore(archive.getnames())  # may be secrets: keep them out of snapshots
         await anyio.to_thread.run_sync(lambda: archive.extractall(source, filter="tar"))
         await copy_matches(Path(source), folder.path, patterns, set(), overwrite=overwrite)
 

@@ -1,4 +1,4 @@
-"""The machines that a hub is in touch with. It dials nothing until one is first needed."""
+"""The machines that a hub is connected to. Nothing is dialled until a machine is first needed."""
 
 import importlib
 import importlib.metadata
@@ -40,6 +40,8 @@ def check_dask() -> None:
 
 
 class Fleet:
+    """Follows the scheduler's list of workers, and keeps a lease on each one that is fit for use."""
+
     def __init__(self, hub: str, port: int, settings: Callable[[], ClusterSettings]) -> None:
         self.scheduler_error: str | None = None  # why the scheduler is out of reach
         self.unfit: dict[str, str] = {}  # why each worker is not used, by its address
@@ -50,12 +52,13 @@ class Fleet:
         self._hub_context = HubContext(self._current_scheduler, port, self.changes)
         self._scheduler: Scheduler | None = None
         self._connected_at = 0.0
-        self._machines: dict[str, Machine] = {}  # by name. Those that are lost stay, for when they were last heard
-        self._followed: set[str] = set()  # the workers that have a task here
-        self._unsurveyed: set[str] | None = None  # of the first survey, those that are neither ready nor unfit yet
+        self._machines: dict[str, Machine] = {}  # by name. Lost ones stay, for their `last_seen`
+        self._followed: set[str] = set()  # the workers for which `_follow_worker` is running
+        self._unsurveyed: set[str] | None = None  # the first poll's workers that are neither ready nor unfit yet
         self._wanted = anyio.Event()
 
     async def run(self) -> None:
+        """Wait until a machine is first wanted, and then stay connected for good, reconnecting after any failure."""
         await self._wanted.wait()
         async with background() as tasks:
             while True:
@@ -67,7 +70,7 @@ class Fleet:
                     await anyio.sleep(_SURVEY_SECONDS)
 
     async def release(self) -> None:
-        """End all that this hub has running, where that is quick. The guards see to the rest."""
+        """Ask each machine to end this hub's processes. If one is slow, its guard ends them when the lease expires."""
         with anyio.move_on_after(_RELEASE_SECONDS):
             async with anyio.create_task_group() as tasks:
                 for machine in self.machines:
@@ -80,6 +83,7 @@ class Fleet:
 
     @property
     def machines(self) -> list[Machine]:
+        """The machines that are ready, sorted by name."""
         return [machine for _, machine in sorted(self._machines.items()) if machine.is_ready]
 
     def find(self, name: str) -> Machine | None:
@@ -87,11 +91,12 @@ class Fleet:
         return machine if machine and machine.is_ready else None
 
     async def survey(self) -> None:
-        """Return once there has been one look at the scheduler and each of its workers."""
+        """Wait until the scheduler has been tried once, and each worker that it first listed is ready or unfit."""
         self._wanted.set()
         await self.changes.until(lambda: self._unsurveyed == set())
 
     async def reach(self, name: str) -> Machine:
+        """Return a machine, waiting for the first survey if need be. Raise `MachineAwayError` if it is not ready."""
         self._wanted.set()
         await self.changes.until(lambda: self.find(name) or self._unsurveyed == set())
         if machine := self.find(name):
@@ -107,7 +112,10 @@ class Fleet:
         return self.scheduler_error or f"The cluster has no machine that is fit.{''.join(unfit)}"
 
     def has_given_up(self, name: str) -> bool:
-        """Only time in which the scheduler answered counts. Else it may be the hub that is away."""
+        """Whether a machine has been silent for `patience`.
+
+        Only time in which the scheduler answered counts, since otherwise it may be the hub that is cut off.
+        """
         if self.find(name) or not self._scheduler:
             return False
         last_seen = max(self._connected_at, lost.last_seen if (lost := self._machines.get(name)) else 0)
@@ -119,7 +127,7 @@ class Fleet:
         return self._scheduler
 
     async def _follow_scheduler(self, tasks: TaskGroup) -> None:
-        """Return when the settings change."""
+        """Connect to the scheduler and poll its workers, until the connection's settings change."""
         if not (settings := self._settings().connection).scheduler:
             self.lose_all()
             raise HerdsmanError(Code.NOT_FOUND, "No `scheduler` is set under [cluster].")
@@ -149,6 +157,7 @@ class Fleet:
             self.changes.announce()
 
     async def _follow_worker(self, address: str) -> None:
+        """Lease a worker and serve it until it is lost, or record why it is unfit. The next poll tries it again."""
         try:
             grant = await self._acquire_lease(address)
             async with background() as tasks:
@@ -169,7 +178,7 @@ class Fleet:
             raise HerdsmanError(Code.UNSAFE, "It listens beyond loopback with no TLS. Start it with certificates.")
         scheduler = self._current_scheduler()
         with anyio.move_on_after(_REGISTRATION_SECONDS):
-            # Dask only warns of other versions. This call needs none of Herdsman's code there.
+            # Dask only warns of a version mismatch. This call runs none of Herdsman's code, so any version answers it.
             if (version := await scheduler.run(address, importlib.metadata.version, "herdsman")) != __version__:
                 message = f"It has Herdsman {version}, and the hub {__version__}. Install the same, and restart it."
                 raise HerdsmanError(Code.CONFLICT, message)
@@ -195,7 +204,10 @@ class Fleet:
 
 
 def _describe_error(error: Exception, last: str | None) -> str:
-    """Whatever goes wrong with a cluster, such as a broken install of Dask, the hub's own work goes on."""
+    """Describe any error, so that a fault of the cluster, even a broken install of Dask, cannot stop the hub.
+
+    An unexpected error is logged, unless it repeats the `last` one.
+    """
     if isinstance(error, HerdsmanError):
         return error.message
     if (description := f"Dask failed unexpectedly: {one_line(repr(error), 300)}.") != last:

@@ -1,6 +1,6 @@
-"""Ends the processes of a tenancy when its worker dies, or its lease runs out. Each byte of input renews the lease.
+"""Ends a lease's processes when the lease expires, or its worker dies. Each byte of input renews the lease.
 
-It is a process of its own, since a worker that is killed or frozen can do nothing.
+The guard is a process of its own, since a worker that is killed or frozen can do nothing.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""What a machine is called. The name lies in its home, so it lasts exactly as long as the worktrees do."""
+"""Names a machine. The name is stored in its home, so it lasts exactly as long as the worktrees there do."""
 
 import fcntl
 import functools
@@ -13,7 +13,10 @@ from herdsman.settings.home import Home
 
 @functools.cache
 def claim_home(worker: str) -> tuple[Home, str]:
-    """For as long as this process lives. `worker` is its name in Dask, which by default is its address."""
+    """Lock this machine's home for the life of the process, and return it with the machine's name.
+
+    A new name is made from `worker`, the worker's name in Dask, or from the host's if that is only an address.
+    """
     (home := Home.of_user()).create()
     file = os.open(home.machine_name, os.O_RDWR | os.O_CREAT, 0o600)
     try:

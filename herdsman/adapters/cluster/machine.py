@@ -1,4 +1,4 @@
-"""The hub's side of its wire to one machine."""
+"""The hub's side of its lease on one machine: runs jobs there, holds slots, and carries the frames."""
 
 import functools
 import secrets
@@ -30,9 +30,9 @@ _GRANT_SECONDS = 20
 
 @dataclass(frozen=True)
 class HubContext:
-    """What all of a hub's machines are reached with."""
+    """What all of a hub's machines share."""
 
-    scheduler: Callable[[], "Scheduler"]  # the present connection
+    scheduler: Callable[[], "Scheduler"]  # returns the current connection
     hub_port: int
     changes: Notifier
 
@@ -46,7 +46,7 @@ class _Slot:
 
 
 class Machine:
-    """One tenancy. Once lost it stays lost, and a machine that comes back is a new one of the same name."""
+    """A machine, for the length of one lease. Once lost it stays lost, and comes back as a new one of that name."""
 
     def __init__(self, address: str, grant: worker_lease.LeaseGrant, hub_context: HubContext, tasks: TaskGroup) -> None:
         self.name, self.home, self.address = grant.machine, Home(grant.home), address
@@ -60,7 +60,7 @@ class Machine:
         self._lost = anyio.Event()
 
     async def run_until_lost(self, patience: float) -> None:
-        """Until it is lost. Its guard has ended its processes by the time that a silence counts as that."""
+        """Exchange frames until the machine is lost, or silent for `patience`. Its lease has expired by then too."""
         try:
             self._tasks.start_soon(self._keep_sending)
             self._tasks.start_soon(self._keep_receiving, min(patience / 4, _LONGEST_POLL_SECONDS))
@@ -89,6 +89,7 @@ class Machine:
     async def call(
         self, function: Callable[Concatenate[WorkerContext, P], Awaitable[T]], *args: P.args, **kwargs: P.kwargs
     ) -> T:
+        """Run a function on the machine, and return its result."""
         async with self.start(functools.partial(_send_result, function, args, kwargs)) as channel:
             return cast(T, await channel.receive())
 
@@ -105,7 +106,10 @@ class Machine:
 
     @asynccontextmanager
     async def slot(self, key: str) -> AsyncIterator[bool]:
-        """Whether Dask has granted it: another hub may have been faster. All that give one key share one slot."""
+        """Hold a slot for the length of a block. All callers with the same key share one slot.
+
+        Yield whether Dask has granted it, since another hub may have been faster.
+        """
         if not (slot := self._slots.get(key)):
             slot = self._slots[key] = _Slot()
             self._tasks.start_soon(self._hold, slot)
@@ -151,7 +155,7 @@ class Machine:
         self.lose()
 
     async def _exchange(self, function: Callable[..., Any], *arguments: object) -> Any:
-        """A link that drops and comes back costs nothing but time."""
+        """Call a function of `worker_lease`, retrying until it answers, so a dropped connection costs only time."""
         while True:
             with suppress(MachineAwayError):
                 answer = await self._hub_context.scheduler().run(self.address, function, self._lease_id, *arguments)

@@ -16,7 +16,7 @@ from herdsman.adapters.workspace.interface import RunEnvironment
 
 _OUTPUT, _ERRORS, _STATUS = range(3)
 _END = b""
-_DRAIN_SECONDS = 0.5  # a child of its own may keep its output open
+_DRAIN_SECONDS = 0.5  # after the exit, since a child of the process may keep its output open
 
 
 async def serve_process(
@@ -26,7 +26,7 @@ async def serve_process(
     context: WorkerContext,
     channel: Channel,
 ) -> None:
-    """On the machine, until the channel is closed."""
+    """On the machine: run a process and relay its streams, until the channel is closed."""
     async with context.workspace(folder).spawn(make_command, run_env) as (metadata, child), background() as tasks:
         await channel.send((metadata, child.id))
         tasks.start_soon(_send_output, child.process, channel)
@@ -65,7 +65,10 @@ class _Input(ObjectSendStream[bytes]):
 
 
 class RemoteProcess:
-    """If its machine is lost, `listen` raises and the streams stay open: that must not look like a harness's fault."""
+    """On the hub: the `Streams` of a process on a machine.
+
+    If the machine is lost, `listen` raises and the streams stay open, so that it does not look like a harness's exit.
+    """
 
     def __init__(self, channel: Channel) -> None:
         self.returncode: int | None = None

@@ -20,7 +20,7 @@ from herdsman.settings.cluster import ClusterSettings
 
 _CONNECT_SECONDS = 5
 _ANSWER_SECONDS = 15
-_CONNECTIONS = 4096  # each machine's two waiting calls hold one each
+_CONNECTIONS = 4096  # each machine needs two at once
 
 
 class Scheduler:
@@ -57,19 +57,19 @@ class Scheduler:
             return list(await self._client.nthreads())
 
     async def run(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
-        """A call to a frozen worker never ends by itself."""
+        """Call a function on a worker's event loop. There is no timeout, so a call to a frozen worker never ends."""
         async with _translating_errors(f"The call to {worker} failed"):
             return (await self._client.run(function, *arguments, workers=[worker]))[worker]
 
     async def take_slot(self, worker: str, task: Callable[[str], Awaitable[None]], reservation: str) -> None:
-        """It is forgotten, or Dask would cancel it whenever this connection drops."""
+        """Submit a task that occupies a slot. Fire and forget, or Dask would cancel it if this connection dropped."""
         async with _translating_errors(f"No task could be given to {worker}"):
             constraints = {"workers": [worker], "resources": {RESOURCE: 1}}
             fire_and_forget(self._client.submit(task, reservation, key=f"herdsman-{reservation}", **constraints))
 
 
 def _silence_dask() -> None:
-    """Its failures are reported where they are raised, and Herdsman's own version is what is checked."""
+    """Mute Dask's logs and version warnings. Its failures are reported where raised, and `Fleet` checks versions."""
     warnings.simplefilter("ignore", VersionMismatchWarning)
     for logger in map(logging.getLogger, ("distributed", "tornado")):  # Tornado runs Dask's own polling
         logger.handlers, logger.propagate = [logging.NullHandler()], False

@@ -13,21 +13,21 @@ _BROKEN = (anyio.BrokenResourceError, anyio.ClosedResourceError, MachineAwayErro
 
 
 async def forward_to_hub(mux: Multiplexer, connection: SocketStream) -> None:
-    """On the machine."""
+    """On the machine: carry an accepted connection over a new channel."""
     with suppress(MachineAwayError):
         async with connection, mux.open() as channel:
             await _pipe(connection, channel)
 
 
 async def connect_to_hub(port: int, channel: Channel) -> None:
-    """On the hub."""
+    """On the hub: carry a channel on to the hub's own port."""
     with suppress(OSError):
         async with await anyio.connect_tcp(LOOPBACK, port) as connection:
             await _pipe(connection, channel)
 
 
 async def _pipe(connection: SocketStream, channel: Channel) -> None:
-    """Until either side is done. So a call whose caller has gone is cancelled, as it is with no tunnel."""
+    """Copy both ways until either side closes, so a call whose caller has gone is cancelled as with no tunnel."""
 
     async def forward() -> None:
         with suppress(*_BROKEN):

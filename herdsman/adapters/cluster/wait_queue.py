@@ -1,4 +1,4 @@
-"""Those that wait for a slot, in the order in which they came."""
+"""The first-come, first-served queue for slots on machines."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,8 +10,10 @@ from herdsman.model.states import UNPLACED
 
 @dataclass(eq=False)
 class Claim:
+    """A request for a slot. Claims with the same key share one."""
+
     key: str
-    spreads: bool  # else it keeps to the first machine by name that has room, and so to its caches
+    spreads: bool  # take the emptiest machine. Otherwise take the first by name with room, to reuse its caches
     machine: str = UNPLACED
 
 
@@ -21,7 +23,7 @@ class WaitQueue:
 
     @contextmanager
     def enqueue(self, claim: Claim) -> Iterator[Callable[[], None]]:
-        """It gives the means to step out before the block ends."""
+        """Queue a claim for the length of a block. Yield a function that takes it out earlier."""
 
         def dequeue() -> None:
             self._claims = [other for other in self._claims if other is not claim]
@@ -33,7 +35,7 @@ class WaitQueue:
             dequeue()
 
     def machine_for(self, wanted: Claim, machines: Sequence[Machine]) -> Machine | None:
-        """The machine that has a slot for it, once all before it have been served."""
+        """Return a machine that has a slot for this claim once all earlier claims are served, or None."""
         free = {machine: machine.free for machine in machines}
         for claim in self._claims:
             fitting = [machine for machine in machines if claim.machine in (machine.name, UNPLACED)]

@@ -1,4 +1,4 @@
-"""What a hub has on a machine. Whatever it runs there is given this."""
+"""What a job is given when it runs on a machine."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,9 +23,11 @@ class RemoteFolder:
 
 @dataclass(frozen=True)
 class WorkerContext:
+    """The state of one lease on its machine: the first argument of every job."""
+
     host: Host
     worker: "Worker"
-    held_slots: set[str] = field(default_factory=set)  # of the slots that it holds
+    held_slots: set[str] = field(default_factory=set)  # by reservation
     _clones: dict[str, Clone] = field(default_factory=dict)
 
     def clone(self, project_id: str) -> Clone:

@@ -1,4 +1,4 @@
-"""A machine's side of its wire to one hub. The hub calls these functions through Dask, on the worker's event loop."""
+"""A machine's side of its lease to one hub. The hub calls these functions through Dask, on the worker's event loop."""
 
 import asyncio
 import functools
@@ -43,7 +43,7 @@ class LeaseGrant:
 
 
 class WorkerLease:
-    """It lasts as long as its guard does, and so does all that the hub has started under it."""
+    """One hub's use of this machine. The lease, and all that the hub starts under it, ends when its guard does."""
 
     mux: Multiplexer
     _guard: Process
@@ -73,7 +73,7 @@ class WorkerLease:
                 finally:
                     self.mux.cut("The hub has gone.")
 
-        self._task = asyncio.create_task(serve_until_expired())  # it outlives the call, and so can be in no task group
+        self._task = asyncio.create_task(serve_until_expired())  # outlives this call, so no task group fits
         self._task.add_done_callback(lambda _: _leases.pop(self.id, None))
         await self._is_open.wait()
 
@@ -87,7 +87,7 @@ class WorkerLease:
             await self._guard.stdin.send(b".")
 
     async def _serve(self, channel: Channel) -> None:
-        """Its first item is a job, which is cancelled if the hub closes the channel."""
+        """Run the job that is a channel's first item. The job is cancelled if the hub closes the channel."""
         try:
             async with cancelled_when(channel.ended.wait):
                 await (await channel.receive())(self._context, channel)
@@ -99,7 +99,7 @@ class WorkerLease:
 
 
 async def register_hub(hub: str, lease_seconds: float, dask_worker: "Worker") -> LeaseGrant | str:
-    """Or say why not. Nothing that this hub had running here is left by then."""
+    """Grant a hub a lease, or return why not. Whatever that hub had running here is ended first."""
     log.addFilter(_is_worth_logging)
     if dask_worker.state.total_resources.get(RESOURCE, 0) < 1:
         return f"It has no slots. Start it with `--resources {RESOURCE}=N`."
@@ -110,17 +110,18 @@ async def register_hub(hub: str, lease_seconds: float, dask_worker: "Worker") ->
     for earlier in [each for each in _leases.values() if each.hub == hub]:
         await earlier.stop()
     lease = WorkerLease(hub, machine)
-    await end_trees(lease.hub_mark_prefix)  # should a guard have died with its worker
+    await end_trees(lease.hub_mark_prefix)  # in case a guard died with its worker
     await lease.start(home, dask_worker, lease_seconds)
     return LeaseGrant(lease.id, machine, home.path)
 
 
 async def push_frames(lease_id: str, batch: Batch) -> int | None:
-    """None, here and below, once the tenancy is over."""
+    """Take the hub's frames, and return how many have arrived in all. Return None if the lease is over."""
     return lease.mux.take(batch) if (lease := _live_lease(lease_id)) else None
 
 
 async def poll_frames(lease_id: str, acknowledged: int, seconds: float) -> Batch | None:
+    """Renew the lease, and wait up to `seconds` for frames for the hub. Return None if the lease is over."""
     if not (lease := _live_lease(lease_id)):
         return None
     await lease.renew()
@@ -139,5 +140,5 @@ def _live_lease(lease_id: str) -> WorkerLease | None:
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
-    """Dask logs each call, and these two come many times a second."""
+    """Filter out Dask's log line for each exchange of frames, which come many times a second."""
     return record.args not in ((push_frames.__name__,), (poll_frames.__name__,))

@@ -6,13 +6,16 @@ from herdsman.adapters.cluster.channels import Channel
 from herdsman.adapters.cluster.worker_context import WorkerContext
 
 RESOURCE = "slots"
-_POLL_SECONDS = 0.5  # Dask tells nobody when a task of another's ends
+_POLL_SECONDS = 0.5  # Dask gives no notice when another client's task ends
 
 _reservations: dict[str, tuple[anyio.Event, anyio.Event]] = {}
 
 
 async def reserve(reservation: str, context: WorkerContext, channel: Channel) -> None:
-    """Say when its task may be submitted, and when that has begun. The task lasts until the channel is closed."""
+    """Hold a slot until the channel is closed.
+
+    Send one item when the hub may submit the `hold` task, and another when Dask has started that.
+    """
     begun, over = _reservations[reservation] = anyio.Event(), anyio.Event()
     try:
         await channel.send(None)
@@ -27,7 +30,7 @@ async def reserve(reservation: str, context: WorkerContext, channel: Channel) ->
 
 
 async def hold(reservation: str) -> None:
-    """The task. A ticket serves once, so if Dask runs it again or too late, it ends at once."""
+    """Occupy a slot, as a Dask task. A reservation serves once, so a repeated or late task ends at once."""
     if events := _reservations.pop(reservation, None):
         begun, over = events
         begun.set()
@@ -35,7 +38,7 @@ async def hold(reservation: str) -> None:
 
 
 async def report_capacity(context: WorkerContext, channel: Channel) -> None:
-    """How many slots this hub could hold, whenever that changes. Dask runs no more tasks than a worker has threads."""
+    """Send how many slots this hub could hold, whenever that changes. Dask runs one task a thread at most."""
     state, reported = context.worker.state, None
     while True:
         free = min(int(state.available_resources.get(RESOURCE, 0)), state.nthreads - len(state.executing))

@@ -44,7 +44,7 @@ class RemoteWorkspace(Scratch):
                     yield metadata, Child(process, root)
 
     async def end_leftovers(self, name: str, root: ProcessId | None = None) -> None:
-        """A machine ends them itself, before it takes anything more from that hub."""
+        """Do nothing: a machine ends a hub's leftovers itself, before it grants that hub a new lease."""
 
     async def copy_in(self, primary: Path, patterns: Sequence[str], *, overwrite: bool) -> None:
         if patterns:

@@ -18,12 +18,14 @@ _OPERATIONS = {
     "sequencer": "cherry-pick or revert",
     "BISECT_START": "bisect",
 }
-# These detach the head, and come back to the branch that they name.
+# A rebase or a bisect detaches the head, and notes in one of these files the branch that it will return to.
 _ORIGINAL_BRANCH_FILES = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
 
 
 @dataclass(frozen=True)
 class Tracked:
+    """A file in the index, as `git ls-files -v --stage` lists it."""
+
     flag: str
     mode: str
     blob: str
@@ -44,7 +46,7 @@ class Tracked:
 
 class Checkout:
     def __init__(self, path: Path, *, sandboxed: bool = False) -> None:
-        """If `wary`, Git runs nothing that its files could name: no hook, and no filter of a nested repository."""
+        """With `sandboxed`, Git runs no hook and no filter of a nested repository, which an agent could plant."""
         self.path = path
         self._submodules = f"--ignore-submodules={'dirty' if sandboxed else 'none'}"
         self._checking_out = (*EVERY_FILE, *NO_HOOKS) if sandboxed else EVERY_FILE
@@ -56,7 +58,7 @@ class Checkout:
         return anyio.Path((await self.git("rev-parse", "--absolute-git-dir")).text)
 
     async def git_dirs(self) -> list[Path]:
-        """Its own and the one that it shares, which are one in a primary checkout."""
+        """Return the worktree's own Git folder and the shared one. A primary checkout has only one."""
         found = await self.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
         return list(dict.fromkeys(map(Path, found.text.split("\n"))))
 
@@ -64,7 +66,7 @@ class Checkout:
         return Path((await self.git("rev-parse", "--path-format=absolute", "--git-path", "hooks")).text)
 
     async def is_linked_here(self) -> bool:
-        """Whether the Git folder that this worktree names, names it in turn, and works on no other files."""
+        """Whether this worktree and its Git folder point at each other, so that Git works on no other files."""
         top, git_dir = (await self.git("rev-parse", "--show-toplevel", "--absolute-git-dir")).text.split("\n")
         named = await anyio.to_thread.run_sync(worktree_named_by, Path(git_dir))
         return named == Path(await anyio.Path(top).resolve()) == Path(await anyio.Path(self.path).resolve())
@@ -73,20 +75,21 @@ class Checkout:
         return (await self.git("rev-parse", "HEAD")).text
 
     async def branch(self) -> str | None:
+        """Return the branch that is checked out, or None if the head is detached."""
         found = await run_git(self.path, "symbolic-ref", "--quiet", "HEAD", accept=(0, 1))
         return found.text.removeprefix(BRANCHES) or None
 
     async def uncommitted(self) -> list[str]:
-        """Changed, staged and untracked files, whatever the person's Git settings hide."""
+        """List changed, staged and untracked files, even those that the person's Git settings hide."""
         return [well_formed(name) for _, name in await self.status()]
 
     async def status(self) -> list[tuple[str, str]]:
-        """The two letters of each of those, and its name."""
+        """List the uncommitted files, each as its two status letters and its name."""
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", self._submodules)
         return [(field[:2], field[3:]) for field in (await self.git("status", *options)).fields]
 
     async def ignored(self) -> list[str]:
-        """Ignored files. A folder that is ignored whole is one entry, with a slash at its end."""
+        """List ignored files. A folder that is ignored whole is one entry, with a slash at its end."""
         options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", self._submodules)
         return [field[3:] for field in (await self.git("status", *options)).fields if field.startswith("!!")]
 
@@ -95,12 +98,12 @@ class Checkout:
         return [Tracked(flag, mode, blob, name) for facts, name in rows for flag, mode, blob, _ in [facts.split()]]
 
     async def staged_unlike(self, commit: str) -> list[str]:
-        """The paths at which the index differs from a commit."""
+        """List the paths at which the index differs from a commit."""
         options = ("--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none")
         return [well_formed(field) for field in (await self.git("diff-index", *options, commit, "--")).fields]
 
     async def operation(self) -> str | None:
-        """The name of the Git operation that is under way, if one is."""
+        """Name the Git operation that is under way, such as a rebase, if there is one."""
         git_dir = await self.git_dir()
         for marker, name in _OPERATIONS.items():
             if await (git_dir / marker).exists():
@@ -121,12 +124,12 @@ class Checkout:
         await run_git(self.path, "merge", *options, commit, seconds=CHECKOUT_SECONDS)
 
     async def overwrite_files(self, commit: str) -> None:
-        """Make the index and every tracked file what the commit has, whatever that destroys."""
+        """Reset the index and every tracked file to a commit, discarding any changes. The head does not move."""
         options = ("--reset", "-u", "--no-recurse-submodules")
         await run_git(self.path, "read-tree", *options, commit, config=self._checking_out, seconds=CHECKOUT_SECONDS)
 
     async def detach_at(self, commit: str) -> None:
-        """This runs the post-checkout hook, as making a worktree does."""
+        """Check out a commit by force, detached. This runs the post-checkout hook, as adding a worktree does."""
         options = ("--quiet", "--detach", "--force", "--no-recurse-submodules")
         await run_git(
             self.path, "checkout", *options, commit, "--", config=self._checking_out, seconds=CHECKOUT_SECONDS
@@ -138,7 +141,7 @@ class Checkout:
 
 
 def worktree_named_by(git_dir: Path) -> Path | None:
-    """Where a linked worktree's own Git folder says that its files are."""
+    """Return the worktree that a linked worktree's own Git folder points back at."""
     back_link = git_dir / "gitdir"
     if not back_link.is_file():
         return None

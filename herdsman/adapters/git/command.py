@@ -24,11 +24,11 @@ NO_HOOKS = (f"core.hooksPath={os.devnull}",)
 
 _USUAL_SECONDS = 60
 _GRACE_SECONDS = 2
-_OLDEST_VERSION = (2, 38)  # merge-tree --write-tree
+_OLDEST_VERSION = (2, 38)  # for `merge-tree --write-tree`
 _ENVIRONMENT = {
-    "GIT_OPTIONAL_LOCKS": "0",  # or our `status` makes an agent's `commit` fail
+    "GIT_OPTIONAL_LOCKS": "0",  # the index lock of our `status` would make an agent's `commit` fail
     "GIT_TERMINAL_PROMPT": "0",
-    "LANGUAGE": "C",  # one of its messages is matched
+    "LANGUAGE": "C",  # callers match Git's messages in English
 }
 _NO_DAEMONS = ("gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false")
 
@@ -45,7 +45,7 @@ class Output:
 
     @property
     def fields(self) -> list[str]:
-        """What a command with `-z` printed."""
+        """Split the output of a command that was given `-z`."""
         return self.text.split("\0")[:-1]
 
 
@@ -59,7 +59,10 @@ async def run_git(
     environment: Mapping[str, str] = os.environ,
     index: Path | None = None,
 ) -> Output:
-    """`accept` lists the exit statuses that are answers. A `cancellable` command must be safe to cut anywhere."""
+    """Run Git in a folder, and raise `GitError` for an exit status that is not in `accept`.
+
+    A cancellation waits for the command to finish, unless it is `cancellable`: safe to interrupt at any point.
+    """
     await anyio.lowlevel.checkpoint_if_cancelled()
     # Files, not pipes: a hook's background job would hold a pipe open, and a killed hub would break one.
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
@@ -83,6 +86,7 @@ async def run_git(
 
 
 async def check_version() -> str:
+    """Return Git's version, and raise if it is too old."""
     found = (await run_git(Path(os.sep), "version")).text
     if version_in(found) < _OLDEST_VERSION:
         raise GitError(f"Herdsman needs Git {'.'.join(map(str, _OLDEST_VERSION))} or later, and found {found}.")
@@ -112,7 +116,11 @@ async def _start(
 
 
 async def _end(process: Process) -> None:
-    """Ask first, so that Git removes its lock files. One that was killed leaves helpers, which would go on writing."""
+    """End a command's process group, if the command still runs or was killed.
+
+    SIGTERM comes first, so that Git removes its lock files. A Git that was killed leaves its subprocesses behind, which
+    would go on writing.
+    """
     for how in (signal.SIGTERM, signal.SIGKILL):
         if process.returncode in (None, -signal.SIGKILL):
             with suppress(ProcessLookupError, PermissionError):
@@ -122,6 +130,6 @@ async def _end(process: Process) -> None:
 
 
 def _text_of(file: IO[bytes]) -> str:
-    # Not seek and read, which would move the place where a background job writes.
+    # pread leaves the file offset alone, which a hook's background job may still be writing at.
     content = os.pread(file.fileno(), os.fstat(file.fileno()).st_size, 0)
     return content.decode(errors="surrogateescape").removesuffix("\n")

@@ -17,7 +17,7 @@ class Location:
 
 
 async def locate(folder: Path) -> Location | None:
-    """The same answer from any worktree, subfolder or symlink. None outside a repository."""
+    """Find a folder's repository, or None. Every worktree, subfolder and symlink of it gives the same answer."""
     paths = ("--path-format=absolute", "--git-common-dir", "--git-dir")
     try:
         inside, common, own = (await run_git(folder, "rev-parse", "--is-inside-work-tree", *paths)).text.split("\n")
@@ -38,5 +38,5 @@ async def locate(folder: Path) -> Location | None:
 
 
 async def _top_of(folder: Path) -> Path:
-    """The checkout that a folder is in, or that a submodule's Git folder serves. Else the folder itself."""
+    """Return the checkout that holds a folder, or that a submodule's Git folder serves; failing that, the folder."""
     return Path((await run_git(folder, "rev-parse", "--show-toplevel", accept=(0, 128))).text or folder)

@@ -15,7 +15,7 @@ from herdsman.model.text import well_formed
 _SIGNING_SECONDS = 20
 # For commits that only Git and Herdsman ever see.
 _PLACEHOLDER_IDENTITY = ("user.name=Herdsman", "user.email=herdsman@localhost")
-_COMMITTING = ("commit", "cherry-pick", "revert", "am:")  # as entries of a reflog begin
+_COMMITTING = ("commit", "cherry-pick", "revert", "am:")  # how the reflog's entries for new commits begin
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Merge:
 
 
 class Repository:
-    """Commits are full object IDs. Branches are short names, which no tag can shadow here."""
+    """Git commands on a repository. Commits are full object IDs. Branches are short names, and no tag shadows one."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -36,15 +36,15 @@ class Repository:
         return Remote(self.root, name, environment, self._fetching)
 
     async def primary_branch(self) -> str | None:
-        """The branch that the primary checkout has, unless it is detached."""
+        """Return the branch of the primary checkout, or None if its head is detached."""
         return await Checkout(self.root).branch()
 
     async def branches(self, *, merged_into: str | None = None) -> dict[str, str]:
-        """The head of each local branch."""
+        """Return the head of each local branch."""
         return await self.refs(BRANCHES, *([f"--merged={merged_into}"] if merged_into else []))
 
     async def refs(self, prefix: str, *filters: str) -> dict[str, str]:
-        """Those below a prefix, by the rest of their names."""
+        """Return the commit of each ref below a prefix, keyed by the rest of its name."""
         listed = await run_git(
             self.root, "for-each-ref", "--format=%(objectname) %(refname)", *filters, prefix, cancellable=True
         )
@@ -55,11 +55,12 @@ class Repository:
         return await self.resolve(BRANCHES + branch)
 
     async def real_name(self, branch: str) -> str:
-        """A symbolic ref, as is left when `master` becomes `main`, stands for another branch."""
+        """Follow a branch that is a symbolic ref, such as a `master` that was kept as an alias of `main`."""
         named = await run_git(self.root, "symbolic-ref", "--quiet", BRANCHES + branch, accept=(0, 1))
         return named.text.removeprefix(BRANCHES) or branch
 
     async def resolve(self, revision: str) -> str | None:
+        """Return the commit that a revision names, or None."""
         found = await self._ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         return found.text if found.status == 0 and found.text.isalnum() else None
 
@@ -72,7 +73,7 @@ class Repository:
         return (await self._ask("check-ref-format", BRANCHES + name)).status == 0
 
     async def contains(self, commit: str, ancestor: str) -> bool:
-        """Whether `ancestor` is in the history of `commit`. One that Git has collected is not."""
+        """Whether `ancestor` is in the history of `commit`. False if Git has garbage-collected it."""
         try:
             return (await self._ask("merge-base", "--is-ancestor", ancestor, commit)).status == 0
         except GitError:
@@ -81,51 +82,51 @@ class Repository:
             return False
 
     async def lacking(self, commit: str, others: Collection[str]) -> set[str]:
-        """Those of `others` that are not in the history of `commit`, and that Git has not collected."""
+        """Return the commits of `others` that are not in the history of `commit`, less any garbage-collected."""
         listed = await run_git(self.root, "rev-list", "--ignore-missing", *others, f"^{commit}", "--")
         return set(listed.text.split()).intersection(others)
 
     async def holding(self, commit: str, others: Collection[str]) -> set[str]:
-        """Those of `others` that are in the history of `commit`."""
+        """Return the commits of `others` that are in the history of `commit`."""
         if not others:
             return set()
         existing = await run_git(self.root, "rev-list", "--no-walk", "--ignore-missing", *others, "--")
         return set(existing.text.split()) - await self.lacking(commit, others)
 
     async def committed_to(self, branch: str) -> set[str]:
-        """The commits that were made on a branch, as far as its reflog tells."""
+        """Return the commits that were made on a branch, as far as its reflog tells."""
         options = ("--walk-reflogs", "-z", "--no-show-signature", "--format=%H %gs")
         entries = (await run_git(self.root, "log", *options, BRANCHES + branch, "--", accept=(0, 128))).fields
         pairs = (entry.partition(" ") for entry in entries)
         return {commit for commit, _, action in pairs if action.startswith(_COMMITTING)}
 
     async def commits(self, base: str, head: str) -> list[str]:
-        """The short ID and subject of each commit that `head` adds to `base`, oldest first."""
+        """List the short ID and subject of each commit that `head` adds to `base`, oldest first."""
         options = ("-z", "--reverse", "--no-show-signature", "--format=%h %s")
         return _readable(await run_git(self.root, "log", *options, f"{base}..{head}", "--"))
 
     async def changed_paths(self, base: str, head: str) -> list[str]:
-        """What `head` has changed since it left `base`. A rename counts as both of its paths."""
+        """List the paths that `head` has changed since it left `base`. A rename counts as both of its paths."""
         options = ("--name-only", "-z", "--no-renames", "--ignore-submodules=none")
         return _readable(await run_git(self.root, "diff", *options, f"{base}...{head}", "--"))
 
     async def patch(self, base: str, head: str, *, stat_only: bool = False) -> str:
-        """What `changed_paths` names, as Git shows it. It runs no program that the attributes name."""
+        """Return the diff of `head` since it left `base`. Runs no diff program that the attributes name."""
         options = ["--no-color", "--no-ext-diff", "--no-textconv", "--find-renames", "--ignore-submodules=none"]
         options += ["--stat=120"] if stat_only else ["--src-prefix=a/", "--dst-prefix=b/"]
         shown = await run_git(self.root, "diff", *options, f"{base}...{head}", "--", config=["core.quotePath=false"])
         return well_formed(shown.text)
 
     async def differing_paths(self, one: str, other: str) -> list[str]:
-        """Between two commits or trees, whatever their histories."""
+        """List the paths that differ between two commits or trees, whatever their histories."""
         options = ("-r", "--name-only", "-z", "--no-renames", "--ignore-submodules=none")
         return _readable(await run_git(self.root, "diff-tree", *options, one, other, "--"))
 
     async def merge(self, base: str, head: str) -> Merge:
-        """Merge in the object store alone."""
+        """Merge two commits in the object store, touching no worktree and no ref."""
         options = ("--write-tree", "--name-only", "--no-messages", "-z")
         merged = await run_git(self.root, "merge-tree", *options, base, head, accept=(0, 1))
-        if not merged.fields:  # it exits with 1 for a bad commit too
+        if not merged.fields:  # status 1 means a bad commit as well as a conflict
             raise GitError(f"Git could not merge {head} into {base} in {self.root}: one of them is missing.")
         tree, *conflicts = _readable(merged)
         return Merge(tree, conflicts or ["(Git names no file)"] * merged.status)
@@ -137,11 +138,11 @@ class Repository:
         return (await run_git(self.root, "commit-tree", tree, *arguments, seconds=_SIGNING_SECONDS)).text
 
     async def as_if_merged(self, commit: str, squashed: Collection[str]) -> str:
-        """A stand-in for `commit` whose history also holds `squashed`, so that Git finds the true merge base."""
+        """Make a synthetic copy of `commit` that descends from `squashed` too, so Git finds the true merge base."""
         return await self.synthetic_commit(f"{commit}^{{tree}}", [commit, *squashed], "Squashed earlier")
 
     async def synthetic_commit(self, tree: str, parents: list[str], message: str) -> str:
-        """Make a commit that will be on no branch."""
+        """Make a commit for Herdsman's own use, which will be on no branch."""
         arguments = (tree, *_parents(parents), "-m", message)
         return (await run_git(self.root, "commit-tree", *arguments, config=_PLACEHOLDER_IDENTITY)).text
 
@@ -152,7 +153,7 @@ class Repository:
         return (await self._ask("config", "--", key)).text
 
     async def move_branch(self, branch: str, to: str, *, was: str | None) -> None:
-        """Move a branch that is checked out nowhere, unless someone else has. With `was=None`, create it."""
+        """Move a branch that is checked out nowhere, if it is still at `was`. With `was=None`, create it."""
         await run_git(self.root, "update-ref", "-m", "herdsman", BRANCHES + branch, to, was or "")
 
     async def delete_branch(self, branch: str, *, at: str) -> None:

@@ -1,4 +1,4 @@
-"""Git's inventory of a repository's worktrees, and changes to it."""
+"""Lists, adds and removes a repository's worktrees."""
 
 import itertools
 import os
@@ -17,6 +17,8 @@ from herdsman.adapters.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE
 
 @dataclass(frozen=True)
 class Entry:
+    """A worktree, as `git worktree list` describes it."""
+
     path: Path
     head: str | None
     branch: str | None
@@ -26,24 +28,24 @@ class Entry:
 
 
 class Worktrees:
-    """One command at a time: Git dies on a worktree that another command has half made."""
+    """Runs `git worktree` one command at a time, since Git fails on a worktree that another has half made."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._lock = anyio.Lock()
 
     async def entries(self) -> list[Entry]:
-        """The primary checkout first."""
+        """List the worktrees, the primary checkout first."""
         async with self._lock:
             fields = (await run_git(self._root, "worktree", "list", "--porcelain", "-z")).fields
         primary, *linked = (_entry(list(group)) for is_entry, group in itertools.groupby(fields, key=bool) if is_entry)
         if not primary.bare and not await anyio.Path(primary.path, ".git").exists():
-            # Git names its own folder instead, where that lies outside the checkout, as a submodule's does.
+            # Git lists the Git folder in place of the checkout if it lies outside it, as a submodule's does.
             primary = replace(primary, path=self._root)
         return [primary, *linked]
 
     async def holder_of(self, branch: str) -> Entry | None:
-        """The worktree that has a branch checked out, or is in the middle of rebasing or bisecting it."""
+        """Find the worktree that has a branch checked out, or is in the middle of rebasing or bisecting it."""
         for entry in await self.entries():
             if entry.branch == branch:
                 return entry
@@ -53,11 +55,11 @@ class Worktrees:
         return None
 
     async def add(self, path: Path, branch: str, *, hooks: bool, force: bool = False) -> None:
-        # Here alone the short name is right: it means the branch even beside a tag, where a full one detaches.
+        # The short name means the branch here, even beside a tag of that name. A full ref would detach the head.
         await self._change("add", "--quiet", *["--force"] * force, "--", path, branch, config=() if hooks else NO_HOOKS)
 
     async def add_detached(self, path: Path, commit: str, *, hooks: bool) -> None:
-        """With every file, though the primary checkout may be sparse."""
+        """Add a detached worktree with every file, even if the primary checkout is sparse."""
         await self._change(
             "add", "--quiet", "--detach", "--", path, commit, config=EVERY_FILE + (() if hooks else NO_HOOKS)
         )
@@ -103,7 +105,10 @@ def _entry(fields: list[str]) -> Entry:
 
 
 def _restore_git_file(path: Path, common: Path) -> bool:
-    """Whether the folder is a worktree now. `git worktree repair` would also mend those of the person."""
+    """Write a worktree's `.git` file again if it is missing, and return whether the folder is a worktree.
+
+    `git worktree repair` would do this too, but also to the person's own worktrees.
+    """
     link = path.resolve() / ".git"
     with suppress(OSError):
         for git_dir in common.glob("worktrees/*"):
@@ -115,7 +120,7 @@ def _restore_git_file(path: Path, common: Path) -> bool:
 
 
 def delete(path: Path) -> None:
-    """Whatever is there, and nothing that a link points at."""
+    """Delete a file or a folder, if there is one. Symlinks are not followed."""
     if path.is_dir() and not path.is_symlink():
         _make_deletable(path)
         shutil.rmtree(path, ignore_errors=True)
@@ -125,7 +130,7 @@ def delete(path: Path) -> None:
 
 
 def _make_deletable(path: Path) -> None:
-    """Builds leave read-only folders, such as Go's module cache. Git would stop at one, half-way through."""
+    """Make every subfolder writable. Git stops half-way at a read-only one, such as Go's module cache leaves."""
     for folder, subfolders, _ in os.walk(path):
         for subfolder in (Path(folder, name) for name in subfolders):
             if not subfolder.is_symlink():

@@ -1,4 +1,4 @@
-"""Asks one host as GitHub says to: one request at a time, conditionally where it can, and never while told to wait."""
+"""Sends requests to one GitHub host as GitHub asks: one at a time, with ETags, and never while rate-limited."""
 
 import math
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from herdsman.model.json_text import object_in
 from herdsman.model.text import truncate
 
 _CACHE_SIZE = 2000
-_RESERVED_SHARE = 0.1  # of the hourly limit, which all their programs share
+_RESERVED_SHARE = 0.1  # of the hourly limit, left for the person's other programs
 _SHORTEST_WAIT_SECONDS = 60
 _LONGEST_WAIT_SECONDS = 3600
 _BETWEEN_WRITES_SECONDS = 1
@@ -21,17 +21,20 @@ _BETWEEN_WRITES_SECONDS = 1
 class Api:
     def __init__(self) -> None:
         self._lock = anyio.Lock()
-        self._cache: dict[str, Response] = {}  # by path, the longest unused first
-        self._refusals = 0  # in a row, for a rate limit
+        self._cache: dict[str, Response] = {}  # by path, least recently used first
+        self._refusals = 0  # how many requests in a row a rate limit has refused
         self._blocked_until = self._scarce_until = self._next_write = -math.inf
 
     @property
     def has_requests_to_spare(self) -> bool:
-        """For what can wait."""
+        """Whether enough of the rate limit is left for requests that could wait, such as polls."""
         return anyio.current_time() >= max(self._blocked_until, self._scarce_until)
 
     async def ask(self, request: Request, environment: Mapping[str, str], *, cached: bool = False) -> str:
-        """With `remember`, asking again is free for as long as the answer stays the same."""
+        """Send a request and return the response's body, or raise `GitHubError`.
+
+        A `cached` request is repeated with its ETag, which does not count against the limit while nothing changes.
+        """
         async with self._lock:
             if anyio.current_time() < self._blocked_until:
                 raise self._rate_limited(request)
@@ -57,7 +60,7 @@ class Api:
             del self._cache[next(iter(self._cache))]
 
     def _note_limits(self, response: Response) -> bool:
-        """Return whether the request was refused for one."""
+        """Record the response's rate-limit headers, and return whether a limit refused the request."""
         limit, remaining, reset, retry_after = (
             int(value) if (value := response.headers.get(name, "")).isdecimal() else None
             for name in ("x-ratelimit-limit", "x-ratelimit-remaining", "x-ratelimit-reset", "retry-after")
@@ -81,7 +84,7 @@ class Api:
 
 
 def _deadline_in(seconds: float) -> float:
-    """Bounded, as this machine's clock may differ from GitHub's."""
+    """Return the time at which a wait ends. The wait is clamped, as this machine's clock may differ from GitHub's."""
     return anyio.current_time() + min(max(seconds, _SHORTEST_WAIT_SECONDS), _LONGEST_WAIT_SECONDS)
 
 

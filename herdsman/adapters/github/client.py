@@ -1,4 +1,4 @@
-"""One repository on GitHub."""
+"""The issues, pull requests and CI results of one repository on GitHub."""
 
 import itertools
 import json
@@ -27,7 +27,7 @@ class GitHub:
         self._environment = environment
 
     async def describe(self) -> Repository:
-        """By its present name, which a remote's URL need not have."""
+        """Fetch the repository. The answer has its current name, which a remote's URL may not have after a rename."""
         return await self._get(Repository, "")
 
     async def issue(self, number: int) -> Issue:
@@ -37,7 +37,7 @@ class GitHub:
         return await self._get(Pull, f"/pulls/{number}")
 
     async def find_pull(self, source: Repository, branch: str, target: str) -> Pull | None:
-        """The one that is open."""
+        """Find the open pull request from a branch of `source` into `target`."""
         pulls = await self._list(Pull, "/pulls", state="open", head=f"{source.owner.login}:{branch}", base=target)
         return next((pull for pull in pulls if pull.head.repo == source and pull.head.ref == branch), None)
 
@@ -51,7 +51,7 @@ class GitHub:
         return await self._write("PATCH", f"/pulls/{number}", {"body": body})
 
     async def comments(self, number: int) -> list[Remark]:
-        """On an issue or a pull request as a whole."""
+        """List the comments on an issue, or on a pull request as a whole."""
         return await self._list(Remark, f"/issues/{number}/comments")
 
     async def reviews(self, number: int) -> list[Remark]:
@@ -61,7 +61,10 @@ class GitHub:
         return await self._list(Remark, f"/pulls/{number}/comments")
 
     async def author_can_write(self, remark: Remark) -> bool:
-        """`MEMBER` and `COLLABORATOR` do not show that. GitHub tells it only to those who can push themselves."""
+        """Whether a remark's author has write access, which `MEMBER` and `COLLABORATOR` do not imply.
+
+        GitHub tells this only to a login that can push. For any other, only the owner counts.
+        """
         if remark.author_association == "OWNER" or not remark.user:
             return bool(remark.user)
         try:
@@ -79,7 +82,7 @@ class GitHub:
         return await self._list(Status, f"/commits/{commit}/status", "statuses")
 
     async def log_of(self, run: CheckRun) -> str:
-        """GitHub has it for its own Actions only. Other services give it what they like."""
+        """Return a check run's log. GitHub has logs only for Actions, so for other CI this is the run's own output."""
         given = "\n\n".join(filter(None, (run.output.title, run.output.summary, run.output.text)))
         if not (run.app and run.app.slug == "github-actions"):
             return given
@@ -97,7 +100,7 @@ class GitHub:
             return model.model_validate_json(text)
 
     async def _list(self, model: type[S], path: str, key: str | None = None, /, **query: str) -> list[S]:
-        """Until a page is short. A full one that has not changed would never show that another now follows."""
+        """Fetch pages until one is short. A cached full page would never gain the header that links to a next one."""
         found: list[S] = []
         for page in itertools.count(1):
             request = self._request(f"{path}?{urlencode({**query, 'per_page': _PAGE_SIZE, 'page': page})}")

@@ -1,4 +1,4 @@
-"""One request to GitHub's REST API, by `gh api`. So the login is the person's, and the hub never holds a token."""
+"""Sends one request to GitHub's REST API through `gh api`, so that the hub never holds the person's token."""
 
 import json
 import os
@@ -15,11 +15,11 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import MIB
 from herdsman.model.text import one_line
 
-_API_VERSION = "X-GitHub-Api-Version: 2022-11-28"  # the next one has no `merge_commit_sha`
+_API_VERSION = "X-GitHub-Api-Version: 2022-11-28"  # the next version has no `merge_commit_sha`
 _WITH_COLOURS = "--allow-escape-sequences"
 _SECONDS = 60
 _BODY_KEPT_BYTES = 32 * MIB
-_NEEDS_A_LOGIN = 4  # its exit status
+_NEEDS_A_LOGIN = 4  # the exit status of `gh`
 _INTERACTIVE_VARIABLES = {"CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG", "GH_PAGER", "PAGER"}
 _SCRIPTING_VARIABLES = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
 
@@ -27,7 +27,7 @@ _SCRIPTING_VARIABLES = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1",
 class GitHubError(HerdsmanError):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(Code.UNAVAILABLE, message)
-        self.status = status  # of a refusal that is about this request alone
+        self.status = status  # set only if the refusal concerns this request alone
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Request:
 @dataclass(frozen=True)
 class Response:
     status: int
-    headers: Mapping[str, str]  # by their names in lower case
+    headers: Mapping[str, str]  # names in lower case
     text: str
 
 
@@ -51,7 +51,7 @@ def logged_out(host: str) -> GitHubError:
 
 
 async def send(request: Request, environment: Mapping[str, str], etag: str | None) -> Response:
-    """Any answer is returned. Raise where there is none."""
+    """Return GitHub's response, whatever its status. Raise `GitHubError` if none came."""
     options = [f"--hostname={request.host}", f"--method={request.method}", f"--header={_API_VERSION}"]
     options += [f"--header=If-None-Match: {etag}"] * bool(etag) + ["--input=-"] * bool(request.body)
     # A new `gh` withholds a log with colours unless it has this flag, and an old one refuses the flag.
@@ -92,6 +92,7 @@ async def _run(
 
 
 def _read(output: IO[bytes]) -> Response | None:
+    """Parse the output of `gh api --include`. Only the end of a very long body is kept."""
     size = output.seek(0, os.SEEK_END)
     output.seek(0)
     if not (status_line := output.readline()).startswith(b"HTTP/"):

@@ -1,4 +1,4 @@
-"""Which repository on GitHub a Git remote is."""
+"""Works out which repository on GitHub a Git remote points at."""
 
 import re
 import subprocess
@@ -50,8 +50,8 @@ def _name(host: str, path: re.Match[str]) -> RepositoryName:
 
 
 async def _real_host(alias: str, environment: Mapping[str, str]) -> str:
-    """People with two accounts give GitHub another name in their SSH settings. `ssh -G` only reads those."""
-    if alias == "github.com":  # which they may point at a gateway
+    """Resolve a host alias of the SSH settings, as people with two accounts have. `ssh -G` connects to nothing."""
+    if alias == "github.com":  # the settings may point this at a gateway
         return alias
     with suppress(OSError, subprocess.CalledProcessError), anyio.move_on_after(_SSH_SECONDS):
         settings = await anyio.run_process(["ssh", "-G", alias], stdin=subprocess.DEVNULL, env=environment)

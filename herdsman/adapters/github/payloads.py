@@ -1,4 +1,4 @@
-"""What Herdsman reads of GitHub's answers, by GitHub's names."""
+"""The fields that Herdsman reads from GitHub's responses, under GitHub's names."""
 
 from pydantic import BaseModel
 
@@ -32,15 +32,15 @@ class Pull(BaseModel):
 
 
 class Remark(BaseModel):
-    """A comment on the whole, a comment on a line, or a review."""
+    """A comment on an issue or a pull request, a comment on a line, or a review."""
 
     id: int
     html_url: str
     user: User | None  # the account may have been deleted
     author_association: str = ""
     body: str | None = None
-    state: str = ""  # of a review
-    path: str = ""  # the rest are of a comment on a line
+    state: str = ""  # reviews only
+    path: str = ""  # this and the rest: line comments only
     original_line: int | None = None
     diff_hunk: str = ""
     pull_request_review_id: int | None = None
@@ -85,7 +85,7 @@ class CheckRun(BaseModel):
 
 
 class Status(BaseModel):
-    """What a CI service reports that is older than check runs."""
+    """A commit status, which older CI services report in place of a check run."""
 
     id: int
     state: str

@@ -1,4 +1,4 @@
-"""Whose words on GitHub may reach a model. On a public repository, anyone can write there."""
+"""Decides whose comments on GitHub may reach a model, since anyone can comment on a public repository."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ _ANYONE = "*"
 
 
 class TrustedAuthors:
-    """Those with write access, and those who are named."""
+    """Trusts the accounts that have write access, and those that are listed by name."""
 
     def __init__(self, github: GitHub, named: Iterable[str]) -> None:
         self._github = github
@@ -28,5 +28,5 @@ class TrustedAuthors:
 
 
 def quoted(text: str | None) -> str:
-    """So that none of it can pass for the words around it."""
+    """Prefix each line with `>`, so that no part of the text can pass for the message around it."""
     return "\n".join(f"> {line}" for line in (text or "").splitlines())

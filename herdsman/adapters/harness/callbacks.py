@@ -1,7 +1,4 @@
-"""The client's side of ACP: what a harness tells and asks the hub.
-
-A turn's tool calls. Each update of one, and each request about one, need only give what is new.
-"""
+"""The client's side of ACP: handles a harness's updates and permission requests, and tracks its tool calls."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,14 +10,19 @@ from herdsman.adapters.concurrency import cancelled_when
 from herdsman.adapters.harness.dialects.plain import Dialect, Json
 from herdsman.adapters.harness.interface import Listener, PermissionRequest, Said, ToolUse, Update, Usage
 
+_DESCRIPTIVE_FIELDS = ("title", "kind", "locations", "raw_input", "field_meta")
+_FINAL_STATUSES = ("completed", "failed")
+
 
 class Callbacks:
+    """The methods that the ACP SDK calls for a harness's messages, and the state that those messages build up."""
+
     def __init__(self, dialect: Dialect, listener: Listener) -> None:
-        self.replaying = True  # a loaded conversation tells its history again, which is no news
+        self.replaying = True  # a loaded conversation replays its history, which the listener has had
         self.calls = _ToolCalls()
         self.commands: list[str] | None = None
-        self.notices: dict[str, Json] = {}  # the latest of each extension's
-        self.compaction_evidence: set[str] = set()  # the proofs of a compaction that this prompt has brought
+        self.notices: dict[str, Json] = {}  # the latest notification of each extension method
+        self.compaction_evidence: set[str] = set()  # of this prompt; see `Dialect.proof_of_compaction`
         self.compactions = 0
         self.refusals = 0
         self.cancelled = False
@@ -29,7 +31,7 @@ class Callbacks:
         self._listener = listener
         self._changed = anyio.Event()
         self._context_used = 0
-        self._message_id: str | None = None  # the ID of the message that the last words belonged to
+        self._message_id: str | None = None  # of the message that the last text chunk belonged to
 
     def begin_prompt(self) -> None:
         self.calls, self.compaction_evidence, self._message_id = _ToolCalls(), set(), None
@@ -39,7 +41,7 @@ class Callbacks:
         self._notify()
 
     async def until(self, condition: Callable[[], object]) -> None:
-        """Wait for something that the harness has yet to tell."""
+        """Wait until a message from the harness, or a cancel, makes `condition` true."""
         while not condition():
             await self._changed.wait()
 
@@ -55,14 +57,14 @@ class Callbacks:
         self._notify()
 
     async def auth_status_update(self, **_: Any) -> None:
-        """Of no use here, but the SDK logs an error for a notification that nobody takes."""
+        """Ignore the notification. The SDK logs an error for one that has no handler."""
 
     async def request_permission(
         self, session_id: str, tool_call: schema.ToolCallUpdate, options: list[schema.PermissionOption], **meta: Any
     ) -> schema.RequestPermissionResponse:
         request = self._dialect.request(self.calls.with_known_fields(tool_call), meta)
         allowed = request is None or await self._permitted_before_a_cancel(request)
-        self._listener.hear(None)  # the wait for a person was not its silence
+        self._listener.hear(None)  # time spent waiting for a person must not count as a stall
         self.refusals += not allowed
         # Never `allow_always` by choice: the policy must see the next request too.
         wanted = ("allow_once", "allow_always") if allowed else ("reject_once", "reject_always")
@@ -74,7 +76,10 @@ class Callbacks:
         return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
 
     async def _permitted_before_a_cancel(self, request: PermissionRequest) -> bool:
-        """ACP wants an answer to every open request of a cancelled turn, which may not end without one."""
+        """Ask the listener, and refuse if the turn is cancelled first.
+
+        ACP wants an answer to every open request of a cancelled turn, which may not end without one.
+        """
         async with cancelled_when(lambda: self.until(lambda: self.cancelled)):
             return await self._listener.permits(request)
         return False
@@ -105,11 +110,9 @@ class Callbacks:
         self._changed = anyio.Event()
 
 
-_DESCRIPTIVE_FIELDS = ("title", "kind", "locations", "raw_input", "field_meta")
-_FINAL_STATUSES = ("completed", "failed")
-
-
 class _ToolCalls:
+    """The open tool calls of a turn. ACP's updates and requests give only what is new, so this adds them up."""
+
     def __init__(self) -> None:
         self.open: dict[str, dict[str, Any]] = {}
         self.latest: str | None = None
@@ -125,7 +128,7 @@ class _ToolCalls:
         return ToolUse(id=call, title=update.title, starts=starts, running=call in self.open)
 
     def with_known_fields(self, update: schema.ToolCallUpdate) -> schema.ToolCallUpdate:
-        """All that is known of a call."""
+        """Fill in a call with all that earlier updates said of it."""
         known = self._merged(update)
         # A file that is moved has its old place as a location, and its new one only in the diff.
         paths = [*(location.path for location in known.pop("locations", [])), *known.pop("changed", [])]

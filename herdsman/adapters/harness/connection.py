@@ -1,7 +1,4 @@
-"""A harness's standard streams, as the ACP SDK's transport.
-
-The ACP connection to a running harness, with its errors translated.
-"""
+"""The ACP connection to a running harness: a transport over its standard streams, and its errors translated."""
 
 import json
 import re
@@ -25,79 +22,14 @@ from herdsman.adapters.process.child import Streams
 from herdsman.model.json_text import object_in, well_formed_json
 from herdsman.model.limits import MIB
 
+START_SECONDS = 60
+
 _LONGEST_LINE_BYTES = 64 * MIB
 _KEPT_LENGTH = 2000
 _DRAIN_SECONDS = 0.5
-
-
-class _Pipes:
-    """The SDK's own transport takes asyncio streams only, and drops a whole message for one byte of bad UTF-8."""
-
-    def __init__(self, process: Streams) -> None:
-        if not (process.stdin and process.stdout and process.stderr):
-            raise ValueError("a harness needs all three pipes")
-        self.process = process
-        self.ended = anyio.Event()
-        self.banner = ""  # the end of what it printed that is not ACP
-        self._input, self._errors = process.stdin, process.stderr
-        self._output = process.stdout
-        self._lines = BufferedByteReceiveStream(process.stdout)
-        self._sending = anyio.Lock()
-        self._stderr = b""
-        self._errors_ended = anyio.Event()
-
-    async def send(self, message: dict[str, Any]) -> None:
-        try:
-            async with self._sending:
-                await self._input.send(json.dumps(message).encode() + b"\n")
-        except (anyio.BrokenResourceError, anyio.ClosedResourceError) as error:
-            raise ConnectionError from error
-
-    async def receive(self) -> dict[str, Any] | None:
-        with suppress(anyio.IncompleteRead, anyio.ClosedResourceError, anyio.DelimiterNotFound):
-            while True:
-                line = await self._lines.receive_until(b"\n", _LONGEST_LINE_BYTES)
-                if (message := object_in(well_formed_json(line))) is not None:
-                    return message
-                self.banner = (self.banner + line.decode(errors="replace"))[-_KEPT_LENGTH:]
-        self.ended.set()
-        return None
-
-    async def close(self) -> None:
-        with suppress(OSError):
-            await self._input.aclose()
-
-    async def drain_errors(self) -> None:
-        """Keep reading, or the harness blocks on a full pipe."""
-        async for chunk in self._errors:
-            self._stderr = (self._stderr + chunk)[-_KEPT_LENGTH:]
-        self._errors_ended.set()
-
-    async def watch_exit(self) -> None:
-        """Notice an exit even when a child of the harness keeps its output open."""
-        await self.process.wait()
-        with anyio.move_on_after(_DRAIN_SECONDS):
-            await self.ended.wait()
-        await self._output.aclose()
-
-    async def cause_of_end(self) -> str:
-        with anyio.move_on_after(_DRAIN_SECONDS):
-            await self._errors_ended.wait()
-            await self.process.wait()
-        status = self.process.returncode
-        return "closed its output" if status is None else f"exited with status {status}"
-
-    @property
-    def stderr(self) -> str:
-        """The end of the standard error."""
-        return self._stderr.decode(errors="replace").strip()
-
-
-START_SECONDS = 60
-
 _AUTHENTICATION_REQUIRED = acp.RequestError.auth_required().code
 _NOT_FOUND = acp.RequestError.resource_not_found().code
-# Without these, harnesses put their warnings and summaries among the model's words.
+# Without these, harnesses put their warnings and summaries into the model's text.
 _CAPABILITIES = schema.ClientCapabilities(
     session=schema.ClientSessionCapabilities(
         notices=schema.NoticeCapabilities(), compaction=schema.CompactionCapabilities()
@@ -106,10 +38,12 @@ _CAPABILITIES = schema.ClientCapabilities(
 
 
 class AcpConnection:
+    """An initialized connection. Send requests through `agent`, inside `translating_errors`."""
+
     capabilities: schema.AgentCapabilities
     version: str | None
 
-    def __init__(self, dialect: Dialect, pipes: _Pipes, listener: Listener) -> None:
+    def __init__(self, dialect: Dialect, pipes: "_Pipes", listener: Listener) -> None:
         self.dialect = dialect
         self.pipes = pipes
         self.lost_conversation = False  # as when the program behind an adapter has died
@@ -137,7 +71,7 @@ class AcpConnection:
 
     @asynccontextmanager
     async def translating_errors(self, what: str, seconds: float | None = None) -> AsyncIterator[None]:
-        """Whatever goes wrong with the requests in this block is a `HarnessError`."""
+        """Turn any failure of the block's requests into a `HarnessError`. `what` completes "did not ... in time"."""
         try:
             with anyio.fail_after(seconds):
                 yield
@@ -152,12 +86,14 @@ class AcpConnection:
             raise self.failure(f"gave an answer that is not ACP: {error}") from error
 
     def failure(self, what: str) -> HarnessError:
+        """Build the error for a harness that did `what`. It is a login error if the harness printed a login prompt."""
         if _matches(self.pipes.banner, self.dialect.program.entry.login_banner):
             return self._login_error("it asks for that on its standard output")
         stderr = self.pipes.stderr and f"\nThe end of its standard error:\n{self.pipes.stderr}"
         return HarnessError(f"The harness `{self.dialect.program.name}` {what.rstrip('.')}.{stderr}")
 
     async def exit_error(self) -> HarnessError:
+        """Build the error for a harness that has exited, or closed its output."""
         return self.failure(await self.pipes.cause_of_end())
 
     def kind_of(self, error: acp.RequestError) -> FailureKind:
@@ -187,6 +123,73 @@ class AcpConnection:
             f"Log in with {how}, or correct its API key and run `herdsman hub stop`. `herdsman doctor` checks it.",
             FailureKind.LOGIN,
         )
+
+
+class _Pipes:
+    """A harness's standard streams, as a transport for the ACP SDK.
+
+    The SDK's own transport takes asyncio streams only, and drops a whole message for one byte of bad UTF-8.
+    """
+
+    def __init__(self, process: Streams) -> None:
+        if not (process.stdin and process.stdout and process.stderr):
+            raise ValueError("a harness needs all three pipes")
+        self.process = process
+        self.ended = anyio.Event()
+        self.banner = ""  # the end of the harness's output that was not ACP
+        self._input, self._errors = process.stdin, process.stderr
+        self._output = process.stdout
+        self._lines = BufferedByteReceiveStream(process.stdout)
+        self._sending = anyio.Lock()
+        self._stderr = b""
+        self._errors_ended = anyio.Event()
+
+    async def send(self, message: dict[str, Any]) -> None:
+        try:
+            async with self._sending:
+                await self._input.send(json.dumps(message).encode() + b"\n")
+        except (anyio.BrokenResourceError, anyio.ClosedResourceError) as error:
+            raise ConnectionError from error
+
+    async def receive(self) -> dict[str, Any] | None:
+        with suppress(anyio.IncompleteRead, anyio.ClosedResourceError, anyio.DelimiterNotFound):
+            while True:
+                line = await self._lines.receive_until(b"\n", _LONGEST_LINE_BYTES)
+                if (message := object_in(well_formed_json(line))) is not None:
+                    return message
+                self.banner = (self.banner + line.decode(errors="replace"))[-_KEPT_LENGTH:]
+        self.ended.set()
+        return None
+
+    async def close(self) -> None:
+        with suppress(OSError):
+            await self._input.aclose()
+
+    async def drain_errors(self) -> None:
+        """Read the standard error and keep its end. The harness would block if the pipe filled up."""
+        async for chunk in self._errors:
+            self._stderr = (self._stderr + chunk)[-_KEPT_LENGTH:]
+        self._errors_ended.set()
+
+    async def watch_exit(self) -> None:
+        """Notice an exit even when a child of the harness keeps its output open."""
+        await self.process.wait()
+        with anyio.move_on_after(_DRAIN_SECONDS):
+            await self.ended.wait()
+        await self._output.aclose()
+
+    async def cause_of_end(self) -> str:
+        """Say how the harness ended, after a short wait for its exit status and last errors."""
+        with anyio.move_on_after(_DRAIN_SECONDS):
+            await self._errors_ended.wait()
+            await self.process.wait()
+        status = self.process.returncode
+        return "closed its output" if status is None else f"exited with status {status}"
+
+    @property
+    def stderr(self) -> str:
+        """The end of what the harness wrote to its standard error."""
+        return self._stderr.decode(errors="replace").strip()
 
 
 def as_content(text: str) -> list[Any]:

@@ -27,7 +27,7 @@ class Conversation:
         self._dialect = connection.dialect
         self._entry = connection.dialect.program.entry
         self._turn: _Turn | None = None
-        self._turn_scope = anyio.CancelScope()  # for the end of a turn that was cancelled
+        self._turn_scope = anyio.CancelScope()  # `cancel` gives it a deadline
         self.steers = self._entry.steering is not None
 
     @property
@@ -40,7 +40,7 @@ class Conversation:
 
     @property
     def compactions(self) -> int:
-        """It grows whenever the conversation may have forgotten what a prompt told it."""
+        """A count that grows whenever the conversation may have forgotten what a prompt told it."""
         return self._connection.callbacks.compactions
 
     async def wait_closed(self) -> None:
@@ -53,6 +53,7 @@ class Conversation:
         return await self._connection.exit_error()
 
     async def turn(self, prompt: str) -> TurnEnd:
+        """Send a prompt, and return when its turn has ended."""
         callbacks = self._connection.callbacks
         callbacks.cancelled = False
         with anyio.CancelScope() as self._turn_scope:
@@ -72,15 +73,18 @@ class Conversation:
         """Make the turn that is under way end soon, whether or not the harness agrees."""
         self._turn_scope.deadline = anyio.current_time() + _CANCEL_SECONDS
         self._connection.callbacks.cancel()
-        with suppress(ConnectionError):  # the turn itself will say so
+        with suppress(ConnectionError):  # the turn reports the lost connection
             await self._connection.agent.cancel(self.opened.id)
 
     async def until_steerable(self) -> None:
-        """Never in the middle of a tool call: some harnesses abort it, and the others hold the words in memory only."""
+        """Wait until no tool call is open.
+
+        In the middle of one, Claude Code aborts the call, and others hold the text in memory, where a stop loses it.
+        """
         await self._connection.callbacks.until(self._is_between_calls)
 
     async def steer(self, text: str) -> bool:
-        """Add to the turn that is under way. False where the moment has passed, and the text was not taken."""
+        """Add text to the turn that is under way. Return False if the moment has passed, and it was not taken."""
         if not (self._turn and self._turn.unanswered and self._is_between_calls()):
             return False
         if self._entry.steering == "second_prompt":
@@ -89,7 +93,7 @@ class Conversation:
         request = {
             "sessionId": self.opened.id,
             "prompt": [{"type": "text", "text": text}],
-            "_meta": {"steering": {"idleBehavior": "promptRequired"}},  # or it starts a turn of its own
+            "_meta": {"steering": {"idleBehavior": "promptRequired"}},  # or an idle harness would start a turn
         }
         async with self._connection.translating_errors("take a message", _STEERING_SECONDS):
             try:
@@ -103,7 +107,7 @@ class Conversation:
         if not await self._knows_compact():
             raise HerdsmanError(Code.UNSUPPORTED, f"The harness `{self._dialect.program.name}` has no `/compact`.")
         if self._dialect.reopens_to_compact:
-            instructions = instructions.replace("@", "(at)")  # it then also reads `@path` as that file
+            instructions = instructions.replace("@", "(at)")  # with commands on, it would also attach `@path` as a file
             await self._reopen(for_command=True)
         async with self._connection.translating_errors("finish compacting", _COMPACTION_SECONDS):
             await self._prompt(f"/compact {instructions}".strip())
@@ -121,7 +125,7 @@ class Conversation:
         if self._entry.compaction != "if_listed":
             return self._entry.compaction == "always"
         callbacks = self._connection.callbacks
-        with anyio.move_on_after(_COMMAND_LIST_SECONDS):  # the list follows the opening
+        with anyio.move_on_after(_COMMAND_LIST_SECONDS):  # the list arrives after the conversation opens
             await callbacks.until(lambda: callbacks.commands is not None)
         return "compact" in (callbacks.commands or [])
 
@@ -130,6 +134,7 @@ class Conversation:
             raise self.failure("could not reopen its conversation")
 
     async def _prompt_past_refusals(self, prompt: str) -> list[schema.PromptResponse]:
+        """Send a prompt, and prompt again whenever the harness ends its turn only because a tool was refused."""
         callbacks, replies = self._connection.callbacks, []
         while True:
             refusals = callbacks.refusals
@@ -148,7 +153,7 @@ class Conversation:
 
 
 class _Turn:
-    """A prompt, and any that have joined it."""
+    """A prompt, and the steering prompts that have joined it. The turn is over when all are answered."""
 
     def __init__(self, connection: AcpConnection, conversation: str, tasks: TaskGroup) -> None:
         self.unanswered = 0
@@ -172,7 +177,7 @@ class _Turn:
     async def _ask(self, text: str) -> None:
         try:
             self._reply = await self._connection.agent.prompt(self._conversation, as_content(text))
-        except Exception as error:  # of any prompt, it fails the turn once the others are answered
+        except Exception as error:  # fails the turn, once the other prompts are answered
             self._error = self._error or error
         self.unanswered -= 1
         if not self.unanswered:

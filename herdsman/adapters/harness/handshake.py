@@ -1,7 +1,4 @@
-"""Opens or resumes a conversation, with its tools, brief, mode and config.
-
-Sets a conversation's model and thinking, through ACP's config config.
-"""
+"""Opens or resumes a conversation, and sets its tools, brief, mode, model and thinking level."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -18,16 +15,26 @@ from herdsman.settings.schema import McpServer
 _Reply = schema.NewSessionResponse | schema.LoadSessionResponse | schema.ResumeSessionResponse
 
 
+class ModelRefusedError(HerdsmanError):
+    """The harness does not accept the model that was asked for."""
+
+
 @dataclass(frozen=True)
 class Opened:
+    """What the handshake found out about a conversation."""
+
     id: str
     resumed: bool
     resumable: bool
-    briefed: bool  # it keeps its brief whatever it compacts
+    briefed: bool  # the brief reached it outside the prompts, and so survives a compaction
     model: str | None
 
 
 async def shake_hands(connection: AcpConnection, resume: str | None, *, for_command: bool = False) -> Opened:
+    """Resume the conversation `resume` if the harness can, or open a new one, and configure it.
+
+    `for_command` opens it for a slash command, and not for turns: see `Dialect.reopens_to_compact`.
+    """
     dialect, fields = connection.dialect, _fields(connection, for_command=for_command)
     async with connection.translating_errors("open a conversation", START_SECONDS):
         connection.callbacks.replaying = True
@@ -64,7 +71,7 @@ def _fields(connection: AcpConnection, *, for_command: bool) -> Json:
 
 
 async def _resume(connection: AcpConnection, conversation: str, fields: Json) -> _Reply | None:
-    """None where the harness cannot, or has lost that conversation."""
+    """Resume a conversation. Return None if the harness cannot resume, or has lost that conversation."""
     try:
         if resume := _resume_method(connection):
             return await resume(session_id=conversation, **fields)
@@ -77,7 +84,7 @@ async def _resume(connection: AcpConnection, conversation: str, fields: Json) ->
 def _resume_method(connection: AcpConnection) -> Callable[..., Awaitable[_Reply | None]] | None:
     if (
         connection.capabilities.session_capabilities and connection.capabilities.session_capabilities.resume is not None
-    ):  # with no replay
+    ):  # skips the replay
         return connection.agent.resume_session
     return connection.agent.load_session if connection.capabilities.load_session else None
 
@@ -90,18 +97,16 @@ def _as_acp(name: str, server: McpServer) -> schema.HttpMcpServer | schema.McpSe
     return schema.McpServerStdio(name=name, command=server.command[0], args=server.command[1:], env=variables)
 
 
-class ModelRefusedError(HerdsmanError):
-    pass
-
-
 class _ConfigOptions:
+    """Sets a conversation's model and thinking level, through ACP's config options."""
+
     def __init__(self, connection: AcpConnection, conversation: str, offered: Sequence[object]) -> None:
         self._connection = connection
         self._conversation = conversation
         self._offered = offered
 
     async def choose_model(self) -> str | None:
-        """The model that it then has, where that is known."""
+        """Set the preferred model, or failing that the usual one. Return the model in use, if that is known."""
         program = self._connection.dialect.program
         if not (option := self._select("model")):
             return program.model
@@ -116,7 +121,7 @@ class _ConfigOptions:
         return program.model or option.current_value
 
     async def choose_thinking(self) -> None:
-        """After the model, as the levels are that model's. One that it lacks changes nothing."""
+        """Set the thinking level, if the model offers it. Call this after `choose_model`: each has its own levels."""
         wanted, option = self._connection.dialect.options.thinking, self._select("thought_level")
         spellings = ("off", "none") if wanted == "off" else (wanted,)
         if option and (level := next((each for each in _values_of(option) if each in spellings), None)):
@@ -127,7 +132,7 @@ class _ConfigOptions:
         return next((each for each in selects if category in (each.id, each.category)), None)
 
     async def _try_to_set(self, option: schema.SessionConfigOptionSelect, value: str) -> acp.RequestError | None:
-        """Set it. None where the harness takes that."""
+        """Set an option. Return the harness's refusal, or None if it took the value."""
         if value == option.current_value:
             return None
         try:

@@ -43,7 +43,7 @@ def describe_installation(home: Home, name: str) -> str:
 
 
 def find_command(home: Home, name: str, environment: Mapping[str, str]) -> list[str] | None:
-    """The tested version if that is installed, else the person's own."""
+    """Find a harness's command: the pinned version if that is installed, or else the one on PATH."""
     program, *arguments = CATALOG[name].command
     found = shutil.which(program, path=_programs_in(folder_of(home, name))) or shutil.which(
         program, path=environment.get("PATH", "")
@@ -52,20 +52,20 @@ def find_command(home: Home, name: str, environment: Mapping[str, str]) -> list[
 
 
 def login_command(program: Program) -> str | None:
-    """As the person can type it, wherever the harness is installed."""
+    """Return a login command that the person can type, wherever the harness is installed."""
     if not (words := program.entry.log_in.split()):
         return None
     return shlex.join([companion(program, words[0]), *words[1:]])
 
 
 def companion(program: Program, command: str) -> str:
-    """A command that came with a harness, and so need not be on PATH."""
+    """Find a command that was installed beside a harness, and so need not be on PATH. Fall back on its bare name."""
     adapter = Path(program.command[0])
     return (adapter.is_absolute() and shutil.which(command, path=adapter.parent)) or command
 
 
 async def install(home: Home, name: str, context: Context) -> Path:
-    """The folder appears whole or not at all."""
+    """Install a harness's pinned version with npm. Its folder appears whole or not at all."""
     folder = folder_of(home, name)
     if await anyio.Path(folder).exists():
         return folder
@@ -88,7 +88,7 @@ async def install(home: Home, name: str, context: Context) -> Path:
 
 
 async def check_node(entry: Entry, folder: Path, context: Context) -> None:
-    """npm only warns of a Node.js that is too old, and the program then fails in ways that do not name the cause."""
+    """Raise if Node.js is too old. npm only warns, and the harness then fails in ways that hide the cause."""
     if not entry.node:
         return
     node = await run_shell("node --version", folder, context, _VERSION_SECONDS)

@@ -29,7 +29,7 @@ class Program:
 
     @property
     def account(self) -> str:
-        """Whose usage limit it runs into. A harness that has many providers has an account with each."""
+        """Name the account whose usage limit applies. A harness with many providers has an account with each."""
         provider = re.match("([^:/]+)[:/]", self.preferred_model or self.model or "")
         return self.named_account or (f"{self.name}/{provider[1]}" if provider else self.name)
 
@@ -44,6 +44,8 @@ class Editing(Enum):
 
 @dataclass(frozen=True)
 class HubServer:
+    """How a harness reaches the hub's MCP server."""
+
     url: str
     token: str
     variables: Mapping[str, str]  # tell a process which session it is
@@ -61,7 +63,7 @@ class ConversationOptions:
     servers: Mapping[str, McpServer] = field(default_factory=dict)  # beside the hub's
     resume: str | None = None  # an earlier conversation's ID
     editing: Editing = Editing.NEVER
-    asks_for_commands: bool = False  # even an ordinary one needs a person
+    asks_for_commands: bool = False  # even an ordinary command needs a person's approval
     git_dirs: Sequence[Path] = ()  # what a commit writes to, for a harness with a sandbox
     toolset: Toolset = field(default_factory=Toolset)
     thinking: str | None = None  # a level in lower case, which the harness may not know
@@ -69,12 +71,16 @@ class ConversationOptions:
 
 @dataclass(frozen=True)
 class Said:
+    """A piece of the model's text."""
+
     text: str
-    anew: bool = False  # it begins another message, with no tool call since the last
+    anew: bool = False  # begins a new message, with no tool call since the last
 
 
 @dataclass(frozen=True)
 class ToolUse:
+    """The start of a tool call, or a change in one."""
+
     id: str
     title: str | None
     starts: bool
@@ -95,8 +101,8 @@ Update = Said | ToolUse | Usage
 class TurnEnd:
     cut_short: str | None  # why it stopped before the model was done, such as "max_tokens"
     tokens: int | None
-    estimated_usd: float | None  # where the harness reports no cost
-    left_running: bool = False  # it was cancelled, and only the end of its process stops what it began
+    estimated_usd: float | None  # only if the harness reports no cost
+    left_running: bool = False  # after a cancel: what the turn began runs on until the process ends
 
 
 @dataclass(frozen=True)
@@ -105,12 +111,14 @@ class PermissionRequest:
     kind: str  # as ACP names it, or "unknown" where the harness does not say what it asks for
     paths: Sequence[str] = ()
     command: str | None = None
-    tool: str | None = None  # its name, where the harness gives that. An MCP server's is `mcp__SERVER__TOOL`
+    tool: str | None = None  # the tool's name, if the harness gives it. An MCP tool's is `mcp__SERVER__TOOL`
 
 
 @dataclass(frozen=True)
 class Listener:
-    hear: Callable[[Update | None], None]  # None is a mere sign of life. It cannot wait, so updates stay in order
+    """The hub's handlers for a harness's updates and permission requests."""
+
+    hear: Callable[[Update | None], None]  # None is only a sign of life. Not async, so updates stay in order
     permits: Callable[[PermissionRequest], Awaitable[bool]]
 
 

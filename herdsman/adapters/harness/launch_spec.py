@@ -18,14 +18,14 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 @dataclass(frozen=True)
 class LaunchSpec:
-    """A recipe."""
+    """The `CommandFactory` for a session's harness. The command's metadata is the harness's dialect."""
 
     program: Program
     settings: Settings
     session_id: str
     token: str
     servers: Mapping[str, McpServer]
-    make_options: Callable[..., ConversationOptions]  # it lacks what depends on the machine
+    make_options: Callable[..., ConversationOptions]  # takes the fields that depend on the machine
 
     def __call__(self, context: LaunchContext) -> Command[Dialect]:
         environment, url = context.environment, context.hub_url
@@ -41,7 +41,11 @@ class LaunchSpec:
 
 
 def _expand_variables(name: str, server: McpServer, environment: Mapping[str, str]) -> McpServer:
-    """`${NAME}` keeps a secret out of the settings, and some harnesses pass a server none of their environment."""
+    """Replace each `${NAME}` in a server's settings from the environment.
+
+    The syntax keeps secrets out of the settings. It is expanded here, since some harnesses pass a server none of their
+    environment.
+    """
 
     def value_of(match: re.Match[str]) -> str:
         if match[1] not in environment:

@@ -10,12 +10,12 @@ _ORDINARY_REQUEST_TOKENS = 100_000
 
 
 async def estimate_usd(model: str, usages: Sequence[schema.Usage]) -> float | None:
-    """None for a model that has no known price."""
+    """Estimate a turn's cost. Return None for a model that has no known price."""
     return await anyio.to_thread.run_sync(_estimate, model, usages)
 
 
 def _estimate(model: str, usages: Sequence[schema.Usage]) -> float | None:
-    import genai_prices  # on use, in a thread: it takes a third of a second
+    import genai_prices  # here, in a thread, since the import takes a third of a second
 
     output = sum(usage.output_tokens for usage in usages)
     # Harnesses differ on whether `input_tokens` holds the cached ones, but not on the total.

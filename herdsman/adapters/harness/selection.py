@@ -19,12 +19,12 @@ _BUILTIN_STATE = ("$HERDSMAN_HOME/conversations/",)
 
 
 class Programs:
-    """The harnesses at hand, under some settings and in the environment of whoever starts a session."""
+    """The harnesses that are available, given the settings and the environment of whoever starts a session."""
 
     def __init__(
         self, home: Home, settings: Settings, environment: Mapping[str, str], *, elsewhere: bool = False
     ) -> None:
-        """Whether one that runs `elsewhere` is installed shows only at its launch."""
+        """With `elsewhere`, harnesses run on a cluster machine, so only a launch shows whether one is installed."""
         self._home = home
         self._settings = settings
         self._environment = environment
@@ -38,7 +38,7 @@ class Programs:
         return self.named(*self.choice(role, harness, model))
 
     def choice(self, role: Role, harness: str | None = None, model: str | None = None) -> tuple[str, str | None]:
-        """What was asked for, else what the role's settings say, else the general ones, else the first there is."""
+        """Pick a harness and a model: as asked, or by the role's settings, the general ones, or what is installed."""
         settings, of_role = self._settings, self._settings.roles.of(role)
         defined = (name for name, own in settings.harnesses.items() if own.command or name not in CATALOG)
         general = settings.harness or next(defined, None)
@@ -62,7 +62,7 @@ class Programs:
         return Program(name, command, own.env, model, entry_of(name), named_account=own.account, state=state)
 
     def fallbacks(self, role: Role) -> list[Program]:
-        """Those of the role's that are ready. An Agent that has none takes a Lead's."""
+        """List the role's fallback programs that are ready to start. An Agent that has none takes a Lead's."""
         roles, ready = self._settings.roles, []
         for entry in roles.of(role).fallback or (roles.lead.fallback if role is Role.AGENT else []):
             with suppress(HerdsmanError):
@@ -70,7 +70,7 @@ class Programs:
         return ready
 
     def warnings(self) -> Iterator[str]:
-        """Of fallbacks that are not ready, which would else come to light only at night."""
+        """Yield a warning for each fallback that is not ready, which would otherwise show only once it is needed."""
         for role in Role:
             for entry in self._settings.roles.of(role).fallback:
                 try:
@@ -79,7 +79,7 @@ class Programs:
                     yield f"The fallback `{entry}` of [roles.{role}] is passed over. {error.message}"
 
     def written_as(self, role: Role, entry: str) -> Program:
-        """From `HARNESS` or `HARNESS:MODEL`."""
+        """Return the program that a setting names as `HARNESS` or `HARNESS:MODEL`."""
         harness, _, model = entry.partition(":")
         return self.choose(role, harness, model or None)
 
@@ -98,8 +98,8 @@ class Programs:
         return _BUILTIN_COMMAND
 
     def _first_found(self, model: str | None) -> str:
-        """One that is ready, else one that the person uses and that lacks only its adapter."""
-        if model and ":" in model:  # as only the built-in one names its models
+        """Pick a harness that is ready, or one that the person has and that lacks only its adapter, or the built-in."""
+        if model and ":" in model:  # only the built-in harness names models as PROVIDER:NAME
             return BUILTIN
         path = self._environment.get("PATH", "")
         ready = (name for name in CATALOG if find_command(self._home, name, self._environment))

@@ -1,4 +1,4 @@
-"""A program that runs for the length of a block, and not a moment longer."""
+"""Runs a program for the length of a block, and then ends it with all that it started."""
 
 import os
 import subprocess
@@ -26,7 +26,7 @@ _OUTPUT_QUOTED_LENGTH = 2000
 
 @dataclass(frozen=True)
 class Context:
-    """What a program is run with. `mark` must be unique among the trees that run at once."""
+    """The environment and sandbox that a program runs in. `mark` must be unique among the trees that run at once."""
 
     environment: Mapping[str, str]
     mark: str
@@ -34,7 +34,7 @@ class Context:
 
 
 class Streams(Protocol):
-    """What is needed of a process, so that it can be on another machine."""
+    """The part of anyio's `Process` that callers use, so that a process on another machine can stand in for one."""
 
     @property
     def stdin(self) -> AnyByteSendStream | None: ...
@@ -64,7 +64,7 @@ class Finished:
 
     @property
     def summary(self) -> str:
-        """The failure, and the end of the output."""
+        """Describe the failure, with the end of the output."""
         return f"{self.failure}:\n{tail(self.output.rstrip(), _OUTPUT_QUOTED_LENGTH) or '(no output)'}"
 
 
@@ -101,6 +101,7 @@ async def spawn(
 
 
 async def run_shell(script: str, folder: Path, context: Context, seconds: float, given: str = "") -> Finished:
+    """Run a script with `given` as its input, and end it after `seconds`. A failure is returned, not raised."""
     # A file, not a pipe: a child left in the background would hold a pipe open.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as source:
         os.pwrite(source.fileno(), given.encode(), 0)

@@ -1,4 +1,4 @@
-"""A command that can only be worked out on the machine that will run it."""
+"""Builds a command on the machine that will run it, since paths and variables differ between machines."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class LaunchContext:
+    """What a `CommandFactory` is told about the machine."""
+
     home: Home
     hub_url: str
     environment: Mapping[str, str]
@@ -22,7 +24,7 @@ class LaunchContext:
 class Command(Generic[T]):
     argv: Sequence[str]
     variables: Mapping[str, str]
-    metadata: T  # for whoever asked
+    metadata: T  # handed back to the caller of `Workspace.spawn`
 
 
 CommandFactory = Callable[[LaunchContext], Command[T]]

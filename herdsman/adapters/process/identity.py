@@ -1,4 +1,4 @@
-"""Tells one process from a later one with the same pid."""
+"""Identifies a process by its pid and start time, which tells it from a later one with the same pid."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,7 +22,7 @@ class ProcessId(NamedTuple):
 
 
 def is_alive(process: psutil.Process) -> bool:
-    """One that has exited is not, whether or not its parent has noticed."""
+    """Whether a process still runs. A zombie does not."""
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
@@ -37,7 +37,7 @@ def identify(pid: int) -> ProcessId | None:
 
 
 def lineage(pid: int) -> list[ProcessId]:
-    """A process and all those above it."""
+    """List a process and its ancestors."""
     try:
         process = psutil.Process(pid)
         return [ProcessId(each.pid, _started(each)) for each in (process, *process.parents())]
@@ -46,12 +46,12 @@ def lineage(pid: int) -> list[ProcessId]:
 
 
 def environments_above() -> Iterator[dict[str, str]]:
-    """What each process above this one was started with, as far as that can be read."""
+    """Yield the environment of each ancestor of this process, where it can be read."""
     for process in psutil.Process().parents():
         with suppress(psutil.Error, OSError):
             yield process.environ()
 
 
 def _started(process: psutil.Process) -> float:
-    # Linux counts from the boot, whose date moves whenever the clock is set.
+    # On Linux, count from the boot: the boot's date, and so `create_time`, moves whenever the clock is set.
     return round(process.create_time() - (psutil.boot_time() if psutil.LINUX else 0), 2)

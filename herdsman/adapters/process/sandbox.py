@@ -1,4 +1,4 @@
-"""Runs a command under bubblewrap. It may read the machine but for what is hidden, and write only what is named."""
+"""Runs a command under bubblewrap. The command can read all that is not hidden, and write only where allowed."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ from herdsman.model.text import one_line
 
 # With the other processes out of sight, /proc gives away neither their environments nor their open files.
 _ISOLATION = ("--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL")
-# Without this, Linux lets root make no sandbox inside, as Codex does for each command.
+# Root needs this capability to make a nested sandbox, as Codex does for each command.
 _NESTING = ("--cap-add", "CAP_SETFCAP") if os.getuid() == 0 else ()
 _BASE_MOUNTS = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
 _ALWAYS = (*_ISOLATION, *_NESTING, *_BASE_MOUNTS)
@@ -35,10 +35,11 @@ _COVERS = (Access.PRIVATE, Access.HIDDEN)
 @dataclass(frozen=True)
 class Sandbox:
     program: str
-    paths: Mapping[Path, Access]  # each holds for all below it, down to the next that is named
-    needed: Sequence[Path]  # to be readable even where a folder above is covered
+    paths: Mapping[Path, Access]  # a path's access applies to all below it, unless a deeper path overrides it
+    needed: Sequence[Path]  # kept readable even inside a private or hidden folder
 
     def wrap(self, command: Sequence[str]) -> list[str]:
+        """Return the bubblewrap command that runs `command`. Files that the command names stay readable."""
         named = (Path(word) for word in command if word.startswith("/") and os.path.isfile(word))  # noqa: PTH113
         return [self.program, *_ALWAYS, *self._mounts([*self.needed, *named]), "--", *command]
 
@@ -64,7 +65,7 @@ class Sandbox:
 
 
 async def find_bubblewrap(environment: Mapping[str, str]) -> str:
-    """Raise unless it is there, and the system lets it make a sandbox."""
+    """Return the path of `bwrap`. Raise if it is missing, or if the system does not let it make a sandbox."""
     refusal = "`sandbox = true` is set, and nothing runs without it."
     if not (program := shutil.which("bwrap", path=environment.get("PATH"))):
         advice = "Install it, as with `sudo apt install bubblewrap`. It exists for Linux only."

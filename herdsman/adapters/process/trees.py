@@ -1,4 +1,4 @@
-"""Finds and ends process trees, those left by a hub that was killed too."""
+"""Finds and ends process trees, including those that a killed hub left behind."""
 
 import os
 from contextlib import suppress
@@ -14,9 +14,9 @@ _POLL_SECONDS = 0.02
 
 
 async def end_tree(mark: str, root: ProcessId | None = None, session: int | None = None) -> None:
-    """Ask a tree to end, then make it. Return when it is gone, even if cancelled meanwhile.
+    """End a tree with SIGTERM, and then SIGKILL. Return when it is gone, even if cancelled meanwhile.
 
-    Name its POSIX `session` only while that number cannot have been reused: not after a restart.
+    Pass its POSIX `session` only while that number cannot have been reused, so never after a restart.
     """
     with anyio.CancelScope(shield=True):
         # Look again after each round, for what was forked during it.
@@ -33,7 +33,7 @@ async def end_tree(mark: str, root: ProcessId | None = None, session: int | None
 
 
 async def end_trees(prefix: str) -> None:
-    """All whose marks begin so."""
+    """End every tree whose mark begins with `prefix`."""
     marks = await anyio.to_thread.run_sync(lambda: {mark_of(process) for process in _other_processes()})
     async with anyio.create_task_group() as tasks:
         for mark in marks:
@@ -42,7 +42,7 @@ async def end_trees(prefix: str) -> None:
 
 
 def marked_leaders(mark: str) -> list[psutil.Process]:
-    """The processes with this mark that lead a POSIX session, as each that the hub starts does."""
+    """List the processes with this mark that lead a POSIX session, as each one that the hub starts does."""
     return [
         process
         for process, session in _other_processes().items()
@@ -51,7 +51,7 @@ def marked_leaders(mark: str) -> list[psutil.Process]:
 
 
 def marked_in_session(mark: str, session: int) -> list[psutil.Process]:
-    """The processes with this mark that have not left a POSIX session, as a daemon does."""
+    """List the processes with this mark that are still in a POSIX session. A daemon will have left it."""
     return [process for process, its in _processes().items() if its == session and _has_mark(process, mark)]
 
 
@@ -63,7 +63,7 @@ def mark_of(process: psutil.Process) -> str | None:
 
 
 def _members(mark: str, root: ProcessId | None = None, session: int | None = None) -> list[psutil.Process]:
-    """Those that carry the mark, and what shares a POSIX session with them or descends from them.
+    """List a tree's processes: those with the mark, those in their POSIX sessions, and their descendants.
 
     Each clue covers for another: a daemon leaves its parent and its session, and `env -i` drops the mark.
     """
@@ -82,13 +82,13 @@ def _members(mark: str, root: ProcessId | None = None, session: int | None = Non
 
 
 def _other_processes() -> dict[psutil.Process, int]:
-    """Those outside our own POSIX session."""
+    """Map each live process outside our own POSIX session to its session."""
     own_session = os.getsid(0)
     return {process: session for process, session in _processes().items() if session != own_session}
 
 
 def _processes() -> dict[psutil.Process, int]:
-    """Each live process, with its POSIX session."""
+    """Map each live process to its POSIX session."""
     sessions = {}
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
@@ -102,7 +102,7 @@ def _has_mark(process: psutil.Process, mark: str) -> bool:
 
 
 async def wait_for_exit(processes: list[psutil.Process], seconds: float) -> None:
-    # Only a parent can wait for a process. Anyone else has to look.
+    # Only a parent can wait for a process, so this polls.
     with anyio.move_on_after(seconds):
         while any(map(is_alive, processes)):  # noqa: ASYNC110
             await anyio.sleep(_POLL_SECONDS)

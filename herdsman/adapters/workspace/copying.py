@@ -1,4 +1,4 @@
-"""Gives a worktree the files that the primary checkout has and Git does not."""
+"""Copies untracked files, such as `.env`, from the primary checkout into a worktree."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,11 @@ from herdsman.model.errors import Code, HerdsmanError
 
 
 async def copy_untracked(source: Path, folder: Path, patterns: Sequence[str], *, overwrite: bool = False) -> None:
-    """What is in `folder` already stays as it is. With `overwrite`, its untracked matches become those of `source`."""
+    """Copy the untracked files of `source` that match a pattern into `folder`.
+
+    Files that `folder` already has are left alone. With `overwrite`, its untracked matches are replaced or deleted so
+    that they equal those of `source`.
+    """
     if not patterns:
         return
     await copy_matches(source, folder, patterns, await tracked_in(source), overwrite=overwrite)
@@ -21,6 +25,7 @@ async def copy_untracked(source: Path, folder: Path, patterns: Sequence[str], *,
 async def copy_matches(
     source: Path, folder: Path, patterns: Sequence[str], tracked_in_source: set[str], *, overwrite: bool
 ) -> None:
+    """Do the work of `copy_untracked` for a `source` that need not be a checkout."""
     # A file that only `source` tracks was deleted by the branch, and a check must not find it again.
     tracked = tracked_in_source | await tracked_in(folder)
 
@@ -44,7 +49,7 @@ async def copy_matches(
 
     try:
         await anyio.to_thread.run_sync(copy_all)
-    except (OSError, ValueError) as error:  # the latter for a pattern
+    except (OSError, ValueError) as error:  # ValueError: a bad pattern
         message = f"Could not copy into {folder}: {error}. Check `copy` under [worktrees]."
         raise HerdsmanError(Code.UNAVAILABLE, message) from error
 
@@ -54,7 +59,10 @@ async def tracked_in(folder: Path) -> set[str]:
 
 
 def matches(source: Path, patterns: Sequence[str]) -> Iterator[tuple[Path, bool]]:
-    """Each file, and whether to follow it: a link that was named stands for its content, and one in a folder not."""
+    """Yield each matching file, and whether to follow it if it is a symlink.
+
+    A link that a pattern names is copied as its content. A link inside a matching folder stays a link.
+    """
     for pattern in patterns:
         for match in [source / pattern] if (source / pattern).exists() else source.glob(pattern):
             for file in match.rglob("*") if match.is_dir() else [match]:
@@ -69,7 +77,7 @@ def _fingerprint(file: Path, *, follow: bool) -> tuple[int, int, int]:
 
 def _copy(file: Path, copy: Path, *, follow: bool) -> None:
     copy.parent.mkdir(parents=True, exist_ok=True)
-    draft = copy.with_name(f".{copy.name}.herdsman")  # so that a crash leaves no half of a file in its place
+    draft = copy.with_name(f".{copy.name}.herdsman")  # so that a crash leaves no half-written copy
     draft.unlink(missing_ok=True)
     shutil.copy2(file, draft, follow_symlinks=follow)
     if copy.is_dir():

@@ -8,10 +8,11 @@ from pathlib import Path
 from herdsman.model.errors import Code, HerdsmanError
 
 RANGE_SIZE = 10
-_FIRST_PORTS = range(20_000, 32_760, RANGE_SIZE)  # from 32768 up, Linux hands them out to outgoing connections
+_FIRST_PORTS = range(20_000, 32_760, RANGE_SIZE)  # Linux's ephemeral ports begin at 32768
 
 
 def find_free(allotted: Mapping[int, Path]) -> int:
+    """Return the first port of a range that is not in use, and not allotted to a folder that still exists."""
     for first in _FIRST_PORTS:
         earlier = allotted.get(first)
         if not (earlier and earlier.exists()) and not any(map(_is_in_use, range(first, first + RANGE_SIZE))):
@@ -25,7 +26,7 @@ def _is_in_use(port: int) -> bool:
         try:
             with socket.socket(family) as probe:
                 probe.bind((loopback, port))
-        except OSError as error:  # any other means that the machine has no such address
+        except OSError as error:  # any other error means that the machine lacks this address
             if error.errno == errno.EADDRINUSE:
                 return True
     return False

@@ -10,6 +10,6 @@ from herdsman.settings.home import Home
 class Host:
     home: Home
     hub_url: str
-    mark_prefix: str  # how the mark of each process tree begins
-    file_prefix: str = ""  # how the names of files in the home begin, where other hubs use it too
-    environment: Mapping[str, str] = field(default_factory=dict)  # where the person's own does not come
+    mark_prefix: str  # of the mark of each process tree
+    file_prefix: str = ""  # of the names of files in the home, if other hubs use that too
+    environment: Mapping[str, str] = field(default_factory=dict)  # a cluster machine's, in place of the person's

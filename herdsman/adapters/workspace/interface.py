@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class RunEnvironment:
-    """What a program is run on. `name` must be unique among a hub's process trees that run at once."""
+    """The variables and sandbox that a program runs with. `name` must be unique among a hub's running trees."""
 
     name: str
     inherited: Mapping[str, str]
@@ -28,41 +28,47 @@ class RunEnvironment:
 
 @dataclass(frozen=True)
 class Inventory:
+    """Whether a worktree exists, and Git's record of it."""
+
     entry: Entry | None  # Git may still have one for a worktree that is gone
     is_present: bool
 
 
 class Workspace(Protocol):
+    """A folder that a session works in."""
+
     path: Path
 
     @property
     def machine(self) -> str | None:
-        """None for the hub's own."""
+        """The name of the cluster machine that holds the folder, or None for the hub's own."""
 
     def spawn(
         self, make_command: CommandFactory[T], run_env: RunEnvironment
     ) -> AbstractAsyncContextManager[tuple[T, Child]]:
-        """Run a program for the length of a block, and give the recipe's note."""
+        """Run a program for the length of a block. Yield its command's `metadata`, and the process."""
 
-    async def run(self, script: str, run_env: RunEnvironment, seconds: float) -> Finished: ...
+    async def run(self, script: str, run_env: RunEnvironment, seconds: float) -> Finished:
+        """Run a shell script in the folder, for at most `seconds`."""
 
     async def end_leftovers(self, name: str, root: ProcessId | None = None) -> None:
-        """End what was started here under this name, by a hub that could not see to it."""
+        """End the processes that an earlier hub started here under this name, and could not end itself."""
 
     async def free_ports(self, allotted: Mapping[int, Path]) -> int:
-        """The first of a range that nothing listens on, and that no folder which is still there was given."""
+        """Return the first port of a range that is not in use, and not allotted to a folder that still exists."""
 
     async def copy_in(self, primary: Path, patterns: Sequence[str], *, overwrite: bool) -> None:
-        """Give it untracked files of the person's checkout."""
+        """Copy in the untracked files of the person's checkout that match a pattern."""
 
     async def exists(self) -> bool: ...
 
     async def is_link(self) -> bool: ...
 
     async def resolve(self, name: str) -> Path | None:
-        """Where a path leads, once its symlinks and `..` are followed."""
+        """Return where a path leads once its symlinks and `..` are followed, or None if that cannot be told."""
 
-    async def holds(self, name: str) -> bool: ...
+    async def holds(self, name: str) -> bool:
+        """Whether a path, once resolved, lies inside the folder."""
 
     async def read(self, name: str) -> bytes: ...
 
@@ -71,30 +77,35 @@ class Workspace(Protocol):
     async def branch(self) -> str | None: ...
 
     async def head(self) -> str | None:
-        """None where Git cannot say, as before a first commit."""
+        """Return the head commit, or None if Git cannot say, as before a first commit."""
 
-    async def git_dirs(self) -> list[Path]: ...
+    async def git_dirs(self) -> list[Path]:
+        """Return the Git folders that a commit writes to."""
 
-    async def unsaved_work(self) -> UnsavedWork: ...
+    async def unsaved_work(self) -> UnsavedWork:
+        """Find what removing the worktree would destroy."""
 
     async def inventory(self, branch: str) -> Inventory:
-        """Whether the worktree of this branch is there. Anything less than certain raises."""
+        """Find out whether this branch's worktree exists. Raise if that is not certain."""
 
     async def remove(self) -> None: ...
 
     async def undo_partial_removal(self) -> None:
-        """Put back what a `remove` had deleted when it was killed."""
+        """Put back the files that a `remove` had deleted when it was killed."""
 
 
 class Scratch(Workspace, Protocol):
-    """A worktree that holds nobody's work."""
+    """A detached worktree that holds nobody's work, and so can be overwritten or discarded."""
 
     async def create(self, commit: str) -> None: ...
 
     async def discard(self) -> None: ...
 
     async def is_sound(self) -> bool:
-        """Whether it is still a detached worktree of its own. If not, a Git command in it may reach the person's."""
+        """Whether the folder is still a detached worktree. If not, Git in it may act on the person's checkout."""
 
     async def reuse_for(self, commit: str) -> list[str] | None:
-        """The ignored files that it kept. None where only a new worktree can be trusted to hold exactly this commit."""
+        """Switch to another commit, and return the ignored files that were kept.
+
+        Return None if only a new worktree can be trusted to hold exactly that commit.
+        """

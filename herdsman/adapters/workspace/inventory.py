@@ -1,4 +1,4 @@
-"""Whether a worktree is there. A failed look is not an absence."""
+"""Finds out whether a worktree exists. Any doubt is an error, so that work is never taken to be gone by mistake."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ async def take_inventory(worktrees: Worktrees, path: Path, branch: str) -> Inven
     if entry and exists and not entry.prunable:
         return Inventory(entry, is_present=True)
 
-    _, *linked = entries  # it cannot have become the primary checkout
+    _, *linked = entries  # a moved worktree cannot have become the primary checkout
     moved = next((each for each in linked if each.branch == branch), None)
     if exists:
         doubt = "its folder is there, but Git does not know it as a worktree. Try `git worktree repair`"

@@ -33,7 +33,7 @@ class LocalWorkspace(Workspace):
     machine = None
 
     def __init__(self, host: Host, path: Path, repository: Repository, *, sandboxed: bool = False) -> None:
-        """What a `sandboxed` process has written here must not run outside, by way of Herdsman's own Git."""
+        """With `sandboxed`, Herdsman's own Git commands run nothing that a sandboxed process has written here."""
         self.path = path
         self._host = host
         self._repository = repository
@@ -89,7 +89,7 @@ class LocalWorkspace(Workspace):
         return await find_unsaved_work(self._checkout)
 
     async def git_dirs(self) -> list[Path]:
-        """What a commit writes to. Codex's own sandbox fails on one that is read-only in ours."""
+        """In a sandbox, return only the writable parts: Codex's own sandbox fails on a folder that is read-only."""
         found = await self._checkout.git_dirs()
         return await anyio.to_thread.run_sync(folders_for_commits, found) if self._sandboxed else found
 

@@ -1,4 +1,8 @@
-"""What a sandboxed process can reach: its folder, as much of Git as its job needs, and nothing of the hub's."""
+"""Decides which paths a sandboxed process gets: its folder, as much of Git as its job needs, and none of the hub's.
+
+In `.git`, the rules name what is writable and not what is protected, since a missing file, such as `commondir`, cannot
+be mounted over.
+"""
 
 import os
 import sys
@@ -20,26 +24,28 @@ from herdsman.adapters.workspace.host import Host
 from herdsman.settings.home import Home
 from herdsman.settings.sources import PROJECT_FOLDER
 
-# Sockets lie in these: of systemd, Docker, tmux and the SSH agent. Read-only is no bar to a socket.
+# The sockets of systemd, Docker, tmux and the SSH agent lie in these, and a read-only mount does not block a socket.
 _PRIVATE = ("/tmp", "/run", "$TMPDIR", "$XDG_RUNTIME_DIR")
 _GH_LOGIN = ("~/.config/gh", "$XDG_CONFIG_HOME/gh", "$GH_CONFIG_DIR")
 _GH_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 _FOR_COMMITS = ("objects", "refs/heads", "logs", "reftable", "lfs", "rr-cache")
-# By these Git finds a worktree's settings, and so the programs that it runs: for the hub too.
+# These files lead Git to a worktree's settings, which name programs that the hub's own Git commands would run too.
 _CONFIG_POINTERS = ("commondir", "gitdir", "config.worktree")
 
 
 class Job(Enum):
+    """What a process is there to do, which decides what it may write."""
+
     READ = auto()
-    BUILD = auto()  # it changes files
+    BUILD = auto()  # changes files, and makes no commit
     COMMIT = auto()
 
 
 @dataclass(frozen=True)
 class SandboxRules:
     job: Job
-    cache: str  # those with one name share their caches
-    writable: Sequence[str]  # as written in the settings or the catalog. One that ends in a slash is made if missing
+    cache: str  # processes with the same name here share their caches
+    writable: Sequence[str]  # as in the settings or the catalog. A path that ends in a slash is made if missing
 
 
 def without_github_login(environment: Mapping[str, str]) -> dict[str, str]:
@@ -49,25 +55,25 @@ def without_github_login(environment: Mapping[str, str]) -> dict[str, str]:
 async def sandboxed_context(
     context: Context, folder: Path, host: Host, rules: SandboxRules, readable: Sequence[Path]
 ) -> Context:
-    """Raise where no sandbox can be had."""
+    """Return `context` with a sandbox for `folder`, and caches of its own. Raise if no sandbox can be made."""
     program, environment = await find_bubblewrap(context.environment), context.environment
     home, cache = host.home, host.home.caches / (host.file_prefix + rules.cache)
     try:
         git_dirs, hooks = await Checkout(folder).git_dirs(), await Checkout(folder).hooks_folder()
-    except GitError:  # it is in no repository
+    except GitError:  # the folder is in no repository
         git_dirs, hooks = [], folder / ".git"
 
     def build() -> Sandbox:
         paths = _machine_paths(home, cache, rules, environment) | _folder_paths(folder, rules.job, git_dirs, hooks)
         return Sandbox(program, paths | {home.path: Access.HIDDEN}, [*_startup_paths(environment), *readable])
 
-    # Where caches usually are, it could plant what the person's own programs would run.
+    # In the usual caches, the process could plant code that the person's own programs would run.
     caches = {"XDG_CACHE_HOME": str(cache), "npm_config_cache": str(cache / "npm")}
     return Context({**environment, **caches}, context.mark, await anyio.to_thread.run_sync(build))
 
 
 def folders_for_commits(git_dirs: list[Path]) -> list[Path]:
-    """The parts of these that a Lead can write."""
+    """Return the parts of a linked worktree's Git folders that a commit writes to. A primary checkout gets none."""
     if len(git_dirs) < 2:
         return []
     own, shared = git_dirs
@@ -89,7 +95,11 @@ def _machine_paths(home: Home, cache: Path, rules: SandboxRules, environment: Ma
 
 
 def _folder_paths(folder: Path, job: Job, git_dirs: list[Path], hooks: Path) -> dict[Path, Access]:
-    """A primary checkout has its index beside the repository's settings, so no commit can be made there."""
+    """Decide the access to the folder and to its Git folders.
+
+    A primary checkout's Git folder stays read-only, which rules out commits: its index lies beside the repository's
+    settings.
+    """
     paths = {folder: Access.READ if job is Job.READ else Access.WRITE}
     if len(git_dirs) < 2:
         return paths | dict.fromkeys([*git_dirs, hooks, folder / ".git", folder / PROJECT_FOLDER], Access.READ)
@@ -104,7 +114,7 @@ def _folder_paths(folder: Path, job: Job, git_dirs: list[Path], hooks: Path) -> 
 
 
 def _startup_paths(environment: Mapping[str, str]) -> Iterator[Path]:
-    """What programs need to start, should it lie in a folder that is private."""
+    """Yield the paths that programs need in order to start, in case they lie in a private folder."""
     yield from (Path("/etc/resolv.conf"), Path(sys.prefix), Path(sys.base_prefix), Path(herdsman.__file__).parents[1])
     yield from _expanded(["~"], environment)
     for folder in _expanded(environment.get("PATH", "").split(os.pathsep), environment):
@@ -112,7 +122,7 @@ def _startup_paths(environment: Mapping[str, str]) -> Iterator[Path]:
 
 
 def _expanded(names: Sequence[str], environment: Mapping[str, str]) -> Iterator[Path]:
-    """One that names a variable which is not set is left out."""
+    """Expand `~` and variables in each path. Skip a path that is relative, or names a variable that is not set."""
     variables = {"HOME": str(Path.home())} | {name: value for name, value in environment.items() if value}
     for name in names:
         template = Template(f"$HOME{name[1:]}" if name.partition("/")[0] == "~" else name)

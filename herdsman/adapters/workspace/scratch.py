@@ -20,7 +20,7 @@ class LocalScratch(LocalWorkspace, Scratch):
     async def create(self, commit: str) -> None:
         try:
             await self._repository.worktrees.add_detached(self.path, commit, hooks=not self._sandboxed)
-        except GitError:  # after a hook that fails, Git leaves it there
+        except GitError:  # Git leaves the worktree behind if a hook fails
             await self.discard()
             raise
 
@@ -56,14 +56,17 @@ class LocalScratch(LocalWorkspace, Scratch):
             return None
 
     async def _would_keep_wrong_files(self, tracked: list[Tracked], commit: str) -> bool:
-        """Git writes no file again for a change of its attributes, nor one that it was told to overlook."""
+        """Whether Git would leave stale files: it rewrites none for changed attributes, nor any hidden from status."""
         changing = await self._repository.differing_paths(await self._checkout.head(), commit)
         return any(PurePosixPath(path).name == ".gitattributes" for path in changing) or any(
             file.is_hidden_from_status for file in tracked
         )
 
     async def _wait_for_next_second(self) -> None:
-        """Python's cache, for one, takes a file of the same size and the same second for the same file."""
+        """Wait until new files get a later mtime than the last checkout's, if any ignored files are kept.
+
+        Caches such as Python's take a file of the same size and the same second to be unchanged.
+        """
         written = (await (await self._checkout.git_dir() / "index").stat()).st_mtime
         left = int(written) + 1 + _COARSEST_FILE_CLOCK_SECONDS - time.time()
         if left > 0 and await self._checkout.ignored():
@@ -71,8 +74,8 @@ class LocalScratch(LocalWorkspace, Scratch):
 
 
 def _to_keep(before: list[Tracked], tracked: list[Tracked], ignored: list[str]) -> tuple[set[str], set[str]]:
-    """What stays whole, and the folders that stay for its sake. A submodule's stays empty, as in a new worktree."""
-    # A folder goes with its last tracked file. For its cache alone, Python would still find a package there.
+    """Return the paths to keep whole, and the folders to keep around them. A submodule's folder is kept empty."""
+    # A folder goes with its last tracked file. If its cache stayed, Python would still find a package there.
     deleted = _folders_of(file.name for file in before) - _folders_of(file.name for file in tracked) - {"."}
     caches = {name for name in (each.rstrip("/") for each in ignored) if not deleted & {name, *_folders_of([name])}}
     whole = {".git", *caches, *(file.name for file in tracked if not file.is_submodule)}
@@ -85,7 +88,10 @@ def _folders_of(names: Iterable[str]) -> set[str]:
 
 
 def _sweep(root: Path, whole: set[str], folders: set[str], prefix: str = "") -> None:
-    """`git clean` would leave sockets, a repository made in a tracked folder, and what is in a submodule."""
+    """Delete all that is not to be kept.
+
+    `git clean` would leave sockets, a repository made in a tracked folder, and the files in a submodule.
+    """
     for name in os.listdir(root / prefix):  # noqa: PTH208
         if (path := prefix + name) in whole:
             continue

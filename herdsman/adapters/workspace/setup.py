@@ -1,4 +1,4 @@
-"""Makes a worktree fit to work in, and undoes that before it goes."""
+"""Runs a worktree's `copy`, `setup` and `teardown` settings."""
 
 from pathlib import Path
 

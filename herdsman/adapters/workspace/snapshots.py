@@ -1,4 +1,7 @@
-"""A worktree's state as one commit: its files are the tree, and its head and then its branch's are the parents."""
+"""Saves a worktree's state as one commit, and restores it.
+
+The commit's tree is the worktree's files. Its first parent is the worktree's head, and its last is the branch's.
+"""
 
 import os
 import shutil
@@ -12,12 +15,12 @@ from herdsman.adapters.git.command import CHECKOUT_SECONDS, run_git
 from herdsman.adapters.git.repository import Repository
 from herdsman.model.limits import MIB
 
-_LARGEST_NEW_FILE_BYTES = 50 * MIB  # forges refuse a whole push for one file of twice that
+_LARGEST_NEW_FILE_BYTES = 50 * MIB  # Git hosts refuse a whole push for one file of twice this size
 _NAMES_AT_ONCE = 200
 
 
 async def take_snapshot(repository: Repository, checkout: Checkout, branch: str, *, previous: str | None) -> str | None:
-    """It changes nothing in the worktree. If nothing is new, it is `previous`, unless Git has pruned that."""
+    """Commit a worktree's state without changing it. Return `previous` if nothing is new, and Git still has it."""
     branch_head = await repository.head_of(branch)
     if await anyio.Path(checkout.path).exists():
         head, tree = await checkout.head(), await _tree_of_files(checkout)
@@ -39,7 +42,7 @@ async def branch_head_in(repository: Repository, snapshot: str) -> str:
 async def create_worktree(
     repository: Repository, path: Path, branch: str, snapshot: str | None, *, sandboxed: bool, force: bool = False
 ) -> None:
-    """What was uncommitted in the snapshot is so again, though none of it is staged."""
+    """Add a worktree for a branch, and restore a snapshot in it. Uncommitted changes come back unstaged."""
     await repository.worktrees.add(path, branch, hooks=not sandboxed, force=force)  # hooks may run the branch's code
     if not snapshot:
         return
@@ -51,7 +54,10 @@ async def create_worktree(
 
 
 async def _tree_of_files(checkout: Checkout) -> str:
-    """Not by `git add`, which would run Git in nested repositories, under settings that an agent wrote."""
+    """Write the worktree's files as a tree, through a copy of the index.
+
+    `git add` would run Git in nested repositories, under settings that an agent wrote.
+    """
     gone, present = await anyio.to_thread.run_sync(_split_gone_from_present, checkout.path, await checkout.status())
     with tempfile.TemporaryDirectory() as folder:
         index = Path(shutil.copy2(await checkout.git_dir() / "index", folder))
@@ -63,6 +69,7 @@ async def _tree_of_files(checkout: Checkout) -> str:
 
 
 def _split_gone_from_present(root: Path, changes: list[tuple[str, str]]) -> tuple[list[str], list[str]]:
+    """Sort changed files into deleted and present. Untracked repositories and large new files are left out."""
     gone, present = [], []
     for letters, name in changes:
         if not os.path.lexists(file := root / name) or (letters[1] == "D" and letters[0] != "U"):
@@ -75,5 +82,5 @@ def _split_gone_from_present(root: Path, changes: list[tuple[str, str]]) -> tupl
 def _is_large(file: Path) -> bool:
     try:
         return file.lstat().st_size > _LARGEST_NEW_FILE_BYTES
-    except OSError:  # it has just gone
+    except OSError:  # the file was deleted just now
         return False

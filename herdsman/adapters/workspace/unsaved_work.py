@@ -1,4 +1,4 @@
-"""What removing a worktree would destroy. `git worktree remove` misses most of it, even unforced."""
+"""Finds what removing a worktree would destroy. `git worktree remove` misses most of it, even unforced."""
 
 import itertools
 import os
@@ -64,7 +64,7 @@ def _filled_submodules(root: Path, tracked: list[Tracked]) -> list[str]:
 
 
 async def _submodule_clones(checkout: Checkout) -> list[str]:
-    """They lie in the Git folder, and keep their commits even after `git submodule deinit`."""
+    """List the submodules' clones in the Git folder, which keep their commits even after `git submodule deinit`."""
     clones = await checkout.git_dir() / "modules"
     if not await clones.exists():
         return []
@@ -72,13 +72,14 @@ async def _submodule_clones(checkout: Checkout) -> list[str]:
 
 
 def _nested_repositories(root: Path, tracked: list[Tracked]) -> list[str]:
-    """Git's status shows neither one in an ignored folder nor one made in a tracked folder."""
+    """Search the folder for repositories. `git status` shows none that is in an ignored or a tracked folder."""
     committed = {file.name for file in tracked}
     found = []
     for folder, subfolders, files in itertools.islice(os.walk(root), 1, None):
         name = os.path.relpath(folder, root)
         is_bare = "HEAD" in files and {"objects", "refs"} <= set(subfolders)
-        if ".git" in subfolders + files or (is_bare and f"{name}/HEAD" not in committed):  # else a test's fixture
+        # A bare repository that is committed is a test's fixture, and no work.
+        if ".git" in subfolders + files or (is_bare and f"{name}/HEAD" not in committed):
             found.append(name)
             subfolders.clear()
     return found

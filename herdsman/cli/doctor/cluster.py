@@ -42,7 +42,7 @@ async def examine_cluster(
         except HerdsmanError as error:
             fix = f"git remote add {shlex.quote(remote.name)} URL"
             findings.append(Finding("cluster remote", Health.FAILED, error.message, fix))
-    # As a hub of its own, or the machines would end the real one's processes.
+    # Under the real hub's ID, registering would make the machines end that hub's processes.
     fleet = Fleet(f"doctor-{secrets.token_hex(4)}", 0, lambda: connection)
     async with background() as tasks:
         tasks.start_soon(fleet.run)
@@ -62,7 +62,7 @@ async def examine_cluster(
 
 
 def _harnesses(home: Home, settings: Settings, environment: Mapping[str, str]) -> list[str]:
-    """Those that the settings send there."""
+    """List the harnesses that the settings send to the cluster."""
     programs, cluster = Programs(home, settings, environment), settings.cluster
     of_agents = settings.roles.agent.harness or programs.choice(Role.LEAD)[0]
     names = [programs.choice(Role.LEAD)[0], of_agents] if cluster.wants("lead") else []
@@ -90,7 +90,7 @@ async def _examine_all(
 async def _examine_here(
     context: WorkerContext, name: str, settings: Settings, harnesses: list[str], url: str | None
 ) -> list[Finding]:
-    """On the machine."""
+    """On the machine: check its slots, Git, the remote, the sandbox and the harnesses."""
     host, state = context.host, context.worker.state
     slots = int(state.total_resources[RESOURCE])
     facts = f"Herdsman {__version__}, {await check_version()}, {counted(slots, 'slot')}."

@@ -1,4 +1,8 @@
-"""How each harness departs from plain ACP."""
+"""How each harness departs from plain ACP.
+
+`plain.Dialect` is ACP as written, and serves any harness without a file here. Each subclass configures its program for
+a session, and turns what the program sends into plain ACP, so that no other code has special cases.
+"""
 
 from herdsman.adapters.harness.dialects.builtin import Builtin
 from herdsman.adapters.harness.dialects.claude import Claude

@@ -1,4 +1,4 @@
-"""The built-in harness."""
+"""The built-in harness, which takes its toolset and thinking level as session options."""
 
 from herdsman.adapters.harness.dialects.plain import Dialect, Json
 

@@ -9,7 +9,7 @@ from herdsman.settings.schema import HUB_SERVER, McpServer
 _EDITING_TOOLS = ["Edit", "Write", "NotebookEdit"]
 # These would start turns that the hub does not know of, or move the work to another folder.
 _UNSUPERVISED_TOOLS = ["CronCreate", "ScheduleWakeup", "EnterWorktree"]
-# All that a definition which limits its tools can have. The rest start subagents, or run commands by another name.
+# The tools that a definition with a limited toolset can grant. The rest start subagents, or run commands indirectly.
 _DEFINABLE_TOOLS = [
     *("Read", "Grep", "Glob", *_EDITING_TOOLS, "Bash", "WebFetch", "WebSearch"),
     *("Skill", "TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "LSP"),
@@ -21,11 +21,11 @@ class Claude(Dialect):
     proof_of_compaction = "update"
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
-        thinking = {"MAX_THINKING_TOKENS": "0"} if self.options.thinking == "off" else {}  # no level of effort is that
+        thinking = {"MAX_THINKING_TOKENS": "0"} if self.options.thinking == "off" else {}  # no effort level means "off"
         return thinking | {variable: value for value, variable in self._secret_variables().items()}
 
     def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
-        """They end up on its command line, which every user can read. So their secrets go by variable."""
+        """Replace the servers' secrets by variables, since servers end up on a command line that any user can read."""
         variables = self._secret_variables()
         return {
             name: server.with_values(lambda value: f"${{{variables[value]}}}")
@@ -42,13 +42,13 @@ class Claude(Dialect):
                 "permissions": {"ask": ["Bash", *_EDITING_TOOLS, *(["mcp__*"] if toolset.is_limited else [])]}
             },
             "promptSuggestions": False,
-            # Or `@/some/path` in one agent's words would put that file before another. It also turns commands off.
+            # Keeps `@/some/path` in a message from attaching that file. It also turns slash commands off.
             "verbatimPrompts": not for_command,
         }
         if toolset.is_limited:
             sdk_options["tools"] = [*filter(toolset.allows, _DEFINABLE_TOOLS), "ToolSearch"]
         usual_model = self.program.model or "default"
-        if self.program.preferred_model not in (None, usual_model):  # only the API tells it that a model is gone
+        if self.program.preferred_model not in (None, usual_model):  # it learns only from the API that a model is gone
             sdk_options["fallbackModel"] = usual_model
         # ACP's own system prompt is recorded, so a resumed conversation would keep its old brief.
         return {
@@ -57,5 +57,6 @@ class Claude(Dialect):
         }
 
     def _secret_variables(self) -> dict[str, str]:
+        """Map each header and environment value of the MCP servers to the variable that carries it."""
         values = (value for server in super().servers().values() for value in (server.env | server.headers).values())
         return {value: f"HERDSMAN_MCP_{number}" for number, value in enumerate(values)}

@@ -21,13 +21,13 @@ class Codex(Dialect):
     refusal_cancels_turn = True
     commands_outlive_a_cancel = True
 
-    _failure: str | None = None  # what it has said since its thread failed
+    _failure: str | None = None  # the text that Codex has sent since its thread failed
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
         ours = self._tool_settings() | ({"model": self.program.model} if self.program.model else {})
-        ours["mcp_optional_startup_grace_ms"] = 0  # or a turn lacks the tools of a server that takes a second to start
+        ours["mcp_optional_startup_grace_ms"] = 0  # or a turn would lack the tools of a server that starts slowly
         if hub := self.options.hub:
-            # Here, and not with the conversation, its tools need no approval and are described from the start.
+            # Set here and not with the conversation, the hub's tools need no approval and are listed from the start.
             server = {
                 "url": hub.url,
                 "bearer_token_env_var": TOKEN,
@@ -41,13 +41,13 @@ class Codex(Dialect):
 
     @property
     def mode(self) -> str:
-        """In its usual mode a model answers in place of the policy. In these, it asks before it leaves its sandbox."""
+        """Pick a mode in which Codex asks before it leaves its sandbox. By default a model answers, not the policy."""
         toolset = self.options.toolset
         runs_anything = toolset.has(Ability.EXECUTE) and not toolset.limits_commands
         return "workspace-write" if self.options.editing is Editing.FREE and runs_anything else "read-only"
 
     def session_options(self, *, for_command: bool) -> Json:
-        # Its sandbox keeps Git's folders read-only unless each is named, so that no commit could be made.
+        # Codex's sandbox keeps Git's folders read-only unless each is named, which would prevent commits.
         return {"additional_directories": list(map(str, self.options.git_dirs))}
 
     def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
@@ -64,24 +64,24 @@ class Codex(Dialect):
         return update
 
     def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
-        if meta.get("is_mcp_tool_approval"):  # which it calls a command
+        if meta.get("is_mcp_tool_approval"):  # Codex labels these as commands
             called = call.raw_input or {}
             tool = f"mcp__{called.get('server')}__{called.get('tool')}"
             return PermissionRequest(call.title or "an MCP tool", "other", tool=tool)
         return super().request(call, meta)
 
     def is_between_calls(self, open_calls: Collection[str], latest: str | None) -> bool:
-        return latest not in open_calls  # an earlier one is a command that it left running
+        return latest not in open_calls  # an earlier open call is a command left running in the background
 
     def normalize_reply(self, reply: schema.PromptResponse) -> schema.PromptResponse:
-        if self._failure is not None:  # most of its errors come as an answer
+        if self._failure is not None:  # Codex sends most errors as ordinary text
             raise acp.RequestError(acp.RequestError.internal_error().code, self._failure.strip() or "Its thread failed")
         return reply
 
     def _tool_settings(self) -> Json:
         has = self.options.toolset.has
         features = {
-            "shell_tool": has(Ability.EXECUTE) or has(Ability.READ) or has(Ability.SEARCH),  # it reads by no other
+            "shell_tool": has(Ability.EXECUTE) or has(Ability.READ) or has(Ability.SEARCH),  # its only way to read
             "view_image": has(Ability.READ),
             "apps": not self.options.toolset.is_closed,
         }

@@ -9,7 +9,7 @@ from herdsman.adapters.harness.dialects.plain import Dialect, Json
 from herdsman.adapters.harness.interface import PermissionRequest
 from herdsman.settings.schema import HUB_SERVER
 
-# It outranks the person's own rules, their denials too, so it covers only what Herdsman's policy may stop.
+# An admin policy outranks the person's own rules, even denials, so it covers only what Herdsman's policy may stop.
 _POLICY = """
 [[rule]]
 toolName = "run_shell_command"
@@ -65,7 +65,7 @@ class Gemini(Dialect):
         return super().request(call, meta)
 
     def normalize_reply(self, reply: schema.PromptResponse) -> schema.PromptResponse:
-        if usage := reply.usage:  # thoughts are billed as output, and it leaves them out
+        if usage := reply.usage:  # thoughts are billed as output, and Gemini CLI leaves them out
             usage.output_tokens += usage.thought_tokens or 0
             usage.total_tokens += usage.thought_tokens or 0
         return reply

@@ -24,7 +24,7 @@ class OpenCode(Dialect):
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
         theirs = settings_in(environment, _SETTINGS)
         never_edits = self.options.editing is Editing.NEVER
-        # Its last rule that matches wins, and an agent's come last. So the person's own fall between these two.
+        # The last matching rule wins, and an agent's rules come last. The person's own fall between these two sets.
         by_default = {"bash": {"*": "ask"}, "edit": {"*": "ask"}}
         in_any_case = {
             **self._rules_for_mcp(),
@@ -40,18 +40,18 @@ class OpenCode(Dialect):
             "agent": {"build": {"permission": in_any_case}},
             "experimental": {"continue_loop_on_deny": True},
         }
-        # It also serves HTTP on loopback, by default to anyone.
+        # OpenCode also serves HTTP on loopback, by default to anyone.
         return {_SETTINGS: json.dumps(overlay(theirs, ours)), "OPENCODE_SERVER_PASSWORD": secrets.token_hex(16)}
 
     def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
         request = super().request(call, meta)
-        # It first asks for access to a folder outside, and then for the edit or the command itself.
+        # OpenCode first asks for access to a folder outside, and then for the edit or the command itself.
         if request and call.kind == "other" and {"parentDir", "directories"} & set(call.raw_input or {}):
             return PermissionRequest(request.title, "read", request.paths)
         return request
 
     def _rules_for_mcp(self) -> Json:
-        """It never asks about an MCP tool, which it calls `SERVER_TOOL`."""
+        """Build allow and deny rules for MCP tools, which OpenCode names `SERVER_TOOL` and never asks about."""
         toolset = self.options.toolset
         if not toolset.is_limited:
             return {}
@@ -63,6 +63,7 @@ class OpenCode(Dialect):
 
 
 def _opencode_names(tools: Iterable[str]) -> Iterator[str]:
+    """Translate the MCP tools among these to OpenCode's names."""
     for tool in tools:
         if tool.startswith("mcp__"):
             server, _, name = tool.removeprefix("mcp__").partition("__")
@@ -72,5 +73,8 @@ def _opencode_names(tools: Iterable[str]) -> Iterator[str]:
 
 
 def _for_tools_only(name: str, action: str) -> str | Json:
-    """Its rule on folders shares their namespace. That is looked up with a path, and a tool with one character."""
+    """Keep a rule whose pattern also matches `external_directory`, the permission for folders, from applying to it.
+
+    That permission is looked up with a path and a tool with one character, so `?` matches tools only.
+    """
     return {"?": action} if fnmatchcase("external_directory", name) else action

@@ -1,4 +1,4 @@
-"""Pi, through pi-acp. That drops MCP servers, the brief and errors, so pi_extension.mjs carries them."""
+"""Pi, through pi-acp. The adapter drops MCP servers, the brief and errors, so pi_extension.mjs carries them."""
 
 import json
 import re
@@ -25,7 +25,7 @@ _RETRY_CHATTER = re.compile(r"Retrying( \(attempt .*\))?\.\.\.|Retry finished, r
 
 class Pi(Dialect):
     _banner: str | None = None
-    _failure: str | None = None  # of its latest model request
+    _failure: str | None = None  # the error of the latest model request
     _tokens = 0
     _usd = 0.0
 
@@ -78,7 +78,7 @@ class Pi(Dialect):
 
     def _tool_flags(self) -> list[str]:
         toolset, flags = self.options.toolset, []
-        if toolset.is_limited and toolset.has(Ability.SEARCH):  # it usually searches with the shell, which may be gone
+        if toolset.is_limited and toolset.has(Ability.SEARCH):  # Pi searches with the shell, which may be withheld
             flags += ["--tools", "+grep,+find,+ls"]
         if withheld := self.withheld(_OWN_TOOLS):
             flags += ["--exclude-tools", ",".join(withheld)]

@@ -1,4 +1,4 @@
-// Gives Pi its MCP servers, puts its tool calls to the hub, and reports what each model request came to.
+// Gives Pi its MCP servers, asks the hub to permit its tool calls, and reports each model request's cost or error.
 // pi.py sets HERDSMAN_PI, and reads what is sent from here.
 
 import { homedir } from "node:os";
@@ -7,8 +7,8 @@ import { fileURLToPath } from "node:url";
 const { hub, servers } = JSON.parse(process.env.HERDSMAN_PI);
 const KINDS = { bash: "execute", edit: "edit", write: "edit", read: "read", ls: "read", grep: "search", find: "search" };
 
-// Pi reads `@path`, `~/path` and file URLs as other paths than they spell.
-function meant(path) {
+// Expands `@path`, `~/path` and file URLs as Pi does, so that the hub judges the path that Pi will use.
+function expandPath(path) {
   const bare = path.replace(/^@/, "");
   return bare.startsWith("file://") ? fileURLToPath(bare) : bare.replace(/^~(?=\/|$)/, homedir());
 }
@@ -24,7 +24,7 @@ export default function (pi) {
       title: toolName,
       tool: toolName,
       kind: KINDS[toolName] ?? "other",
-      paths: typeof input.path === "string" ? [meant(input.path)] : [],
+      paths: typeof input.path === "string" ? [expandPath(input.path)] : [],
       command: typeof input.command === "string" ? input.command : null,
     };
     if (!(await context.ui.confirm("herdsman", JSON.stringify(request)))) {

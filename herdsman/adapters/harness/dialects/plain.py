@@ -1,4 +1,4 @@
-"""ACP as it is written. A harness's dialect overrides the points where it differs."""
+"""Plain ACP: the base class of the dialects, each of which overrides the points where its harness differs."""
 
 import re
 import shlex
@@ -21,15 +21,15 @@ _MCP_TOOL = re.compile(r"mcp__\S+")
 
 
 class Dialect:
-    """One serves one process, so it may keep what it has heard."""
+    """Adapts one harness process to plain ACP. Each process has its own instance, which may keep state."""
 
-    # Refusing it a tool ends the whole turn, so the turn has to be taken up again.
+    # Refusing a tool ends the whole turn, so the harness has to be prompted to continue.
     refusal_cancels_turn = False
-    # A command that it was running when its turn was cancelled goes on until its process ends.
+    # A command that was running when the turn was cancelled goes on until the harness's process ends.
     commands_outlive_a_cancel = False
-    # It takes no slash command in a conversation that was opened for turns.
+    # The harness takes no slash command in a conversation that was opened for turns.
     reopens_to_compact = False
-    # It answers `/compact` alike whether or not that worked, and only this shows that it did.
+    # The harness answers `/compact` the same way whether or not it worked. Only a message of this kind shows success.
     proof_of_compaction: Literal["update", "summary"] | None = None
     # An unfinished compaction takes the place of the next prompt, so that conversation is of no more use.
     spoiled_by_unfinished_compaction = False
@@ -42,7 +42,7 @@ class Dialect:
         return self.program.command
 
     def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
-        """The variables to add for its process."""
+        """Return the variables to add to the harness's environment."""
         program, entry = self.program, self.program.entry
         models = {"HERDSMAN_MODEL": program.model, entry.model_variable: program.preferred_model or program.model}
         return {
@@ -54,7 +54,7 @@ class Dialect:
         }
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
-        """Its own settings, as variables. These may name files in the private folder, but never the person's."""
+        """Return the harness's own settings as variables. These may name private files, but never the person's."""
         return {}
 
     @property
@@ -62,11 +62,11 @@ class Dialect:
         return self.program.entry.mode
 
     def session_options(self, *, for_command: bool) -> Json:
-        """More arguments for opening a conversation. Those that the SDK does not know go as `_meta`."""
+        """Return more arguments for opening a conversation. Any that the SDK does not know are sent as `_meta`."""
         return {}
 
     def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:
-        """The MCP servers to name when a conversation is opened."""
+        """Return the MCP servers to name when a conversation is opened."""
         if not (hub := self.options.hub):
             return {}
         if over_http:
@@ -80,11 +80,11 @@ class Dialect:
         """Take the `_meta` of the answer that opened the conversation."""
 
     def normalize_update(self, update: object) -> object | None:
-        """The update as plain ACP would have it. None where it is the harness's own chatter."""
+        """Translate an update to plain ACP. Return None to drop one that is only the harness's own chatter."""
         return update
 
     def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
-        """What it asks leave to do. None for one of the hub's tools, which the hub authorizes when it is called."""
+        """Translate a permission request. Return None for one of the hub's tools, which the hub authorizes itself."""
         title = call.title or "a tool that it does not name"
         tool = title if call.kind in (None, "other") and _MCP_TOOL.fullmatch(title) else None
         if tool and tool.startswith(_HUB_TOOLS):
@@ -102,34 +102,35 @@ class Dialect:
         )
 
     def is_between_calls(self, open_calls: Collection[str], latest: str | None) -> bool:
-        """Whether its model would get a steered message at once."""
+        """Whether the model would get a steering message at once."""
         return not open_calls
 
     def normalize_reply(self, reply: schema.PromptResponse) -> schema.PromptResponse:
-        """The end of a prompt as plain ACP would have it. Raise `acp.RequestError` where it only looks like one."""
+        """Translate a prompt's reply to plain ACP. Raise `acp.RequestError` for a failure that looks like success."""
         return reply
 
     def model_used(self, reply: schema.PromptResponse) -> str | None:
-        """Where it chooses the model itself, and says so only here."""
+        """Return the model that answered, for a harness that picks it itself and names it only in the reply."""
         return None
 
     def withheld(self, tools: Iterable[str]) -> list[str]:
-        """Those of its own tools that the session's definition does not give it."""
+        """Return those of the harness's own tools that the session's definition does not allow."""
         return [tool for tool in tools if not self.options.toolset.allows(tool)]
 
     def words_of_limited_commands(self) -> list[str]:
-        """The policy must see each command that holds one of these. The empty one is in all."""
+        """Return the words that make a command need the policy's decision. The empty word matches every command."""
         toolset = self.options.toolset
         barred = [re.split(r"\W", pattern)[0] for pattern in toolset.barred_commands]
         return [""] if toolset.only_commands else barred
 
     def private_file(self, name: str, text: str) -> Path:
+        """Write a file that lasts as long as the process."""
         write_private(path := self.options.private_folder / name, text)
         return path
 
 
 def settings_in(environment: Mapping[str, str], variable: str) -> Json:
-    """The person's own settings, where a harness takes them from the variable that ours must go into."""
+    """Parse the person's own settings from the variable that Herdsman's settings must be merged into."""
     if (settings := object_in(environment.get(variable) or "{}")) is None:
         raise HerdsmanError(Code.INVALID_ARGUMENT, f"{variable} is not one JSON object. Correct it, or unset it.")
     return settings
