@@ -2,6 +2,7 @@ import json
 
 import trustme
 
+from tests.rig.herd import outcome_of
 from tests.rig.waiting import is_running
 
 
@@ -33,6 +34,29 @@ def test_it_checks_each_machine_and_disturbs_no_work(herd, manager, cluster):
     )
     for words in ("It has Herdsman 0.0.1", "--resources slots=N", "Another worker has its home"):
         assert words in reasons
+    assert is_running(lead.pid)
+
+
+def test_a_lead_works_on_while_its_machine_is_slow_to_import_the_doctors_job(herd, manager, cluster, latch):
+    (slow := cluster.root / "slow").mkdir()
+    (slow / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "def hold(event, arguments):\n"
+        "    if event == 'import' and arguments[0] == 'herdsman.cli.doctor.cluster':\n"
+        f"        os.system({latch.line!r})\n"
+        "sys.addaudithook(hold)\n"
+    )
+    worker = cluster.add("north", PYTHONPATH=str(slow)).ready()
+    lead = herd.lead(manager)
+    doctor = herd.spawn("doctor", "played", "--json")
+    latch.wait()
+    try:
+        lead.message_supervisor(message="Still here.")
+        manager.receive("message", text="Still here.")
+    finally:
+        latch.release()
+    checks = json.loads(outcome_of(doctor).stdout)["checks"]
+    assert [each["status"] for each in checks if each["name"] == worker.name] == ["ok"]
     assert is_running(lead.pid)
 
 

@@ -21,6 +21,7 @@ Invariants:
 - No process is left behind. The hub's polls renew its lease, and the guard, a process beside the worker, ends every
   tree of that lease when it expires or the worker dies. The hub gives a machine up after the same `patience`. It keeps
   that time itself, and needs neither Dask's `worker-ttl` nor its `allowed-failures`.
+- Nothing slow runs on a worker's event loop, not even an import, since leases are renewed there.
 - A Dask task holds each slot, so that hubs can share a cluster. A slot is held while a process runs, and not while a
   worktree lasts, since worktrees wait for the person. The hub picks the machine, as a worktree ties its Lead to one.
 """

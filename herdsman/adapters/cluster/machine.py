@@ -1,6 +1,7 @@
 """The hub's side of its lease on one machine: runs jobs there, holds slots, and carries the frames."""
 
 import functools
+import pickle
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -83,7 +84,7 @@ class Machine:
     async def start(self, job: Job) -> AsyncIterator[Channel]:
         """Run a job there for the length of a block. By its end the job has cleaned up, or the machine is lost."""
         async with self._mux.open() as channel:
-            await channel.send(job)
+            await channel.send(pickle.dumps(job))  # as bytes, for the machine to unpickle off its event loop
             yield channel
 
     async def call(

@@ -4,6 +4,7 @@ import asyncio
 import functools
 import logging
 import os
+import pickle
 import secrets
 import subprocess
 import sys
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("distributed.worker")
 
 _leases: dict[str, "WorkerLease"] = {}
+_unpickling = anyio.CapacityLimiter(1)  # two threads that import one package can each see it half loaded
 
 
 @dataclass(frozen=True)
@@ -87,10 +89,15 @@ class WorkerLease:
             await self._guard.stdin.send(b".")
 
     async def _serve(self, channel: Channel) -> None:
-        """Run the job that is a channel's first item. The job is cancelled if the hub closes the channel."""
+        """Run the job that is a channel's first item. The job is cancelled if the hub closes the channel.
+
+        The job is unpickled in a thread, since that imports its modules, which can take seconds. On the event loop it
+        would keep every hub from renewing its lease, and the guards would end their processes.
+        """
         try:
             async with cancelled_when(channel.ended.wait):
-                await (await channel.receive())(self._context, channel)
+                job = await anyio.to_thread.run_sync(pickle.loads, await channel.receive(), limiter=_unpickling)
+                await job(self._context, channel)
         except Exception as error:
             if not (known := first_of(HerdsmanError, error)) and not channel.ended.is_set():
                 log.exception("A job of Herdsman's failed")
