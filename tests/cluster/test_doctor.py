@@ -2,12 +2,19 @@ import json
 
 import trustme
 
-from tests.rig.herd import outcome_of
-from tests.rig.waiting import is_running
+from herdsman.adapters.harness.connection import START_SECONDS
+from tests.rig.waiting import PATIENCE, is_running
 
 
-def findings(herd):
-    answer = json.loads(herd.shell("doctor", "played", "--json").stdout)
+def start_doctor(herd):
+    return herd.spawn("doctor", "played", "--json")
+
+
+def findings(doctor):
+    # A real harness's start is seconds of CPU, so on a busy machine it needs the time that the doctor allows it.
+    stdout, stderr = doctor.communicate(timeout=PATIENCE + 2 * START_SECONDS)
+    assert "Traceback" not in stderr
+    answer = json.loads(stdout)
     return answer["ok"], {each["name"]: (each["status"], each["detail"]) for each in answer["checks"]}
 
 
@@ -24,7 +31,7 @@ def test_it_checks_each_machine_and_disturbs_no_work(herd, manager, cluster):
     for worker in unfit:
         worker.ready()
     herd.configure('[roles.lead]\nharness = "builtin"\nmodel = "openai:scripted"')
-    ok, found = findings(herd)
+    ok, found = findings(start_doctor(herd))
     assert not ok
     assert found[good.name][0] == "warning"
     assert "2 slots. Dask fills no more than 1" in found[good.name][1]
@@ -48,22 +55,21 @@ def test_a_lead_works_on_while_its_machine_is_slow_to_import_the_doctors_job(her
     )
     worker = cluster.add("north", PYTHONPATH=str(slow)).ready()
     lead = herd.lead(manager)
-    doctor = herd.spawn("doctor", "played", "--json")
+    doctor = start_doctor(herd)
     latch.wait()
     try:
         lead.message_supervisor(message="Still here.")
         manager.receive("message", text="Still here.")
     finally:
         latch.release()
-    checks = json.loads(outcome_of(doctor).stdout)["checks"]
-    assert [each["status"] for each in checks if each["name"] == worker.name] == ["ok"]
+    assert findings(doctor)[1][worker.name][0] == "ok"
     assert is_running(lead.pid)
 
 
 def test_it_names_a_harness_that_a_machine_lacks(cold_herd, cluster):
     worker = cluster.add("north", PATH=cold_herd.bare_path("git")["PATH"]).ready()
     cold_herd.configure('[roles.lead]\nharness = "codex"')
-    assert findings(cold_herd)[1][f"{worker.name} codex"] == ("failed", "`codex-acp` is not installed.")
+    assert findings(start_doctor(cold_herd))[1][f"{worker.name} codex"] == ("failed", "`codex-acp` is not installed.")
 
 
 def test_a_certificate_of_another_authority_gets_nowhere(cold_herd, cluster):
@@ -77,12 +83,12 @@ def test_a_certificate_of_another_authority_gets_nowhere(cold_herd, cluster):
     ):
         cold_herd.cluster = cluster.settings(**keys)
         cold_herd.configure()
-        status, detail = findings(cold_herd)[1]["cluster"]
+        status, detail = findings(start_doctor(cold_herd))[1]["cluster"]
         assert (status, words in detail) == ("failed", True), detail
 
 
 def test_it_names_the_setting_of_a_remote_that_the_project_lacks(cold_herd):
     cold_herd.repo.git("remote", "remove", "origin")
-    status, detail = findings(cold_herd)[1]["cluster remote"]
+    status, detail = findings(start_doctor(cold_herd))[1]["cluster remote"]
     assert status == "failed"
     assert "`remote` under [cluster]" in detail
