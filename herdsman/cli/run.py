@@ -11,7 +11,7 @@ from herdsman.cli.goal import read_goal
 from herdsman.cli.harnesses import ask_with_harness
 from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, table, warn
-from herdsman.cli.status import as_flags
+from herdsman.cli.status import as_flags, describe_concern
 from herdsman.cli.terminal import ask, current_folder, has_terminal
 from herdsman.client.commands import Connection, HubGoneError, RefusalError
 from herdsman.client.feed import Feed
@@ -43,8 +43,11 @@ def run(arguments: Namespace) -> Exit:
     if end["approvals"]:
         parts.append(f"{describe_approvals(end['approvals'])}\nThen `herdsman run` follows the rest.")
     parts += map(_describe_unanswered, end["unanswered"])
+    waiting = end.get("concerns", [])
+    if others := [item for item in waiting if not item["is_request"] and item["kind"] != "question"]:
+        parts.append("\n".join(["Waiting for you", *map(describe_concern, others)]))
     answer = {name: end[name] for name in ("hub", "answer", "assignments", "approvals", "unanswered")}
-    answer["warnings"] = begun["warnings"]
+    answer |= {"concerns": waiting, "warnings": begun["warnings"]}
     respond(arguments, answer, "\n\n".join(filter(None, parts)) or "All is quiet.")
     return Exit.NEEDS_A_PERSON if end["approvals"] or end["unanswered"] else Exit.DONE
 

@@ -1,30 +1,41 @@
-"""What waits for the person: requests, unanswered questions, and merges or work that cannot go on.
+"""Says what waits for the person and whether a project is quiet, and runs `notify` when something new waits.
 
-Runs the person's `notify` command when something new waits for them.
+`run`, `status`, `top`, `chat` and `notify` all read `needing_attention`, so they cannot disagree.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import aliased
 
 from herdsman.adapters.process.child import Context, Finished, run_shell
 from herdsman.core import approvals
+from herdsman.core.integration.batch import queued_in
+from herdsman.core.integration.review import awaits_the_hub
+from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import questions
-from herdsman.core.sessions.hierarchy import owner_of
+from herdsman.core.sessions.hierarchy import is_below, owner_of
 from herdsman.core.sessions.queries import unended_sessions
+from herdsman.core.sessions.status import BlockedOn, awaited_by
+from herdsman.core.work.queries import live_assignments
+from herdsman.core.work.scheduler import takes_new_work
 from herdsman.core.workers import Worker
 from herdsman.model.api.commands import AttentionItem
 from herdsman.model.errors import HerdsmanError
-from herdsman.model.states import AssignmentState, IntegrationOutcome, PauseCause
+from herdsman.model.states import AssignmentState, IntegrationOutcome, Lifecycle, PauseCause, WorktreeState
 from herdsman.model.text import escape_terminal, one_line, truncate
+from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Approval, Assignment, Integration, Notice, PullRequest, Session
+from herdsman.store.tables import Approval, Assignment, Integration, Notice, Project, PullRequest, Review, Session
 from herdsman.store.transaction import Tx
 
 _QUOTED_LENGTH = 2000
+_NOTIFY_TIMEOUT_SECONDS = 30
+_NOTIFY_SUMMARY_LENGTH = 500
+_NOTIFY_MOST_LINES = 20
 _UNFOLLOWED = (
     select(PullRequest)
     .join(Integration)
@@ -33,34 +44,85 @@ _UNFOLLOWED = (
 )
 
 
-def needing_attention(tx: Tx) -> list[AttentionItem]:
+class Attention(NamedTuple):
+    """`items` is all that waits for the person. The other two give the rows behind its requests and questions."""
+
+    items: list[AttentionItem]
+    requests: list[Approval]
+    unanswered: list[Session]  # the Agents that asked
+
+
+def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
+    """List what waits for the person in a project, or in the whole hub.
+
+    That is requests for approval, questions that no owner answers, blocked merges, pull requests that cannot be
+    followed, and sessions that a failure or a budget has paused.
+    """
+
+    def in_scope(its_project: Project | None) -> bool:
+        return not project or its_project is project
+
+    requests = [each for each in approvals.pending(tx) if in_scope(_project_of(each))]
     asking = unended_sessions(tx, Session.nudges > 0)
-    halted = unended_sessions(tx, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET]))
-    return [
-        *map(_request, approvals.pending(tx)),
-        *(_question(tx, agent) for agent in asking if questions.is_overlooked(agent)),
-        *(_blocked(tx, request) for request in _blocked_merges(tx)),
-        *(_unfollowed(tx, pull) for pull in tx.scalars(_UNFOLLOWED)),
-        *map(_halt, halted),
+    unanswered = [agent for agent in asking if questions.is_overlooked(agent) and in_scope(agent.project)]
+    paused = unended_sessions(tx, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET]))
+    items = [
+        *map(_request_item, requests),
+        *(_question_item(tx, agent) for agent in unanswered),
+        *(_blocked_item(tx, each) for each in _blocked_merges(tx) if in_scope(each.assignment.project)),
+        *(_unfollowed_item(tx, each) for each in tx.scalars(_UNFOLLOWED) if in_scope(each.request.assignment.project)),
+        *(_paused_item(session) for session in paused if in_scope(session.project)),
     ]
+    return Attention(items, requests, unanswered)
 
 
-def _request(approval: Approval) -> AttentionItem:
+def team_of(tx: Tx, manager: Session) -> list[Session]:
+    """Return a Manager, and then its project's assigned Leads, their Agents and the reviewers."""
+    leads = [work.lead for work in live_assignments(tx, Assignment.project_id == manager.project_id) if work.lead]
+    reviewers = unended_sessions(
+        tx, Session.project_id == manager.project_id, Session.id.in_(select(Review.reviewer_id))
+    )
+    return [manager, *leads, *unended_sessions(tx, is_below(*leads)), *reviewers]
+
+
+def is_quiet(tx: Tx, project: Project, team: Sequence[Session], limits: Limits) -> bool:
+    """Whether nothing more will happen in a project unless the person acts."""
+    work = live_assignments(tx, Assignment.project_id == project.id)
+    with_work = (each for each in team if each.lifecycle is Lifecycle.LIVE and mailbox.has_work(tx, each))
+    awaited = {awaited_by(tx, session) for session in with_work}
+    ready = any(each.state is AssignmentState.WAITING and not each.dependencies for each in work)
+    needs_slot = BlockedOn.PLACE in awaited or (ready and takes_new_work(tx, project, limits))
+    return not (
+        awaited - {BlockedOn.PERMISSION, BlockedOn.PLACE}
+        or (needs_slot and BlockedOn.PERMISSION not in awaited)  # a session that waits for the person frees no slot
+        or any(each.worktree and each.worktree.state is WorktreeState.REMOVING for each in work)
+        or tx.scalar(queued_in(project.id).limit(1))
+        or awaits_the_hub(tx, project)
+    )
+
+
+def _project_of(approval: Approval) -> Project | None:
+    """Return the project of the work that a request is about, since the session that asked may have left it."""
+    return (approval.assignment or approval.session).project
+
+
+def _request_item(approval: Approval) -> AttentionItem:
     advice = f"`herdsman approve {approval.id}` or `herdsman deny {approval.id}`"
-    concern = _about(approval.session, approval.id, approval.kind, approval.summary, advice)
-    branch = approval.assignment.branch if approval.assignment else concern["branch"]
-    return {**concern, "is_request": True, "branch": branch}
+    item = _item(approval.session, approval.id, approval.kind, approval.summary, advice)
+    if work := approval.assignment:
+        item["project"], item["branch"] = str(work.project.root), work.branch
+    return {**item, "is_request": True}
 
 
-def _question(tx: Tx, agent: Session) -> AttentionItem:
+def _question_item(tx: Tx, agent: Session) -> AttentionItem:
     owner, question = owner_of(tx, agent), questions.question_of(tx, agent)
     assert question
     summary = f"{owner.name} has not answered its Agent {agent.label}: {truncate(question.text, _QUOTED_LENGTH)}"
-    return _about(owner, question.id, "question", summary, f"`herdsman say {owner.id} TEXT`")
+    return _item(owner, question.id, "question", summary, f"`herdsman say {owner.id} TEXT`")
 
 
 def _blocked_merges(tx: Tx) -> Sequence[Integration]:
-    """Those that have been neither asked for again nor done by hand."""
+    """Return the blocked merges that have been neither asked for again nor done by hand."""
     later = aliased(Integration)
     superseded = exists().where(later.assignment_id == Integration.assignment_id, later.id > Integration.id)
     unmerged = (Assignment.state != AssignmentState.RETIRED, ~Assignment.merged, ~superseded)
@@ -68,27 +130,25 @@ def _blocked_merges(tx: Tx) -> Sequence[Integration]:
     return tx.scalars(blocked.order_by(Integration.id)).all()
 
 
-def _blocked(tx: Tx, request: Integration) -> AttentionItem:
+def _blocked_item(tx: Tx, request: Integration) -> AttentionItem:
     lead, summary = tx.get_one(Session, request.assignment.lead_id), truncate(request.ending, _QUOTED_LENGTH)
     advice = "`herdsman chat` to have the Manager ask again, once that is cured"
-    return _about(lead, request.id, IntegrationOutcome.BLOCKED, summary, advice)
+    return _item(lead, request.id, IntegrationOutcome.BLOCKED, summary, advice)
 
 
-def _unfollowed(tx: Tx, pull: PullRequest) -> AttentionItem:
-    lead, summary = (
-        tx.get_one(Session, pull.request.assignment.lead_id),
-        f"{pull.url} cannot be followed. {pull.trouble}",
-    )
-    return _about(lead, pull.id, "unfollowed", summary, "`gh auth status`. The hub goes on trying, and misses nothing")
+def _unfollowed_item(tx: Tx, pull: PullRequest) -> AttentionItem:
+    lead = tx.get_one(Session, pull.request.assignment.lead_id)
+    summary = f"{pull.url} cannot be followed. {pull.trouble}"
+    return _item(lead, pull.id, "unfollowed", summary, "`gh auth status`. The hub goes on trying, and misses nothing")
 
 
-def _halt(session: Session) -> AttentionItem:
+def _paused_item(session: Session) -> AttentionItem:
     occurrence, summary = f"{session.id}/{session.generation}", f"{session.name} is paused. {session.pause_reason}"
     advice = f"`herdsman resume {session.id}`, once that is cured"
-    return _about(session, occurrence, str(session.pause_cause), summary, advice)
+    return _item(session, occurrence, str(session.pause_cause), summary, advice)
 
 
-def _about(session: Session, occurrence: str, kind: str, summary: str, advice: str) -> AttentionItem:
+def _item(session: Session, occurrence: str, kind: str, summary: str, advice: str) -> AttentionItem:
     return {
         "id": occurrence,
         "kind": kind,
@@ -101,27 +161,22 @@ def _about(session: Session, occurrence: str, kind: str, summary: str, advice: s
     }
 
 
-_PATIENCE_SECONDS = 30
-_SUMMARY_LENGTH = 500
-_MOST_LINES = 20
-
-
-async def _step(services: Services, _: str) -> None:
-    """One run tells of all that is new in a project. One that fails is reported, and not tried again."""
+async def _notify(services: Services, _: str) -> None:
+    """Run `notify` once for each project with new items. A failure becomes an event, and is not tried again."""
     by_project = defaultdict(list)
-    for concern in await services.store.run(_untold):
-        by_project[concern["project"]].append(concern)
-    for news in by_project.values():
-        session = await services.store.run(Tx.get_one, Session, news[0]["session"])
+    for item in await services.store.run(_not_yet_notified):
+        by_project[item["project"]].append(item)
+    for items in by_project.values():
+        session = await services.store.run(Tx.get_one, Session, items[0]["session"])
         if command := (await services.config.last_valid(session.project)).notify:
-            await _run(services, command, session, _text(news))
-            await services.store.run(Tx.add_all, [Notice(concern=concern["id"]) for concern in news])
+            await _run_notify_command(services, command, session, _notification_text(items))
+            await services.store.run(Tx.add_all, [Notice(concern=item["id"]) for item in items])
 
 
-async def _run(services: Services, command: str, session: Session, text: str) -> None:
+async def _run_notify_command(services: Services, command: str, session: Session, text: str) -> None:
     context = Context({**services.environments.of(session), "HERDSMAN_TEXT": text}, services.address.mark("notify"))
     try:
-        finished = await run_shell(command, services.home.path, context, _PATIENCE_SECONDS, given=f"{text}\n")
+        finished = await run_shell(command, services.home.path, context, _NOTIFY_TIMEOUT_SECONDS, given=f"{text}\n")
     except HerdsmanError as error:
         finished = Finished(error.message, "could not start")
     if finished.failure:
@@ -129,22 +184,22 @@ async def _run(services: Services, command: str, session: Session, text: str) ->
         await services.store.run(Tx.record, session.project, {"type": "notify.failed", "reason": reason})
 
 
-def _untold(tx: Tx) -> list[AttentionItem]:
-    waiting = {concern["id"]: concern for concern in needing_attention(tx)}
+def _not_yet_notified(tx: Tx) -> list[AttentionItem]:
+    waiting = {item["id"]: item for item in needing_attention(tx).items}
     tx.execute(delete(Notice).where(Notice.concern.not_in(waiting)))
     told = set(tx.scalars(select(Notice.concern)))
-    return [concern for concern in waiting.values() if concern["id"] not in told]
+    return [item for item in waiting.values() if item["id"] not in told]
 
 
-def _text(news: list[AttentionItem]) -> str:
-    """It starts with the hub's own words, so that no program takes it for an option."""
-    lines = [f"Waiting for you{f' in {project}' if (project := news[0]['project']) else ''}:"]
-    for concern in news[:_MOST_LINES]:
-        summary = one_line(concern["summary"], _SUMMARY_LENGTH)
-        lines.append(f"{concern['id']}: {summary}" if concern["is_request"] else summary)
-    if len(news) > _MOST_LINES:
-        lines.append(f"And {len(news) - _MOST_LINES} more.")
+def _notification_text(items: list[AttentionItem]) -> str:
+    """Word a notification. It starts with the hub's own words, so that no program takes it for an option."""
+    lines = [f"Waiting for you{f' in {project}' if (project := items[0]['project']) else ''}:"]
+    for item in items[:_NOTIFY_MOST_LINES]:
+        summary = one_line(item["summary"], _NOTIFY_SUMMARY_LENGTH)
+        lines.append(f"{item['id']}: {summary}" if item["is_request"] else summary)
+    if len(items) > _NOTIFY_MOST_LINES:
+        lines.append(f"And {len(items) - _NOTIFY_MOST_LINES} more.")
     return escape_terminal("\n".join(lines))
 
 
-NOTIFY_WORKER = Worker("scope", (Topic.CONCERN,), lambda _: [EVERYONE], _step)
+NOTIFY_WORKER = Worker("scope", (Topic.CONCERN,), lambda _: [EVERYONE], _notify)

@@ -57,7 +57,7 @@ async def watch(call: CommandContext, arguments: Watch) -> Board:
             "assignments": {
                 work.id: {**assignment_row(work), "task": truncate(work.task, _TASK_LENGTH)} for work in works
             },
-            "concerns": needing_attention(tx),
+            "concerns": needing_attention(tx).items,
             "merges": list(map(merge_row, requests)),
         }
 
@@ -79,7 +79,7 @@ async def transcript(call: CommandContext, arguments: Transcript) -> TranscriptC
             "since": since,
             "more": more,
             "at_work": _is_at_work(tx, session),
-            "concerns": [concern for concern in needing_attention(tx) if concern["session"] == session_id],
+            "concerns": [item for item in needing_attention(tx).items if item["session"] == session_id],
         }
 
     return await call.services.store.run(look)

@@ -14,14 +14,15 @@ from herdsman.adapters.github.names import name_of
 from herdsman.adapters.github.trusted_authors import TrustedAuthors, quoted
 from herdsman.adapters.harness.selection import Programs
 from herdsman.adapters.process.sandbox import find_bubblewrap
+from herdsman.core.attention import is_quiet, team_of
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import budgets, lifecycle, run_state, status
+from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import session_row
 from herdsman.core.work.plans import call_for_plan, withdraw_plan
 from herdsman.hub.arguments import InFolder, Text, Word
 from herdsman.hub.call import CommandContext
-from herdsman.hub.commands.progress import is_idle
 from herdsman.hub.commands.projects import check_ready_for_work, find_project, register_project, require_location
 from herdsman.hub.commands.sessions import Newcomer, admit_newcomer, tell
 from herdsman.hub.declare import command
@@ -34,7 +35,7 @@ from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle
 from herdsman.model.text import counted
 from herdsman.settings.options import RunOptions
-from herdsman.settings.schema import Settings
+from herdsman.settings.schema import Limits, Settings
 from herdsman.store.tables import Event, Project, Session
 from herdsman.store.transaction import Tx
 
@@ -90,7 +91,7 @@ async def run(call: CommandContext, arguments: Run) -> GoalGiven:
             newcomer = Newcomer(environment=arguments.environment, role=Role.MANAGER)
             manager = admit_newcomer(tx, call, newcomer, location.root, location)
         project = register_project(tx, location)
-        afresh = bool(goal) and is_idle(tx, project, manager, settings.limits)
+        afresh = bool(goal) and _is_idle(tx, project, manager, settings.limits)
         _take_options(tx, project, manager, given, programs, afresh=afresh)
         # This refuses now what would fail at the first delegation.
         of_leads.choose(Role.LEAD, *RunOptions(**project.options).program(None, None))
@@ -117,6 +118,12 @@ def _give(tx: Tx, project: Project, manager: Session, goal: str) -> None:
     if RunOptions(**project.options).plan:
         call_for_plan(tx, manager)
     tell(tx, manager, goal)
+
+
+def _is_idle(tx: Tx, project: Project, manager: Session, limits: Limits) -> bool:
+    """Whether the project is quiet, and has no open turn that waits for the person."""
+    team = team_of(tx, manager)
+    return not any(open_turn(tx, session) for session in team) and is_quiet(tx, project, team, limits)
 
 
 def _is_queued(tx: Tx, manager: Session, goal: str) -> bool:

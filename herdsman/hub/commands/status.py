@@ -14,7 +14,6 @@ from sqlalchemy import ColumnElement, func, select
 from herdsman.core import approvals
 from herdsman.core.attention import needing_attention
 from herdsman.core.sessions.queries import all_sessions, unended_sessions
-from herdsman.core.sessions.questions import is_overlooked
 from herdsman.core.sessions.status import message_row, session_row
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.status import assignment_row, refresh_heads
@@ -64,12 +63,13 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
     def look(tx: Tx) -> StatusReport:
         sessions = all_sessions(tx) if arguments.all else unended_sessions(tx)
         work = tx.scalars(select(Assignment).order_by(Assignment.id)) if arguments.all else live_assignments(tx)
+        attention = needing_attention(tx)
         return {
             "sessions": [session_row(tx, session) for session in sessions],
             "assignments": [assignment_row(assignment) for assignment in work],
-            "approvals": [approvals.approval_row(approval) for approval in approvals.pending(tx)],
-            "unanswered": [session_row(tx, session) for session in sessions if is_overlooked(session)],
-            "concerns": needing_attention(tx),
+            "approvals": [approvals.approval_row(approval) for approval in attention.requests],
+            "unanswered": [session_row(tx, agent) for agent in attention.unanswered],
+            "concerns": attention.items,
             "options": {str(each.root): cast("RunFlags", each.options) for each in projects if each.options},
             "warnings": list(warnings),
         }

@@ -92,6 +92,7 @@ class ProjectProgress(_Result):
     approvals: list[ApprovalRow]
     quiet: bool
     unanswered: NotRequired[list[SessionRow]]
+    concerns: NotRequired[list[AttentionItem]]  # a hub of version 0.1 never gives it
     answer: NotRequired[str | None]  # the last text of the Manager's last turn
     assignments: NotRequired[list[AssignmentRow]]
 
