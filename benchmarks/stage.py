@@ -17,7 +17,7 @@ import psutil
 
 from benchmarks import agent
 from herdsman import Client
-from herdsman.client.commands import Connection
+from herdsman.client.connection import Connection
 from herdsman.model.answers import JsonObject
 from herdsman.settings.home import Home
 

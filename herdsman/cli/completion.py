@@ -9,7 +9,7 @@ from typing import Any, cast
 import argcomplete
 
 from herdsman.cli.output import respond
-from herdsman.client.commands import Connection, running_hub
+from herdsman.client.connection import Connection, running_hub
 from herdsman.model.environment import TOKEN
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.text import escape_terminal

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from herdsman.cli.output import respond, warn
 from herdsman.cli.terminal import confirm, has_terminal
-from herdsman.client.commands import Connection, RefusalError
+from herdsman.client.connection import Connection, RefusalError
 from herdsman.client.startup import connect
 from herdsman.model.answers import JsonObject
 

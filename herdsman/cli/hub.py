@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from herdsman import __version__
 from herdsman.cli.output import respond
-from herdsman.client.commands import running_hub
+from herdsman.client.connection import running_hub
 from herdsman.client.startup import HUB_COMMAND, ensure_hub, hub_environment, is_outdated, stop_hub, wait_until_settled
 from herdsman.settings.home import Home
 

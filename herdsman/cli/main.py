@@ -10,7 +10,7 @@ import sys
 from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import Exit, print_json, warn
 from herdsman.cli.parser import build_parser
-from herdsman.client.commands import RefusalError
+from herdsman.client.connection import RefusalError
 from herdsman.model.errors import Code, HerdsmanError
 
 

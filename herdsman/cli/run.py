@@ -13,7 +13,7 @@ from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, table, warn
 from herdsman.cli.status import as_flags, describe_concern
 from herdsman.cli.terminal import ask, current_folder, has_terminal
-from herdsman.client.commands import Connection, HubGoneError, RefusalError
+from herdsman.client.connection import Connection, HubGoneError, RefusalError
 from herdsman.client.feed import Feed
 from herdsman.client.startup import connect, revive
 from herdsman.model.answers import JsonObject

@@ -8,7 +8,7 @@ from http import HTTPStatus
 from typing import Self
 from urllib.parse import urlsplit
 
-from herdsman.client.commands import RefusalError, running_hub
+from herdsman.client.connection import RefusalError, running_hub
 from herdsman.client.http import HttpConnection
 from herdsman.client.startup import PATIENCE_SECONDS, POLL_SECONDS, ensure_hub, revive
 from herdsman.model.answers import JsonObject

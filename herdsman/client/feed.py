@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from herdsman.client.commands import Connection, HubGoneError, RefusalError, running_hub
+from herdsman.client.connection import Connection, HubGoneError, RefusalError, running_hub
 from herdsman.client.startup import connect
 from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError

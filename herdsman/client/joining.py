@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
-from herdsman.client.commands import HubGoneError
+from herdsman.client.connection import HubGoneError
 from herdsman.client.endpoint import Endpoint
 from herdsman.client.mcp import is_admitted
 from herdsman.client.startup import connect, wait_until_settled

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 
-from herdsman.client.commands import HubGoneError, RefusalError, credentials
+from herdsman.client.connection import HubGoneError, RefusalError, credentials
 from herdsman.client.endpoint import Endpoint
 from herdsman.client.http import HttpConnection, Response
 from herdsman.model.answers import CODE_MODE_HEADER, JsonObject

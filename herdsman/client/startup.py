@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from herdsman import __version__
-from herdsman.client.commands import Connection, HubGoneError, RefusalError, running_hub
+from herdsman.client.connection import Connection, HubGoneError, RefusalError, running_hub
 from herdsman.model.answers import JsonObject
 from herdsman.model.environment import HOME, MARK, TOKEN, inheritable
 from herdsman.model.errors import Code, HerdsmanError

@@ -9,7 +9,7 @@ import termios
 
 import pytest
 
-from herdsman.client.commands import running_hub
+from herdsman.client.connection import running_hub
 from tests.rig.herd import HERDSMAN
 from tests.rig.waiting import PATIENCE, is_running, refused, until
 

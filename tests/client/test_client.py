@@ -8,7 +8,7 @@ from typing import get_type_hints
 import pytest
 
 from herdsman import AsyncClient, Client, Code, HerdsmanError
-from herdsman.client.commands import running_hub
+from herdsman.client.connection import running_hub
 from herdsman.model.api.tools import InboxMessage
 from tests.rig.waiting import refused, until
 

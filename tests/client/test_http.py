@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from herdsman.client.commands import Connection
+from herdsman.client.connection import Connection
 from herdsman.settings.home import Address
 from tests.rig.waiting import refused
 

@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from herdsman.client.commands import running_hub
+from herdsman.client.connection import running_hub
 from herdsman.model.errors import Code, HerdsmanError
 from tests.rig.waiting import PATIENCE, until
 

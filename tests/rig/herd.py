@@ -17,7 +17,7 @@ from unittest import mock
 
 import psutil
 
-from herdsman.client.commands import Connection, running_hub
+from herdsman.client.connection import Connection, running_hub
 from herdsman.hub.commands import admin as hub_commands
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Home, open_private, write_private

@@ -10,7 +10,7 @@ from herdsman.cli.output import Exit, respond, warn
 from herdsman.cli.run import ask_person, follow, give_goal
 from herdsman.cli.terminal import has_terminal
 from herdsman.cli.top.command import has_screen, open_top
-from herdsman.client.commands import Connection
+from herdsman.client.connection import Connection
 from herdsman.client.startup import connect
 from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError, join_names

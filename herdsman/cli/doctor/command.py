@@ -17,7 +17,7 @@ from herdsman.cli.doctor.findings import Finding, HarnessFinding, Health
 from herdsman.cli.doctor.harnesses import Examiner
 from herdsman.cli.output import Exit, respond
 from herdsman.cli.terminal import current_folder
-from herdsman.client.commands import running_hub
+from herdsman.client.connection import running_hub
 from herdsman.model.answers import JsonObject
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import HerdsmanError

@@ -14,7 +14,7 @@ from herdsman.cli.init.harnesses import Harnesses, find_harnesses
 from herdsman.cli.init.tree import read_tree
 from herdsman.cli.output import respond
 from herdsman.cli.terminal import current_folder
-from herdsman.client.commands import running_hub
+from herdsman.client.connection import running_hub
 from herdsman.client.startup import connect
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.settings.home import Home

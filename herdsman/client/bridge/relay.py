@@ -9,7 +9,7 @@ from contextlib import suppress
 from http import HTTPStatus
 
 from herdsman.client.bridge.stdio import Message, Request, object_at
-from herdsman.client.commands import HubGoneError, credentials
+from herdsman.client.connection import HubGoneError, credentials
 from herdsman.client.endpoint import Endpoint
 from herdsman.client.mcp import CancellableConnection, replies_in
 from herdsman.client.startup import PATIENCE_SECONDS

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from herdsman.adapters.process.identity import environments_above
-from herdsman.client.commands import running_hub
+from herdsman.client.connection import running_hub
 from tests.rig.herd import HERDSMAN, outcome_of
 from tests.rig.stdio import HELLO, answer, ask, call
 from tests.rig.waiting import refused

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from herdsman.client.commands import running_hub
+from herdsman.client.connection import running_hub
 
 pytestmark = pytest.mark.anyio
 
