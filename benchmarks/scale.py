@@ -33,8 +33,8 @@ def _calls(stage: Stage, sessions: int, rows: int) -> dict[str, Callable[[], obj
     return {
         "send": partial(lead.message_peer, session="old-7", message="Hello.", delivery="quiet"),
         "a page of sessions": partial(lead.call, "list_sessions", limit=50),
-        "a page of messages": partial(stage.ask, "messages"),
-        "a page of a transcript": partial(stage.ask, "transcript", session="old-7", limit=50),
+        "a page of messages": stage.hub.messages,
+        "a page of a transcript": partial(stage.hub.transcript, session="old-7", limit=50),
         "search for a common text": partial(lead.search_output, text=history.COMMON),
         "search for a rare text": partial(lead.search_output, text=history.RARE),
         "search for a text that is common in other projects": partial(outsider.search_output, text=history.COMMON),

@@ -18,7 +18,7 @@ import psutil
 from benchmarks import agent
 from herdsman import Client
 from herdsman.client.connection import Connection
-from herdsman.model.answers import JsonObject
+from herdsman.client.joining import JoinRole
 from herdsman.settings.home import Home
 
 BIN = Path(sys.executable).parent
@@ -85,20 +85,21 @@ class Stage:
     def start_hub(self) -> psutil.Process:
         return psutil.Process(json.loads(self.herdsman("hub", "start", "--json"))["pid"])
 
-    def ask(self, command: str, /, **arguments: object) -> JsonObject:
-        """One of the person's commands, without the cost of a process."""
+    @property
+    def hub(self) -> Connection:
+        """The person's commands, without the cost of a process."""
         address = self.home.read_address()
         assert address, "start the hub first"
-        return Connection(address).ask(command, **arguments)
+        return Connection(address)
 
-    def join(self, role: str, folder: Path | None = None) -> Attached:
-        row = self.ask("join", role=role, folder=str(folder or self.repository), environment=self.environment)
+    def join(self, role: JoinRole, folder: Path | None = None) -> Attached:
+        row = self.hub.join(role=role, folder=str(folder or self.repository), environment=self.environment)
         environment = self.environment | {"HERDSMAN_URL": row["url"], "HERDSMAN_TOKEN": row["token"]}
         return Attached(row["session"], Client(token=row["token"], url=row["url"]), environment)
 
     def start_lead(self, task: str = "Stand by.") -> str:
         """Return its ID, once its process has been given the task."""
-        row = self.ask("start", role="lead", task=task, folder=str(self.repository), environment=self.environment)
+        row = self.hub.start(role="lead", task=task, folder=str(self.repository), environment=self.environment)
         session: str = row["session"]
         self.prompted(session)
         return session
@@ -111,7 +112,7 @@ class Stage:
                 return float(moment)
 
     def wait_until_idle(self) -> None:
-        wait_until(lambda: all(row["status"] == "idle" for row in self.ask("status")["sessions"]))
+        wait_until(lambda: all(row["status"] == "idle" for row in self.hub.status()["sessions"]))
 
     @contextmanager
     def profiled(self, name: str) -> Iterator[None]:
@@ -128,7 +129,7 @@ class Stage:
             "--rate=300",
             f"--output={self._profiles / name}.txt",
         ]
-        command = [str(BIN / "py-spy"), "record", *options, f"--pid={self.ask('hub_status')['pid']}"]
+        command = [str(BIN / "py-spy"), "record", *options, f"--pid={self.hub.hub_status()['pid']}"]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as sampler:
             try:
                 yield

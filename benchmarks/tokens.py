@@ -35,7 +35,7 @@ def measure(stage: Stage) -> Iterator[Figure]:
 def _environment(stage: Stage, session: str) -> dict[str, str]:
     stage.prompted(session)
     return psutil.Process(
-        next(row["pid"] for row in stage.ask("status")["sessions"] if row["session"] == session)
+        next(row["pid"] for row in stage.hub.status()["sessions"] if row["session"] == session)
     ).environ()
 
 

@@ -54,7 +54,7 @@ async def _shoot(home: Home) -> str:
 
 
 def _is_settled(home: Home) -> bool:
-    status = connect(home).ask("status")
+    status = connect(home).status()
     return bool(status["approvals"]) and status["sessions"][0]["status"] == "idle"
 
 

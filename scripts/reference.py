@@ -1,4 +1,4 @@
-"""Writes the tool reference and the client's methods from the hub's declarations. `make reference` runs it."""
+"""Writes docs/tools.md and the clients' methods from the hub's declarations. `make reference` runs it."""
 
 import inspect
 import json
@@ -13,8 +13,8 @@ from typing import Annotated, Any, Literal, NotRequired, Union, get_args, get_or
 
 from pydantic.fields import FieldInfo
 
-from herdsman.hub.declare import Tool
-from herdsman.hub.routes import TOOLS
+from herdsman.hub.declare import Command, Tool
+from herdsman.hub.routes import COMMANDS, TOOLS
 from herdsman.model.roles import Role
 from herdsman.policy.project_config import bundled_policies, combine
 from herdsman.policy.requests import Session
@@ -57,7 +57,11 @@ _GROUPS: dict[str, Callable[[Session], bool]] = {  # the widest first
 
 
 def generated_files() -> dict[Path, str]:
-    return {ROOT / "docs/tools.md": _page(), ROOT / "herdsman/client/tools.py": _module()}
+    return {
+        ROOT / "docs/tools.md": _page(),
+        ROOT / "herdsman/client/tools.py": _tools_module(),
+        ROOT / "herdsman/client/commands.py": _commands_module(),
+    }
 
 
 def _page() -> str:
@@ -150,30 +154,49 @@ def _rows_in(hint: Any) -> Iterator[type]:
         yield from _rows_in(part)
 
 
-def _module() -> str:
+def _tools_module() -> str:
     names = dict.fromkeys(result.__name__ for tool in TOOLS for result in tool.results)
     lines = [
         f'"""The clients\' methods.\n\n{_NOTICE}\n"""\n',
         '# mypy: disable-error-code="empty-body"',
         "from typing import Literal",
-        "from herdsman.client.base import BaseClient, ToolMethod",
+        "from herdsman.client.base import BaseClient",
+        "from herdsman.client.remote_method import RemoteMethod",
         "from herdsman.model.api import tools",
         *(f"class {name}(tools.{name}):\n    hub: str" for name in names),
         "class Tools(BaseClient):",
-        *(textwrap.indent(_method(tool), "    ") for tool in TOOLS),
+        *(textwrap.indent(_method(tool, _description(tool)), "    ") for tool in TOOLS),
     ]
-    return _ruff("format", source=_ruff("check", "--fix-only", source="\n".join(lines)))
+    return _formatted(lines)
 
 
-def _method(tool: Tool) -> str:
-    arguments = tool.arguments.model_fields
+def _commands_module() -> str:
+    rows = {row for command in COMMANDS for result in command.results for row in (result, *_rows_in(result))}
+    notice = _NOTICE.replace("tools'", "commands'")
+    lines = [
+        f'"""A method for each of the person\'s commands. A subclass provides `call`.\n\n{notice}\n"""\n',
+        '# mypy: disable-error-code="empty-body"',
+        "# ruff: noqa: A002",
+        "from __future__ import annotations",
+        "from typing import TYPE_CHECKING, Literal",
+        "from herdsman.client.remote_method import RemoteMethod",
+        "if TYPE_CHECKING:  # commands must start at once",
+        *(f"    from {row.__module__} import {row.__name__}" for row in rows),  # ruff drops those that are not used
+        "class Commands:",
+        *(textwrap.indent(_method(command, command.description), "    ") for command in COMMANDS),
+    ]
+    return _formatted(lines)
+
+
+def _method(use_case: Tool | Command, description: str) -> str:
+    arguments = use_case.arguments.model_fields
     parameters = ["self", "*", *(_parameter(*each) for each in arguments.items())] if arguments else ["self"]
-    returns = " | ".join(result.__name__ for result in tool.results)
+    returns = " | ".join(result.__name__ for result in use_case.results)
     notes = [f"{name}: {field.description}" for name, field in arguments.items() if field.description]
-    paragraphs = [_description(tool), *([""] if notes else []), *notes]
+    paragraphs = [description, *([""] if notes else []), *notes]
     docstring = "\n".join(textwrap.fill(each, _DOCSTRING_WIDTH) for each in paragraphs)
     body = textwrap.indent(f'"""{docstring}\n"""' if "\n" in docstring else f'"""{docstring}"""', "    ")
-    return f"@ToolMethod\ndef {tool.name}({', '.join(parameters)}) -> {returns}:\n{body}"
+    return f"@RemoteMethod\ndef {use_case.name}({', '.join(parameters)}) -> {returns}:\n{body}"
 
 
 def _parameter(name: str, field: FieldInfo) -> str:
@@ -191,11 +214,15 @@ def _annotation(hint: Any) -> str:
         return _annotation(parts[0])
     if origin in (Union, UnionType):
         return " | ".join(map(_annotation, parts))
-    if origin is list:
-        return f"list[{_annotation(parts[0])}]"
+    if origin in (list, dict):
+        return f"{origin.__name__}[{', '.join(map(_annotation, parts))}]"
     if origin is Literal or _is_enum(hint):
         return f"Literal{json.dumps(list(parts or hint))}"
-    return "None" if hint is NoneType else str(hint.__name__)
+    return {NoneType: "None", Path: "str"}.get(hint) or str(hint.__name__)
+
+
+def _formatted(lines: list[str]) -> str:
+    return _ruff("format", source=_ruff("check", "--fix-only", source="\n".join(lines)))
 
 
 def _ruff(*command: str, source: str) -> str:

@@ -6,21 +6,21 @@ import subprocess
 import sys
 import termios
 from argparse import Namespace
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from herdsman.cli.output import respond, warn
 from herdsman.cli.terminal import has_terminal, here
 from herdsman.client.startup import connect, revive
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import AttachedLead
 from herdsman.model.environment import inheritable, with_added
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Home
 
 
 def attach(arguments: Namespace) -> None:
-    loan = connect().ask(
-        "attach",
+    loan = connect().attach(
         branch=arguments.branch,
         folder=here(),
         pid=os.getpid(),
@@ -43,7 +43,7 @@ def attach(arguments: Namespace) -> None:
     respond(arguments, row, fate)
 
 
-def _run(loan: JsonObject) -> int:
+def _run(loan: AttachedLead) -> int:
     environment = with_added(inheritable(os.environ), loan["variables"]) | {"PWD": loan["folder"]}
     modes = termios.tcgetattr(sys.stdin)
     # These keys are the program's. A handler, as it would inherit their being ignored.
@@ -59,11 +59,11 @@ def _run(loan: JsonObject) -> int:
     return status
 
 
-def _hand_back(loan: JsonObject) -> tuple[JsonObject, str]:
+def _hand_back(loan: AttachedLead) -> tuple[Mapping[str, object], str]:
     """The Lead's row, and its fate in words."""
     if not revive(Home.of_user()):
-        row = {key: value for key, value in loan.items() if key not in ("command", "variables")}
-        return row, f"The hub is stopped. {loan['name']} is Herdsman's again at `herdsman hub start`."
-    row = connect().ask("hand_back", session=loan["session"], pid=os.getpid())
+        stored = {key: value for key, value in loan.items() if key not in ("command", "variables")}
+        return stored, f"The hub is stopped. {loan['name']} is Herdsman's again at `herdsman hub start`."
+    row = connect().hand_back(session=loan["session"], pid=os.getpid())
     state = {"paused": ", and stays paused", "ended": ", and has ended"}.get(row["status"], "")
     return row, f"{row['name']} is Herdsman's again{state}."

@@ -16,10 +16,10 @@ _LINE = re.compile("(.*?)(\r?\n)")  # a CRLF stays, so that the patch applies
 
 def diff(arguments: Namespace) -> None:
     if arguments.check:
-        check = connect().ask("last_check", branch=arguments.branch, folder=here())
+        check = connect().last_check(branch=arguments.branch, folder=here())
         respond(arguments, check, describe_check(check))
         return
-    answer = connect().ask("diff", branch=arguments.branch, folder=here(), stat_only=arguments.stat)
+    answer = connect().diff(branch=arguments.branch, folder=here(), stat_only=arguments.stat)
     if arguments.json:
         print_json(answer)
         return
@@ -31,15 +31,16 @@ def diff(arguments: Namespace) -> None:
 
 def clean(arguments: Namespace) -> Exit:
     hub = connect()
-    review = hub.ask("review_cleaning", folder=None if arguments.all else str(current_folder()))
+    review = hub.review_cleaning(folder=None if arguments.all else str(current_folder()))
     for offer in (offers := review["offers"]):
         warn(textwrap.indent(offer["summary"], "    ").lstrip())
     if offers and not arguments.yes:
         confirm(f"Remove {counted(len(offers), 'worktree')}?")
-    done = hub.ask("clean", offers=offers)
+    done = hub.clean(offers=offers)
 
-    answer = {**done, "kept": review["kept"] + done["kept"]}
-    lines = [f"Kept {row['branch']}. {row['reason']}" for row in answer["kept"]]
+    kept = review["kept"] + done["kept"]
+    answer: dict[str, object] = {**done, "kept": kept}
+    lines = [f"Kept {row['branch']}. {row['reason']}" for row in kept]
     if removed := done["removed"]:
         lines.append(f"Removed {counted(len(removed), 'worktree')}: {join_names(removed)}. The branches stay.")
     if failed := [row["branch"] for row in done["kept"]]:

@@ -6,7 +6,7 @@ import threading
 from argparse import Namespace
 from collections.abc import Iterator
 
-from herdsman.cli.harnesses import ask_with_harness
+from herdsman.cli.harnesses import with_harness
 from herdsman.cli.output import warn
 from herdsman.cli.overview import FOLLOW_SECONDS
 from herdsman.cli.render.delays import describe_delay
@@ -35,11 +35,11 @@ def chat(arguments: Namespace) -> None:
 
 
 def _manager(feed: Feed) -> str:
-    place = {"folder": str(current_folder()), "environment": dict(os.environ)}
-    begun = ask_with_harness(feed.hub(), "run", starts=True, **place)
+    hub = feed.hub()
+    begun = with_harness(hub, lambda: hub.run(starts=True, folder=str(current_folder()), environment=dict(os.environ)))
     for warning in begun["warnings"]:
         warn(warning)
-    return str(begun["manager"]["session"])
+    return begun["manager"]["session"]
 
 
 class _Talk:
@@ -97,7 +97,7 @@ class _Talk:
 
     def _say(self, text: str) -> None:
         self._typed.add(text)
-        receiver = self._feed.hub().ask("say", session=self._reader.session, text=text)["receiver"]
+        receiver = self._feed.hub().say(session=self._reader.session, text=text)["receiver"]
         if delay := describe_delay(receiver):
             self._tell(f"Queued for {receiver['name']}{delay}.")
 

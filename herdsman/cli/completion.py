@@ -42,7 +42,7 @@ def _offers(action: Any, prefix: str, **_: object) -> list[str]:
     home = Home.of_user()
     with suppress(HerdsmanError):
         if running_hub(home) and (address := home.read_address()):  # a key press starts no hub
-            board = Connection(address, os.environ.get(TOKEN)).ask("watch")
+            board = Connection(address, os.environ.get(TOKEN)).watch()
             names = {
                 "SESSION": [row["name"] for row in board["sessions"].values()],
                 "BRANCH": [row["branch"] for row in board["assignments"].values()],

@@ -1,13 +1,21 @@
 """install, and the offer of it to a command that finds its harness missing."""
 
+from __future__ import annotations
+
 import os
 from argparse import Namespace
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
 from herdsman.cli.output import respond, warn
 from herdsman.cli.terminal import confirm, has_terminal
 from herdsman.client.connection import Connection, RefusalError
 from herdsman.client.startup import connect
-from herdsman.model.answers import JsonObject
+
+if TYPE_CHECKING:  # commands must start at once
+    from herdsman.model.api.commands import Installed
+
+T = TypeVar("T")
 
 
 def install(arguments: Namespace) -> None:
@@ -15,11 +23,11 @@ def install(arguments: Namespace) -> None:
     respond(arguments, answer, f"Installed in {answer['folder']}. `herdsman doctor` says whether it is logged in.")
 
 
-def ask_with_harness(hub: Connection, command: str, /, **arguments: object) -> JsonObject:
-    """`hub.ask`, for a command that starts sessions."""
+def with_harness(hub: Connection, request: Callable[[], T]) -> T:
+    """Make a request that starts sessions. If its harness is missing, offer to install that and try again."""
     while True:
         try:
-            return hub.ask(command, **arguments)
+            return request()
         except RefusalError as refusal:
             if not refusal.missing_harness or not has_terminal():
                 raise
@@ -27,9 +35,9 @@ def ask_with_harness(hub: Connection, command: str, /, **arguments: object) -> J
             _install(hub, refusal.missing_harness, agreed=False)
 
 
-def _install(hub: Connection, harness: str, *, agreed: bool) -> JsonObject:
-    warn(hub.ask("review_installation", harness=harness)["summary"])
+def _install(hub: Connection, harness: str, *, agreed: bool) -> Installed:
+    warn(hub.review_installation(harness=harness)["summary"])
     if not agreed:
         confirm("Install it?")
     warn("Installing. This can take a few minutes.")
-    return hub.ask("install", harness=harness, environment=dict(os.environ))
+    return hub.install(harness=harness, environment=dict(os.environ))

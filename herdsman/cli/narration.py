@@ -5,7 +5,7 @@ import time
 from typing import Self
 
 from herdsman.cli.output import is_screen, warn, width_of
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import ProjectProgress
 from herdsman.model.api.events import Event, MessageSent
 from herdsman.model.errors import join_names
 from herdsman.model.text import escape_terminal, one_line
@@ -31,7 +31,7 @@ class Narrator:
     def __exit__(self, *_: object) -> None:
         self.clear()
 
-    def update(self, state: JsonObject) -> None:
+    def update(self, state: ProjectProgress) -> None:
         for event in state["events"]:
             if (self._tells_requests or event["type"] != "approval.requested") and (line := _describe(event)):
                 self.tell(*line)

@@ -6,15 +6,14 @@ from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import respond
 from herdsman.cli.terminal import current_folder, here
 from herdsman.client.startup import connect
-from herdsman.model.answers import JsonObject
 from herdsman.model.errors import join_names
 
 
 def pause(arguments: Namespace) -> None:
-    answer = _ask("pause", arguments)
+    answer = connect().pause(folder=_scope(arguments))
     lines = [
         f"Paused {answer['project'] or 'everything'}.",
-        answer["stopped"] and f"Stopped: {join_names(answer['stopped'])}.",
+        f"Stopped: {join_names(answer['stopped'])}." if answer["stopped"] else "",
         f"`herdsman resume{' --all' * arguments.all}` carries on.",
     ]
     respond(arguments, answer, " ".join(filter(None, lines)))
@@ -24,10 +23,10 @@ def resume(arguments: Namespace) -> None:
     if arguments.branch is not None:
         _resume_one(arguments)
         return
-    answer = _ask("resume", arguments)
+    answer = connect().resume(folder=_scope(arguments))
     lines = [
         f"Resumed {answer['project'] or 'everything'}.",
-        answer["restarted"] and f"Restarted after a failure or a budget: {join_names(answer['restarted'])}.",
+        f"Restarted after a failure or a budget: {join_names(answer['restarted'])}." if answer["restarted"] else "",
         *(f"{row['name']} stays paused. {row['reason']}" for row in answer["left"]),
         *answer["warnings"],
     ]
@@ -37,12 +36,11 @@ def resume(arguments: Namespace) -> None:
 def _resume_one(arguments: Namespace) -> None:
     if arguments.all:
         raise UsageError("Give a BRANCH or --all, and not both.")
-    row = connect().ask("resume_one", branch=arguments.branch, folder=here(), text=arguments.text)
+    row = connect().resume_one(branch=arguments.branch, folder=here(), text=arguments.text)
     outcome = "is resumed" if row["resumed"] else "was not paused"
     sequel = "It is at work." if row["has_work"] else f"It has nothing to do, until `herdsman say {row['name']} TEXT`."
     respond(arguments, row, f"{row['name']} ({row['session']}) {outcome}. {sequel}")
 
 
-def _ask(command: str, arguments: Namespace) -> JsonObject:
-    folder = None if arguments.all else str(current_folder())
-    return connect().ask(command, folder=folder)
+def _scope(arguments: Namespace) -> str | None:
+    return None if arguments.all else str(current_folder())

@@ -5,10 +5,11 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 from herdsman.cli.approvals import describe_approval, describe_approvals
 from herdsman.cli.goal import read_goal
-from herdsman.cli.harnesses import ask_with_harness
+from herdsman.cli.harnesses import with_harness
 from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, table, warn
 from herdsman.cli.status import as_flags, describe_concern
@@ -16,11 +17,10 @@ from herdsman.cli.terminal import ask, current_folder, has_terminal
 from herdsman.client.connection import Connection, HubGoneError, RefusalError
 from herdsman.client.feed import Feed
 from herdsman.client.startup import connect, revive
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import ApprovalRow, GoalGiven, ProjectProgress
+from herdsman.model.api.tools import AssignmentRow, SessionRow
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.settings.home import Home
-
-Decide = Callable[[Connection, JsonObject], None]
 
 _LEAVING = """
 The work goes on without you.
@@ -29,9 +29,18 @@ The work goes on without you.
   herdsman pause       stops it, until `herdsman resume`"""
 
 
+class _Flags(TypedDict, total=False):
+    harness: str | None
+    model: str | None
+    check: str | None
+    auto_merge: bool | None
+    plan: bool | None
+    issue: int | None
+
+
 def run(arguments: Namespace) -> Exit:
     home = Home.of_user()
-    options = {name: getattr(arguments, name) for name in ("harness", "model", "check", "auto_merge", "plan", "issue")}
+    options = {name: getattr(arguments, name) for name in _Flags.__annotations__}
     begun = give_goal(home, current_folder(), read_goal(arguments), **options)
     try:
         end = follow(home, begun, ask_person if has_terminal() else None)
@@ -39,22 +48,30 @@ def run(arguments: Namespace) -> Exit:
         warn(_LEAVING)
         raise
 
-    parts = [end["answer"], end["assignments"] and _work_table(end["assignments"])]
+    parts = [end["answer"], _work_table(end["assignments"]) if end["assignments"] else ""]
     if end["approvals"]:
         parts.append(f"{describe_approvals(end['approvals'])}\nThen `herdsman run` follows the rest.")
     parts += map(_describe_unanswered, end["unanswered"])
     waiting = end.get("concerns", [])
     if others := [item for item in waiting if not item["is_request"] and item["kind"] != "question"]:
         parts.append("\n".join(["Waiting for you", *map(describe_concern, others)]))
-    answer = {name: end[name] for name in ("hub", "answer", "assignments", "approvals", "unanswered")}
-    answer |= {"concerns": waiting, "warnings": begun["warnings"]}
+    answer = {
+        "hub": end["hub"],
+        "answer": end["answer"],
+        "assignments": end["assignments"],
+        "approvals": end["approvals"],
+        "unanswered": end["unanswered"],
+        "concerns": waiting,
+        "warnings": begun["warnings"],
+    }
     respond(arguments, answer, "\n\n".join(filter(None, parts)) or "All is quiet.")
     return Exit.NEEDS_A_PERSON if end["approvals"] or end["unanswered"] else Exit.DONE
 
 
-def give_goal(home: Home, folder: Path, goal: str | None, **flags: object) -> JsonObject:
-    place = {"folder": str(folder), "environment": dict(os.environ)}
-    begun = ask_with_harness(connect(home), "run", goal=goal, **place, **flags)
+def give_goal(home: Home, folder: Path, goal: str | None, **flags: Unpack[_Flags]) -> GoalGiven:
+    """Give the project's Manager a goal, and tell the person which flags are in force."""
+    hub = connect(home)
+    begun = with_harness(hub, lambda: hub.run(goal=goal, folder=str(folder), environment=dict(os.environ), **flags))
     for warning in begun["warnings"]:
         warn(warning)
     for label, options in (("No longer in force", begun["lapsed"]), ("In force", begun["options"])):
@@ -65,10 +82,10 @@ def give_goal(home: Home, folder: Path, goal: str | None, **flags: object) -> Js
     return begun
 
 
-def follow(home: Home, begun: JsonObject, decide: Decide | None) -> JsonObject:
+def follow(home: Home, begun: GoalGiven, decide: Callable[[Connection, ApprovalRow], None] | None) -> ProjectProgress:
     """Narrate until all is quiet, and put each request to `decide` once. Return the last state."""
     since, seen = begun["since"], set[str]()
-    run_of = {"manager": begun["manager"]["session"], "began": begun["began"]}
+    manager, began = begun["manager"]["session"], begun["began"]
     with Narrator(tells_requests=not decide) as narrator:
 
         def regain(home: Home) -> bool:
@@ -78,7 +95,7 @@ def follow(home: Home, begun: JsonObject, decide: Decide | None) -> JsonObject:
 
         feed = Feed(home, regain)
         while True:
-            state = feed.ask("progress", **run_of, since=since, timeout=narrator.timeout)
+            state = feed.progress(manager=manager, began=began, since=since, timeout=narrator.timeout)
             narrator.update(state)
             since = state["events"][-1]["seq"] if state["events"] else since
             _check_manager(state["sessions"][0])
@@ -90,10 +107,10 @@ def follow(home: Home, begun: JsonObject, decide: Decide | None) -> JsonObject:
                 return state
 
 
-def ask_person(hub: Connection, request: JsonObject) -> None:
+def ask_person(hub: Connection, request: ApprovalRow) -> None:
     def is_open() -> bool:
         try:
-            return any(row["id"] == request["id"] for row in hub.ask("approvals")["approvals"])
+            return any(row["id"] == request["id"] for row in hub.approvals()["approvals"])
         except HubGoneError:
             return True
 
@@ -102,14 +119,14 @@ def ask_person(hub: Connection, request: JsonObject) -> None:
     with suppress(HubGoneError):  # the request is stored, and is listed at the end
         try:
             if reply in ("y", "yes"):
-                hub.ask("approve", id=request["id"])
+                hub.approve(id=request["id"])
             elif reply in ("n", "no"):
-                hub.ask("deny", id=request["id"], reason=ask("Why? (optional)") or None)
+                hub.deny(id=request["id"], reason=ask("Why? (optional)") or None)
         except RefusalError as error:
             warn(error.message)
 
 
-def _check_manager(manager: JsonObject) -> None:
+def _check_manager(manager: SessionRow) -> None:
     if manager["status"] == "paused":
         message = (
             f"The Manager cannot go on. {manager['reason']}\nThe goal is kept: cure that, then run `herdsman run`."
@@ -120,16 +137,16 @@ def _check_manager(manager: JsonObject) -> None:
         raise HerdsmanError(Code.OFFLINE, message)
 
 
-def _work_table(assignments: list[JsonObject]) -> str:
-    def state(work: JsonObject) -> str:
-        return f"after {join_names(work['after'], 3)}" if work["after"] else str(work["state"])
+def _work_table(assignments: list[AssignmentRow]) -> str:
+    def state(work: AssignmentRow) -> str:
+        return f"after {join_names(work['after'], 3)}" if work["after"] else work["state"]
 
     rows = ([row["branch"], state(row), "yes" if row["merged"] else "no", row["task"]] for row in assignments)
     pulls = (f"{row['branch']}: {row['pull_request']}" for row in assignments if row["pull_request"])
     return "\n".join([table(["BRANCH", "STATE", "MERGED", "TASK"], rows), *pulls])
 
 
-def _describe_unanswered(agent: JsonObject) -> str:
+def _describe_unanswered(agent: SessionRow) -> str:
     return (
         f"{agent['name']} is blocked on an {agent['reason']}\n"
         f"Give its owner the answer with `herdsman say {agent['owner']} TEXT`, or `herdsman stop {agent['session']}`."

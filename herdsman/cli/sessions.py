@@ -1,26 +1,34 @@
 """start, join, mcp, say, interrupt, compact, stop, role and takeover."""
 
+from __future__ import annotations
+
 import os
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
-from herdsman.cli.harnesses import ask_with_harness
+from herdsman.cli.harnesses import with_harness
 from herdsman.cli.output import respond
 from herdsman.cli.render.delays import describe_delay
 from herdsman.cli.terminal import current_folder, here
 from herdsman.client.startup import connect
 from herdsman.settings.home import Home
 
+if TYPE_CHECKING:  # commands must start at once
+    from herdsman.client.joining import Newcomer
+
 
 def start(arguments: Namespace) -> None:
-    choices = {"task": arguments.task, "harness": arguments.harness, "model": arguments.model}
-    row = ask_with_harness(connect(), "start", **_newcomer(arguments), **choices)
+    hub, newcomer = connect(), _newcomer(arguments)
+    row = with_harness(
+        hub, lambda: hub.start(**newcomer, task=arguments.task, harness=arguments.harness, model=arguments.model)
+    )
     respond(
         arguments, row, f"Started {row['name']} ({row['session']}). Speak to it with `herdsman say {row['name']} TEXT`."
     )
 
 
 def join(arguments: Namespace) -> None:
-    row = connect().ask("join", **_newcomer(arguments))
+    row = connect().join(**_newcomer(arguments))
     lines = [
         f"Joined as {row['name']} ({row['session']}), until `herdsman stop {row['name']}`.",
         f"MCP:   {row['url']}",
@@ -36,35 +44,35 @@ def mcp(arguments: Namespace) -> None:
 
 
 def say(arguments: Namespace) -> None:
-    answer = connect().ask("say", session=arguments.session, folder=here(), text=arguments.text)
+    answer = connect().say(session=arguments.session, folder=here(), text=arguments.text)
     receiver = answer["receiver"]
     respond(arguments, answer, f"Queued {answer['id']} for {receiver['name']}{describe_delay(receiver)}.")
 
 
 def interrupt(arguments: Namespace) -> None:
-    row = connect().ask("interrupt", session=arguments.session, folder=here())
+    row = connect().interrupt(session=arguments.session, folder=here())
     advice = f"It goes on at its next message, such as `herdsman say {row['name']} TEXT`."
     respond(arguments, row, f"Interrupted {row['name']} ({row['session']}). {advice}")
 
 
 def compact(arguments: Namespace) -> None:
-    row = connect().ask("compact", session=arguments.session, folder=here(), instructions=arguments.instructions)
+    row = connect().compact(session=arguments.session, folder=here(), instructions=arguments.instructions)
     respond(arguments, row, f"Compacted {row['name']} ({row['session']}).")
 
 
 def stop(arguments: Namespace) -> None:
-    row = connect().ask("stop", session=arguments.session, folder=here())
+    row = connect().stop(session=arguments.session, folder=here())
     outcome = "is paused, and its worktree stays" if row["status"] == "paused" else "has ended"
     respond(arguments, row, f"{row['name']} ({row['session']}) {outcome}.")
 
 
 def role(arguments: Namespace) -> None:
-    row = connect().ask("role", session=arguments.session, folder=here(), role=arguments.role)
+    row = connect().role(session=arguments.session, folder=here(), role=arguments.role)
     respond(arguments, row, f"{row['name']} ({row['session']}) is now a {row['role'].title()}.")
 
 
 def takeover(arguments: Namespace) -> None:
-    row = connect().ask("takeover", branch=arguments.branch, folder=here())
+    row = connect().takeover(branch=arguments.branch, folder=here())
     lines = [
         f"{row['name']} ({row['session']}) is now your own Lead. Speak to it with `herdsman say {row['name']} TEXT`.",
         f"Its worktree is yours to merge and to remove: {row['folder']}",
@@ -74,6 +82,11 @@ def takeover(arguments: Namespace) -> None:
     respond(arguments, row, "\n".join(lines))
 
 
-def _newcomer(arguments: Namespace) -> dict[str, object]:
-    place = {"folder": str(current_folder()), "environment": dict(os.environ)}
-    return {"role": arguments.role, "name": arguments.name, "inbound": arguments.inbound, **place}
+def _newcomer(arguments: Namespace) -> Newcomer:
+    return {
+        "role": arguments.role,
+        "name": arguments.name,
+        "inbound": arguments.inbound,
+        "folder": str(current_folder()),
+        "environment": dict(os.environ),
+    }

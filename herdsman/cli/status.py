@@ -11,11 +11,10 @@ from herdsman.cli.output import is_screen, print_json, show, table
 from herdsman.cli.render.tree import BLANK, DRAWN, NO_PROJECT, Node, arrange
 from herdsman.cli.terminal import here
 from herdsman.client.startup import connect
-from herdsman.model.answers import JsonObject
 from herdsman.model.text import one_line
 
 if TYPE_CHECKING:  # commands must start at once
-    from herdsman.model.api.commands import AttentionItem
+    from herdsman.model.api.commands import AttentionItem, RunFlags
 
 _HEADING = ("NAME", "ID", "ROLE", "STATUS", "CONTEXT", "COST", "DOING")
 _STYLES = {"blocked": "yellow", "paused": "yellow", "ended": "dim", "retired": "dim", "waiting": "dim"}
@@ -23,7 +22,7 @@ _SUMMARY_LENGTH = 500
 
 
 def status(arguments: Namespace) -> None:
-    answer = connect().ask("status", all=arguments.all, folder=here())
+    answer = connect().status(all=arguments.all, folder=here())
     if arguments.json:
         print_json(answer)
         return
@@ -33,7 +32,7 @@ def status(arguments: Namespace) -> None:
     for number, (project, nodes) in enumerate(trees.items()):
         show("\n" * bool(number) + (project or NO_PROJECT), "bold")
         _show_tree(nodes)
-        if options := answer["options"].get(project):
+        if project and (options := answer["options"].get(project)):
             show(f"In force from `herdsman run`: {as_flags(options)}")
     if answer["concerns"]:
         show("\nWaiting for you", "bold")
@@ -47,11 +46,12 @@ def describe_concern(concern: AttentionItem) -> str:
     return f"{label}: {one_line(concern['summary'], _SUMMARY_LENGTH)}\n    Use {concern['advice']}."
 
 
-def as_flags(options: JsonObject) -> str:
-    words = [word for name in ("harness", "model", "check") if name in options for word in (f"--{name}", options[name])]
-    for name, flag in (("auto_merge", "auto-merge"), ("plan", "plan")):
-        if name in options:
-            words.append(f"--{flag}" if options[name] else f"--no-{flag}")
+def as_flags(options: RunFlags) -> str:
+    """Spell the options of `herdsman run` as the person would type them."""
+    words = []
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        words += [f"--{flag}", value] if isinstance(value, str) else [f"--{flag}" if value else f"--no-{flag}"]
     return shlex.join(words)
 
 

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from collections.abc import Container, Iterator
-from typing import cast
 
 from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import print_json, respond, show, warn
@@ -26,13 +25,22 @@ class Reader:
     def __init__(self, feed: Feed, session: str, tail: int | None = None) -> None:
         self._feed = feed
         self.session = session
-        self._place: dict[str, object] = {"since": "l0"} if tail is None else {"limit": tail}
+        self._since = None if tail else "l0"
+        self._limit = tail or PAGE_ENTRIES
+        self._cursor = ""
 
     def next(self, timeout: float = 0) -> TranscriptChunk:
-        answer = self._feed.ask("transcript", session=self.session, folder=here(), timeout=timeout, **self._place)
-        self.session = answer["session"]["session"]  # another may get its name
-        self._place = {"since": answer["since"], "cursor": answer["cursor"]}
-        return cast("TranscriptChunk", answer)
+        answer = self._feed.transcript(
+            session=self.session,
+            folder=here(),
+            since=self._since,
+            limit=self._limit,
+            cursor=self._cursor,
+            timeout=timeout,
+        )
+        self.session = answer["session"]["session"]  # another session may get its name
+        self._since, self._limit, self._cursor = answer["since"], PAGE_ENTRIES, answer["cursor"]
+        return answer
 
     def stretches(self, *, follows: bool) -> Iterator[TranscriptChunk]:
         yield (stretch := self.next())
@@ -104,7 +112,7 @@ def log(arguments: Namespace) -> None:
 
 
 def grep(arguments: Namespace) -> None:
-    answer = connect().ask("grep", text=arguments.text, session=arguments.session, folder=here(), limit=arguments.limit)
+    answer = connect().grep(text=arguments.text, session=arguments.session, folder=here(), limit=arguments.limit)
     lines = [f"{row['name']}: {one_line(line, _LINE_LENGTH)}" for row in answer["matches"] for line in row["lines"]]
     if lines or arguments.json:
         respond(arguments, answer, "\n".join(lines))

@@ -1,15 +1,8 @@
-"""What both clients are made of: a token, and methods that block or are awaited as their client's `call` is."""
+"""What `Client` and `AsyncClient` share: the hub that they call, and their token."""
 
-import functools
-from collections.abc import Callable, Coroutine
-from types import MethodType
-from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar, overload
+from typing import Self
 
 from herdsman.client.endpoint import Endpoint
-from herdsman.model.answers import JsonObject
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 class BaseClient:
@@ -23,31 +16,3 @@ class BaseClient:
         client = cls.__new__(cls)  # the environment has no say
         client._endpoint = endpoint
         return client
-
-
-class _Blocks(Protocol):
-    def call(self, tool: str, /, **arguments: object) -> JsonObject: ...
-
-
-class _Awaits(Protocol):
-    async def call(self, tool: str, /, **arguments: object) -> JsonObject: ...
-
-
-class ToolMethod(Generic[P, R]):
-    """Turns a declaration with no body into a call of the tool that has its name."""
-
-    def __init__(self, declaration: Callable[Concatenate[Any, P], R]) -> None:
-        @functools.wraps(declaration)
-        def forward(client: _Blocks | _Awaits, /, **arguments: object) -> object:
-            return client.call(declaration.__name__, **arguments)
-
-        self._forward = forward
-
-    @overload
-    def __get__(self, client: None, owner: type) -> Callable[..., object]: ...
-    @overload
-    def __get__(self, client: _Blocks, owner: type) -> Callable[P, R]: ...
-    @overload
-    def __get__(self, client: _Awaits, owner: type) -> Callable[P, Coroutine[Any, Any, R]]: ...
-    def __get__(self, client: _Blocks | _Awaits | None, owner: type) -> Callable[..., object]:
-        return self._forward if client is None else MethodType(self._forward, client)

@@ -1,14 +1,21 @@
 """Asks a running hub."""
 
+from __future__ import annotations
+
 import json
 import os
 from contextlib import closing
 from http import HTTPStatus
+from typing import TYPE_CHECKING
 
+from herdsman.client.commands import Commands
 from herdsman.client.http import HttpConnection, NoLoopbackError
 from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Address, Home
+
+if TYPE_CHECKING:  # commands must start at once
+    from herdsman.model.api.commands import HubStatus
 
 _PROOF_OF_LIFE_SECONDS = 5
 
@@ -36,23 +43,20 @@ def credentials(token: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {token}"}
 
 
-class Connection:
-    def __init__(self, address: Address, token: str | None = None) -> None:
+class Connection(Commands):
+    """Runs the person's commands on a hub, each as one HTTP request."""
+
+    def __init__(self, address: Address, token: str | None = None, timeout: float | None = None) -> None:
         """Speak with a session's `token`, else as the person."""
         self.address = address
         self._token = token or address.token
+        self._timeout = timeout
 
-    def ask(self, command: str, /, **arguments: object) -> JsonObject:
-        """Run one of the hub's commands, and raise its error if it has one."""
-        return self._post(command, arguments, timeout=None)
-
-    def hub_status(self) -> JsonObject:
-        return self._post("hub_status", {}, _PROOF_OF_LIFE_SECONDS)
-
-    def _post(self, command: str, arguments: dict[str, object], timeout: float | None) -> JsonObject:
+    def call(self, command: str, /, **arguments: object) -> JsonObject:
+        """Run a command by its name, and raise its error if it has one. Prefer the typed method of that name."""
         headers = credentials(self._token) | {"Herdsman-Pid": str(os.getpid())}
         try:
-            with closing(HttpConnection(self.address.port, timeout)) as link:
+            with closing(HttpConnection(self.address.port, self._timeout)) as link:
                 response = link.request("POST", f"/api/{command}", headers, json.dumps(arguments).encode())
                 answer: JsonObject = json.load(response.body)
         except OSError as error:
@@ -66,13 +70,13 @@ class Connection:
         return answer
 
 
-def running_hub(home: Home) -> JsonObject | None:
+def running_hub(home: Home) -> HubStatus | None:
     """The status of the home's hub, if there is one that answers."""
     # The lock comes first: another program may have the old port, and must not be sent the token.
     if not home.is_held() or not (address := home.read_address()):
         return None
     try:
-        status = Connection(address).hub_status()
+        status = Connection(address, timeout=_PROOF_OF_LIFE_SECONDS).hub_status()
     except NoLoopbackError:  # the hub may well run
         raise
     except HerdsmanError:

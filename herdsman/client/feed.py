@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 
+from herdsman.client.commands import Commands
 from herdsman.client.connection import Connection, HubGoneError, RefusalError, running_hub
 from herdsman.client.startup import connect
 from herdsman.model.answers import JsonObject
@@ -12,7 +13,7 @@ from herdsman.settings.home import Home
 _LOOK_AGAIN_SECONDS = 0.5
 
 
-class Feed:
+class Feed(Commands):
     """For commands that only read, and so can be sent twice."""
 
     def __init__(self, home: Home, regain: Callable[[Home], bool]) -> None:
@@ -33,11 +34,11 @@ class Feed:
             self._hub, self._loss = found, None
         return self._hub
 
-    def ask(self, command: str, /, **arguments: object) -> JsonObject:
+    def call(self, command: str, /, **arguments: object) -> JsonObject:
         while True:
             hub = self.hub()
             try:
-                return hub.ask(command, **arguments)
+                return hub.call(command, **arguments)
             except (HubGoneError, RefusalError) as error:
                 if isinstance(error, RefusalError) and (error.code is not Code.UNAVAILABLE or running_hub(self._home)):
                     raise

@@ -1,10 +1,10 @@
 """Holds an attached session for a script, or for the program that a bridge serves."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict
 
 from herdsman.client.connection import HubGoneError
 from herdsman.client.endpoint import Endpoint
@@ -15,14 +15,27 @@ from herdsman.settings.home import Home
 JoinRole = Literal["chief", "manager", "lead"]
 
 
+class Newcomer(TypedDict):
+    """The arguments that the commands `start` and `join` share."""
+
+    role: JoinRole
+    name: str | None
+    inbound: Literal["deliver", "hold", "refuse"] | None
+    folder: str
+    environment: dict[str, str]
+
+
 def joined(role: JoinRole, name: str | None, folder: str | Path) -> AbstractContextManager[Endpoint]:
-    place = {"folder": str(Path(folder).resolve()), "environment": dict(os.environ)}
-    return attached(Home.of_user(), {"role": role, "name": name, **place}, os.getpid())
+    """Hold an attached session for this process."""
+    path, environment = str(Path(folder).resolve()), dict(os.environ)
+    newcomer = Newcomer(role=role, name=name, inbound=None, folder=path, environment=environment)
+    return attached(Home.of_user(), newcomer, os.getpid())
 
 
 @contextmanager
-def attached(home: Home, newcomer: Mapping[str, object], agent_pid: int) -> Iterator[Endpoint]:
-    row = connect(home).ask("join", **newcomer, agent_pid=agent_pid)
+def attached(home: Home, newcomer: Newcomer, agent_pid: int, bridge_pid: int | None = None) -> Iterator[Endpoint]:
+    """Join the hub as a new session, and stop that session when the block ends."""
+    row = connect(home).join(**newcomer, agent_pid=agent_pid, bridge_pid=bridge_pid)
     endpoint = Endpoint(row["token"], home)
     try:
         yield endpoint
@@ -30,4 +43,4 @@ def attached(home: Home, newcomer: Mapping[str, object], agent_pid: int) -> Iter
         with suppress(HubGoneError):  # then the seat is free once the agent's process has ended
             # Starting a hub would resume work that the person has stopped. In another hub, the ID is someone else's.
             if wait_until_settled(home) and is_admitted(endpoint):
-                connect(home).ask("stop", session=row["session"])
+                connect(home).stop(session=row["session"])

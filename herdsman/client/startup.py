@@ -1,5 +1,7 @@
 """Finds the hub, or starts it: one, however many commands ask at once, and of their version or a later one."""
 
+from __future__ import annotations
+
 import fcntl
 import json
 import os
@@ -7,14 +9,17 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from herdsman import __version__
 from herdsman.client.connection import Connection, HubGoneError, RefusalError, running_hub
-from herdsman.model.answers import JsonObject
 from herdsman.model.environment import HOME, MARK, TOKEN, inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import version_in
 from herdsman.settings.home import Address, Home, open_private
+
+if TYPE_CHECKING:  # commands must start at once
+    from herdsman.model.api.commands import HubStatus
 
 # -P: a folder named herdsman in the current one must not stand in for the package.
 HUB_COMMAND = [sys.executable, "-P", "-m", "herdsman.hub"]
@@ -59,15 +64,15 @@ def revive(home: Home) -> bool:
         return died
 
 
-def stop_hub(home: Home) -> JsonObject | None:
+def stop_hub(home: Home) -> HubStatus | None:
     """Return once it has gone, with the status of any that has taken its place."""
     if address := home.read_address():
         with suppress(HubGoneError):
-            Connection(address, os.environ.get(TOKEN)).ask("hub_stop")
+            Connection(address, os.environ.get(TOKEN)).hub_stop()
     return wait_until_settled(home)
 
 
-def is_outdated(status: JsonObject) -> bool:
+def is_outdated(status: HubStatus) -> bool:
     return version_in(status["version"]) < version_in(__version__)
 
 
@@ -75,7 +80,7 @@ def hub_environment(home: Home) -> dict[str, str]:
     return inheritable(os.environ) | {HOME: str(home.path)}
 
 
-def wait_until_settled(home: Home) -> JsonObject | None:
+def wait_until_settled(home: Home) -> HubStatus | None:
     """Wait while a hub is starting or stopping. Return the status of the one that then runs."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while home.is_held():
@@ -90,7 +95,7 @@ def wait_until_settled(home: Home) -> JsonObject | None:
     return None
 
 
-def _is_to_be_replaced(status: JsonObject) -> bool:
+def _is_to_be_replaced(status: HubStatus) -> bool:
     """Not by one of its own processes, which would end with it. Nor where someone else starts it."""
     return is_outdated(status) and not (status.get("foreground") or os.environ.get(TOKEN) or os.environ.get(MARK))
 

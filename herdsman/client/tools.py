@@ -6,7 +6,8 @@ Written by `make reference` from the tools' declarations. Edit those, and not th
 # mypy: disable-error-code="empty-body"
 from typing import Literal
 
-from herdsman.client.base import BaseClient, ToolMethod
+from herdsman.client.base import BaseClient
+from herdsman.client.remote_method import RemoteMethod
 from herdsman.model.api import tools
 
 
@@ -115,7 +116,7 @@ class Received(tools.Received):
 
 
 class Tools(BaseClient):
-    @ToolMethod
+    @RemoteMethod
     def delegate_work(
         self,
         *,
@@ -139,7 +140,7 @@ class Tools(BaseClient):
         files: Paths in your folder, or evidence refs, to send along
         """
 
-    @ToolMethod
+    @RemoteMethod
     def resume_work(
         self,
         *,
@@ -158,15 +159,15 @@ class Tools(BaseClient):
         files: Paths in your folder, or evidence refs, to send along
         """
 
-    @ToolMethod
+    @RemoteMethod
     def stop_lead(self, *, branch: str) -> WorkState:
         """End the processes of a branch's Lead. Its worktree and messages stay, for resume_work."""
 
-    @ToolMethod
+    @RemoteMethod
     def cancel_work(self, *, branch: str) -> WorkState:
         """Call off work that is still `waiting`."""
 
-    @ToolMethod
+    @RemoteMethod
     def integrate_branch(self, *, branch: str, expected_head: str) -> MergeRequest:
         """Queue a reviewed branch to be checked and merged into the target, or opened as a pull request. The person
         may have to approve. The outcome comes as an `integration` message.
@@ -174,26 +175,26 @@ class Tools(BaseClient):
         expected_head: The commit that you reviewed
         """
 
-    @ToolMethod
+    @RemoteMethod
     def remove_worktree(self, *, branch: str) -> RemovalRequest:
         """Ask to remove a branch's worktree and end its Lead. The branch stays. The person confirms, and the outcome
         comes as a `removal` message.
         """
 
-    @ToolMethod
+    @RemoteMethod
     def propose_plan(self, *, plan: str) -> PlanRequest:
         """Ask the person to approve your plan, if you are told to. The answer comes as a `plan` message.
 
         plan: The tasks that you would delegate
         """
 
-    @ToolMethod
+    @RemoteMethod
     def list_staff(self) -> Staff:
         """Your direct reports and, if you are a Manager, your project's work. Never poll this: results come as
         messages.
         """
 
-    @ToolMethod
+    @RemoteMethod
     def inspect_staff(self, *, branch: str | None = None, session: str | None = None) -> StaffMember | WorkWithoutLead:
         """One direct report in full: status, assignment, usage, last result and undelivered messages.
 
@@ -201,7 +202,7 @@ class Tools(BaseClient):
         session: An ID or an exact name
         """
 
-    @ToolMethod
+    @RemoteMethod
     def read_staff_transcript(
         self, *, branch: str | None = None, session: str | None = None, before: str | None = None, limit: int = 50
     ) -> TranscriptPage:
@@ -213,7 +214,7 @@ class Tools(BaseClient):
         limit: Entries
         """
 
-    @ToolMethod
+    @RemoteMethod
     def message_staff(
         self, *, branch: str | None = None, session: str | None = None, message: str, files: list[str] | None = None
     ) -> Sent:
@@ -224,7 +225,7 @@ class Tools(BaseClient):
         files: Paths in your folder, or evidence refs, to send along
         """
 
-    @ToolMethod
+    @RemoteMethod
     def message_supervisor(self, *, message: str, files: list[str] | None = None) -> Sent:
         """Send your supervisor, which is an agent and not the person, a question or news. It does not wait: any
         answer comes as a message.
@@ -232,13 +233,13 @@ class Tools(BaseClient):
         files: Paths in your folder, or evidence refs, to send along
         """
 
-    @ToolMethod
+    @RemoteMethod
     def list_agents(self) -> OwnedAgents:
         """The definitions that you can delegate to, your unfinished Agents, and the last that finished. Never poll
         this: results come as messages.
         """
 
-    @ToolMethod
+    @RemoteMethod
     def delegate_agent(
         self, *, definition: str, task: str, label: str | None = None, files: list[str] | None = None
     ) -> AgentHandle:
@@ -253,7 +254,7 @@ class Tools(BaseClient):
         files: Paths in your folder, or evidence refs, to send along
         """
 
-    @ToolMethod
+    @RemoteMethod
     def continue_agent(self, *, session: str, task: str, files: list[str] | None = None) -> AgentHandle:
         """Give an Agent that has ended a new task. It remembers its earlier work, and a new `result` follows.
 
@@ -261,7 +262,7 @@ class Tools(BaseClient):
         files: Paths in your folder, or evidence refs, to send along
         """
 
-    @ToolMethod
+    @RemoteMethod
     def steer_agent(self, *, agent: str, message: str, files: list[str] | None = None) -> Sent:
         """Add to what an Agent is doing. It reads this between two steps, and does not stop.
 
@@ -269,14 +270,14 @@ class Tools(BaseClient):
         files: Paths in your folder, or evidence refs, to send along
         """
 
-    @ToolMethod
+    @RemoteMethod
     def interrupt_agent(self, *, agent: str, message: str) -> Sent:
         """Cancel what an Agent is doing, and tell it what to do instead. Changes that it has made stay.
 
         agent: Its label or its session ID
         """
 
-    @ToolMethod
+    @RemoteMethod
     def reply_agent(self, *, agent: str, message: str, files: list[str] | None = None) -> Sent:
         """Answer an Agent's `question`. It does nothing until you have, and takes your reply as the answer.
 
@@ -284,21 +285,21 @@ class Tools(BaseClient):
         files: Paths in your folder, or evidence refs, to send along
         """
 
-    @ToolMethod
+    @RemoteMethod
     def stop_agent(self, *, agent: str) -> AgentHandle:
         """End an Agent and all below it. No result follows, and changes that it has made stay.
 
         agent: Its label or its session ID
         """
 
-    @ToolMethod
+    @RemoteMethod
     def inspect_agent(self, *, agent: str) -> OwnedAgent:
         """One of your Agents in full: status, usage, task, open question and result.
 
         agent: Its label or its session ID
         """
 
-    @ToolMethod
+    @RemoteMethod
     def read_agent_transcript(self, *, agent: str, before: str | None = None, limit: int = 50) -> TranscriptPage:
         """The newest page of what one of your Agents heard, said and ran.
 
@@ -307,7 +308,7 @@ class Tools(BaseClient):
         limit: Entries
         """
 
-    @ToolMethod
+    @RemoteMethod
     def ask_owner(self, *, question: str, files: list[str] | None = None) -> Asked:
         """Ask your owner something that you cannot go on without. Then end your turn at once: the `reply` wakes you.
         In code mode it fails with `model_only`.
@@ -316,14 +317,14 @@ class Tools(BaseClient):
         files: Paths in your folder, or evidence refs, to send along
         """
 
-    @ToolMethod
+    @RemoteMethod
     def attach_handoff(self, *, files: list[str]) -> Handoff:
         """Send files with your next result, such as a log or a long report. Each is copied as it is now.
 
         files: Paths in your folder, or evidence refs, to send along
         """
 
-    @ToolMethod
+    @RemoteMethod
     def list_peers(self, *, limit: int | None = None, after: str | None = None) -> Peers:
         """The other sessions with your role, in every project. `inbound` is what each does with a message. Do not
         poll.
@@ -332,7 +333,7 @@ class Tools(BaseClient):
         after: From the last page, for the next
         """
 
-    @ToolMethod
+    @RemoteMethod
     def message_peer(
         self,
         *,
@@ -351,14 +352,14 @@ class Tools(BaseClient):
         files: Paths in your folder, or evidence refs, to send along
         """
 
-    @ToolMethod
+    @RemoteMethod
     def prompt_peer(self, *, session: str, prompt: str) -> PeersAnswer:
         """Ask an idle peer, and wait up to 30 minutes for its answer. Use message_peer for one that is at work.
 
         session: An ID or an exact name
         """
 
-    @ToolMethod
+    @RemoteMethod
     def compact_session(self, *, session: str, instructions: str = "") -> Compacted:
         """Have an idle peer, direct report or Agent of yours summarize its conversation, to free its context.
 
@@ -366,7 +367,7 @@ class Tools(BaseClient):
         instructions: What the summary must keep
         """
 
-    @ToolMethod
+    @RemoteMethod
     def list_sessions(self, *, limit: int | None = None, after: str | None = None) -> Sessions:
         """The other live sessions that you may see, with status and current tool. `hidden` counts the rest. Do not
         poll.
@@ -375,7 +376,7 @@ class Tools(BaseClient):
         after: From the last page, for the next
         """
 
-    @ToolMethod
+    @RemoteMethod
     def search_output(self, *, text: str, session: str | None = None, limit: int = 50) -> Matches:
         """The newest lines that hold a text, of other sessions' own words and tool titles. Messages are not
         searched.
@@ -385,7 +386,7 @@ class Tools(BaseClient):
         limit: Lines
         """
 
-    @ToolMethod
+    @RemoteMethod
     def read_activity(self, *, session: str, limit: int = 20) -> RecentCalls:
         """The titles of another session's latest tool calls, oldest first.
 
@@ -393,14 +394,14 @@ class Tools(BaseClient):
         limit: Calls
         """
 
-    @ToolMethod
+    @RemoteMethod
     def leave_note(self, *, session: str, note: str) -> Noted:
         """Put a short note on another session's row, in place of the last. Its person sees it, and it is not woken.
 
         session: An ID or an exact name
         """
 
-    @ToolMethod
+    @RemoteMethod
     def read_evidence(self, *, ref: str, offset: int = 0, limit: int = 20000) -> EvidencePage:
         """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next
         page. You can pass a ref on in `files`, but the person cannot read one.
@@ -408,7 +409,7 @@ class Tools(BaseClient):
         limit: Characters
         """
 
-    @ToolMethod
+    @RemoteMethod
     def wait_for_messages(self, *, timeout: float = 50, waking_only: bool = False) -> Received:
         """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out.
 

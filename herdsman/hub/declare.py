@@ -42,6 +42,7 @@ class Command:
 
     name: str
     action: str
+    description: str
     arguments: type[StrictModel]
     results: tuple[type, ...]
     run: Callable[[CommandContext, Any], Awaitable[JsonObject]]
@@ -54,8 +55,9 @@ def tool(
     """The function's docstring is what a model reads."""
 
     def declare(use_case: Callable[[ToolContext, A], Awaitable[Result]]) -> Tool:
-        description = " ".join((inspect.getdoc(use_case) or "").split())
-        return Tool(use_case.__name__, description, *_signature(use_case), read_only, model_only, _as_json(use_case))
+        return Tool(
+            use_case.__name__, _description(use_case), *_signature(use_case), read_only, model_only, _as_json(use_case)
+        )
 
     return declare
 
@@ -65,9 +67,13 @@ def command(
 ) -> Callable[[Callable[[CommandContext, A], Awaitable[Result]]], Command]:
     def declare(use_case: Callable[[CommandContext, A], Awaitable[Result]]) -> Command:
         route = name or use_case.__name__
-        return Command(route, action or route, *_signature(use_case), _as_json(use_case), also)
+        return Command(route, action or route, _description(use_case), *_signature(use_case), _as_json(use_case), also)
 
     return declare
+
+
+def _description(use_case: Callable[..., object]) -> str:
+    return " ".join((inspect.getdoc(use_case) or "").split())
 
 
 def _signature(use_case: Callable[..., object]) -> tuple[type[StrictModel], tuple[type, ...]]:

@@ -37,10 +37,10 @@ def answering(reply, token="secret"):
 )
 def test_an_answer_that_is_not_whole_is_an_error(reply, words):
     with answering(reply) as (connection, _), refused("unavailable", words):
-        connection.ask("status")
+        connection.status()
 
 
 def test_a_line_break_in_a_header_starts_no_other():
     with answering(b'HTTP/1.1 200 OK\r\n\r\n{"hub": "a"}', token="é\r\nOther: 1") as (connection, head):
-        assert connection.ask("status") == {"hub": "a"}
+        assert connection.status() == {"hub": "a"}
     assert b"Authorization: Bearer \\xe9\\r\\nOther: 1\r\n" in head

@@ -157,7 +157,7 @@ class Herd:
 
     def ask(self, command, **arguments):
         """One of the person's commands, without the cost of a process."""
-        return Connection(self.home.read_address()).ask(command, **arguments)
+        return Connection(self.home.read_address()).call(command, **arguments)
 
     def spawn(self, *arguments, cwd=None, env=None, **streams):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -12,7 +12,7 @@ from herdsman.cli.terminal import has_terminal
 from herdsman.cli.top.command import has_screen, open_top
 from herdsman.client.connection import Connection
 from herdsman.client.startup import connect
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import ApprovalRow
 from herdsman.model.errors import Code, HerdsmanError, join_names
 
 _OPENING = """\
@@ -37,7 +37,7 @@ def demo(arguments: Namespace) -> int:
     warn(f"\nGoal: {GOAL}\n")
     with isolated_demo() as (home, project):
         end = follow(home, give_goal(home, project.path, GOAL), ask_person if attended else _approve)
-        summary = summarize(project, connect(home).ask("events")["events"])
+        summary = summarize(project, connect(home).events()["events"])
 
     answer = {"hub": end["hub"], "scripted": ["model"], "attended": attended, "completed": summary.completed}
     respond(arguments, answer | asdict(summary), _describe(summary, attended=attended))
@@ -54,8 +54,8 @@ def _watch_in_top() -> int:
     return status
 
 
-def _approve(hub: Connection, request: JsonObject) -> None:
-    hub.ask("approve", id=request["id"])
+def _approve(hub: Connection, request: ApprovalRow) -> None:
+    hub.approve(id=request["id"])
 
 
 def _describe(summary: Summary, *, attended: bool) -> str:

@@ -98,5 +98,5 @@ def _replace_environment(environment: Mapping[str, str]) -> None:
 
 def _stop_hub(home: Home) -> None:
     if wait_until_settled(home):
-        connect(home).ask("hub_stop")
+        connect(home).hub_stop()
         wait_until_settled(home)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from herdsman.cli.demo.project import SampleProject, SuiteRun
 from herdsman.cli.demo.scenario import TASKS
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.events import Event
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Summary:
         return all_merged and self.suite.passed and len(self.worktrees) == self.removals_declined
 
 
-def summarize(project: SampleProject, events: Sequence[JsonObject]) -> Summary:
+def summarize(project: SampleProject, events: Sequence[Event]) -> Summary:
     messages = [event for event in events if event["type"] == "message.queued"]
     to_manager = [each for each in messages if each["to"] == "manager"]
     results = [each["attributes"] for each in messages if each["kind"] == "result"]
@@ -35,7 +35,7 @@ def summarize(project: SampleProject, events: Sequence[JsonObject]) -> Summary:
         return [each["attributes"]["branch"] for each in to_manager if each["attributes"].get("outcome") == outcome]
 
     def removals(state: str) -> int:
-        return sum(event["type"] == f"approval.{state}" and event["kind"] == "remove_worktree" for event in events)
+        return sum(each["type"] == f"approval.{state}" and each.get("kind") == "remove_worktree" for each in events)
 
     return Summary(
         log=project.log(),

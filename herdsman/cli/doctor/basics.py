@@ -6,7 +6,7 @@ from pathlib import Path
 from herdsman import __version__
 from herdsman.adapters.git.command import GitError, check_version, run_git
 from herdsman.cli.doctor.findings import Finding, Health
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import HubStatus
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.text import counted
 from herdsman.policy.project_config import ProjectConfig
@@ -27,7 +27,7 @@ async def examine_git(folder: Path) -> Finding:
     return Finding("git", Health.OK, version)
 
 
-def examine_hub(home: Home, hub: JsonObject | None) -> Finding:
+def examine_hub(home: Home, hub: HubStatus | None) -> Finding:
     """Check that a running hub answers and has this version. `hub` is its status, or None if none answered."""
     if not hub:
         if home.is_held():

@@ -18,7 +18,7 @@ from herdsman.cli.doctor.harnesses import Examiner
 from herdsman.cli.output import Exit, respond
 from herdsman.cli.terminal import current_folder
 from herdsman.client.connection import running_hub
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import HubStatus
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import HerdsmanError
 from herdsman.policy.project_config import read_project_config
@@ -45,7 +45,7 @@ def doctor(arguments: Namespace) -> Exit:
 
 
 async def _examine(
-    home: Home, hub: JsonObject | None, only: Sequence[str]
+    home: Home, hub: HubStatus | None, only: Sequence[str]
 ) -> tuple[list[Finding], list[HarnessFinding]]:
     folder, location = current_folder(), None
     with suppress(HerdsmanError):  # `examine_git` reports a broken Git, which must not hide the other findings

@@ -77,11 +77,11 @@ def _try_to_trust(home: Home, location: Location, config: Source) -> str | None:
     """
     try:
         hub, folder = connect(home), str(location.root)
-        files = hub.ask("untrusted", folder=folder)["files"]
+        files = hub.untrusted(folder=folder)["files"]
         if others := [file["path"] for file in files if file["path"] != str(config.path)]:
             return f"The file does not count until you have reviewed it together with {join_names(others)}."
         if files:  # empty if the same text has been trusted before
-            hub.ask("trust", folder=folder, versions=[config.version])
+            hub.trust(folder=folder, versions=[config.version])
     except HerdsmanError as error:
         return f"The file does not count until the person trusts it. {error.message}"
     return None

@@ -1,6 +1,6 @@
 """A branch's diff and its last check, as text."""
 
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import BranchDiff, LastCheck
 from herdsman.model.errors import join_names
 from herdsman.model.text import escape_terminal
 
@@ -11,12 +11,13 @@ def colour_of(line: str) -> str:
     return next((colour for start, colour in _COLOURS.items() if line.startswith(start)), "")
 
 
-def remarks_on(diff: JsonObject) -> list[str]:
+def remarks_on(diff: BranchDiff) -> list[str]:
     """What a reader of the diff alone would get wrong."""
     branch, target = diff["branch"], diff["target"]
     is_altered = "\ufffd" in diff["diff"] or escape_terminal(diff["diff"]) != diff["diff"]
     remarks = (
-        diff["asked_head"] not in (None, diff["head"])
+        diff["asked_head"]
+        and diff["asked_head"] != diff["head"]
         and f"{branch} has moved since its merge was asked for at {diff['asked_head'][:10]}, which is therefore stale.",
         is_altered
         and "Control characters or bytes that are not UTF-8 are shown as others, so do not apply this. "
@@ -28,6 +29,6 @@ def remarks_on(diff: JsonObject) -> list[str]:
     return [remark for remark in remarks if remark]
 
 
-def describe_check(check: JsonObject) -> str:
+def describe_check(check: LastCheck) -> str:
     heading = f"{check['branch']} at {check['head'][:10]}: {check['state']}"
     return "\n\n".join(filter(None, (heading, check["ending"], check["report"], check["output"].rstrip())))

@@ -1,6 +1,11 @@
 """Why a session will not read the person's words at once."""
 
-from herdsman.model.answers import JsonObject
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # commands must start at once
+    from herdsman.model.api.tools import SessionRow
 
 _DELAYS = {
     "attached": ", which is attached and reads it when it next asks the hub",
@@ -9,5 +14,5 @@ _DELAYS = {
 }
 
 
-def describe_delay(receiver: JsonObject) -> str:
+def describe_delay(receiver: SessionRow) -> str:
     return _DELAYS.get("attached" if receiver["attached"] else receiver["status"], "")

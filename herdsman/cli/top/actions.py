@@ -34,7 +34,7 @@ class Actions:
         session = _session_of(choice)
 
         async def interrupt(text: str) -> str:
-            name = (await self._hub.ask("interrupt", session=session))["name"]
+            name = (await self._hub.interrupt(session=session))["name"]
             await self._say(session, text)
             return f"Interrupted {name}." if text else f"Interrupted {name}. It waits for your word, or for r."
 
@@ -46,7 +46,7 @@ class Actions:
         outcome = "It is paused, and its worktree stays. r resumes it." if pauses else "It ends for good."
 
         async def stop(_: bool) -> str:
-            stopped = await self._hub.ask("stop", session=session)
+            stopped = await self._hub.stop(session=session)
             return f"Stopped {stopped['name']}."
 
         await self._ask(Confirm(f"Stop {self._name(session)}?", f"{outcome} Its Agents end."), stop)
@@ -55,7 +55,7 @@ class Actions:
         session = _session_of(choice)
 
         async def resume(text: str) -> str:
-            row = await self._hub.ask("resume_one", branch=session, text=text or None)
+            row = await self._hub.resume_one(branch=session, text=text or None)
             return f"{row['name']} {'is at work' if row['has_work'] else 'has nothing to do'}."
 
         await self._prompt(session, f"Resume {self._name(session)}. Anything to add?", "", resume)
@@ -64,7 +64,7 @@ class Actions:
         request = self._request_of(choice)
 
         async def approve(_: bool) -> str:
-            await self._hub.ask("approve", id=request["id"])
+            await self._hub.approve(id=request["id"])
             return f"Approved {request['id']}."
 
         await self._ask(Confirm(f"Approve {request['id']}?", request["summary"]), approve)
@@ -73,7 +73,7 @@ class Actions:
         request = self._request_of(choice)
 
         async def deny(reason: str) -> str:
-            await self._hub.ask("deny", id=request["id"], reason=reason)
+            await self._hub.deny(id=request["id"], reason=reason)
             return f"Denied {request['id']}."
 
         await self._prompt(request["id"], f"Deny {request['id']}. Why?", request["summary"], deny)
@@ -93,7 +93,7 @@ class Actions:
     async def _say(self, session: str, text: str) -> str:
         if not text:
             return ""
-        receiver = (await self._hub.ask("say", session=session, text=text))["receiver"]
+        receiver = (await self._hub.say(session=session, text=text))["receiver"]
         return f"Queued for {receiver['name']}{describe_delay(receiver)}."
 
     async def _prompt(self, about: str, question: str, details: str, send: Callable[[str], Awaitable[str]]) -> None:

@@ -22,7 +22,7 @@ def has_screen() -> bool:
 
 
 def open_top(home: Home) -> int:
-    warnings = connect(home).ask("status", folder=here())["warnings"]  # it also finds what was merged by hand
+    warnings = connect(home).status(folder=here())["warnings"]  # it also finds what was merged by hand
 
     from herdsman.cli.top.app import Top  # on use: Textual is slow to import
 

@@ -120,7 +120,7 @@ class Dashboard(Screen[None]):
     @work
     async def _keep_up(self) -> None:
         is_first = True
-        async for board in self._hub.follow("watch", self._show_loss):
+        async for board in self._hub.boards(self._show_loss):
             self._herd.update(board)
             self._show_herd()
             if is_first and self._herd.concerns:  # later ones must not take the cursor from under a key

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from importlib import resources
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from herdsman.cli.render.changes import colour_of, describe_check, remarks_on
 from herdsman.cli.render.transcript import body_of, describe_silence, heading_of
 from herdsman.cli.top.hub import Hub
-from herdsman.model.api.commands import TranscriptChunk
 from herdsman.model.text import escape_terminal
 
 _END = -1
@@ -21,19 +20,19 @@ class Page(NamedTuple):
 
 
 async def diff(hub: Hub, branch: str, project: str | None) -> Page:
-    changes = await hub.ask("diff", branch=branch, folder=project)
+    changes = await hub.diff(branch=branch, folder=project)
     text = "\n\n".join(filter(None, (*remarks_on(changes), changes["stat"], changes["diff"])))
     return Page(f"{branch} at {changes['head'][:10]}, for {changes['target']}", text, colour_of)
 
 
 async def check(hub: Hub, branch: str, project: str | None) -> Page:
-    last = await hub.ask("last_check", branch=branch, folder=project)
+    last = await hub.last_check(branch=branch, folder=project)
     return Page(f"The last check of {branch}: {last['state']}", describe_check(last), line=_END)
 
 
 async def log(hub: Hub, session: str, sought: str = "") -> Page:
     """It opens at the last line that holds `sought`, else at the end."""
-    stretch = cast("TranscriptChunk", await hub.ask("transcript", session=session))
+    stretch = await hub.transcript(session=session)
     row = stretch["session"]
     text = "\n".join(heading_of(passage, row["name"]) + body_of(passage) for passage in stretch["passages"])
     place = text.rfind(escape_terminal(sought.strip("…"))) if sought else _END

@@ -72,7 +72,7 @@ class Search(ModalScreen[Hit | None]):
     async def _search_output(self, sought: str) -> None:
         await anyio.sleep(_TYPING_SECONDS)
         try:
-            matches = (await self._hub.ask("grep", text=sought, limit=_MOST_LINES))["matches"] if sought else []
+            matches = (await self._hub.grep(text=sought, limit=_MOST_LINES))["matches"] if sought else []
         except HerdsmanError as error:
             show_error(self.app, error)
         else:

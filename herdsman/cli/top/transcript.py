@@ -40,7 +40,7 @@ class Transcript(VerticalScroll):
         await anyio.sleep(_SETTLE_SECONDS)
         self.anchor()
         shown: dict[str, Static] = {}
-        async for stretch in self._hub.follow("transcript", lambda _: None, session=session, limit=_MOST_PASSAGES):
+        async for stretch in self._hub.transcript_chunks(session, _MOST_PASSAGES):
             await self._add(stretch, shown)
 
     async def _add(self, stretch: TranscriptChunk, shown: dict[str, Static]) -> None:

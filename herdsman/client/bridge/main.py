@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from herdsman.client.bridge.empty_server import Bystander
@@ -12,13 +12,13 @@ from herdsman.client.bridge.relay import Relay
 from herdsman.client.bridge.stdio import Message, Request, Responder, Stdio
 from herdsman.client.bridge.turn_end import HOOK_TOOL, TurnEnd
 from herdsman.client.endpoint import Endpoint, port_in
-from herdsman.client.joining import attached
+from herdsman.client.joining import Newcomer, attached
 from herdsman.model.environment import HOME, MARK, TOKEN, URL
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Home
 
 
-def serve(home: Home, newcomer: Mapping[str, object]) -> None:
+def serve(home: Home, newcomer: Newcomer) -> None:
     """As the session in the environment, else as a new one that lasts until the input closes."""
     with ExitStack() as seat:
         has_token = os.environ.get(TOKEN)
@@ -27,7 +27,7 @@ def serve(home: Home, newcomer: Mapping[str, object]) -> None:
         stdio.serve(Relay(endpoint, stdio.write).respond)
 
 
-def serve_connected(home: Home, newcomer: Mapping[str, object]) -> None:
+def serve_connected(home: Home, newcomer: Newcomer) -> None:
     """For a program's own settings, which every copy of it reads. It stays up in any case, or the hook would fail."""
     stdio = Stdio()
     if _is_inside_a_session():
@@ -45,7 +45,7 @@ def serve_connected(home: Home, newcomer: Mapping[str, object]) -> None:
 
 
 @contextmanager
-def _joined(home: Home, newcomer: Mapping[str, object]) -> Iterator[Endpoint]:
+def _joined(home: Home, newcomer: Newcomer) -> Iterator[Endpoint]:
     address = home.read_address()
     if (url := os.environ.get(URL)) and port_in(url) != (address and address.port):
         raise HerdsmanError(
@@ -55,7 +55,7 @@ def _joined(home: Home, newcomer: Mapping[str, object]) -> Iterator[Endpoint]:
         )
     for farewell in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(farewell, lambda *_: sys.exit(0))
-    with attached(home, {**newcomer, "bridge_pid": os.getpid()}, os.getppid()) as endpoint:
+    with attached(home, newcomer, agent_pid=os.getppid(), bridge_pid=os.getpid()) as endpoint:
         yield endpoint
 
 

@@ -28,11 +28,13 @@ from herdsman.store.transaction import Tx
 
 @command()
 async def hub_status(call: CommandContext, arguments: NoArguments) -> HubStatus:
+    """Describe the hub's process."""
     return status_of_hub(call.services)
 
 
 @command()
 async def hub_stop(call: CommandContext, arguments: NoArguments) -> HubStatus:
+    """Tell the hub to stop. The answer comes before it has."""
     call.services.stop()
     return status_of_hub(call.services)
 
@@ -53,12 +55,14 @@ class Grant(InFolder):
 
 @command(action="trust")
 async def untrusted(call: CommandContext, arguments: InFolder) -> UntrustedFiles:
+    """Show the project's own settings and policies that the person has yet to trust."""
     sources = (await _valid_config(call)).untrusted
     return {"files": [{"path": str(each.path), "version": each.version, "text": each.text()} for each in sources]}
 
 
 @command()
 async def trust(call: CommandContext, arguments: Grant) -> Trusted:
+    """Trust the files that `untrusted` showed, if they still have those versions."""
     sources = (await _valid_config(call)).untrusted
     if [source.version for source in sources] != arguments.versions:
         raise HerdsmanError(Code.STALE, "The files changed while you read them. Run `herdsman trust` again.")
@@ -85,12 +89,13 @@ class Install(OnHarness):
 
 @command(action="install")
 async def review_installation(call: CommandContext, arguments: OnHarness) -> InstallationPlan:
-    """What `install` would do."""
+    """Describe what `install` would do."""
     return {"summary": installation.describe_installation(call.services.home, arguments.harness)}
 
 
 @command()
 async def install(call: CommandContext, arguments: Install) -> Installed:
+    """Install a harness's tested version under the hub's home."""
     services = call.services
     name = arguments.harness
     context = Context(inheritable(call.environment(arguments.environment)), services.address.mark(f"install-{name}"))

@@ -35,6 +35,7 @@ class Deny(OnApproval):
 
 @command(name="approvals")
 async def list_approvals(call: CommandContext, arguments: NoArguments) -> ApprovalList:
+    """List the requests that wait for the person."""
     return {
         "approvals": await call.services.store.run(lambda tx: list(map(approvals.approval_row, approvals.pending(tx))))
     }
@@ -42,13 +43,14 @@ async def list_approvals(call: CommandContext, arguments: NoArguments) -> Approv
 
 @command(action="approve")
 async def review(call: CommandContext, arguments: OnApproval) -> ApprovalRow:
-    """What `approve` would say yes to."""
+    """Show the request that `approve` would say yes to."""
     approval_id = await _request_named(call, arguments)
     return await call.services.store.run(lambda tx: approvals.approval_row(_pending(tx, approval_id)))
 
 
 @command()
 async def approve(call: CommandContext, arguments: OnApproval) -> ApprovalRow:
+    """Approve a request. For a removal, return once the worktree is gone."""
     approval_id = await _request_named(call, arguments)
     approval, row = await call.services.store.run(_decide, approval_id, ApprovalState.APPROVED, None)
     if approval.kind is ApprovalKind.REMOVE_WORKTREE and approval.assignment_id:
@@ -58,6 +60,7 @@ async def approve(call: CommandContext, arguments: OnApproval) -> ApprovalRow:
 
 @command()
 async def deny(call: CommandContext, arguments: Deny) -> ApprovalRow:
+    """Deny a request, and pass the reason on to whoever asked."""
     approval_id, reason = await _request_named(call, arguments), (arguments.reason or "").strip()
     _, row = await call.services.store.run(_decide, approval_id, ApprovalState.DENIED, reason or None)
     return row

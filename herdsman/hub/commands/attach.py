@@ -39,7 +39,7 @@ class HandBack(OnSession):
 
 @command()
 async def attach(call: CommandContext, arguments: Attach) -> AttachedLead:
-    """Return what to run, once the Lead's own process is gone."""
+    """Pause a Lead, and return the command that opens its conversation in a terminal, once its process is gone."""
     services = call.services
     assignment = await work_named(call, arguments.branch)
     found = await services.store.run(lambda tx: require_under_way(tx.get_one(Assignment, assignment.id)))
@@ -69,7 +69,7 @@ async def attach(call: CommandContext, arguments: Attach) -> AttachedLead:
 
 @command(action="attach")
 async def hand_back(call: CommandContext, arguments: HandBack) -> SessionRow:
-    """The terminal program has exited, or did not start."""
+    """Return a Lead to the hub, after its terminal program has exited or failed to start."""
     loan = await call.services.store.run(lambda tx: tx.get(TerminalCheckout, arguments.session))
     if not loan or loan.pid != arguments.pid:
         raise HerdsmanError(Code.CONFLICT, f"This process has not borrowed {arguments.session}. See `herdsman status`.")

@@ -15,7 +15,8 @@ from herdsman.hub.arguments import InFolder
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import locate_scope
 from herdsman.hub.declare import command
-from herdsman.model.api.commands import Cleaned, CleaningPlan, KeptWorktree, RemovalOffer
+from herdsman.model.api import commands as api
+from herdsman.model.api.commands import Cleaned, CleaningPlan, KeptWorktree
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.states import ApprovalState, Lifecycle
 from herdsman.model.validation import StrictModel
@@ -23,8 +24,8 @@ from herdsman.store.tables import Assignment, Project
 from herdsman.store.transaction import Tx
 
 
-class Offer(StrictModel):
-    """What the person was shown. A new commit or ignored file since then keeps the worktree."""
+class RemovalOffer(StrictModel):
+    """Validates an `api.RemovalOffer` that comes back. A new commit or ignored file since then keeps the worktree."""
 
     id: str
     branch: str
@@ -35,16 +36,16 @@ class Offer(StrictModel):
 
 
 class Clean(StrictModel):
-    offers: list[Offer]
+    offers: list[RemovalOffer]
 
 
 @command(action="approve")
 async def review_cleaning(call: CommandContext, arguments: InFolder) -> CleaningPlan:
-    """What `clean` can remove, and why the rest of the merged work stays."""
+    """List the worktrees that `clean` can remove, and say why the rest of the merged work stays."""
     services = call.services
     location = await locate_scope(call.folder)
     query = select(Project).where(Project.git_dir == location.git_dir) if location else select(Project)
-    offers: list[RemovalOffer] = []
+    offers: list[api.RemovalOffer] = []
     kept: list[KeptWorktree] = []
     for project in await services.store.run(lambda tx: tx.scalars(query).all()):
         await refresh_heads(services, project)
@@ -60,6 +61,7 @@ async def review_cleaning(call: CommandContext, arguments: InFolder) -> Cleaning
 
 @command(action="approve")
 async def clean(call: CommandContext, arguments: Clean) -> Cleaned:
+    """Remove the worktrees that `review_cleaning` offered, unless they have changed since."""
     removed: list[str] = []
     kept: list[KeptWorktree] = []
     for offer in arguments.offers:
@@ -73,7 +75,7 @@ async def clean(call: CommandContext, arguments: Clean) -> Cleaned:
     return {"removed": removed, "kept": kept}
 
 
-async def _offer(services: Services, work: Assignment) -> RemovalOffer:
+async def _offer(services: Services, work: Assignment) -> api.RemovalOffer:
     await services.store.run(_finished_work, work.id)
     entry = await present_worktree(services, work)
     work = await services.store.run(Tx.get_one, Assignment, work.id)  # its worktree may just have moved
@@ -104,7 +106,7 @@ def _finished_work(tx: Tx, assignment_id: str) -> Assignment:
     return work
 
 
-def _begin(tx: Tx, offer: Offer) -> None:
+def _begin(tx: Tx, offer: RemovalOffer) -> None:
     work = _finished_work(tx, offer.id)
     for request in approvals.pending_removals(tx, work):
         approvals.close(tx, request, ApprovalState.APPROVED)

@@ -42,6 +42,7 @@ class Transcript(NamesSession, Watch):
 
 @command(action="status")
 async def watch(call: CommandContext, arguments: Watch) -> Board:
+    """Return the rows that have changed since `cursor`, after waiting up to `timeout` seconds for a change."""
     changed, cursor = await _next_changes(call.services, arguments, bool)
     whole = EVERYONE in changed
 
@@ -66,6 +67,7 @@ async def watch(call: CommandContext, arguments: Watch) -> Board:
 
 @command(action="status")
 async def transcript(call: CommandContext, arguments: Transcript) -> TranscriptChunk:
+    """Return a session's transcript from `since` on, after waiting up to `timeout` seconds for a change."""
     session_id = (await session_named(call, arguments.session)).id
     _, cursor = await _next_changes(call.services, arguments, lambda changed: bool(changed & {session_id, EVERYONE}))
 

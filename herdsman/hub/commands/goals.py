@@ -59,6 +59,7 @@ def _lifts_a_guard(arguments: Run) -> bool:
 
 @command(also=lambda arguments: "trust" if _lifts_a_guard(arguments) else None)
 async def run(call: CommandContext, arguments: Run) -> GoalGiven:
+    """Give a project's Manager a goal, and start a Manager if there is none. `progress` then follows the work."""
     services = call.services
     location = await require_location(call.require_folder())
     environment = call.environment(arguments.environment)

@@ -37,6 +37,7 @@ class Diff(NamesWork):
 
 @command(action="status")
 async def grep(call: CommandContext, arguments: Grep) -> SearchResults:
+    """Search what sessions have said and run."""
     only = await session_named(call, arguments.session) if arguments.session else None
     search = Search(arguments.text, arguments.limit, only)
     while not search.is_done:
@@ -46,7 +47,7 @@ async def grep(call: CommandContext, arguments: Grep) -> SearchResults:
 
 @command(action="status")
 async def diff(call: CommandContext, arguments: Diff) -> BranchDiff:
-    """What a merge would bring. Of a branch that the target has, what it brought."""
+    """Show what merging a branch would bring. For a branch that is merged, show what it brought."""
     services = call.services
     work = await work_named(call, arguments.branch)
     repository = services.workspaces.repository(work.project)
@@ -78,7 +79,7 @@ async def diff(call: CommandContext, arguments: Diff) -> BranchDiff:
 
 @command(action="status")
 async def last_check(call: CommandContext, arguments: NamesWork) -> LastCheck:
-    """How the branch's last request to merge ended. One that ran the check comes before any that did not."""
+    """Show how a branch's last request to merge ended, preferring a request that ran the check."""
     work = await work_named(call, arguments.branch)
 
     def look(tx: Tx) -> LastCheck:

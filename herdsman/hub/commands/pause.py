@@ -36,7 +36,7 @@ class ResumeOne(NamesWork):
 
 @command()
 async def pause(call: CommandContext, arguments: InFolder) -> Paused:
-    """Return once the processes are gone, and no branch is being checked or merged."""
+    """Pause a project, or everything. Return once the processes are gone, and no branch is being checked or merged."""
     services = call.services
     location = await locate_scope(call.folder)
 
@@ -60,7 +60,7 @@ async def pause(call: CommandContext, arguments: InFolder) -> Paused:
 
 @command()
 async def resume(call: CommandContext, arguments: InFolder) -> Resumed:
-    """The person may also have cured what the hub itself stopped for: a login, a budget or a usage limit."""
+    """Lift a pause, and restart what stopped at a failure, a budget or a usage limit, which may be cured by now."""
     services = call.services
     location = await locate_scope(call.folder)
     projects = await services.store.run(lambda tx: tx.scalars(select(Project)).all())
@@ -92,7 +92,7 @@ async def resume(call: CommandContext, arguments: InFolder) -> Resumed:
 
 @command(action="resume")
 async def resume_one(call: CommandContext, arguments: ResumeOne) -> ResumedSession:
-    """Whoever paused it. A turn that was cut counts as finished, so the session must be told to go on."""
+    """Resume one session, whoever paused it. If its turn was cut short, tell it to go on."""
     services = call.services
     found = await work_or_session_named(call, arguments.branch)
     paused = await lead_of(services, found) if isinstance(found, Assignment) else found

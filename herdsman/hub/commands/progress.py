@@ -34,7 +34,7 @@ class Progress(StrictModel):
 
 @command(action="status")
 async def progress(call: CommandContext, arguments: Progress) -> ProjectProgress:
-    """Wait, for `timeout` seconds at most, until something happens in the project or all is quiet."""
+    """Wait, for `timeout` seconds at most, until something happens in a Manager's project or all is quiet."""
     services = call.services
     manager = await services.store.run(Tx.get_one, Session, arguments.manager)
     limits = (await services.config.last_valid(manager.project)).limits

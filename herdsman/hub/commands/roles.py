@@ -28,6 +28,7 @@ class ChangeRole(NamesSession):
 
 @command()
 async def role(call: CommandContext, arguments: ChangeRole) -> SessionRow:
+    """Give one of the person's own sessions another role."""
     services = call.services
     found = await services.store.run(_persons_own, (await session_named(call, arguments.session)).id)
     location = await locate_for(arguments.role, found.folder)
@@ -49,6 +50,7 @@ async def role(call: CommandContext, arguments: ChangeRole) -> SessionRow:
 
 @command()
 async def takeover(call: CommandContext, arguments: NamesWork) -> TakenOver:
+    """Make an assigned Lead and its worktree the person's own."""
     named = await work_named(call, arguments.branch)
     settings = await call.services.config.last_valid(named.project)
 

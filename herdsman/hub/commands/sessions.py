@@ -63,6 +63,7 @@ class Compact(NamesSession):
 
 @command()
 async def start(call: CommandContext, arguments: Start) -> SessionRow:
+    """Start a session whose process the hub runs."""
     services = call.services
     folder, environment = call.require_folder(), call.environment(arguments.environment)
     location = await locate_for(arguments.role, folder)
@@ -87,6 +88,7 @@ async def start(call: CommandContext, arguments: Start) -> SessionRow:
 
 @command()
 async def join(call: CommandContext, arguments: Join) -> JoinedSession:
+    """Create an attached session, whose program the person runs, and return its token."""
     location = await locate_for(arguments.role, folder := call.require_folder())
 
     def admit(tx: Tx) -> JoinedSession:
@@ -100,6 +102,7 @@ async def join(call: CommandContext, arguments: Join) -> JoinedSession:
 
 @command()
 async def say(call: CommandContext, arguments: Say) -> Said:
+    """Send a session a message from the person."""
     named = await session_named(call, arguments.session)
 
     def send(tx: Tx) -> Said:
@@ -112,7 +115,7 @@ async def say(call: CommandContext, arguments: Say) -> Said:
 
 @command(action="stop")
 async def interrupt(call: CommandContext, arguments: NamesSession) -> SessionRow:
-    """Cancel its turn. Its process and its Agents go on, and it waits for the next message."""
+    """Cancel a session's turn. Its process and its Agents go on, and it waits for the next message."""
     named = await session_named(call, arguments.session)
 
     def cancel(tx: Tx) -> SessionRow:
@@ -134,6 +137,7 @@ async def interrupt(call: CommandContext, arguments: NamesSession) -> SessionRow
 
 @command()
 async def stop(call: CommandContext, arguments: NamesSession) -> SessionRow:
+    """Pause an assigned Lead, or end any other session. Return once its process is gone."""
     named = await session_named(call, arguments.session)
 
     def halt(tx: Tx) -> Session:
@@ -158,6 +162,7 @@ async def stop(call: CommandContext, arguments: NamesSession) -> SessionRow:
 
 @command()
 async def compact(call: CommandContext, arguments: Compact) -> SessionRow:
+    """Have a session summarize its conversation, and wait until it has."""
     services = call.services
     named = await session_named(call, arguments.session)
     request = await services.store.run(

@@ -50,6 +50,7 @@ class Events(StrictModel):
 
 @command()
 async def status(call: CommandContext, arguments: Status) -> StatusReport:
+    """List the sessions, the work and what waits for the person. `all` adds what has ended."""
     services = call.services
     projects = await services.store.run(_projects_in_use)
     async with anyio.create_task_group() as tasks:
@@ -86,6 +87,7 @@ async def list_projects(call: CommandContext, arguments: NoArguments) -> Project
 
 @command()
 async def messages(call: CommandContext, arguments: Messages) -> MessageList:
+    """List the newest messages, oldest first."""
     newest = select(Message).order_by(Message.id.desc()).limit(arguments.limit)
     return {
         "messages": await call.services.store.run(lambda tx: [message_row(each) for each in tx.scalars(newest)][::-1])
@@ -94,7 +96,7 @@ async def messages(call: CommandContext, arguments: Messages) -> MessageList:
 
 @command()
 async def events(call: CommandContext, arguments: Events) -> EventPage:
-    """The next page of the audit log. If it is empty, wait up to `timeout` seconds for more."""
+    """Return the next page of the audit log. If it is empty, wait up to `timeout` seconds for more."""
     found = await call.services.store.run(events_after, arguments.since)
     if not found:
         with anyio.move_on_after(arguments.timeout):
@@ -129,6 +131,7 @@ class _Spender(NamedTuple):
 
 @command(action="status")
 async def stats(call: CommandContext, arguments: NoArguments) -> Stats:
+    """Sum up turns, time, tokens and cost, by assignment and by role."""
     return await call.services.store.run(_stats)
 
 

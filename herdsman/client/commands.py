@@ -1,0 +1,281 @@
+"""A method for each of the person's commands. A subclass provides `call`.
+
+Written by `make reference` from the commands' declarations. Edit those, and not this file.
+"""
+
+# mypy: disable-error-code="empty-body"
+# ruff: noqa: A002
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from herdsman.client.remote_method import RemoteMethod
+
+if TYPE_CHECKING:  # commands must start at once
+    from herdsman.model.api.commands import (
+        ApprovalList,
+        ApprovalRow,
+        AttachedLead,
+        Board,
+        BranchDiff,
+        Cleaned,
+        CleaningPlan,
+        EventPage,
+        GoalGiven,
+        HubStatus,
+        InstallationPlan,
+        Installed,
+        JoinedSession,
+        LastCheck,
+        MessageList,
+        Paused,
+        ProjectList,
+        ProjectProgress,
+        RemovalOffer,
+        Resumed,
+        ResumedSession,
+        Said,
+        SearchResults,
+        Stats,
+        StatusReport,
+        TakenOver,
+        TranscriptChunk,
+        Trusted,
+        UntrustedFiles,
+    )
+    from herdsman.model.api.tools import SessionRow
+
+
+class Commands:
+    @RemoteMethod
+    def run(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        environment: dict[str, str] | None = None,
+        goal: str | None = None,
+        starts: bool = False,
+        harness: str | None = None,
+        model: str | None = None,
+        check: str | None = None,
+        auto_merge: bool | None = None,
+        plan: bool | None = None,
+        issue: int | None = None,
+    ) -> GoalGiven:
+        """Give a project's Manager a goal, and start a Manager if there is none. `progress` then follows the work."""
+
+    @RemoteMethod
+    def progress(self, *, manager: str, began: float, since: int, timeout: float) -> ProjectProgress:
+        """Wait, for `timeout` seconds at most, until something happens in a Manager's project or all is quiet."""
+
+    @RemoteMethod
+    def start(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        environment: dict[str, str] | None = None,
+        role: Literal["chief", "manager", "lead"],
+        name: str | None = None,
+        inbound: Literal["deliver", "hold", "refuse"] | None = None,
+        task: str | None = None,
+        harness: str | None = None,
+        model: str | None = None,
+    ) -> SessionRow:
+        """Start a session whose process the hub runs."""
+
+    @RemoteMethod
+    def join(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        environment: dict[str, str] | None = None,
+        role: Literal["chief", "manager", "lead"],
+        name: str | None = None,
+        inbound: Literal["deliver", "hold", "refuse"] | None = None,
+        agent_pid: int | None = None,
+        bridge_pid: int | None = None,
+    ) -> JoinedSession:
+        """Create an attached session, whose program the person runs, and return its token."""
+
+    @RemoteMethod
+    def say(self, *, folder: str | None = None, project: str | None = None, session: str, text: str) -> Said:
+        """Send a session a message from the person."""
+
+    @RemoteMethod
+    def compact(
+        self, *, folder: str | None = None, project: str | None = None, session: str, instructions: str = ""
+    ) -> SessionRow:
+        """Have a session summarize its conversation, and wait until it has."""
+
+    @RemoteMethod
+    def interrupt(self, *, folder: str | None = None, project: str | None = None, session: str) -> SessionRow:
+        """Cancel a session's turn. Its process and its Agents go on, and it waits for the next message."""
+
+    @RemoteMethod
+    def stop(self, *, folder: str | None = None, project: str | None = None, session: str) -> SessionRow:
+        """Pause an assigned Lead, or end any other session. Return once its process is gone."""
+
+    @RemoteMethod
+    def pause(self, *, folder: str | None = None, project: str | None = None) -> Paused:
+        """Pause a project, or everything. Return once the processes are gone, and no branch is being checked or
+        merged.
+        """
+
+    @RemoteMethod
+    def resume(self, *, folder: str | None = None, project: str | None = None) -> Resumed:
+        """Lift a pause, and restart what stopped at a failure, a budget or a usage limit, which may be cured by now."""
+
+    @RemoteMethod
+    def resume_one(
+        self, *, folder: str | None = None, project: str | None = None, branch: str, text: str | None = None
+    ) -> ResumedSession:
+        """Resume one session, whoever paused it. If its turn was cut short, tell it to go on."""
+
+    @RemoteMethod
+    def role(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        session: str,
+        role: Literal["chief", "manager", "lead"],
+    ) -> SessionRow:
+        """Give one of the person's own sessions another role."""
+
+    @RemoteMethod
+    def takeover(self, *, folder: str | None = None, project: str | None = None, branch: str) -> TakenOver:
+        """Make an assigned Lead and its worktree the person's own."""
+
+    @RemoteMethod
+    def attach(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        branch: str,
+        pid: int,
+        posix_session: int,
+        path: str,
+        has_terminal: bool,
+    ) -> AttachedLead:
+        """Pause a Lead, and return the command that opens its conversation in a terminal, once its process is gone."""
+
+    @RemoteMethod
+    def hand_back(self, *, session: str, pid: int) -> SessionRow:
+        """Return a Lead to the hub, after its terminal program has exited or failed to start.
+
+        session: An ID or an exact name
+        """
+
+    @RemoteMethod
+    def status(self, *, folder: str | None = None, project: str | None = None, all: bool = False) -> StatusReport:
+        """List the sessions, the work and what waits for the person. `all` adds what has ended."""
+
+    @RemoteMethod
+    def projects(self) -> ProjectList:
+        """List every project that the hub knows, with the ID that other commands take as `project`."""
+
+    @RemoteMethod
+    def messages(self, *, limit: int = 100) -> MessageList:
+        """List the newest messages, oldest first."""
+
+    @RemoteMethod
+    def events(self, *, since: int = 0, timeout: float = 0) -> EventPage:
+        """Return the next page of the audit log. If it is empty, wait up to `timeout` seconds for more."""
+
+    @RemoteMethod
+    def watch(self, *, cursor: str = "", timeout: float = 0) -> Board:
+        """Return the rows that have changed since `cursor`, after waiting up to `timeout` seconds for a change."""
+
+    @RemoteMethod
+    def transcript(
+        self,
+        *,
+        cursor: str = "",
+        timeout: float = 0,
+        folder: str | None = None,
+        project: str | None = None,
+        session: str,
+        since: str | None = None,
+        limit: int = 1000,
+    ) -> TranscriptChunk:
+        """Return a session's transcript from `since` on, after waiting up to `timeout` seconds for a change."""
+
+    @RemoteMethod
+    def grep(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        text: str,
+        session: str | None = None,
+        limit: int = 200,
+    ) -> SearchResults:
+        """Search what sessions have said and run."""
+
+    @RemoteMethod
+    def diff(
+        self, *, folder: str | None = None, project: str | None = None, branch: str, stat_only: bool = False
+    ) -> BranchDiff:
+        """Show what merging a branch would bring. For a branch that is merged, show what it brought."""
+
+    @RemoteMethod
+    def last_check(self, *, folder: str | None = None, project: str | None = None, branch: str) -> LastCheck:
+        """Show how a branch's last request to merge ended, preferring a request that ran the check."""
+
+    @RemoteMethod
+    def stats(self) -> Stats:
+        """Sum up turns, time, tokens and cost, by assignment and by role."""
+
+    @RemoteMethod
+    def approvals(self) -> ApprovalList:
+        """List the requests that wait for the person."""
+
+    @RemoteMethod
+    def review(self, *, folder: str | None = None, project: str | None = None, id: str) -> ApprovalRow:
+        """Show the request that `approve` would say yes to."""
+
+    @RemoteMethod
+    def approve(self, *, folder: str | None = None, project: str | None = None, id: str) -> ApprovalRow:
+        """Approve a request. For a removal, return once the worktree is gone."""
+
+    @RemoteMethod
+    def deny(
+        self, *, folder: str | None = None, project: str | None = None, id: str, reason: str | None = None
+    ) -> ApprovalRow:
+        """Deny a request, and pass the reason on to whoever asked."""
+
+    @RemoteMethod
+    def review_cleaning(self, *, folder: str | None = None, project: str | None = None) -> CleaningPlan:
+        """List the worktrees that `clean` can remove, and say why the rest of the merged work stays."""
+
+    @RemoteMethod
+    def clean(self, *, offers: list[RemovalOffer]) -> Cleaned:
+        """Remove the worktrees that `review_cleaning` offered, unless they have changed since."""
+
+    @RemoteMethod
+    def untrusted(self, *, folder: str | None = None, project: str | None = None) -> UntrustedFiles:
+        """Show the project's own settings and policies that the person has yet to trust."""
+
+    @RemoteMethod
+    def trust(self, *, folder: str | None = None, project: str | None = None, versions: list[str]) -> Trusted:
+        """Trust the files that `untrusted` showed, if they still have those versions."""
+
+    @RemoteMethod
+    def review_installation(self, *, harness: str) -> InstallationPlan:
+        """Describe what `install` would do."""
+
+    @RemoteMethod
+    def install(self, *, harness: str, environment: dict[str, str] | None = None) -> Installed:
+        """Install a harness's tested version under the hub's home."""
+
+    @RemoteMethod
+    def hub_status(self) -> HubStatus:
+        """Describe the hub's process."""
+
+    @RemoteMethod
+    def hub_stop(self) -> HubStatus:
+        """Tell the hub to stop. The answer comes before it has."""
