@@ -105,18 +105,18 @@ class Commands:
         """Send a session a message from the person."""
 
     @RemoteMethod
-    def compact(
-        self, *, folder: str | None = None, project: str | None = None, session: str, instructions: str = ""
-    ) -> SessionRow:
-        """Have a session summarize its conversation, and wait until it has."""
-
-    @RemoteMethod
     def interrupt(self, *, folder: str | None = None, project: str | None = None, session: str) -> SessionRow:
         """Cancel a session's turn. Its process and its Agents go on, and it waits for the next message."""
 
     @RemoteMethod
     def stop(self, *, folder: str | None = None, project: str | None = None, session: str) -> SessionRow:
         """Pause an assigned Lead, or end any other session. Return once its process is gone."""
+
+    @RemoteMethod
+    def compact(
+        self, *, folder: str | None = None, project: str | None = None, session: str, instructions: str = ""
+    ) -> SessionRow:
+        """Have a session summarize its conversation, and wait until it has."""
 
     @RemoteMethod
     def pause(self, *, folder: str | None = None, project: str | None = None) -> Paused:
@@ -187,6 +187,10 @@ class Commands:
         """Return the next page of the audit log. If it is empty, wait up to `timeout` seconds for more."""
 
     @RemoteMethod
+    def stats(self) -> Stats:
+        """Sum up turns, time, tokens and cost, by assignment and by role."""
+
+    @RemoteMethod
     def watch(self, *, cursor: str = "", timeout: float = 0) -> Board:
         """Return the rows that have changed since `cursor`, after waiting up to `timeout` seconds for a change."""
 
@@ -227,10 +231,6 @@ class Commands:
         """Show how a branch's last request to merge ended, preferring a request that ran the check."""
 
     @RemoteMethod
-    def stats(self) -> Stats:
-        """Sum up turns, time, tokens and cost, by assignment and by role."""
-
-    @RemoteMethod
     def approvals(self) -> ApprovalList:
         """List the requests that wait for the person."""
 
@@ -257,6 +257,14 @@ class Commands:
         """Remove the worktrees that `review_cleaning` offered, unless they have changed since."""
 
     @RemoteMethod
+    def hub_status(self) -> HubStatus:
+        """Describe the hub's process."""
+
+    @RemoteMethod
+    def hub_stop(self) -> HubStatus:
+        """Tell the hub to stop. The answer comes before it has."""
+
+    @RemoteMethod
     def untrusted(self, *, folder: str | None = None, project: str | None = None) -> UntrustedFiles:
         """Show the project's own settings and policies that the person has yet to trust."""
 
@@ -271,11 +279,3 @@ class Commands:
     @RemoteMethod
     def install(self, *, harness: str, environment: dict[str, str] | None = None) -> Installed:
         """Install a harness's tested version under the hub's home."""
-
-    @RemoteMethod
-    def hub_status(self) -> HubStatus:
-        """Describe the hub's process."""
-
-    @RemoteMethod
-    def hub_stop(self) -> HubStatus:
-        """Tell the hub to stop. The answer comes before it has."""

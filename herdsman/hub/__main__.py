@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import anyio
 
-from herdsman.hub.lazy_imports import uncollected
+from herdsman.hub.lazy_imports import gc_paused
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Home, open_private
 
@@ -28,9 +28,9 @@ def main() -> int:
     try:
         home.create()
         with open_private(home.hub_lock, "ab") as lock:
-            _claim(home, lock)
-            with uncollected():
-                from herdsman.hub.server import serve  # only now, as the lock should not wait for it
+            _lock_home(home, lock)
+            with gc_paused():
+                from herdsman.hub.server import serve  # late, so that the lock does not wait for imports
             anyio.run(serve, home, _announce, "--foreground" in sys.argv)
     except HerdsmanError as error:
         _announce({"hub": None, "error": error.as_json()})
@@ -48,8 +48,8 @@ def _allow_open_files() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
 
 
-def _claim(home: Home, lock: IO[bytes]) -> None:
-    """Hold the home until this process ends, however it ends."""
+def _lock_home(home: Home, lock: IO[bytes]) -> None:
+    """Lock the home until this process ends, however it ends."""
     for _ in range(_LOCK_TRIES):  # a command that looks for a hub holds the lock for an instant
         with suppress(BlockingIOError):
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,11 +1,14 @@
-"""The types of arguments, and their validation."""
+"""The types of arguments that tools and commands share, and their validation."""
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
+from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import FILES_PER_CALL, TEXT_BYTES
 from herdsman.model.validation import StrictModel, dotted, reason, suggestion
@@ -43,7 +46,7 @@ def _few(files: list[str]) -> list[str]:
 Text = Annotated[str, AfterValidator(_not_blank)]
 Word = Annotated[Text, AfterValidator(_short_line)]
 SearchText = Annotated[Text, AfterValidator(_short_search)]
-Choice = Annotated[Word | None, Field(None, description="Leave it out, unless the person named one")]
+OnlyIfNamed = Annotated[Word | None, Field(None, description="Leave it out, unless the person named one")]
 Paths = Annotated[
     list[Text], AfterValidator(_few), Field(description="Paths in your folder, or evidence refs, to send along")
 ]
@@ -80,7 +83,13 @@ class InFolder(StrictModel):
         return self
 
 
+def environment_or_default(given: Mapping[str, str] | None) -> Mapping[str, str]:
+    """Return a command's `environment` argument, or the hub's own environment for a client that has none."""
+    return inheritable(os.environ) if given is None else given
+
+
 def parse_arguments(shape: type[A], given: dict[str, Any]) -> A:
+    """Validate a call's arguments, and raise an error that says how to correct them."""
     for name, value in given.items():
         if isinstance(value, str) and len(value.encode()) > TEXT_BYTES:
             message = f"`{name}` is larger than 256 KiB. Shorten it, or put the text in a file and name that."

@@ -1,10 +1,6 @@
-"""What a tool's result carries that must not be lost with it: messages, and the answer to a request.
+"""What a tool and a command have at hand while they run, and the messages that ride on a tool's result."""
 
-One call of a tool by a session.
-"""
-
-import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -18,7 +14,6 @@ from herdsman.core.sessions.queries import open_turn
 from herdsman.core.work.queries import find_assignment, require_under_way
 from herdsman.model.api.tools import Sent
 from herdsman.model.definitions import Definition
-from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Envelope, Kind
 from herdsman.model.states import Lifecycle, TurnEnding
@@ -28,9 +23,20 @@ from herdsman.policy.project_config import ProjectConfig
 from herdsman.store.tables import Assignment, Message, Project, Session, Turn
 from herdsman.store.transaction import Tx
 
+T = TypeVar("T")
+FileCopies = dict[str, bytes | None]  # by path; None for a ref
+Resource = Session | Assignment | Definition | None
+_WHY_THE_TURN_MUST_END = {
+    TurnEnding.ASKED: "You have asked your owner. Make no more calls, and end your turn: the reply starts the next.",
+    TurnEnding.INTERRUPTED: "This turn has been interrupted. End it: a message starts the next.",
+}
+
 
 class Inbox:
-    """Of one call. What it holds counts as having arrived only if the result reached the caller's connection."""
+    """The messages that one call's result carries, and the request whose answer it carries.
+
+    They count as delivered only if the result reached the caller's connection.
+    """
 
     def __init__(self, session_id: str) -> None:
         self.envelopes: list[Envelope] = []
@@ -41,10 +47,11 @@ class Inbox:
 
     @property
     def went_out_empty(self) -> bool:
-        """Then there is nothing to settle. Until it has gone out, a transaction may still add to it."""
+        """Whether the result has been sent with nothing to settle. Until it is sent, a transaction may add to it."""
         return self.handed_out and not (self.envelopes or self._request_id)
 
     def collect(self, tx: Tx) -> None:
+        """Take the session's deliverable messages, if its harness shows a model the messages in a result."""
         session = tx.get_one(Session, self._session_id)
         turn = None if session.attached else open_turn(tx, session)
         reads_results = session.attached or (turn and entry_of(session.conversation.harness).inbox)
@@ -61,11 +68,12 @@ class Inbox:
         self._request_id, request.awaited = request.id, not self._settled
 
     def hand_out(self) -> list[dict[str, str]]:
-        """For the result that is about to be sent."""
+        """Return the messages for the result that is about to be sent."""
         self.handed_out = True
         return [envelope.in_inbox() for envelope in self.envelopes]
 
     def settle(self, tx: Tx, *, arrived: bool) -> None:
+        """Record whether the result arrived. If it did not, its messages go back to the mailbox."""
         self._settled = True
         if self._request_id:
             prompts.stop_waiting(tx, self._request_id, answered=arrived)
@@ -79,35 +87,9 @@ class Inbox:
             delivery.confirm(tx, messages)
 
 
-T = TypeVar("T")
-Copies = dict[str, bytes | None]  # by path; None for a ref
-Resource = Session | Assignment | Definition | None
-
-_WHY_THE_TURN_MUST_END = {
-    TurnEnding.ASKED: "You have asked your owner. Make no more calls, and end your turn: the reply starts the next.",
-    TurnEnding.INTERRUPTED: "This turn has been interrupted. End it: a message starts the next.",
-}
-
-
-class PolicyDenialError(HerdsmanError):
-    def __init__(self, action: str, verdict: Verdict) -> None:
-        super().__init__(Code.DENIED, f"{action} is denied. {verdict.reason}")
-        self.verdict = verdict
-
-
-class _ConfigNotReadError(Exception):
-    """Undoes a transaction that needs another project's files. Reading them there could hold up the whole store."""
-
-    def __init__(self, project: Project | None) -> None:
-        self.project = project
-
-
-def check_turn_goes_on(session: Session) -> None:
-    if session.turn_ending:
-        raise HerdsmanError(Code.TURN_MUST_END, _WHY_THE_TURN_MUST_END[session.turn_ending])
-
-
 class ToolContext:
+    """One call of a tool by a session."""
+
     def __init__(self, services: Services, tool: str, caller: Session, config: ProjectConfig, inbox: Inbox) -> None:
         self.services = services
         self.tool = tool
@@ -155,7 +137,7 @@ class ToolContext:
         return caller
 
     def target_filter(self, tx: Tx) -> Callable[[Session], bool]:
-        """`authorize` for a call with many targets: says of each whether the call may include it. Never the caller."""
+        """Authorize a call with many targets. Return a test of whether it may include a session, never the caller."""
         caller, self._authorized = self.current_caller(tx), True
 
         def allows(session: Session) -> bool:
@@ -178,10 +160,11 @@ class ToolContext:
         return self._decide(self.caller, requests.unasked(self.tool), resource, context)
 
     def verdict_for(self, action: str, resource: Resource, context: requests.Context | None = None) -> Verdict:
-        """What the policy says of another action."""
+        """Return what the policy says of another action."""
         return self._decide(self.caller, action, resource, context)
 
     def current_caller(self, tx: Tx) -> Session:
+        """Return the caller as it is now. Raise if it has lost its token, or must end its turn."""
         check_turn_goes_on(caller := still_holder(tx, self.caller))
         return caller
 
@@ -192,7 +175,7 @@ class ToolContext:
         require_under_way(assignment := self.assignment(tx, branch))
         return assignment
 
-    async def read_files(self, names: Sequence[str]) -> Copies:
+    async def read_files(self, names: Sequence[str]) -> FileCopies:
         """Copy the `files` of a call out of the caller's folder. Evidence that it holds needs no copy."""
         if not names:
             return {}
@@ -202,7 +185,7 @@ class ToolContext:
         workspace = self.services.workspaces.of(self.caller)
         return {name: None if name in held else await workspace.read(name) for name in names}
 
-    def keep_files(self, tx: Tx, files: Copies) -> list[str]:
+    def keep_files(self, tx: Tx, files: FileCopies) -> list[str]:
         """Turn what `read_files` gave into refs."""
         return [
             name if content is None else evidence.keep(tx, name, content, self.caller)
@@ -210,9 +193,20 @@ class ToolContext:
         ]
 
     def send(
-        self, tx: Tx, to: mailbox.Mailbox, kind: Kind, text: str, files: Copies, *, gives_work: bool, **attributes: str
+        self,
+        tx: Tx,
+        to: mailbox.Mailbox,
+        kind: Kind,
+        text: str,
+        files: FileCopies,
+        *,
+        gives_work: bool,
+        **attributes: str,
     ) -> Sent:
-        """The caller's own words along an edge of control, which nothing holds back. For the rest, see talk.py."""
+        """Send the caller's words along an edge of control, which nothing holds back.
+
+        Other messages go through `send_with_inbound_rules`.
+        """
         refs, caller = self.keep_files(tx, files), tx.get_one(Session, self.caller.id)
         sent = mailbox.send(
             tx, to, kind, text, sender=caller, gives_work=gives_work, attributes=attributes, evidence=refs
@@ -240,7 +234,7 @@ class CommandContext:
     """What a command has at hand. The dispatcher has authorized the call already."""
 
     services: Services
-    caller: Session | requests.Person
+    caller: Session | requests.Person  # the bundled policies allow only the person
     folder: Path | None  # the `folder` argument, or the root of the `project` argument
 
     def require_folder(self) -> Path:
@@ -248,10 +242,20 @@ class CommandContext:
             raise HerdsmanError(Code.INVALID_ARGUMENT, "`folder` is missing. Give that, or an ID as `project`.")
         return self.folder
 
-    def environment(self, given: Mapping[str, str] | None) -> Mapping[str, str]:
-        """Return the environment for processes that the command starts: `given`, else the caller's or the hub's."""
-        if given is not None:
-            return given
-        if isinstance(self.caller, Session):
-            return self.services.environments.of(self.caller)
-        return inheritable(os.environ)
+
+class PolicyDenialError(HerdsmanError):
+    def __init__(self, action: str, verdict: Verdict) -> None:
+        super().__init__(Code.DENIED, f"{action} is denied. {verdict.reason}")
+        self.verdict = verdict
+
+
+def check_turn_goes_on(session: Session) -> None:
+    if session.turn_ending:
+        raise HerdsmanError(Code.TURN_MUST_END, _WHY_THE_TURN_MUST_END[session.turn_ending])
+
+
+class _ConfigNotReadError(Exception):
+    """Undoes a transaction that needs another project's files. Reading them there could hold up the whole store."""
+
+    def __init__(self, project: Project | None) -> None:
+        self.project = project

@@ -15,12 +15,12 @@ from herdsman.model.answers import JsonObject
 from herdsman.model.validation import StrictModel
 
 A = TypeVar("A", bound=StrictModel)
-Result = Mapping[str, object]  # any TypedDict
+_Result = Mapping[str, object]  # any TypedDict
 
 
 @dataclass(frozen=True)
 class Tool:
-    """For sessions. Its name is its policy action, and its use case authorizes the call once it knows the target."""
+    """A tool for sessions. Its name is its policy action, and it authorizes each call once it knows the target."""
 
     name: str
     description: str
@@ -32,13 +32,13 @@ class Tool:
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:
-        schema = self.arguments.model_json_schema(schema_generator=_Terse)
+        schema = self.arguments.model_json_schema(schema_generator=_TerseSchema)
         return {key: value for key, value in schema.items() if key != "title"}
 
 
 @dataclass(frozen=True)
 class Command:
-    """For the person. The door authorizes it, as `action` and as whatever its arguments `also` amount to."""
+    """A command for the person. The dispatcher authorizes it as `action`, and as any action that `also` names."""
 
     name: str
     action: str
@@ -51,10 +51,10 @@ class Command:
 
 def tool(
     *, read_only: bool = False, model_only: bool = False
-) -> Callable[[Callable[[ToolContext, A], Awaitable[Result]]], Tool]:
-    """The function's docstring is what a model reads."""
+) -> Callable[[Callable[[ToolContext, A], Awaitable[_Result]]], Tool]:
+    """Declare a tool. Models read the function's docstring. `model_only` keeps scripts from calling it."""
 
-    def declare(use_case: Callable[[ToolContext, A], Awaitable[Result]]) -> Tool:
+    def declare(use_case: Callable[[ToolContext, A], Awaitable[_Result]]) -> Tool:
         return Tool(
             use_case.__name__, _description(use_case), *_signature(use_case), read_only, model_only, _as_json(use_case)
         )
@@ -64,8 +64,13 @@ def tool(
 
 def command(
     *, name: str | None = None, action: str | None = None, also: Callable[[Any], str | None] = lambda _: None
-) -> Callable[[Callable[[CommandContext, A], Awaitable[Result]]], Command]:
-    def declare(use_case: Callable[[CommandContext, A], Awaitable[Result]]) -> Command:
+) -> Callable[[Callable[[CommandContext, A], Awaitable[_Result]]], Command]:
+    """Declare a command. `name` defaults to the function's, and `action` to `name`.
+
+    `also` takes the arguments, and returns a further action that they must be authorized as, if any.
+    """
+
+    def declare(use_case: Callable[[CommandContext, A], Awaitable[_Result]]) -> Command:
         route = name or use_case.__name__
         return Command(route, action or route, _description(use_case), *_signature(use_case), _as_json(use_case), also)
 
@@ -86,13 +91,13 @@ def _signature(use_case: Callable[..., object]) -> tuple[type[StrictModel], tupl
     return hints["arguments"], results
 
 
-def _as_json(use_case: Callable[..., Awaitable[Result]]) -> Callable[..., Awaitable[JsonObject]]:
-    """To the door, every result is a plain object."""
+def _as_json(use_case: Callable[..., Awaitable[_Result]]) -> Callable[..., Awaitable[JsonObject]]:
+    """Type a use case as the dispatcher sees it, where every result is a plain object."""
     return cast("Callable[..., Awaitable[JsonObject]]", use_case)
 
 
-class _Terse(GenerateJsonSchema):
-    """A model reads every schema in every turn, so leave out what tells it nothing."""
+class _TerseSchema(GenerateJsonSchema):
+    """Leaves titles and nulls out of a schema, because a model reads every schema in every turn."""
 
     def field_title_should_be_set(self, schema: object) -> bool:
         return False

@@ -1,4 +1,4 @@
-"""Lets calls in."""
+"""Authenticates, authorizes and validates each call, runs it, and turns its outcome into an answer."""
 
 import hmac
 import os
@@ -42,13 +42,14 @@ class Dispatcher:
         return await self.services.store.run(holder_of, token)
 
     async def tools_of(self, session: Session) -> list[Tool]:
+        """Return the tools that the policy offers a session."""
         policies, principal = (await self.services.config.read(session.project)).policies, session_subject(session)
         return [tool for tool in self._tools.values() if policies.offers(principal, tool.name)]
 
     async def call_tool(
         self, session: Session, name: str, arguments: dict[str, Any], inbox: Inbox, *, code_mode: bool
     ) -> JsonObject:
-        """The tool's result, or its `error`. No message rides on it in code mode, where no model would read that."""
+        """Return a tool's result, or its `error`. In code mode it carries no messages, as no model would read them."""
         call = ToolContext(self.services, name, session, await self.services.config.read(session.project), inbox)
         with structlog.contextvars.bound_contextvars(session=session.id, tool=name):
             answer = await self._answer(session, name, self._run_tool(call, arguments, code_mode=code_mode))
@@ -64,7 +65,7 @@ class Dispatcher:
         return answer
 
     async def run_command(self, caller: Session | Person, pid: int, name: str, arguments: dict[str, Any]) -> JsonObject:
-        """The command's result, or its `error`. `pid` is the process that sent it."""
+        """Return a command's result, or its `error`. `pid` is the process that sent it."""
         session = caller if isinstance(caller, Session) else None
         with structlog.contextvars.bound_contextvars(command=name):
             return await self._answer(session, name, self._run_command(session, pid, name, arguments))
@@ -84,7 +85,7 @@ class Dispatcher:
         if code_mode and tool.model_only:
             message = f"{tool.name} ends a model's turn, so a script cannot call it. The model must call it as a tool."
             raise HerdsmanError(Code.MODEL_ONLY, message)
-        if call.caller.chain and not tool.read_only:  # what it sends carries that on
+        if call.caller.chain and not tool.read_only:  # a commit since then resets the count that its messages carry
             await loop_guard.notice_commit(self.services, call.caller)
         return await tool.run(call, parse_arguments(tool.arguments, arguments))
 
@@ -118,6 +119,7 @@ class Dispatcher:
             raise PolicyDenialError(typed, verdict)
 
     async def _is_below_agent(self, pid: int) -> bool:
+        """Whether a process descends from the hub or from an agent, and so may not be acting for the person."""
         above = await anyio.to_thread.run_sync(lineage, pid)
         if os.getpid() in (each.pid for each in above):  # a check runs code that agents wrote
             return True
@@ -127,6 +129,7 @@ class Dispatcher:
         return any(session.process in above for session in suspects)
 
     async def _answer(self, session: Session | None, name: str, outcome: Awaitable[JsonObject]) -> JsonObject:
+        """Await an outcome and add `hub` to it. Any exception becomes an `error`."""
         try:
             return {"hub": self.services.address.hub, **await outcome}
         except PolicyDenialError as denial:

@@ -1,4 +1,4 @@
-"""Imports, which are most of a hub's start."""
+"""Speeds up imports, which take most of a hub's start."""
 
 import gc
 import importlib
@@ -9,8 +9,11 @@ import anyio
 
 
 @contextmanager
-def uncollected() -> Iterator[None]:
-    """Or the garbage collector walks the libraries again and again as they load, and later in the middle of calls."""
+def gc_paused() -> Iterator[None]:
+    """Pause the garbage collector, and then exempt all that exists from it.
+
+    Otherwise it walks the libraries again and again as they load, and later in the middle of calls.
+    """
     gc.disable()
     try:
         yield
@@ -20,6 +23,6 @@ def uncollected() -> Iterator[None]:
 
 
 async def preload(module: str) -> None:
-    """In a thread, so that commands are answered meanwhile."""
-    with uncollected():
+    """Import a module in a thread, so that commands are answered meanwhile."""
+    with gc_paused():
         await anyio.to_thread.run_sync(importlib.import_module, module)

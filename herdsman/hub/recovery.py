@@ -1,4 +1,4 @@
-"""What a hub must settle of its predecessor's before any worker starts."""
+"""Cleans up after the last hub, before any worker starts."""
 
 import os
 import shutil
@@ -22,7 +22,7 @@ _GRACE_SECONDS = 2
 
 async def recover(services: Services) -> None:
     mark = services.address.mark("git")
-    await _outlast_git(mark)
+    await _wait_for_orphaned_git(mark)
     os.environ[MARK] = mark
     shutil.rmtree(services.home.launches, ignore_errors=True)
     await _read_configs(services)
@@ -38,8 +38,8 @@ async def _read_configs(services: Services) -> None:
             tasks.start_soon(services.config.read, project)
 
 
-async def _outlast_git(mark: str) -> None:
-    """Git commands outlive a killed hub. Let them finish, so that the workers find each one done or not begun."""
+async def _wait_for_orphaned_git(mark: str) -> None:
+    """Wait for Git commands that outlived a killed hub, so that the workers find each one done or not begun."""
     orphans = {}
     for process in marked_leaders(mark):
         with suppress(psutil.Error):

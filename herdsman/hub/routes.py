@@ -1,4 +1,7 @@
-"""Every tool and command that the hub serves."""
+"""The modules whose tools and commands the hub serves."""
+
+from types import ModuleType
+from typing import TypeVar
 
 from herdsman.hub.commands import (
     admin,
@@ -14,81 +17,18 @@ from herdsman.hub.commands import (
     sessions,
     status,
 )
-from herdsman.hub.tools import agents, messages, peers, plans, questions, removal, staff, work
-from herdsman.hub.tools.integration import integrate_branch
+from herdsman.hub.declare import Command, Tool
+from herdsman.hub.tools import agents, handoffs, integration, messages, peers, plans, questions, removal, staff, work
 
-TOOLS = (
-    work.delegate_work,
-    work.resume_work,
-    work.stop_lead,
-    work.cancel_work,
-    integrate_branch,
-    removal.remove_worktree,
-    plans.propose_plan,
-    staff.list_staff,
-    staff.inspect_staff,
-    staff.read_staff_transcript,
-    staff.message_staff,
-    staff.message_supervisor,
-    agents.list_agents,
-    agents.delegate_agent,
-    agents.continue_agent,
-    agents.steer_agent,
-    agents.interrupt_agent,
-    agents.reply_agent,
-    agents.stop_agent,
-    agents.inspect_agent,
-    agents.read_agent_transcript,
-    questions.ask_owner,
-    messages.attach_handoff,
-    peers.list_peers,
-    peers.message_peer,
-    peers.prompt_peer,
-    peers.compact_session,
-    peers.list_sessions,
-    peers.search_output,
-    peers.read_activity,
-    peers.leave_note,
-    messages.read_evidence,
-    messages.wait_for_messages,
-)
+T = TypeVar("T", Tool, Command)
 
-COMMANDS = (
-    goals.run,
-    progress.progress,
-    sessions.start,
-    sessions.join,
-    sessions.say,
-    sessions.compact,
-    sessions.interrupt,
-    sessions.stop,
-    pause.pause,
-    pause.resume,
-    pause.resume_one,
-    roles.role,
-    roles.takeover,
-    attach.attach,
-    attach.hand_back,
-    status.status,
-    status.list_projects,
-    status.messages,
-    status.events,
-    feeds.watch,
-    feeds.transcript,
-    inspection.grep,
-    inspection.diff,
-    inspection.last_check,
-    status.stats,
-    approvals.list_approvals,
-    approvals.review,
-    approvals.approve,
-    approvals.deny,
-    clean.review_cleaning,
-    clean.clean,
-    admin.untrusted,
-    admin.trust,
-    admin.review_installation,
-    admin.install,
-    admin.hub_status,
-    admin.hub_stop,
+
+def _declared_in(kind: type[T], *modules: ModuleType) -> tuple[T, ...]:
+    return tuple(each for module in modules for each in vars(module).values() if isinstance(each, kind))
+
+
+# Models and docs/tools.md get the tools in this order.
+TOOLS = _declared_in(Tool, work, integration, removal, plans, staff, agents, questions, handoffs, peers, messages)
+COMMANDS = _declared_in(
+    Command, goals, progress, sessions, pause, roles, attach, status, feeds, inspection, approvals, clean, admin
 )

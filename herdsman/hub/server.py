@@ -33,12 +33,15 @@ _DRAIN_SECONDS = 3
 
 
 class _HttpServer(uvicorn.Server):
-    """It sleeps until it is closed, where uvicorn's own wakes ten times a second, and leaves signals to the hub."""
+    """A uvicorn server that sleeps until it is closed, and leaves signals to the hub.
 
-    def __init__(self, gate: HttpApp) -> None:
+    uvicorn's own loop wakes ten times a second.
+    """
+
+    def __init__(self, app: HttpApp) -> None:
         super().__init__(
             uvicorn.Config(
-                gate,
+                app,
                 lifespan="off",
                 ws="none",
                 timeout_graceful_shutdown=_DRAIN_SECONDS,
@@ -58,6 +61,7 @@ class _HttpServer(uvicorn.Server):
 
 
 async def serve(home: Home, announce: Callable[[JsonObject], None], foreground: bool) -> None:
+    """Run the hub until it is stopped. `announce` gets its status once it answers commands."""
     configure_logging(home.log)
     await check_version()
     previous = home.read_address() or Address(hub=secrets.token_hex(6), port=0, token=secrets.token_hex(24))
@@ -68,7 +72,7 @@ async def serve(home: Home, announce: Callable[[JsonObject], None], foreground: 
         await recover(services)
 
         dispatcher = Dispatcher(services, TOOLS, COMMANDS)
-        http = _HttpServer(gate := HttpApp(dispatcher))
+        http = _HttpServer(app := HttpApp(dispatcher))
         async with background() as tasks, anyio.create_task_group() as serving:
             tasks.start_soon(_stop_on_signal, services)
             tasks.start_soon(services.workspaces.fleet.run)
@@ -78,7 +82,7 @@ async def serve(home: Home, announce: Callable[[JsonObject], None], foreground: 
             announce({"hub": services.address.hub, **status_of_hub(services)})
             # The two protocols' SDKs take as long to import as all the rest, and no command needs them.
             async with _workers(services):  # first, as they revoke the tokens of processes that outlived the last hub
-                await tasks.start(_serve_tools, dispatcher, gate)
+                await tasks.start(_serve_tools, dispatcher, app)
                 await services.stopping.wait()
                 await services.workspaces.fleet.release()
             http.closing.set()
@@ -91,13 +95,13 @@ async def _stop_on_signal(services: Services) -> None:
         services.stop()
 
 
-async def _serve_tools(dispatcher: Dispatcher, gate: HttpApp, *, task_status: TaskStatus[None]) -> None:
+async def _serve_tools(dispatcher: Dispatcher, app: HttpApp, *, task_status: TaskStatus[None]) -> None:
     await preload("herdsman.hub.mcp.server")
     from herdsman.hub.mcp.server import McpEndpoint
 
     mcp = McpEndpoint(dispatcher)
-    async with mcp.endpoint.run():
-        gate.open_mcp(mcp.serve)
+    async with mcp.sdk.run():
+        app.open_mcp(mcp.serve)
         task_status.started()
         await anyio.sleep_forever()
 
@@ -114,7 +118,7 @@ async def _workers(services: Services) -> AsyncIterator[None]:
 
 
 def _listen(preferred_port: int) -> socket.socket:
-    """The last port if it is free, so that attached sessions find the hub again."""
+    """Listen on the last hub's port if it is free, so that attached sessions find the hub again."""
     # Without IPPROTO_TCP asyncio leaves Nagle's algorithm on, which costs each call 40 ms.
     listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)

@@ -1,4 +1,4 @@
-"""What every tool and command gives back."""
+"""What the hub and its clients share of an answer's form. The typed results are in api/."""
 
 from typing import Any
 

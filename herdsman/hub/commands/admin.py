@@ -1,9 +1,4 @@
-"""The hub's own life.
-
-Trusts a project's own settings and policies, in the version that the person was shown.
-
-Installs a harness for the person.
-"""
+"""Commands for the hub itself: its status and its stop, trust in a project's files, and installing harnesses."""
 
 import os
 
@@ -13,7 +8,7 @@ from herdsman import __version__
 from herdsman.adapters.harness import installation
 from herdsman.adapters.process.child import Context
 from herdsman.core.services import Services
-from herdsman.hub.arguments import InFolder, NoArguments, Word
+from herdsman.hub.arguments import InFolder, NoArguments, Word, environment_or_default
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import require_location
 from herdsman.hub.declare import command
@@ -24,6 +19,18 @@ from herdsman.model.validation import StrictModel
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.trust import Trust
 from herdsman.store.transaction import Tx
+
+
+class GrantTrust(InFolder):
+    versions: list[str]
+
+
+class OnHarness(StrictModel):
+    harness: Word
+
+
+class Install(OnHarness):
+    environment: dict[str, str] | None = None
 
 
 @command()
@@ -39,20 +46,6 @@ async def hub_stop(call: CommandContext, arguments: NoArguments) -> HubStatus:
     return status_of_hub(call.services)
 
 
-def status_of_hub(services: Services) -> HubStatus:
-    return {
-        "running": not services.stopping.is_set(),
-        "pid": os.getpid(),
-        "url": services.address.url,
-        "version": __version__,
-        "foreground": services.foreground,
-    }
-
-
-class Grant(InFolder):
-    versions: list[str]
-
-
 @command(action="trust")
 async def untrusted(call: CommandContext, arguments: InFolder) -> UntrustedFiles:
     """Show the project's own settings and policies that the person has yet to trust."""
@@ -61,7 +54,7 @@ async def untrusted(call: CommandContext, arguments: InFolder) -> UntrustedFiles
 
 
 @command()
-async def trust(call: CommandContext, arguments: Grant) -> Trusted:
+async def trust(call: CommandContext, arguments: GrantTrust) -> Trusted:
     """Trust the files that `untrusted` showed, if they still have those versions."""
     sources = (await _valid_config(call)).untrusted
     if [source.version for source in sources] != arguments.versions:
@@ -71,20 +64,6 @@ async def trust(call: CommandContext, arguments: Grant) -> Trusted:
         await anyio.to_thread.run_sync(lambda: Trust(call.services.home).grant(sources))
         await call.services.store.run(Tx.record, None, {"type": "project.trusted", "files": paths})
     return {"trusted": paths}
-
-
-async def _valid_config(call: CommandContext) -> ProjectConfig:
-    config = await call.services.config.read((await require_location(call.require_folder())).root)
-    config.check()
-    return config
-
-
-class OnHarness(StrictModel):
-    harness: Word
-
-
-class Install(OnHarness):
-    environment: dict[str, str] | None = None
 
 
 @command(action="install")
@@ -98,8 +77,26 @@ async def install(call: CommandContext, arguments: Install) -> Installed:
     """Install a harness's tested version under the hub's home."""
     services = call.services
     name = arguments.harness
-    context = Context(inheritable(call.environment(arguments.environment)), services.address.mark(f"install-{name}"))
+    context = Context(
+        inheritable(environment_or_default(arguments.environment)), services.address.mark(f"install-{name}")
+    )
     async with services.locks.install(name):
         folder = await installation.install(services.home, name, context)
     await services.store.run(Tx.record, None, {"type": "harness.installed", "harness": name, "folder": str(folder)})
     return {"harness": name, "folder": str(folder)}
+
+
+def status_of_hub(services: Services) -> HubStatus:
+    return {
+        "running": not services.stopping.is_set(),
+        "pid": os.getpid(),
+        "url": services.address.url,
+        "version": __version__,
+        "foreground": services.foreground,
+    }
+
+
+async def _valid_config(call: CommandContext) -> ProjectConfig:
+    config = await call.services.config.read((await require_location(call.require_folder())).root)
+    config.check()
+    return config

@@ -1,4 +1,4 @@
-"""The person's answers to what waits for them."""
+"""Commands that list, approve and deny the requests that wait for the person."""
 
 from herdsman.core import approvals
 from herdsman.core.integration.gates import on_integration_decided
@@ -67,7 +67,7 @@ async def deny(call: CommandContext, arguments: Deny) -> ApprovalRow:
 
 
 async def _request_named(call: CommandContext, arguments: OnApproval) -> str:
-    """A branch or a session stands for its request, if it has just one."""
+    """Return the ID of the request that is meant. A branch or a session stands for its request, if it has one only."""
     if await call.services.store.run(lambda tx: tx.get(Approval, arguments.id)):
         return arguments.id
     try:

@@ -1,4 +1,4 @@
-"""`attach`: the person borrows a Lead's conversation, for that harness's own terminal program."""
+"""`attach`: the person opens a Lead's conversation in that harness's own terminal program."""
 
 from herdsman.adapters.harness.catalog import entry_of
 from herdsman.adapters.harness.interface import Program
@@ -15,7 +15,7 @@ from herdsman.core.work.queries import require_under_way
 from herdsman.core.work.retirement import present_worktree
 from herdsman.hub.arguments import OnSession
 from herdsman.hub.call import CommandContext
-from herdsman.hub.commands.resolve import NamesWork, check_on_this_machine, work_named
+from herdsman.hub.commands.resolve import NamedWork, check_on_this_machine, work_named
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import AttachedLead
 from herdsman.model.api.tools import SessionRow
@@ -26,7 +26,7 @@ from herdsman.store.tables import Assignment, Session, TerminalCheckout
 from herdsman.store.transaction import Tx
 
 
-class Attach(NamesWork):
+class Attach(NamedWork):
     pid: int
     posix_session: int
     path: str  # the person's PATH
@@ -50,19 +50,19 @@ async def attach(call: CommandContext, arguments: Attach) -> AttachedLead:
         await port_variables(services, services.workspaces.of(found)),
     )
 
-    def lend(tx: Tx) -> tuple[Session, AttachedLead]:
+    def check_out(tx: Tx) -> tuple[Session, AttachedLead]:
         lead = require_under_way(tx.get_one(Assignment, assignment.id))
         check_not_in_terminal(lead)
-        program, words = _resumption(services, settings, lead, arguments.path)
+        program, words = _terminal_program(services, settings, lead, arguments.path)
         if not (arguments.has_terminal and (terminal_process := identify(arguments.pid))):
             advice = f"Run it in one, or use `herdsman say {lead.name} TEXT`."
             raise HerdsmanError(Code.INVALID_ARGUMENT, f"`attach` needs a terminal, and has none. {advice}")
-        loan = terminal.check_out(tx, lead, terminal_process, arguments.posix_session)
-        ours = {HOME: str(services.home.path), MARK: mark_for(services, loan)}
+        checkout = terminal.check_out(tx, lead, terminal_process, arguments.posix_session)
+        ours = {HOME: str(services.home.path), MARK: mark_for(services, checkout)}
         variables = terminal_variables(program) | ports | ours
         return lead, {**session_row(tx, lead), "command": words, "variables": variables}
 
-    lead, answer = await services.store.run(lend)
+    lead, answer = await services.store.run(check_out)
     await lifecycle.wait_until_stopped(services.store, lead)
     return answer
 
@@ -70,15 +70,15 @@ async def attach(call: CommandContext, arguments: Attach) -> AttachedLead:
 @command(action="attach")
 async def hand_back(call: CommandContext, arguments: HandBack) -> SessionRow:
     """Return a Lead to the hub, after its terminal program has exited or failed to start."""
-    loan = await call.services.store.run(lambda tx: tx.get(TerminalCheckout, arguments.session))
-    if not loan or loan.pid != arguments.pid:
+    checkout = await call.services.store.run(lambda tx: tx.get(TerminalCheckout, arguments.session))
+    if not checkout or checkout.pid != arguments.pid:
         raise HerdsmanError(Code.CONFLICT, f"This process has not borrowed {arguments.session}. See `herdsman status`.")
-    await terminal.take_back(call.services, loan)
-    return await call.services.store.run(lambda tx: session_row(tx, tx.get_one(Session, loan.lead_id)))
+    await terminal.take_back(call.services, checkout)
+    return await call.services.store.run(lambda tx: session_row(tx, tx.get_one(Session, checkout.lead_id)))
 
 
-def _resumption(services: Services, settings: Settings, lead: Session, path: str) -> tuple[Program, list[str]]:
-    """The harness that its next launch resumes the conversation with, and the command that does so in a terminal."""
+def _terminal_program(services: Services, settings: Settings, lead: Session, path: str) -> tuple[Program, list[str]]:
+    """Return the harness that has a Lead's conversation, and the command that resumes it in a terminal."""
     programs = services.environments.programs(lead, settings)
     harness, model = programs.choice(lead.role, *lead.program)
     recipe = settings.harnesses.get(harness, HarnessSettings()).terminal

@@ -54,7 +54,7 @@ async def review_cleaning(call: CommandContext, arguments: InFolder) -> Cleaning
             try:
                 offers.append(await _offer(services, work))
             except HerdsmanError as error:
-                if error.code is not Code.RETIRED:  # else its worktree was gone already
+                if error.code is not Code.RETIRED:  # retired work has no worktree left to keep
                     kept.append({"branch": work.branch, "reason": error.message})
     return {"offers": offers, "kept": kept}
 
@@ -96,6 +96,7 @@ async def _offer(services: Services, work: Assignment) -> api.RemovalOffer:
 
 
 def _finished_work(tx: Tx, assignment_id: str) -> Assignment:
+    """Return an assignment, or raise if its Lead is still at work or has work unread."""
     if not (work := tx.get(Assignment, assignment_id)):
         raise HerdsmanError(Code.NOT_FOUND, "There is no such work. Run `herdsman clean` again.")
     check_not_in_terminal(lead := require_under_way(work))

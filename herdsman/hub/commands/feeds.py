@@ -1,4 +1,4 @@
-"""The feeds of `top`, `log` and `chat`. Each answers as soon as there is news, and keeps nothing for its reader."""
+"""The long polls of `top`, `log` and `chat`. Each answers as soon as there is news, and keeps no state."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ from herdsman.core.sessions.transcript import read_stretch
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.status import assignment_row
 from herdsman.hub.call import CommandContext
-from herdsman.hub.commands.resolve import NamesSession, session_named
+from herdsman.hub.commands.resolve import NamedSession, session_named
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import Board, TranscriptChunk
 from herdsman.model.limits import PAGE_ENTRIES
@@ -35,8 +35,8 @@ class Watch(StrictModel):
     timeout: NonNegativeFloat = 0
 
 
-class Transcript(NamesSession, Watch):
-    since: str | None = Field(None, pattern="^l[0-9]+$")  # with none, the newest
+class Transcript(NamedSession, Watch):
+    since: str | None = Field(None, pattern="^l[0-9]+$")  # default: the newest entries
     limit: int = Field(PAGE_ENTRIES, ge=1, le=PAGE_ENTRIES)
 
 
@@ -73,11 +73,11 @@ async def transcript(call: CommandContext, arguments: Transcript) -> TranscriptC
 
     def look(tx: Tx) -> TranscriptChunk:
         session = tx.get_one(Session, session_id)
-        passages, since, more = read_stretch(tx, session, arguments.since, arguments.limit)
+        items, since, more = read_stretch(tx, session, arguments.since, arguments.limit)
         return {
             "cursor": "" if more else cursor,
             "session": session_row(tx, session),
-            "passages": passages,
+            "passages": items,
             "since": since,
             "more": more,
             "at_work": _is_at_work(tx, session),
@@ -87,16 +87,22 @@ async def transcript(call: CommandContext, arguments: Transcript) -> TranscriptC
     return await call.services.store.run(look)
 
 
-async def _next_changes(services: Services, watch: Watch, matter: Callable[[set[str]], bool]) -> tuple[set[str], str]:
-    """What has changed, and the cursor after that. One that comes before the read is sent again, and never missed."""
+async def _next_changes(
+    services: Services, watch: Watch, is_relevant: Callable[[set[str]], bool]
+) -> tuple[set[str], str]:
+    """Wait for a relevant change. Return the IDs that have changed, and the next cursor.
+
+    A change between this and the caller's read is sent twice, and so never missed.
+    """
     changes = services.store.changes
     with anyio.move_on_after(watch.timeout):
-        while not matter(changes.since(watch.cursor)):
+        while not is_relevant(changes.since(watch.cursor)):
             services.check_not_stopping()
             await services.store.signals.next(Topic.VIEW, EVERYONE)
     return changes.since(watch.cursor), changes.cursor
 
 
 def _is_at_work(tx: Tx, session: Session) -> bool:
+    """Whether a session has work that it will get on with unaided."""
     is_run = session.lifecycle is Lifecycle.LIVE and not session.attached
     return is_run and mailbox.has_work(tx, session) and awaited_by(tx, session) in (None, BlockedOn.PLACE)

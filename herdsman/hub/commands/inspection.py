@@ -1,4 +1,4 @@
-"""`grep` and `diff`: the evidence that the person decides on."""
+"""`grep` and `diff`: what the person reads before deciding."""
 
 from contextlib import suppress
 
@@ -13,7 +13,7 @@ from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.targets import read_target
 from herdsman.hub.arguments import InFolder, SearchText, Word
 from herdsman.hub.call import CommandContext
-from herdsman.hub.commands.resolve import NamesWork, session_named, work_named
+from herdsman.hub.commands.resolve import NamedWork, session_named, work_named
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import BranchDiff, LastCheck, SearchResults
 from herdsman.model.errors import Code, HerdsmanError
@@ -31,7 +31,7 @@ class Grep(InFolder):
     limit: int = Field(200, ge=1, le=100_000)
 
 
-class Diff(NamesWork):
+class Diff(NamedWork):
     stat_only: bool = False
 
 
@@ -78,7 +78,7 @@ async def diff(call: CommandContext, arguments: Diff) -> BranchDiff:
 
 
 @command(action="status")
-async def last_check(call: CommandContext, arguments: NamesWork) -> LastCheck:
+async def last_check(call: CommandContext, arguments: NamedWork) -> LastCheck:
     """Show how a branch's last request to merge ended, preferring a request that ran the check."""
     work = await work_named(call, arguments.branch)
 
@@ -98,12 +98,13 @@ def _asked_head(tx: Tx, work: Assignment) -> str | None:
 
 
 def _base_before_merge(tx: Tx, work: Assignment) -> str:
-    """Where the queue did not merge it, the commit that it started from is all that is known."""
+    """Return the commit that merged work went onto. For a merge by hand, that is where the branch started."""
     merged = newest_requests(tx, Assignment.id == work.id, Integration.outcome == IntegrationOutcome.MERGED, limit=1)
     return (merged[0].base if merged else None) or worktree_of(work).start
 
 
 async def _uncommitted(services: Services, work: Assignment) -> list[str]:
+    """List a worktree's uncommitted paths, from its last snapshot if its machine is away."""
     workspace, worktree = services.workspaces.worktree(work), worktree_of(work)
     if worktree.state is not WorktreeState.PRESENT or worktree.machine == UNPLACED:
         return []

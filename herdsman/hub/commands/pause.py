@@ -17,7 +17,7 @@ from herdsman.core.work.retirement import present_worktree
 from herdsman.hub.arguments import InFolder, Text
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import locate_scope, register_project
-from herdsman.hub.commands.resolve import NamesWork, lead_of, work_or_session_named
+from herdsman.hub.commands.resolve import NamedWork, lead_of, work_or_session_named
 from herdsman.hub.commands.sessions import tell, unended_session
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import Paused, Resumed, ResumedSession, StillPaused
@@ -30,7 +30,7 @@ from herdsman.store.tables import Assignment, Project, Session
 from herdsman.store.transaction import Tx
 
 
-class ResumeOne(NamesWork):
+class ResumeOne(NamedWork):
     text: Text | None = None
 
 
@@ -41,9 +41,9 @@ async def pause(call: CommandContext, arguments: InFolder) -> Paused:
     location = await locate_scope(call.folder)
 
     def halt(tx: Tx) -> tuple[Sequence[Project], list[Session]]:
-        projects = _switch(tx, location, suspended=True)
-        launched = unended_sessions(tx, _within(tx, location), Session.launched.is_(True))
-        # One that rests takes no turn meanwhile, and may have its conversation nowhere but in its process.
+        projects = _set_suspended(tx, location, suspended=True)
+        launched = unended_sessions(tx, _sessions_in(tx, location), Session.launched.is_(True))
+        # An idle session that cannot resume keeps its process, which alone has its conversation.
         running = [session for session in launched if session.conversation.resumable or not parking.rests(tx, session)]
         for session in running:
             run_state.revoke_launch(tx, session)
@@ -67,19 +67,19 @@ async def resume(call: CommandContext, arguments: InFolder) -> Resumed:
     limits: dict[str | None, Limits] = {each.id: (await services.config.last_valid(each)).limits for each in projects}
     warnings = (await services.config.read(location.root if location else None)).warnings()
 
-    def carry_on(tx: Tx) -> Resumed:
-        reset_give_ups(tx, within := _within(tx, location))
+    def lift(tx: Tx) -> Resumed:
+        reset_give_ups(tx, within := _sessions_in(tx, location))
         restarted: list[str] = []
         left: list[StillPaused] = []
         for session in unended_sessions(tx, within, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET])):
-            if why_not := _why_it_stays(tx, session, limits.get(session.project_id, Limits())):
+            if why_not := _reason_to_stay_paused(tx, session, limits.get(session.project_id, Limits())):
                 left.append({"name": session.name, "reason": why_not})
             else:
                 _restart(tx, session)
                 restarted.append(session.name)
         for account in {each.awaited_account for each in unended_sessions(tx, within) if each.awaited_account}:
             admission.reopen(tx, account)
-        _switch(tx, location, suspended=False)
+        _set_suspended(tx, location, suspended=False)
         return {
             "project": str(location.root) if location else None,
             "restarted": restarted,
@@ -87,7 +87,7 @@ async def resume(call: CommandContext, arguments: InFolder) -> Resumed:
             "warnings": warnings,
         }
 
-    return await services.store.run(carry_on)
+    return await services.store.run(lift)
 
 
 @command(action="resume")
@@ -100,11 +100,11 @@ async def resume_one(call: CommandContext, arguments: ResumeOne) -> ResumedSessi
         await present_worktree(services, found, saved=False)
     limits = (await services.config.last_valid(paused.project)).limits
 
-    def carry_on(tx: Tx) -> ResumedSession:
+    def lift(tx: Tx) -> ResumedSession:
         session = unended_session(tx, paused.id)
         status.check_not_suspended(tx, session.project)
         if was_paused := session.lifecycle is Lifecycle.PAUSED:
-            if why_not := _why_it_stays(tx, session, limits):
+            if why_not := _reason_to_stay_paused(tx, session, limits):
                 raise HerdsmanError(Code.CONFLICT, f"{session.name} stays paused. {why_not}")
             reset_give_ups(tx, Session.id == session.id)
             _restart(tx, session)
@@ -112,7 +112,7 @@ async def resume_one(call: CommandContext, arguments: ResumeOne) -> ResumedSessi
             tell(tx, session, arguments.text or "Carry on where you left off.")
         return {**session_row(tx, session), "resumed": was_paused, "has_work": mailbox.has_work(tx, session)}
 
-    return await services.store.run(carry_on)
+    return await services.store.run(lift)
 
 
 def _restart(tx: Tx, session: Session) -> None:
@@ -125,7 +125,7 @@ def _was_cut_short(tx: Tx, session: Session) -> bool:
     return bool(turn and turn.outcome is TurnOutcome.CUT) and not mailbox.has_work(tx, session)
 
 
-def _why_it_stays(tx: Tx, session: Session, limits: Limits) -> str | None:
+def _reason_to_stay_paused(tx: Tx, session: Session, limits: Limits) -> str | None:
     if session.assignment and worktree_of(session.assignment).state is WorktreeState.REMOVING:
         return "Its worktree is being removed."
     if session.pause_cause is PauseCause.FAILED and status.is_suspended(tx, session.project):
@@ -133,12 +133,12 @@ def _why_it_stays(tx: Tx, session: Session, limits: Limits) -> str | None:
     return budgets.overrun(tx, session, limits)
 
 
-def _within(tx: Tx, location: Location | None) -> ColumnElement[bool]:
+def _sessions_in(tx: Tx, location: Location | None) -> ColumnElement[bool]:
     return Session.project_id == register_project(tx, location).id if location else true()
 
 
-def _switch(tx: Tx, location: Location | None, *, suspended: bool) -> Sequence[Project]:
-    """Store the suspension or its end, and have every worker that it concerns look."""
+def _set_suspended(tx: Tx, location: Location | None, *, suspended: bool) -> Sequence[Project]:
+    """Store the suspension or its end, and wake every worker that it affects."""
     projects = [register_project(tx, location)] if location else tx.scalars(select(Project)).all()
     if not location:
         status.set_for_the_hub(tx, suspended=suspended)
@@ -146,7 +146,7 @@ def _switch(tx: Tx, location: Location | None, *, suspended: bool) -> Sequence[P
         project.suspended = suspended
         tx.wake(Topic.WAITING_WORK, project.id)
         tx.wake(Topic.MERGES, project.id)
-    for session in unended_sessions(tx, _within(tx, location), ~Session.attached):
+    for session in unended_sessions(tx, _sessions_in(tx, location), ~Session.attached):
         tx.wake(Topic.MAIL, session.id)
     tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
     tx.record(projects[0] if location else None, {"type": "work.paused" if suspended else "work.resumed"})

@@ -1,4 +1,4 @@
-"""How a project is getting on, for `run` to tell."""
+"""`progress`: the long poll with which `herdsman run` follows a project."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The project that a command was typed in."""
+"""Finds the project that a command applies to, and checks that it is ready for work."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -41,7 +41,7 @@ async def require_location(folder: Path) -> Location:
 
 
 async def locate_for(role: Role, folder: Path) -> Location | None:
-    """A Manager needs a project, a Lead may be in one, and a Chief stands above them all."""
+    """Find a new session's project. A Manager needs one, a Lead may have one, and a Chief has none."""
     if role is Role.MANAGER:
         return await require_location(folder)
     return await locate(folder) if role is Role.LEAD else None
@@ -65,9 +65,10 @@ def find_project(tx: Tx, location: Location) -> Project | None:
 
 
 def register_project(tx: Tx, location: Location) -> Project:
+    """Return a repository's project, and create it if it is new."""
     project = find_project(tx, location) or Project(
         git_dir=location.git_dir, root=location.root, suspended=is_suspended(tx, None)
     )
-    if location.root != location.git_dir:  # else Git could not name the primary checkout from there
+    if location.root != location.git_dir:  # they are equal where Git could not find the primary checkout
         project.root = location.root
     return tx.insert(project)

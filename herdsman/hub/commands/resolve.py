@@ -1,4 +1,4 @@
-"""What the person may call a session or a piece of work by: an ID, a name or a branch."""
+"""Finds the session or the work that the person names by an ID, a name or a branch."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -18,30 +18,30 @@ from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 
 
-class NamesSession(InFolder):
+class NamedSession(InFolder):
     session: Word
 
 
-class NamesWork(InFolder):
+class NamedWork(InFolder):
     branch: Word
 
 
 async def session_named(call: CommandContext, handle: str) -> Session:
-    """An ID or a live session's name comes before a branch."""
+    """Find a session. An ID or a live session's name comes before a branch."""
     session, works = await call.services.store.run(_candidates, handle)
     if session and session.id == handle:
         return session
     if session and session.lifecycle is not Lifecycle.ENDED:
-        await _check_meant(session, works, call.folder)
+        await _check_unambiguous(session, works, call.folder)
         return session
-    if work := await _here(works, call.folder) or _only(works):
+    if work := await _work_in(works, call.folder) or _only_work(works):
         return await lead_of(call.services, work)
     return session or await call.services.store.run(_raise_unknown_session, handle)
 
 
 async def work_or_session_named(call: CommandContext, handle: str) -> Assignment | Session:
-    """A branch of the project at hand comes first. An assigned Lead stands for its work."""
-    if work := await _here((await call.services.store.run(_candidates, handle))[1], call.folder):
+    """Find work or a session. A branch of this project comes first, and an assigned Lead stands for its work."""
+    if work := await _work_in((await call.services.store.run(_candidates, handle))[1], call.folder):
         return work
     try:
         session = await session_named(call, handle)
@@ -69,36 +69,45 @@ async def lead_of(services: Services, work: Assignment) -> Session:
 
 
 async def root_of(folder: Path | None) -> Path | None:
+    """Return the root of a folder's project, or None if there is none or Git fails."""
     with suppress(GitError):  # the person must be able to look and to stop when nothing else works
         if folder and (location := await locate(folder)):
             return location.root
     return None
 
 
+def check_on_this_machine(lead: Session, instead: str) -> None:
+    if lead.machine:
+        raise HerdsmanError(Code.UNSUPPORTED, f"{lead.name} works on a machine of the cluster, and not here. {instead}")
+
+
 def _candidates(tx: Tx, handle: str) -> tuple[Session | None, list[Assignment]]:
-    """The session of that name, and each project's newest work on that branch."""
+    """Return the session of that name, and each project's newest work on that branch."""
     works = tx.scalars(select(Assignment).where(Assignment.branch == handle).order_by(Assignment.id))
     return find_session(tx, handle), list({work.project_id: work for work in works}.values())
 
 
-async def _here(works: list[Assignment], folder: Path | None) -> Assignment | None:
+async def _work_in(works: list[Assignment], folder: Path | None) -> Assignment | None:
     root = await root_of(folder) if works else None
     return next((work for work in works if work.project.root == root), None)
 
 
-async def _check_meant(session: Session, works: list[Assignment], folder: Path | None) -> None:
-    """Names are the whole hub's, so the Lead of this project's branch may have had to take another."""
+async def _check_unambiguous(session: Session, works: list[Assignment], folder: Path | None) -> None:
+    """Raise if a name is both another project's session and a branch of this project.
+
+    Sessions' names are unique in the hub, so that branch's Lead had to take another.
+    """
     others = [work for work in works if work.project_id != session.project_id and not work.retired]
-    if session.project and (work := await _here(others, folder)):
+    if session.project and (work := await _work_in(others, folder)):
         choices = f"{session.id} of {session.project.root}, and the branch of {work.lead_id or 'waiting work'} here"
         raise HerdsmanError(Code.CONFLICT, f"`{session.name}` is both the session {choices}. Give an ID.")
 
 
-def _only(works: list[Assignment]) -> Assignment | None:
+def _only_work(works: list[Assignment]) -> Assignment | None:
     works = [work for work in works if work.state is not AssignmentState.RETIRED] or works
     if len(works) > 1:
-        places = join_names(str(work.project.root) for work in works)
-        raise HerdsmanError(Code.CONFLICT, f"`{works[0].branch}` is a branch of {places}. Type this in one of them.")
+        roots = join_names(str(work.project.root) for work in works)
+        raise HerdsmanError(Code.CONFLICT, f"`{works[0].branch}` is a branch of {roots}. Type this in one of them.")
     return works[0] if works else None
 
 
@@ -109,8 +118,3 @@ def _raise_unknown_session(tx: Tx, handle: str) -> Session:
 def _raise_unknown_work(tx: Tx, handle: str) -> Assignment:
     known = join_names(each.branch for each in live_assignments(tx))
     raise HerdsmanError(Code.NOT_FOUND, f"There is no branch or session `{handle}`. The branches are: {known}.")
-
-
-def check_on_this_machine(lead: Session, instead: str) -> None:
-    if lead.machine:
-        raise HerdsmanError(Code.UNSUPPORTED, f"{lead.name} works on a machine of the cluster, and not here. {instead}")

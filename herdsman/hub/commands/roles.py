@@ -9,7 +9,7 @@ from herdsman.core.work.queries import require_under_way, worktree_of
 from herdsman.core.work.retirement import release
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import locate_for, register_project
-from herdsman.hub.commands.resolve import NamesSession, NamesWork, check_on_this_machine, session_named, work_named
+from herdsman.hub.commands.resolve import NamedSession, NamedWork, check_on_this_machine, session_named, work_named
 from herdsman.hub.commands.sessions import OwnRole, unended_session
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import TakenOver
@@ -22,7 +22,7 @@ from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 
 
-class ChangeRole(NamesSession):
+class ChangeRole(NamedSession):
     role: OwnRole
 
 
@@ -30,14 +30,14 @@ class ChangeRole(NamesSession):
 async def role(call: CommandContext, arguments: ChangeRole) -> SessionRow:
     """Give one of the person's own sessions another role."""
     services = call.services
-    found = await services.store.run(_persons_own, (await session_named(call, arguments.session)).id)
+    found = await services.store.run(_own_session, (await session_named(call, arguments.session)).id)
     location = await locate_for(arguments.role, found.folder)
     settings = await services.config.last_valid(location.root if location else None)
     earlier = await services.config.last_valid(found.project)
 
     def change(tx: Tx) -> SessionRow:
-        lifecycle.end_departed(tx)  # one may hold the seat
-        session = _persons_own(tx, found.id)
+        lifecycle.end_departed(tx)  # a departed session may hold the Manager's seat
+        session = _own_session(tx, found.id)
         if session.role is not arguments.role:
             _keep_program(services, session, earlier)
             change_role(tx, session, arguments.role, register_project(tx, location) if location else None, settings)
@@ -49,7 +49,7 @@ async def role(call: CommandContext, arguments: ChangeRole) -> SessionRow:
 
 
 @command()
-async def takeover(call: CommandContext, arguments: NamesWork) -> TakenOver:
+async def takeover(call: CommandContext, arguments: NamedWork) -> TakenOver:
     """Make an assigned Lead and its worktree the person's own."""
     named = await work_named(call, arguments.branch)
     settings = await call.services.config.last_valid(named.project)
@@ -70,7 +70,7 @@ async def takeover(call: CommandContext, arguments: NamesWork) -> TakenOver:
 
 
 def _keep_program(services: Services, session: Session, settings: Settings) -> None:
-    """The new role's settings may name another harness, which would lose the conversation."""
+    """Pin a session's harness. The new role's settings may name another, which would lose the conversation."""
     if not session.attached:
         programs = services.environments.programs(session, settings)
         harness, model = session.program
@@ -79,7 +79,8 @@ def _keep_program(services: Services, session: Session, settings: Settings) -> N
         )
 
 
-def _persons_own(tx: Tx, session_id: str) -> Session:
+def _own_session(tx: Tx, session_id: str) -> Session:
+    """Return a session that is the person's own. Raise for an Agent or an assigned Lead."""
     session = unended_session(tx, session_id)
     if session.is_agent:
         raise HerdsmanError(Code.CONFLICT, f"{session.name} is an Agent, which keeps its role. Use `herdsman start`.")

@@ -10,15 +10,16 @@ from herdsman.adapters.harness.selection import Programs
 from herdsman.adapters.process.identity import identify
 from herdsman.adapters.process.sandbox import find_bubblewrap
 from herdsman.core.messaging import mailbox
+from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle, prompts, purposes, run_state
 from herdsman.core.sessions.hierarchy import tell_supervisor
 from herdsman.core.sessions.prompts import wait_until_over
 from herdsman.core.sessions.queries import ended_error, open_turn, unended_sessions
 from herdsman.core.sessions.status import session_row
-from herdsman.hub.arguments import InFolder, Text, Word
+from herdsman.hub.arguments import InFolder, Text, Word, environment_or_default
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import check_ready_for_work, locate_for, register_project
-from herdsman.hub.commands.resolve import NamesSession, session_named
+from herdsman.hub.commands.resolve import NamedSession, session_named
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import JoinedSession, Said
 from herdsman.model.api.tools import SessionRow
@@ -35,29 +36,29 @@ from herdsman.store.transaction import Tx
 OwnRole = Literal[Role.CHIEF, Role.MANAGER, Role.LEAD]  # an Agent is its owner's to start
 
 
-class Newcomer(InFolder):
+class NewSession(InFolder):
     environment: dict[str, str] | None = None
     role: OwnRole
     name: Annotated[str, AfterValidator(check_name)] | None = None
     inbound: Inbound | None = None
 
 
-class Start(Newcomer):
+class Start(NewSession):
     task: Text | None = None
     harness: Word | None = None
     model: Word | None = None
 
 
-class Join(Newcomer):
+class Join(NewSession):
     agent_pid: int | None = None  # the program that the bridge serves
     bridge_pid: int | None = None
 
 
-class Say(NamesSession):
+class Say(NamedSession):
     text: Text
 
 
-class Compact(NamesSession):
+class Compact(NamedSession):
     instructions: str = ""
 
 
@@ -65,7 +66,7 @@ class Compact(NamesSession):
 async def start(call: CommandContext, arguments: Start) -> SessionRow:
     """Start a session whose process the hub runs."""
     services = call.services
-    folder, environment = call.require_folder(), call.environment(arguments.environment)
+    folder, environment = call.require_folder(), environment_or_default(arguments.environment)
     location = await locate_for(arguments.role, folder)
     config = await services.config.read(location.root if location else None)
     settings = config.current
@@ -75,15 +76,15 @@ async def start(call: CommandContext, arguments: Start) -> SessionRow:
         await check_ready_for_work(services, location, config, environment)
     Programs(services.home, settings, environment).choose(arguments.role, arguments.harness, arguments.model)
 
-    def admit(tx: Tx) -> SessionRow:
-        session = admit_newcomer(
-            tx, call, arguments, folder, location, harness=arguments.harness, model=arguments.model
+    def create(tx: Tx) -> SessionRow:
+        session = create_own_session(
+            tx, services, arguments, folder, location, harness=arguments.harness, model=arguments.model
         )
         if arguments.task:
             tell(tx, session, arguments.task)
         return session_row(tx, session)
 
-    return await services.store.run(admit)
+    return await services.store.run(create)
 
 
 @command()
@@ -91,13 +92,13 @@ async def join(call: CommandContext, arguments: Join) -> JoinedSession:
     """Create an attached session, whose program the person runs, and return its token."""
     location = await locate_for(arguments.role, folder := call.require_folder())
 
-    def admit(tx: Tx) -> JoinedSession:
-        session = admit_newcomer(tx, call, arguments, folder, location, attached=True)
+    def create(tx: Tx) -> JoinedSession:
+        session = create_own_session(tx, call.services, arguments, folder, location, attached=True)
         program, bridge = (identify(pid) if pid else None for pid in (arguments.agent_pid, arguments.bridge_pid))
         token = run_state.attach(session, program, bridge)
         return {**session_row(tx, session), "url": call.services.address.url, "token": token}
 
-    return await call.services.store.run(admit)
+    return await call.services.store.run(create)
 
 
 @command()
@@ -114,7 +115,7 @@ async def say(call: CommandContext, arguments: Say) -> Said:
 
 
 @command(action="stop")
-async def interrupt(call: CommandContext, arguments: NamesSession) -> SessionRow:
+async def interrupt(call: CommandContext, arguments: NamedSession) -> SessionRow:
     """Cancel a session's turn. Its process and its Agents go on, and it waits for the next message."""
     named = await session_named(call, arguments.session)
 
@@ -136,7 +137,7 @@ async def interrupt(call: CommandContext, arguments: NamesSession) -> SessionRow
 
 
 @command()
-async def stop(call: CommandContext, arguments: NamesSession) -> SessionRow:
+async def stop(call: CommandContext, arguments: NamedSession) -> SessionRow:
     """Pause an assigned Lead, or end any other session. Return once its process is gone."""
     named = await session_named(call, arguments.session)
 
@@ -172,28 +173,29 @@ async def compact(call: CommandContext, arguments: Compact) -> SessionRow:
     return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
 
 
-def admit_newcomer(
-    tx: Tx, call: CommandContext, who: Newcomer, folder: Path, location: Location | None, **more: object
+def create_own_session(
+    tx: Tx, services: Services, new: NewSession, folder: Path, location: Location | None, **more: object
 ) -> Session:
-    lifecycle.end_departed(tx)  # one may hold the seat or the name
-    environment = call.environment(who.environment)
+    """Create one of the person's own sessions. `more` sets further columns."""
+    lifecycle.end_departed(tx)  # a departed session may hold the Manager's seat or the name
+    environment = environment_or_default(new.environment)
     session = Session(
-        name=who.name or who.role,
-        role=who.role,
+        name=new.name or new.role,
+        role=new.role,
         project=register_project(tx, location) if location else None,
         folder=folder,
-        inbound=who.inbound,
+        inbound=new.inbound,
         environment=harmless(environment),
         **more,
     )
-    call.services.environments.remember(lifecycle.create_session(tx, session), environment)
+    services.environments.remember(lifecycle.create_session(tx, session), environment)
     if session.project and session.role is Role.MANAGER:
         session.project.options = {}
     return session
 
 
 def tell(tx: Tx, session: Session, text: str) -> Message:
-    """Speak as the person. That wakes a session that had failed, unless it is a Manager's to resume."""
+    """Send a message from the person. That resumes a paused session, unless it is a Lead that a Manager must resume."""
     if not session.assignment:
         lifecycle.resume(tx, session)
     return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True)

@@ -1,7 +1,4 @@
-"""What there is, and what has happened.
-
-`stats`: where the time and the money went.
-"""
+"""Commands that only report: `status`, `projects`, `messages`, `events` and `stats`."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -32,7 +29,7 @@ from herdsman.store.tables import Assignment, Event, Message, Project, Session, 
 from herdsman.store.transaction import Tx
 
 _EVENTS_A_PAGE = 1000
-_LARGEST_NUMBER = 2**62  # SQLite's integers end somewhere
+_LARGEST_NUMBER = 2**62  # within SQLite's 64 bits
 
 
 class Status(InFolder):
@@ -46,6 +43,18 @@ class Messages(StrictModel):
 class Events(StrictModel):
     since: int = Field(0, ge=0, le=_LARGEST_NUMBER)
     timeout: float = Field(0, ge=0)
+
+
+class _Spender(NamedTuple):
+    """What one session has spent."""
+
+    lead_id: str  # its own, unless it is an Agent
+    role: Role
+    turns: int
+    seconds: float | None
+    tokens: int | None
+    usd: float | None
+    estimated: bool | None
 
 
 @command()
@@ -104,6 +113,12 @@ async def events(call: CommandContext, arguments: Events) -> EventPage:
     return {"events": [event_row(event) for event in found]}
 
 
+@command(action="status")
+async def stats(call: CommandContext, arguments: NoArguments) -> Stats:
+    """Sum up turns, time, tokens and cost, by assignment and by role."""
+    return await call.services.store.run(_stats)
+
+
 def events_after(tx: Tx, seq: int, *conditions: ColumnElement[bool]) -> Sequence[Event]:
     return tx.scalars(select(Event).where(Event.seq > seq, *conditions).order_by(Event.seq).limit(_EVENTS_A_PAGE)).all()
 
@@ -117,22 +132,6 @@ def event_row(event: Event) -> api.Event:
 def _projects_in_use(tx: Tx) -> Sequence[Project]:
     in_use = select(Session.project_id).where(Session.lifecycle != Lifecycle.ENDED)
     return tx.scalars(select(Project).where(Project.id.in_(in_use))).all()
-
-
-class _Spender(NamedTuple):
-    lead_id: str  # its own, unless it is an Agent
-    role: Role
-    turns: int
-    seconds: float | None
-    tokens: int | None
-    usd: float | None
-    estimated: bool | None
-
-
-@command(action="status")
-async def stats(call: CommandContext, arguments: NoArguments) -> Stats:
-    """Sum up turns, time, tokens and cost, by assignment and by role."""
-    return await call.services.store.run(_stats)
 
 
 def _stats(tx: Tx) -> Stats:
@@ -181,5 +180,6 @@ def _sum(spenders: list[_Spender]) -> Spending:
 
 
 def _known_sum(figures: Iterable[float | None]) -> float | None:
+    """Add up the figures that are known. Return None if none is."""
     known = [figure for figure in figures if figure is not None]
     return round(sum(known), 6) if known else None

@@ -1,4 +1,4 @@
-"""Tells an MCP client that its tool list has changed, by the means of either era of the protocol."""
+"""Tells an MCP client that its tool list has changed, in the protocol's versions of both 2025 and 2026."""
 
 import json
 from collections.abc import AsyncIterator
@@ -23,13 +23,13 @@ _PING_SECONDS = 120  # Node.js hangs up after 300 of silence
 
 
 def standing_stream(services: Services, session: Session, last_event: str | None) -> EventSourceResponse:
-    """For a client of 2025, which asks with a GET. Stateless, the SDK would hold that open and send nothing."""
+    """Serve the GET with which a client of 2025 listens. A stateless SDK would hold it open and send nothing."""
 
     async def events() -> AsyncIterator[dict[str, str]]:
-        # An event's ID is the place that the client knows of, so one that comes back hears what it missed.
-        yield {"id": (known := last_event or _place_of(session))}
-        async for place in _new_places(services, session, known):
-            yield {"id": place, "data": _NOTIFICATION}
+        # An event's ID is the position that the client knows of, so that on reconnecting it hears what it missed.
+        yield {"id": (known := last_event or _position_of(session))}
+        async for position in _new_positions(services, session, known):
+            yield {"id": position, "data": _NOTIFICATION}
 
     return EventSourceResponse(events(), ping=_PING_SECONDS)
 
@@ -40,11 +40,11 @@ async def subscription(
     context: ServerRequestContext[Any, Any],
     wanted: types.SubscriptionsListenRequestParams,
 ) -> types.SubscriptionsListenResult:
-    """For a client of 2026."""
+    """Serve the subscription with which a client of 2026 listens."""
     listen = ListenHandler(bus := InMemorySubscriptionBus())
 
     async def publish() -> None:
-        async for _ in _new_places(services, session, _place_of(session)):
+        async for _ in _new_positions(services, session, _position_of(session)):
             await bus.publish(ToolsListChanged())
         listen.close()
 
@@ -53,17 +53,18 @@ async def subscription(
         return await listen(context, wanted)
 
 
-async def _new_places(services: Services, session: Session, known: str) -> AsyncIterator[str]:
-    """Until the session or the hub is stopped."""
+async def _new_positions(services: Services, session: Session, known: str) -> AsyncIterator[str]:
+    """Yield each new position of a session, until the session or the hub is stopped."""
 
     def look(tx: Tx) -> str | None:
-        place = _place_of(still_holder(tx, session))
-        return None if place == known else place
+        position = _position_of(still_holder(tx, session))
+        return None if position == known else position
 
     with suppress(HerdsmanError):
         while True:
             yield (known := await services.wait(Topic.SESSION, session.id, look))
 
 
-def _place_of(session: Session) -> str:
+def _position_of(session: Session) -> str:
+    """Name a session's position in the hierarchy, which decides its tools."""
     return f"assigned-{session.role}" if session.assignment else session.role

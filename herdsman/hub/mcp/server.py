@@ -1,9 +1,4 @@
-"""Keeps an MCP client waiting for a call that lasts, and notices when it no longer does.
-
-The tools, over MCP.
-
-Hands a session's request to the MCP SDK, and finds out whether the answer reached its caller.
-"""
+"""Serves tools through the MCP SDK, and finds out whether each result reached its caller."""
 
 import itertools
 import json
@@ -37,127 +32,18 @@ from herdsman.model.validation import overlay
 from herdsman.store.tables import Session
 
 _PROGRESS_SECONDS = 2
-
-
-class LongCalls:
-    """Some clients give up with a notification and leave the connection open. Stateless, the SDK cannot match that."""
-
-    def __init__(self) -> None:
-        self._open: dict[anyio.CancelScope, tuple[str, object]] = {}
-
-    @asynccontextmanager
-    async def serving(self, session_id: str, context: ServerRequestContext[Any, Any]) -> AsyncIterator[None]:
-        """The block is left early if its caller gives up."""
-        async with background() as tasks:
-            tasks.start_soon(_report_progress, context)
-            self._open[tasks.cancel_scope] = (session_id, context.request_id)
-            try:
-                yield
-            finally:
-                del self._open[tasks.cancel_scope]
-
-    def give_up(self, session_id: str, request_id: object) -> None:
-        for scope, call in self._open.items():
-            if call == (session_id, request_id):
-                scope.cancel()
-
-
-async def _report_progress(context: ServerRequestContext[Any, Any]) -> None:
-    for seconds in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
-        await anyio.sleep(_PROGRESS_SECONDS)
-        await context.session.report_progress(seconds)
-
-
-RequestContext = ServerRequestContext[Any, Request]
-
-VISIT = "herdsman.visit"
-_GIVEN_UP = "Your client cancelled this call. Whatever it had stored by then stands."
-
-
-@dataclass(frozen=True)
-class RequestState:
-    """What the gate knows of a request. It travels in the ASGI scope."""
-
-    session: Session
-    inbox: Inbox
-    long_calls: LongCalls
-
-
-def mcp_endpoint(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
-    async def list_tools(context: RequestContext, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[_listing(tool) for tool in await dispatcher.tools_of(_visit(context).session)]
-        )
-
-    async def call_tool(context: RequestContext, call: types.CallToolRequestParams) -> types.CallToolResult:
-        visit = _visit(context)
-        code_mode = _has_header(context, CODE_MODE_HEADER)
-        answer, arguments = dispatcher.refusal(HerdsmanError(Code.TIMEOUT, _GIVEN_UP)), call.arguments or {}
-        async with visit.long_calls.serving(visit.session.id, context):
-            answer = await dispatcher.call_tool(visit.session, call.name, arguments, visit.inbox, code_mode=code_mode)
-        text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
-        return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
-
-    async def listen(
-        context: RequestContext, wanted: types.SubscriptionsListenRequestParams
-    ) -> types.SubscriptionsListenResult:
-        return await subscription(dispatcher.services, _visit(context).session, context, wanted)
-
-    async def greet(ctx: RequestContext, call_next: CallNext) -> HandlerResult:
-        """The SDK has one text of instructions for all clients, and does not know that the gate serves a GET."""
-        result = await call_next(ctx)
-        if ctx.method not in ("initialize", "server/discover") or not isinstance(result, dict):
-            return result
-        brief = {"instructions": await _brief(dispatcher.services, _visit(ctx).session)} if _wants_brief(ctx) else {}
-        return overlay(result, {"capabilities": {"tools": {"listChanged": True}}, **brief})
-
-    server: Server[Any] = Server(
-        "herdsman",
-        version=__version__,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-        on_subscriptions_listen=listen,
-    )
-    server.middleware.append(greet)
-    # Stateless, over SSE: in the other modes, a wait goes on when its caller has gone.
-    return StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=REQUEST_BYTES)
-
-
-def _wants_brief(context: RequestContext) -> bool:
-    return _visit(context).session.attached or _has_header(context, BRIEF_HEADER)
-
-
-def _has_header(context: RequestContext, name: str) -> bool:
-    assert context.request
-    return name in context.request.headers
-
-
-async def _brief(services: Services, session: Session) -> str:
-    return brief_for(session, await services.config.last_valid(session.project))
-
-
-def _visit(context: RequestContext) -> RequestState:
-    assert context.request
-    visit: RequestState = context.request.scope[VISIT]
-    return visit
-
-
-def _listing(tool: Tool) -> types.Tool:
-    hints = types.ToolAnnotations(read_only_hint=True) if tool.read_only else None
-    return types.Tool(
-        name=tool.name,
-        description=tool.description,
-        input_schema=tool.input_schema,
-        annotations=hints,
-        _meta={"anthropic/alwaysLoad": True},  # or Claude Code shows its model only the name
-    )
+_RequestContext = ServerRequestContext[Any, Request]
+_STATE_KEY = "herdsman.request_state"
+_CANCELLED = "Your client cancelled this call. Whatever it had stored by then stands."
 
 
 class McpEndpoint:
+    """Answers a session's requests to /mcp. `sdk.run()` must be entered first."""
+
     def __init__(self, dispatcher: Dispatcher) -> None:
-        self.endpoint = mcp_endpoint(dispatcher)
+        self.sdk = _sdk_server(dispatcher)
         self._services = dispatcher.services
-        self._long_calls = LongCalls()
+        self._long_calls = _LongCalls()
 
     async def serve(self, session: Session, request: Request, body: bytes, send: Send) -> None:
         if request.method == "GET":
@@ -167,9 +53,10 @@ class McpEndpoint:
             await self._relay(session, request, body, send)
 
     async def _relay(self, session: Session, request: Request, body: bytes, send: Send) -> None:
+        """Pass a request to the SDK, and then settle its inbox by whether the result was sent."""
         match rpc := object_in(body) or {}:
             case {"method": "notifications/cancelled", "params": {"requestId": request_id}}:
-                self._long_calls.give_up(session.id, request_id)
+                self._long_calls.cancel(session.id, request_id)
         inbox = Inbox(session.id)
         unread = [{"type": "http.request", "body": body}]
         caller_gone = arrived = False
@@ -189,9 +76,121 @@ class McpEndpoint:
             await send(message)
 
         try:
-            scope = {**request.scope, VISIT: RequestState(session, inbox, self._long_calls)}
-            await self.endpoint.handle_request(scope, replay, watch)
+            scope = {**request.scope, _STATE_KEY: _RequestState(session, inbox, self._long_calls)}
+            await self.sdk.handle_request(scope, replay, watch)
         finally:
             with anyio.CancelScope(shield=True), suppress(HerdsmanError):  # else the next start takes them back
                 if not inbox.went_out_empty:
                     await self._services.store.run(inbox.settle, arrived=arrived)
+
+
+class _LongCalls:
+    """Keeps clients waiting for calls that last, and cancels a call that its client has given up.
+
+    Some clients give up with a notification and leave the connection open. A stateless SDK cannot match that to its
+    call.
+    """
+
+    def __init__(self) -> None:
+        self._open: dict[anyio.CancelScope, tuple[str, object]] = {}
+
+    @asynccontextmanager
+    async def serving(self, session_id: str, context: ServerRequestContext[Any, Any]) -> AsyncIterator[None]:
+        """Report progress during the block, and leave it early if the caller cancels."""
+        async with background() as tasks:
+            tasks.start_soon(_report_progress, context)
+            self._open[tasks.cancel_scope] = (session_id, context.request_id)
+            try:
+                yield
+            finally:
+                del self._open[tasks.cancel_scope]
+
+    def cancel(self, session_id: str, request_id: object) -> None:
+        for scope, call in self._open.items():
+            if call == (session_id, request_id):
+                scope.cancel()
+
+
+@dataclass(frozen=True)
+class _RequestState:
+    """What the SDK's handlers need to know of a request. It travels in the ASGI scope."""
+
+    session: Session
+    inbox: Inbox
+    long_calls: _LongCalls
+
+
+def _sdk_server(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
+    async def list_tools(context: _RequestContext, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[_describe(tool) for tool in await dispatcher.tools_of(_state_of(context).session)]
+        )
+
+    async def call_tool(context: _RequestContext, call: types.CallToolRequestParams) -> types.CallToolResult:
+        state = _state_of(context)
+        code_mode = _has_header(context, CODE_MODE_HEADER)
+        answer, arguments = dispatcher.refusal(HerdsmanError(Code.TIMEOUT, _CANCELLED)), call.arguments or {}
+        async with state.long_calls.serving(state.session.id, context):
+            answer = await dispatcher.call_tool(state.session, call.name, arguments, state.inbox, code_mode=code_mode)
+        text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
+        return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
+
+    async def listen(
+        context: _RequestContext, wanted: types.SubscriptionsListenRequestParams
+    ) -> types.SubscriptionsListenResult:
+        return await subscription(dispatcher.services, _state_of(context).session, context, wanted)
+
+    async def add_brief_and_capabilities(ctx: _RequestContext, call_next: CallNext) -> HandlerResult:
+        """Give each session its own instructions, and announce the notifications of list_changed.py."""
+        result = await call_next(ctx)
+        if ctx.method not in ("initialize", "server/discover") or not isinstance(result, dict):
+            return result
+        brief = {"instructions": await _brief(dispatcher.services, _state_of(ctx).session)} if _wants_brief(ctx) else {}
+        return overlay(result, {"capabilities": {"tools": {"listChanged": True}}, **brief})
+
+    server: Server[Any] = Server(
+        "herdsman",
+        version=__version__,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_subscriptions_listen=listen,
+    )
+    server.middleware.append(add_brief_and_capabilities)
+    # Stateless, over SSE: in the other modes, a wait goes on when its caller has gone.
+    return StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=REQUEST_BYTES)
+
+
+async def _report_progress(context: ServerRequestContext[Any, Any]) -> None:
+    for seconds in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
+        await anyio.sleep(_PROGRESS_SECONDS)
+        await context.session.report_progress(seconds)
+
+
+def _wants_brief(context: _RequestContext) -> bool:
+    return _state_of(context).session.attached or _has_header(context, BRIEF_HEADER)
+
+
+def _has_header(context: _RequestContext, name: str) -> bool:
+    assert context.request
+    return name in context.request.headers
+
+
+async def _brief(services: Services, session: Session) -> str:
+    return brief_for(session, await services.config.last_valid(session.project))
+
+
+def _state_of(context: _RequestContext) -> _RequestState:
+    assert context.request
+    state: _RequestState = context.request.scope[_STATE_KEY]
+    return state
+
+
+def _describe(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=True) if tool.read_only else None
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.input_schema,
+        annotations=hints,
+        _meta={"anthropic/alwaysLoad": True},  # or Claude Code shows its model only the name
+    )

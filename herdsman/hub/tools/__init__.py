@@ -1,6 +1,17 @@
-"""The tools with which a Lead, or an Agent, owns Agents; and the one with which an Agent asks its owner.
+"""The tools that models call, over MCP. Each file is one group of them.
 
-The tools that carry messages and evidence up and down the hierarchy.
+A tool first gathers what Git and the files must say. It then finds its target, authorizes and makes its change in one
+`call.transact`, which rolls back unless the policy was asked. So a right cannot end between the check and the change.
 
-The tools with which sessions side by side find, watch, message and ask each other.
+To add a tool:
+
+1. Write its result as a TypedDict in model/api/tools.py.
+2. Write `async def NAME(call: ToolContext, arguments: MODEL) -> RESULT` under `@tool()`, in its group's file. Tools are
+   listed in the order in which they are written. A new file goes in hub/routes.py.
+3. Declare the action NAME in policies/schema.cedarschema and policy/schema.py, permit it in policies/, and give it a
+   case for each role in policies/tests/.
+4. Run `make reference`, which writes docs/tools.md and the method of `Client`.
+
+A tool's docstring and its fields' descriptions are read by a model in every turn, so keep them short. Explain the code
+in comments.
 """

@@ -1,4 +1,4 @@
-"""Asks for a merge."""
+"""The tool with which a Manager asks for a merge."""
 
 from dataclasses import dataclass
 
@@ -71,8 +71,11 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
             updates_id=updated and updated.id,
         )
         if not (verdict := call.verdict_without_approval(assignment, context)).allowed:
-            action, warnings = _action(assignment, change, route, updated), [rule.reason for rule in verdict.rules]
-            integration.question = "\n".join([action, *_facts(call, change), *warnings])
+            action, warnings = (
+                _describe_action(assignment, change, route, updated),
+                [rule.reason for rule in verdict.rules],
+            )
+            integration.question = "\n".join([action, *_describe_change(call, change), *warnings])
         unreviewed = call.verdict_for("integrate_branch_unreviewed", assignment, context)
         return gates.submit(tx, integration, needs_review=not unreviewed.allowed)
 
@@ -84,6 +87,7 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
 
 
 async def _read_change(call: ToolContext, assignment: Assignment, expected_head: str) -> _Change:
+    """Read what a branch would bring. Raise if it is not at `expected_head`, or has nothing to merge."""
     branch, repository = assignment.branch, call.services.workspaces.repository(assignment.project)
     entry = await present_worktree(call.services, assignment)
     if entry.branch != branch or not (head := await repository.head_of(branch)):
@@ -110,7 +114,7 @@ async def _read_change(call: ToolContext, assignment: Assignment, expected_head:
 
 
 def _remote_for(tx: Tx, assignment: Assignment, config: ProjectConfig) -> str | None:
-    """Work follows a change of the strategy, but not while it is on its way by the old one."""
+    """Choose the remote for a request. Work follows a new strategy, unless it is under way by the old one."""
     if config.untrusted or assignment.pull_request or newest_requests(tx, Assignment.id == assignment.id, IS_OPEN):
         return assignment.remote
     return config.current.integration.target_remote
@@ -126,12 +130,12 @@ def _supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration
 
 
 def _open_pull_request(tx: Tx, work: Assignment) -> PullRequest | None:
-    """Its own, or that of earlier work on its branch."""
+    """Find the open pull request of an assignment, or of earlier work on its branch."""
     same_branch = (Assignment.project_id == work.project_id, Assignment.branch == work.branch)
     return tx.scalar(select(PullRequest).join(Integration).join(Assignment).where(*same_branch, PullRequest.is_open))
 
 
-def _action(work: Assignment, change: _Change, route: Route | None, updated: PullRequest | None) -> str:
+def _describe_action(work: Assignment, change: _Change, route: Route | None, updated: PullRequest | None) -> str:
     what = f"{work.branch} at {change.head[:10]}"
     if not route:
         return f"Merge {what} into {work.target}."
@@ -139,7 +143,7 @@ def _action(work: Assignment, change: _Change, route: Route | None, updated: Pul
     return f"Push {what} to {route.remote.name}, for {where}"
 
 
-def _facts(call: ToolContext, change: _Change) -> list[str]:
+def _describe_change(call: ToolContext, change: _Change) -> list[str]:
     check = call.config.current.integration.check
     return [
         f"{counted(change.commits, 'commit')}, changing {join_names(change.paths)}",

@@ -1,18 +1,13 @@
-"""Sends a `message` or a `note`, which its receiver's settings may refuse, or hold for the person.
-
-Waits for messages, and reads the evidence that comes with them.
-
-Files that go upward with a result.
-"""
+"""The tools that wait for messages and read evidence, and the send that other tools share."""
 
 import anyio
 from pydantic import Field
 
 from herdsman.core.messaging import delivery, evidence, inbound, mailbox, notices
-from herdsman.hub.arguments import Paths, Word
-from herdsman.hub.call import Copies, ToolContext
+from herdsman.hub.arguments import Word
+from herdsman.hub.call import FileCopies, ToolContext
 from herdsman.hub.declare import tool
-from herdsman.model.api.tools import EvidencePage, Handoff, Received, Sent
+from herdsman.model.api.tools import EvidencePage, Received, Sent
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.limits import TEXT_BYTES, WAIT_SECONDS
 from herdsman.model.messages import Delivery, Envelope, Kind
@@ -27,24 +22,75 @@ from herdsman.store.transaction import Tx
 _WHILE_HELD = "The person decides, and a `message-status` will tell you. Do not send it again."
 
 
+class ReadEvidence(StrictModel):
+    ref: Word
+    offset: int = Field(0, ge=0)
+    limit: int = Field(20_000, ge=1, description="Characters")
+
+
+class WaitForMessages(StrictModel):
+    timeout: float = Field(WAIT_SECONDS, ge=0, description="Seconds")
+    waking_only: bool = Field(False, description="Do not return for `quiet` messages alone")
+
+
+@tool(read_only=True)
+async def read_evidence(call: ToolContext, arguments: ReadEvidence) -> EvidencePage:
+    """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next page. You
+    can pass a ref on in `files`, but the person cannot read one."""
+
+    def read(tx: Tx) -> Evidence:
+        if not (found := tx.get(Evidence, arguments.ref)):
+            known = join_names(evidence.held_refs(tx, call.caller))
+            raise HerdsmanError(Code.NOT_FOUND, f"There is no evidence `{arguments.ref}`. You hold: {known}.")
+        call.authorize(tx, context=Reading(holds=evidence.holds(tx, call.caller, found.id)))
+        return found
+
+    found = await call.transact(read)
+    text, end = found.content.decode(errors="replace"), arguments.offset + min(arguments.limit, TEXT_BYTES)
+    return {"name": found.name, "text": text[arguments.offset : end], "next_offset": end if end < len(text) else None}
+
+
+@tool(read_only=True)
+async def wait_for_messages(call: ToolContext, arguments: WaitForMessages) -> Received:
+    """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out."""
+
+    def collect(tx: Tx) -> list[Envelope]:
+        caller = call.authorize(tx)
+        messages = delivery.deliverable(tx, caller, at_rest=True)
+        if not any(message.wakes for message in messages):
+            notices.notify_idle_watchers(tx, caller)  # the hub's only sign that an attached session is idle
+            if arguments.waking_only:
+                return []
+        call.inbox.add(messages, caller)
+        return call.inbox.envelopes
+
+    if not await call.transact(collect):
+        with anyio.move_on_after(arguments.timeout):
+            await call.services.wait(Topic.MAIL, call.caller.id, collect)
+    return {"inbox": []}  # the dispatcher fills it, as it does for every tool
+
+
 def send_with_inbound_rules(
     tx: Tx,
     call: ToolContext,
     to: mailbox.Mailbox,
     text: str,
-    files: Copies,
+    files: FileCopies,
     *,
     kind: Kind = Kind.MESSAGE,
     delivery: Delivery = Delivery.NOW,
     gives_work: bool = False,
     notify: bool = False,
 ) -> Sent:
-    """If it raises, it has changed nothing."""
+    """Send a message or a note, which its receiver's settings may refuse, or hold for the person.
+
+    If this raises, it has changed nothing.
+    """
     sender, reader = call.current_caller(tx), mailbox.reader_of(tx, to)
     config = call.config_of(to.project if isinstance(to, Session) else to)
     hold = _reason_to_hold(sender, reader, delivery, config) if reader else None
     wakes_reader = reader and not hold and delivery is not Delivery.QUIET and mailbox.is_asleep(tx, reader)
-    if not wakes_reader:  # or nothing would have it read its backlog
+    if not wakes_reader:  # a message that wakes it is let in, or its backlog would never be read
         inbound.check_room(tx, to, config.last_valid)
 
     refs = call.keep_files(tx, files)
@@ -83,69 +129,3 @@ def _reason_it_waits(reader: Session | None, delivery: Delivery) -> str | None:
     if reader.lifecycle is Lifecycle.PAUSED:
         return f"{reader.name} is paused. This waits until it is resumed."
     return None
-
-
-class WaitForMessages(StrictModel):
-    timeout: float = Field(WAIT_SECONDS, ge=0, description="Seconds")
-    waking_only: bool = Field(False, description="Do not return for `quiet` messages alone")
-
-
-class ReadEvidence(StrictModel):
-    ref: Word
-    offset: int = Field(0, ge=0)
-    limit: int = Field(20_000, ge=1, description="Characters")
-
-
-@tool(read_only=True)
-async def wait_for_messages(call: ToolContext, arguments: WaitForMessages) -> Received:
-    """Wait until a message comes, and return it in `inbox`. That is empty if the time ran out."""
-
-    def collect(tx: Tx) -> list[Envelope]:
-        caller = call.authorize(tx)
-        messages = delivery.deliverable(tx, caller, at_rest=True)
-        if not any(message.wakes for message in messages):
-            notices.notify_idle_watchers(tx, caller)  # this is all that the hub sees of an attached session's rest
-            if arguments.waking_only:
-                return []
-        call.inbox.add(messages, caller)
-        return call.inbox.envelopes
-
-    if not await call.transact(collect):
-        with anyio.move_on_after(arguments.timeout):
-            await call.services.wait(Topic.MAIL, call.caller.id, collect)
-    return {"inbox": []}  # the door fills it, as it does for every tool
-
-
-@tool(read_only=True)
-async def read_evidence(call: ToolContext, arguments: ReadEvidence) -> EvidencePage:
-    """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next page. You
-    can pass a ref on in `files`, but the person cannot read one."""
-
-    def read(tx: Tx) -> Evidence:
-        if not (found := tx.get(Evidence, arguments.ref)):
-            known = join_names(evidence.held_refs(tx, call.caller))
-            raise HerdsmanError(Code.NOT_FOUND, f"There is no evidence `{arguments.ref}`. You hold: {known}.")
-        call.authorize(tx, context=Reading(holds=evidence.holds(tx, call.caller, found.id)))
-        return found
-
-    found = await call.transact(read)
-    text, end = found.content.decode(errors="replace"), arguments.offset + min(arguments.limit, TEXT_BYTES)
-    return {"name": found.name, "text": text[arguments.offset : end], "next_offset": end if end < len(text) else None}
-
-
-class AttachHandoff(StrictModel):
-    files: Paths = Field(min_length=1)
-
-
-@tool()
-async def attach_handoff(call: ToolContext, arguments: AttachHandoff) -> Handoff:
-    """Send files with your next result, such as a log or a long report. Each is copied as it is now."""
-    files = await call.read_files(arguments.files)
-
-    def attach(tx: Tx) -> Handoff:
-        caller = call.authorize(tx)
-        refs = call.keep_files(tx, files)
-        caller.handoff = list(dict.fromkeys([*caller.handoff, *refs]))
-        return {"evidence": refs}
-
-    return await call.transact(attach)

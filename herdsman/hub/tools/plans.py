@@ -1,4 +1,4 @@
-"""A Manager's plan, which the person may want to approve before any Lead starts."""
+"""The tool with which a Manager asks the person to approve its plan."""
 
 from pydantic import Field
 

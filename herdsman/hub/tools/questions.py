@@ -1,4 +1,4 @@
-"""Puts an Agent's question to its owner, and keeps time for an owner that has no turns to end."""
+"""The tool with which an Agent asks its owner a question."""
 
 from pydantic import Field
 

@@ -1,4 +1,4 @@
-"""Asks for a worktree's removal, and takes the person's answer."""
+"""The tool with which a Manager asks for a worktree's removal."""
 
 from herdsman.core import approvals
 from herdsman.core.sessions.lifecycle import check_not_in_terminal

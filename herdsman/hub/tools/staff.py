@@ -1,7 +1,4 @@
-"""A Chief's and a Manager's view of their direct reports.
-
-Messages up the hierarchy.
-"""
+"""The tools with which a Chief or a Manager watches and messages its direct reports, and those write back."""
 
 from typing import Self
 
@@ -47,10 +44,15 @@ class MessageStaff(OnStaff):
     files: Files
 
 
+class MessageSupervisor(StrictModel):
+    message: Text
+    files: Files
+
+
 @tool(read_only=True)
 async def list_staff(call: ToolContext, arguments: NoArguments) -> Staff:
     """Your direct reports and, if you are a Manager, your project's work. Never poll this: results come as messages."""
-    await _refresh(call)
+    await _refresh_heads(call)
 
     def look(tx: Tx) -> Staff:
         caller = call.authorize(tx)
@@ -66,7 +68,7 @@ async def list_staff(call: ToolContext, arguments: NoArguments) -> Staff:
 @tool(read_only=True)
 async def inspect_staff(call: ToolContext, arguments: OnStaff) -> StaffMember | WorkWithoutLead:
     """One direct report in full: status, assignment, usage, last result and undelivered messages."""
-    await _refresh(call)
+    await _refresh_heads(call)
 
     def look(tx: Tx) -> StaffMember | WorkWithoutLead:
         if isinstance(member := _authorized_target(tx, call, arguments), Assignment):
@@ -109,7 +111,22 @@ async def message_staff(call: ToolContext, arguments: MessageStaff) -> Sent:
     return await call.transact(send)
 
 
-async def _refresh(call: ToolContext) -> None:
+@tool()
+async def message_supervisor(call: ToolContext, arguments: MessageSupervisor) -> Sent:
+    """Send your supervisor, which is an agent and not the person, a question or news. It does not wait:
+    any answer comes as a message."""
+    files = await call.read_files(arguments.files)
+
+    def send(tx: Tx) -> Sent:
+        caller = call.authorize(tx)
+        if not (supervisor := supervisor_of(tx, caller)):
+            raise _no_supervisor(tx, caller)
+        return send_with_inbound_rules(tx, call, supervisor, arguments.message, files)
+
+    return await call.transact(send)
+
+
+async def _refresh_heads(call: ToolContext) -> None:
     if call.caller.project:
         await refresh_heads(call.services, call.caller.project)
 
@@ -119,7 +136,7 @@ def _staff_of(tx: Tx, supervisor: Session) -> list[Session]:
 
 
 def _authorized_target(tx: Tx, call: ToolContext, arguments: OnStaff) -> Session | Assignment:
-    """The session that the arguments name, or the assignment where it has no Lead."""
+    """Find the session that the arguments name, or the assignment if it has no Lead, and authorize the call on it."""
     target: Session | Assignment | None
     if arguments.branch:
         assignment = call.assignment(tx, arguments.branch)
@@ -134,26 +151,6 @@ def _authorized_target(tx: Tx, call: ToolContext, arguments: OnStaff) -> Session
 
 def _as_session(target: Session | Assignment) -> Session:
     return require_under_way(target) if isinstance(target, Assignment) else target
-
-
-class MessageSupervisor(StrictModel):
-    message: Text
-    files: Files
-
-
-@tool()
-async def message_supervisor(call: ToolContext, arguments: MessageSupervisor) -> Sent:
-    """Send your supervisor, which is an agent and not the person, a question or news. It does not wait:
-    any answer comes as a message."""
-    files = await call.read_files(arguments.files)
-
-    def send(tx: Tx) -> Sent:
-        caller = call.authorize(tx)
-        if not (supervisor := supervisor_of(tx, caller)):
-            raise _no_supervisor(tx, caller)
-        return send_with_inbound_rules(tx, call, supervisor, arguments.message, files)
-
-    return await call.transact(send)
 
 
 def _no_supervisor(tx: Tx, session: Session) -> HerdsmanError:

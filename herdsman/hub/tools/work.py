@@ -1,7 +1,4 @@
-"""New work.
-
-Stops and resumes work that is under way.
-"""
+"""The tools with which a Manager delegates work to Leads, and resumes, stops or cancels it."""
 
 from collections.abc import Collection
 
@@ -19,7 +16,7 @@ from herdsman.core.work.queries import live_assignments, require_under_way, reti
 from herdsman.core.work.retirement import present_worktree, retire
 from herdsman.core.work.scheduler import branch_for, check_branch, fill_slots, next_to_start, resolve_base, start
 from herdsman.core.work.targets import choose_target, fetch
-from herdsman.hub.arguments import Choice, Files, OnBranch, Text, Word
+from herdsman.hub.arguments import Files, OnBranch, OnlyIfNamed, Text, Word
 from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import DelegatedWork, ResumedWork, WorkState
@@ -41,8 +38,15 @@ class DelegateWork(StrictModel):
     after: list[Word] = Field(
         default_factory=list, max_length=100, description="Branches to be merged before it starts"
     )
-    harness: Choice
-    model: Choice
+    harness: OnlyIfNamed
+    model: OnlyIfNamed
+    files: Files
+
+
+class ResumeWork(OnBranch):
+    instruction: Text = Field(description="What to do now. The Lead keeps its task and its conversation")
+    harness: OnlyIfNamed
+    model: OnlyIfNamed
     files: Files
 
 
@@ -67,7 +71,7 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
             each.branch for each in await services.store.run(live_assignments, Assignment.project_id == project.id)
         ]
         target = await choose_target(repository, settings)
-        remote, published = settings.integration.target_remote, await _published(call, target)
+        remote, published = settings.integration.target_remote, await _published_branches(call, target)
         branch = arguments.branch or await branch_for(repository, arguments.task, [*assigned, *published])
         await check_branch(repository, branch, target, assigned, published)
         base = None if remote and arguments.base == target else await _choose_base(repository, arguments)
@@ -111,58 +115,6 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
 
 
 @tool()
-async def cancel_work(call: ToolContext, arguments: OnBranch) -> WorkState:
-    """Call off work that is still `waiting`."""
-
-    def cancel(tx: Tx) -> WorkState:
-        assignment = call.assignment(tx, arguments.branch)
-        call.authorize(tx, assignment)
-        if assignment.state is AssignmentState.RETIRED:
-            raise retired_error(assignment)
-        if assignment.worktree:
-            message = f"The work on {assignment.branch} has started. Use stop_lead, and then remove_worktree."
-            raise HerdsmanError(Code.CONFLICT, message)
-        retire(tx, assignment.id)
-        return {"branch": assignment.branch, "state": assignment.state}
-
-    async with call.services.locks.new_worktree(call.project):
-        return await call.transact(cancel)
-
-
-async def _published(call: ToolContext, target: str) -> Collection[str]:
-    """Where work goes by pull requests, fetch the target and return the branches of the remote that it is pushed to."""
-    settings, repository = call.config.current.integration, call.services.workspaces.repository(call.project)
-    if not settings.target_remote:
-        return ()
-    environment = call.services.environments.of(call.caller)
-    await fetch(repository.remote(settings.remote, environment), target)
-    return await repository.remote(settings.push_remote or settings.remote, environment).branches()
-
-
-def _check_within_limits(tx: Tx, assignment: Assignment, limits: Limits) -> None:
-    project = assignment.project
-    status.check_not_suspended(tx, project)
-    budgets.refuse(budgets.project_overrun(tx, project, limits))
-    its_leads = (Session.project_id == project.id, Session.role == Role.LEAD)
-    check_restarts(tx, limits, *its_leads, Session.harness == assignment.harness)
-
-
-async def _choose_base(repository: Repository, arguments: DelegateWork) -> str | None:
-    """Work that waits for a merge must start from its base as that is by then, so the name is kept."""
-    if not arguments.base or arguments.base in arguments.after:
-        return arguments.base
-    commit = await resolve_base(repository, arguments.base)
-    return arguments.base if arguments.after else commit
-
-
-class ResumeWork(OnBranch):
-    instruction: Text = Field(description="What to do now. The Lead keeps its task and its conversation")
-    harness: Choice
-    model: Choice
-    files: Files
-
-
-@tool()
 async def resume_work(call: ToolContext, arguments: ResumeWork) -> ResumedWork:
     """Give a branch's Lead more to do, and restart it if it is paused. A new `result` follows. With `harness`, it moves
     there with its task and a digest."""
@@ -197,6 +149,51 @@ async def stop_lead(call: ToolContext, arguments: OnBranch) -> WorkState:
     return {"branch": arguments.branch, "state": AssignmentState.PAUSED}
 
 
+@tool()
+async def cancel_work(call: ToolContext, arguments: OnBranch) -> WorkState:
+    """Call off work that is still `waiting`."""
+
+    def cancel(tx: Tx) -> WorkState:
+        assignment = call.assignment(tx, arguments.branch)
+        call.authorize(tx, assignment)
+        if assignment.state is AssignmentState.RETIRED:
+            raise retired_error(assignment)
+        if assignment.worktree:
+            message = f"The work on {assignment.branch} has started. Use stop_lead, and then remove_worktree."
+            raise HerdsmanError(Code.CONFLICT, message)
+        retire(tx, assignment.id)
+        return {"branch": assignment.branch, "state": assignment.state}
+
+    async with call.services.locks.new_worktree(call.project):
+        return await call.transact(cancel)
+
+
+async def _published_branches(call: ToolContext, target: str) -> Collection[str]:
+    """For work that goes by pull requests, fetch the target and return the branches of the remote to push to."""
+    settings, repository = call.config.current.integration, call.services.workspaces.repository(call.project)
+    if not settings.target_remote:
+        return ()
+    environment = call.services.environments.of(call.caller)
+    await fetch(repository.remote(settings.remote, environment), target)
+    return await repository.remote(settings.push_remote or settings.remote, environment).branches()
+
+
+def _check_within_limits(tx: Tx, assignment: Assignment, limits: Limits) -> None:
+    project = assignment.project
+    status.check_not_suspended(tx, project)
+    budgets.refuse(budgets.project_overrun(tx, project, limits))
+    its_leads = (Session.project_id == project.id, Session.role == Role.LEAD)
+    check_restarts(tx, limits, *its_leads, Session.harness == assignment.harness)
+
+
+async def _choose_base(repository: Repository, arguments: DelegateWork) -> str | None:
+    """Resolve `base` to a commit. Keep its name for work that waits, which starts from it as it is by then."""
+    if not arguments.base or arguments.base in arguments.after:
+        return arguments.base
+    commit = await resolve_base(repository, arguments.base)
+    return arguments.base if arguments.after else commit
+
+
 def _authorized_work(tx: Tx, call: ToolContext, branch: str) -> tuple[Assignment, Session]:
     assignment = call.assignment(tx, branch)
     call.authorize(tx, assignment)
@@ -204,7 +201,7 @@ def _authorized_work(tx: Tx, call: ToolContext, branch: str) -> tuple[Assignment
 
 
 def _switch_program(tx: Tx, call: ToolContext, lead: Session, arguments: ResumeWork) -> bool:
-    """Whether that is another than it has."""
+    """Give a Lead the harness and model that the call names. Return whether they differ from its own."""
     programs = call.services.environments.programs(lead, call.config.current)
     present_harness, present_model = lead.program
     harness = arguments.harness or present_harness

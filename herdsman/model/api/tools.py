@@ -1,4 +1,4 @@
-"""What each tool returns, before the door adds `hub`. The hub is held to these types, and their keys are public.
+"""What each tool returns, before the dispatcher adds `hub`. The hub is held to these types, and their keys are public.
 
 A state is `Annotated[str, ITS_ENUM]`, since it reaches a client as a plain string.
 """
