@@ -34,7 +34,7 @@ class Bridge:
 
 @contextmanager
 def bridge(stage: Stage, environment: dict[str, str]) -> Iterator[Bridge]:
-    """One that has answered `initialize`. With no token in the environment, it has joined as a Lead."""
+    """Yield a bridge that has answered `initialize`. With no token in the environment, it has joined as a Lead."""
     pipe, command = subprocess.PIPE, [str(BIN / "herdsman"), "mcp"]
     with subprocess.Popen(
         command, cwd=stage.repository, env=environment, stdin=pipe, stdout=pipe, text=True

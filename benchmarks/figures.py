@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-MS = 1000  # a second has
+MS = 1000  # in a second
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def milliseconds(action: Callable[[], object]) -> float:
 
 
 def medians(timings: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, float]:
-    """They take turns, so that the machine's drift falls on all alike. A first round warms the caches."""
+    """Time the actions in turns, so that drift falls on all alike. A first round warms the caches."""
     samples = [{name: timing() for name, timing in timings.items()} for _ in range(rounds + 1)][1:]
     return {name: statistics.median(each[name] for each in samples) for name in timings}
 

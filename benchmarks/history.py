@@ -54,7 +54,7 @@ _WORDS = [
 
 
 def fill(database: Path, folder: Path, project_id: str, sessions: int, rows: int) -> None:
-    """The sessions are Leads whose processes have been put away. There are `rows` of each kind."""
+    """Fill the store with parked Leads, and with `rows` each of messages, transcript lines and events."""
     dice = random.Random(0)
     rare = set(dice.sample(range(rows), _RARE_LINES))
 

@@ -98,12 +98,12 @@ def _until_prompted(stage: Stage, pair: HerdsmanPair, lead: str) -> list[float]:
 
 
 def _pause(seconds: float) -> None:
-    """Up to twice as long, so that no round falls in step with a receiver's or an agent's own clock."""
+    """Sleep up to twice as long as asked, so that no round falls in step with a receiver's or an agent's clock."""
     time.sleep(random.uniform(seconds, 2 * seconds))
 
 
 def _burden(stage: Stage) -> None:
-    """Agents stream, and in another project both a check and a Git hook hang."""
+    """Load the hub: Agents stream, and in another project both a check and a Git hook hang."""
     stage.configure(f'[integration]\nmode = "auto"\ncheck = "touch {stage.root}/checking; sleep 500"')
     manager = stage.join("manager", other := stage.new_repository("other")).client
     work = manager.delegate_work(task="Stand by.", branch="checked")

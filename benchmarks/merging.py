@@ -11,7 +11,7 @@ from herdsman import Client
 
 _BRANCHES = 32
 _CHECK = "sleep 5; test ! -e bad"
-_WORST_PLACE = 0  # for the bad one: no half passes, so the target has to be checked by itself as well
+_WORST_PLACE = 0  # of the bad branch: no half passes, so the target has to be checked by itself as well
 
 
 def measure(stage: Stage) -> Iterator[Figure]:
@@ -26,7 +26,7 @@ def measure(stage: Stage) -> Iterator[Figure]:
 
 
 def _seconds_to_merge(stage: Stage, name: str, *, at_once: int, bad: int | None = None) -> float:
-    """From the first request to the last outcome. The Manager makes one call after another."""
+    """Time from the first request to the last outcome. The Manager makes one call after another."""
     manager = stage.join("manager", stage.new_repository(name)).client
     heads = [_finished_work(stage, manager, number, "bad" if number == bad else None) for number in range(_BRANCHES)]
     outcomes = Counter[str]()

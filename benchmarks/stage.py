@@ -98,7 +98,7 @@ class Stage:
         return Attached(row["session"], Client(token=row["token"], url=row["url"]), environment)
 
     def start_lead(self, task: str = "Stand by.") -> str:
-        """Return its ID, once its process has been given the task."""
+        """Start a Lead, and return its ID once its process has been given the task."""
         row = self.hub.start(role="lead", task=task, folder=str(self.repository), environment=self.environment)
         session: str = row["session"]
         self.prompted(session)

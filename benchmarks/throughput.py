@@ -34,7 +34,7 @@ def measure(stage: Stage) -> Iterator[Figure]:
 
 
 def _rate(senders: Sequence[Callable[[], object]], each: int) -> float:
-    """A send returns once its message is accepted, and raises if it is not."""
+    """Measure accepted messages a second. A send returns once it is accepted, and raises otherwise."""
     with ThreadPoolExecutor(len(senders)) as threads:
         began = time.monotonic()
         list(threads.map(lambda send: [send() for _ in range(each)], senders))

@@ -21,7 +21,7 @@ def measure(stage: Stage) -> Iterator[Figure]:
     manager, lead = stage.join("manager"), stage.join("lead")
     environments = {"Chief": stage.join("chief").environment, "Manager": manager.environment, "Lead": lead.environment}
     environments["assigned Lead"] = _environment(stage, manager.client.delegate_work(task="Stand by.")["session"])
-    streaming = lead.client.delegate_agent(definition="implementer", task=agent.STREAM)  # or it would end at once
+    streaming = lead.client.delegate_agent(definition="implementer", task=agent.STREAM)  # otherwise it ends at once
     environments["Agent"] = _environment(stage, streaming["session"])
 
     for role, environment in environments.items():
@@ -40,7 +40,7 @@ def _environment(stage: Stage, session: str) -> dict[str, str]:
 
 
 def _brief(environment: dict[str, str]) -> str:
-    """As MCP's `instructions`, which a managed session has to ask for."""
+    """Fetch a session's brief as MCP's `instructions`, which a managed session has to ask for."""
     request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO}
     headers = {"Authorization": f"Bearer {environment['HERDSMAN_TOKEN']}", BRIEF_HEADER: "1"}
     answer = httpx2.post(environment["HERDSMAN_URL"], json=request, headers=headers, trust_env=False)

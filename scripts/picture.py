@@ -17,13 +17,13 @@ from herdsman.client.startup import connect
 from herdsman.settings.home import Home
 
 _SIZE = (120, 22)
-_PATIENCE_SECONDS = 120
-_LOOK_AGAIN_SECONDS = 0.2
+_TIMEOUT_SECONDS = 120
+_POLL_SECONDS = 0.2
 _WEB_FONTS = re.compile(r"@font-face \{.*?\}", re.DOTALL)
 
 
 def take_picture() -> str:
-    """The first merge waits for the person, while two reviewers are kept from answering."""
+    """Return an SVG of the moment when the first merge waits for the person, and two reviewers are at work."""
     taken, held = threading.Event(), threading.Semaphore(0)
 
     def model(request: Request) -> Reply:
@@ -35,7 +35,7 @@ def take_picture() -> str:
     with isolated_demo(model) as (home, project):
         try:
             give_goal(home, project.path, GOAL, auto_merge=False)
-            if not all(held.acquire(timeout=_PATIENCE_SECONDS) for _ in range(2)):
+            if not all(held.acquire(timeout=_TIMEOUT_SECONDS) for _ in range(2)):
                 raise TimeoutError("The demo's reviewers did not start.")
             return _WEB_FONTS.sub("", anyio.run(_shoot, home))
         finally:
@@ -43,13 +43,13 @@ def take_picture() -> str:
 
 
 async def _shoot(home: Home) -> str:
-    with anyio.fail_after(_PATIENCE_SECONDS):
+    with anyio.fail_after(_TIMEOUT_SECONDS):
         while not _is_settled(home):  # noqa: ASYNC110
-            await anyio.sleep(_LOOK_AGAIN_SECONDS)
+            await anyio.sleep(_POLL_SECONDS)
         async with (app := Top(home)).run_test(size=_SIZE) as pilot:
             while not app.query("#transcript .said"):
-                await pilot.pause(_LOOK_AGAIN_SECONDS)
-            await pilot.pause(_LOOK_AGAIN_SECONDS)
+                await pilot.pause(_POLL_SECONDS)
+            await pilot.pause(_POLL_SECONDS)
             return app.export_screenshot(simplify=True)
 
 

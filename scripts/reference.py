@@ -97,6 +97,7 @@ def _description(tool: Tool) -> str:
 
 
 def _holders(tool: Tool) -> str:
+    """Say in words which sessions the bundled policies offer a tool."""
     policies = combine(bundled_policies())
     holders = {session for session in _SESSIONS if policies.offers(session, tool.name)}
     names, unnamed = [], set(holders)
@@ -124,7 +125,7 @@ def _field_table(title: str, shape: type) -> str:
 
 
 def _cell(hint: Any) -> str:
-    """A type, for a reader of JSON."""
+    """Describe a type for a reader of JSON."""
     origin, parts = get_origin(hint), get_args(hint)
     if origin is Annotated and _is_enum(parts[1]):
         return _cell(parts[1])
@@ -147,7 +148,7 @@ def _table(heading: list[str], rows: Iterable[list[str]]) -> str:
 
 
 def _rows_in(hint: Any) -> Iterator[type]:
-    """The TypedDicts inside a type, at any depth."""
+    """Yield the TypedDicts inside a type, at any depth."""
     for part in get_type_hints(hint).values() if is_typeddict(hint) else get_args(hint):
         if is_typeddict(part):
             yield part
@@ -208,7 +209,7 @@ def _parameter(name: str, field: FieldInfo) -> str:
 
 
 def _annotation(hint: Any) -> str:
-    """An argument's type, for a caller in Python."""
+    """Spell an argument's type for a caller in Python."""
     origin, parts = get_origin(hint), get_args(hint)
     if origin is Annotated:
         return _annotation(parts[0])
@@ -231,7 +232,7 @@ def _ruff(*command: str, source: str) -> str:
 
 
 def _default(field: FieldInfo) -> object:
-    """As JSON has it. None stands for an empty list too."""
+    """Return a field's default as JSON has it. None stands for an empty list too."""
     return None if field.default_factory else json.loads(json.dumps(field.default))
 
 

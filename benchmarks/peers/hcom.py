@@ -26,7 +26,7 @@ def pair(folder: Path) -> Iterator[Pair]:
 
 
 def _prevent_update_check(home: Path) -> None:
-    """hcom looks for a new release on the network unless this file says that it did so within a day."""
+    """Keep hcom from looking for a new release, by the file that says it has looked within a day."""
     last_check = home / ".hcom" / ".tmp" / "flags" / "update_check"
     last_check.parent.mkdir(parents=True)
     last_check.touch()

@@ -1,4 +1,4 @@
-"""approvals, approve, deny and trust."""
+"""The commands approvals, approve, deny and trust."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""diff and clean."""
+"""The commands diff and clean."""
 
 import re
 import textwrap

@@ -29,7 +29,7 @@ def _standard_input() -> bytes:
 
 def _parse(raw: bytes) -> dict[str, object]:
     try:
-        given = json.loads(raw, parse_constant=_refuse)  # from bytes, it takes a BOM in its stride
+        given = json.loads(raw, parse_constant=_refuse)  # given bytes, it accepts a BOM
     except (ValueError, RecursionError) as error:
         raise UsageError(f"The arguments are not JSON: {error}. {_EXAMPLE}") from error
     if not isinstance(given, dict):

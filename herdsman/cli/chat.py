@@ -10,10 +10,10 @@ from herdsman.cli.harnesses import with_harness
 from herdsman.cli.output import warn
 from herdsman.cli.overview import FOLLOW_SECONDS
 from herdsman.cli.render.delays import describe_delay
-from herdsman.cli.status import describe_concern
+from herdsman.cli.status import describe_attention_item
 from herdsman.cli.terminal import current_folder, has_terminal
 from herdsman.cli.transcripts import Printer, Reader
-from herdsman.client.feed import Feed, await_hub
+from herdsman.client.feed import Feed, wait_for_hub
 from herdsman.client.startup import revive
 from herdsman.model.api.commands import TranscriptChunk
 from herdsman.model.errors import Code, HerdsmanError
@@ -24,25 +24,26 @@ _ENTRIES_TO_RECALL = 10
 
 def chat(arguments: Namespace) -> None:
     feed = Feed(Home.of_user(), revive)
-    talk = _Talk(feed, arguments.session or _manager(feed), as_json=arguments.json)
+    talk = _Chat(feed, arguments.session or _manager(feed), as_json=arguments.json)
     try:
         if has_terminal():
-            talk.hold_live()
+            talk.run_live()
         else:
-            talk.hold_in_turns()
+            talk.run_in_turns()
     finally:
         talk.close()
 
 
 def _manager(feed: Feed) -> str:
+    """Return the ID of this project's Manager, after starting one if need be."""
     hub = feed.hub()
-    begun = with_harness(hub, lambda: hub.run(starts=True, folder=str(current_folder()), environment=dict(os.environ)))
-    for warning in begun["warnings"]:
+    given = with_harness(hub, lambda: hub.run(starts=True, folder=str(current_folder()), environment=dict(os.environ)))
+    for warning in given["warnings"]:
         warn(warning)
-    return begun["manager"]["session"]
+    return given["manager"]["session"]
 
 
-class _Talk:
+class _Chat:
     def __init__(self, feed: Feed, session: str, *, as_json: bool) -> None:
         self._feed = feed
         self._typed: set[str] = set()
@@ -55,8 +56,8 @@ class _Talk:
             message = f"{row['name']} has ended. `herdsman log {row['session']}` shows what it said."
             raise HerdsmanError(Code.OFFLINE, message)
 
-    def hold_live(self) -> None:
-        """The person may type at any time, and what others wake it for shows meanwhile."""
+    def run_live(self) -> None:
+        """Send lines as the person types them, and show the transcript as it grows."""
         self._show(self._past)
         self._tell(f"You are talking to {self._past['session']['name']}. Enter sends a line, and Ctrl-D leaves.")
         threading.Thread(target=self._keep_showing, daemon=True).start()
@@ -68,32 +69,32 @@ class _Talk:
                     raise
                 self._tell(error.message)
 
-    def hold_in_turns(self) -> None:
-        """Each line waits for the answer to the last."""
+    def run_in_turns(self) -> None:
+        """Send each line once the last has been answered."""
         self._printer.skip(self._past)
         for line in _lines():
             self._show(self._reader.next())  # the hub may have restarted since
             self._say(line)
-            self._show(stretch := self._reader.next())
-            while stretch["at_work"] or stretch["more"]:
-                self._show(stretch := self._reader.next(FOLLOW_SECONDS))
+            self._show(chunk := self._reader.next())
+            while chunk["at_work"] or chunk["more"]:
+                self._show(chunk := self._reader.next(FOLLOW_SECONDS))
 
     def close(self) -> None:
-        self._printing.acquire()  # for good: Python aborts if another thread prints as it exits
+        self._printing.acquire()  # never released: Python aborts if another thread prints as it exits
         self._printer.end_line()
 
     def _keep_showing(self) -> None:
         while True:
             try:
-                for stretch in self._reader.stretches(follows=True):
-                    self._show(stretch)
+                for chunk in self._reader.chunks(follows=True):
+                    self._show(chunk)
                 self._tell("The session has ended. Ctrl-D leaves.")
                 return
             except HerdsmanError as error:
                 self._tell(error.message)
                 if error.code is not Code.UNAVAILABLE:
                     return
-                await_hub(Home.of_user())
+                wait_for_hub(Home.of_user())
 
     def _say(self, text: str) -> None:
         self._typed.add(text)
@@ -101,13 +102,13 @@ class _Talk:
         if delay := describe_delay(receiver):
             self._tell(f"Queued for {receiver['name']}{delay}.")
 
-    def _show(self, stretch: TranscriptChunk) -> None:
+    def _show(self, chunk: TranscriptChunk) -> None:
         with self._printing:
-            self._printer.print(stretch, self._typed)
-        for concern in stretch["concerns"]:
-            if concern["id"] not in self._told:
-                self._told.add(concern["id"])
-                self._tell(f"Waiting for you, {describe_concern(concern)}")
+            self._printer.print(chunk, self._typed)
+        for item in chunk["concerns"]:
+            if item["id"] not in self._told:
+                self._told.add(item["id"])
+                self._tell(f"Waiting for you, {describe_attention_item(item)}")
 
     def _tell(self, remark: str) -> None:
         with self._printing:

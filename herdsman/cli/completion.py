@@ -1,4 +1,4 @@
-"""completion, and what a shell is offered as it completes a word."""
+"""The command completion, and the words that a shell is offered."""
 
 import os
 import sys
@@ -46,7 +46,7 @@ def _offers(action: Any, prefix: str, **_: object) -> list[str]:
             names = {
                 "SESSION": [row["name"] for row in board["sessions"].values()],
                 "BRANCH": [row["branch"] for row in board["assignments"].values()],
-                "ID": [concern["id"] for concern in board["concerns"] if concern["is_request"]],
+                "ID": [item["id"] for item in board["concerns"] if item["is_request"]],
             }
             return [name for name in names[action.metavar] if name == escape_terminal(name)]
     return []

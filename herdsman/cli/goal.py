@@ -1,4 +1,4 @@
-"""A goal as the person gives it: on the command line, in a file or on standard input."""
+"""Reads a goal from the command line, a file or standard input."""
 
 import os
 import stat
@@ -25,7 +25,7 @@ def read_goal(arguments: Namespace) -> str | None:
         return goal
     if arguments.file is not None:
         return _text(_read(Path(arguments.file)), arguments.file)
-    # Unasked, to read it would hang a script whose input stays open, or take the rest of that script for a goal.
+    # Reading it unasked would hang a script whose input stays open, or take the rest of that script for a goal.
     if arguments.goal is None and _has_input():
         warn("Standard input is not read. To take the goal from there, use `herdsman run -`.")
     return None if arguments.goal is None else str(arguments.goal)

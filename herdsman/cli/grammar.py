@@ -1,4 +1,4 @@
-"""What argparse lacks: errors as exceptions, commands in sections, and an example for each."""
+"""Adds what argparse lacks: errors as exceptions, commands in sections, and an example for each."""
 
 import argparse
 import functools
@@ -21,7 +21,7 @@ class UsageError(Exception):
 
 
 class Parser(argparse.ArgumentParser):
-    """Of a command, or of a group of them."""
+    """The parser of a command, or of a group of commands."""
 
     def __init__(self, summary: str, examples: tuple[str, ...], **more: Any) -> None:
         super().__init__(allow_abbrev=False, formatter_class=_FORMATTER, **more)
@@ -32,7 +32,7 @@ class Parser(argparse.ArgumentParser):
         self._mixing = False
 
     def section(self, title: str) -> None:
-        """The commands that are added next stand under this title."""
+        """Start a section, in which the commands that are added next are listed."""
         self._commands = self._commands or self.add_subparsers(
             metavar="COMMAND", required=True, parser_class=Parser, help="one of those below"
         )
@@ -44,7 +44,7 @@ class Parser(argparse.ArgumentParser):
         return group
 
     def command(self, name: str, handler: str, summary: str, *examples: str) -> "Parser":
-        """`handler` is `module.function`, in this package."""
+        """Add a command. `handler` is `module.function`, in this package."""
         command = self.group(name, summary, *examples)
         command.add_argument("--json", action="store_true", help="print JSON")
         command.set_defaults(handler=handler)
@@ -65,7 +65,7 @@ class Parser(argparse.ArgumentParser):
         return super().format_help()
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        """Left alone, argparse refuses an optional word after a flag, as in `start lead --name x TASK`."""
+        """Also accept an optional word after a flag, as in `start lead --name x TASK`, which argparse refuses."""
         parsed, left_over = super().parse_known_args(args, namespace)
         if not left_over or self._mixing or self.sections:
             return parsed, left_over

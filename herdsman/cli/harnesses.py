@@ -1,4 +1,4 @@
-"""install, and the offer of it to a command that finds its harness missing."""
+"""The command install, and its offer when another command finds a harness missing."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""hook: the end of a turn, for a program whose hooks can only run a command."""
+"""hook: reports the end of a turn, for a program whose hooks can only run a command."""
 
 import sys
 from argparse import Namespace

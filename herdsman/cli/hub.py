@@ -1,4 +1,4 @@
-"""hub start, stop and status."""
+"""The commands hub start, hub stop and hub status."""
 
 import os
 from argparse import Namespace
@@ -26,7 +26,7 @@ def start(arguments: Namespace) -> None:
 def stop(arguments: Namespace) -> None:
     home = Home.of_user()
     if not (answer := wait_until_settled(home)):
-        home.at_work.unlink(missing_ok=True)  # or `run` or a bridge would start one that has died
+        home.at_work.unlink(missing_ok=True)  # so that `run` and bridges do not revive a hub that died
         respond(arguments, _NOT_RUNNING, "The hub is not running.")
         return
     stop_hub(home)

@@ -23,11 +23,11 @@ def main() -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:
-        for stream in (sys.stdout, sys.stderr):  # or Python complains as it flushes them at exit
+        for stream in (sys.stdout, sys.stderr):  # otherwise Python complains as it flushes them at exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return 128 + signal.SIGPIPE
     finally:
-        gc.freeze()  # or Python walks every module once more as it exits
+        gc.freeze()  # otherwise Python walks every module once more as it exits
 
 
 def _run() -> int:

@@ -17,7 +17,7 @@ _NEEDS_YOU = "needs you"
 
 
 class Narrator:
-    """On a terminal it also keeps one last line that says who is doing what."""
+    """Prints a line for each event worth one. On a terminal, a last line also says who is doing what."""
 
     def __init__(self, *, tells_requests: bool) -> None:
         self._tells_requests = tells_requests

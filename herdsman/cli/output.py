@@ -27,13 +27,13 @@ def is_screen(stream: TextIO) -> bool:
 
 
 def width_of(stream: TextIO) -> int:
-    """One short of the last column, where some terminals wrap."""
+    """Return the width to fill: one short of the last column, where some terminals wrap."""
     columns = os.get_terminal_size(stream.fileno()).columns if stream.isatty() else 0
     return columns - 1 if columns else _WIDTH_IN_A_PIPE
 
 
 def show(text: str, style: str = "", end: str = "\n") -> None:
-    """`style` is one of _STYLES, and counts on a terminal only."""
+    """Print escaped text. `style` is a key of _STYLES, and applies on a terminal only."""
     text = escape_terminal(text)
     if style and is_screen(sys.stdout) and not os.environ.get("NO_COLOR"):
         text = f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
@@ -49,6 +49,7 @@ def print_json(answer: Mapping[str, object]) -> None:
 
 
 def respond(arguments: Namespace, answer: Mapping[str, object], text: str) -> None:
+    """Print `answer` with --json, and `text` without."""
     if arguments.json:
         print_json(answer)
     else:
@@ -56,7 +57,7 @@ def respond(arguments: Namespace, answer: Mapping[str, object], text: str) -> No
 
 
 def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """One line a row. The last column is cut to fit."""
+    """Lay rows out in columns, one line each. The last column is cut to fit."""
     cells = [list(heading), *([_cell(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)][:-1]
     room = max(width_of(sys.stdout) - sum(widths) - 2 * len(widths), _NARROWEST_CELL)

@@ -1,4 +1,4 @@
-"""messages, events and stats."""
+"""The commands messages, events and stats."""
 
 import json
 from argparse import Namespace
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from herdsman.cli.output import respond, table, warn
 from herdsman.cli.render.figures import cost, count, duration
-from herdsman.client.feed import Feed, await_hub
+from herdsman.client.feed import Feed, wait_for_hub
 from herdsman.client.startup import connect
 from herdsman.model.api.commands import Spending
 from herdsman.model.text import counted
@@ -26,8 +26,8 @@ def messages(arguments: Namespace) -> None:
 
 
 def events(arguments: Namespace) -> None:
-    """The hub answers as soon as there is an event, and keeps nothing for a reader that has yet to ask for more."""
-    feed, since = onlookers_feed(follows=arguments.follow), arguments.since
+    """Print the audit log a page at a time. The hub keeps no state for a reader, which asks for what follows."""
+    feed, since = passive_feed(follows=arguments.follow), arguments.since
     while True:
         page = feed.events(since=since, timeout=FOLLOW_SECONDS if arguments.follow else 0)
         for event in page["events"]:
@@ -52,15 +52,15 @@ def stats(arguments: Namespace) -> None:
     respond(arguments, answer, "\n\n".join(filter(None, parts)) if total["sessions"] else "No session has run yet.")
 
 
-def onlookers_feed(*, follows: bool) -> Feed:
-    """To look on is no reason to start a hub again."""
+def passive_feed(*, follows: bool) -> Feed:
+    """Make a feed that never restarts the hub. If it `follows`, it waits for one."""
 
-    def regain(home: Home) -> bool:
+    def reconnect(home: Home) -> bool:
         if follows:
             warn("The hub has gone. This goes on where it was when that is back.")
-        return follows and await_hub(home)
+        return follows and wait_for_hub(home)
 
-    return Feed(Home.of_user(), regain)
+    return Feed(Home.of_user(), reconnect)
 
 
 def _figures(row: Spending) -> list[object]:

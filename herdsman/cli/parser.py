@@ -9,7 +9,7 @@ _HARNESSES = "claude, codex, opencode, gemini or pi"
 
 
 def build_parser(command: str | None = None) -> Parser:
-    """For a `command` that programs run again and again, only its own section is built."""
+    """Build the parser. For a `command` that programs run often, only its section is built, to save time."""
     only = {"status": _add_watching, **dict.fromkeys(["call", "mcp", "hook"], _add_joining)}.get(command or "")
     examples = ("demo", "init", 'run "Add a --verbose flag, with tests"', "top")
     parser = Parser("Run a team of coding agents.", examples, prog="herdsman")
@@ -147,7 +147,7 @@ def _add_sessions(parser: Parser) -> None:
     start.add_argument("task", nargs="?", metavar="TASK", help="the first thing to say to it")
     start.add_argument("--harness", metavar="HARNESS", help="default: what the settings say")
     start.add_argument("--model", help="default: what the settings say")
-    _add_newcomer(start)
+    _add_new_session(start)
 
     say = parser.command("say", "sessions.say", "Speak to a session, as the person.", 'say manager "Skip the docs"')
     _add_session(say)
@@ -188,13 +188,13 @@ def _add_joining(parser: Parser) -> None:
     summary = "Attach your own agent or script, here, and print its token."
     join = parser.command("join", "sessions.join", summary, "join manager --json")
     join.add_argument("role", choices=_ROLES)
-    _add_newcomer(join)
+    _add_new_session(join)
 
     summary = "Serve a session's tools over standard input and output."
     mcp = parser.command("mcp", "sessions.mcp", summary, "mcp --role manager")
     mcp.add_argument("--role", choices=_ROLES, default="lead", help="to join as, where HERDSMAN_TOKEN is not set")
     mcp.add_argument("--connected", action="store_true", help="as `connect` installs it: never inside another session")
-    _add_newcomer(mcp)
+    _add_new_session(mcp)
 
     summary = "Call a tool as the session in HERDSMAN_TOKEN. It always prints JSON."
     call = parser.command("call", "call.call", summary, """call delegate_work '{"task": "Fix the login"}'""")
@@ -233,7 +233,7 @@ def _add_branch(command: Parser) -> None:
     command.add_argument("branch", metavar="BRANCH", help="or its Lead's ID or name")
 
 
-def _add_newcomer(command: Parser) -> None:
+def _add_new_session(command: Parser) -> None:
     command.add_argument("--name", help="default: the role")
     _add_inbound(command)
 

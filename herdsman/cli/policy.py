@@ -1,4 +1,4 @@
-"""policy check, test and explain. None of them needs a hub."""
+"""The commands policy check, test and explain. None of them needs a hub."""
 
 from argparse import Namespace
 from pathlib import Path

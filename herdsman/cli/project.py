@@ -1,4 +1,4 @@
-"""The project that a command was typed in, for the commands that ask no hub."""
+"""Finds the project that a command was typed in, for the commands that ask no hub."""
 
 from pathlib import Path
 

@@ -12,7 +12,7 @@ from herdsman.cli.goal import read_goal
 from herdsman.cli.harnesses import with_harness
 from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, table, warn
-from herdsman.cli.status import as_flags, describe_concern
+from herdsman.cli.status import as_flags, describe_attention_item
 from herdsman.cli.terminal import ask, current_folder, has_terminal
 from herdsman.client.connection import Connection, HubGoneError, RefusalError
 from herdsman.client.feed import Feed
@@ -41,9 +41,9 @@ class _Flags(TypedDict, total=False):
 def run(arguments: Namespace) -> Exit:
     home = Home.of_user()
     options = {name: getattr(arguments, name) for name in _Flags.__annotations__}
-    begun = give_goal(home, current_folder(), read_goal(arguments), **options)
+    given = give_goal(home, current_folder(), read_goal(arguments), **options)
     try:
-        end = follow(home, begun, ask_person if has_terminal() else None)
+        end = follow(home, given, ask_person if has_terminal() else None)
     except KeyboardInterrupt:
         warn(_LEAVING)
         raise
@@ -54,7 +54,7 @@ def run(arguments: Namespace) -> Exit:
     parts += map(_describe_unanswered, end["unanswered"])
     waiting = end.get("concerns", [])
     if others := [item for item in waiting if not item["is_request"] and item["kind"] != "question"]:
-        parts.append("\n".join(["Waiting for you", *map(describe_concern, others)]))
+        parts.append("\n".join(["Waiting for you", *map(describe_attention_item, others)]))
     answer = {
         "hub": end["hub"],
         "answer": end["answer"],
@@ -62,7 +62,7 @@ def run(arguments: Namespace) -> Exit:
         "approvals": end["approvals"],
         "unanswered": end["unanswered"],
         "concerns": waiting,
-        "warnings": begun["warnings"],
+        "warnings": given["warnings"],
     }
     respond(arguments, answer, "\n\n".join(filter(None, parts)) or "All is quiet.")
     return Exit.NEEDS_A_PERSON if end["approvals"] or end["unanswered"] else Exit.DONE
@@ -71,29 +71,29 @@ def run(arguments: Namespace) -> Exit:
 def give_goal(home: Home, folder: Path, goal: str | None, **flags: Unpack[_Flags]) -> GoalGiven:
     """Give the project's Manager a goal, and tell the person which flags are in force."""
     hub = connect(home)
-    begun = with_harness(hub, lambda: hub.run(goal=goal, folder=str(folder), environment=dict(os.environ), **flags))
-    for warning in begun["warnings"]:
+    given = with_harness(hub, lambda: hub.run(goal=goal, folder=str(folder), environment=dict(os.environ), **flags))
+    for warning in given["warnings"]:
         warn(warning)
-    for label, options in (("No longer in force", begun["lapsed"]), ("In force", begun["options"])):
+    for label, options in (("No longer in force", given["lapsed"]), ("In force", given["options"])):
         if options:
             warn(f"{label}: {as_flags(options)}")
-    if begun["manager"]["attached"]:
-        warn(f"The Manager, {begun['manager']['name']}, is an attached session. It answers in its own program.")
-    return begun
+    if given["manager"]["attached"]:
+        warn(f"The Manager, {given['manager']['name']}, is an attached session. It answers in its own program.")
+    return given
 
 
-def follow(home: Home, begun: GoalGiven, decide: Callable[[Connection, ApprovalRow], None] | None) -> ProjectProgress:
+def follow(home: Home, given: GoalGiven, decide: Callable[[Connection, ApprovalRow], None] | None) -> ProjectProgress:
     """Narrate until all is quiet, and put each request to `decide` once. Return the last state."""
-    since, seen = begun["since"], set[str]()
-    manager, began = begun["manager"]["session"], begun["began"]
+    since, seen = given["since"], set[str]()
+    manager, began = given["manager"]["session"], given["began"]
     with Narrator(tells_requests=not decide) as narrator:
 
-        def regain(home: Home) -> bool:
+        def reconnect(home: Home) -> bool:
             if revived := revive(home):
                 narrator.tell("hub", "went away, and runs again")
             return revived
 
-        feed = Feed(home, regain)
+        feed = Feed(home, reconnect)
         while True:
             state = feed.progress(manager=manager, began=began, since=since, timeout=narrator.timeout)
             narrator.update(state)

@@ -1,4 +1,4 @@
-"""start, join, mcp, say, interrupt, compact, stop, role and takeover."""
+"""The commands start, join, mcp, say, interrupt, compact, stop, role and takeover."""
 
 from __future__ import annotations
 
@@ -14,13 +14,13 @@ from herdsman.client.startup import connect
 from herdsman.settings.home import Home
 
 if TYPE_CHECKING:  # commands must start at once
-    from herdsman.client.joining import Newcomer
+    from herdsman.client.joining import NewSession
 
 
 def start(arguments: Namespace) -> None:
-    hub, newcomer = connect(), _newcomer(arguments)
+    hub, new_session = connect(), _new_session(arguments)
     row = with_harness(
-        hub, lambda: hub.start(**newcomer, task=arguments.task, harness=arguments.harness, model=arguments.model)
+        hub, lambda: hub.start(**new_session, task=arguments.task, harness=arguments.harness, model=arguments.model)
     )
     respond(
         arguments, row, f"Started {row['name']} ({row['session']}). Speak to it with `herdsman say {row['name']} TEXT`."
@@ -28,7 +28,7 @@ def start(arguments: Namespace) -> None:
 
 
 def join(arguments: Namespace) -> None:
-    row = connect().join(**_newcomer(arguments))
+    row = connect().join(**_new_session(arguments))
     lines = [
         f"Joined as {row['name']} ({row['session']}), until `herdsman stop {row['name']}`.",
         f"MCP:   {row['url']}",
@@ -40,7 +40,7 @@ def join(arguments: Namespace) -> None:
 def mcp(arguments: Namespace) -> None:
     from herdsman.client.bridge.main import serve, serve_connected
 
-    (serve_connected if arguments.connected else serve)(Home.of_user(), _newcomer(arguments))
+    (serve_connected if arguments.connected else serve)(Home.of_user(), _new_session(arguments))
 
 
 def say(arguments: Namespace) -> None:
@@ -82,7 +82,7 @@ def takeover(arguments: Namespace) -> None:
     respond(arguments, row, "\n".join(lines))
 
 
-def _newcomer(arguments: Namespace) -> Newcomer:
+def _new_session(arguments: Namespace) -> NewSession:
     return {
         "role": arguments.role,
         "name": arguments.name,

@@ -1,4 +1,4 @@
-"""status."""
+"""status: shows each project's sessions and work as a tree, and what waits for the person."""
 
 from __future__ import annotations
 
@@ -36,14 +36,14 @@ def status(arguments: Namespace) -> None:
             show(f"In force from `herdsman run`: {as_flags(options)}")
     if answer["concerns"]:
         show("\nWaiting for you", "bold")
-        show("\n".join(map(describe_concern, answer["concerns"])))
+        show("\n".join(map(describe_attention_item, answer["concerns"])))
     for warning in answer["warnings"]:
         show(f"\n{warning}", "yellow")
 
 
-def describe_concern(concern: AttentionItem) -> str:
-    label = concern["id"] if concern["is_request"] else concern["kind"]
-    return f"{label}: {one_line(concern['summary'], _SUMMARY_LENGTH)}\n    Use {concern['advice']}."
+def describe_attention_item(item: AttentionItem) -> str:
+    label = item["id"] if item["is_request"] else item["kind"]
+    return f"{label}: {one_line(item['summary'], _SUMMARY_LENGTH)}\n    Use {item['advice']}."
 
 
 def as_flags(options: RunFlags) -> str:

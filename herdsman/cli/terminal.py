@@ -10,8 +10,8 @@ from pathlib import Path
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import escape_terminal
 
-_QUICK_LOOKS = 60  # a second apart, while the person is likely to be near
-_SECONDS_BETWEEN_LATER_LOOKS = 15
+_QUICK_CHECKS = 60  # a second apart, while the person is likely to be near
+_SECONDS_BETWEEN_LATER_CHECKS = 15
 
 
 def current_folder() -> Path:
@@ -22,7 +22,7 @@ def current_folder() -> Path:
 
 
 def here() -> str | None:
-    """For a command that works anywhere, even in a worktree that has just been removed."""
+    """Return the current folder, or None if it is gone, as a worktree that has just been removed is."""
     with suppress(HerdsmanError):
         return str(current_folder())
     return None
@@ -33,20 +33,20 @@ def has_terminal() -> bool:
 
 
 def listen_to_terminal() -> None:
-    """Once standard input has been read to its end, so that the person can still be asked."""
+    """Reopen standard input on the terminal, so that the person can be asked after a piped goal."""
     if sys.stderr.isatty():
         with suppress(OSError), Path(os.ctermid()).open() as terminal:
             os.dup2(terminal.fileno(), sys.stdin.fileno())
 
 
 def ask(question: str, is_open: Callable[[], bool] = lambda: True) -> str:
-    """The person's reply. It is empty if their input has ended, or the question is no longer open."""
+    """Return the person's reply. It is empty if their input has ended, or the question is no longer open."""
     import termios  # on use: commands must start at once
 
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed before the question is no answer to it
     print(escape_terminal(question), end=" ", file=sys.stderr, flush=True)
-    pauses = iter([1] * _QUICK_LOOKS)
-    while not select.select([sys.stdin], [], [], next(pauses, _SECONDS_BETWEEN_LATER_LOOKS))[0]:
+    pauses = iter([1] * _QUICK_CHECKS)
+    while not select.select([sys.stdin], [], [], next(pauses, _SECONDS_BETWEEN_LATER_CHECKS))[0]:
         if not is_open():
             print("(It no longer waits for you.)", file=sys.stderr, flush=True)
             return ""
@@ -54,6 +54,7 @@ def ask(question: str, is_open: Callable[[], bool] = lambda: True) -> str:
 
 
 def confirm(question: str) -> None:
+    """Ask for a yes, and raise without one."""
     if not has_terminal():
         raise HerdsmanError(Code.INVALID_ARGUMENT, "There is no terminal to ask on. To go ahead, add --yes.")
     if ask(f"{question} [y/N]").lower() not in ("y", "yes"):

@@ -1,11 +1,11 @@
-"""log, grep, and the printing of a transcript as it grows."""
+"""The commands log and grep, and the printing of a transcript as it grows."""
 
 from argparse import Namespace
 from collections.abc import Container, Iterator
 
 from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import print_json, respond, show, warn
-from herdsman.cli.overview import FOLLOW_SECONDS, onlookers_feed
+from herdsman.cli.overview import FOLLOW_SECONDS, passive_feed
 from herdsman.cli.render.transcript import body_of, describe_silence, heading_of
 from herdsman.cli.terminal import here
 from herdsman.client.feed import Feed
@@ -42,71 +42,71 @@ class Reader:
         self._since, self._limit, self._cursor = answer["since"], PAGE_ENTRIES, answer["cursor"]
         return answer
 
-    def stretches(self, *, follows: bool) -> Iterator[TranscriptChunk]:
-        yield (stretch := self.next())
-        while stretch["more"] or (follows and _may_grow(stretch["session"])):
-            yield (stretch := self.next(FOLLOW_SECONDS))
+    def chunks(self, *, follows: bool) -> Iterator[TranscriptChunk]:
+        yield (chunk := self.next())
+        while chunk["more"] or (follows and _may_grow(chunk["session"])):
+            yield (chunk := self.next(FOLLOW_SECONDS))
 
 
 class Printer:
-    """Of a passage that comes again, it prints what is new."""
+    """Prints a transcript's chunks. Of an item that comes again, it prints only what is new."""
 
     def __init__(self, *, as_json: bool = False) -> None:
         self._as_json = as_json
         self._printed: dict[str, str] = {}
-        self._open: str | None = None  # the passage whose last line is unfinished
+        self._open: str | None = None  # the item whose last line is unfinished
 
-    def print(self, stretch: TranscriptChunk, typed: Container[str] = ()) -> None:
-        """What the person has just `typed` is on their screen already."""
-        bodies = _bodies(stretch)
-        for passage in stretch["passages"]:
-            is_echo = passage["kind"] == "operator" and passage["text"] in typed
-            if bodies.get(passage["id"]) != self._printed.get(passage["id"]) and not is_echo:
-                self._print(passage, stretch, bodies[passage["id"]])
+    def print(self, chunk: TranscriptChunk, typed: Container[str] = ()) -> None:
+        """Print a chunk, but for what the person has just `typed`, which is on their screen already."""
+        bodies = _bodies(chunk)
+        for item in chunk["passages"]:
+            is_echo = item["kind"] == "operator" and item["text"] in typed
+            if bodies.get(item["id"]) != self._printed.get(item["id"]) and not is_echo:
+                self._print(item, chunk, bodies[item["id"]])
         self._printed = bodies
-        if not stretch["at_work"]:
+        if not chunk["at_work"]:
             self.end_line()
 
-    def skip(self, stretch: TranscriptChunk) -> None:
-        self._printed = _bodies(stretch)
+    def skip(self, chunk: TranscriptChunk) -> None:
+        self._printed = _bodies(chunk)
 
     def end_line(self) -> None:
         if self._open:
             show("")
             self._open = None
 
-    def _print(self, passage: TranscriptItem, stretch: TranscriptChunk, body: str) -> None:
+    def _print(self, item: TranscriptItem, chunk: TranscriptChunk, body: str) -> None:
         if self._as_json:
-            print_json({"hub": stretch["hub"], "session": stretch["session"]["session"], **passage})
+            print_json({"hub": chunk["hub"], "session": chunk["session"]["session"], **item})
             return
-        if passage["kind"] == "said" and passage["id"] in self._printed:
-            body = body.removeprefix(self._printed[passage["id"]])
-            if passage["id"] == self._open:
+        if item["kind"] == "said" and item["id"] in self._printed:
+            body = body.removeprefix(self._printed[item["id"]])
+            if item["id"] == self._open:
                 show(body, end="")
                 return
             body = f"\n  {body.lstrip()}"
         self.end_line()
-        show(heading_of(passage, stretch["session"]["name"]), _STYLES[passage["kind"]], end="")
-        self._open = passage["id"] if passage["kind"] == "said" else None
+        show(heading_of(item, chunk["session"]["name"]), _STYLES[item["kind"]], end="")
+        self._open = item["id"] if item["kind"] == "said" else None
         show(body, end="" if self._open else "\n")
 
 
 def log(arguments: Namespace) -> None:
     if arguments.tail is not None and not 1 <= arguments.tail <= PAGE_ENTRIES:
         raise UsageError(f"--tail takes 1 to {PAGE_ENTRIES}. For the whole log, leave it out.")
-    reader = Reader(onlookers_feed(follows=arguments.follow), arguments.session, arguments.tail)
-    stretches = reader.stretches(follows=arguments.follow)
+    reader = Reader(passive_feed(follows=arguments.follow), arguments.session, arguments.tail)
+    chunks = reader.chunks(follows=arguments.follow)
     if arguments.json and not arguments.follow:
-        first, *others = stretches
-        entries = [passage for stretch in (first, *others) for passage in stretch["passages"]]
+        first, *others = chunks
+        entries = [item for chunk in (first, *others) for item in chunk["passages"]]
         print_json({"hub": first["hub"], "session": reader.session, "entries": entries})
         return
     printer = Printer(as_json=arguments.json)
     try:
-        for number, stretch in enumerate(stretches):
-            if not number and not stretch["passages"]:
-                warn(describe_silence(stretch["session"]))
-            printer.print(stretch)
+        for number, chunk in enumerate(chunks):
+            if not number and not chunk["passages"]:
+                warn(describe_silence(chunk["session"]))
+            printer.print(chunk)
     finally:
         printer.end_line()
 
@@ -123,9 +123,9 @@ def grep(arguments: Namespace) -> None:
 
 
 def _may_grow(session: SessionRow) -> bool:
-    """Its last words are stored as its process ends."""
+    """Whether a transcript may still grow. A session's last words are stored as its process ends."""
     return session["status"] != "ended" or bool(session["pid"])
 
 
-def _bodies(stretch: TranscriptChunk) -> dict[str, str]:
-    return {passage["id"]: body_of(passage) for passage in stretch["passages"] if passage["text"].strip()}
+def _bodies(chunk: TranscriptChunk) -> dict[str, str]:
+    return {item["id"]: body_of(item) for item in chunk["passages"] if item["text"].strip()}

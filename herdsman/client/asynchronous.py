@@ -1,4 +1,4 @@
-"""The client for asyncio. It does what the blocking one does, in threads."""
+"""The client for asyncio. It runs each of the blocking client's calls in a thread."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
@@ -14,7 +14,7 @@ from herdsman.model.answers import JsonObject
 
 
 class AsyncClient(Tools):
-    """`Client`, with calls to await. One that is cancelled hangs up, so that a wait consumes no later message."""
+    """`Client`, with calls to await. A cancelled call hangs up, so that a wait consumes no later message."""
 
     @classmethod
     @asynccontextmanager
@@ -30,17 +30,17 @@ class AsyncClient(Tools):
 
     async def call(self, tool: str, /, **arguments: object) -> JsonObject:
         """Call any tool by its name."""
-        exchange = McpCall(self._endpoint, tool, arguments)
+        call = McpCall(self._endpoint, tool, arguments)
         with _own_thread() as thread:
             try:
-                return await asyncio.wrap_future(thread.submit(exchange.run))
+                return await asyncio.wrap_future(thread.submit(call.run))
             finally:
-                exchange.hang_up()
+                call.hang_up()
 
 
 @contextmanager
 def _own_thread() -> Iterator[Executor]:
-    """A few long waits would fill the loop's own pool, and hold up every other call."""
+    """Provide a thread for one call. A few long waits would fill the loop's own pool, and hold up the rest."""
     thread = ThreadPoolExecutor(1, "herdsman")
     try:
         yield thread

@@ -1,4 +1,4 @@
-"""Asks a running hub."""
+"""Runs the person's commands on a hub that is running."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from herdsman.settings.home import Address, Home
 if TYPE_CHECKING:  # commands must start at once
     from herdsman.model.api.commands import HubStatus
 
-_PROOF_OF_LIFE_SECONDS = 5
+_STATUS_TIMEOUT_SECONDS = 5
 
 
 class RefusalError(HerdsmanError):
@@ -56,8 +56,8 @@ class Connection(Commands):
         """Run a command by its name, and raise its error if it has one. Prefer the typed method of that name."""
         headers = credentials(self._token) | {"Herdsman-Pid": str(os.getpid())}
         try:
-            with closing(HttpConnection(self.address.port, self._timeout)) as link:
-                response = link.request("POST", f"/api/{command}", headers, json.dumps(arguments).encode())
+            with closing(HttpConnection(self.address.port, self._timeout)) as connection:
+                response = connection.request("POST", f"/api/{command}", headers, json.dumps(arguments).encode())
                 answer: JsonObject = json.load(response.body)
         except OSError as error:
             raise HubGoneError from error
@@ -71,12 +71,12 @@ class Connection(Commands):
 
 
 def running_hub(home: Home) -> HubStatus | None:
-    """The status of the home's hub, if there is one that answers."""
+    """Return the status of the home's hub, if there is one that answers."""
     # The lock comes first: another program may have the old port, and must not be sent the token.
     if not home.is_held() or not (address := home.read_address()):
         return None
     try:
-        status = Connection(address, timeout=_PROOF_OF_LIFE_SECONDS).hub_status()
+        status = Connection(address, timeout=_STATUS_TIMEOUT_SECONDS).hub_status()
     except NoLoopbackError:  # the hub may well run
         raise
     except HerdsmanError:

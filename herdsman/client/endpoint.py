@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from herdsman.client.connection import RefusalError, running_hub
 from herdsman.client.http import HttpConnection
-from herdsman.client.startup import PATIENCE_SECONDS, POLL_SECONDS, ensure_hub, revive
+from herdsman.client.startup import POLL_SECONDS, START_TIMEOUT_SECONDS, ensure_hub, revive
 from herdsman.model.answers import JsonObject
 from herdsman.model.environment import HOME, TOKEN, URL
 from herdsman.model.errors import Code, HerdsmanError
@@ -21,7 +21,7 @@ _LONGEST_PAUSE_SECONDS = 0.5
 
 class Endpoint:
     def __init__(self, token: str, hub: Home | int) -> None:
-        """A home's hub is started if need be. One that is known by its port alone can only be waited for."""
+        """`hub` is a home, whose hub is started if need be, or a port, whose hub can only be waited for."""
         self.token = token
         self._hub = hub
         self._first_address = hub.read_address() if isinstance(hub, Home) else None
@@ -39,8 +39,11 @@ class Endpoint:
         return cls(token, port_in(url) if url else Home.of_user())
 
     def connect(self, given_up: threading.Event, wait_until: float | None = None) -> HttpConnection:
-        """With `wait_until`, a monotonic time, it starts only a hub that died, and none that the person stopped."""
-        deadline = time.monotonic() + PATIENCE_SECONDS if wait_until is None else wait_until
+        """Connect to the hub, and start it or wait for it if need be, until `given_up` is set.
+
+        With `wait_until`, a monotonic time, this starts only a hub that died, and none that the person stopped.
+        """
+        deadline = time.monotonic() + START_TIMEOUT_SECONDS if wait_until is None else wait_until
         pause = POLL_SECONDS
         while True:
             try:
@@ -50,21 +53,21 @@ class Endpoint:
             except OSError as error:
                 raise HerdsmanError(Code.UNAVAILABLE, f"Cannot reach the hub: {error}. Nothing was sent.") from error
             if time.monotonic() >= deadline or given_up.wait(pause):
-                message = f"No hub runs {self._place}. `herdsman hub start` starts it, and prints its URL."
+                message = f"No hub runs {self._location}. `herdsman hub start` starts it, and prints its URL."
                 raise HerdsmanError(Code.UNAVAILABLE, message)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
     def refusal(self, status: int, answer: JsonObject) -> RefusalError:
-        """For what the hub's gate turned away. That cannot know that a token may be meant for another hub."""
+        """Make the error for a request that the hub refused over HTTP. A 401 may be a token of another hub."""
         if status == HTTPStatus.UNAUTHORIZED:
             answer["error"]["message"] = (
-                f"This token belongs to no live session of the hub {answer['hub']} {self._place}. If it is another "
+                f"This token belongs to no live session of the hub {answer['hub']} {self._location}. If it is another "
                 f"hub's, point {URL} or {HOME} at that one. If its session has ended, join anew."
             )
         return RefusalError(answer)
 
     @property
-    def _place(self) -> str:
+    def _location(self) -> str:
         return f"in {self._hub.path}" if isinstance(self._hub, Home) else f"on port {self._hub}"
 
     def _port(self, *, start: bool) -> int | None:
@@ -73,7 +76,7 @@ class Endpoint:
         first, address = self._first_address, home.read_address()
         if first and not (address and address.hub == first.hub):
             message = (
-                f"This session is of the hub {first.hub}, and that is no longer the hub {self._place}: the home was "
+                f"This session is of the hub {first.hub}, and that is no longer the hub {self._location}: the home was "
                 "emptied or replaced. Join anew. For an agent program, that is to restart its MCP server."
             )
             raise HerdsmanError(Code.DENIED, message)
@@ -84,7 +87,7 @@ class Endpoint:
 
 
 def port_in(url: str) -> int:
-    """A hub listens on loopback only, so any other host would merely learn the token."""
+    """Return the port of a hub's URL. Refuse any host but loopback, which would only learn the token."""
     with suppress(ValueError):
         parts = urlsplit(url)
         if parts.scheme == "http" and parts.hostname in ("127.0.0.1", "localhost") and parts.port:

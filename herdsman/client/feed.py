@@ -1,4 +1,4 @@
-"""Asks the hub again and again, across its restarts."""
+"""Keeps reading from the hub across its restarts."""
 
 import time
 from collections.abc import Callable
@@ -10,22 +10,23 @@ from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Home
 
-_LOOK_AGAIN_SECONDS = 0.5
+_POLL_SECONDS = 0.5
 
 
 class Feed(Commands):
-    """For commands that only read, and so can be sent twice."""
+    """Repeats a command when the hub goes away. Use it only for commands that read, and `hub()` for the rest."""
 
-    def __init__(self, home: Home, regain: Callable[[Home], bool]) -> None:
-        """`regain` is called when the hub has gone, and says whether one runs again."""
+    def __init__(self, home: Home, reconnect: Callable[[Home], bool]) -> None:
+        """`reconnect` is called when the hub has gone, and says whether one runs again."""
         self._home = home
-        self._regain = regain
+        self._reconnect = reconnect
         self._hub = connect(home)
         self._loss: HerdsmanError | None = None
 
     def hub(self) -> Connection:
+        """Return a connection, after reconnecting if the hub was lost."""
         if loss := self._loss:
-            if not self._regain(self._home):
+            if not self._reconnect(self._home):
                 raise loss
             if (found := connect(self._home)).address.hub != self._hub.address.hub:
                 raise HerdsmanError(
@@ -45,9 +46,9 @@ class Feed(Commands):
                 self._loss = error
 
 
-def await_hub(home: Home) -> bool:
-    """A way to `regain` one that starts none, which would resume work that the person has stopped."""
+def wait_for_hub(home: Home) -> bool:
+    """Wait until a hub runs. This starts none, which would resume work that the person has stopped."""
     while True:
-        time.sleep(_LOOK_AGAIN_SECONDS)
+        time.sleep(_POLL_SECONDS)
         if running_hub(home):
             return True

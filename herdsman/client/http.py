@@ -66,8 +66,8 @@ class HttpConnection:
 
 
 def _connected(port: int, timeout: float | None) -> socket.socket:
-    """`socket.create_connection` would load the codec for international host names."""
-    with socket.socket() as link:
-        link.settimeout(timeout)
-        link.connect(("127.0.0.1", port))
-        return link.dup()
+    """Connect to loopback. `socket.create_connection` would load the codec for international host names."""
+    with socket.socket() as sock:
+        sock.settimeout(timeout)
+        sock.connect(("127.0.0.1", port))
+        return sock.dup()

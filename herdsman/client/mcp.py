@@ -1,7 +1,4 @@
-"""A connection to the hub that another thread can hang up.
-
-One call of a tool, over MCP, on a connection of its own.
-"""
+"""Calls a tool over MCP, on a connection that another thread can hang up."""
 
 import json
 import socket
@@ -16,26 +13,37 @@ from herdsman.model.answers import CODE_MODE_HEADER, JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import REQUEST_BYTES, request_too_large
 
+_HEADERS = {
+    "Content-Type": "application/json",
+    "Accept": "application/json, text/event-stream",
+    "MCP-Protocol-Version": "2025-11-25",
+    CODE_MODE_HEADER: "1",
+}
+_PING = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}'
+_BAD_REQUEST = (-32700, -32600, -32602)  # JSON-RPC's codes
+
 
 class CancellableConnection:
     def __init__(self) -> None:
         self.hung_up = threading.Event()
         self._socket: socket.socket | None = None
-        self._lock = threading.Lock()  # or a socket could close, and its number be reused, as it is shut down
+        self._lock = threading.Lock()  # otherwise a socket could close, and its number be reused, as it is shut down
 
     @contextmanager
     def open(self, endpoint: Endpoint, wait_until: float | None = None) -> Iterator[HttpConnection]:
-        """Connect as `Endpoint.connect` does. Whatever then breaks the link is a `HubGoneError`."""
-        with closing(endpoint.connect(self.hung_up, wait_until)) as link:
-            self._socket = link.socket
+        """Connect as `Endpoint.connect` does. Whatever then breaks the connection is a `HubGoneError`."""
+        with closing(endpoint.connect(self.hung_up, wait_until)) as connection:
+            self._socket = connection.socket
             try:
                 if self.hung_up.is_set():
                     raise HubGoneError
-                yield link
+                yield connection
             except (OSError, ValueError) as error:
                 raise HubGoneError from error
             except (KeyError, TypeError) as error:
-                message = f"What answers on port {link.port} is no hub. `herdsman hub status` prints the hub's URL."
+                message = (
+                    f"What answers on port {connection.port} is no hub. `herdsman hub status` prints the hub's URL."
+                )
                 raise HerdsmanError(Code.UNAVAILABLE, message) from error
             finally:
                 with self._lock:
@@ -49,17 +57,9 @@ class CancellableConnection:
                 self._socket.shutdown(socket.SHUT_RDWR)
 
 
-_HEADERS = {
-    "Content-Type": "application/json",
-    "Accept": "application/json, text/event-stream",
-    "MCP-Protocol-Version": "2025-11-25",
-    CODE_MODE_HEADER: "1",
-}
-_PING = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}'
-_BAD_REQUEST = (-32700, -32600, -32602)  # JSON-RPC's codes
-
-
 class McpCall(CancellableConnection):
+    """One call of a tool, on a connection of its own."""
+
     def __init__(self, endpoint: Endpoint, tool: str, arguments: Mapping[str, object]) -> None:
         super().__init__()
         self._endpoint = endpoint
@@ -67,14 +67,14 @@ class McpCall(CancellableConnection):
 
     def run(self, wait_until: float | None = None) -> JsonObject:
         """Send the call, once, and wait for its result."""
-        with self.open(self._endpoint, wait_until) as link:
-            response = link.request("POST", "/mcp", _HEADERS | credentials(self._endpoint.token), self._request)
+        with self.open(self._endpoint, wait_until) as connection:
+            response = connection.request("POST", "/mcp", _HEADERS | credentials(self._endpoint.token), self._request)
             replies = replies_in(response, self._endpoint)
             return _result_in(next(reply for reply in replies if "method" not in reply))  # the others tell of progress
 
 
 def replies_in(response: Response, endpoint: Endpoint) -> Iterator[JsonObject]:
-    """The JSON-RPC messages that a request brings, of which the last is its answer."""
+    """Yield the JSON-RPC messages of a response, of which the last is the answer."""
     if response.is_event_stream:
         for event in (json.loads(line[5:]) for line in response.body if line.startswith(b"data:") and line[5:].strip()):
             yield event
@@ -86,10 +86,10 @@ def replies_in(response: Response, endpoint: Endpoint) -> Iterator[JsonObject]:
     yield reply
 
 
-def is_admitted(endpoint: Endpoint) -> bool:
+def is_token_valid(endpoint: Endpoint) -> bool:
     """Whether a hub runs that knows the token."""
-    with suppress(HerdsmanError), CancellableConnection().open(endpoint, wait_until=0) as link:
-        response = link.request("POST", "/mcp", _HEADERS | credentials(endpoint.token), _PING)
+    with suppress(HerdsmanError), CancellableConnection().open(endpoint, wait_until=0) as connection:
+        response = connection.request("POST", "/mcp", _HEADERS | credentials(endpoint.token), _PING)
         return any(replies_in(response, endpoint))
     return False
 

@@ -1,4 +1,4 @@
-"""Finds the hub, or starts it: one, however many commands ask at once, and of their version or a later one."""
+"""Finds the hub, or starts it. Commands that ask at once start only one, and they replace an older version."""
 
 from __future__ import annotations
 
@@ -23,10 +23,10 @@ if TYPE_CHECKING:  # commands must start at once
 
 # -P: a folder named herdsman in the current one must not stand in for the package.
 HUB_COMMAND = [sys.executable, "-P", "-m", "herdsman.hub"]
-# Runs a command as nobody's child. As OpenCode exits, it ends all that is below its MCP servers.
+# Runs a command as nobody's child, because OpenCode ends all that is below its MCP servers as it exits.
 _DETACHED = [sys.executable, "-ISc", "import subprocess, sys; subprocess.Popen(sys.argv[1:], start_new_session=True)"]
 
-PATIENCE_SECONDS = 30
+START_TIMEOUT_SECONDS = 30
 POLL_SECONDS = 0.02
 _HEAD_START_SECONDS = 1  # for a service manager, if one runs the hub
 
@@ -37,9 +37,10 @@ def connect(home: Home | None = None) -> Connection:
 
 
 def ensure_hub(home: Home) -> Address:
+    """Return the address of a running hub, after starting one or replacing an older one if need be."""
     if not (status := running_hub(home)) or _is_to_be_replaced(status):
         home.create()
-        with _turn_to_start(home):
+        with _start_lock(home):
             if (status := wait_until_settled(home)) and _is_to_be_replaced(status):
                 print(f"Replacing the hub of version {status['version']} with {__version__}.", file=sys.stderr)
                 status = stop_hub(home)
@@ -54,7 +55,7 @@ def revive(home: Home) -> bool:
     """Start a hub that has died, but never one that the person has stopped. Return whether one then runs."""
     if not home.path.is_dir():
         return False
-    with _turn_to_start(home):  # a newer version may be replacing it
+    with _start_lock(home):  # a newer version may be replacing it
         if home.has_died():
             time.sleep(_HEAD_START_SECONDS)
         if wait_until_settled(home):
@@ -65,7 +66,7 @@ def revive(home: Home) -> bool:
 
 
 def stop_hub(home: Home) -> HubStatus | None:
-    """Return once it has gone, with the status of any that has taken its place."""
+    """Stop the hub and wait until it has gone. Return the status of any hub that has taken its place."""
     if address := home.read_address():
         with suppress(HubGoneError):
             Connection(address, os.environ.get(TOKEN)).hub_stop()
@@ -82,7 +83,7 @@ def hub_environment(home: Home) -> dict[str, str]:
 
 def wait_until_settled(home: Home) -> HubStatus | None:
     """Wait while a hub is starting or stopping. Return the status of the one that then runs."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + START_TIMEOUT_SECONDS
     while home.is_held():
         if status := running_hub(home):
             return status
@@ -96,12 +97,15 @@ def wait_until_settled(home: Home) -> HubStatus | None:
 
 
 def _is_to_be_replaced(status: HubStatus) -> bool:
-    """Not by one of its own processes, which would end with it. Nor where someone else starts it."""
+    """Whether to replace an older hub.
+
+    A hub in the foreground is the person's to restart, and a process of the hub's own would end with it.
+    """
     return is_outdated(status) and not (status.get("foreground") or os.environ.get(TOKEN) or os.environ.get(MARK))
 
 
 @contextmanager
-def _turn_to_start(home: Home) -> Iterator[None]:
+def _start_lock(home: Home) -> Iterator[None]:
     with open_private(home.start_lock, "ab") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
@@ -122,11 +126,11 @@ def _start(home: Home) -> None:
         )
     with starter:
         assert starter.stdout
-        greeting = starter.stdout.readline()
-    if greeting and "error" not in json.loads(greeting):
+        first_line = starter.stdout.readline()
+    if first_line and "error" not in json.loads(first_line):
         return
-    if home.has_died():  # one that cannot start is not revived again and again
+    if home.has_died():  # a hub that cannot start is not revived again and again
         home.at_work.unlink(missing_ok=True)
-    if greeting:
-        raise RefusalError(json.loads(greeting))
+    if first_line:
+        raise RefusalError(json.loads(first_line))
     raise HerdsmanError(Code.UNAVAILABLE, f"The hub exited while it started. See {home.crash_log}.")

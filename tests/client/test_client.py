@@ -126,7 +126,7 @@ def test_a_hub_at_a_url_is_waited_for_and_never_started(herd, manager, repo, mon
         with refused("unavailable", "was stopped"):
             wait.result()
         with monkeypatch.context() as patch, refused("unavailable", "herdsman hub start"):
-            patch.setattr("herdsman.client.endpoint.PATIENCE_SECONDS", 0)
+            patch.setattr("herdsman.client.endpoint.START_TIMEOUT_SECONDS", 0)
             Client().list_staff()
         assert not running_hub(herd.home)
 

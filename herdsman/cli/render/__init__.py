@@ -1,1 +1,1 @@
-"""How the herd reads to a person, in the commands and in `top` alike. All of it is plain text."""
+"""Turns the hub's rows into plain text, for the commands and `top` alike. Nothing here prints or calls the hub."""

@@ -12,7 +12,7 @@ def colour_of(line: str) -> str:
 
 
 def remarks_on(diff: BranchDiff) -> list[str]:
-    """What a reader of the diff alone would get wrong."""
+    """List what a reader of the diff alone would get wrong."""
     branch, target = diff["branch"], diff["target"]
     is_altered = "\ufffd" in diff["diff"] or escape_terminal(diff["diff"]) != diff["diff"]
     remarks = (

@@ -10,22 +10,22 @@ from herdsman.model.text import escape_terminal
 _LINE_END = re.compile("\r?\n|[\u2028\u2029]")
 
 
-def clock_of(passage: TranscriptItem) -> str:
-    return f"{datetime.fromisoformat(passage['time']).astimezone():%H:%M:%S}"
+def clock_of(item: TranscriptItem) -> str:
+    return f"{datetime.fromisoformat(item['time']).astimezone():%H:%M:%S}"
 
 
-def speaker_of(passage: TranscriptItem, name: str) -> str:
-    return {"operator": "you", "said": f"{name} says", "ran": "runs"}.get(passage["kind"], passage["origin"])
+def speaker_of(item: TranscriptItem, name: str) -> str:
+    return {"operator": "you", "said": f"{name} says", "ran": "runs"}.get(item["kind"], item["origin"])
 
 
-def heading_of(passage: TranscriptItem, name: str) -> str:
-    return f"{clock_of(passage)} [{speaker_of(passage, name)}]"
+def heading_of(item: TranscriptItem, name: str) -> str:
+    return f"{clock_of(item)} [{speaker_of(item, name)}]"
 
 
-def body_of(passage: TranscriptItem) -> str:
-    """To follow its heading. As a speech grows, this only gets longer."""
-    text = _LINE_END.sub("\n  ", escape_terminal(passage["text"].strip()))
-    return f" {text}" if passage["kind"] == "ran" else f"\n  {text}"
+def body_of(item: TranscriptItem) -> str:
+    """Return the text that follows an item's heading. As speech streams in, this only gets longer."""
+    text = _LINE_END.sub("\n  ", escape_terminal(item["text"].strip()))
+    return f" {text}" if item["kind"] == "ran" else f"\n  {text}"
 
 
 def describe_silence(session: SessionRow) -> str:

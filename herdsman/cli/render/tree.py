@@ -16,6 +16,8 @@ NO_PROJECT = "Outside any project"
 
 
 class Guides(NamedTuple):
+    """The characters that draw a tree's branches."""
+
     fork: str
     last: str
     trunk: str
@@ -60,13 +62,13 @@ class Node(NamedTuple):
 
     @property
     def doing(self) -> str:
-        """After its machine, if that is not the hub's."""
+        """The activity, after the name of its machine if that is not the hub's."""
         machine = row["machine"] if (row := self.session or self.work) else None
         return f"[{machine}] {self._activity}".rstrip() if machine else self._activity
 
     @property
     def _activity(self) -> str:
-        """What holds it up or what it runs, else how its work stands."""
+        """What blocks the session or what it runs, else how its work stands."""
         if self.session and (now := self.session["reason"] or self.session["tool"]):
             return now
         if not (work := self.work):
@@ -80,13 +82,13 @@ class Node(NamedTuple):
 def arrange(
     sessions: Iterable[SessionRow], assignments: Iterable[AssignmentRow], guides: Guides
 ) -> dict[str | None, list[Node]]:
-    """By project, in the order to show them. Those outside any, such as the Chief, come first."""
+    """Group rows into a tree for each project, in the order to show them. Those outside any project come first."""
     works = list(assignments)
     work_of = {work["session"]: work for work in works}
     nodes = [Node(row, work_of.get(row["session"])) for row in sessions]
     ids = {node.id for node in nodes}
     nodes += [Node(None, work) for work in works if work["session"] not in ids]
-    managers = {_project(node): node.id for node in nodes if _holds_seat(node)}
+    managers = {_project(node): node.id for node in nodes if _is_manager(node)}
 
     below: defaultdict[str, list[Node]] = defaultdict(list)
     roots: dict[str | None, list[Node]] = {None: []}
@@ -109,5 +111,5 @@ def _project(node: Node) -> str | None:
     return row["project"] if (row := node.session or node.work) else None
 
 
-def _holds_seat(node: Node) -> bool:
+def _is_manager(node: Node) -> bool:
     return bool(node.session and node.session["role"] == "manager" and node.status != "ended")

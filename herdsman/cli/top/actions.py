@@ -1,4 +1,4 @@
-"""What the keys do to the chosen row. Each opens its dialog at once, so that the next key goes there."""
+"""What the keys do to the selected row. Each opens its dialog at once, so that the next key goes there."""
 
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -9,9 +9,9 @@ from textual.screen import Screen
 from herdsman.cli.render.delays import describe_delay
 from herdsman.cli.top import pages
 from herdsman.cli.top.dialogs import Confirm, Prompt, show_error
-from herdsman.cli.top.herd import Choice, Herd
 from herdsman.cli.top.hub import Hub
 from herdsman.cli.top.reader import Reader
+from herdsman.cli.top.state import HubState, Selection
 from herdsman.model.api.commands import AttentionItem
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import escape_terminal
@@ -22,16 +22,16 @@ _NEWS_SECONDS = 3
 
 
 class Actions:
-    def __init__(self, app: App[None], hub: Hub, herd: Herd) -> None:
-        self._app, self._hub, self._herd = app, hub, herd
+    def __init__(self, app: App[None], hub: Hub, state: HubState) -> None:
+        self._app, self._hub, self._state = app, hub, state
         self._unsent: dict[str, str] = {}  # what the person typed, by whom or what it is for, until the hub has it
 
-    async def talk(self, choice: Choice) -> None:
-        session = _session_of(choice)
+    async def talk(self, selection: Selection) -> None:
+        session = _session_of(selection)
         await self._prompt(session, f"Say to {self._name(session)}", "", lambda text: self._say(session, text))
 
-    async def interrupt(self, choice: Choice) -> None:
-        session = _session_of(choice)
+    async def interrupt(self, selection: Selection) -> None:
+        session = _session_of(selection)
 
         async def interrupt(text: str) -> str:
             name = (await self._hub.interrupt(session=session))["name"]
@@ -40,8 +40,8 @@ class Actions:
 
         await self._prompt(session, f"Interrupt {self._name(session)}. What should it do instead?", "", interrupt)
 
-    async def stop(self, choice: Choice) -> None:
-        row = self._herd.sessions.get(session := _session_of(choice))
+    async def stop(self, selection: Selection) -> None:
+        row = self._state.sessions.get(session := _session_of(selection))
         pauses = row and row["branch"] and row["role"] == "lead"
         outcome = "It is paused, and its worktree stays. r resumes it." if pauses else "It ends for good."
 
@@ -51,8 +51,8 @@ class Actions:
 
         await self._ask(Confirm(f"Stop {self._name(session)}?", f"{outcome} Its Agents end."), stop)
 
-    async def resume(self, choice: Choice) -> None:
-        session = _session_of(choice)
+    async def resume(self, selection: Selection) -> None:
+        session = _session_of(selection)
 
         async def resume(text: str) -> str:
             row = await self._hub.resume_one(branch=session, text=text or None)
@@ -60,8 +60,8 @@ class Actions:
 
         await self._prompt(session, f"Resume {self._name(session)}. Anything to add?", "", resume)
 
-    async def approve(self, choice: Choice) -> None:
-        request = self._request_of(choice)
+    async def approve(self, selection: Selection) -> None:
+        request = self._request_of(selection)
 
         async def approve(_: bool) -> str:
             await self._hub.approve(id=request["id"])
@@ -69,8 +69,8 @@ class Actions:
 
         await self._ask(Confirm(f"Approve {request['id']}?", request["summary"]), approve)
 
-    async def deny(self, choice: Choice) -> None:
-        request = self._request_of(choice)
+    async def deny(self, selection: Selection) -> None:
+        request = self._request_of(selection)
 
         async def deny(reason: str) -> str:
             await self._hub.deny(id=request["id"], reason=reason)
@@ -78,16 +78,16 @@ class Actions:
 
         await self._prompt(request["id"], f"Deny {request['id']}. Why?", request["summary"], deny)
 
-    async def diff(self, choice: Choice) -> None:
-        branch = _branch_of(choice)
-        await self._app.push_screen(Reader(lambda: pages.diff(self._hub, branch, choice.project)))
+    async def diff(self, selection: Selection) -> None:
+        branch = _branch_of(selection)
+        await self._app.push_screen(Reader(lambda: pages.diff(self._hub, branch, selection.project)))
 
-    async def check(self, choice: Choice) -> None:
-        branch = _branch_of(choice)
-        await self._app.push_screen(Reader(lambda: pages.check(self._hub, branch, choice.project)))
+    async def check(self, selection: Selection) -> None:
+        branch = _branch_of(selection)
+        await self._app.push_screen(Reader(lambda: pages.check(self._hub, branch, selection.project)))
 
-    async def log(self, choice: Choice) -> None:
-        session = _session_of(choice)
+    async def log(self, selection: Selection) -> None:
+        session = _session_of(selection)
         await self._app.push_screen(Reader(lambda: pages.log(self._hub, session)))
 
     async def _say(self, session: str, text: str) -> str:
@@ -106,7 +106,7 @@ class Actions:
         await self._ask(Prompt(question, details, self._unsent.get(about, "")), keep_until_sent)
 
     async def _ask(self, dialog: Screen[T | None], act: Callable[[T], Awaitable[str]]) -> None:
-        """Unless the person backs out, `act` on the answer, and show its news or its error."""
+        """Show a dialog. Unless the person backs out, `act` on the answer and show the outcome."""
 
         async def report(answer: T) -> None:
             try:
@@ -121,22 +121,22 @@ class Actions:
 
         await self._app.push_screen(dialog, on_answer)
 
-    def _request_of(self, choice: Choice) -> AttentionItem:
-        if not (requests := self._herd.requests_of(choice)):
+    def _request_of(self, selection: Selection) -> AttentionItem:
+        if not (requests := self._state.requests_of(selection)):
             raise HerdsmanError(Code.NOT_FOUND, "This row has no request. 1 goes to what waits for you.")
         return requests[0]
 
     def _name(self, session: str) -> str:
-        return row["name"] if (row := self._herd.sessions.get(session)) else session
+        return row["name"] if (row := self._state.sessions.get(session)) else session
 
 
-def _session_of(choice: Choice) -> str:
-    if not choice.session:
+def _session_of(selection: Selection) -> str:
+    if not selection.session:
         raise HerdsmanError(Code.NOT_FOUND, "This row has no session. Move to one that has.")
-    return choice.session
+    return selection.session
 
 
-def _branch_of(choice: Choice) -> str:
-    if not choice.branch:
+def _branch_of(selection: Selection) -> str:
+    if not selection.branch:
         raise HerdsmanError(Code.NOT_FOUND, "This row has no branch. Move to an assigned Lead.")
-    return choice.branch
+    return selection.branch

@@ -1,4 +1,4 @@
-"""The program around the screens."""
+"""The Textual app, which holds the screens."""
 
 from collections.abc import Sequence
 from typing import ClassVar

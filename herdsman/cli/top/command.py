@@ -1,4 +1,4 @@
-"""top."""
+"""top: opens the screen, or prints `status` where there is no terminal."""
 
 import sys
 from argparse import Namespace

@@ -14,12 +14,12 @@ from herdsman.cli.render.figures import cost
 from herdsman.cli.top import pages
 from herdsman.cli.top.actions import Actions
 from herdsman.cli.top.dialogs import show_error
-from herdsman.cli.top.herd import Choice, Herd
 from herdsman.cli.top.hub import Hub
 from herdsman.cli.top.listing import Listing, cell
 from herdsman.cli.top.reader import Reader
-from herdsman.cli.top.rows import AT_WORK, SESSION_HEADINGS, concern_rows, merge_rows, session_rows
+from herdsman.cli.top.rows import AT_WORK, SESSION_HEADINGS, attention_rows, merge_rows, session_rows
 from herdsman.cli.top.search import Hit, Search
+from herdsman.cli.top.state import HubState, Selection
 from herdsman.cli.top.transcript import Transcript
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.text import counted, escape_terminal, truncate
@@ -28,7 +28,10 @@ _REMARK_LENGTH = 1000
 
 
 def _key(keys: str, action: str, label: str = "") -> Binding:
-    """With priority, a key has its effect before the next is read. Else fast typing would run as commands."""
+    """Bind a key with priority, so that it acts before the next is read.
+
+    Otherwise fast typing would run as commands.
+    """
     return Binding(keys, action, label, show=bool(label), priority=True)
 
 
@@ -55,10 +58,10 @@ class Dashboard(Screen[None]):
 
     def __init__(self, hub: Hub) -> None:
         super().__init__()
-        self._hub, self._herd = hub, Herd()
-        self._actions = Actions(self.app, hub, self._herd)
+        self._hub, self._state = hub, HubState()
+        self._actions = Actions(self.app, hub, self._state)
         self._heading, self._remark = Static(id="heading"), Static(id="remark")
-        self._concerns = Listing("concerns", ("", ""))
+        self._attention = Listing("attention", ("", ""))
         self._sessions = Listing("sessions", SESSION_HEADINGS)
         self._merges = Listing("merges", ("", "", ""))
         self._transcript = Transcript(hub)
@@ -66,7 +69,7 @@ class Dashboard(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._heading
-        yield self._concerns
+        yield self._attention
         with Container(id="panes"):
             yield Vertical(self._sessions, self._merges, id="lists")
             yield Vertical(self._transcript, self._remark, id="detail")
@@ -75,13 +78,13 @@ class Dashboard(Screen[None]):
     def on_mount(self) -> None:
         self._use(self._sessions)
         self.watch(self, "focused", self._on_focus_moved)
-        self._keep_up()
+        self._follow_hub()
 
     def on_data_table_row_highlighted(self) -> None:
-        self._show_choice()
+        self._show_selection()
 
     def action_go(self, number: int) -> None:
-        if (pane := (self._concerns, self._sessions, self._merges, self._transcript)[number - 1]).can_focus:
+        if (pane := (self._attention, self._sessions, self._merges, self._transcript)[number - 1]).can_focus:
             self.set_focus(pane)
 
     async def action_help(self) -> None:
@@ -89,16 +92,16 @@ class Dashboard(Screen[None]):
 
     async def action_act(self, action: str) -> None:
         try:
-            await getattr(self._actions, action)(self._choice)
+            await getattr(self._actions, action)(self._selection)
         except HerdsmanError as error:
             show_error(self.app, error)
 
     async def action_search(self) -> None:
-        await self.app.push_screen(Search(self._hub, self._herd), self._open)
+        await self.app.push_screen(Search(self._hub, self._state), self._open)
 
     @property
-    def _choice(self) -> Choice:
-        return self._list.choice or Choice(None)
+    def _selection(self) -> Selection:
+        return self._list.selection or Selection(None)
 
     def _open(self, hit: Hit | None) -> None:
         if hit and self._sessions.go_to(hit.session):
@@ -109,57 +112,59 @@ class Dashboard(Screen[None]):
     def _on_focus_moved(self, pane: object) -> None:
         if isinstance(pane, Listing):
             self._use(pane)
-            self._show_choice()
+            self._show_selection()
 
     def _use(self, listing: Listing) -> None:
         self._list, listing.show_cursor = listing, True
         self._sessions.set_class(listing is not self._sessions, "unused")
-        for other in {self._concerns, self._merges} - {listing}:
-            other.let_go()
+        for other in {self._attention, self._merges} - {listing}:
+            other.deactivate()
 
     @work
-    async def _keep_up(self) -> None:
+    async def _follow_hub(self) -> None:
         is_first = True
-        async for board in self._hub.boards(self._show_loss):
-            self._herd.update(board)
-            self._show_herd()
-            if is_first and self._herd.concerns:  # later ones must not take the cursor from under a key
-                self.set_focus(self._concerns)
+        async for board in self._hub.boards(self._show_disconnected):
+            self._state.update(board)
+            self._show_state()
+            if is_first and self._state.attention:  # later ones must not take the cursor from under a key
+                self.set_focus(self._attention)
             is_first = False
 
-    def _show_herd(self) -> None:
-        herd = self._herd
-        self._heading.update(_summary(herd))
-        self._concerns.border_title = f"1 Waiting for you: {len(herd.concerns) or 'nothing'}"
-        self._concerns.set_class(bool(herd.concerns), "urgent")
+    def _show_state(self) -> None:
+        state = self._state
+        self._heading.update(_summary(state))
+        self._attention.border_title = f"1 Waiting for you: {len(state.attention) or 'nothing'}"
+        self._attention.set_class(bool(state.attention), "urgent")
         self._sessions.border_title = "2 Sessions"
         self._merges.border_title = (
-            f"3 Merge queue: {sum(merge['is_open'] for merge in herd.merges) or 'nothing waits'}"
+            f"3 Merge queue: {sum(merge['is_open'] for merge in state.merges) or 'nothing waits'}"
         )
         for listing, rows in (
-            (self._concerns, concern_rows),
+            (self._attention, attention_rows),
             (self._sessions, session_rows),
             (self._merges, merge_rows),
         ):
-            listing.show(rows(herd))
+            listing.show(rows(state))
             listing.can_focus = bool(listing.row_count) or listing is self._sessions
         if not self._list.can_focus:
             self.set_focus(self._sessions)
-        self._show_choice()
+        self._show_selection()
 
-    def _show_choice(self) -> None:
-        choice = self._choice
-        remark = choice.remark if self._sessions.row_count else 'Nothing is going on. Start with: herdsman run "GOAL"'
+    def _show_selection(self) -> None:
+        selection = self._selection
+        remark = (
+            selection.remark if self._sessions.row_count else 'Nothing is going on. Start with: herdsman run "GOAL"'
+        )
         self._remark.update(Text(escape_terminal(truncate(remark, _REMARK_LENGTH))))
         self._remark.display = bool(remark)
-        self._transcript.follow(choice.session)
+        self._transcript.follow(selection.session)
 
-    def _show_loss(self, cause: str) -> None:
+    def _show_disconnected(self, cause: str) -> None:
         self._heading.update(cell(f"Not connected. {cause}", "bold red"))
 
 
-def _summary(herd: Herd) -> Text:
-    rows = herd.sessions.values()
+def _summary(state: HubState) -> Text:
+    rows = state.sessions.values()
     spent = [row["usage"]["usd"] for row in rows if row["usage"]["usd"] is not None]
     estimated = any(row["usage"].get("estimated") for row in rows)
     facts = [counted(len(rows), "session"), f"{sum(row['status'] in AT_WORK for row in rows)} at work"]

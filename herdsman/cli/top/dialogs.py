@@ -15,7 +15,7 @@ from herdsman.model.text import escape_terminal
 
 
 class Confirm(ModalScreen[bool | None]):
-    """It takes a capital, or a word that was meant for a prompt, such as "okay", would ask and answer it."""
+    """Asks for a yes. It takes a capital Y, so that a stray word such as "okay" cannot open and answer it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("Y", "dismiss(True)", priority=True),
@@ -33,7 +33,7 @@ class Confirm(ModalScreen[bool | None]):
 
 
 class Prompt(ModalScreen[str | None]):
-    """It gives None if the person backs out."""
+    """Asks for a line of text. The result is None if the person backs out."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", priority=True)]
 
@@ -45,7 +45,7 @@ class Prompt(ModalScreen[str | None]):
         with _frame(self._question, "enter sends · esc cancels"):
             if self._details:
                 yield VerticalScroll(Static(Text(escape_terminal(self._details))))
-            yield _Line(self._draft, select_on_focus=False)
+            yield _OneLineInput(self._draft, select_on_focus=False)
 
     def on_mount(self) -> None:
         self.set_focus(self.query_one(Input))
@@ -55,9 +55,9 @@ class Prompt(ModalScreen[str | None]):
             self.dismiss(submitted.value.strip())
 
 
-class _Line(Input):
+class _OneLineInput(Input):
     def on_paste(self, paste: Paste) -> None:
-        """An `Input` would keep the first line only."""
+        """Join the pasted lines, of which an `Input` would keep only the first."""
         paste.text = " ".join(paste.text.splitlines())
 
 

@@ -1,4 +1,4 @@
-"""The hub, for a program that must not block."""
+"""Calls the hub without blocking the event loop."""
 
 import asyncio
 import threading
@@ -20,8 +20,8 @@ from herdsman.settings.home import Home
 T = TypeVar("T")
 
 _WAIT_SECONDS = 20
-_FRAME_SECONDS = 0.25  # between two answers, so that a busy herd is read a few times a second at most
-_LOOK_AGAIN_SECONDS = 0.5
+_FRAME_SECONDS = 0.25  # between two answers, so that a busy hub is read a few times a second at most
+_RETRY_SECONDS = 0.5
 
 
 class Hub(Commands):
@@ -34,11 +34,13 @@ class Hub(Commands):
         """Send a command once only, since it may change something."""
         return await _in_thread(lambda: self._feed.hub().call(command, **arguments))
 
-    async def boards(self, on_loss: Callable[[str], None]) -> AsyncIterator[Board]:
+    async def boards(self, on_disconnect: Callable[[str], None]) -> AsyncIterator[Board]:
         """Yield the whole board, and then each change to it."""
         cursor = ""
         while True:
-            board = await _until_answered(partial(self._feed.watch, cursor=cursor, timeout=_WAIT_SECONDS), on_loss)
+            board = await _until_answered(
+                partial(self._feed.watch, cursor=cursor, timeout=_WAIT_SECONDS), on_disconnect
+            )
             yield board
             cursor = board["cursor"]
             await anyio.sleep(_FRAME_SECONDS)
@@ -53,14 +55,14 @@ class Hub(Commands):
             await anyio.sleep(_FRAME_SECONDS)
 
 
-async def _until_answered(request: Callable[[], T], on_loss: Callable[[str], None]) -> T:
+async def _until_answered(request: Callable[[], T], on_disconnect: Callable[[str], None]) -> T:
     """Repeat a request until a hub answers. A hub that has died is started again, and a stopped one is waited for."""
     while True:
         try:
             return await _in_thread(request)
         except HerdsmanError as error:
-            on_loss(error.message)
-            await anyio.sleep(_LOOK_AGAIN_SECONDS)
+            on_disconnect(error.message)
+            await anyio.sleep(_RETRY_SECONDS)
 
 
 async def _in_thread(call: Callable[[], T]) -> T:

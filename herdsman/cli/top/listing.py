@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.coordinate import Coordinate
 from textual.widgets import DataTable
 
-from herdsman.cli.top.herd import Choice
+from herdsman.cli.top.state import Selection
 from herdsman.model.text import escape_terminal, one_line
 
 _LONGEST_CELL = 300
@@ -16,7 +16,7 @@ _NARROWEST_COLUMN = 8
 
 
 class Row(NamedTuple):
-    choice: Choice
+    selection: Selection
     cells: Sequence[Text]
 
 
@@ -25,7 +25,7 @@ def cell(text: str, style: str = "") -> Text:
 
 
 class Listing(DataTable[Text]):
-    """The cursor stays on its row wherever that moves. The last column takes the width that is left."""
+    """A table whose cursor stays on its row wherever that moves. The last column takes the width that is left."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(keys, action, show=False, priority=True)  # in order with the screen's own
@@ -50,8 +50,8 @@ class Listing(DataTable[Text]):
         self._widths: list[int] = []
 
     @property
-    def choice(self) -> Choice | None:
-        return self._listed[key].choice if (key := self._key_at_cursor) else None
+    def selection(self) -> Selection | None:
+        return self._listed[key].selection if (key := self._key_at_cursor) else None
 
     def show(self, rows: Mapping[str, Row]) -> None:
         widths, earlier = self._fit(rows), self._listed
@@ -69,8 +69,8 @@ class Listing(DataTable[Text]):
             self.move_cursor(row=self.get_row_index(key))
         return key in self._listed
 
-    def let_go(self) -> None:
-        """Show the first rows, whatever they come to be, until it is next in use."""
+    def deactivate(self) -> None:
+        """Hide the cursor and stay at the top, until the list is next used."""
         self.show_cursor = False
         self.move_cursor(row=0)
         self.scroll_home(animate=False)

@@ -1,4 +1,4 @@
-"""What there is to read at length."""
+"""Fetches the long texts that `Reader` shows."""
 
 from collections.abc import Callable
 from importlib import resources
@@ -30,12 +30,12 @@ async def check(hub: Hub, branch: str, project: str | None) -> Page:
     return Page(f"The last check of {branch}: {last['state']}", describe_check(last), line=_END)
 
 
-async def log(hub: Hub, session: str, sought: str = "") -> Page:
-    """It opens at the last line that holds `sought`, else at the end."""
-    stretch = await hub.transcript(session=session)
-    row = stretch["session"]
-    text = "\n".join(heading_of(passage, row["name"]) + body_of(passage) for passage in stretch["passages"])
-    place = text.rfind(escape_terminal(sought.strip("…"))) if sought else _END
+async def log(hub: Hub, session: str, query: str = "") -> Page:
+    """Fetch a transcript, to open at the last line that holds `query`, else at the end."""
+    chunk = await hub.transcript(session=session)
+    row = chunk["session"]
+    text = "\n".join(heading_of(item, row["name"]) + body_of(item) for item in chunk["passages"])
+    place = text.rfind(escape_terminal(query.strip("…"))) if query else _END
     line = _END if place == _END else text.count("\n", 0, place)
     return Page(row["name"], text or describe_silence(row), _bold_unless_indented, line)
 

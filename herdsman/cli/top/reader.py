@@ -18,7 +18,7 @@ _LONGEST_WRAPPED = 300_000  # past this, to wrap it takes seconds
 
 
 class _Lines(TextArea):
-    """It draws only what is in view, and takes a style for each line."""
+    """A read-only text that draws only what is in view, with a style for each line."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j,down", "scroll_down", show=False),
@@ -35,7 +35,7 @@ class _Lines(TextArea):
         super().__init__(text, soft_wrap=wraps, read_only=True, show_cursor=False, highlight_cursor_line=False)
 
     def scroll_to_line(self, line: int) -> None:
-        """It may count from the end."""
+        """Scroll to a line. A negative number counts from the end."""
         place = self.wrapped_document.location_to_offset((line % self.document.line_count, 0))
         self.scroll_to(y=place.y - 1, animate=False)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from rich.text import Text
 
 from herdsman.cli.render.tree import DRAWN, NO_PROJECT, Node, arrange
-from herdsman.cli.top.herd import Choice, Herd
 from herdsman.cli.top.listing import Row, cell
+from herdsman.cli.top.state import HubState, Selection
 
 SESSION_HEADINGS = ("NAME", "STATUS", "CTX", "COST", "DOING")
 AT_WORK = ("starting", "thinking", "tool", "compacting")
@@ -18,43 +18,43 @@ _STYLES = {
 }
 
 
-def concern_rows(herd: Herd) -> dict[str, Row]:
+def attention_rows(state: HubState) -> dict[str, Row]:
     return {
-        concern["id"]: Row(
-            Choice(herd.subject_of(concern), concern["project"], concern["branch"], concern, concern["summary"]),
+        item["id"]: Row(
+            Selection(state.subject_of(item), item["project"], item["branch"], item, item["summary"]),
             [
-                cell(concern["id"] if concern["is_request"] else concern["kind"], "bold yellow"),
-                cell(concern["summary"]),
+                cell(item["id"] if item["is_request"] else item["kind"], "bold yellow"),
+                cell(item["summary"]),
             ],
         )
-        for concern in herd.concerns
+        for item in state.attention
     }
 
 
-def session_rows(herd: Herd) -> dict[str, Row]:
-    trees = arrange(herd.sessions.values(), herd.assignments.values(), DRAWN)
-    needy = set(map(herd.subject_of, herd.concerns))
+def session_rows(state: HubState) -> dict[str, Row]:
+    trees = arrange(state.sessions.values(), state.assignments.values(), DRAWN)
+    needy = set(map(state.subject_of, state.attention))
     rows = {}
     for project, nodes in trees.items():
         if len(trees) > 1:
             cells = [cell(Path(project).name if project else NO_PROJECT, "bold underline"), *[cell("")] * 3]
-            rows[f"in {project}"] = Row(Choice(None, project), [*cells, cell(project or "", "dim")])
+            rows[f"in {project}"] = Row(Selection(None, project), [*cells, cell(project or "", "dim")])
         for node in nodes:
             rows[node.id or f"{node.name} in {project}"] = _session_row(node, project, needs_you=node.id in needy)
     return rows
 
 
-def merge_rows(herd: Herd) -> dict[str, Row]:
+def merge_rows(state: HubState) -> dict[str, Row]:
     return {
         merge["id"]: Row(
-            Choice(merge["session"], merge["project"], merge["branch"], remark=merge["ending"]),
+            Selection(merge["session"], merge["project"], merge["branch"], remark=merge["ending"]),
             [
                 cell(merge["branch"]),
                 cell(merge["state"].replace("_", " "), _STYLES.get(merge["state"], "dim")),
                 cell(merge["ending"] or f"at {merge['head'][:10]}", "dim"),
             ],
         )
-        for merge in herd.merges
+        for merge in state.merges
     }
 
 
@@ -66,5 +66,7 @@ def _session_row(node: Node, project: str | None, *, needs_you: bool) -> Row:
     note, is_news = row and row["note"], row and (row["tool"] or row["reason"])
     doing = cell(f"note: {note}", "magenta") if note and not is_news else cell(node.doing, "" if is_news else "dim")
     remarks = (row["reason"], note and f"Note: {note}") if row else (node.doing,)
-    choice = Choice(node.id or None, project, row["branch"] if row else None, remark="\n".join(filter(None, remarks)))
-    return Row(choice, [name, status, cell(node.context), cell(node.cost), doing])
+    selection = Selection(
+        node.id or None, project, row["branch"] if row else None, remark="\n".join(filter(None, remarks))
+    )
+    return Row(selection, [name, status, cell(node.context), cell(node.cost), doing])

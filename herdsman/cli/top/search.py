@@ -12,9 +12,9 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 
 from herdsman.cli.top.dialogs import show_error
-from herdsman.cli.top.herd import Herd
 from herdsman.cli.top.hub import Hub
 from herdsman.cli.top.listing import cell
+from herdsman.cli.top.state import HubState
 from herdsman.model.errors import HerdsmanError
 
 _TYPING_SECONDS = 0.2
@@ -34,9 +34,9 @@ class Search(ModalScreen[Hit | None]):
         Binding("up", "move(-1)"),
     ]
 
-    def __init__(self, hub: Hub, herd: Herd) -> None:
+    def __init__(self, hub: Hub, state: HubState) -> None:
         super().__init__()
-        self._hub, self._herd = hub, herd
+        self._hub, self._state = hub, state
         self._hits: list[Hit] = []
         self._options = OptionList()
 
@@ -50,12 +50,12 @@ class Search(ModalScreen[Hit | None]):
         self.set_focus(self.query_one(Input))
 
     def on_input_changed(self, changed: Input.Changed) -> None:
-        sought, self._hits = changed.value.strip(), []
+        query, self._hits = changed.value.strip(), []
         self._options.clear_options()
-        rows = self._herd.sessions.values() if sought else ()
-        named = (row for row in rows if sought.casefold() in f"{row['name']} {row['branch'] or ''}".casefold())
-        self._add([Hit(row["session"], row["name"]) for row in sorted(named, key=lambda row: row["name"] != sought)])
-        self._search_output(sought)
+        rows = self._state.sessions.values() if query else ()
+        named = (row for row in rows if query.casefold() in f"{row['name']} {row['branch'] or ''}".casefold())
+        self._add([Hit(row["session"], row["name"]) for row in sorted(named, key=lambda row: row["name"] != query)])
+        self._search_output(query)
 
     def on_input_submitted(self) -> None:
         self._options.action_select()
@@ -69,10 +69,10 @@ class Search(ModalScreen[Hit | None]):
             self._options.highlighted = ((self._options.highlighted or 0) + step) % len(self._hits)
 
     @work(exclusive=True)
-    async def _search_output(self, sought: str) -> None:
+    async def _search_output(self, query: str) -> None:
         await anyio.sleep(_TYPING_SECONDS)
         try:
-            matches = (await self._hub.grep(text=sought, limit=_MOST_LINES))["matches"] if sought else []
+            matches = (await self._hub.grep(text=query, limit=_MOST_LINES))["matches"] if query else []
         except HerdsmanError as error:
             show_error(self.app, error)
         else:

@@ -1,4 +1,4 @@
-"""The chosen session's transcript, as it grows."""
+"""The selected session's transcript, as it grows."""
 
 import anyio
 from rich.text import Text
@@ -12,14 +12,14 @@ from herdsman.model.api.commands import TranscriptChunk, TranscriptItem
 from herdsman.model.api.tools import SessionRow
 from herdsman.model.text import escape_terminal, one_line, tail
 
-_MOST_PASSAGES = 60
-_PASSAGE_LENGTH = 8000
+_MOST_ITEMS = 60
+_ITEM_LENGTH = 8000
 _SETTLE_SECONDS = 0.1  # for the cursor to come to rest
 _HEADING_STYLES = {"operator": "bold green", "heard": "cyan", "said": "bold"}
 
 
 class Transcript(VerticalScroll):
-    """Each passage is a widget, whose border says who spoke. No text can draw that."""
+    """Shows each item as a widget whose border says who spoke, which no agent's text can imitate."""
 
     def __init__(self, hub: Hub) -> None:
         super().__init__(id="transcript")
@@ -29,10 +29,10 @@ class Transcript(VerticalScroll):
     def follow(self, session: str | None) -> None:
         if session != self._session:
             self._session = session
-            self._keep_up(session)
+            self._follow_hub(session)
 
     @work(exclusive=True)
-    async def _keep_up(self, session: str | None) -> None:
+    async def _follow_hub(self, session: str | None) -> None:
         self.border_title = "4 Transcript"
         await self.remove_children()
         if not session:
@@ -40,20 +40,18 @@ class Transcript(VerticalScroll):
         await anyio.sleep(_SETTLE_SECONDS)
         self.anchor()
         shown: dict[str, Static] = {}
-        async for stretch in self._hub.transcript_chunks(session, _MOST_PASSAGES):
-            await self._add(stretch, shown)
+        async for chunk in self._hub.transcript_chunks(session, _MOST_ITEMS):
+            await self._add(chunk, shown)
 
-    async def _add(self, stretch: TranscriptChunk, shown: dict[str, Static]) -> None:
-        row, new = stretch["session"], []
+    async def _add(self, chunk: TranscriptChunk, shown: dict[str, Static]) -> None:
+        row, new = chunk["session"], []
         self.border_title = Text(_title(row))
-        for passage in stretch["passages"]:
-            if passage["id"] in shown:
-                shown[passage["id"]].update(_text(passage, row["name"]))
-            elif passage["text"].strip():
-                new.append(
-                    shown.setdefault(passage["id"], Static(_text(passage, row["name"]), classes=passage["kind"]))
-                )
-        surplus = [shown.pop(key) for key in list(shown)[:-_MOST_PASSAGES]]
+        for item in chunk["passages"]:
+            if item["id"] in shown:
+                shown[item["id"]].update(_text(item, row["name"]))
+            elif item["text"].strip():
+                new.append(shown.setdefault(item["id"], Static(_text(item, row["name"]), classes=item["kind"])))
+        surplus = [shown.pop(key) for key in list(shown)[:-_MOST_ITEMS]]
         await self.mount_all(new if shown else [Static(Text(describe_silence(row)), classes="silence")])
         await self.remove_children([*surplus, *self.query(".silence").nodes[: None if shown else -1]])
 
@@ -63,9 +61,9 @@ def _title(row: SessionRow) -> str:
     return escape_terminal(f"4 {row['name']} ({', '.join(facts)})")
 
 
-def _text(passage: TranscriptItem, name: str) -> Text:
-    if passage["kind"] == "ran":
-        return Text(f"▸ {escape_terminal(one_line(passage['text'], _PASSAGE_LENGTH))}")
-    heading = (escape_terminal(speaker_of(passage, name)), _HEADING_STYLES[passage["kind"]])
-    body = escape_terminal(tail(passage["text"].strip(), _PASSAGE_LENGTH))
-    return Text.assemble(heading, (f"  {clock_of(passage)}", "dim"), "\n", body)
+def _text(item: TranscriptItem, name: str) -> Text:
+    if item["kind"] == "ran":
+        return Text(f"▸ {escape_terminal(one_line(item['text'], _ITEM_LENGTH))}")
+    heading = (escape_terminal(speaker_of(item, name)), _HEADING_STYLES[item["kind"]])
+    body = escape_terminal(tail(item["text"].strip(), _ITEM_LENGTH))
+    return Text.assemble(heading, (f"  {clock_of(item)}", "dim"), "\n", body)

@@ -6,9 +6,9 @@ from herdsman import __version__
 from herdsman.client.bridge.stdio import METHOD_NOT_FOUND, Message, Request, failure
 
 
-class Bystander:
+class EmptyServer:
     def __init__(self, reason: str | None = None) -> None:
-        """The model is told the `reason`, and so can tell its person."""
+        """Take the `reason` why there are no tools, which the model is told and can pass on."""
         self._instructions = {"instructions": reason} if reason else {}
 
     def respond(self, request: Request) -> Iterator[Message]:

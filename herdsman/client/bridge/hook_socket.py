@@ -1,4 +1,4 @@
-"""How a hook that can only run a command finds the bridge of its own conversation: they have one parent and folder."""
+"""Lets a hook that can only run a command find its conversation's bridge, by their shared parent and folder."""
 
 import os
 import socket
@@ -16,6 +16,7 @@ _FRESH, _CONTINUED = b"f", b"c"
 
 @contextmanager
 def open_to_hooks(home: Home, turn_end: TurnEnd) -> Iterator[None]:
+    """Answer hooks on a Unix socket during the block."""
     name = f"{_conversation()}-{os.getpid()}"
     home.create()
     home.bridges.mkdir(exist_ok=True)
@@ -32,13 +33,18 @@ def open_to_hooks(home: Home, turn_end: TurnEnd) -> Iterator[None]:
 
 
 def ask_own_bridge(home: Home, *, continued: bool) -> str:
-    """A program with several conversations has several bridges. Then none is asked, and the messages keep waiting."""
-    with suppress(OSError, ValueError), ExitStack() as links:
+    """Return the bridge's verdict on the end of a turn.
+
+    If the program has several bridges, none is asked, and the messages keep waiting.
+    """
+    with suppress(OSError, ValueError), ExitStack() as connections:
         pattern = f"{_conversation()}-*"
         with chdir(home.bridges):
-            (link,) = [links.enter_context(link) for path in Path().glob(pattern) if (link := _reach(path))]
-        link.sendall(_CONTINUED if continued else _FRESH)
-        return links.enter_context(link.makefile()).read() or LET_IT_END
+            (connection,) = [
+                connections.enter_context(connection) for path in Path().glob(pattern) if (connection := _reach(path))
+            ]
+        connection.sendall(_CONTINUED if continued else _FRESH)
+        return connections.enter_context(connection.makefile()).read() or LET_IT_END
     return LET_IT_END
 
 
@@ -47,18 +53,18 @@ def _conversation() -> str:
 
 
 def _reach(path: Path) -> socket.socket | None:
-    link = socket.socket(socket.AF_UNIX)
-    link.settimeout(_ANSWER_SECONDS)
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(_ANSWER_SECONDS)
     try:
-        link.connect(str(path))
+        connection.connect(str(path))
     except ConnectionRefusedError:  # its bridge was killed
-        link.close()
+        connection.close()
         return None
-    return link
+    return connection
 
 
 def _answer_hooks(listener: socket.socket, turn_end: TurnEnd) -> None:
     while listener.fileno() >= 0:
-        with suppress(OSError), listener.accept()[0] as link:
-            if question := link.recv(1):
-                link.sendall(turn_end.verdict(continued=question == _CONTINUED).encode())
+        with suppress(OSError), listener.accept()[0] as connection:
+            if question := connection.recv(1):
+                connection.sendall(turn_end.verdict(continued=question == _CONTINUED).encode())

@@ -12,7 +12,7 @@ from herdsman.client.bridge.stdio import Message, Request, object_at
 from herdsman.client.connection import HubGoneError, credentials
 from herdsman.client.endpoint import Endpoint
 from herdsman.client.mcp import CancellableConnection, replies_in
-from herdsman.client.startup import PATIENCE_SECONDS
+from herdsman.client.startup import START_TIMEOUT_SECONDS
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.limits import WAIT_SECONDS
 
@@ -20,7 +20,7 @@ _WAIT = "wait_for_messages"
 _CHANGE_NOTHING = ("initialize", "server/discover", "ping", "tools/list")
 _VERSION_KEY = "io.modelcontextprotocol/protocolVersion"  # where clients since 2026 put it, having no handshake
 _FIRST_EVENT_SECONDS = 2
-_AGAIN_SECONDS = 0.5
+_RETRY_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 10**9
 
 
@@ -41,25 +41,27 @@ class Relay:
         try:
             yield from self._send(request, wait_until=None)
         except HubGoneError:
-            yield from self._repeat(request, time.monotonic() + PATIENCE_SECONDS)
+            yield from self._repeat(request, time.monotonic() + START_TIMEOUT_SECONDS)
 
     def _repeat(self, request: Request, deadline: float) -> Iterator[Message]:
         """Ask whichever hub runs by then, until one answers."""
-        while time.monotonic() + _AGAIN_SECONDS < deadline:
+        while time.monotonic() + _RETRY_SECONDS < deadline:
             with suppress(HubGoneError):
                 for reply in self._send(request, deadline):
                     if _says_unavailable(reply):  # as a hub that is being stopped does
                         raise HubGoneError
                     yield reply
                 return
-            if request.line.hung_up.wait(_AGAIN_SECONDS):
+            if request.connection.hung_up.wait(_RETRY_SECONDS):
                 return
         yield from self._send(request, deadline)
 
     def _send(self, request: Request, wait_until: float | None) -> Iterator[Message]:
-        with request.line.open(self._endpoint, wait_until) as link:
+        with request.connection.open(self._endpoint, wait_until) as connection:
             body = _ending_at(wait_until, request) if wait_until and request.calls(_WAIT) else request.raw
-            response = link.request("POST", "/mcp", self._headers(request) | credentials(self._endpoint.token), body)
+            response = connection.request(
+                "POST", "/mcp", self._headers(request) | credentials(self._endpoint.token), body
+            )
             for reply in replies_in(response, self._endpoint):
                 if request.method == "initialize" and "result" in reply:
                     self._begin(reply["result"]["protocolVersion"])
@@ -76,7 +78,7 @@ class Relay:
         return {name: value for name, value in headers.items() if isinstance(value, str) and value.isascii()}
 
     def _begin(self, version: str) -> None:
-        """A client with a handshake cannot ask for notifications over stdio, so the bridge asks for it."""
+        """Note the protocol's version, and listen for notifications, which a client cannot ask for over stdio."""
         first, self._version = self._version is None, version
         if first:
             listening = threading.Event()
@@ -86,8 +88,11 @@ class Relay:
     def _relay_notifications(self, listening: threading.Event) -> None:
         headers = credentials(self._endpoint.token) | {"Accept": "text/event-stream"}
         while True:
-            with suppress(HerdsmanError), CancellableConnection().open(self._endpoint, wait_until=math.inf) as link:
-                if (response := link.request("GET", "/mcp", headers)).status == HTTPStatus.UNAUTHORIZED:
+            with (
+                suppress(HerdsmanError),
+                CancellableConnection().open(self._endpoint, wait_until=math.inf) as connection,
+            ):
+                if (response := connection.request("GET", "/mcp", headers)).status == HTTPStatus.UNAUTHORIZED:
                     return
                 for line in response.body:
                     listening.set()
@@ -95,11 +100,11 @@ class Relay:
                         headers["Last-Event-ID"] = line[3:].strip().decode()
                     elif line.startswith(b"data:"):
                         self._notify(json.loads(line[5:]))
-            time.sleep(_AGAIN_SECONDS)
+            time.sleep(_RETRY_SECONDS)
 
 
 def _timeout_of(wait: Request) -> float | None:
-    """None for one that is the hub's to refuse."""
+    """Return a wait's timeout, or None if it is invalid and so the hub's to refuse."""
     timeout = wait.arguments.get("timeout", WAIT_SECONDS)
     return min(timeout, _LONGEST_WAIT_SECONDS) if type(timeout) in (int, float) and timeout >= 0 else None
 

@@ -30,7 +30,7 @@ _ID_LAST = re.compile(_ID + rb"[^{}]*\}\s*\Z")
 class Request(NamedTuple):
     message: Message
     raw: bytes
-    line: CancellableConnection  # it is hung up when the client cancels
+    connection: CancellableConnection  # it is hung up when the client cancels
 
     @property
     def key(self) -> str:
@@ -64,7 +64,7 @@ class Stdio:
         self._changed = threading.Condition()
 
     def serve(self, respond: Responder) -> None:
-        """Until the input closes."""
+        """Answer requests until the input closes."""
         for raw in filter(bytes.strip, self._lines()):
             if not (message := object_in(raw.decode("utf-8-sig", errors="replace"))):
                 self.write(failure(None, _PARSE_ERROR, "That line is not a JSON-RPC message."))
@@ -85,7 +85,7 @@ class Stdio:
             print(json.dumps(message), flush=True)
 
     def _lines(self) -> Iterator[bytes]:
-        """One past the limit is refused, and passed over a piece at a time."""
+        """Yield the input's lines. A line over the limit is refused, and skipped a piece at a time."""
         while line := sys.stdin.buffer.readline(REQUEST_BYTES + 1):
             if len(line) <= REQUEST_BYTES or line.endswith(b"\n"):
                 yield line
@@ -101,13 +101,13 @@ class Stdio:
             for reply in respond(request):
                 self.write(reply)
         except HerdsmanError as error:
-            if not request.line.hung_up.is_set():
+            if not request.connection.hung_up.is_set():
                 self.write(failure(request.message["id"], _INTERNAL_ERROR, error.message))
         finally:
             self._close(request)
 
     def _close(self, request: Request) -> None:
-        request.line.hang_up()
+        request.connection.hang_up()
         with self._changed:
             if self._open.get(request.key) is request:  # a client that has its answer may have used the ID again
                 del self._open[request.key]

@@ -19,14 +19,15 @@ _FETCH_SECONDS = 5  # well within a hook's timeout, or the program could stop li
 
 class TurnEnd:
     def __init__(self, home: Home, endpoint: Endpoint | None) -> None:
-        """With no endpoint, it lets every turn end."""
+        """Take the session's endpoint, or None to let every turn end."""
         self._home = home
         self._endpoint = endpoint
         self._has_continued = False  # Pi does not say so, and Gemini CLI forgets it at the next tool call
 
     def verdict(self, *, continued: bool, room: int | None = None) -> str:
-        """A turn is continued once at most. So no two programs keep each other going, and no program's cap is hit.
+        """Return the hook's output, which continues the turn if messages wait.
 
+        A turn is continued once at most, so that no two programs keep each other going and no program's cap is hit.
         `continued` says that some hook has done so already. The program cuts a text of more than `room` bytes.
         """
         envelopes = [] if continued or self._has_continued else self._fetch()
@@ -43,10 +44,10 @@ class TurnEnd:
     def _fetch(self) -> list[Envelope]:
         if not self._endpoint:
             return []
-        exchange = McpCall(self._endpoint, "wait_for_messages", {"timeout": 0, "waking_only": True})
-        (giving_up := threading.Timer(_FETCH_SECONDS, exchange.hang_up)).start()
+        call = McpCall(self._endpoint, "wait_for_messages", {"timeout": 0, "waking_only": True})
+        (giving_up := threading.Timer(_FETCH_SECONDS, call.hang_up)).start()
         try:
-            inbox = exchange.run(wait_until=0)["inbox"]
+            inbox = call.run(wait_until=0)["inbox"]
         except HerdsmanError:
             return []
         finally:

@@ -169,7 +169,7 @@ async def cancel_work(call: ToolContext, arguments: OnBranch) -> WorkState:
 
 
 async def _published_branches(call: ToolContext, target: str) -> Collection[str]:
-    """For work that goes by pull requests, fetch the target and return the branches of the remote to push to."""
+    """Fetch the target and return the branches of the remote to push to, if work goes by pull requests."""
     settings, repository = call.config.current.integration, call.services.workspaces.repository(call.project)
     if not settings.target_remote:
         return ()

@@ -37,7 +37,7 @@ async def test_a_yes_is_for_the_request_that_was_shown_and_no_other(herd, manage
         await person.sees("Waiting for you: 2")
         await person.press("a")
         herd.ask("deny", id="a1")
-        await person.until(lambda: person.app.screen_stack[0].query_one("#concerns").row_count == 1)
+        await person.until(lambda: person.app.screen_stack[0].query_one("#attention").row_count == 1)
         await person.press("Y")
         await person.is_told("a1 is denied already")
     assert herd.approval()["id"] == "a2"

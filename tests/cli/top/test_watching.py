@@ -45,7 +45,7 @@ async def test_an_agents_words_are_neither_markup_nor_escapes_anywhere(herd, top
     lead.ask_permission(title="Run", kind="execute", rawInput={"command": f"sudo {hostile}"})
     herd.approval()
     async with top((200, 40)) as person:
-        for pane in ("#concerns", "#transcript", "#remark"):
+        for pane in ("#attention", "#transcript", "#remark"):
             await person.sees(shown, within=pane)
         for keys in ("a", "x", "l", "/[/x]"):
             await person.press(*keys)
