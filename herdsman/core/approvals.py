@@ -32,7 +32,7 @@ def ask(
     """Store a request for the person, and have `notify` tell them of it."""
     approval = tx.insert(Approval(kind=kind, session=asker, summary=summary, assignment=assignment, head=head))
     tx.record(asker, {"type": "approval.requested", "id": approval.id, "kind": kind, "summary": summary})
-    tx.wake(Topic.CONCERN, EVERYONE)
+    tx.wake(Topic.ATTENTION, EVERYONE)
     return approval
 
 

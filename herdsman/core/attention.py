@@ -19,7 +19,7 @@ from herdsman.core.services import Services
 from herdsman.core.sessions import questions
 from herdsman.core.sessions.hierarchy import is_below, owner_of
 from herdsman.core.sessions.queries import unended_sessions
-from herdsman.core.sessions.status import BlockedOn, awaited_by
+from herdsman.core.sessions.status import BlockedOn, blocked_on
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.scheduler import takes_new_work
 from herdsman.core.workers import Worker
@@ -89,11 +89,11 @@ def is_quiet(tx: Tx, project: Project, team: Sequence[Session], limits: Limits) 
     """Whether nothing more will happen in a project unless the person acts."""
     work = live_assignments(tx, Assignment.project_id == project.id)
     with_work = (each for each in team if each.lifecycle is Lifecycle.LIVE and mailbox.has_work(tx, each))
-    awaited = {awaited_by(tx, session) for session in with_work}
+    awaited = {blocked_on(tx, session) for session in with_work}
     ready = any(each.state is AssignmentState.WAITING and not each.dependencies for each in work)
-    needs_slot = BlockedOn.PLACE in awaited or (ready and takes_new_work(tx, project, limits))
+    needs_slot = BlockedOn.SLOT in awaited or (ready and takes_new_work(tx, project, limits))
     return not (
-        awaited - {BlockedOn.PERMISSION, BlockedOn.PLACE}
+        awaited - {BlockedOn.PERMISSION, BlockedOn.SLOT}
         or (needs_slot and BlockedOn.PERMISSION not in awaited)  # a session that waits for the person frees no slot
         or any(each.worktree and each.worktree.state is WorktreeState.REMOVING for each in work)
         or tx.scalar(queued_in(project.id).limit(1))
@@ -202,4 +202,4 @@ def _notification_text(items: list[AttentionItem]) -> str:
     return escape_terminal("\n".join(lines))
 
 
-NOTIFY_WORKER = Worker("scope", (Topic.CONCERN,), lambda _: [EVERYONE], _notify)
+NOTIFY_WORKER = Worker("scope", (Topic.ATTENTION,), lambda _: [EVERYONE], _notify)

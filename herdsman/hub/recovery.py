@@ -12,7 +12,7 @@ from sqlalchemy import select
 from herdsman.adapters.process.trees import marked_leaders, wait_for_exit
 from herdsman.core.messaging.delivery import take_back_all
 from herdsman.core.services import Services
-from herdsman.core.sessions.prompts import let_go_all
+from herdsman.core.sessions.prompts import stop_all_waits
 from herdsman.model.environment import MARK
 from herdsman.store.tables import Project
 
@@ -27,7 +27,7 @@ async def recover(services: Services) -> None:
     shutil.rmtree(services.home.launches, ignore_errors=True)
     await _read_configs(services)
     await services.store.run(take_back_all)
-    await services.store.run(let_go_all)
+    await services.store.run(stop_all_waits)
 
 
 async def _read_configs(services: Services) -> None:

@@ -20,18 +20,18 @@ class Topic(Enum):
     LIFE = auto()  # session: its harness has shown a sign of life. Nothing need have been stored
     SPENDING = auto()  # session: it was charged
     QUOTA = auto()  # account: it is barred, or no longer
-    PROCESS_SLOTS = auto()  # EVERYONE: a process has ended or come to rest, or the line for one has changed
+    PROCESS_SLOTS = auto()  # EVERYONE: a process has ended or gone idle, or the line for one has changed
     WAITING_WORK = auto()  # project: waiting work, or how many Leads are at work
     MERGES = auto()  # project: its merge queue, its suspension, or whether it still needs a scratch worktree
     REVIEW = auto()  # request to merge: it needs a review, or no longer does
     PULLS = auto()  # EVERYONE: a pull request is open
     WORKTREE = auto()  # assignment: its worktree's state
-    LOAN = auto()  # Lead: the person has taken it into a terminal
+    TERMINAL = auto()  # Lead: the person has taken it into a terminal
     APPROVAL = auto()  # approval: it is no longer pending
     FEED = auto()  # EVERYONE: an event was recorded, or a message settled
     CHANGE = auto()  # session or assignment: something stored of it. EVERYONE: something that all their rows show
-    VIEW = auto()  # EVERYONE: `Changes` has noted one
-    CONCERN = auto()  # EVERYONE: something new may wait for the person
+    VIEW = auto()  # EVERYONE: `ChangeLog` has noted one
+    ATTENTION = auto()  # EVERYONE: something new may wait for the person
 
 
 class Signals:

@@ -138,7 +138,7 @@ class Session(Row):
     inbound: Mapped[Inbound | None]  # as asked for; else its role's settings say
     refuses: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # senders that the person denied
     chain: Mapped[int] = mapped_column(default=0, server_default="0")  # see core/messaging/loop_guard.py
-    seen_head: Mapped[str | None]  # of its folder, to tell a commit by
+    seen_head: Mapped[str | None]  # its folder's last known head, by which a new commit is noticed
 
     # Of an Agent.
     lead_id: Mapped[str | None] = mapped_column(Serial("s"))  # at the top of its tree. SQLite cannot add a foreign key
@@ -293,7 +293,7 @@ class Assignment(Row):
     branch: Mapped[str]
     target: Mapped[str]
     remote: Mapped[str | None]  # whose `target` is meant, where the work goes by a pull request
-    pull_request: Mapped[str | None]  # the address of its latest
+    pull_request: Mapped[str | None]  # the address of its latest pull request
     base: Mapped[str | None]  # a commit, or a name for `after` work. Else the target's head at the cut
     task: Mapped[str]
     evidence: Mapped[list[str]]
@@ -347,13 +347,13 @@ class Worktree(Row):
     prepared: Mapped[bool] = mapped_column(default=False)
     removal_head: Mapped[str | None]  # the branch's head when its removal was allowed
     removal_ignored: Mapped[list[str] | None]  # the ignored files that may go with it
-    needs_teardown: Mapped[bool] = mapped_column(default=False, server_default="0")  # as the person was told
+    needs_teardown: Mapped[bool] = mapped_column(default=False, server_default="0")  # the approval named a `teardown`
     deleting: Mapped[bool] = mapped_column(default=False, server_default="0")  # Git may have begun on its files
     removal_error: Mapped[dict[str, str] | None]  # why the last removal came to nothing
 
     machine: Mapped[str | None]  # None for the hub's own. Until one is chosen it is UNPLACED, and `path` is relative
     generation: Mapped[int] = mapped_column(default=0, server_default="0")  # moves on each time that it is placed
-    snapshot: Mapped[str | None]  # its last saved state: see workspace/snapshots.py
+    snapshot: Mapped[str | None]  # its last saved state: see adapters/workspace/snapshots.py
     saved_head: Mapped[str | None]  # the last head of its branch that the hub's own branch was given
     left_behind: Mapped[list[str] | None]  # where its earlier copies are, with whatever was never saved
 
@@ -431,7 +431,9 @@ class Message(Row):
     gives_work: Mapped[bool]
     delivery: Mapped[Delivery] = mapped_column(default=Delivery.NOW, server_default="now")
     chain: Mapped[int] = mapped_column(default=0, server_default="0")  # its sender's
-    notifies: Mapped[bool] = mapped_column(default=False, server_default="0")  # of its receiver's next rest
+    notifies: Mapped[bool] = mapped_column(
+        default=False, server_default="0"
+    )  # its sender is told when the receiver next goes idle
     awaited: Mapped[bool] = mapped_column(default=False, server_default="0")  # a call waits for its answer
 
     in_flight: Mapped[bool] = mapped_column(default=False)  # handed over, and not yet known to have arrived
@@ -542,11 +544,11 @@ class Integration(Row):
     updates_id: Mapped[str | None] = mapped_column(Serial("u"))  # the pull request that was open when it was made
     pushed: Mapped[bool] = mapped_column(default=False, server_default="0")  # stored before the push
     pushed_onto: Mapped[str | None]  # the last head of that branch which someone else had pushed
-    report: Mapped[str] = mapped_column(default="", server_default="")  # on the check that it passed
+    report: Mapped[str] = mapped_column(default="", server_default="")  # what its passed check proved, in words
     retries: Mapped[int] = mapped_column(default=0, server_default="0")  # that this check needed
     outcome: Mapped[IntegrationOutcome | None]
     ending: Mapped[str] = mapped_column(default="", server_default="")  # the outcome, in words
-    output: Mapped[str] = mapped_column(default="", server_default="", deferred=True)  # the end of its check's
+    output: Mapped[str] = mapped_column(default="", server_default="", deferred=True)  # the end of its check's output
 
     assignment: Mapped[Assignment] = relationship(lazy="joined")
     approval: Mapped[Approval | None] = relationship()
@@ -560,7 +562,7 @@ class Review(Row):
     reviewer_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), primary_key=True)
     request_id: Mapped[str] = mapped_column(ForeignKey("integrations.id"), unique=True)
     base: Mapped[str | None]  # the commit that the head is compared with
-    report: Mapped[str | None]  # or why there is none
+    report: Mapped[str | None]  # the reviewer's, or why there is none
     passed: Mapped[bool | None]  # None where it gave no verdict
     cleared: Mapped[bool] = mapped_column(default=False)  # its worktree is gone
 

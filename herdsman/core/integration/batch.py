@@ -40,7 +40,7 @@ class Candidate:
     target: Target  # as it would be with this request, and with those before it
 
 
-async def build_candidate(
+async def _build_candidate(
     repository: Repository, request: Integration, on: Target, strategy: str
 ) -> Candidate | MergeResult:
     """Build the commit that merges a request onto `on`, or say why there is none. No ref and no file changes."""
@@ -116,10 +116,10 @@ class MergeBatch(ABC):
         """Read the requests to deal with, which are `_open` from then on."""
 
     @abstractmethod
-    async def _land(self, batch: list[Candidate], verdict: CheckResult) -> bool:
+    async def _land(self, batch: list[Candidate], result: CheckResult) -> bool:
         """Land candidates that passed. Return False if something is in the way, after concluding a lone request."""
 
-    async def _holder(self) -> TargetCheckout | None:
+    async def _target_checkout(self) -> TargetCheckout | None:
         """The checkout whose files a landing would change, if there is one."""
         return None
 
@@ -135,14 +135,14 @@ class MergeBatch(ABC):
         size, target_passed = len(suspects), False
         while suspects:
             batch, rest = suspects[:size], suspects[size:]
-            verdict = await self._check(batch)
-            if not verdict.failure and await self._land(batch, verdict):
+            result = await self._check(batch)
+            if not result.failure and await self._land(batch, result):
                 suspects, target_passed = rest, True
             elif len(batch) > 1:
                 suspects, target_passed = batch, False  # what failed may have spoilt a cache
             else:
-                if verdict.failure:
-                    await self._blame(batch[0], verdict, target_passed=target_passed)
+                if result.failure:
+                    await self._blame(batch[0], result, target_passed=target_passed)
                 return
             size = (len(suspects) + 1) // 2
 
@@ -169,20 +169,20 @@ class MergeBatch(ABC):
             return
         for request in requests:
             if request.id != first.id and (batch := await self._build([request])):
-                if (verdict := await self._check(batch)).failure:
-                    failures.append((request, verdict))
-                elif await self._land(batch, verdict):
+                if (result := await self._check(batch)).failure:
+                    failures.append((request, result))
+                elif await self._land(batch, result):
                     return
-        for request, verdict in failures:
-            await self._conclude(request, outcomes.target_broken(request, self._command, verdict, alone))
+        for request, result in failures:
+            await self._conclude(request, outcomes.target_broken(request, self._command, result, alone))
 
     async def _build(self, requests: Sequence[Integration]) -> list[Candidate]:
         """Build a chain of candidates on the target. Conclude the requests that no check could save."""
-        holder, heads = await self._holder(), await self._heads(requests)
+        checkout, heads = await self._target_checkout(), await self._heads(requests)
         chain: list[Candidate] = []
         for request in requests:
             try:
-                built = await self._settled(request, heads) or await self._add(request, chain, holder)
+                built = await self._settled(request, heads) or await self._add(request, chain, checkout)
             except HerdsmanError as error:
                 built = blocked(request, error.message)
             if isinstance(built, Candidate):
@@ -202,26 +202,28 @@ class MergeBatch(ABC):
         return blocked(request, _TRUST_LOST) if request.trusted and self._checker.config.untrusted else None
 
     async def _add(
-        self, request: Integration, chain: list[Candidate], holder: TargetCheckout | None
+        self, request: Integration, chain: list[Candidate], checkout: TargetCheckout | None
     ) -> Candidate | MergeResult | None:
         """Build a request's candidate on the chain. None if it conflicts only with the chain, which may yet fail."""
         strategy = self._checker.config.current.integration.strategy
         tip = chain[-1].target if chain else self._target
-        built = await build_candidate(self._repository, request, tip, strategy)
+        built = await _build_candidate(self._repository, request, tip, strategy)
         if isinstance(built, MergeResult) and chain:
-            alone = await build_candidate(self._repository, request, self._target, strategy)
+            alone = await _build_candidate(self._repository, request, self._target, strategy)
             return alone if isinstance(alone, MergeResult) else None
-        if isinstance(built, Candidate) and holder and not request.candidate:  # else a crash may have left its files
-            await holder.check_clear(self._repository, tip.head, built.target.head)
+        if (
+            isinstance(built, Candidate) and checkout and not request.candidate
+        ):  # after a crash, its own files may be there
+            await checkout.check_clear(self._repository, tip.head, built.target.head)
         return built
 
     async def _check(self, batch: list[Candidate]) -> CheckResult:
         """Run the check on the last candidate, or on the target alone if there is none."""
         await self._ensure_current(batch)
         await self._services.store.run(_note_start, self._work.project_id, batch, self._command)
-        verdict = await self._checker.check((batch[-1].target if batch else self._target).head)
+        result = await self._checker.check((batch[-1].target if batch else self._target).head)
         await self._ensure_current(batch)
-        return verdict
+        return result
 
     async def _ensure_current(self, batch: list[Candidate]) -> None:
         """Raise `OutdatedError` if the target or one of these branches has moved."""
@@ -267,11 +269,11 @@ def _note_start(tx: Tx, project_id: str, batch: list[Candidate], command: str | 
         )
 
 
-def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, verdict: CheckResult) -> None:
+def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, result: CheckResult) -> None:
     """Store with each request of a batch that it passed the check."""
     for candidate in batch:
         others = [each.request.assignment.branch for each in batch if each is not candidate]
         request = tx.get_one(Integration, candidate.request.id)
         request.base = base
-        request.retries, request.output = verdict.retries, tail(verdict.output, OUTPUT_KEPT_LENGTH)
-        request.report = outcomes.passed(request, command, verdict, others)
+        request.retries, request.output = result.retries, tail(result.output, OUTPUT_KEPT_LENGTH)
+        request.report = outcomes.passed(request, command, result, others)

@@ -14,7 +14,7 @@ from herdsman.core.services import Services
 from herdsman.core.work.cluster.placement import destination_of
 from herdsman.core.work.cluster.slots import slot_for
 from herdsman.core.work.cluster.sync_out import push_to_machine
-from herdsman.core.work.environment import command_terms
+from herdsman.core.work.environment import command_environment
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.states import UNPLACED
 from herdsman.policy.project_config import ProjectConfig
@@ -106,12 +106,12 @@ class Checker:
                 await scratch.create(commit)
             except GitError as error:  # a hook or a filter may fail on one branch's content
                 return Finished(error.message, "could not run, as its tree could not be checked out")
-        terms = await self._terms(scratch)
-        finished = await prepare(scratch, self._project.root, settings.worktrees, terms, overwrite=True)
+        environment = await self._environment(scratch)
+        finished = await prepare(scratch, self._project.root, settings.worktrees, environment, overwrite=True)
         if finished.failure:
             finished = Finished(finished.output, f"could not run, as `setup` {finished.failure}")
         else:
-            finished = await scratch.run(command, terms, settings.integration.check_timeout)
+            finished = await scratch.run(command, environment, settings.integration.check_timeout)
         await self._discard_if_spoilt(scratch)
         return finished
 
@@ -124,7 +124,7 @@ class Checker:
         """Run `teardown`, and discard the worktree. It holds nobody's work, so it goes even if that fails."""
         if await scratch.exists() and not await scratch.is_link():
             with suppress(HerdsmanError):  # a mistake in the settings, which every other call reports
-                teardown = await tear_down(scratch, self.config.current.worktrees, await self._terms(scratch))
+                teardown = await tear_down(scratch, self.config.current.worktrees, await self._environment(scratch))
                 if teardown.failure:
                     reason = f"The scratch worktree's `teardown` command {teardown.summary}"
                     await self._services.store.run(
@@ -135,5 +135,7 @@ class Checker:
     def _scratch_on(self, machine: Machine | None) -> Scratch:
         return self._services.workspaces.scratch(self._project, self._project.id, machine)
 
-    async def _terms(self, scratch: Scratch) -> RunEnvironment:
-        return await command_terms(self._services, self.config.current, scratch, self._requester, self._project.id)
+    async def _environment(self, scratch: Scratch) -> RunEnvironment:
+        return await command_environment(
+            self._services, self.config.current, scratch, self._requester, self._project.id
+        )

@@ -16,7 +16,7 @@ class LocalMerge(MergeBatch):
     async def _read_target(self) -> Target:
         return await read_target(self._services, self._work)
 
-    async def _holder(self) -> TargetCheckout | None:
+    async def _target_checkout(self) -> TargetCheckout | None:
         return await TargetCheckout.of(self._repository, self._work.target)
 
     def _expected_target(self) -> dict[str, str]:
@@ -30,9 +30,9 @@ class LocalMerge(MergeBatch):
         self._open = {request.id: request for request in requests}
         return requests
 
-    async def _land(self, batch: list[Candidate], verdict: CheckResult) -> bool:
+    async def _land(self, batch: list[Candidate], result: CheckResult) -> bool:
         new = batch[-1].target
-        await self._services.store.run(self._note_pass, batch, verdict)
+        await self._services.store.run(self._note_pass, batch, result)
         try:
             if not await advance(self._repository, self._work.target, self._target.head, new.head):
                 raise OutdatedError
@@ -44,7 +44,7 @@ class LocalMerge(MergeBatch):
         await self._conclude_all([(each.request, merged(each.request, new.head)) for each in batch])
         return True
 
-    def _note_pass(self, tx: Tx, batch: list[Candidate], verdict: CheckResult) -> None:
-        note_pass(tx, batch, self._target.head, self._command, verdict)
+    def _note_pass(self, tx: Tx, batch: list[Candidate], result: CheckResult) -> None:
+        note_pass(tx, batch, self._target.head, self._command, result)
         for each in batch:
             tx.get_one(Integration, each.request.id).candidate = each.target.head

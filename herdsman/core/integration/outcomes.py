@@ -25,8 +25,8 @@ class MergeResult:
 
     outcome: IntegrationOutcome
     text: str
-    output: str = ""  # the check's
-    target_head: str | None = None  # that holds it, once it is merged
+    output: str = ""  # of the check
+    target_head: str | None = None  # once it is merged
     advice: str = ""  # for the Lead, where that is not to merge the target and mend the branch
     evidence: Sequence[str] = ()
 
@@ -53,8 +53,8 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
     request.state, request.outcome = IntegrationState.DONE, end.outcome
     request.ending = end.text
     if end.outcome is IntegrationOutcome.BLOCKED:
-        tx.wake(Topic.CONCERN, EVERYONE)
-    if end.output or not request.report:  # else it has that of the check that passed
+        tx.wake(Topic.ATTENTION, EVERYONE)
+    if end.output or not request.report:  # otherwise keep the output of the check that passed
         request.output = tail(end.output, OUTPUT_KEPT_LENGTH)
     work = request.assignment
     attributes = {"outcome": end.outcome, "head": request.head}
@@ -64,12 +64,12 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
     if has_passed := end.outcome in (IntegrationOutcome.MERGED, IntegrationOutcome.OPENED):
         attributes |= {"retries": str(request.retries)} if request.retries else {}
     refs = [evidence.keep(tx, f"check of {work.branch}", end.output.encode(), None)] if end.output else []
-    news = IntegrationNotice(end.text, attributes, end.output, [*end.evidence, *refs])
+    notice = IntegrationNotice(end.text, attributes, end.output, [*end.evidence, *refs])
     if end.outcome.is_for_the_lead:
         usual = f"Run `git merge {work.upstream}`, which may have moved. Then fix this, test, commit and report again."
-        tell_both(tx, work, news, end.advice or usual)
+        tell_both(tx, work, notice, end.advice or usual)
     else:
-        tell_manager(tx, work, news, request.report if has_passed else "")
+        tell_manager(tx, work, notice, request.report if has_passed else "")
 
 
 @dataclass(frozen=True)
@@ -83,40 +83,42 @@ class IntegrationNotice:
 
 
 def tell_manager(
-    tx: Tx, work: Assignment, news: IntegrationNotice, advice: str, delivery: Delivery = Delivery.NOW
+    tx: Tx, work: Assignment, notice: IntegrationNotice, advice: str, delivery: Delivery = Delivery.NOW
 ) -> None:
-    _tell(tx, work.project, work, news, advice, delivery)
+    _tell(tx, work.project, work, notice, advice, delivery)
 
 
 def tell_both(
-    tx: Tx, work: Assignment, news: IntegrationNotice, advice: str, to_manager: Delivery = Delivery.NOW
+    tx: Tx, work: Assignment, notice: IntegrationNotice, advice: str, to_manager: Delivery = Delivery.NOW
 ) -> None:
     """Tell the Lead, with `advice`, and the Manager. If the Lead cannot act, the Manager is always woken."""
     if not (lead := work.lead):
-        tell_manager(tx, work, news, "The person has taken this work over, so it is theirs to mend.")
+        tell_manager(tx, work, notice, "The person has taken this work over, so it is theirs to mend.")
     elif lead.lifecycle is Lifecycle.ENDED:
-        tell_manager(tx, work, news, "Its Lead is gone. To have it mended, call delegate_work with this branch.")
+        tell_manager(tx, work, notice, "Its Lead is gone. To have it mended, call delegate_work with this branch.")
     else:
         if lead.lifecycle is Lifecycle.PAUSED:
-            tell_manager(tx, work, news, "Its Lead is paused: call resume_work.")
+            tell_manager(tx, work, notice, "Its Lead is paused: call resume_work.")
         else:
-            tell_manager(tx, work, news, "Its Lead is mending that. Review its next result, and ask again.", to_manager)
-        _tell(tx, lead, work, news, advice, Delivery.NOW)
+            tell_manager(
+                tx, work, notice, "Its Lead is mending that. Review its next result, and ask again.", to_manager
+            )
+        _tell(tx, lead, work, notice, advice, Delivery.NOW)
 
 
 def _tell(
-    tx: Tx, to: mailbox.Mailbox, work: Assignment, news: IntegrationNotice, advice: str, delivery: Delivery
+    tx: Tx, to: mailbox.Mailbox, work: Assignment, notice: IntegrationNotice, advice: str, delivery: Delivery
 ) -> None:
     address = {"url": work.pull_request} if work.pull_request else {}
     mailbox.send(
         tx,
         to,
         Kind.INTEGRATION,
-        "\n".join(filter(None, (news.text, advice, _shown(news.output)))),
+        "\n".join(filter(None, (notice.text, advice, _shown(notice.output)))),
         gives_work=to is work.lead,
         delivery=delivery,
-        attributes={"branch": work.branch, **address, **news.attributes},
-        evidence=news.evidence,
+        attributes={"branch": work.branch, **address, **notice.attributes},
+        evidence=notice.evidence,
     )
 
 
@@ -130,22 +132,22 @@ def no_check(*, trusted: bool) -> str:
     return "No check is set" if trusted else "The project's settings are not trusted"
 
 
-def passed(request: Integration, command: str | None, verdict: CheckResult, others: list[str]) -> str:
+def passed(request: Integration, command: str | None, result: CheckResult, others: list[str]) -> str:
     """Say what a request's check has proved."""
     if not command:
         return f"{no_check(trusted=request.trusted)}, so nothing was tested."
     company = f", which held {join_names(others, 5)} too" if others else ""
     text = f"The check `{command}` passed on the merged tree{company}."
-    if verdict.retries:
-        text += f" It passed only on retry {verdict.retries}, so it may be flaky. The try before that ended with:\n"
-        text += tail(verdict.flake.rstrip(), _FLAKE_SHOWN_LENGTH) or "(no output)"
+    if result.retries:
+        text += f" It passed only on retry {result.retries}, so it may be flaky. The try before that ended with:\n"
+        text += tail(result.flake.rstrip(), _FLAKE_SHOWN_LENGTH) or "(no output)"
     return text
 
 
-def failed(request: Integration, command: str | None, verdict: CheckResult) -> MergeResult:
+def failed(request: Integration, command: str | None, result: CheckResult) -> MergeResult:
     work = request.assignment
-    text = f"With {work.branch} merged into {work.upstream}, the check `{command}` {_failure(verdict)}."
-    return MergeResult(IntegrationOutcome.CHECK_FAILED, text, verdict.output)
+    text = f"With {work.branch} merged into {work.upstream}, the check `{command}` {_failure(result)}."
+    return MergeResult(IntegrationOutcome.CHECK_FAILED, text, result.output)
 
 
 def target_broken(request: Integration, command: str | None, together: CheckResult, alone: CheckResult) -> MergeResult:
@@ -161,6 +163,6 @@ def target_broken(request: Integration, command: str | None, together: CheckResu
     return blocked(request, cause, f"--- With {branch} ---\n{together.output}\n--- {target} alone ---\n{alone.output}")
 
 
-def _failure(verdict: CheckResult) -> str:
-    tries = f" in the last of {verdict.retries + 1} tries" if verdict.retries else ""
-    return f"{verdict.failure}{tries}"
+def _failure(result: CheckResult) -> str:
+    tries = f" in the last of {result.retries + 1} tries" if result.retries else ""
+    return f"{result.failure}{tries}"

@@ -30,7 +30,7 @@ async def _step(services: Services, project_id: str) -> None:
         if project.suspended:
             await checker.recover()
             return
-        # A round may be cut anywhere, as it is when the hub stops.
+        # A batch may be cut anywhere, as it is when the hub stops.
         async with services.locks.merge(project), cancelled_when(lambda: _until_suspended(services, project_id)):
             await (PullRequestBatch if oldest.assignment.remote else LocalMerge)(services, oldest, checker).run()
     if last := await services.store.run(_last_request_of_finished_work, project_id):

@@ -41,14 +41,14 @@ _REPORT_SHOWN_LENGTH = 16_000
 _ADVICE = "Fix what holds, test, commit and report again. Say which findings you leave, and why."
 
 
-async def clear_away(services: Services, request: Integration, reviewer: Session | None) -> None:
+async def _discard_worktree(services: Services, request: Integration, reviewer: Session | None) -> None:
     """Discard a reviewer's worktree. On a machine that is away, it stays."""
     machine = services.workspaces.fleet.find(reviewer.machine) if reviewer and reviewer.machine else None
     with suppress(MachineAwayError):
         await services.workspaces.scratch(request.assignment.project, review_folder(request.id), machine).discard()
 
 
-async def start_reviewer(services: Services, request: Integration) -> None:
+async def _start_reviewer(services: Services, request: Integration) -> None:
     work = request.assignment
     author = await services.store.run(Tx.get_one, Session, work.lead_id or request.requester_id)
     # Other programs' folders are a harness's state, which a Lead can write even in a sandbox.
@@ -68,7 +68,7 @@ async def start_reviewer(services: Services, request: Integration) -> None:
     if not elsewhere:  # else it is made once the reviewer has a slot
         await worktree.create(request.head)
 
-    def admit(tx: Tx) -> None:
+    def create(tx: Tx) -> None:
         if (current := tx.get_one(Integration, request.id)).state is not IntegrationState.REVIEWING:
             return
         reviewer = Session(
@@ -89,7 +89,7 @@ async def start_reviewer(services: Services, request: Integration) -> None:
         tx.insert(Review(reviewer=lifecycle.create_session(tx, reviewer), request_id=request.id, base=base))
         mailbox.send(tx, reviewer, Kind.TASK, task, gives_work=True, evidence=work.evidence)
 
-    await services.store.run(admit)
+    await services.store.run(create)
 
 
 def _read_only(definition: Definition) -> Definition:
@@ -129,7 +129,7 @@ async def _step(services: Services, request_id: str) -> None:
     request = await store.run(Tx.get_one, Integration, request_id)
     if request.state is IntegrationState.REVIEWING and not await store.run(review_of, request_id):
         try:
-            await start_reviewer(services, request)
+            await _start_reviewer(services, request)
         except ConfigError:  # the request waits, and the worker tries again
             raise
         except HerdsmanError as error:
@@ -140,7 +140,7 @@ async def _step(services: Services, request_id: str) -> None:
         heads = await current_heads(services, request.assignment.project, [request.assignment])
         await store.run(_act_on, reviewer.id, heads.get(request.assignment.branch))
         await wait_until_stopped(store, reviewer)
-    await clear_away(services, request, reviewer)
+    await _discard_worktree(services, request, reviewer)
     await store.run(_note_cleared, request_id)
 
 

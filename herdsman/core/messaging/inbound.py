@@ -22,7 +22,7 @@ from herdsman.store.transaction import Tx
 
 _FINAL = "That is final: do not send it again, or by way of another session. If it matters, say so in your report."
 _SHOWN_LENGTH = 4000
-_NOTE_LENGTH = 500  # in a row, which every list repeats
+_NOTE_LENGTH = 500  # as a session's row shows it, in every list
 _ONE_HELD = select(Message.id).where(mailbox.IS_ADDRESSED, Message.state == MessageState.HELD).limit(1)
 
 
@@ -61,13 +61,13 @@ def is_chain_too_long(sender: Session, receiver: Session, settings: Settings) ->
     return not receiver.attached and 0 < settings.limits.wake_chain <= sender.chain
 
 
-def shut_out(sender: Session, receiver: Session) -> None:
+def _refuse_from_now_on(sender: Session, receiver: Session) -> None:
     """Have a receiver refuse this peer from now on."""
     if peer := _peer_in_charge(sender, receiver):
         peer.refuses = sorted({*peer.refuses, sender.id})
 
 
-def invite_answer(sender: Session, receiver: Session) -> None:
+def accept_answers(sender: Session, receiver: Session) -> None:
     """Lift the sender's refusal of the receiver, since whoever writes to a session takes its answer."""
     sender.refuses = [each for each in sender.refuses if each != receiver.id]
 
@@ -94,7 +94,7 @@ def on_message_decided(tx: Tx, approval: Approval) -> None:
     decided = tx.get_one(Message, approval.message_id)
     if approval.state is ApprovalState.DENIED:
         if receiver := _reader(tx, decided):
-            shut_out(approval.session, receiver)
+            _refuse_from_now_on(approval.session, receiver)
         _refuse(tx, decided, f"{approvals.denial(approval)} That is final.")
     for message, request in _held(tx, _in_line_with(decided)):
         if request.state is ApprovalState.PENDING:
@@ -102,9 +102,11 @@ def on_message_decided(tx: Tx, approval: Approval) -> None:
         _release(tx, message, "was let through by the person.")
 
 
-def let_in(tx: Tx, message: Message) -> None:
+def accept(tx: Tx, message: Message) -> None:
     """Accept a new message that is not held, after releasing the held ones that it would overtake."""
-    if tx.scalar(_ONE_HELD, mailbox.addresses_of(mailbox.mailbox_of(tx, message))):  # seldom, and this is far cheaper
+    if tx.scalar(
+        _ONE_HELD, mailbox.addresses_of(mailbox.mailbox_of(tx, message))
+    ):  # a cheap look first, as holds are rare
         for earlier, request in _held(tx, _in_line_with(message)):
             _withdraw(tx, request, "The cause of the hold has gone.")
             _release(tx, earlier, f"went ahead of {message.id}, as the cause of its hold has gone.")

@@ -16,7 +16,7 @@ from herdsman.core.sessions import budgets, run_state
 from herdsman.core.sessions.definitions import with_model_of
 from herdsman.core.sessions.hierarchy import tell_of_stall
 from herdsman.core.sessions.queries import unended_sessions
-from herdsman.core.sessions.status import BlockedOn, awaited_by
+from herdsman.core.sessions.status import BlockedOn, blocked_on
 from herdsman.core.workers import Worker
 from herdsman.model.clock import now
 from herdsman.model.errors import HerdsmanError
@@ -32,14 +32,14 @@ _REMEMBERED_SECONDS = 3600
 
 def may_start_turn(tx: Tx, session: Session, services: Services, settings: Settings, account: str) -> bool:
     """Whether a session may start a turn. If not, it waits, or has been paused or moved to a fallback."""
-    if awaited_by(tx, session) is BlockedOn.RESUME:
+    if blocked_on(tx, session) is BlockedOn.RESUME:
         return False
     budgets.enforce(tx, session, settings.limits)
     if session.lifecycle is not Lifecycle.LIVE:
         return False
-    if not (quota := barring(tx, account)):
+    if not (quota := barring_quota(tx, account)):
         return True
-    # Not to an account that is only open to be tried again: each move costs the conversation.
+    # Skip accounts that hit a limit lately, even if reopened, since each move costs the conversation.
     others = _alternatives(services.environments.programs(session, settings), session)
     if free := next((each for each in others if not was_hit_lately(tx, each.account)), None):
         session.fallback_harness, session.fallback_model = free.name, free.model
@@ -82,7 +82,7 @@ def note_answer(tx: Tx, account: str) -> None:
         tx.delete(quota)
 
 
-def barring(tx: Tx, account: str) -> Quota | None:
+def barring_quota(tx: Tx, account: str) -> Quota | None:
     """The account's quota, if it bars turns now."""
     return quota if (quota := tx.get(Quota, account)) and quota.barred else None
 
@@ -104,7 +104,7 @@ def wait_for(tx: Tx, session: Session, quota: Quota) -> None:
 
 def reopen(tx: Tx, account: str) -> None:
     """Let an account's sessions try again, since only a turn can tell whether the limit has lifted."""
-    if not (quota := barring(tx, account)):
+    if not (quota := barring_quota(tx, account)):
         return
     quota.barred = False
     for session in unended_sessions(tx, Session.awaited_account == account):
@@ -125,7 +125,7 @@ def _wait_seconds(quota: Quota) -> float:
 async def _step(services: Services, account: str) -> None:
     """Reopen a barred account when its wait is over. This keeps its own time, so a clock set back lengthens no wait."""
     with services.store.signals.expect(Topic.QUOTA, account) as change:
-        if not (quota := await services.store.run(barring, account)):
+        if not (quota := await services.store.run(barring_quota, account)):
             return
         with anyio.move_on_after(_wait_seconds(quota) - max(0, now() - quota.last_hit)):
             await change.wait()

@@ -13,8 +13,8 @@ from herdsman.core.services import Services
 from herdsman.core.sessions import parking, purposes, run_state
 from herdsman.core.sessions.hierarchy import agents_of, owners_above
 from herdsman.core.sessions.queries import unended_sessions
-from herdsman.core.sessions.status import BlockedOn, awaited_by, is_due
-from herdsman.core.work.cluster.placement import destination_of, move_session, place
+from herdsman.core.sessions.status import BlockedOn, blocked_on, is_due
+from herdsman.core.work.cluster.placement import destination_of, move_session, place_worktree
 from herdsman.core.work.cluster.slots import slot_for, slot_key
 from herdsman.core.work.cluster.sync_out import push_to_machine
 from herdsman.model.limits import MIB
@@ -69,8 +69,8 @@ def _clears_a_jam(tx: Tx, holders: Sequence[Session], session: Session, *, first
 
 def _is_stuck(tx: Tx, holder: Session) -> bool:
     """Whether a session is in a turn that will not end by itself. An owner's script may wait there for its Agents."""
-    waits = holder.silent_since or agents_of(tx, holder) or awaited_by(tx, holder) is BlockedOn.PERMISSION
-    return bool(waits) and not parking.rests(tx, holder)
+    waits = holder.silent_since or agents_of(tx, holder) or blocked_on(tx, holder) is BlockedOn.PERMISSION
+    return bool(waits) and not parking.is_resting(tx, holder)
 
 
 def _superiors_of(tx: Tx, holder: Session) -> list[Session | None]:
@@ -108,7 +108,7 @@ async def ensure_folder_on_machine(services: Services, session: Session, machine
     if session.purpose and session.project:
         await _create_scratch(services, session.project, session, machine)
     elif work := (session.lead or session).assignment:
-        await place(services, work.id, machine)
+        await place_worktree(services, work.id, machine)
 
 
 async def _create_scratch(services: Services, project: Project, agent: Session, machine: Machine | None) -> None:

@@ -27,7 +27,7 @@ log = structlog.get_logger()
 
 _RETRY_SECONDS = (1, 4)
 _MOST_CRASHES = 20
-_MOST_LOST_MACHINES = 5  # each costs all that share the machine their turns
+_MOST_LOST_MACHINES = 5  # each loss costs every session on that machine its turn
 
 
 async def handle_failure(services: Services, lease: Lease, error: HarnessError, account: str) -> None:
@@ -82,7 +82,7 @@ def seconds_until_retry(session: Session) -> float:
 
 def _keep_trying(tx: Tx, session: Session, error: HarnessError, account: str) -> bool:
     """Close the failed turn, and return whether the session gets another try."""
-    if session.turn_ending is TurnEnding.INTERRUPTED:  # some answer a cancel with an error, or exit
+    if session.turn_ending is TurnEnding.INTERRUPTED:  # some harnesses answer a cancel with an error, or exit
         close_turn(tx, session, TurnOutcome.CUT)
         return True
     if error.kind is FailureKind.RATE_LIMIT:
@@ -102,7 +102,7 @@ def _schedule_retry(tx: Tx, session: Session, reason: str) -> bool:
     return True
 
 
-def _fail(tx: Tx, session: Session, reason: str, findings: BranchSummary | None) -> None:
+def _fail(tx: Tx, session: Session, reason: str, summary: BranchSummary | None) -> None:
     """Move a session off a fallback that failed. With no fallback, pause it and report the failure."""
     close_turn(tx, session, TurnOutcome.FAILED, reason)
     if session.fallback_harness:  # the account that it came from only had to wait
@@ -115,6 +115,6 @@ def _fail(tx: Tx, session: Session, reason: str, findings: BranchSummary | None)
     if not session.is_agent:
         lifecycle.pause(tx, session, PauseCause.FAILED, reason)
     if session.position.sends_results:
-        report_failure(tx, session, reason, findings)
-    elif supervisor_of(tx, session):  # who gets no result from this one
+        report_failure(tx, session, reason, summary)
+    elif supervisor_of(tx, session):  # it sends no result, so its supervisor must be told
         tell_of_stall(tx, session, f"{reason}\nIt is paused until the person speaks to it.")

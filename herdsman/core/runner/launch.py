@@ -28,7 +28,7 @@ from herdsman.core.sessions import run_state
 from herdsman.core.sessions.briefs import brief_for
 from herdsman.core.sessions.definitions import thinking_of, with_model_of
 from herdsman.core.work.cluster.sync_back import save_what_is_left
-from herdsman.core.work.environment import command_terms, harness_terms
+from herdsman.core.work.environment import command_environment, harness_environment
 from herdsman.core.work.queries import worktree_of
 from herdsman.core.workers import UnexpectedError
 from herdsman.model.errors import Code, HerdsmanError
@@ -63,7 +63,7 @@ class Launch:
             async with self._lease.held():
                 try:
                     if await self._is_beside_its_folder():
-                        await self._converse_if_admitted()
+                        await self._run_if_allowed()
                 except Exception as error:
                     await self._handle(error)
         await save_what_is_left(self._services, self._session)
@@ -93,14 +93,14 @@ class Launch:
             log.error("launch.crashed", exc_info=error)
             await failures.give_up(services, lease, UnexpectedError(services.home).message)
 
-    async def _converse_if_admitted(self) -> None:
+    async def _run_if_allowed(self) -> None:
         services, session = self._services, self._session
         settings = self._config.current
         program = services.environments.programs(session, settings).choose(session.role, *session.program)
         program = with_model_of(session.definition, program)
         try:
             if await self._lease.run(self._may_start, settings, program):
-                await self._converse(program, settings)
+                await self._run_harness(program, settings)
         except HarnessError as error:
             await failures.handle_failure(services, self._lease, error, program.account)
 
@@ -108,7 +108,7 @@ class Launch:
         failures.check_crashes(session)
         return may_start_turn(tx, session, self._services, settings, program.account)
 
-    async def _converse(self, program: Program, settings: Settings) -> None:
+    async def _run_harness(self, program: Program, settings: Settings) -> None:
         services, session = self._services, self._session
         await self._prepare_worktree(settings)
         await loop_guard.notice_commit(services, session)
@@ -117,15 +117,17 @@ class Launch:
 
         async with background() as tasks, AsyncExitStack() as running:
             tasks.start_soon(recorder.keep_writing)
-            outfit = await outfit_for(services, self._config, session, self._token, program)
-            terms = await harness_terms(services, settings, session, program.state)
+            spec = await _launch_spec(services, self._config, session, self._token, program)
+            environment = await harness_environment(services, settings, session, program.state)
             async with services.locks.launch(session.machine, program.name):
-                dialect, child = await running.enter_async_context(services.workspaces.of(session).spawn(outfit, terms))
+                dialect, child = await running.enter_async_context(
+                    services.workspaces.of(session).spawn(spec, environment)
+                )
                 await self._lease.run(_note_process, child.id)
-                link = await running.enter_async_context(AcpConnection.open(dialect, child.process, listener))
-                opened = await shake_hands(link, dialect.options.resume)
+                connection = await running.enter_async_context(AcpConnection.open(dialect, child.process, listener))
+                opened = await shake_hands(connection, dialect.options.resume)
             await self._lease.run(_note_conversation, program, opened)
-            conversation = Conversation(link, opened)
+            conversation = Conversation(connection, opened)
             await TurnLoop(services, self._lease, conversation, recorder, settings, program.account).take_turns()
 
     async def _prepare_worktree(self, settings: Settings) -> None:
@@ -133,8 +135,8 @@ class Launch:
         if not assignment or worktree_of(assignment).prepared:
             return
         workspace = self._services.workspaces.of(self._session)
-        terms = await command_terms(self._services, settings, workspace, self._session, self._session.id)
-        setup = await prepare(workspace, assignment.project.root, settings.worktrees, terms)
+        environment = await command_environment(self._services, settings, workspace, self._session, self._session.id)
+        setup = await prepare(workspace, assignment.project.root, settings.worktrees, environment)
         if setup.failure:
             raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.summary}")
         await self._lease.run(_note_prepared, assignment.id)
@@ -168,7 +170,7 @@ def _note_conversation(tx: Tx, session: Session, program: Program, conversation:
     )
 
 
-async def outfit_for(
+async def _launch_spec(
     services: Services, config: ProjectConfig, session: Session, token: str, program: Program
 ) -> LaunchSpec:
     """Describe how to start a session's harness, and what to open its conversation with."""

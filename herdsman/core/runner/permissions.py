@@ -56,7 +56,7 @@ class Permissions:
         return _decide(config, session, unasked(_ACTION), context).allowed or await self._ask_person(request)
 
     async def _ask_person(self, request: PermissionRequest) -> bool:
-        approval = await self._lease.run(_ask, await self._wish(request))
+        approval = await self._lease.run(_ask, await self._describe(request))
 
         def answer(tx: Tx) -> ApprovalState | None:
             state = tx.get_one(Approval, approval.id).state
@@ -64,16 +64,16 @@ class Permissions:
 
         return await self._services.store.until(Topic.APPROVAL, approval.id, answer) is ApprovalState.APPROVED
 
-    async def _wish(self, request: PermissionRequest) -> str:
+    async def _describe(self, request: PermissionRequest) -> str:
         """Say what the harness wants to do, for the person."""
         if request.command:
             return f"run: {request.command}"
-        places = ", ".join([await self._place(path) for path in request.paths])
+        places = ", ".join([await self._describe_path(path) for path in request.paths])
         if places and request.kind in (*_EDITING_KINDS, "read"):
             return f"{request.kind}: {places}"
         return f"use {request.title} {places}".strip()
 
-    async def _place(self, path: str) -> str:
+    async def _describe_path(self, path: str) -> str:
         real = None if path.startswith("~") else await self._workspace.resolve(path)
         return path if real is None or str(real) == path else f"{path}, which is {real}"
 

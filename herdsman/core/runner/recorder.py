@@ -108,14 +108,14 @@ class Recorder:
                     transcript.append_said(tx, session, turn, text)
                 case ToolUse():
                     self._write_call(tx, session, turn, update)
-                    self._reckon_tokens(tx, session, update)
+                    self._estimate_tokens(tx, session, update)
                 case Usage():
                     self._context_used = update.context_used
                     _count(tx, session, update)
         if turn:
             run_state.mark_in_turn(session, tool)
 
-    def _reckon_tokens(self, tx: Tx, session: Session, use: ToolUse) -> None:
+    def _estimate_tokens(self, tx: Tx, session: Session, use: ToolUse) -> None:
         """Charge an estimate of tokens in mid-turn, since harnesses count them only when a turn is over.
 
         Whenever the context has changed and a tool is called, the model has read all of it again.

@@ -111,9 +111,9 @@ async def _rivals(services: Services, assignment: Assignment, target_head: str) 
     }
 
 
-def report_if_due(tx: Tx, session: Session, text: str, findings: BranchSummary | None, *, called_for: bool) -> None:
+def report_if_due(tx: Tx, session: Session, text: str, summary: BranchSummary | None, *, called_for: bool) -> None:
     """Add a turn's final text to the result that a session owes, and send that if the session waits for nothing."""
-    committed = session.assignment and findings and findings.head not in (session.assignment.reported_head, None)
+    committed = session.assignment and summary and summary.head not in (session.assignment.reported_head, None)
     if called_for:
         session.owed_result = text
     elif session.owed_result is not None or committed:
@@ -125,26 +125,24 @@ def report_if_due(tx: Tx, session: Session, text: str, findings: BranchSummary |
         if session.purpose:
             purposes.finish(tx, session, report)
         else:
-            _send(
-                tx, session, ResultOutcome.BLOCKED if declares_blocked(owed) else ResultOutcome.DONE, report, findings
-            )
+            _send(tx, session, ResultOutcome.BLOCKED if declares_blocked(owed) else ResultOutcome.DONE, report, summary)
         session.owed_result = None
 
 
-def report_failure(tx: Tx, session: Session, reason: str, findings: BranchSummary | None) -> None:
+def report_failure(tx: Tx, session: Session, reason: str, summary: BranchSummary | None) -> None:
     """Send a `failed` result, with any text that was still owed."""
     if session.purpose:
         purposes.abort(tx, session, reason)
         return
     advice = _AFTER_AN_AGENTS_FAILURE if session.is_agent else _AFTER_A_LEADS_FAILURE
     unsent = f"\n\nBefore the turn that failed, it said:\n{session.owed_result}" if session.owed_result else ""
-    _send(tx, session, ResultOutcome.FAILED, f"{reason}\n{advice}{unsent}", findings)
+    _send(tx, session, ResultOutcome.FAILED, f"{reason}\n{advice}{unsent}", summary)
 
 
-def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, findings: BranchSummary | None) -> None:
+def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, summary: BranchSummary | None) -> None:
     attributes, measured = {"outcome": outcome, **handle_of(session)}, ""
-    if session.assignment and findings:
-        attributes["head"], measured = _note_head(session.assignment, findings), f"\n\n{findings.text}"
+    if session.assignment and summary:
+        attributes["head"], measured = _note_head(session.assignment, summary), f"\n\n{summary.text}"
     ref = evidence.keep(tx, f"result of {session.name}", f"{text}{measured}".encode(), session)
     if len(text) > _LONGEST_IN_A_PROMPT:
         text = f"{text[:_LONGEST_IN_A_PROMPT]}\n[Cut here. read_evidence with the ref {ref} has all of it.]"
@@ -167,10 +165,10 @@ def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, findings:
         lifecycle.end(tx, session)
 
 
-def _note_head(assignment: Assignment, findings: BranchSummary) -> str:
-    if findings.head and findings.head != assignment.head:
-        assignment.head, assignment.target_head, assignment.merged = findings.head, None, False
-    if findings.head and findings.is_ahead:
-        note_unmerged(worktree_of(assignment), findings.head)
+def _note_head(assignment: Assignment, summary: BranchSummary) -> str:
+    if summary.head and summary.head != assignment.head:
+        assignment.head, assignment.target_head, assignment.merged = summary.head, None, False
+    if summary.head and summary.is_ahead:
+        note_unmerged(worktree_of(assignment), summary.head)
     assignment.reported_head = assignment.head
     return assignment.head or ""

@@ -20,7 +20,7 @@ from herdsman.core.sessions.lifecycle import close_turn
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import is_due
 from herdsman.core.sessions.transcript import recap
-from herdsman.core.work.cluster.sync_back import catch_up, try_to_save
+from herdsman.core.work.cluster.sync_back import push_before_turn, try_to_save
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind, escape_envelope
 from herdsman.model.states import TurnEnding, TurnOutcome
@@ -49,20 +49,20 @@ class TurnLoop:
         self._recorder = recorder
         self._settings = settings  # as they were at the launch
         self._account = account
-        self._meter = BudgetWatchdog(services, lease)
+        self._budget = BudgetWatchdog(services, lease)
         # How often it had compacted when a prompt last gave it the brief. A resumed one may have, unseen.
         self._briefed_at: int | None = None
 
     async def take_turns(self) -> None:
         """Run turns until the launch should end. Raises if the harness exits and leaves work undone."""
         async with background() as tasks:
-            tasks.start_soon(self._meter.watch)
+            tasks.start_soon(self._budget.watch)
             while work := await self._next_work():
                 if isinstance(work, str):
                     await self._try_turn(work)
                 elif not await self._compact(work):
                     return
-        if await self._lease.run(is_due):  # or one that always exits at once is started for ever
+        if await self._lease.run(is_due):  # count it, or a harness that exits at once is started for ever
             raise await self._conversation.exit_error()
 
     async def _next_work(self) -> str | Message | None:
@@ -99,7 +99,7 @@ class TurnLoop:
         if request := next((message for message in messages if message.kind is Kind.COMPACTION), None):
             run_state.mark_compacting(session)
             if not self._conversation.survives_failed_compaction:
-                session.conversation.id = None  # until it is known to be done, whatever ends it
+                session.conversation.id = None  # not to be resumed unless it succeeds
             return request
         remembers = self._briefed_at == self._conversation.compactions and not session.conversation.needs_recap
         parts = [] if remembers or self._conversation.opened.briefed else [brief_for(session, self._settings)]
@@ -132,7 +132,7 @@ class TurnLoop:
             await anyio.sleep(await self._lease.run(lambda _, session: failures.seconds_until_retry(session)))
 
     async def _take_turn(self, prompt: str) -> None:
-        await catch_up(self._services, self._lease.session)
+        await push_before_turn(self._services, self._lease.session)
         self._recorder.begin_turn()
         compactions = self._conversation.compactions
         try:
@@ -142,13 +142,13 @@ class TurnLoop:
                 end = await self._conversation.turn(prompt)
         finally:
             await self._recorder.flush()
-        async with self._meter.concluding:
+        async with self._budget.concluding:
             await self._lease.run(charge_turn, end)
             await loop_guard.notice_commit(self._services, self._lease.session)
             assignment = self._lease.session.assignment
             unsaved = await try_to_save(self._services, self._lease.session)  # or the turn is lost with its machine
-            findings = await measure(self._services, assignment, unsaved) if assignment else None
-            await self._lease.run(self._end_turn, end, findings, (await self._settings_now()).limits)
+            summary = await measure(self._services, assignment, unsaved) if assignment else None
+            await self._lease.run(self._end_turn, end, summary, (await self._settings_now()).limits)
         self._briefed_at = compactions
 
     async def _cancel_if_interrupted(self) -> None:
@@ -177,7 +177,7 @@ class TurnLoop:
         if not failure:
             session.conversation.id = self._conversation.opened.id
 
-    def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, findings: BranchSummary | None, limits: Limits) -> None:
+    def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, summary: BranchSummary | None, limits: Limits) -> None:
         """Store a turn's answer, and send the result if one is due. Raises if it was given work and showed nothing."""
         turn = open_turn(tx, session)
         assert turn, "only a lost lease ends a turn from outside"
@@ -201,11 +201,11 @@ class TurnLoop:
         questions.nudge_if_overlooked(tx, session, text)
         if session.position.sends_results:
             called_for = any(message.calls_for_result for message in carried)
-            results.report_if_due(tx, session, text, findings, called_for=called_for)
+            results.report_if_due(tx, session, text, summary, called_for=called_for)
         elif text:
             tx.record(
                 session, {"type": "session.answered", "name": session.name, "excerpt": truncate(text, _EXCERPT_LENGTH)}
             )
         if self._briefed_at is None:  # the launch's first answer
             budgets.warn_if_unpriced(tx, session, limits)
-        self._meter.enforce(tx, session, limits)
+        self._budget.enforce(tx, session, limits)

@@ -53,7 +53,7 @@ def _load(tx: Tx, session_id: str) -> tuple[Session, float]:
 
 async def _launch(services: Services, session: Session) -> None:
     async with slot_of(services, session) as machine:
-        session, token, config = await _wait_for_a_place(services, session)
+        session, token, config = await _wait_for_process_slot(services, session)
         try:
             await Launch(services, session, token, config, machine).run()
         finally:
@@ -88,7 +88,7 @@ async def _watch_attached(services: Services, session: Session) -> None:
         await services.store.until(Topic.SESSION, session.id, has_ended)
 
 
-async def _wait_for_a_place(services: Services, session: Session) -> tuple[Session, str, ProjectConfig]:
+async def _wait_for_process_slot(services: Services, session: Session) -> tuple[Session, str, ProjectConfig]:
     """Return the session as it is launched, its token and its configuration. Raise if it needs no process."""
     overdue_at = anyio.current_time() + parking.PATIENCE_SECONDS
     while True:

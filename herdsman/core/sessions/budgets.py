@@ -115,7 +115,7 @@ def _halt(tx: Tx, session: Session, cause: str) -> bool:
             lifecycle.dismiss(tx, agent, "the project's budget is spent")
     if session.attached or session.lifecycle is not Lifecycle.LIVE:
         return False
-    close_turn(tx, session, TurnOutcome.LOST)  # nobody meant its messages to be passed over
+    close_turn(tx, session, TurnOutcome.LOST)  # so that its messages come again
     lifecycle.pause(tx, session, PauseCause.BUDGET, cause)
     tx.record(session, {"type": "session.over_budget", "name": session.name, "reason": cause})
     news = f"{session.name} is paused, with all that it has done kept. {cause} {_ADVICE}"

@@ -38,7 +38,7 @@ def program_for(services: Services, owner: Session, settings: Settings, definiti
         if definition.harness in (None, harness):
             return programs.named(harness, model)
     harness, model = programs.choice(Role.AGENT, definition.harness)
-    return programs.named(harness, model or definition.required_model)  # the built-in one does not start with none
+    return programs.named(harness, model or definition.required_model)  # the built-in harness needs a model
 
 
 def thinking_of(definition: Definition | None) -> str | None:

@@ -37,14 +37,14 @@ from herdsman.store.transaction import Tx
 
 def create_session(tx: Tx, session: Session) -> Session:
     """Store a new session, under the first name like its own that is free."""
-    check_seat(tx, session.role, session.project)
+    _check_role_is_free(tx, session.role, session.project)
     session.name = _free_name(tx, session.name)
     session.tag = secrets.token_hex(4)
     _appear(tx, tx.insert(session))
     return session
 
 
-def readmit(tx: Tx, agent: Session) -> None:
+def revive(tx: Tx, agent: Session) -> None:
     """Bring back an Agent that has ended, with its conversation. Its name may have been taken meanwhile."""
     agent.name = _free_name(tx, agent.name)
     forget_task(agent)
@@ -64,7 +64,7 @@ def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None
     if session.assignment:
         session.assignment.state = AssignmentState.PAUSED
     tx.record(session, {"type": "session.paused", "name": session.name, "cause": cause, "reason": reason})
-    tx.wake(Topic.CONCERN, EVERYONE)
+    tx.wake(Topic.ATTENTION, EVERYONE)
 
 
 def pause_on_purpose(tx: Tx, session: Session) -> None:
@@ -125,7 +125,7 @@ def ask_for_program(session: Session, harness: str | None, model: str | None) ->
     session.fallback_harness, session.fallback_model, session.retries.failed_fallbacks = None, None, []
 
 
-def end_departed(tx: Tx) -> None:
+def end_exited(tx: Tx) -> None:
     """End the attached sessions whose programs have exited, if their workers have yet to notice.
 
     Call it before a role or a name is claimed that one of them may hold.
@@ -160,7 +160,7 @@ def _appear(tx: Tx, session: Session) -> None:
     tx.record(session, {"type": "session.appeared", "name": session.name, "role": session.role})
 
 
-def check_seat(tx: Tx, role: Role, project: Project | None) -> None:
+def _check_role_is_free(tx: Tx, role: Role, project: Project | None) -> None:
     """Raise if there is a Chief, or a Manager of this project, already.
 
     An index holds this too. Looking first lets the error name the holder.
@@ -216,7 +216,7 @@ def change_role(tx: Tx, session: Session, role: Role, project: Project | None, s
         cause = f"{session.name} has unfinished Agents, and a {role.title()} owns none"
         names = join_names(agent.name for agent in agents)
         raise HerdsmanError(Code.CONFLICT, f"{cause}: {names}. Wait for them, or end each with `herdsman stop`.")
-    check_seat(tx, role, project)
+    _check_role_is_free(tx, role, project)
     delivery.take_back_from_seat(tx, session)
     session.role, session.project, session.usage.usd_at_budget = role, project, None
     tx.flush()

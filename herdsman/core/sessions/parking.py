@@ -10,7 +10,7 @@ from herdsman.model.states import Activity
 from herdsman.store.tables import Session, Turn
 from herdsman.store.transaction import Tx
 
-PATIENCE_SECONDS = 60  # after which one that waits for room is overdue
+PATIENCE_SECONDS = 60  # after which a session that waits for a slot is overdue
 
 
 def park_some(tx: Tx, holders: Sequence[Session], count: int, *, overdue: bool) -> None:
@@ -23,7 +23,7 @@ def park_some(tx: Tx, holders: Sequence[Session], count: int, *, overdue: bool) 
 
 
 def park_if_resting(tx: Tx, session: Session) -> None:
-    if rests(tx, session):
+    if is_resting(tx, session):
         run_state.revoke_launch(tx, session)
         tx.record(session, {"type": "session.parked", "name": session.name})
 
@@ -36,9 +36,9 @@ def _resting(tx: Tx, holders: Sequence[Session]) -> list[Session]:
             select(func.max(Turn.ended)).where(Turn.session_id == each.id)
         ) or 0
 
-    return sorted((holder for holder in holders if rests(tx, holder)), key=rank)
+    return sorted((holder for holder in holders if is_resting(tx, holder)), key=rank)
 
 
-def rests(tx: Tx, holder: Session) -> bool:
+def is_resting(tx: Tx, holder: Session) -> bool:
     """Whether a session's process has nothing to do: it is idle, or waits for a quota."""
     return bool(holder.awaited_account) or (holder.activity is Activity.IDLE and not mailbox.has_work(tx, holder))

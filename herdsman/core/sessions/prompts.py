@@ -14,7 +14,7 @@ from herdsman.adapters.concurrency import background
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions.queries import open_turn
-from herdsman.core.sessions.status import BlockedOn, obstacle_of
+from herdsman.core.sessions.status import BlockedOn, blocker_of
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.states import Lifecycle, MessageState
@@ -38,8 +38,8 @@ def submit(tx: Tx, session: Session, kind: Kind, text: str, sender: Session | No
     if session.lifecycle is not Lifecycle.LIVE:
         cause = f"{session.name} is {session.lifecycle}, so it cannot be {_DONE_TO_IT[kind]}."
         raise HerdsmanError(Code.OFFLINE, cause)
-    if (obstacle := obstacle_of(tx, session)) and obstacle.awaited is BlockedOn.RESUME:
-        raise HerdsmanError(Code.OFFLINE, f"{session.name} cannot be {_DONE_TO_IT[kind]}. {obstacle.reason}")
+    if (blocker := blocker_of(tx, session)) and blocker.on is BlockedOn.RESUME:
+        raise HerdsmanError(Code.OFFLINE, f"{session.name} cannot be {_DONE_TO_IT[kind]}. {blocker.reason}")
     if session.attached:
         raise HerdsmanError(Code.UNSUPPORTED, f"{session.name} is attached, {_IF_ATTACHED[kind]}")
     if session.question_id or open_turn(tx, session) or mailbox.has_work(tx, session):
@@ -80,7 +80,7 @@ def stop_waiting(tx: Tx, request_id: str, *, answered: bool) -> None:
     request.awaited = False
 
 
-def let_go_all(tx: Tx) -> None:
+def stop_all_waits(tx: Tx) -> None:
     """Note that no request is awaited any more, as the calls to the last hub have gone with it."""
     for request_id in tx.scalars(select(Message.id).where(Message.awaited)).all():
         stop_waiting(tx, request_id, answered=False)

@@ -68,7 +68,7 @@ def nudge(tx: Tx, agent: Session, last_words: str = "") -> None:
         reminder = _REMINDER.format(agent=agent.label, question=question)
         tell_supervisor(tx, agent, StatusOutcome.STALLED, reminder)
         return
-    tx.wake(Topic.CONCERN, EVERYONE)
+    tx.wake(Topic.ATTENTION, EVERYONE)
     owner = owner_of(tx, agent)
     cause = f"{owner.name} has not answered its Agent {agent.label}, which asks: {question}"
     said = f"\nThe last words of {owner.name}: {truncate(last_words, _QUOTED_LENGTH)}" if last_words else ""

@@ -30,25 +30,25 @@ class BlockedOn(Enum):
     PERMISSION = auto()
     QUOTA = auto()
     REPLY = auto()
-    PLACE = auto()
+    SLOT = auto()
 
 
 @dataclass(frozen=True)
 class Blocker:
-    awaited: BlockedOn
+    on: BlockedOn
     reason: str
 
     @property
     def status(self) -> Status:
-        return {BlockedOn.RESUME: Status.PAUSED, BlockedOn.PLACE: Status.STARTING}.get(self.awaited, Status.BLOCKED)
+        return {BlockedOn.RESUME: Status.PAUSED, BlockedOn.SLOT: Status.STARTING}.get(self.on, Status.BLOCKED)
 
 
-def obstacle_of(tx: Tx, session: Session) -> Blocker | None:
+def blocker_of(tx: Tx, session: Session) -> Blocker | None:
     """The first thing that keeps a live, managed session from getting on, if anything does."""
     if session.lifecycle is not Lifecycle.LIVE or session.attached:
         return None
     if is_suspended(tx, session.project):
-        return Blocker(BlockedOn.RESUME, reason(session.project))
+        return Blocker(BlockedOn.RESUME, _suspension_reason(session.project))
     if session.activity in (Activity.THINKING, Activity.TOOL) and (asked := approvals.pending_permissions(tx, session)):
         return Blocker(BlockedOn.PERMISSION, f"permission {asked[0].id}: {asked[0].summary}")
     if session.awaited_account:
@@ -57,17 +57,17 @@ def obstacle_of(tx: Tx, session: Session) -> Blocker | None:
         state = "overlooked question" if questions.is_overlooked(session) else "question"
         return Blocker(BlockedOn.REPLY, f"{state}: {truncate(question.text, _QUOTED_LENGTH)}")
     if session.wait_reason:
-        return Blocker(BlockedOn.PLACE, session.wait_reason)
-    return Blocker(BlockedOn.PLACE, "waits for a place among `hub.processes`") if session.queued_since else None
+        return Blocker(BlockedOn.SLOT, session.wait_reason)
+    return Blocker(BlockedOn.SLOT, "waits for a place among `hub.processes`") if session.queued_since else None
 
 
-def awaited_by(tx: Tx, session: Session) -> BlockedOn | None:
-    return obstacle.awaited if (obstacle := obstacle_of(tx, session)) else None
+def blocked_on(tx: Tx, session: Session) -> BlockedOn | None:
+    return blocker.on if (blocker := blocker_of(tx, session)) else None
 
 
 def is_due(tx: Tx, session: Session) -> bool:
     """Whether a session needs a process: for its messages, or to open its conversation."""
-    startable = session.lifecycle is Lifecycle.LIVE and awaited_by(tx, session) not in (
+    startable = session.lifecycle is Lifecycle.LIVE and blocked_on(tx, session) not in (
         BlockedOn.RESUME,
         BlockedOn.QUOTA,
     )
@@ -75,15 +75,15 @@ def is_due(tx: Tx, session: Session) -> bool:
 
 
 def session_row(tx: Tx, session: Session) -> SessionRow:
-    obstacle = obstacle_of(tx, session)
+    blocker = blocker_of(tx, session)
     status = Status(session.activity if session.lifecycle is Lifecycle.LIVE else session.lifecycle)
     silence = f"silent since {iso(session.silent_since)}" if session.silent_since else None
     return {
         "session": session.id,
         "name": session.name,
         "role": session.role,
-        "status": obstacle.status if obstacle else status,
-        "reason": obstacle.reason if obstacle else session.pause_reason or silence,
+        "status": blocker.status if blocker else status,
+        "reason": blocker.reason if blocker else session.pause_reason or silence,
         "tool": session.tool,
         "folder": str(session.folder),
         "machine": session.machine,
@@ -122,13 +122,13 @@ def is_suspended(tx: Tx, project: Project | None) -> bool:
     return project.suspended if project else bool(tx.scalar(select(exists().select_from(HubSuspension))))
 
 
-def reason(project: Project | None) -> str:
+def _suspension_reason(project: Project | None) -> str:
     return f"The person has paused the work, until `herdsman resume{'' if project else ' --all'}`."
 
 
 def check_not_suspended(tx: Tx, project: Project | None) -> None:
     if is_suspended(tx, project):
-        raise HerdsmanError(Code.CONFLICT, reason(project))
+        raise HerdsmanError(Code.CONFLICT, _suspension_reason(project))
 
 
 def set_for_the_hub(tx: Tx, *, suspended: bool) -> None:

@@ -31,19 +31,19 @@ _GO_ON = (
 )
 
 
-def mark_for(services: Services, loan: TerminalCheckout) -> str:
+def mark_for(services: Services, checkout: TerminalCheckout) -> str:
     """The mark of the terminal program's processes.
 
     It differs from the Lead's own, since ending a tree ends its whole POSIX session, and this one has the person's
     shell.
     """
-    return services.address.mark(f"{_MARKS}{loan.lead_id}/{loan.pid}")
+    return services.address.mark(f"{_MARKS}{checkout.lead_id}/{checkout.pid}")
 
 
 async def is_below_a_terminal_program(services: Services, above: Sequence[ProcessId]) -> bool:
     """Whether these are the ancestors of something that a terminal program started, even after `attach` exited."""
     terminal_processes = await services.store.run(
-        lambda tx: [loan.terminal_process for loan in tx.scalars(select(TerminalCheckout))]
+        lambda tx: [checkout.terminal_process for checkout in tx.scalars(select(TerminalCheckout))]
     )
     if any(terminal_process in above for terminal_process in terminal_processes):
         return True
@@ -54,7 +54,7 @@ async def is_below_a_terminal_program(services: Services, above: Sequence[Proces
 def check_out(tx: Tx, lead: Session, terminal_process: ProcessId, posix_session: int) -> TerminalCheckout:
     """Pause a Lead for the person's terminal, and store how to put it back."""
     turn = open_turn(tx, lead)
-    loan = TerminalCheckout(
+    checkout = TerminalCheckout(
         lead_id=lead.id,
         pid=terminal_process.pid,
         pid_started=terminal_process.started,
@@ -70,36 +70,36 @@ def check_out(tx: Tx, lead: Session, terminal_process: ProcessId, posix_session:
     news = f"The person has opened {lead.name} in a terminal. It is paused, and its messages wait, until they quit."
     tell_supervisor(tx, lead, StatusOutcome.PAUSED, news, Delivery.QUIET)
     tx.record(lead, {"type": "session.lent", "name": lead.name})
-    tx.wake(Topic.LOAN, lead.id)
-    return tx.insert(loan)
+    tx.wake(Topic.TERMINAL, lead.id)
+    return tx.insert(checkout)
 
 
-async def take_back(services: Services, loan: TerminalCheckout) -> None:
+async def take_back(services: Services, checkout: TerminalCheckout) -> None:
     """End a checkout. The Lead goes on if it was at work or has new commits, unless it was paused before."""
-    lead, moved = await services.store.run(Tx.get_one, Session, loan.lead_id), False
+    lead, moved = await services.store.run(Tx.get_one, Session, checkout.lead_id), False
     if assignment := lead.assignment:
         with suppress(HerdsmanError):  # a fault of Git's must not keep the Lead from coming back
             head = await services.workspaces.repository(assignment.project).head_of(assignment.branch)
             moved = head != assignment.reported_head
-    await services.store.run(_end_loan, loan.lead_id, loan.terminal_process, moved=moved)
+    await services.store.run(_end_checkout, checkout.lead_id, checkout.terminal_process, moved=moved)
 
 
-def _end_loan(tx: Tx, lead_id: str, terminal_process: ProcessId, *, moved: bool) -> None:
-    if not (loan := tx.get(TerminalCheckout, lead_id)) or loan.terminal_process != terminal_process:
+def _end_checkout(tx: Tx, lead_id: str, terminal_process: ProcessId, *, moved: bool) -> None:
+    if not (checkout := tx.get(TerminalCheckout, lead_id)) or checkout.terminal_process != terminal_process:
         return
-    tx.delete(loan)
+    tx.delete(checkout)
     lead = tx.get_one(Session, lead_id)
     tx.record(lead, {"type": "session.handed_back", "name": lead.name})
     if lead.pause_cause is not PauseCause.IN_TERMINAL:  # it has ended, as its worktree was deleted by hand
         return
 
-    run_state.set_pause_cause(lead, loan.earlier_cause, loan.earlier_reason)
+    run_state.set_pause_cause(lead, checkout.earlier_cause, checkout.earlier_reason)
     news = f"The person has handed {lead.name} back{', with commits that it has not reported' if moved else ''}."
-    if loan.earlier_cause:
+    if checkout.earlier_cause:
         tell_supervisor(tx, lead, StatusOutcome.PAUSED, f"{news} It stays paused.", Delivery.QUIET)
         return
     lifecycle.resume(tx, lead)
-    if loan.cut_short or moved:
+    if checkout.cut_short or moved:
         mailbox.send(tx, lead, Kind.INSTRUCTION, _GO_ON, gives_work=True)
         news += " It goes on, and a result follows."
     tell_supervisor(tx, lead, StatusOutcome.RESUMED, news, Delivery.QUIET)
@@ -107,13 +107,13 @@ def _end_loan(tx: Tx, lead_id: str, terminal_process: ProcessId, *, moved: bool)
 
 async def _step(services: Services, lead_id: str) -> float | None:
     """Take a Lead back whose `attach` died. This polls, since only a parent can wait for a process."""
-    if not (loan := await services.store.run(lambda tx: tx.get(TerminalCheckout, lead_id))):
+    if not (checkout := await services.store.run(lambda tx: tx.get(TerminalCheckout, lead_id))):
         return None
-    if not loan.terminal_process.has_exited():
+    if not checkout.terminal_process.has_exited():
         return _LOOK_AGAIN_SECONDS
-    if await anyio.to_thread.run_sync(marked_in_session, mark_for(services, loan), loan.posix_session):
+    if await anyio.to_thread.run_sync(marked_in_session, mark_for(services, checkout), checkout.posix_session):
         return _LOOK_AGAIN_SECONDS
-    await take_back(services, loan)
+    await take_back(services, checkout)
     return None
 
 
@@ -121,4 +121,4 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return tx.scalars(select(TerminalCheckout.lead_id))
 
 
-TERMINAL_WORKER = Worker("session", (Topic.LOAN,), _unfinished, _step)
+TERMINAL_WORKER = Worker("session", (Topic.TERMINAL,), _unfinished, _step)

@@ -101,43 +101,43 @@ def _newest_first(session: Session) -> Select[TranscriptEntry]:
     return select(TranscriptEntry).where(TranscriptEntry.session_id == session.id).order_by(TranscriptEntry.id.desc())
 
 
-class Stretch(NamedTuple):
-    passages: list[TranscriptItem]
+class TranscriptSlice(NamedTuple):
+    items: list[TranscriptItem]
     since: str  # where the next begins
     more: bool
 
 
-def read_stretch(tx: Tx, session: Session, since: str | None, limit: int) -> Stretch:
+def read_slice(tx: Tx, session: Session, since: str | None, limit: int) -> TranscriptSlice:
     """Read `limit` entries for the person, from `since` on, or else the newest."""
     if since:
         own = (TranscriptEntry.session_id == session.id, TranscriptEntry.id >= since)
         entries = tx.scalars(select(TranscriptEntry).where(*own).order_by(TranscriptEntry.id).limit(limit + 1)).all()
     else:
         entries = latest(tx, session, limit)[::-1]
-    passages = [_passage(tx, list(group)) for _, group in itertools.groupby(entries[:limit], _passage_key)]
+    items = [_item(tx, list(group)) for _, group in itertools.groupby(entries[:limit], _item_key)]
     if len(entries) > limit:
-        return Stretch(passages, entries[limit].id, more=True)
-    calls = list(itertools.takewhile(lambda each: each["kind"] == "ran", reversed(passages[-_CALLS_AT_ONCE:])))
-    return Stretch(passages, (calls or passages)[-1]["id"] if passages else since or START, more=False)
+        return TranscriptSlice(items, entries[limit].id, more=True)
+    calls = list(itertools.takewhile(lambda each: each["kind"] == "ran", reversed(items[-_CALLS_AT_ONCE:])))
+    return TranscriptSlice(items, (calls or items)[-1]["id"] if items else since or START, more=False)
 
 
-def _passage_key(entry: TranscriptEntry) -> str | None:
+def _item_key(entry: TranscriptEntry) -> str | None:
     return entry.turn_id if entry.kind is EntryKind.SAID else entry.id
 
 
-def _passage(tx: Tx, entries: Sequence[TranscriptEntry]) -> TranscriptItem:
+def _item(tx: Tx, entries: Sequence[TranscriptEntry]) -> TranscriptItem:
     first, text = entries[0], "".join(entry.text for entry in entries)
-    passage = TranscriptItem(id=first.id, kind=first.kind, time=iso(first.created), origin="", text=text)
+    item = TranscriptItem(id=first.id, kind=first.kind, time=iso(first.created), origin="", text=text)
     if first.kind is not EntryKind.HEARD:
-        return passage
+        return item
     if first.message_id:
         message = tx.get_one(Message, first.message_id)
         origin, text = _origin(message), truncate(message.text, _MESSAGE_LENGTH)
     else:  # from before entries named their message
         origin, _, text = text.partition(": ")
     if origin.startswith(f"{Kind.OPERATOR} "):
-        return {**passage, "kind": Kind.OPERATOR, "text": text}
-    return {**passage, "origin": origin, "text": text}
+        return {**item, "kind": Kind.OPERATOR, "text": text}
+    return {**item, "origin": origin, "text": text}
 
 
 def _origin(message: Message) -> str:

@@ -16,10 +16,10 @@ from herdsman.store.tables import Assignment, Dependency, Project
 from herdsman.store.transaction import Tx
 
 
-def hold(tx: Tx, assignment: Assignment, after: Sequence[str], heads: Mapping[str, str]) -> None:
+def add_dependencies(tx: Tx, assignment: Assignment, after: Sequence[str], heads: Mapping[str, str]) -> None:
     """Make new work wait for these branches, or say why it cannot. `heads` has the branches that Git has."""
     for branch in dict.fromkeys(after):
-        if cycle := _way_back(tx, assignment, branch):
+        if cycle := _find_cycle(tx, assignment, branch):
             message = f"That work would never start, as it would wait for itself: {' after '.join(cycle)}."
             raise HerdsmanError(Code.INVALID_ARGUMENT, f"{message} Leave `{branch}` out of `after`.")
         if branch != assignment.target and _must_wait_for(tx, assignment, branch, heads):
@@ -50,8 +50,8 @@ async def look_for_merges(services: Services, project: Project) -> bool:
                 merged = await is_merged(services, work, head, target)
             else:
                 merged = await is_in_target(repository, head, target)
-        forsaken = work.state is AssignmentState.RETIRED if work else dependency.branch not in heads
-        await services.store.run(_note_look, dependency, (head, target_head), merged=merged, forsaken=forsaken)
+        abandoned = work.state is AssignmentState.RETIRED if work else dependency.branch not in heads
+        await services.store.run(_note_look, dependency, (head, target_head), merged=merged, abandoned=abandoned)
     return bool(await services.store.run(_unmet, project))
 
 
@@ -72,7 +72,7 @@ def _must_wait_for(tx: Tx, assignment: Assignment, branch: str, heads: Mapping[s
     raise HerdsmanError(Code.NOT_FOUND, message)
 
 
-def _way_back(tx: Tx, assignment: Assignment, branch: str) -> list[str] | None:
+def _find_cycle(tx: Tx, assignment: Assignment, branch: str) -> list[str] | None:
     """The chain of branches by which `branch` itself waits for this assignment, if it does."""
     unmet = _unmet(tx, assignment.project)
     ways, reached = [[assignment.branch, branch]], {branch}
@@ -99,19 +99,21 @@ def _meet(tx: Tx, dependency: Dependency) -> None:
     tx.wake(Topic.WAITING_WORK, assignment.project_id)
 
 
-def _note_look(tx: Tx, seen: Dependency, heads: tuple[str | None, str | None], *, merged: bool, forsaken: bool) -> None:
+def _note_look(
+    tx: Tx, seen: Dependency, heads: tuple[str | None, str | None], *, merged: bool, abandoned: bool
+) -> None:
     dependency = tx.get(Dependency, (seen.assignment_id, seen.branch))
     if not dependency or dependency.assignment.state is not AssignmentState.WAITING:
         return
     if merged:
         _meet(tx, dependency)
         return
-    if forsaken and not dependency.reported:
-        _report_forsaken(tx, dependency)
-    (dependency.head, dependency.target_head), dependency.reported = heads, forsaken
+    if abandoned and not dependency.reported:
+        _report_abandoned(tx, dependency)
+    (dependency.head, dependency.target_head), dependency.reported = heads, abandoned
 
 
-def _report_forsaken(tx: Tx, dependency: Dependency) -> None:
+def _report_abandoned(tx: Tx, dependency: Dependency) -> None:
     """Tell the Manager that work waits for a branch that nobody works on any more."""
     waiting, awaited = dependency.assignment, dependency.branch
     work = newest_assignment(tx, waiting.project, awaited)

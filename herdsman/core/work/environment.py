@@ -15,22 +15,22 @@ from herdsman.store.tables import PortRange, Session
 from herdsman.store.transaction import Tx
 
 
-async def command_terms(
+async def command_environment(
     services: Services, settings: Settings, workspace: Workspace, session: Session, name: str
 ) -> RunEnvironment:
     """The environment of `setup`, `check` or `teardown`, run on a session's behalf."""
-    return await _terms(services, settings, workspace, session, name, Job.BUILD)
+    return await _run_environment(services, settings, workspace, session, name, Job.BUILD)
 
 
-async def harness_terms(
+async def harness_environment(
     services: Services, settings: Settings, session: Session, state: Sequence[str]
 ) -> RunEnvironment:
     """The environment of a session's harness. `state` lists the paths where the harness keeps its own."""
     job = Job.READ if session.role in (Role.CHIEF, Role.MANAGER) or session.purpose else Job.COMMIT
-    return await _terms(services, settings, services.workspaces.of(session), session, session.id, job, state)
+    return await _run_environment(services, settings, services.workspaces.of(session), session, session.id, job, state)
 
 
-async def _terms(
+async def _run_environment(
     services: Services,
     settings: Settings,
     workspace: Workspace,

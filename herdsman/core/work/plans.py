@@ -36,7 +36,7 @@ def withdraw_plan(tx: Tx, project: Project, reason: str) -> None:
         approvals.close(tx, earlier, ApprovalState.VOID, reason)
 
 
-def call_for_plan(tx: Tx, manager: Session) -> None:
+def require_plan(tx: Tx, manager: Session) -> None:
     """Tell the Manager that a plan is required. The message is quiet, so it arrives in the goal's turn."""
     mailbox.send(
         tx, manager, Kind.PLAN, _REQUIRED, delivery=Delivery.QUIET, attributes={"outcome": PlanOutcome.REQUIRED}

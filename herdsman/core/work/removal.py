@@ -14,9 +14,9 @@ from herdsman.core.messaging.notices import pass_on_reason
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle
 from herdsman.core.sessions.lifecycle import check_not_in_terminal
-from herdsman.core.work.cluster.placement import place
+from herdsman.core.work.cluster.placement import place_worktree
 from herdsman.core.work.cluster.sync_back import clear_remote
-from herdsman.core.work.environment import command_terms
+from herdsman.core.work.environment import command_environment
 from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.retirement import keep_last_head, retire, take_inventory
 from herdsman.core.workers import Worker
@@ -115,7 +115,7 @@ async def _step(services: Services, assignment_id: str) -> None:
     if not assignment.worktree or assignment.worktree.state is not WorktreeState.REMOVING:
         return
     try:
-        await _remove(services, await place(services, assignment_id))
+        await _remove(services, await place_worktree(services, assignment_id))
     except MachineAwayError:  # it is tried again, as after a crash
         raise
     except HerdsmanError as error:
@@ -156,7 +156,7 @@ async def _delete(services: Services, assignment: Assignment) -> None:
         await services.workspaces.worktree(assignment).remove()
     except GitError:
         await _make_whole(services, assignment)
-        if await take_inventory(services, assignment):  # else Git had done it all
+        if await take_inventory(services, assignment):  # if it is gone, Git had finished after all
             raise
     else:
         await clear_remote(services, assignment)
@@ -174,12 +174,12 @@ def _note_deleting(tx: Tx, assignment_id: str, *, deleting: bool) -> None:
 
 
 async def _tear_down(services: Services, assignment: Assignment, lead: Session, settings: Settings) -> None:
-    terms = await command_terms(
+    environment = await command_environment(
         services, settings, workspace := services.workspaces.worktree(assignment), lead, assignment.id
     )
     await services.store.run(_needs_setup_again, assignment.id)  # should the worktree stay after all
-    await workspace.end_leftovers(terms.name)
-    if (teardown := await tear_down(workspace, settings.worktrees, terms)).failure:
+    await workspace.end_leftovers(environment.name)
+    if (teardown := await tear_down(workspace, settings.worktrees, environment)).failure:
         advice = "Ask again once the person has cured that, or changed `teardown` under [worktrees]."
         raise HerdsmanError(Code.UNSAFE, f"Its `teardown` command {teardown.summary}\n{advice}")
 

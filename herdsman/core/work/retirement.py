@@ -4,7 +4,7 @@ from herdsman.adapters.git.worktrees import Entry
 from herdsman.core import approvals
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle
-from herdsman.core.work.cluster.placement import place
+from herdsman.core.work.cluster.placement import place_worktree
 from herdsman.core.work.cluster.sync_back import clear_remote, fetch_from_machine
 from herdsman.core.work.queries import retired_error, worktree_of
 from herdsman.model.clock import now
@@ -28,7 +28,7 @@ async def take_inventory(services: Services, assignment: Assignment, *, saved: b
     If `saved`, the commits of a worktree on a machine are fetched too. A Lead's restart skips that, since it may take
     that Lead to make a fetch possible.
     """
-    work = await place(services, assignment.id)
+    work = await place_worktree(services, assignment.id)
     found = await (workspace := services.workspaces.worktree(work)).inventory(work.branch)
     if saved or not found.is_present:
         await fetch_from_machine(services, work.id)

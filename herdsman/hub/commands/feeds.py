@@ -10,8 +10,8 @@ from herdsman.core.integration.queries import IS_OPEN, merge_row, newest_request
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions.queries import unended_sessions
-from herdsman.core.sessions.status import BlockedOn, awaited_by, session_row
-from herdsman.core.sessions.transcript import read_stretch
+from herdsman.core.sessions.status import BlockedOn, blocked_on, session_row
+from herdsman.core.sessions.transcript import read_slice
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.status import assignment_row
 from herdsman.hub.call import CommandContext
@@ -73,7 +73,7 @@ async def transcript(call: CommandContext, arguments: Transcript) -> TranscriptC
 
     def look(tx: Tx) -> TranscriptChunk:
         session = tx.get_one(Session, session_id)
-        items, since, more = read_stretch(tx, session, arguments.since, arguments.limit)
+        items, since, more = read_slice(tx, session, arguments.since, arguments.limit)
         return {
             "cursor": "" if more else cursor,
             "session": session_row(tx, session),
@@ -105,4 +105,4 @@ async def _next_changes(
 def _is_at_work(tx: Tx, session: Session) -> bool:
     """Whether a session has work that it will get on with unaided."""
     is_run = session.lifecycle is Lifecycle.LIVE and not session.attached
-    return is_run and mailbox.has_work(tx, session) and awaited_by(tx, session) in (None, BlockedOn.PLACE)
+    return is_run and mailbox.has_work(tx, session) and blocked_on(tx, session) in (None, BlockedOn.SLOT)

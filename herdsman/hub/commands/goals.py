@@ -17,7 +17,7 @@ from herdsman.core.services import Services
 from herdsman.core.sessions import budgets, lifecycle, run_state, status
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import session_row
-from herdsman.core.work.plans import call_for_plan, withdraw_plan
+from herdsman.core.work.plans import require_plan, withdraw_plan
 from herdsman.hub.arguments import InFolder, Text, Word, environment_or_default
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import check_ready_for_work, find_project, register_project, require_location
@@ -73,7 +73,7 @@ async def run(call: CommandContext, arguments: Run) -> GoalGiven:
 
     def give_goal(tx: Tx) -> GoalGiven:
         since = tx.scalar(select(func.max(Event.seq))) or 0
-        lifecycle.end_departed(tx)
+        lifecycle.end_exited(tx)
         status.check_not_suspended(tx, project := find_project(tx, location))
         earlier = project.options if project else {}
         if goal:
@@ -116,7 +116,7 @@ def _needs_trust(arguments: Run) -> bool:
 def _send_goal(tx: Tx, project: Project, manager: Session, goal: str) -> None:
     withdraw_plan(tx, project, "The person has given another goal.")
     if RunOptions(**project.options).plan:
-        call_for_plan(tx, manager)
+        require_plan(tx, manager)
     tell(tx, manager, goal)
 
 

@@ -44,7 +44,9 @@ async def pause(call: CommandContext, arguments: InFolder) -> Paused:
         projects = _set_suspended(tx, location, suspended=True)
         launched = unended_sessions(tx, _sessions_in(tx, location), Session.launched.is_(True))
         # An idle session that cannot resume keeps its process, which alone has its conversation.
-        running = [session for session in launched if session.conversation.resumable or not parking.rests(tx, session)]
+        running = [
+            session for session in launched if session.conversation.resumable or not parking.is_resting(tx, session)
+        ]
         for session in running:
             run_state.revoke_launch(tx, session)
         return projects, running

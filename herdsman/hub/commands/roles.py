@@ -36,7 +36,7 @@ async def role(call: CommandContext, arguments: ChangeRole) -> SessionRow:
     earlier = await services.config.last_valid(found.project)
 
     def change(tx: Tx) -> SessionRow:
-        lifecycle.end_departed(tx)  # a departed session may hold the Manager's seat
+        lifecycle.end_exited(tx)  # a departed session may hold the Manager's seat
         session = _own_session(tx, found.id)
         if session.role is not arguments.role:
             _keep_program(services, session, earlier)

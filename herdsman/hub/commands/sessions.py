@@ -177,7 +177,7 @@ def create_own_session(
     tx: Tx, services: Services, new: NewSession, folder: Path, location: Location | None, **more: object
 ) -> Session:
     """Create one of the person's own sessions. `more` sets further columns."""
-    lifecycle.end_departed(tx)  # a departed session may hold the Manager's seat or the name
+    lifecycle.end_exited(tx)  # a departed session may hold the Manager's seat or the name
     environment = environment_or_default(new.environment)
     session = Session(
         name=new.name or new.role,

@@ -130,7 +130,7 @@ async def continue_agent(call: ToolContext, arguments: ContinueAgent) -> AgentHa
         if not (verdict := call.verdict_for("delegate_agent", definition)).allowed:
             raise PolicyDenialError(call.tool, verdict)
         _apply_definition(tx, call, agent, definition, _agent_handle(agent)["agent"])
-        lifecycle.readmit(tx, agent)
+        lifecycle.revive(tx, agent)
         call.send(tx, agent, Kind.TASK, arguments.task, files, gives_work=True)
         return _agent_handle(agent)
 

@@ -99,11 +99,11 @@ def send_with_inbound_rules(
     )
     message.notifies = notify
     if reader:
-        inbound.invite_answer(sender, reader)
+        inbound.accept_answers(sender, reader)
     if hold:
         inbound.ask_person(tx, message, sender, hold)
     else:
-        inbound.let_in(tx, message)
+        inbound.accept(tx, message)
 
     sent: Sent = {"id": message.id, "status": message.state}
     hint = f"{hold} {_WHILE_HELD}" if hold else _reason_it_waits(reader, delivery)

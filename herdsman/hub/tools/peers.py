@@ -223,7 +223,7 @@ async def _ask(call: ToolContext, handle: str, kind: Kind, text: str) -> str:
         if inbound.needs_consent(caller, session, call.config_of(session.project)):
             cause = f"{session.name} holds what peers send it for the person, who may be away"
             raise HerdsmanError(Code.REFUSED, f"{cause}. Only message_peer can wait for them.")
-        inbound.invite_answer(caller, session)
+        inbound.accept_answers(caller, session)
         call.inbox.await_answer(request := prompts.submit(tx, session, kind, text, caller))
         return request
 

@@ -10,7 +10,7 @@ from herdsman.core.sessions import budgets, lifecycle, run_state, status
 from herdsman.core.sessions.budgets import check_restarts
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
-from herdsman.core.work.dependencies import hold, look_for_merges
+from herdsman.core.work.dependencies import add_dependencies, look_for_merges
 from herdsman.core.work.plans import plan_context
 from herdsman.core.work.queries import live_assignments, require_under_way, retired_error
 from herdsman.core.work.retirement import present_worktree, retire
@@ -94,7 +94,7 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
             call.authorize(tx, assignment, plan_context(assignment.project))
             _check_within_limits(tx, assignment, settings.limits)
             assignment.evidence = call.keep_files(tx, files)
-            hold(tx, tx.insert(assignment), arguments.after, heads)
+            add_dependencies(tx, tx.insert(assignment), arguments.after, heads)
             tx.record(manager, {"type": "work.delegated", "branch": branch})
             tx.wake(Topic.WAITING_WORK, project.id)  # if this call is cut short, the worker finishes it
             return assignment

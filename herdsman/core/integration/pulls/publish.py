@@ -61,14 +61,14 @@ class PullRequestBatch(MergeBatch):
             raise OutdatedError
         return None if pull.merged_at else pull
 
-    async def _land(self, batch: list[Candidate], verdict: CheckResult) -> bool:
+    async def _land(self, batch: list[Candidate], result: CheckResult) -> bool:
         request, store = batch[0].request, self._services.store
         if self._updated:  # the check may have taken long
             self._updated = await self._pull_to_update()
             if not self._updated:
                 raise OutdatedError
-        await store.run(note_pass, batch, self._target.head, self._command, verdict)
-        if refusal := await push(self._services, self._route.remote, request):
+        await store.run(note_pass, batch, self._target.head, self._command, result)
+        if refusal := await _push(self._services, self._route.remote, request):
             await self._conclude(request, refusal)
             return False
         try:
@@ -116,7 +116,7 @@ def _note_opened(tx: Tx, request_id: str, repository: str, pull: Pull, *, is_new
     conclude(tx, request_id, MergeResult(IntegrationOutcome.OPENED, f"{text}\n{_SEQUEL}"))
 
 
-async def push(services: Services, remote: Remote, request: Integration) -> MergeResult | None:
+async def _push(services: Services, remote: Remote, request: Integration) -> MergeResult | None:
     """Push a request's head, replacing only commits that the hub itself pushed. Return the outcome if it must not."""
     work, repository = request.assignment, services.workspaces.repository(request.assignment.project)
     found, earlier = (await remote.branches()).get(work.branch), await services.store.run(_pushes_of, work)

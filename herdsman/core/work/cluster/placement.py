@@ -10,7 +10,7 @@ from herdsman.adapters.workspace.snapshots import branch_head_in, create_worktre
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import run_state
-from herdsman.core.work.cluster.sync_out import in_clone, supplied
+from herdsman.core.work.cluster.sync_out import in_clone, synced_clone
 from herdsman.core.work.queries import worktree_of
 from herdsman.model.api.events import Placement
 from herdsman.model.errors import Code, HerdsmanError
@@ -44,7 +44,7 @@ def folder_name(services: Services, work: Assignment, generation: int) -> Path:
     return Path(slug(work.project.root.name), f"{slug(work.branch)}-{services.address.hub[:6]}-{work.id}-{generation}")
 
 
-async def place(services: Services, assignment_id: str, chosen: Machine | None = None) -> Assignment:
+async def place_worktree(services: Services, assignment_id: str, chosen: Machine | None = None) -> Assignment:
     """Give a worktree a machine if it needs one, and return the assignment as it then is. The machine may be away."""
     async with services.locks.placement(assignment_id):
         work = await services.store.run(Tx.get_one, Assignment, assignment_id)
@@ -72,7 +72,7 @@ async def _send_to(services: Services, work: Assignment, machine: Machine) -> As
     worktree, repository = worktree_of(work), services.workspaces.repository(work.project)
     path, snapshot = machine.home.worktrees / folder_name(services, work, worktree.generation + 1), worktree.snapshot
     head = await branch_head_in(repository, snapshot) if snapshot else worktree.saved_head or worktree.start
-    async with supplied(services, work.project, machine, snapshot or head):
+    async with synced_clone(services, work.project, machine, snapshot or head):
         sandboxed = services.workspaces.is_sandboxed(work.project)
         await in_clone(
             machine, work.project, Clone.add_worktree, path, work.branch, head, snapshot, sandboxed=sandboxed

@@ -11,12 +11,12 @@ from herdsman.adapters.cluster.clone import Clone
 from herdsman.adapters.workspace.snapshots import branch_head_in
 from herdsman.core.services import Services
 from herdsman.core.work.cluster.sync_out import (
+    delete_carriers_after,
     hubs_copy_of,
     in_clone,
     own_refs,
     push_to_machine,
     shared_remote,
-    withdraw_parcels_after,
 )
 from herdsman.core.work.queries import worktree_of
 from herdsman.model.errors import Code, HerdsmanError
@@ -96,7 +96,7 @@ async def current_heads(services: Services, project: Project, works: Iterable[As
     return await services.workspaces.repository(project).branches()
 
 
-async def catch_up(services: Services, session: Session) -> None:
+async def push_before_turn(services: Services, session: Session) -> None:
     """Send a session's machine the newest commits before a turn. The turn goes ahead even if the remote is down."""
     if not (session.machine and session.project):
         return
@@ -121,7 +121,7 @@ async def clear_remote(services: Services, work: Assignment) -> None:
         if was_placed := worktree_of(work).generation:
             await (await shared_remote(services, work.project)).withdraw(own_refs(services, work.id))
         if was_placed or any(map((await services.config.read(work.project)).uses_cluster, get_args(Job))):
-            await withdraw_parcels_after(services, work)
+            await delete_carriers_after(services, work)
 
 
 async def _bring_branch_to(services: Services, work: Assignment, head: str) -> None:

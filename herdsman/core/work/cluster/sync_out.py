@@ -69,7 +69,7 @@ async def in_clone(
 
 
 @asynccontextmanager
-async def supplied(services: Services, project: Project, machine: Machine, *commits: str) -> AsyncIterator[None]:
+async def synced_clone(services: Services, project: Project, machine: Machine, *commits: str) -> AsyncIterator[None]:
     """Bring a machine's clone these commits and the branches that matter, and keep it so for the block."""
     (config := await services.config.read(project)).check_cluster_is_trusted()
     async with services.locks.clone(project.id, machine.name):
@@ -81,19 +81,21 @@ async def supplied(services: Services, project: Project, machine: Machine, *comm
         if lacking := sorted(
             await in_clone(machine, project, Clone.lacking, await _origin(services, project, remote), wanted)
         ):
-            parcel = await repository.synthetic_commit(f"{lacking[0]}^{{tree}}", lacking, f"Commits for {machine.name}")
-            await remote.publish(parcel, ref := own_refs(services, project.id, machine.name))
+            carrier = await repository.synthetic_commit(
+                f"{lacking[0]}^{{tree}}", lacking, f"Commits for {machine.name}"
+            )
+            await remote.publish(carrier, ref := own_refs(services, project.id, machine.name))
             await in_clone(machine, project, Clone.collect, ref)
         await in_clone(machine, project, Clone.mirror, heads)
         yield
 
 
 async def push_to_machine(services: Services, project: Project, machine: Machine, *commits: str) -> None:
-    async with supplied(services, project, machine, *commits):
+    async with synced_clone(services, project, machine, *commits):
         pass
 
 
-async def withdraw_parcels_after(services: Services, last: Assignment) -> None:
+async def delete_carriers_after(services: Services, last: Assignment) -> None:
     """Delete the remote's carrier commits if no other work is left. Until then they spare each push their history."""
     async with AsyncExitStack() as locks:
         for machine in services.workspaces.fleet.machines:
@@ -130,11 +132,11 @@ async def _origin(services: Services, project: Project, remote: Remote) -> Origi
 
 
 async def _apply(
-    guest: WorkerContext,
+    worker: WorkerContext,
     project_id: str,
     method: Callable[Concatenate[Clone, P], Awaitable[T]],
     /,
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> T:
-    return await method(guest.clone(project_id), *args, **kwargs)
+    return await method(worker.clone(project_id), *args, **kwargs)
