@@ -55,8 +55,8 @@ constraints:
 	versions=$$("$$folder/bin/pip" list --format=freeze --exclude-editable --exclude pip --exclude setuptools) && \
 	printf '%s\n' '# The versions for development and CI. `make constraints` renews them.' "$$versions" > constraints.txt
 
-# As a variable, the constraints also hold for the build backend.
-.venv/installed: pyproject.toml constraints.txt
+# As a variable, the constraints also hold for the build backend. __init__.py has the version.
+.venv/installed: pyproject.toml constraints.txt herdsman/__init__.py
 	$(PYTHON) -m venv .venv
 	PIP_CONSTRAINT=constraints.txt $(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
