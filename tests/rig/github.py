@@ -8,9 +8,11 @@ import hashlib
 import itertools
 import json
 import re
+import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from tests.rig.repo import Repo
@@ -126,6 +128,14 @@ class GitHub:
     def close(self):
         self._server.shutdown()
         self._server.server_close()
+
+    def install_quick_gh(self):
+        """Put `quick_gh.py` first on the herd's PATH, as `gh`."""
+        (folder := self._herd.root / "quick-gh").mkdir()
+        script = Path(__file__).with_name("quick_gh.py")
+        (folder / "gh").write_text(f'#!/bin/sh\nexec "{sys.executable}" -IS "{script}" "$@"\n')
+        (folder / "gh").chmod(0o755)
+        self._herd.environment["PATH"] = f"{folder}:{self._herd.environment['PATH']}"
 
     def add_remote(self, remote, name):
         repo, url = self._herd.repo, f"https://{HOST}/{name}.git"

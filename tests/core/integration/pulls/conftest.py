@@ -10,17 +10,26 @@ from tests.rig.herd import tuned
 HASTY = functools.partial(tuned, "herdsman.core.integration.pulls.poller", _PAUSE_SECONDS=0.1, _SECONDS_FOR_EACH=0)
 
 
-@pytest.fixture
-def github(cold_herd):
-    if not shutil.which("gh"):
+@pytest.fixture(params=["quick gh", pytest.param("real gh", marks=pytest.mark.slow)])
+def github(request, cold_herd):
+    if request.param == "real gh" and not shutil.which("gh"):
         pytest.skip("needs GitHub's command, gh")
     with closing(GitHub(cold_herd)) as github:
+        if request.param == "quick gh":
+            github.install_quick_gh()
         cold_herd.merge_unasked(strategy="pr")
         yield github
 
 
 @pytest.fixture
 def herd(cold_herd, github):
+    cold_herd.start_hub()
+    return cold_herd
+
+
+@pytest.fixture
+def hasty_herd(cold_herd, github):
+    """A herd whose hub polls its pull requests all the time."""
     cold_herd.start_hub(HASTY)
     return cold_herd
 

@@ -5,6 +5,11 @@ from tests.rig.github import PERSON, RefusalError
 from tests.rig.waiting import until
 
 
+@pytest.fixture
+def herd(hasty_herd):
+    return hasty_herd
+
+
 def news_for(herd, lead):
     """The text of all that the Lead was ever sent about its pull request."""
     messages = herd.ask("messages", limit=1000)["messages"]

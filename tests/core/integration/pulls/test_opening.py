@@ -1,6 +1,6 @@
 import pytest
 
-from tests.core.integration.pulls.conftest import HASTY, propose, report
+from tests.core.integration.pulls.conftest import propose, report
 from tests.rig.github import RefusalError
 from tests.rig.waiting import Latch, refused, until
 
@@ -73,6 +73,7 @@ def test_a_fork_is_the_push_remote(herd, manager, github, fork):
     (pull,) = github.pulls
     assert (pull.source, bare.head("work"), github.origin.branches()) == (fork, lead.head, ["main"])
     pull.merge()
+    herd.crash()  # a hub looks at its pull requests as it starts
     manager.receive("integration", outcome="merged")
 
 
@@ -142,7 +143,7 @@ def test_a_hub_that_dies_while_it_opens_one_opens_no_second(herd, manager, githu
     github.fault = die_unanswered
     manager.integrate_branch(branch="work", expected_head=lead.head)
     until(lambda: github.pulls)
-    herd.start_hub(HASTY)
+    herd.start_hub()
     assert manager.receive("integration", outcome="opened")["url"] == github.pulls[0].url
     assert len(github.pulls) == 1
 
