@@ -4,6 +4,8 @@ from unittest import mock
 
 import pytest
 
+from herdsman.hub.lazy_imports import uncollected
+
 pytest.register_assert_rewrite("tests.rig", "tests.proof", "tests.store.migrating")
 
 from tests.rig.cluster import Cluster  # noqa: E402
@@ -14,6 +16,18 @@ from tests.rig.waiting import Latch  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--on-cluster", action="store_true", help="put assigned Leads, reviewers and checks on a cluster")
+
+
+def pytest_xdist_auto_num_workers():
+    """Use one worker more than there are cores, since each spends part of its time waiting."""
+    return (os.cpu_count() or 1) + 1
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keep the garbage collector away from the libraries that the tests import, which it would walk again and again."""
+    with uncollected():
+        return (yield)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,9 @@
-"""A real Git working tree."""
+"""A real Git repository. The `git` command changes it, and GitPython reads its refs as a second witness."""
 
 import subprocess
 from pathlib import Path
+
+import git
 
 
 class Repo:
@@ -9,7 +11,8 @@ class Repo:
         self.path, self.environment = Path(path), environment
 
     def git(self, *arguments, check=True):
-        command = ["git", "-C", self.path, *arguments]
+        """Run a Git command, and return its output."""
+        command = ["git", "-C", self.path, "-c", "maintenance.auto=false", *arguments]
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
         assert not (check and done.returncode), done.stderr
         return done.stdout.strip()
@@ -25,27 +28,32 @@ class Repo:
         return (self.path / name).exists()
 
     def commit(self, name, text="text\n"):
+        """Write one file and commit it. Return the new head."""
         self.write(name, text)
         self.git("add", "--", name)
         self.git("commit", "--quiet", "--message", f"Write {name}")
         return self.head()
 
     def head(self, revision="HEAD"):
-        return self.git("rev-parse", revision)
+        with git.Repo(self.path) as reader:
+            if revision == "HEAD":  # the usual case needs no process
+                return git.SymbolicReference.dereference_recursive(reader, revision)
+            return reader.rev_parse(revision).hexsha
 
     def branches(self):
-        return self.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
+        return sorted(branch.name for branch in git.Repo(self.path).branches)
 
     def worktrees(self):
         lines = self.git("worktree", "list", "--porcelain", "-z").split("\0")
         return [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
 
     def add_remote(self, name="origin"):
-        """A bare and empty one, as `remote`."""
+        """Add an empty, bare repository as a remote, and keep it as `self.remote`."""
         self.remote = Repo(self.path.with_name(f"{self.path.name}.git"), self.environment)
         self.git("init", "--quiet", "--bare", self.remote.path)
         self.git("remote", "add", name, self.remote.path)
 
     def hook(self, name, script):
+        """Install a shell script as a hook."""
         self.write(f".git/hooks/{name}", f"#!/bin/sh\n{script}\n")
         (self.path / ".git/hooks" / name).chmod(0o755)
