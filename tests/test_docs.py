@@ -123,3 +123,12 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_every_file_and_function_that_the_architecture_names_exists():
+    page = (ROOT / "docs/architecture.md").read_text()
+    named = re.findall(r"`(\w+/(?:[\w/]*/|[\w/]+\.\w+)?)(?::(\w+))?`", page.replace("`herdsman/`", ""))
+    assert len(named) > 50
+    for path, name in named:
+        assert (file := ROOT / "herdsman" / path).exists(), path
+        assert not name or re.search(rf"(def|class) {name}\b", file.read_text()), f"{path}:{name}"
