@@ -3,7 +3,7 @@
 import importlib
 import importlib.metadata
 import importlib.util
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 import anyio
@@ -19,6 +19,7 @@ from herdsman.adapters.concurrency import Notifier, background
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import one_line
 from herdsman.settings.cluster import ClusterSettings, is_safe
+from herdsman.settings.schema import Settings
 
 if TYPE_CHECKING:
     from herdsman.adapters.cluster.scheduler import Scheduler
@@ -42,13 +43,14 @@ def check_dask() -> None:
 class Fleet:
     """Follows the scheduler's list of workers, and keeps a lease on each one that is fit for use."""
 
-    def __init__(self, hub: str, port: int, settings: Callable[[], ClusterSettings]) -> None:
+    def __init__(self, hub: str, port: int, read_settings: Callable[[], Awaitable[Settings]]) -> None:
         self.scheduler_error: str | None = None  # why the scheduler is out of reach
         self.unfit: dict[str, str] = {}  # why each worker is not used, by its address
         self.changes = Notifier()
         self.queue = WaitQueue()
         self._hub = hub
-        self._settings = settings
+        self._read_settings = read_settings
+        self._settings = ClusterSettings()  # as of the latest poll
         self._hub_context = HubContext(self._current_scheduler, port, self.changes)
         self._scheduler: Scheduler | None = None
         self._connected_at = 0.0
@@ -104,7 +106,7 @@ class Fleet:
         raise MachineAwayError(self.explain_absence(name))
 
     def explain_absence(self, name: str) -> str:
-        outlook = f"After {self._settings().patience:g} s of that, its work goes on elsewhere."
+        outlook = f"After {self._settings.patience:g} s of that, its work goes on elsewhere."
         return f"The machine {name} is away. {self.scheduler_error or outlook}"
 
     def explain_no_machines(self) -> str:
@@ -119,16 +121,21 @@ class Fleet:
         if self.find(name) or not self._scheduler:
             return False
         last_seen = max(self._connected_at, lost.last_seen if (lost := self._machines.get(name)) else 0)
-        return anyio.current_time() - last_seen >= self._settings().patience
+        return anyio.current_time() - last_seen >= self._settings.patience
 
     def _current_scheduler(self) -> "Scheduler":
         if not self._scheduler:
             raise MachineAwayError(self.scheduler_error or "The scheduler is out of reach.")
         return self._scheduler
 
+    async def _reload_settings(self) -> ClusterSettings:
+        """Read the connection's settings again. An edit must apply even while the hub is otherwise idle."""
+        self._settings = (await self._read_settings()).cluster.connection
+        return self._settings
+
     async def _follow_scheduler(self, tasks: TaskGroup) -> None:
         """Connect to the scheduler and poll its workers, until the connection's settings change."""
-        if not (settings := self._settings().connection).scheduler:
+        if not (settings := await self._reload_settings()).scheduler:
             self.lose_all()
             raise HerdsmanError(Code.NOT_FOUND, "No `scheduler` is set under [cluster].")
         check_dask()
@@ -138,7 +145,7 @@ class Fleet:
         async with Scheduler.connect(settings) as scheduler:
             self._scheduler, self._connected_at, self.scheduler_error = scheduler, anyio.current_time(), None
             try:
-                while self._settings().connection == settings:
+                while await self._reload_settings() == settings:
                     self._sync_workers(set(await scheduler.workers()), tasks)
                     await anyio.sleep(_SURVEY_SECONDS)
             finally:
@@ -164,7 +171,7 @@ class Fleet:
                 self._machines[grant.machine] = machine = Machine(address, grant, self._hub_context, tasks)
                 self.unfit.pop(address, None)
                 tasks.start_soon(self._mark_surveyed_when_ready, machine)
-                await machine.run_until_lost(self._settings().patience)
+                await machine.run_until_lost(self._settings.patience)
         except Exception as error:
             self.unfit[address] = _describe_error(error, self.unfit.get(address))
             self._mark_surveyed(address)
@@ -183,7 +190,7 @@ class Fleet:
                 message = f"It has Herdsman {version}, and the hub {__version__}. Install the same, and restart it."
                 raise HerdsmanError(Code.CONFLICT, message)
             grant: worker_lease.LeaseGrant | str = await scheduler.run(
-                address, worker_lease.register_hub, self._hub, self._settings().patience
+                address, worker_lease.register_hub, self._hub, self._settings.patience
             )
             if isinstance(grant, str):
                 raise HerdsmanError(Code.CONFLICT, grant)

@@ -42,8 +42,12 @@ async def examine_cluster(
         except HerdsmanError as error:
             fix = f"git remote add {shlex.quote(remote.name)} URL"
             findings.append(Finding("cluster remote", Health.FAILED, error.message, fix))
+
+    async def read_settings() -> Settings:
+        return Settings(cluster=connection)
+
     # Under the real hub's ID, registering would make the machines end that hub's processes.
-    fleet = Fleet(f"doctor-{secrets.token_hex(4)}", 0, lambda: connection)
+    fleet = Fleet(f"doctor-{secrets.token_hex(4)}", 0, read_settings)
     async with background() as tasks:
         tasks.start_soon(fleet.run)
         await fleet.survey()

@@ -13,13 +13,12 @@ from herdsman.adapters.workspace.interface import Scratch, Workspace
 from herdsman.adapters.workspace.scratch import LocalScratch
 from herdsman.core.services.config import ConfigReader
 from herdsman.settings.home import Address, Home
-from herdsman.settings.schema import Settings
 from herdsman.store.tables import Assignment, Project, Session
 
 
 class Workspaces:
     def __init__(self, home: Home, address: Address, config: ConfigReader) -> None:
-        self.fleet = Fleet(address.hub, address.port, lambda: (config.remembered(None) or Settings()).cluster)
+        self.fleet = Fleet(address.hub, address.port, lambda: config.last_valid(None))
         self._host = Host(home, address.url, mark_prefix=address.mark(""))
         self._hub = address.hub
         self._config = config
