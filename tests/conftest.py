@@ -1,10 +1,9 @@
+import gc
 import os
 from contextlib import closing
 from unittest import mock
 
 import pytest
-
-from herdsman.hub.lazy_imports import uncollected
 
 pytest.register_assert_rewrite("tests.rig", "tests.proof", "tests.store.migrating")
 
@@ -26,13 +25,17 @@ def pytest_xdist_auto_num_workers():
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():
     """Keep the garbage collector away from the libraries that the tests import, which it would walk again and again."""
-    with uncollected():
+    gc.disable()
+    try:
         return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(scope="session")
 def roomy_cluster(tmp_path_factory):
-    """Two machines, which the hubs of many tests use in turn."""
+    """A cluster of two machines, which the hubs of many tests use in turn."""
     with closing(Cluster(tmp_path_factory.mktemp("shared").resolve() / "cluster")) as cluster:
         for worker in [cluster.add(name, slots=20) for name in ("north", "south")]:
             worker.ready()
@@ -43,7 +46,7 @@ def roomy_cluster(tmp_path_factory):
 def cluster_settings(request):
     if not request.config.getoption("--on-cluster"):
         return ""
-    # So patient that no jump of a test's clock loses a machine. The name `origin` is the tests' to use.
+    # The patience is long, so that no jump of a test's clock loses a machine. Tests use the name `origin` themselves.
     return request.getfixturevalue("roomy_cluster").settings(roles=["lead", "reviewer"], patience=1e6, remote="shared")
 
 
