@@ -1,4 +1,4 @@
-"""Holds the journal of a night, the store, Git and the machine's processes against each other."""
+"""Checks that a workload's journal, the store, Git and the machine's processes agree."""
 
 import collections
 import re
@@ -7,20 +7,20 @@ from contextlib import closing, suppress
 
 import psutil
 
-from tests.proof.night import THE_PERSONS_FILES
+from tests.proof.workload import THE_PERSONS_FILES
 from tests.rig.waiting import is_running
 
 
-def audit(night):
-    """Once its hub has stopped. Returns what was counted."""
+def audit(workload):
+    """Check a workload whose hub has stopped. Return what was counted."""
     journal = collections.defaultdict(list)
-    for entry in night.journal():
+    for entry in workload.journal():
         journal[entry["event"]].append(entry)
-    with closing(sqlite3.connect(night.herd.home.database)) as store:
+    with closing(sqlite3.connect(workload.herd.home.database)) as store:
         store.row_factory = sqlite3.Row
         assert [tuple(row) for row in store.execute("PRAGMA integrity_check")] == [("ok",)]
         counted = _messages(journal, store) | _results(journal, store)
-    return counted | _processes(night, journal) | _git(night, journal)
+    return counted | _processes(workload, journal) | _git(workload, journal)
 
 
 def _messages(journal, store):
@@ -43,7 +43,7 @@ def _messages(journal, store):
 
 
 def _results(journal, store):
-    """Each turn's answer is a word that no other has."""
+    """Check that each result was reported once. Each turn's answer is a unique word."""
     heard = {each["id"]: each for each in journal["heard"] if each["kind"] == "result" and each["outcome"] == "done"}
     reports = collections.Counter(word for each in heard.values() for word in re.findall(r"report-\S+", each["text"]))
     assert set(reports.values()) == {1}, f"reported twice: {reports.most_common(1)}"
@@ -56,9 +56,9 @@ def _results(journal, store):
     return {"results": len(heard)}
 
 
-def _processes(night, journal):
+def _processes(workload, journal):
     assert not journal["overlapped"], f"launched beside its old process: {journal['overlapped']}"
-    left, mark = [], f"{night.herd.home.read_address().hub}/"
+    left, mark = [], f"{workload.herd.home.read_address().hub}/"
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             if process.environ().get("HERDSMAN_MARK", "").startswith(mark) and is_running(process.pid):
@@ -68,18 +68,18 @@ def _processes(night, journal):
     return {}
 
 
-def _git(night, journal):
-    repo = night.herd.repo
-    passed = (night.folder / "passed").read_text().split()
+def _git(workload, journal):
+    repo = workload.herd.repo
+    passed = (workload.folder / "passed").read_text().split()
     *moves, _ = repo.git("log", "--walk-reflogs", "--format=%T", "main").split()
     assert set(moves) <= set(passed), "the target had a tree that never passed the check"
-    assert len(repo.git("rev-list", "--merges", "--first-parent", "main").split()) == len(night.branches)
+    assert len(repo.git("rev-list", "--merges", "--first-parent", "main").split()) == len(workload.branches)
 
     history, files = repo.git("rev-list", "main").split(), repo.git("ls-tree", "--name-only", "main").split()
     assert {entry["commit"] for entry in journal["committed"]} <= set(history), "a commit is lost"
     assert {entry["name"] for entry in journal["wrote"]} <= set(files), "a file is lost"
     assert {name: repo.read(name) for name in THE_PERSONS_FILES} == THE_PERSONS_FILES
     assert repo.git("status", "--porcelain").split() == ["M", "README.md", "??", "notes.md"]
-    assert [path for path in repo.worktrees() if path.parent != night.herd.home.scratch] == [repo.path]
+    assert [path for path in repo.worktrees() if path.parent != workload.herd.home.scratch] == [repo.path]
     repo.git("fsck", "--strict")
-    return {"branches": len(night.branches), "commits": len(journal["committed"]), "moves of the target": len(moves)}
+    return {"branches": len(workload.branches), "commits": len(journal["committed"]), "moves of the target": len(moves)}

@@ -2,7 +2,7 @@
 
 A boundary is just before and just after each transaction that writes, the start of each process, and the end of each
 Git command that changes something. It is known by the line of the use case that asked for it, so new code is covered
-as soon as the night's work reaches it.
+as soon as the workload reaches it.
 """
 
 import os

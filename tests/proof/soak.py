@@ -13,39 +13,44 @@ from pathlib import Path
 import psutil
 
 from tests.proof.audit import audit
-from tests.proof.night import Night
+from tests.proof.workload import Workload
 from tests.rig.herd import Herd
 
-_VICTIMS = {"hub": None, "harness": "worker.py", "check": "/passed", "git": "gc.auto=0"}  # by their command lines
+_VICTIMS = {
+    "hub": None,
+    "harness": "scripted_agent.py",
+    "check": "/passed",
+    "git": "gc.auto=0",
+}  # by their command lines
 _WEIGHTS = (3, 4, 1, 2)
 _LONGEST_LULL_SECONDS = 2.5
 
 
 def soak(herd, *, leads, kills, seed):
-    """Returns what was counted."""
-    night = Night(herd, seconds_a_step=0.3, settings=f"[limits]\nleads = {leads}\npark_after = 2")
-    killed, wishes, over = collections.Counter(), random.Random(seed), threading.Event()
-    killer = threading.Thread(target=_kill, args=(night, killed, kills, random.Random(seed), over), daemon=True)
-    with night.keeping_a_hub():
+    """Run the workload while processes are killed, and return the audit's counts."""
+    workload = Workload(herd, seconds_a_step=0.3, settings=f"[limits]\nleads = {leads}\npark_after = 2")
+    killed, chance, over = collections.Counter(), random.Random(seed), threading.Event()
+    killer = threading.Thread(target=_kill, args=(workload, killed, kills, random.Random(seed), over), daemon=True)
+    with workload.keeping_a_hub():
         killer.start()
         try:
             while killer.is_alive():
-                while len(night.open) < leads:
-                    night.delegate(*(wish for wish in ("flawed", "agent") if wishes.random() < 0.3))
-                night.work_until(lambda: len(night.open) < leads or not killer.is_alive())
+                while len(workload.open) < leads:
+                    workload.delegate(*(option for option in ("flawed", "agent") if chance.random() < 0.3))
+                workload.work_until(lambda: len(workload.open) < leads or not killer.is_alive())
         finally:
             over.set()
             killer.join()
-        night.finish()
+        workload.finish()
     assert killed.total() == kills
-    return {f"kills of {kind}": killed[kind] for kind in _VICTIMS} | audit(night) | night.setbacks
+    return {f"kills of {kind}": killed[kind] for kind in _VICTIMS} | audit(workload) | workload.setbacks
 
 
-def _kill(night, killed, kills, chance, over):
+def _kill(workload, killed, kills, chance, over):
     while killed.total() < kills and not over.wait(chance.uniform(0, _LONGEST_LULL_SECONDS)):
         (kind,) = chance.choices(list(_VICTIMS), _WEIGHTS)
         deadline = time.monotonic() + _LONGEST_LULL_SECONDS
-        while not (done := _kill_one(night.hub.pid, _VICTIMS[kind], chance)) and time.monotonic() < deadline:
+        while not (done := _kill_one(workload.hub.pid, _VICTIMS[kind], chance)) and time.monotonic() < deadline:
             time.sleep(0.002)
         killed[kind] += done
 

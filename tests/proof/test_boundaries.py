@@ -4,7 +4,7 @@ import pytest
 
 from tests.proof.audit import audit
 from tests.proof.boundaries import die_at_new_boundaries
-from tests.proof.night import Night
+from tests.proof.workload import Workload
 
 pytestmark = pytest.mark.slow
 
@@ -23,13 +23,13 @@ WITH_EFFECTS = {
 
 
 def test_the_hub_may_die_at_every_boundary_between_an_intent_its_effect_and_its_outcome(cold_herd):
-    night, record = Night(cold_herd), cold_herd.root / "boundaries"
+    workload, record = Workload(cold_herd), cold_herd.root / "boundaries"
     record.touch()
-    with night.keeping_a_hub(functools.partial(die_at_new_boundaries, record)):
+    with workload.keeping_a_hub(functools.partial(die_at_new_boundaries, record)):
         known = None
         while known != (known := record.read_text()):  # a recovery may pass by what only an unbroken run comes to
-            night.delegate("flawed", "agent")
-            night.finish()
-    audit(night)
+            workload.delegate("flawed", "agent")
+            workload.finish()
+    audit(workload)
     assert {boundary.partition(":")[0] for boundary in known.splitlines()} >= WITH_EFFECTS
-    assert not night.setbacks
+    assert not workload.setbacks

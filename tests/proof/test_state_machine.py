@@ -1,4 +1,4 @@
-"""Any order of the use cases, beside a model of what each must have done. The promise is checked after every step.
+"""Runs the use cases in random order beside a model of what each must do, and compares the two after every step.
 
 For a longer search: `HERDSMAN_TEST_EXAMPLES=200 pytest tests/proof/test_state_machine.py`.
 """
@@ -57,7 +57,7 @@ class Work:
 
 
 def on_work(suits, **arguments):
-    """A rule about one of the live assignments that suit it."""
+    """Declare a rule that acts on one of the live assignments for which `suits` holds."""
 
     def suitable(machine):
         return [work for work in machine.live if suits(work)]
@@ -86,7 +86,7 @@ class Promise(RuleBasedStateMachine):
 
     @initialize()
     def begin(self):
-        """So that a failing check and an unsafe removal are each one step away."""
+        """Set up work from which a failing check and an unsafe removal are each one step away."""
         self.delegate(flawed=False)
         self.delegate(flawed=True)
         self.write(self.live[0].branch, "txt", commit=False)

@@ -55,7 +55,7 @@ class Worker(Node):
         return self.wait_for("Registered to")
 
     def freeze(self):
-        """All of the machine, as when it is put to sleep."""
+        """Suspend the worker and all its processes, as when a machine is put to sleep."""
         self._frozen = [worker := psutil.Process(self.process.pid), *worker.children(recursive=True)]
         for process in self._frozen:
             with suppress(psutil.Error):
@@ -67,11 +67,11 @@ class Worker(Node):
                 process.resume()
 
     def hang(self):
-        """The worker alone."""
+        """Suspend the worker, and leave its processes running."""
         self.process.send_signal(signal.SIGSTOP)
 
     def tenants(self):
-        """The processes that hubs have started here, and their guards, whoever their parents are now."""
+        """Return the processes that hubs have started here, and their guards, whoever their parents are now."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
@@ -104,7 +104,7 @@ class Cluster:
         return worker
 
     def of(self, player):
-        """The worker that has started this process."""
+        """Return the worker that started the player's process."""
         return next(worker for worker in self.workers if worker.folder.name == player.environment["MACHINE"])
 
     def settings(self, port=None, **more):
@@ -130,7 +130,7 @@ class Cluster:
 
 
 class Cable:
-    """Between a hub and the scheduler, for the test to pull."""
+    """A TCP proxy between a hub and the scheduler, which the test can disconnect."""
 
     def __init__(self, port):
         self._far_port, self._links, self.is_plugged = port, [], True

@@ -1,6 +1,6 @@
 """GitHub, for the real `gh`: real bare repositories, and a scripted REST API on loopback.
 
-Its fields, paging, errors and limits follow GitHub's OpenAPI description and REST guides, for version 2022-11-28.
+The API's fields, paging, errors and limits follow GitHub's OpenAPI description and REST guides, for version 2022-11-28.
 `gh` speaks plain HTTP to the host `github.localhost`, and has this server as its proxy for every address.
 """
 
@@ -28,7 +28,7 @@ class RefusalError(Exception):
 
 
 class Pull:
-    """What the test does to it is what people and CI do on GitHub."""
+    """A pull request. Its methods do what people and CI do on GitHub."""
 
     def __init__(self, github, source, branch, base, title, body):
         self.github, self.source, self.branch, self.base = github, source, branch, base
@@ -71,7 +71,7 @@ class Pull:
         self.github.statuses.setdefault(self.head, []).append({"id": next(self.github.ids), **status})
 
     def merge(self, how="squash"):
-        """And delete its branch."""
+        """Merge the pull request, and delete its branch."""
         clone, head = self.github.colleague, self.head
         clone.git("pull", "--quiet", "--ff-only", "origin", self.base)
         clone.git("fetch", "--quiet", self.github.bare[self.source].path, self.branch)
@@ -105,7 +105,7 @@ class Pull:
 
 
 class GitHub:
-    """The herd's repository becomes a clone of acme/shop."""
+    """Serves the API, and makes the herd's repository a clone of acme/shop."""
 
     def __init__(self, herd):
         self._herd, self.lock = herd, threading.RLock()
@@ -184,7 +184,7 @@ class GitHub:
         until(lambda: looks() > 2 * sum(pull.state == "open" for pull in self.pulls))
 
     def serve(self, method, url, headers, body):
-        """The status, the content and the headers of the answer."""
+        """Answer a request. Return the status, the content and the headers."""
         with self.lock:
             try:
                 self.fault(method, url.path)

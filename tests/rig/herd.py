@@ -1,4 +1,8 @@
-"""A home, a repository and a real hub process, and the person who owns them."""
+"""A home, a repository and a real hub, driven as the person who owns them would drive them.
+
+Only the model is played. The hub starts `stand_in.py` as a session's harness, and the test then speaks for that process
+as a `Managed` player. A session that joins by itself is an `Attached` player. `hub_process.py` runs the hub.
+"""
 
 import functools
 import json
@@ -32,7 +36,7 @@ HERDSMAN = [sys.executable, "-P", "-m", "herdsman"]
 
 class Herd:
     def __init__(self, root, cluster=""):
-        """`cluster` is that table of the settings."""
+        """`cluster` is the text of the settings' [cluster] table, if the herd uses one."""
         self.root, self.cluster = root, cluster
         self.home = Home(root / "home")
         self.home.create()
@@ -49,7 +53,7 @@ class Herd:
         self.processes, self.unclaimed = [], []
         self._hub, self._clock_offset, self._older_pids = None, 0, set(psutil.pids())
         self._cleanup = ExitStack()
-        self._stage = self._open_stage()
+        self._harness_socket = self._listen_for_harnesses()
         self.configure()
         self.repo = self.new_repo("repo")
 
@@ -57,6 +61,7 @@ class Herd:
         return self
 
     def __exit__(self, *_):
+        """End all processes, and fail the test if the hub logged an error."""
         self._cleanup.close()
         if (status := running_hub(self.home)) and self._hub and self._hub.pid == status["pid"]:
             _HUBS.put_back(self._hub)
@@ -69,20 +74,21 @@ class Herd:
             assert not errors, "\n".join(json.loads(line).get("exception", line) for line in errors)
 
     def configure(self, settings="", played_as="played"):
-        """Write the person's settings anew. The played harness is the default one."""
+        """Replace the person's settings. The played harness, named `played_as`, is the default."""
         text = f'harness = "{played_as}"\n{settings}\n{self.cluster}{self._harness_table(played_as)}'
-        write_private(self.home.config, text)  # whole, or a worker may read it while it is empty
+        write_private(self.home.config, text)  # atomically, or the hub may read an empty file
 
     def add_harness(self, name, more=""):
-        """Another that is played."""
+        """Add another played harness, with `more` keys in its table."""
         self.add_settings(f"{self._harness_table(name)}{more}\n")
 
     def merge_unasked(self, settings="", **integration):
+        """Replace the settings with ones that merge without approval. Keywords go into [integration]."""
         keys = "".join(f"{key} = {json.dumps(value)}\n" for key, value in integration.items())
         self.configure(f'{settings}\n[integration]\nmode = "auto"\n{keys}')
 
     def bare_path(self, *programs):
-        """A PATH with these of the machine's programs only, and so with none of the developer's agents."""
+        """Return an environment whose PATH has only these programs, and so none of the developer's agents."""
         folder = self.root / "bin"
         folder.mkdir(exist_ok=True)
         for program in programs:
@@ -122,12 +128,12 @@ class Herd:
         assert until(lambda: running_hub(self.home) or not hub.is_alive()) is not True, "the hub exited"
 
     def skip(self, seconds):
-        """Move the hub's clock on. Whatever is due by then has happened when this returns."""
+        """Advance the clock of the hub's event loop. The timers that are then due have fired on return."""
         self._hub.skip(seconds)
         self.ask("approvals")
 
     def skip_until(self, condition, seconds=60):
-        """For a timer that may not have been set yet. Not while Git is at work, which would run out of time."""
+        """Skip until the condition holds, for a timer that may not be set yet. A running Git command would time out."""
         return until(lambda: condition() or self.skip(seconds))
 
     def set_clock(self, seconds):
@@ -142,6 +148,7 @@ class Herd:
         self._end_hub(signal.SIGKILL)
 
     def crash(self):
+        """Kill the hub, and start another."""
         self.kill_hub()
         self.start_hub()
 
@@ -156,10 +163,11 @@ class Herd:
         return held
 
     def ask(self, command, **arguments):
-        """One of the person's commands, without the cost of a process."""
+        """Send the hub one of the person's commands directly, without starting `herdsman`."""
         return Connection(self.home.read_address()).call(command, **arguments)
 
     def spawn(self, *arguments, cwd=None, env=None, **streams):
+        """Start a `herdsman` command, and return its process."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         where = {"cwd": cwd or self.repo.path, "env": self.environment | (env or {})}
         command = self._cleanup.enter_context(
@@ -169,22 +177,26 @@ class Herd:
         return command
 
     def shell(self, *arguments, **where):
-        """Type a command, and wait for it."""
+        """Run a `herdsman` command to its end."""
         return outcome_of(self.spawn(*arguments, **where))
 
     def cli(self, *arguments, **where):
+        """Run a `herdsman` command with --json. Return its result, or raise its error."""
         answer = json.loads(self.shell(*arguments, "--json", **where).stdout)
         if error := answer.get("error"):
             raise HerdsmanError(Code(error["code"]), error["message"])
         return answer
 
     def join(self, role, repo=None, **more):
-        row = self.ask("join", role=role, **self._place(repo) | more)
+        """Attach a session, as an agent program would, and return its player."""
+        row = self.ask("join", role=role, **self._location(repo) | more)
         return Attached(row["session"], row["url"], row["token"])
 
     def start(self, role, repo=None, **more):
-        """A managed session, in the middle of its first turn."""
-        process = self.launch_of(self.ask("start", role=role, task="Stand by.", **self._place(repo) | more)["session"])
+        """Start a managed session, and return its player in the middle of its first turn."""
+        process = self.launch_of(
+            self.ask("start", role=role, task="Stand by.", **self._location(repo) | more)["session"]
+        )
         process.receive("operator")
         return process
 
@@ -193,19 +205,19 @@ class Herd:
         return process
 
     def launch_of(self, session=None):
-        """The next process that the hub starts for a session, or for any."""
+        """Wait for the next process that the hub starts for a session, or for any. Return its player."""
         process = until(lambda: next((each for each in self.unclaimed if session in (each.id, None)), None))
         self.unclaimed.remove(process)
         return process
 
     def lead(self, manager, branch="work", task="Do the work.", **more):
-        """An assigned Lead that has just been given its task."""
+        """Delegate work, and return the Lead once it has received its task."""
         lead = self.launch_of(manager.delegate_work(task=task, branch=branch, **more)["session"])
         lead.branch, lead.task = branch, lead.receive("task")
         return lead
 
     def finished_lead(self, manager, branch="work", file=None, text="text\n"):
-        """An assigned Lead that has committed one file, as `head`, and reported."""
+        """Delegate work, and return the Lead once it has committed one file, as `lead.head`, and reported."""
         lead = self.lead(manager, branch)
         lead.head = lead.folder.commit(file or f"{branch}.txt", text)
         lead.finish()
@@ -213,65 +225,67 @@ class Herd:
         return lead
 
     def agent(self, owner, label="helper", definition="implementer", task="Do a part.", **more):
-        """An Agent that has just been given its task."""
+        """Delegate an Agent, and return it once it has received its task."""
         agent = self.launch_of(owner.delegate_agent(definition=definition, task=task, label=label, **more)["session"])
         agent.task = agent.receive("task")
         return agent
 
     def define(self, name, front_matter=""):
-        """One of the person's own Agent definitions."""
+        """Write an Agent definition into the person's home."""
         file = self.home.path / "agents" / f"{name}.md"
         file.parent.mkdir(exist_ok=True)
         file.write_text(f"---\ndescription: For a test\n{front_matter}\n---\nBe {name}.\n")
         return file
 
     def row(self, player):
+        """Return the player's row in `status`."""
         return next(row for row in self.ask("status", all=True)["sessions"] if row["session"] == player.id)
 
     def wait_status(self, player, status):
         return until(lambda: (row := self.row(player))["status"] == status and row)
 
     def let_wait(self, *players):
-        """End their turns."""
+        """End each player's turn, and wait until it is idle."""
         for player in players:
             player.finish("I wait.")
             self.wait_status(player, "idle")
 
     def work(self, branch="work"):
-        """The branch's newest assignment."""
+        """Return the status row of the branch's newest assignment."""
         return [row for row in self.ask("status", all=True)["assignments"] if row["branch"] == branch][-1]
 
     def approval(self):
+        """Wait for a request to the person, and return the oldest."""
         return until(lambda: self.ask("approvals")["approvals"])[0]
 
     def events(self, kind):
         return [event for event in self.ask("events")["events"] if event["type"] == kind]
 
     def _harness_table(self, name):
-        command = [sys.executable, "-IS", str(Path(__file__).with_name("stand_in.py")), self._stage]
+        command = [sys.executable, "-IS", str(Path(__file__).with_name("stand_in.py")), self._harness_socket]
         return f"[harnesses.{name}]\ncommand = {json.dumps(command)}\n"
 
-    def _place(self, repo):
+    def _location(self, repo):
         return {"folder": str((repo or self.repo).path), "environment": self.environment}
 
     def _end_hub(self, how):
         psutil.Process(running_hub(self.home)["pid"]).send_signal(how)
         until(lambda: not self.home.is_held())
 
-    def _open_stage(self):
+    def _listen_for_harnesses(self):
         # Not under `root`: a socket's path may have only about a hundred bytes.
-        path = str(Path(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "stage"))
-        stage = self._cleanup.enter_context(socket.socket(socket.AF_UNIX))
-        stage.bind(path)
-        stage.listen(64)
-        self._cleanup.callback(stage.shutdown, socket.SHUT_RDWR)
-        threading.Thread(target=self._admit, args=(stage,), daemon=True).start()
+        path = str(Path(self._cleanup.enter_context(tempfile.TemporaryDirectory()), "socket"))
+        listener = self._cleanup.enter_context(socket.socket(socket.AF_UNIX))
+        listener.bind(path)
+        listener.listen(64)
+        self._cleanup.callback(listener.shutdown, socket.SHUT_RDWR)
+        threading.Thread(target=self._accept, args=(listener,), daemon=True).start()
         return path
 
-    def _admit(self, stage):
+    def _accept(self, listener):
         with suppress(OSError):
             while True:
-                threading.Thread(target=self._play, args=(stage.accept()[0],), daemon=True).start()
+                threading.Thread(target=self._play, args=(listener.accept()[0],), daemon=True).start()
 
     def _play(self, link):
         with suppress(ValueError, KeyError, OSError, psutil.Error):  # it was ended as it started
@@ -297,14 +311,14 @@ _HUBS = HubPool(_warm_up)
 
 @functools.cache
 def _empty_store():
-    """Migrating one takes longer than most tests."""
+    """Return the bytes of a migrated, empty store. Migrating takes longer than most tests."""
     with tempfile.TemporaryDirectory() as folder:
         open_engine(path := Path(folder, "store.db"))
         return path.read_bytes()
 
 
 def posing_as(version_file, *flags):
-    """For `start_hub`: a hub that gives as its version whatever that file holds."""
+    """Return an `alter` for `start_hub`, by which the hub reports the file's text as its version."""
     return functools.partial(_pose, version_file, flags)
 
 
@@ -315,12 +329,13 @@ def _pose(version_file, flags):
 
 
 def tuned(module, **constants):
-    """For `start_hub`, as a partial: a hub with other values for some of a module's constants."""
+    """Replace constants of one of the hub's modules. Give `start_hub` a partial of this function."""
     for name, value in constants.items():
         mock.patch(f"{module}.{name}", value).start()
 
 
 def outcome_of(command):
+    """Wait for a command's end, and check that it printed no traceback."""
     stdout, stderr = command.communicate(timeout=PATIENCE)
     assert "Traceback" not in (stderr or "")
     return subprocess.CompletedProcess(command.args, command.returncode, stdout, stderr)

@@ -85,21 +85,23 @@ class Player:
         return message
 
     def _listen(self):
-        """Let more messages come."""
+        """Fetch more messages, if this kind of player has to ask for them."""
 
 
 class Attached(Player):
+    """A session that has joined the hub by itself, and so has to ask for its messages."""
+
     def _listen(self):
         self.wait_for_messages(timeout=1)
 
     def pending(self):
-        """The unread messages, those that are stored for it by now included."""
+        """Fetch the messages that wait in the hub, and return all unread ones."""
         self.wait_for_messages(timeout=0)
         return self.unread
 
 
 class Managed(Player):
-    """The ACP side of one harness process."""
+    """A session that the hub has started. It speaks ACP on the streams of one `stand_in.py` process."""
 
     def __init__(self, link, herd):
         pid, (self._input, self._output, self._errors), _, _ = socket.recv_fds(link, 32, 3)
@@ -158,7 +160,7 @@ class Managed(Player):
         self.update("available_commands_update", availableCommands=[{"name": command, "description": ""}])
 
     def ask_permission(self, **call):
-        """A queue that gets the answer: "yes" or "no"."""
+        """Ask the hub to allow a tool call. Return a queue that gets the answer: "yes" or "no"."""
         request = f"request-{next(self._ids)}"
         self._answers[request] = queue.Queue()
         options = [
@@ -230,5 +232,6 @@ class Managed(Player):
 
 
 def envelopes_in(prompt):
+    """Parse the <message> envelopes in a prompt."""
     found = re.findall(r"^(<message [^\n]*>)\n(.*?)\n</message>$", prompt, re.MULTILINE | re.DOTALL)
     return [{**ElementTree.fromstring(f"{head}</message>").attrib, "text": text} for head, text in found]

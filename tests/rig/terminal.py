@@ -14,7 +14,7 @@ class Terminal:
 
     @property
     def as_controlling(self):
-        """For `spawn`: its keys then send signals, as does its closing."""
+        """Arguments for `spawn` that make this the controlling terminal, whose keys and closing send signals."""
         return {"stdin": self.theirs, "preexec_fn": lambda: os.login_tty(0)}
 
     def answer(self, question, reply):

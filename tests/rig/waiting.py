@@ -12,7 +12,7 @@ PATIENCE = 40
 
 
 def until(condition):
-    """The first true value of `condition()`."""
+    """Poll `condition()` until it is true, and return that value."""
     began = time.monotonic()
     while not (value := condition()):
         waited = time.monotonic() - began
@@ -29,7 +29,7 @@ def is_running(pid):
 
 
 def below(pid, matches):
-    """The descendants that match. Programs start short-lived helpers, and one that ends as it is read is left out."""
+    """Return the descendants of a process that match. A process that ends while it is read is left out."""
     found = []
     for process in psutil.Process(pid).children(recursive=True):
         with suppress(psutil.Error):
@@ -40,6 +40,7 @@ def below(pid, matches):
 
 @contextmanager
 def refused(code, *mentioning):
+    """Expect a `HerdsmanError` with this code, whose message has all these words."""
     with pytest.raises(HerdsmanError) as caught:
         yield
     assert caught.value.code == code, caught.value.message
@@ -56,7 +57,7 @@ class Latch:
         self.line = f"echo $$ > '{self._reached}'; {wait}"
 
     def wait(self):
-        """The pid of the shell that is held."""
+        """Wait until a script is held, and return its shell's pid."""
         return int(until(lambda: self._reached.exists() and self._reached.read_text()))
 
     def release(self):

@@ -1,4 +1,4 @@
-"""A night's work, whatever is killed meanwhile: a Manager and a person who see each branch through to its removal."""
+"""Plays a Manager and a person who take each branch from delegation to removal, whatever is killed meanwhile."""
 
 import collections
 import http.client
@@ -19,14 +19,14 @@ _CUT_OFF = (OSError, http.client.HTTPException, StopIteration, ValueError, KeyEr
 _STALE_LOCK_SECONDS = 3
 
 
-class Night:
+class Workload:
     def __init__(self, herd, *, seconds_a_step=0, settings=""):
-        self.herd, self.folder = herd, herd.root / "night"
+        self.herd, self.folder = herd, herd.root / "workload"
         self.folder.mkdir()
-        worker = [sys.executable, "-IS", str(Path(__file__).with_name("worker.py")), str(self.folder)]
+        agent = [sys.executable, "-IS", str(Path(__file__).with_name("scripted_agent.py")), str(self.folder)]
         check = f"sleep {seconds_a_step}; ! ls *.bad && git rev-parse 'HEAD^{{tree}}' >> '{self.folder}/passed'"
         herd.home.config.write_text(
-            f"[harnesses.scripted]\ncommand = {json.dumps([*worker, str(seconds_a_step)])}\n"
+            f"[harnesses.scripted]\ncommand = {json.dumps([*agent, str(seconds_a_step)])}\n"
             f"[integration]\ncheck = {json.dumps(check)}\n[worktrees]\nsetup = 'true'\n{settings}"
         )
         for name, text in THE_PERSONS_FILES.items():
@@ -40,7 +40,7 @@ class Night:
 
     @contextmanager
     def keeping_a_hub(self, alter=None):
-        """As a service manager would."""
+        """Start a new hub whenever the last one dies, as a service manager would."""
 
         def keep():
             while not over.is_set():
@@ -60,9 +60,9 @@ class Night:
             self.hub.close()
             until(lambda: not self.hub.is_alive())
 
-    def delegate(self, *wishes):
+    def delegate(self, *options):
         branch = f"work-{len(self.branches)}"
-        self.branches[branch] = " ".join([branch, *wishes])
+        self.branches[branch] = " ".join([branch, *options])
         self.open.add(branch)
         self._to_do += [(self._delegate, branch), (self._write_to, branch), (self._write_to, branch)]
 
@@ -86,7 +86,7 @@ class Night:
         return [json.loads(line) for line in (self.folder / "journal").read_text().splitlines()]
 
     def _attempt(self, step, *arguments):
-        """Whether it is done. A call that was cut off may have had its effect all the same."""
+        """Try a step, and return whether it is done. A call that was cut off may still have had its effect."""
         self.manager.url = until(lambda: running_hub(self.herd.home))["url"]
         try:
             return step(*arguments) is not False
@@ -129,17 +129,17 @@ class Night:
 
     def _approve(self):
         for request in self.herd.ask("approvals")["approvals"]:
-            with _unless(Code.CONFLICT, Code.UNSAFE):  # the Manager hears of these
+            with _ignoring(Code.CONFLICT, Code.UNSAFE):  # the Manager hears of these
                 self.herd.ask("approve", id=request["id"])
 
     def _delegate(self, branch):
-        with _unless(Code.CONFLICT):
+        with _ignoring(Code.CONFLICT):
             self.manager.delegate_work(task=self.branches[branch], branch=branch)
 
     def _write_to(self, branch):
         if branch in self.merged:
             return True
-        with _unless(Code.NOT_FOUND, Code.CONFLICT, Code.RETIRED):  # it has no Lead yet
+        with _ignoring(Code.NOT_FOUND, Code.CONFLICT, Code.RETIRED):  # it has no Lead yet
             sent = self.manager.message_staff(branch=branch, message=(text := f"news-{time.monotonic()}"))
             self._note("accepted", session=self.manager.id, id=sent["id"], text=text)
             return True
@@ -150,25 +150,25 @@ class Night:
 
     def _integrate(self, branch):
         self._clear_stale_locks()
-        if branch not in self.merged and self._is_at_rest(branch):
-            with _unless(Code.CONFLICT, Code.STALE):
+        if branch not in self.merged and self._is_idle(branch):
+            with _ignoring(Code.CONFLICT, Code.STALE):
                 self.manager.integrate_branch(branch=branch, expected_head=self.herd.repo.head(branch))
                 return True
         return branch in self.merged
 
     def _remove(self, branch):
-        if branch in self.open and self._is_at_rest(branch):
-            with _unless(Code.CONFLICT, Code.RETIRED):
+        if branch in self.open and self._is_idle(branch):
+            with _ignoring(Code.CONFLICT, Code.RETIRED):
                 self.manager.remove_worktree(branch=branch)
                 return True
         return branch not in self.open
 
-    def _is_at_rest(self, branch):
+    def _is_idle(self, branch):
         lead = self.manager.inspect_staff(branch=branch)
         return lead["status"] in ("idle", "paused", "ended") and not (lead["undelivered"] or lead["agents"])
 
     def _clear_stale_locks(self):
-        """Git leaves them when it is killed, and says that they must be removed by hand."""
+        """Remove the lock files that a killed Git has left, as Git tells the person to."""
         walk = os.walk(self.herd.repo.path / ".git")  # unlike `rglob`, it passes over a folder that has just gone
         for lock in (Path(folder, name) for folder, _, names in walk for name in names if name.endswith(".lock")):
             with suppress(FileNotFoundError):
@@ -182,7 +182,7 @@ class Night:
 
 
 @contextmanager
-def _unless(*codes):
+def _ignoring(*codes):
     try:
         yield
     except HerdsmanError as error:

@@ -27,7 +27,7 @@ def note(event, **details):
 
 
 def call(tool, **arguments):
-    """None where the hub has gone, and with it this turn."""
+    """Call one of the hub's tools. Return None if it refuses, or if the hub has gone."""
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
     headers = {
         "Authorization": f"Bearer {os.environ['HERDSMAN_TOKEN']}",
@@ -73,11 +73,11 @@ def hear(messages):
                 flaw.unlink()
 
 
-def begin(name, *wishes):
+def begin(name, *options):
     write(f"{name}.txt")
-    if "flawed" in wishes:
+    if "flawed" in options:
         Path(f"{name}.bad").touch()
-    if "agent" in wishes and (owned := call("list_agents")) and not (owned["agents"] or owned["finished"]):
+    if "agent" in options and (owned := call("list_agents")) and not (owned["agents"] or owned["finished"]):
         call("delegate_agent", definition="implementer", task=f"{name}-part")
 
 
@@ -92,7 +92,7 @@ def take_turn(prompt):
 
 
 def leave_a_server():
-    """It keeps the session's lock, so that a second process finds out if any of the first one's tree is left."""
+    """Start a daemon that holds the session's lock, so that the next process notices if this one's tree is left."""
     lock = os.open(FOLDER / f"{SESSION}.lock", os.O_CREAT | os.O_RDWR)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
