@@ -3,8 +3,9 @@
 `run`, `status`, `top`, `chat` and `notify` all read `needing_attention`, so they cannot disagree.
 """
 
+import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import delete, exists, select
@@ -29,7 +30,16 @@ from herdsman.model.states import AssignmentState, IntegrationOutcome, Lifecycle
 from herdsman.model.text import escape_terminal, one_line, truncate
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Approval, Assignment, Integration, Notice, Project, PullRequest, Review, Session
+from herdsman.store.tables import (
+    Approval,
+    Assignment,
+    Holdup,
+    Integration,
+    Notice,
+    Project,
+    PullRequest,
+    Session,
+)
 from herdsman.store.transaction import Tx
 
 _QUOTED_LENGTH = 2000
@@ -56,7 +66,7 @@ def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
     """List what waits for the person in a project, or in the whole hub.
 
     That is requests for approval, questions that no owner answers, blocked merges, pull requests that cannot be
-    followed, and sessions that a failure or a budget has paused.
+    followed, sessions that a failure or a budget has paused, and work whose worker keeps failing.
     """
 
     def in_scope(its_project: Project | None) -> bool:
@@ -72,6 +82,7 @@ def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
         *(_blocked_item(tx, each) for each in _blocked_merges(tx) if in_scope(each.assignment.project)),
         *(_unfollowed_item(tx, each) for each in tx.scalars(_UNFOLLOWED) if in_scope(each.request.assignment.project)),
         *(_paused_item(session) for session in paused if in_scope(session.project)),
+        *(_holdup_item(holdup, session) for holdup, session in _holdups(tx) if in_scope(session.project)),
     ]
     return Attention(items, requests, unanswered)
 
@@ -79,10 +90,8 @@ def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
 def team_of(tx: Tx, manager: Session) -> list[Session]:
     """Return a Manager, and then its project's assigned Leads, their Agents and the reviewers."""
     leads = [work.lead for work in live_assignments(tx, Assignment.project_id == manager.project_id) if work.lead]
-    reviewers = unended_sessions(
-        tx, Session.project_id == manager.project_id, Session.id.in_(select(Review.reviewer_id))
-    )
-    return [manager, *leads, *unended_sessions(tx, is_below(*leads)), *reviewers]
+    of_the_hub = unended_sessions(tx, Session.project_id == manager.project_id, Session.purpose.is_not(None))
+    return [manager, *leads, *unended_sessions(tx, is_below(*leads)), *of_the_hub]
 
 
 def is_quiet(tx: Tx, project: Project, team: Sequence[Session], limits: Limits) -> bool:
@@ -148,6 +157,29 @@ def _paused_item(session: Session) -> AttentionItem:
     return _item(session, occurrence, str(session.pause_cause), summary, advice)
 
 
+def _holdups(tx: Tx) -> Iterable[tuple[Holdup, Session]]:
+    """Return one holdup for each cause in a project, with a session that it concerns."""
+    found: dict[tuple[str | None, str], tuple[Holdup, Session]] = {}
+    for holdup in tx.scalars(select(Holdup).order_by(Holdup.created)):
+        if session := _session_behind(tx, holdup.key):
+            found.setdefault((session.project_id, holdup.reason), (holdup, session))
+    return found.values()
+
+
+def _session_behind(tx: Tx, key: str) -> Session | None:
+    """Return the session with this ID, or the one that asked for this merge, this work or this project's last."""
+    if request := tx.get(Integration, key):
+        return tx.get(Session, request.requester_id)
+    work = select(Assignment.delegator_id).where((Assignment.id == key) | (Assignment.project_id == key))
+    return tx.get(Session, tx.scalar(work.order_by(Assignment.id.desc()).limit(1)) or key)
+
+
+def _holdup_item(holdup: Holdup, session: Session) -> AttentionItem:
+    advice = "`herdsman status` once that is cured. The hub goes on trying, and loses nothing"
+    cause = f"{session.project_id}/{zlib.crc32(holdup.reason.encode()):x}"  # the same whichever step shows it
+    return _item(session, cause, "held_up", f"Work is held up. {holdup.reason}", advice)
+
+
 def _item(session: Session, occurrence: str, kind: str, summary: str, advice: str) -> AttentionItem:
     return {
         "id": occurrence,
@@ -202,4 +234,4 @@ def _notification_text(items: list[AttentionItem]) -> str:
     return escape_terminal("\n".join(lines))
 
 
-NOTIFY_WORKER = Worker("scope", (Topic.ATTENTION,), lambda _: [EVERYONE], _notify)
+NOTIFY_WORKER = Worker("notify", "scope", (Topic.ATTENTION,), lambda _: [EVERYONE], _notify)

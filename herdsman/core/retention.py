@@ -49,4 +49,4 @@ def _trim_transcripts(tx: Tx, after: str, cutoff: float) -> str | None:
     return expired[-1].id if expired else None
 
 
-RETENTION_WORKER = Worker("scope", (), lambda _: [EVERYONE], _step)
+RETENTION_WORKER = Worker("retention", "scope", (), lambda _: [EVERYONE], _step)

@@ -42,6 +42,13 @@ class HerdsmanError(Exception):
         return {"code": self.code, "message": self.message}
 
 
+class TransientError(HerdsmanError):
+    """A failure that is no fault of the work, and that passes or is mended: of the store, the settings or a machine.
+
+    A worker lets it through, so that its step is tried again. It must never end a request or retire work.
+    """
+
+
 def _rebuilt(kind: type[HerdsmanError], message: str) -> HerdsmanError:
     return kind.__new__(kind, message)
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError, TransientError
 from herdsman.policy.engine import Policies
 from herdsman.policy.files import parse_policy_file
 from herdsman.settings.cluster import CONNECTION_KEYS, Job
@@ -23,7 +23,7 @@ from herdsman.settings.sources import CONFIG_FILE, PROJECT_FOLDER, Source, confi
 from herdsman.settings.trust import Trust
 
 
-class ConfigError(HerdsmanError):
+class ConfigError(TransientError):
     """A settings or policy file is broken. The message names the file."""
 
     def __init__(self, message: str) -> None:

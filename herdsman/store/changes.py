@@ -11,7 +11,7 @@ from herdsman.store.signals import EVERYONE, Signals, Topic
 def shown_in(row: object) -> list[str]:
     """The IDs of the sessions and assignments whose rows or transcripts show this stored row."""
     match row:
-        case tables.Project() | tables.HubSuspension() | tables.Quota():
+        case tables.Project() | tables.HubSuspension() | tables.Quota() | tables.Holdup():
             return [EVERYONE]
         case tables.Assignment(state=AssignmentState.RETIRED):  # after a takeover, a whole tree has no branch
             return [EVERYONE]

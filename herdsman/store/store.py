@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from herdsman.adapters.concurrency import background
-from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.errors import Code, TransientError
 from herdsman.store.changes import ChangeLog
 from herdsman.store.engine import open_engine
 from herdsman.store.signals import Signals, Topic
@@ -25,7 +25,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class StoreError(HerdsmanError):
+class StoreError(TransientError):
     def __init__(self, path: Path, cause: BaseException) -> None:
         message = f"The store at {path} failed: {cause}. Nothing changed. Check the disk, then try again."
         super().__init__(Code.UNAVAILABLE, message)

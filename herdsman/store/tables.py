@@ -512,6 +512,16 @@ class Approval(Row):
     assignment: Mapped[Assignment | None] = relationship()
 
 
+class Holdup(Row):
+    """A worker's step that keeps failing. The row goes once the step gets on."""
+
+    __tablename__ = "holdups"
+
+    worker: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    reason: Mapped[str]
+
+
 class Notice(Row):
     """Something that waits for the person, and that their `notify` command has been run for."""
 

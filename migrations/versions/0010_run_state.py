@@ -1,4 +1,4 @@
-"""A session's process state and purpose, and tables of their own for its conversation, retries and usage."""
+"""A session's process state and purpose; tables for its conversation, retries and usage; steps that keep failing."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -53,6 +53,15 @@ def upgrade() -> None:
         ),
     ]
     _drop_from_sessions(["launched", *moved])
+
+    op.create_table(
+        "holdups",
+        sa.Column("worker", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("worker", "key", name="pk_holdups"),
+    )
 
 
 def _copy_out(table: str, *columns: sa.Column) -> list[str]:

@@ -13,13 +13,13 @@ import anyio
 from anyio.abc import ObjectReceiveStream, TaskGroup
 
 from herdsman.adapters.concurrency import Notifier
-from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError, TransientError
 from herdsman.model.limits import MIB
 
 _MAX_UNSENT_BYTES = 8 * MIB
 
 
-class MachineAwayError(HerdsmanError):
+class MachineAwayError(TransientError):
     """A machine, or the scheduler that leads to it, cannot be reached."""
 
     def __init__(self, message: str) -> None:

@@ -21,10 +21,9 @@ from herdsman.core.integration.target_branch import TargetCheckout
 from herdsman.core.services import Services
 from herdsman.core.work.cluster.sync_back import current_heads
 from herdsman.core.work.targets import Target
-from herdsman.model.errors import HerdsmanError, join_names
+from herdsman.model.errors import HerdsmanError, TransientError, join_names
 from herdsman.model.states import IntegrationOutcome, IntegrationState
 from herdsman.model.text import tail
-from herdsman.policy.project_config import ConfigError
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
@@ -102,7 +101,7 @@ class MergeBatch(ABC):
             await self._search(await self._build(await self._take_queue()))
         except OutdatedError:
             pass
-        except ConfigError:  # the requests stay queued, and the worker tries again
+        except TransientError:  # the requests stay queued, and the worker tries again
             raise
         except HerdsmanError as error:
             for request in list(self._open.values()):
@@ -243,9 +242,9 @@ class MergeBatch(ABC):
             for request, end in endings:
                 conclude(tx, request.id, end)
 
-        for request, _ in endings:  # first, or a store that fails now would have a merged one reported as blocked
-            del self._open[request.id]
         await self._services.store.run(store)
+        for request, _ in endings:
+            del self._open[request.id]
 
     @property
     def _command(self) -> str | None:

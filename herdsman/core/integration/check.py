@@ -15,7 +15,7 @@ from herdsman.core.work.cluster.placement import destination_of
 from herdsman.core.work.cluster.slots import slot_for
 from herdsman.core.work.cluster.sync_out import push_to_machine
 from herdsman.core.work.environment import command_environment
-from herdsman.model.errors import HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.states import UNPLACED
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.store.tables import Project, Session
@@ -51,7 +51,8 @@ class Checker:
         for _ in range(_MOST_MACHINES_LOST):
             with suppress(MachineAwayError):
                 return await self._check_in_a_slot(command, commit)
-        raise MachineAwayError(f"{_MOST_MACHINES_LOST} times in a row, a machine was lost while it ran the check.")
+        message = f"{_MOST_MACHINES_LOST} times in a row, a machine was lost while it ran the check."
+        raise HerdsmanError(Code.UNAVAILABLE, message)
 
     async def recover(self) -> None:
         """End what a check was running when its hub was killed. Another machine does that itself."""

@@ -76,4 +76,4 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return tx.scalars(select(Assignment.project_id).join(Integration).distinct())
 
 
-MERGE_WORKER = Worker("project", (Topic.MERGES,), _unfinished, _step)
+MERGE_WORKER = Worker("merge", "project", (Topic.MERGES,), _unfinished, _step)

@@ -22,14 +22,13 @@ from herdsman.core.work.cluster.sync_back import current_heads
 from herdsman.core.work.targets import read_target
 from herdsman.core.workers import Worker
 from herdsman.model.definitions import Definition
-from herdsman.model.errors import HerdsmanError
+from herdsman.model.errors import HerdsmanError, TransientError
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.names import name_from, review_folder
 from herdsman.model.roles import Purpose, Role
 from herdsman.model.states import UNPLACED, IntegrationOutcome, IntegrationState, Lifecycle
 from herdsman.model.text import tail, truncate
 from herdsman.model.toolset import Ability
-from herdsman.policy.project_config import ConfigError
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Integration, Message, Project, Review, Session
 from herdsman.store.transaction import Tx
@@ -130,7 +129,7 @@ async def _step(services: Services, request_id: str) -> None:
     if request.state is IntegrationState.REVIEWING and not await store.run(review_of, request_id):
         try:
             await _start_reviewer(services, request)
-        except ConfigError:  # the request waits, and the worker tries again
+        except TransientError:  # the request waits, and the worker tries again
             raise
         except HerdsmanError as error:
             await store.run(_end, request_id, blocked(request, f"Its review could not start. {error.message}"))
@@ -191,4 +190,4 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return [*tx.scalars(select(Integration.id).where(_IS_REVIEWING)), *uncleared]
 
 
-REVIEW_WORKER = Worker("request", (Topic.REVIEW,), _unfinished, _step)
+REVIEW_WORKER = Worker("review", "request", (Topic.REVIEW,), _unfinished, _step)

@@ -133,4 +133,4 @@ async def _step(services: Services, account: str) -> None:
     await services.store.run(reopen, account)
 
 
-QUOTA_WORKER = Worker("account", (Topic.QUOTA,), barred_accounts, _step)
+QUOTA_WORKER = Worker("quota", "account", (Topic.QUOTA,), barred_accounts, _step)

@@ -24,15 +24,13 @@ from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
-_CONFIG_RETRY_SECONDS = 1
 
-
-async def _step(services: Services, session_id: str) -> float | None:
+async def _step(services: Services, session_id: str) -> None:
     store = services.store
     session, retry_in = await store.run(_load, session_id)
     if session.attached:
         await _watch_attached(services, session)
-        return None
+        return
     if session.launched:  # by a hub that was killed
         await store.run(_note_crash, session_id)
         await services.workspaces.of(session).end_leftovers(session_id, session.process)
@@ -43,8 +41,8 @@ async def _step(services: Services, session_id: str) -> float | None:
     except NotDueError:
         pass
     except ConfigError as mistake:
-        return await store.run(_wait_for_config, session_id, mistake.message)
-    return None
+        if await store.run(_wait_for_config, session_id, mistake.message):
+            raise
 
 
 def _load(tx: Tx, session_id: str) -> tuple[Session, float]:
@@ -61,15 +59,13 @@ async def _launch(services: Services, session: Session) -> None:
                 await services.store.run(_end_launch, session.id)
 
 
-def _wait_for_config(tx: Tx, session_id: str, mistake: str) -> float | None:
-    """Show why a session that needs a process gets none, and return the seconds until the next look."""
-    if not is_due(tx, session := tx.get_one(Session, session_id)):
+def _wait_for_config(tx: Tx, session_id: str, mistake: str) -> bool:
+    """Show in a session's row why it gets no process. Return whether it needs one."""
+    if due := is_due(tx, session := tx.get_one(Session, session_id)):
+        run_state.queue_for(tx, session, f"waits for a file to be mended. {mistake}")
+    else:
         run_state.needs_no_process(tx, session)
-        return None
-    if session.wait_reason != (reason := f"waits for a file to be mended. {mistake}"):
-        run_state.queue_for(tx, session, reason)
-        tx.record(session, {"type": "hub.held_up", "reason": mistake})
-    return _CONFIG_RETRY_SECONDS
+    return due
 
 
 async def _watch_attached(services: Services, session: Session) -> None:
@@ -137,4 +133,4 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return tx.scalars(select(Session.id).where(Session.launched | (Session.lifecycle == Lifecycle.LIVE)))
 
 
-SESSION_WORKER = Worker("session", (Topic.SESSION, Topic.MAIL), _unfinished, _step)
+SESSION_WORKER = Worker("session", "session", (Topic.SESSION, Topic.MAIL), _unfinished, _step)

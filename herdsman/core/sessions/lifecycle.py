@@ -5,16 +5,19 @@ Each function settles what the change means for messages, approvals and Agents, 
 """
 
 import secrets
+from collections.abc import Mapping
 
 from sqlalchemy import select
 
 from herdsman.core import approvals
 from herdsman.core.messaging import delivery, inbound, mailbox, notices
+from herdsman.core.services.environments import Environments
 from herdsman.core.sessions import prompts, questions, run_state, transcript
 from herdsman.core.sessions.briefs import role_brief_for
 from herdsman.core.sessions.hierarchy import agents_of, is_below, tell_supervisor
 from herdsman.core.sessions.queries import open_turn, unended_sessions
 from herdsman.model.clock import now
+from herdsman.model.environment import harmless
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.messages import Delivery, Kind, StatusOutcome
 from herdsman.model.names import first_free
@@ -31,7 +34,7 @@ from herdsman.model.states import (
 from herdsman.settings.schema import Settings
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.store import Store
-from herdsman.store.tables import Project, Session, TerminalCheckout
+from herdsman.store.tables import Message, Project, Session, TerminalCheckout
 from herdsman.store.transaction import Tx
 
 
@@ -41,6 +44,16 @@ def create_session(tx: Tx, session: Session) -> Session:
     session.name = _free_name(tx, session.name)
     session.tag = secrets.token_hex(4)
     _appear(tx, tx.insert(session))
+    return session
+
+
+def create_own_session(tx: Tx, environments: Environments, session: Session, environment: Mapping[str, str]) -> Session:
+    """Store a new Chief, Manager or ordinary Lead of the person's. Its whole tree gets this environment."""
+    end_exited(tx)  # one of them may hold the role or the name
+    session.environment = harmless(environment)
+    environments.remember(create_session(tx, session), environment)
+    if session.project and session.role is Role.MANAGER:
+        session.project.options = {}
     return session
 
 
@@ -86,6 +99,13 @@ def resume(tx: Tx, session: Session) -> None:
     if session.assignment:
         session.assignment.state = AssignmentState.ACTIVE
     tx.record(session, {"type": "session.resumed", "name": session.name})
+
+
+def send_from_person(tx: Tx, session: Session, text: str) -> Message:
+    """Send a message from the person. That resumes a paused session, unless it is a Lead that a Manager must resume."""
+    if not session.assignment:
+        resume(tx, session)
+    return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True)
 
 
 def end(tx: Tx, session: Session) -> None:

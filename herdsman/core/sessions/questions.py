@@ -104,4 +104,4 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return tx.scalars(select(Session.id).where(Session.question_id.is_not(None)))
 
 
-QUESTION_WORKER = Worker("session", (Topic.QUESTION,), _unfinished, _step)
+QUESTION_WORKER = Worker("question", "session", (Topic.QUESTION,), _unfinished, _step)

@@ -121,4 +121,4 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return tx.scalars(select(TerminalCheckout.lead_id))
 
 
-TERMINAL_WORKER = Worker("session", (Topic.TERMINAL,), _unfinished, _step)
+TERMINAL_WORKER = Worker("terminal", "session", (Topic.TERMINAL,), _unfinished, _step)

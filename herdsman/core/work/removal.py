@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from sqlalchemy import select
 
-from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.worktrees import Entry
 from herdsman.adapters.workspace.setup import tear_down
@@ -20,7 +19,7 @@ from herdsman.core.work.environment import command_environment
 from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.retirement import keep_last_head, retire, take_inventory
 from herdsman.core.workers import Worker
-from herdsman.model.errors import Code, HerdsmanError, join_names
+from herdsman.model.errors import Code, HerdsmanError, TransientError, join_names
 from herdsman.model.messages import Kind
 from herdsman.model.states import (
     ApprovalState,
@@ -116,7 +115,7 @@ async def _step(services: Services, assignment_id: str) -> None:
         return
     try:
         await _remove(services, await place_worktree(services, assignment_id))
-    except MachineAwayError:  # it is tried again, as after a crash
+    except TransientError:  # the worker tries again, as after a crash
         raise
     except HerdsmanError as error:
         await services.store.run(_keep, assignment_id, error)
@@ -228,4 +227,4 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return tx.scalars(select(Worktree.assignment_id).where(Worktree.state == WorktreeState.REMOVING))
 
 
-REMOVAL_WORKER = Worker("assignment", (Topic.WORKTREE,), _unfinished, _step)
+REMOVAL_WORKER = Worker("removal", "assignment", (Topic.WORKTREE,), _unfinished, _step)

@@ -19,7 +19,7 @@ from herdsman.core.work.queries import live_assignments, worktree_of
 from herdsman.core.work.retirement import retire
 from herdsman.core.work.targets import fetch_target, is_in_target, read_target
 from herdsman.core.workers import Worker
-from herdsman.model.errors import Code, HerdsmanError, join_names
+from herdsman.model.errors import Code, HerdsmanError, TransientError, join_names
 from herdsman.model.messages import Kind, ResultOutcome
 from herdsman.model.names import collide, first_free, name_from, slug
 from herdsman.model.roles import Role
@@ -69,6 +69,8 @@ async def fill_slots(services: Services, project: Project, config: ProjectConfig
             if not assignment.worktree:  # much may have happened while it waited
                 await check_branch(repository, assignment.branch, assignment.target, ())
             await start(services, assignment, config)
+        except TransientError:  # it goes on waiting, and the worker tries again
+            raise
         except HerdsmanError as error:
             await services.store.run(_abandon, assignment.id, error.message)
 
@@ -173,7 +175,7 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return tx.scalars(select(Assignment.project_id).where(_IS_WAITING))
 
 
-START_WORKER = Worker("project", (Topic.WAITING_WORK,), _unfinished, _step)
+START_WORKER = Worker("start", "project", (Topic.WAITING_WORK,), _unfinished, _step)
 
 
 async def branch_for(repository: Repository, task: str, assigned: Collection[str]) -> str:

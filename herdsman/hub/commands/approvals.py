@@ -1,11 +1,7 @@
 """Commands that list, approve and deny the requests that wait for the person."""
 
-from herdsman.core import approvals
-from herdsman.core.integration.gates import on_integration_decided
-from herdsman.core.messaging.inbound import on_message_decided
-from herdsman.core.runner.permissions import on_permission_decided
-from herdsman.core.work.plans import on_plan_decided
-from herdsman.core.work.removal import on_removal_decided, wait_for_removal
+from herdsman.core import approvals, decisions
+from herdsman.core.work.removal import wait_for_removal
 from herdsman.hub.arguments import InFolder, NoArguments, Word
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import work_or_session_named
@@ -15,14 +11,6 @@ from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.store.tables import Approval, Assignment
 from herdsman.store.transaction import Tx
-
-_CONSEQUENCES = {
-    ApprovalKind.INTEGRATE: on_integration_decided,
-    ApprovalKind.MESSAGE: on_message_decided,
-    ApprovalKind.PERMISSION: on_permission_decided,
-    ApprovalKind.PLAN: on_plan_decided,
-    ApprovalKind.REMOVE_WORKTREE: on_removal_decided,
-}
 
 
 class OnApproval(InFolder):
@@ -45,16 +33,18 @@ async def list_approvals(call: CommandContext, arguments: NoArguments) -> Approv
 async def review(call: CommandContext, arguments: OnApproval) -> ApprovalRow:
     """Show the request that `approve` would say yes to."""
     approval_id = await _request_named(call, arguments)
-    return await call.services.store.run(lambda tx: approvals.approval_row(_pending(tx, approval_id)))
+    return await call.services.store.run(lambda tx: approvals.approval_row(decisions.require_pending(tx, approval_id)))
 
 
 @command()
 async def approve(call: CommandContext, arguments: OnApproval) -> ApprovalRow:
     """Approve a request. For a removal, return once the worktree is gone."""
-    approval_id = await _request_named(call, arguments)
-    approval, row = await call.services.store.run(_decide, approval_id, ApprovalState.APPROVED, None)
-    if approval.kind is ApprovalKind.REMOVE_WORKTREE and approval.assignment_id:
-        await wait_for_removal(call.services, approval.assignment_id)
+    services, approval_id = call.services, await _request_named(call, arguments)
+    if to_remove := await services.store.run(_work_to_remove, approval_id):
+        (await services.config.read(to_remove.project)).check()  # or this would wait until the file is mended
+    row = await services.store.run(decisions.decide, approval_id, ApprovalState.APPROVED, None)
+    if to_remove:
+        await wait_for_removal(services, to_remove.id)
     return row
 
 
@@ -62,8 +52,7 @@ async def approve(call: CommandContext, arguments: OnApproval) -> ApprovalRow:
 async def deny(call: CommandContext, arguments: Deny) -> ApprovalRow:
     """Deny a request, and pass the reason on to whoever asked."""
     approval_id, reason = await _request_named(call, arguments), (arguments.reason or "").strip()
-    _, row = await call.services.store.run(_decide, approval_id, ApprovalState.DENIED, reason or None)
-    return row
+    return await call.services.store.run(decisions.decide, approval_id, ApprovalState.DENIED, reason or None)
 
 
 async def _request_named(call: CommandContext, arguments: OnApproval) -> str:
@@ -85,19 +74,6 @@ async def _request_named(call: CommandContext, arguments: OnApproval) -> str:
     return waiting[0].id if waiting else arguments.id
 
 
-def _decide(tx: Tx, approval_id: str, state: ApprovalState, reason: str | None) -> tuple[Approval, ApprovalRow]:
-    approval = _pending(tx, approval_id)
-    approvals.close(tx, approval, state, reason)
-    _CONSEQUENCES[approval.kind](tx, approval)
-    return approval, approvals.approval_row(approval)
-
-
-def _pending(tx: Tx, approval_id: str) -> Approval:
-    approval = tx.get(Approval, approval_id)
-    if approval and approval.state is ApprovalState.PENDING:
-        return approval
-    waiting = f"Waiting now: {join_names(each.id for each in approvals.pending(tx))}."
-    if not approval:
-        raise HerdsmanError(Code.NOT_FOUND, f"There is no request `{approval_id}`. {waiting}")
-    why = f" ({approval.reason})" if approval.reason else ""
-    raise HerdsmanError(Code.CONFLICT, f"{approval.id} is {approval.state} already{why}. {waiting}")
+def _work_to_remove(tx: Tx, approval_id: str) -> Assignment | None:
+    approval = decisions.require_pending(tx, approval_id)
+    return approval.assignment if approval.kind is ApprovalKind.REMOVE_WORKTREE else None

@@ -13,6 +13,7 @@ from herdsman.adapters.harness.selection import Programs
 from herdsman.adapters.process.sandbox import find_bubblewrap
 from herdsman.core.attention import is_quiet, team_of
 from herdsman.core.messaging import mailbox
+from herdsman.core.projects import check_ready_for_work, find_project, register_project
 from herdsman.core.services import Services
 from herdsman.core.sessions import budgets, lifecycle, run_state, status
 from herdsman.core.sessions.queries import open_turn
@@ -20,8 +21,7 @@ from herdsman.core.sessions.status import session_row
 from herdsman.core.work.plans import require_plan, withdraw_plan
 from herdsman.hub.arguments import InFolder, Text, Word, environment_or_default
 from herdsman.hub.call import CommandContext
-from herdsman.hub.commands.projects import check_ready_for_work, find_project, register_project, require_location
-from herdsman.hub.commands.sessions import NewSession, create_own_session, tell
+from herdsman.hub.commands.projects import require_location
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import GoalGiven, RunFlags
 from herdsman.model.clock import now
@@ -83,8 +83,10 @@ async def run(call: CommandContext, arguments: Run) -> GoalGiven:
                 message = f'{location.root} has no Manager to come back to. Start one with `herdsman run "GOAL"`.'
                 raise HerdsmanError(Code.NOT_FOUND, message)
             programs.choose(Role.MANAGER, given.harness, given.model)
-            new = NewSession(environment=arguments.environment, role=Role.MANAGER)
-            manager = create_own_session(tx, services, new, location.root, location)
+            new = Session(
+                name=Role.MANAGER, role=Role.MANAGER, project=register_project(tx, location), folder=location.root
+            )
+            manager = lifecycle.create_own_session(tx, services.environments, new, environment)
         project = register_project(tx, location)
         afresh = bool(goal) and _is_idle(tx, project, manager, settings.limits)
         _apply_options(tx, project, manager, given, programs, afresh=afresh)
@@ -117,7 +119,7 @@ def _send_goal(tx: Tx, project: Project, manager: Session, goal: str) -> None:
     withdraw_plan(tx, project, "The person has given another goal.")
     if RunOptions(**project.options).plan:
         require_plan(tx, manager)
-    tell(tx, manager, goal)
+    lifecycle.send_from_person(tx, manager, goal)
 
 
 def _is_idle(tx: Tx, project: Project, manager: Session, limits: Limits) -> bool:

@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, select, true
 
 from herdsman.adapters.git.location import Location
 from herdsman.core.messaging import mailbox
+from herdsman.core.projects import register_project
 from herdsman.core.runner import admission
 from herdsman.core.sessions import budgets, lifecycle, parking, run_state, status
 from herdsman.core.sessions.budgets import reset_give_ups
@@ -16,9 +17,9 @@ from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.retirement import present_worktree
 from herdsman.hub.arguments import InFolder, Text
 from herdsman.hub.call import CommandContext
-from herdsman.hub.commands.projects import locate_scope, register_project
+from herdsman.hub.commands.projects import locate_scope
 from herdsman.hub.commands.resolve import NamedWork, lead_of, work_or_session_named
-from herdsman.hub.commands.sessions import tell, unended_session
+from herdsman.hub.commands.sessions import unended_session
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import Paused, Resumed, ResumedSession, StillPaused
 from herdsman.model.errors import Code, HerdsmanError
@@ -111,7 +112,7 @@ async def resume_one(call: CommandContext, arguments: ResumeOne) -> ResumedSessi
             reset_give_ups(tx, Session.id == session.id)
             _restart(tx, session)
         if arguments.text or _was_cut_short(tx, session):
-            tell(tx, session, arguments.text or "Carry on where you left off.")
+            lifecycle.send_from_person(tx, session, arguments.text or "Carry on where you left off.")
         return {**session_row(tx, session), "resumed": was_paused, "has_work": mailbox.has_work(tx, session)}
 
     return await services.store.run(lift)

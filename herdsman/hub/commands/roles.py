@@ -1,5 +1,6 @@
 """`role` and `takeover`: the person moves a session in the hierarchy."""
 
+from herdsman.core.projects import register_project
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle
 from herdsman.core.sessions.hierarchy import tell_supervisor
@@ -8,7 +9,7 @@ from herdsman.core.sessions.status import session_row
 from herdsman.core.work.queries import require_under_way, worktree_of
 from herdsman.core.work.retirement import release
 from herdsman.hub.call import CommandContext
-from herdsman.hub.commands.projects import locate_for, register_project
+from herdsman.hub.commands.projects import locate_for
 from herdsman.hub.commands.resolve import NamedSession, NamedWork, check_on_this_machine, session_named, work_named
 from herdsman.hub.commands.sessions import OwnRole, unended_session
 from herdsman.hub.declare import command

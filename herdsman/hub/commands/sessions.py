@@ -9,7 +9,7 @@ from herdsman.adapters.git.location import Location
 from herdsman.adapters.harness.selection import Programs
 from herdsman.adapters.process.identity import identify
 from herdsman.adapters.process.sandbox import find_bubblewrap
-from herdsman.core.messaging import mailbox
+from herdsman.core.projects import check_ready_for_work, register_project
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle, prompts, purposes, run_state
 from herdsman.core.sessions.hierarchy import tell_supervisor
@@ -18,19 +18,18 @@ from herdsman.core.sessions.queries import ended_error, open_turn, unended_sessi
 from herdsman.core.sessions.status import session_row
 from herdsman.hub.arguments import InFolder, Text, Word, environment_or_default
 from herdsman.hub.call import CommandContext
-from herdsman.hub.commands.projects import check_ready_for_work, locate_for, register_project
+from herdsman.hub.commands.projects import locate_for
 from herdsman.hub.commands.resolve import NamedSession, session_named
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import JoinedSession, Said
 from herdsman.model.api.tools import SessionRow
-from herdsman.model.environment import harmless
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, Inbound, Kind, StatusOutcome
 from herdsman.model.names import check_name
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle, TurnEnding
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Message, Session
+from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
 
 OwnRole = Literal[Role.CHIEF, Role.MANAGER, Role.LEAD]  # an Agent is its owner's to start
@@ -77,11 +76,9 @@ async def start(call: CommandContext, arguments: Start) -> SessionRow:
     Programs(services.home, settings, environment).choose(arguments.role, arguments.harness, arguments.model)
 
     def create(tx: Tx) -> SessionRow:
-        session = create_own_session(
-            tx, services, arguments, folder, location, harness=arguments.harness, model=arguments.model
-        )
+        session = _create(tx, services, arguments, folder, location, harness=arguments.harness, model=arguments.model)
         if arguments.task:
-            tell(tx, session, arguments.task)
+            lifecycle.send_from_person(tx, session, arguments.task)
         return session_row(tx, session)
 
     return await services.store.run(create)
@@ -93,7 +90,7 @@ async def join(call: CommandContext, arguments: Join) -> JoinedSession:
     location = await locate_for(arguments.role, folder := call.require_folder())
 
     def create(tx: Tx) -> JoinedSession:
-        session = create_own_session(tx, call.services, arguments, folder, location, attached=True)
+        session = _create(tx, call.services, arguments, folder, location, attached=True)
         program, bridge = (identify(pid) if pid else None for pid in (arguments.agent_pid, arguments.bridge_pid))
         token = run_state.attach(session, program, bridge)
         return {**session_row(tx, session), "url": call.services.address.url, "token": token}
@@ -108,7 +105,7 @@ async def say(call: CommandContext, arguments: Say) -> Said:
 
     def send(tx: Tx) -> Said:
         session = unended_session(tx, named.id)
-        message = tell(tx, session, arguments.text)
+        message = lifecycle.send_from_person(tx, session, arguments.text)
         return {"id": message.id, "status": message.state, "receiver": session_row(tx, session)}
 
     return await call.services.store.run(send)
@@ -173,32 +170,15 @@ async def compact(call: CommandContext, arguments: Compact) -> SessionRow:
     return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
 
 
-def create_own_session(
+def _create(
     tx: Tx, services: Services, new: NewSession, folder: Path, location: Location | None, **more: object
 ) -> Session:
-    """Create one of the person's own sessions. `more` sets further columns."""
-    lifecycle.end_exited(tx)  # a departed session may hold the Manager's seat or the name
-    environment = environment_or_default(new.environment)
+    """Create the session that `start` or `join` asks for. `more` sets further columns."""
+    project = register_project(tx, location) if location else None
     session = Session(
-        name=new.name or new.role,
-        role=new.role,
-        project=register_project(tx, location) if location else None,
-        folder=folder,
-        inbound=new.inbound,
-        environment=harmless(environment),
-        **more,
+        name=new.name or new.role, role=new.role, project=project, folder=folder, inbound=new.inbound, **more
     )
-    services.environments.remember(lifecycle.create_session(tx, session), environment)
-    if session.project and session.role is Role.MANAGER:
-        session.project.options = {}
-    return session
-
-
-def tell(tx: Tx, session: Session, text: str) -> Message:
-    """Send a message from the person. That resumes a paused session, unless it is a Lead that a Manager must resume."""
-    if not session.assignment:
-        lifecycle.resume(tx, session)
-    return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True)
+    return lifecycle.create_own_session(tx, services.environments, session, environment_or_default(new.environment))
 
 
 def unended_session(tx: Tx, session_id: str) -> Session:

@@ -38,7 +38,7 @@ class AttentionItem(TypedDict):
     """Something that waits for the person. `id` is new for each occurrence. For a request, it is the approval's ID."""
 
     id: str
-    kind: str  # an approval's, or `question`, `blocked`, `unfollowed`, `failed` or `budget`
+    kind: str  # an approval's, or `question`, `blocked`, `unfollowed`, `failed`, `budget` or `held_up`
     is_request: bool
     session: str
     project: str | None

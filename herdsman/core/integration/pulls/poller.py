@@ -105,7 +105,7 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return [EVERYONE] if _open_ones(tx) else []
 
 
-PULL_WORKER = Worker("scope", (Topic.PULLS,), _unfinished, _step)
+PULL_WORKER = Worker("pull", "scope", (Topic.PULLS,), _unfinished, _step)
 
 
 def _store_updates(tx: Tx, followed_id: str, pull: Pull, found: Sequence[PullUpdate]) -> None:

@@ -16,7 +16,7 @@ from herdsman.core.integration.queries import newest_requests, reports_before
 from herdsman.core.services import Services
 from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.targets import Target, fetch_target, read_target
-from herdsman.model.errors import HerdsmanError
+from herdsman.model.errors import HerdsmanError, TransientError
 from herdsman.model.states import IntegrationOutcome
 from herdsman.model.text import one_line, truncate
 from herdsman.store.signals import EVERYONE, Topic
@@ -73,6 +73,8 @@ class PullRequestBatch(MergeBatch):
             return False
         try:
             pull, is_new = await self._publish(request)
+        except TransientError:
+            raise
         except HerdsmanError as error:
             text = f"{self._work.branch} is pushed to {self._route.remote.name}, but its pull request is not written."
             await self._conclude(

@@ -1,0 +1,45 @@
+"""Registers a repository as a project, and checks that it is ready for work."""
+
+from collections.abc import Mapping
+from typing import get_args
+
+from sqlalchemy import select
+
+from herdsman.adapters.git.location import Location
+from herdsman.core.integration.pulls.route import find_route
+from herdsman.core.services import Services
+from herdsman.core.sessions.status import is_suspended
+from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
+from herdsman.core.work.targets import choose_target, fetch
+from herdsman.model.environment import inheritable
+from herdsman.policy.project_config import ProjectConfig
+from herdsman.settings.cluster import Job
+from herdsman.store.tables import Project
+from herdsman.store.transaction import Tx
+
+
+async def check_ready_for_work(
+    services: Services, location: Location, config: ProjectConfig, environment: Mapping[str, str]
+) -> None:
+    """Refuse now what would make every delegation or merge fail, before a model is paid to find out."""
+    repository, settings = services.workspaces.repository(location), config.current
+    target = await choose_target(repository, settings)
+    if any(map(config.uses_cluster, get_args(Job))):
+        await check_ready_for_cluster(services, location, config)
+    if remote := settings.integration.target_remote:
+        await find_route(services, repository, remote, settings.integration.push_remote, inheritable(environment))
+        await fetch(repository.remote(remote, environment), target)
+
+
+def find_project(tx: Tx, location: Location) -> Project | None:
+    return tx.scalar(select(Project).where(Project.git_dir == location.git_dir))
+
+
+def register_project(tx: Tx, location: Location) -> Project:
+    """Return a repository's project, and create it if it is new."""
+    project = find_project(tx, location) or Project(
+        git_dir=location.git_dir, root=location.root, suspended=is_suspended(tx, None)
+    )
+    if location.root != location.git_dir:  # they are equal where Git could not find the primary checkout
+        project.root = location.root
+    return tx.insert(project)
