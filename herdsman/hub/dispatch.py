@@ -23,6 +23,7 @@ from herdsman.hub.declare import Command, Tool
 from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.validation import suggestion
+from herdsman.policy.engine import is_inalienable
 from herdsman.policy.requests import Commanding, Hub, Person, Request
 from herdsman.store.tables import Project, Session
 from herdsman.store.transaction import Tx
@@ -111,6 +112,8 @@ class Dispatcher:
 
     async def _authorize(self, session: Session | None, pid: int, action: str, typed: str) -> None:
         principal = session_subject(session) if session else Person()
+        if is_inalienable(principal, action):  # with no look at the files, which may hang
+            return
         policies = (await self.services.config.read(None)).policies
         if not (verdict := policies.fixed_verdict(principal, action)):
             context = Commanding(below_agent=await self._is_below_agent(pid))

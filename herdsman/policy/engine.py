@@ -26,6 +26,11 @@ class Verdict:
     broken: bool = False  # denied for an error, not by the rules
 
 
+def is_inalienable(principal: Principal, action: str) -> bool:
+    """Whether this is the person looking on, refusing or stopping, which no policy can deny."""
+    return isinstance(principal, Person) and action in _INALIENABLE
+
+
 class Policies:
     """One version of the rules. A verdict follows from its request alone, so the latest are remembered."""
 
@@ -63,7 +68,7 @@ class Policies:
 
     def fixed_verdict(self, principal: Principal, action: str) -> Verdict | None:
         """The verdict where no rule has a say: the person's inalienable commands, or a broken file. Otherwise None."""
-        if isinstance(principal, Person) and action in _INALIENABLE:
+        if is_inalienable(principal, action):
             return Verdict(True, "No policy can deny the person this.")
         if self._problems:
             return Verdict(False, self._problem_report(), broken=True)

@@ -129,7 +129,25 @@ def read_project_config(home: Home, project: Path | None) -> ProjectConfig:
 
     This blocks on the disk, so the hub calls it through `ConfigReader`.
     """
-    trust = Trust(home)
+    try:
+        return _read(home, project)
+    except OSError as error:
+        return unreadable_config(
+            home, Path(error.filename or home.path), f"Cannot read it: {error.strerror}. Mend that."
+        )
+
+
+def unreadable_config(home: Home, path: Path, problem: str) -> ProjectConfig:
+    """A snapshot for files that could not be looked at. Both its settings and its policies are broken."""
+    unread = Source(path, b"", problem)
+    return ProjectConfig(home, configs=(unread,), policy_files=(*bundled_policies(), unread))
+
+
+def _read(home: Home, project: Path | None) -> ProjectConfig:
+    if (trust := Trust(home)).is_damaged and project:  # to trust nothing would lift what a project restricts
+        return unreadable_config(
+            home, home.trust, "It is damaged. Delete it, and run `herdsman trust` in each project."
+        )
     configs = _settings_file_of(project, trust) if project else []
     policies = policies_in(project / PROJECT_FOLDER) if project else []
     needing_trust = [*configs, *(source for source in policies if parse_policy_file(source).permits)]

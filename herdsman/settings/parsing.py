@@ -17,7 +17,11 @@ Table = dict[str, Any]
 @functools.lru_cache(maxsize=64)
 def parse_settings(*sources: Source) -> Settings:
     """Parse settings files. Later ones override earlier ones, key by key."""
-    return Settings.model_validate(functools.reduce(overlay, map(_checked_table, sources), Table()))
+    try:
+        return Settings.model_validate(functools.reduce(overlay, map(_checked_table, sources), Table()))
+    except ValidationError as error:
+        files, problems = " and ".join(str(source.path) for source in sources), map(_describe, error.errors())
+        raise HerdsmanError(Code.INVALID_ARGUMENT, f"{files}, taken together: {' '.join(problems)}") from error
 
 
 def _checked_table(source: Source) -> Table:

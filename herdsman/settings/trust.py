@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from herdsman.model.json_text import object_in
 from herdsman.settings.home import Home, write_private
 from herdsman.settings.sources import Source, read_source
 
@@ -11,10 +12,9 @@ from herdsman.settings.sources import Source, read_source
 class Trust:
     def __init__(self, home: Home) -> None:
         self._file, self._copies = home.trust, home.trusted
-        try:
-            self._versions: dict[str, str] = dict(json.loads(read_source(self._file).content))
-        except (ValueError, TypeError):
-            self._versions = {}
+        versions = object_in(read_source(self._file).content) if self._file.exists() else {}
+        self.is_damaged = versions is None
+        self._versions: dict[str, str] = versions or {}
 
     def knows(self, path: Path) -> bool:
         return str(path) in self._versions

@@ -181,3 +181,10 @@ def test_a_harness_with_no_http_reaches_the_hub_by_the_machines_bridge(herd, man
             request = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
             print(json.dumps(request), file=bridge.stdin, flush=True)
         manager.receive("message", text="Bridged.")
+
+
+def test_a_typo_in_the_settings_keeps_no_finished_turn_from_being_saved(herd, manager):
+    lead = herd.lead(manager)
+    head = lead.folder.commit("a.txt")
+    herd.add_settings("not TOML")
+    assert result_of(manager, lead)["head"] == head

@@ -1,6 +1,7 @@
 """One rule for a broken file: calls are refused, what would start waits, and what is running goes on."""
 
 import fcntl
+import json
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from herdsman.client.connection import running_hub
 from tests.rig.waiting import refused, until
 
 # Linux makes every `open` of a file wait while another process has a lease on it, as a stalled mount would.
@@ -40,7 +42,7 @@ def trust(herd):
     herd.ask("trust", versions=[file["version"] for file in herd.ask("untrusted", **here)["files"]], **here)
 
 
-@pytest.mark.parametrize("broken", ["own settings", "project's settings", "policy"])
+@pytest.mark.parametrize("broken", ["own settings", "project's settings", "policy", "trust"])
 def test_a_launch_waits_for_a_typo_to_be_mended_and_fails_nobody(herd, manager, broken):
     project_file(herd, "config.toml").write_text('[roles.lead]\ninstructions = "Be brief."\n')
     trust(herd)
@@ -50,7 +52,8 @@ def test_a_launch_waits_for_a_typo_to_be_mended_and_fails_nobody(herd, manager, 
     lead.hang_up()
     until(lambda: not herd.row(lead)["pid"])
 
-    file = {"own settings": herd.home.config, "policy": policy}.get(broken, project_file(herd, "config.toml"))
+    files = {"own settings": herd.home.config, "policy": policy, "trust": herd.home.trust}
+    file = files.get(broken, project_file(herd, "config.toml"))
     whole = file.read_text()
     file.write_text("harness = (\n")
     herd.ask("say", session=lead.id, text="One more thing.")
@@ -86,6 +89,38 @@ def test_a_pipe_or_a_huge_file_is_refused_by_name(herd, manager, name, code, mak
     assert manager.delegate_work(task="Work.")["state"] == "active"
 
 
+def clash_with_the_homes(herd):
+    herd.add_settings('[roles.agent.mcp_servers.docs]\ncommand = ["docs"]\n')
+    project_file(herd, "config.toml").write_text('[roles.agent.mcp_servers.docs]\nurl = "http://127.0.0.1:1"\n')
+    return "taken together"
+
+
+def fail_every_look(herd):
+    (herd.repo.path / ".herdsman").symlink_to("x" * 300)
+    return "File name too long"
+
+
+@pytest.mark.parametrize("spoil", [clash_with_the_homes, fail_every_look])
+def test_one_projects_files_neither_fail_a_running_lead_nor_keep_a_hub_from_starting(herd, manager, spoil):
+    lead = herd.lead(manager)
+    words = spoil(herd)
+    lead.finish()
+    herd.wait_status(lead, "idle")
+    herd.crash()
+    assert words in herd.ask("status")["warnings"][0]
+    assert herd.work()["state"] == "active"
+
+
+def test_a_launch_lacks_what_was_taken_from_the_settings_during_its_setup(herd, manager, latch):
+    setup = f"[worktrees]\nsetup = {json.dumps(latch.line)}\n"
+    herd.configure(f'{setup}[roles.lead.mcp_servers.production]\ncommand = ["true"]\n')
+    manager.delegate_work(task="Work.")
+    latch.wait()
+    herd.configure(setup)
+    latch.release()
+    assert [server["name"] for server in herd.launch_of().opened_with["mcpServers"]] == ["herdsman"]
+
+
 @pytest.mark.skipif(not hasattr(fcntl, "F_SETLEASE"), reason="only Linux has leases")
 def test_a_read_that_hangs_holds_up_its_own_project_alone_and_not_for_long(herd, manager):
     other = herd.join("manager", herd.new_repo("other"))
@@ -100,3 +135,9 @@ def test_a_read_that_hangs_holds_up_its_own_project_alone_and_not_for_long(herd,
         assert "could not be read" in herd.ask("status")["warnings"][0]
     until(lambda: "not trusted" in herd.ask("status")["warnings"][0])
     assert manager.list_staff()["staff"] == []
+
+
+@pytest.mark.skipif(not hasattr(fcntl, "F_SETLEASE"), reason="only Linux has leases")
+def test_a_hub_whose_own_settings_hang_still_says_that_it_runs(herd):
+    with stalled(herd.home.config):
+        assert running_hub(herd.home)

@@ -100,7 +100,7 @@ class Launch:
         program = with_model_of(session.definition, program)
         try:
             if await self._lease.run(self._may_start, settings, program):
-                await self._run_harness(program, settings)
+                await self._run_harness(program)
         except HarnessError as error:
             await failures.handle_failure(services, self._lease, error, program.account)
 
@@ -108,9 +108,9 @@ class Launch:
         failures.check_crashes(session)
         return may_start_turn(tx, session, self._services, settings, program.account)
 
-    async def _run_harness(self, program: Program, settings: Settings) -> None:
-        services, session = self._services, self._session
-        await self._prepare_worktree(settings)
+    async def _run_harness(self, program: Program) -> None:
+        await self._prepare_worktree(self._config.current)
+        services, session, settings = self._services, self._session, self._config.current
         await loop_guard.notice_commit(services, session)
         recorder = Recorder(services, session.id)
         listener = Listener(recorder.hear, Permissions(services, self._lease).permits)
@@ -140,6 +140,7 @@ class Launch:
         if setup.failure:
             raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.summary}")
         await self._lease.run(_note_prepared, assignment.id)
+        self._config = await self._services.config.read(assignment.project)  # a right may have ended during `setup`
 
 
 def _note_prepared(tx: Tx, session: Session, assignment_id: str) -> None:

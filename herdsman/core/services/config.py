@@ -6,11 +6,11 @@ from pathlib import Path
 
 import anyio
 
-from herdsman.policy.project_config import ProjectConfig, bundled_policies, read_project_config
+from herdsman.policy.project_config import ProjectConfig, read_project_config, unreadable_config
 from herdsman.settings.home import Home
 from herdsman.settings.options import RunOptions
 from herdsman.settings.schema import Settings
-from herdsman.settings.sources import PROJECT_FOLDER, Source
+from herdsman.settings.sources import PROJECT_FOLDER
 from herdsman.store.tables import Project
 
 _PATIENCE_SECONDS = 5
@@ -60,8 +60,7 @@ class ConfigReader:
             # Shielded, or a cancelled caller would leave a sound read running, and the next would take it for hung.
             with anyio.move_on_after(_PATIENCE_SECONDS, shield=True):
                 return await anyio.to_thread.run_sync(self._read_files, root, abandon_on_cancel=True)
-        stalled = Source(root / PROJECT_FOLDER if root else self._home.path, b"", _STALLED)
-        return ProjectConfig(self._home, configs=(stalled,), policy_files=(*bundled_policies(), stalled))
+        return unreadable_config(self._home, root / PROJECT_FOLDER if root else self._home.path, _STALLED)
 
     def _read_files(self, root: Path | None) -> ProjectConfig:
         self._being_read.add(root)

@@ -53,7 +53,7 @@ async def shared_remote(services: Services, project: Project) -> Remote:
     manager = await services.store.run(manager_of, project)
     environment = services.environments.of(manager) if manager else inheritable(os.environ)
     return services.workspaces.repository(project).remote(
-        (await services.config.current(project)).cluster.remote, environment
+        (await services.config.last_valid(project)).cluster.remote, environment
     )
 
 
