@@ -12,7 +12,7 @@ from herdsman.builtin.error_codes import INTERNAL_ERROR, INVALID_PARAMS, NOT_FOU
 from herdsman.builtin.language_model import LanguageModel
 from herdsman.builtin.mcp_tools import McpServer
 from herdsman.builtin.session import Session
-from herdsman.model.toolset import Toolset
+from herdsman.model.harness_tools import Toolset
 
 
 class BuiltinAgent:

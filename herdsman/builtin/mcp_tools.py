@@ -17,7 +17,7 @@ from mcp.types import TextContent
 
 from herdsman.builtin.error_codes import INTERNAL_ERROR
 from herdsman.builtin.tool import Action, Tool, ToolError
-from herdsman.model.toolset import Toolset
+from herdsman.model.harness_tools import Toolset
 from herdsman.settings.schema import HUB_SERVER
 
 McpServer = HttpMcpServer | McpServerStdio

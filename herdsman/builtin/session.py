@@ -18,7 +18,7 @@ from herdsman.builtin.language_model import LanguageModel
 from herdsman.builtin.mcp_tools import McpServer, connect_tools
 from herdsman.builtin.tool import Tool
 from herdsman.builtin.tool_call import run_tool_call
-from herdsman.model.toolset import Toolset
+from herdsman.model.harness_tools import Toolset
 
 MAX_REQUESTS_PER_TURN = 200
 _OWN_TOOLS = (Read, Search, Edit, Write, Shell)

@@ -10,7 +10,7 @@ from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import print_json
 from herdsman.client.endpoint import Endpoint
 from herdsman.client.mcp import McpCall
-from herdsman.model.limits import REQUEST_BYTES, request_too_large
+from herdsman.model.fixed_limits import REQUEST_BYTES, request_too_large
 
 _EXAMPLE = """Give one object, such as '{"branch": "fix-login"}'."""
 

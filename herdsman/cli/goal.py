@@ -10,7 +10,7 @@ from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import warn
 from herdsman.cli.terminal import listen_to_terminal
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import TEXT_BYTES
+from herdsman.model.fixed_limits import TEXT_BYTES
 
 _STANDARD_INPUT = "-"
 

@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 
 from herdsman.client.bridge.hook_socket import ask_own_bridge
+from herdsman.model.fixed_limits import REQUEST_BYTES
 from herdsman.model.json_text import object_in
-from herdsman.model.limits import REQUEST_BYTES
 from herdsman.settings.home import Home
 
 

@@ -12,7 +12,7 @@ from herdsman.client.feed import Feed
 from herdsman.client.startup import connect
 from herdsman.model.api.commands import TranscriptChunk, TranscriptItem
 from herdsman.model.api.tools import SessionRow
-from herdsman.model.limits import PAGE_ENTRIES
+from herdsman.model.fixed_limits import PAGE_ENTRIES
 from herdsman.model.text import one_line
 
 _STYLES = {"operator": "green", "heard": "cyan", "said": "bold", "ran": "dim"}

@@ -11,7 +11,7 @@ from herdsman.client.endpoint import Endpoint
 from herdsman.client.http import HttpConnection, Response
 from herdsman.model.answers import CODE_MODE_HEADER, JsonObject
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import REQUEST_BYTES, request_too_large
+from herdsman.model.fixed_limits import REQUEST_BYTES, request_too_large
 
 _HEADERS = {
     "Content-Type": "application/json",

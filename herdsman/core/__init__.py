@@ -4,9 +4,11 @@ Imports point down this table:
 
 | Part | Subject |
 |---|---|
+| `attention.py`, `decisions.py` | what waits for the person; what follows from their yes or no |
+| `projects.py` | registering a repository, and checking that it is ready for work |
 | `integration/` | the merge queue, reviews and pull requests |
 | `runner/` | a managed session's process, its turns, its retries and its results |
-| `attention.py`, `retention.py` | what waits for the person; trimming old transcripts and events |
+| `retention.py` | trimming old transcripts and events |
 | `work/` | assignments: scheduling, dependencies, targets, removal, and placement on a cluster |
 | `sessions/` | a session's lifecycle, place in the hierarchy, status, budget, transcript and brief |
 | `messaging/` | mailboxes, delivery, held messages and evidence |
@@ -15,8 +17,9 @@ Imports point down this table:
 
 A function's first argument says what kind it is:
 
-- `tx`: it runs in the caller's transaction, on the store's thread, and does no other I/O. Such functions compose, so a
-  change, the messages that it causes and its events commit together.
+- `tx`: it runs in the caller's transaction, on the store's one thread. So it runs no Git and waits for nothing, and at
+  most looks for a program on `PATH` or for a process. Such functions compose, so a change, the messages that it causes
+  and its events commit together.
 - `services`: it is async, and may run Git or a process between transactions. It stores its intent first and its
   outcome after, so that a new hub can finish the job.
 

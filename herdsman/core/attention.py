@@ -14,7 +14,7 @@ from sqlalchemy.orm import aliased
 from herdsman.adapters.process.child import Context, Finished, run_shell
 from herdsman.core import approvals
 from herdsman.core.integration.batch import queued_in
-from herdsman.core.integration.review import awaits_the_hub
+from herdsman.core.integration.review import has_pending_review_step
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import questions
@@ -35,7 +35,7 @@ from herdsman.store.tables import (
     Assignment,
     Holdup,
     Integration,
-    Notice,
+    NotifiedItem,
     Project,
     PullRequest,
     Session,
@@ -106,7 +106,7 @@ def is_quiet(tx: Tx, project: Project, team: Sequence[Session], limits: Limits) 
         or (needs_slot and BlockedOn.PERMISSION not in awaited)  # a session that waits for the person frees no slot
         or any(each.worktree and each.worktree.state is WorktreeState.REMOVING for each in work)
         or tx.scalar(queued_in(project.id).limit(1))
-        or awaits_the_hub(tx, project)
+        or has_pending_review_step(tx, project)
     )
 
 
@@ -202,7 +202,7 @@ async def _notify(services: Services, _: str) -> None:
         session = await services.store.run(Tx.get_one, Session, items[0]["session"])
         if command := (await services.config.last_valid(session.project)).notify:
             await _run_notify_command(services, command, session, _notification_text(items))
-            await services.store.run(Tx.add_all, [Notice(concern=item["id"]) for item in items])
+            await services.store.run(Tx.add_all, [NotifiedItem(item_id=item["id"]) for item in items])
 
 
 async def _run_notify_command(services: Services, command: str, session: Session, text: str) -> None:
@@ -218,8 +218,8 @@ async def _run_notify_command(services: Services, command: str, session: Session
 
 def _not_yet_notified(tx: Tx) -> list[AttentionItem]:
     waiting = {item["id"]: item for item in needing_attention(tx).items}
-    tx.execute(delete(Notice).where(Notice.concern.not_in(waiting)))
-    told = set(tx.scalars(select(Notice.concern)))
+    tx.execute(delete(NotifiedItem).where(NotifiedItem.item_id.not_in(waiting)))
+    told = set(tx.scalars(select(NotifiedItem.item_id)))
     return [item for item in waiting.values() if item["id"] not in told]
 
 

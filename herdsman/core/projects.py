@@ -13,7 +13,7 @@ from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
 from herdsman.core.work.targets import choose_target, fetch
 from herdsman.model.environment import inheritable
 from herdsman.policy.project_config import ProjectConfig
-from herdsman.settings.cluster import Job
+from herdsman.settings.cluster import ClusterJob
 from herdsman.store.tables import Project
 from herdsman.store.transaction import Tx
 
@@ -24,7 +24,7 @@ async def check_ready_for_work(
     """Refuse now what would make every delegation or merge fail, before a model is paid to find out."""
     repository, settings = services.workspaces.repository(location), config.current
     target = await choose_target(repository, settings)
-    if any(map(config.uses_cluster, get_args(Job))):
+    if any(map(config.uses_cluster, get_args(ClusterJob))):
         await check_ready_for_cluster(services, location, config)
     if remote := settings.integration.target_remote:
         await find_route(services, repository, remote, settings.integration.push_remote, inheritable(environment))

@@ -16,7 +16,8 @@ hub (recovery.py) and serves commands. Only then does it load the ACP and MCP SD
 
 Invariants:
 
-- The caller is known by its token alone, and a call takes effect only if the policy allows it.
+- The caller is known by its token alone, and a call does what it asks for only if the policy allows it. Before that, a
+  tool may do what the hub would do anyway: retire work whose worktree is gone, or start work that waited longer.
 - Every answer is one JSON object with `hub`. A failure has `error`, and is never a traceback.
 - Rules that a worker needs too live in `core`, which knows nothing of HTTP, MCP or who is calling.
 - Nothing that server.py imports may import the ACP or MCP SDK, which would double the time to the first answer.

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import FILES_PER_CALL, TEXT_BYTES
+from herdsman.model.fixed_limits import FILES_PER_CALL, TEXT_BYTES
 from herdsman.model.validation import StrictModel, dotted, reason, suggestion
 
 A = TypeVar("A", bound=StrictModel)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from herdsman.adapters.harness.catalog import entry_of
 from herdsman.core.messaging import delivery, evidence, mailbox
 from herdsman.core.services import Services
-from herdsman.core.sessions import prompts, transcript
+from herdsman.core.sessions import awaited_requests, transcript
 from herdsman.core.sessions.auth import definition_subject, session_subject, still_holder, work_subject
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.work.queries import find_assignment, require_under_way
@@ -76,7 +76,7 @@ class Inbox:
         """Record whether the result arrived. If it did not, its messages go back to the mailbox."""
         self._settled = True
         if self._request_id:
-            prompts.stop_waiting(tx, self._request_id, answered=arrived)
+            awaited_requests.stop_waiting(tx, self._request_id, answered=arrived)
         if not self.envelopes:
             return
         session = tx.get_one(Session, self._session_id)
@@ -203,7 +203,7 @@ class ToolContext:
         gives_work: bool,
         **attributes: str,
     ) -> Sent:
-        """Send the caller's words along an edge of control, which nothing holds back.
+        """Send a message between an owner or supervisor and its subordinate, which no inbound rule holds back.
 
         Other messages go through `send_with_inbound_rules`.
         """

@@ -19,8 +19,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from herdsman.hub.dispatch import Dispatcher
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.fixed_limits import REQUEST_BYTES, request_too_large
 from herdsman.model.json_text import object_in, well_formed_json
-from herdsman.model.limits import REQUEST_BYTES, request_too_large
 from herdsman.store.tables import Session
 
 _McpHandler = Callable[[Session, Request, bytes, Send], Awaitable[None]]

@@ -7,7 +7,7 @@ from pathlib import Path
 import structlog
 from structlog.typing import Processor
 
-from herdsman.model.limits import MIB
+from herdsman.model.fixed_limits import MIB
 
 
 def configure_logging(path: Path) -> None:

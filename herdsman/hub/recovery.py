@@ -12,7 +12,7 @@ from sqlalchemy import select
 from herdsman.adapters.process.trees import marked_leaders, wait_for_exit
 from herdsman.core.messaging.delivery import take_back_all
 from herdsman.core.services import Services
-from herdsman.core.sessions.prompts import stop_all_waits
+from herdsman.core.sessions.awaited_requests import stop_all_waits
 from herdsman.model.environment import MARK
 from herdsman.store.tables import Project
 

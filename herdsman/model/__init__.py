@@ -6,9 +6,10 @@
 | `states.py` | every state, and the one table of legal moves, which the store enforces |
 | `messages.py` | the kinds of message, and the envelopes that carry them in a prompt |
 | `errors.py` | `HerdsmanError` and its codes, the one error that crosses a boundary |
-| `api/` | what tools and commands return, and the events |
-| `definitions.py`, `toolset.py` | what an Agent is made from, and which of its harness's tools it has |
-| `limits.py`, `names.py`, `environment.py` | the fixed limits; legal names; which variables may travel or be stored |
+| `api/`, `answers.py` | what tools and commands return, and the events |
+| `definitions.py`, `harness_tools.py` | what an Agent is made from, and which of its harness's tools it has |
+| `fixed_limits.py`, `names.py` | sizes that no setting changes; legal names |
+| `environment.py` | which variables may travel or be stored |
 | `text.py`, `json_text.py`, `validation.py`, `clock.py` | small functions for text, input and time |
 
 Enum values are stored and sent, so add to them, and never rename one.

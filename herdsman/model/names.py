@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable
 
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import NAME_LENGTH
+from herdsman.model.fixed_limits import NAME_LENGTH
 
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9@._/-]+")
 _SESSION_ID = re.compile(r"s[0-9]+")

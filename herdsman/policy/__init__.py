@@ -1,4 +1,4 @@
-"""Who may do what. Cedar decides, and nothing else does.
+"""Who may do what. Cedar decides, but that nothing can deny the person a look, a refusal or a stop.
 
 The rules are in `policies/` beside the package, in the hub's home and in each project. The hierarchy's invariants are
 `forbid` rules, which no `permit` can outrank.

@@ -14,7 +14,7 @@ from pathlib import Path
 from herdsman.model.errors import Code, HerdsmanError, TransientError
 from herdsman.policy.engine import Policies
 from herdsman.policy.files import parse_policy_file
-from herdsman.settings.cluster import CONNECTION_KEYS, Job
+from herdsman.settings.cluster import CONNECTION_KEYS, ClusterJob
 from herdsman.settings.home import Home, bundled
 from herdsman.settings.options import RunOptions
 from herdsman.settings.parsing import parse_settings
@@ -97,7 +97,7 @@ class ProjectConfig:
         """The rules in force. While a policy file is broken, they deny every call."""
         return combine(self.policy_files, self.untrusted)
 
-    def uses_cluster(self, job: Job) -> bool:
+    def uses_cluster(self, job: ClusterJob) -> bool:
         return bool(self.home_settings.cluster.scheduler) and self.current.cluster.wants(job)
 
     def check_cluster_is_trusted(self) -> None:

@@ -2,7 +2,7 @@
 
 - `home.py` is the hub's home, with every path in it.
 - `schema.py` and `cluster.py` declare each setting, with its type and default. To add one, add a field there, and a
-  row to docs/settings.md.
+  row to docs/settings.md. A budget also goes in `_BUDGETS`, so that an untrusted edit cannot lift it.
 - `sources.py` reads a file, and `parsing.py` turns files into `Settings`, or names the file and key that are wrong.
 - `options.py` has the flags of `herdsman run`, which outrank the files.
 - `trust.py` remembers which version of a project's files the person has seen. Until then they grant nothing.

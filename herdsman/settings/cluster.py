@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from herdsman.model.validation import StrictModel
 
-Job = Literal["lead", "reviewer", "check"]
+ClusterJob = Literal["lead", "reviewer", "check"]
 
 CONNECTION_KEYS = ("scheduler", "tls_ca", "tls_cert", "tls_key", "patience")
 REMOTE_SETTING = "`remote` under [cluster]"
@@ -78,5 +78,5 @@ class ClusterSettings(StrictModel):
         """The part of these settings that counts only in the person's own file."""
         return ClusterSettings(**{key: getattr(self, key) for key in CONNECTION_KEYS})
 
-    def wants(self, job: Job) -> bool:
+    def wants(self, job: ClusterJob) -> bool:
         return self.checks if job == "check" else job in self.roles

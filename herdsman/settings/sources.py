@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import FILE_BYTES, MIB
+from herdsman.model.fixed_limits import FILE_BYTES, MIB
 
 PROJECT_FOLDER = ".herdsman"
 CONFIG_FILE = "config.toml"

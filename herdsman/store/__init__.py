@@ -8,7 +8,8 @@
 - `engine.py` opens the file and migrates it, after `backup.py` has copied it. `health.py` is for the doctor.
 
 To change the schema, edit `tables.py`, add a file to `migrations/versions/`, and set `REVISION` in `engine.py`. A test
-compares the SQL that the two produce. Never edit a released migration.
+compares the SQL that the two produce. Never edit a released migration. If `top` shows anything of a new table, add it
+to `shown_in` in `changes.py`, or watchers will not hear of its changes.
 
 Output is searched through an FTS5 trigram index. Triggers on `transcript_entries` keep it in step, and a migration that
 rebuilds that table drops them.

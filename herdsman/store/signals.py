@@ -23,7 +23,7 @@ class Topic(Enum):
     PROCESS_SLOTS = auto()  # EVERYONE: a process has ended or gone idle, or the line for one has changed
     WAITING_WORK = auto()  # project: waiting work, or how many Leads are at work
     MERGES = auto()  # project: its merge queue, its suspension, or whether it still needs a scratch worktree
-    REVIEW = auto()  # request to merge: it needs a review, or no longer does
+    REVIEW = auto()  # request to merge: it needs a review
     PULLS = auto()  # EVERYONE: a pull request is open
     WORKTREE = auto()  # assignment: its worktree's state
     TERMINAL = auto()  # Lead: the person has taken it into a terminal

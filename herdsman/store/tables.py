@@ -11,6 +11,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship,
 from herdsman.adapters.process.identity import ProcessId
 from herdsman.model.clock import now
 from herdsman.model.definitions import Definition
+from herdsman.model.harness_tools import Toolset
 from herdsman.model.messages import Delivery, Inbound, Kind
 from herdsman.model.roles import Position, Purpose, Role
 from herdsman.model.states import (
@@ -30,11 +31,9 @@ from herdsman.model.states import (
     WorktreeState,
     may_move,
 )
-from herdsman.model.toolset import Toolset
 from herdsman.store.columns import Folder, Searchable, Serial, StoredDefinition, Unicode
 
 _IDS_ARE_NEVER_REUSED = {"sqlite_autoincrement": True}
-OUTPUT_INDEX = table("output_index", column("rowid", Serial("l")), column("text"))
 
 
 def _index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
@@ -314,7 +313,7 @@ class Assignment(Row):
     )
 
     @property
-    def upstream(self) -> str:
+    def target_ref(self) -> str:
         """The target, as one names it to Git."""
         return f"{self.remote}/{self.target}" if self.remote else self.target
 
@@ -343,7 +342,7 @@ class Worktree(Row):
     path: Mapped[Path] = mapped_column(unique=True)
     start: Mapped[str]
     owns_branch: Mapped[bool]  # the branch was made for it, and goes again if the cut fails
-    own_head: Mapped[str | None]  # the branch's last that was seen to have work which the target lacked
+    own_head: Mapped[str | None]  # the last head of its branch that was seen with unmerged commits
     prepared: Mapped[bool] = mapped_column(default=False)
     removal_head: Mapped[str | None]  # the branch's head when its removal was allowed
     removal_ignored: Mapped[list[str] | None]  # the ignored files that may go with it
@@ -486,6 +485,7 @@ class TranscriptEntry(Row):
 
 
 # What sessions said and ran, by every run of three characters. A migration makes it, and triggers keep it in step.
+OUTPUT_INDEX = table("output_index", column("rowid", Serial("l")), column("text"))
 
 
 class Approval(Row):
@@ -522,12 +522,12 @@ class Holdup(Row):
     reason: Mapped[str]
 
 
-class Notice(Row):
+class NotifiedItem(Row):
     """Something that waits for the person, and that their `notify` command has been run for."""
 
     __tablename__ = "notices"
 
-    concern: Mapped[str] = mapped_column(primary_key=True)
+    item_id: Mapped[str] = mapped_column("concern", primary_key=True)
 
 
 class Integration(Row):
@@ -547,7 +547,7 @@ class Integration(Row):
     head: Mapped[str]
     trusted: Mapped[bool]  # the project's own settings, and so its check, counted when this was asked
     own_check: Mapped[str | None]  # that of `herdsman run --check` when this was asked, in place of the settings'
-    question: Mapped[str | None]  # for the person, unless it may go ahead unasked
+    approval_summary: Mapped[str | None] = mapped_column("question")  # None if it may go ahead unasked
     checking: Mapped[bool] = mapped_column(default=False, server_default="0")  # it is in the latest batch
     candidate: Mapped[str | None]  # its commit in a chain that passed, stored before the target moves. Or GitHub's
     base: Mapped[str | None]  # the target's head below that chain

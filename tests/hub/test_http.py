@@ -2,7 +2,7 @@ import http.client
 import json
 from contextlib import closing
 
-from herdsman.model.limits import REQUEST_BYTES
+from herdsman.model.fixed_limits import REQUEST_BYTES
 
 PING = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}'
 MCP = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}

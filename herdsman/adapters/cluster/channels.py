@@ -14,7 +14,7 @@ from anyio.abc import ObjectReceiveStream, TaskGroup
 
 from herdsman.adapters.concurrency import Notifier
 from herdsman.model.errors import Code, HerdsmanError, TransientError
-from herdsman.model.limits import MIB
+from herdsman.model.fixed_limits import MIB
 
 _MAX_UNSENT_BYTES = 8 * MIB
 

@@ -11,7 +11,7 @@ import anyio
 from herdsman.adapters.cluster.worker_context import RemoteFolder, WorkerContext
 from herdsman.adapters.workspace.copying import copy_matches, matches, tracked_in
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import MIB
+from herdsman.model.fixed_limits import MIB
 
 _MAX_BYTES = 64 * MIB
 

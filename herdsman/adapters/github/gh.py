@@ -12,7 +12,7 @@ from typing import IO
 import anyio
 
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import MIB
+from herdsman.model.fixed_limits import MIB
 from herdsman.model.text import one_line
 
 _API_VERSION = "X-GitHub-Api-Version: 2022-11-28"  # the next version has no `merge_commit_sha`

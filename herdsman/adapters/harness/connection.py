@@ -19,8 +19,8 @@ from herdsman.adapters.harness.dialects.plain import Dialect
 from herdsman.adapters.harness.installation import login_command
 from herdsman.adapters.harness.interface import FailureKind, HarnessError, Listener
 from herdsman.adapters.process.child import Streams
+from herdsman.model.fixed_limits import MIB
 from herdsman.model.json_text import object_in, well_formed_json
-from herdsman.model.limits import MIB
 
 START_SECONDS = 60
 

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from herdsman.adapters.harness.catalog import Entry
-from herdsman.model.toolset import Toolset
+from herdsman.model.harness_tools import Toolset
 from herdsman.settings.schema import McpServer
 
 BRIEF_HEADER = "Herdsman-Brief"  # asks the hub's MCP server to give the brief as its instructions

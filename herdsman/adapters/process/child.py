@@ -17,7 +17,7 @@ from herdsman.adapters.process.sandbox import Sandbox
 from herdsman.adapters.process.trees import end_tree
 from herdsman.model.environment import MARK
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import MIB
+from herdsman.model.fixed_limits import MIB
 from herdsman.model.text import tail
 
 _OUTPUT_KEPT_BYTES = 8 * MIB

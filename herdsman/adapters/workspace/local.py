@@ -24,7 +24,7 @@ from herdsman.adapters.workspace.sandbox_paths import folders_for_commits, sandb
 from herdsman.adapters.workspace.unsaved_work import UnsavedWork, find_unsaved_work
 from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import FILE_BYTES
+from herdsman.model.fixed_limits import FILE_BYTES
 
 T = TypeVar("T")
 

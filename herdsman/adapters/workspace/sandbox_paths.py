@@ -33,7 +33,7 @@ _FOR_COMMITS = ("objects", "refs/heads", "logs", "reftable", "lfs", "rr-cache")
 _CONFIG_POINTERS = ("commondir", "gitdir", "config.worktree")
 
 
-class Job(Enum):
+class SandboxJob(Enum):
     """What a process is there to do, which decides what it may write."""
 
     READ = auto()
@@ -43,7 +43,7 @@ class Job(Enum):
 
 @dataclass(frozen=True)
 class SandboxRules:
-    job: Job
+    job: SandboxJob
     cache: str  # processes with the same name here share their caches
     writable: Sequence[str]  # as in the settings or the catalog. A path that ends in a slash is made if missing
 
@@ -94,21 +94,21 @@ def _machine_paths(home: Home, cache: Path, rules: SandboxRules, environment: Ma
     }
 
 
-def _folder_paths(folder: Path, job: Job, git_dirs: list[Path], hooks: Path) -> dict[Path, Access]:
+def _folder_paths(folder: Path, job: SandboxJob, git_dirs: list[Path], hooks: Path) -> dict[Path, Access]:
     """Decide the access to the folder and to its Git folders.
 
     A primary checkout's Git folder stays read-only, which rules out commits: its index lies beside the repository's
     settings.
     """
-    paths = {folder: Access.READ if job is Job.READ else Access.WRITE}
+    paths = {folder: Access.READ if job is SandboxJob.READ else Access.WRITE}
     if len(git_dirs) < 2:
         return paths | dict.fromkeys([*git_dirs, hooks, folder / ".git", folder / PROJECT_FOLDER], Access.READ)
     own, shared = git_dirs
     paths |= dict.fromkeys([shared, folder / ".git"], Access.READ)
-    if job is not Job.READ:
+    if job is not SandboxJob.READ:
         (own / "config.worktree").touch()  # what is missing cannot be protected
         paths |= {own: Access.WRITE, **dict.fromkeys((own / name for name in _CONFIG_POINTERS), Access.READ)}
-    if job is Job.COMMIT:
+    if job is SandboxJob.COMMIT:
         paths |= dict.fromkeys(folders_for_commits(git_dirs), Access.WRITE)
     return paths
 

@@ -13,7 +13,7 @@ import anyio
 from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import CHECKOUT_SECONDS, run_git
 from herdsman.adapters.git.repository import Repository
-from herdsman.model.limits import MIB
+from herdsman.model.fixed_limits import MIB
 
 _LARGEST_NEW_FILE_BYTES = 50 * MIB  # Git hosts refuse a whole push for one file of twice this size
 _NAMES_AT_ONCE = 200

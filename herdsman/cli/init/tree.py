@@ -13,7 +13,7 @@ import anyio
 from herdsman.adapters.git.command import run_git
 from herdsman.adapters.git.location import Location
 from herdsman.adapters.git.repository import Repository
-from herdsman.model.limits import MIB
+from herdsman.model.fixed_limits import MIB
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ AT_WORK = ("starting", "thinking", "tool", "compacting")
 _STYLES = {
     **dict.fromkeys([*AT_WORK, "merged"], "green"),
     **dict.fromkeys(["blocked", "paused", "asking"], "yellow"),
-    **dict.fromkeys(["conflict", "check_failed", "needs_update"], "red"),
+    **dict.fromkeys(["conflict", "check_failed", "review_failed", "needs_update"], "red"),
     **dict.fromkeys(["queued", "checking"], "cyan"),
 }
 

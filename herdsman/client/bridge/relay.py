@@ -14,7 +14,7 @@ from herdsman.client.endpoint import Endpoint
 from herdsman.client.mcp import CancellableConnection, replies_in
 from herdsman.client.startup import START_TIMEOUT_SECONDS
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import WAIT_SECONDS
+from herdsman.model.fixed_limits import WAIT_SECONDS
 
 _WAIT = "wait_for_messages"
 _CHANGE_NOTHING = ("initialize", "server/discover", "ping", "tools/list")

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from herdsman.client.mcp import CancellableConnection
 from herdsman.model.errors import HerdsmanError
+from herdsman.model.fixed_limits import KIB, REQUEST_BYTES, request_too_large
 from herdsman.model.json_text import object_in
-from herdsman.model.limits import KIB, REQUEST_BYTES, request_too_large
 
 Message = dict[str, Any]
 

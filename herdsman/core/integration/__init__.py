@@ -13,6 +13,7 @@ A request to merge one head of a branch is a row of `integrations`:
 
 A request's `candidate` commit is stored before the target moves, so a new hub can tell whether it has landed.
 
-To add an outcome, add it to `IntegrationOutcome` in `model/states.py`, word it in `outcomes.py`, and conclude a request
-with it where it is found, usually in `batch.py`.
+To add an outcome, add it to `IntegrationOutcome` in `model/states.py`, and to `is_for_the_lead` there if the Lead
+must mend it. Word it in `outcomes.py`, conclude a request with it where it is found, usually in `batch.py`, and give it
+a colour in `cli/top/rows.py`.
 """

@@ -43,7 +43,7 @@ async def _build_candidate(
     repository: Repository, request: Integration, on: Target, strategy: str
 ) -> Candidate | MergeResult:
     """Build the commit that merges a request onto `on`, or say why there is none. No ref and no file changes."""
-    branch, into, head = request.assignment.branch, request.assignment.upstream, request.head
+    branch, into, head = request.assignment.branch, request.assignment.target_ref, request.head
     baseline = await on.baseline_for(repository, head)
     if await repository.contains(baseline, head):  # a branch before it has brought it along
         return Candidate(request, on)

@@ -27,10 +27,10 @@ def submit(tx: Tx, request: Integration, *, needs_review: bool) -> Integration:
 
 def ask_or_enqueue(tx: Tx, request: Integration) -> None:
     """Ask the person about a request that needs no more review, or queue it if it may merge unasked."""
-    if not request.question:
+    if not request.approval_summary:
         _enqueue(tx, request)
         return
-    summary, asker = request.question, tx.get_one(Session, request.requester_id)
+    summary, asker = request.approval_summary, tx.get_one(Session, request.requester_id)
     if review := _passed_review(tx, request):
         summary += f"\nA reviewer has passed it:\n{truncate(review.report or '', _REVIEW_SHOWN_LENGTH)}"
     request.approval = approvals.ask(tx, ApprovalKind.INTEGRATE, asker, summary, request.assignment, request.head)

@@ -33,7 +33,7 @@ class MergeResult:
 
 def merged(request: Integration, target_head: str) -> MergeResult:
     work = request.assignment
-    text = f"{work.branch} is merged into {work.upstream}, which is now at {target_head[:10]}."
+    text = f"{work.branch} is merged into {work.target_ref}, which is now at {target_head[:10]}."
     return MergeResult(IntegrationOutcome.MERGED, text, target_head=target_head)
 
 
@@ -66,7 +66,9 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
     refs = [evidence.keep(tx, f"check of {work.branch}", end.output.encode(), None)] if end.output else []
     notice = IntegrationNotice(end.text, attributes, end.output, [*end.evidence, *refs])
     if end.outcome.is_for_the_lead:
-        usual = f"Run `git merge {work.upstream}`, which may have moved. Then fix this, test, commit and report again."
+        usual = (
+            f"Run `git merge {work.target_ref}`, which may have moved. Then fix this, test, commit and report again."
+        )
         tell_both(tx, work, notice, end.advice or usual)
     else:
         tell_manager(tx, work, notice, request.report if has_passed else "")
@@ -146,7 +148,7 @@ def passed(request: Integration, command: str | None, result: CheckResult, other
 
 def failed(request: Integration, command: str | None, result: CheckResult) -> MergeResult:
     work = request.assignment
-    text = f"With {work.branch} merged into {work.upstream}, the check `{command}` {_failure(result)}."
+    text = f"With {work.branch} merged into {work.target_ref}, the check `{command}` {_failure(result)}."
     return MergeResult(IntegrationOutcome.CHECK_FAILED, text, result.output)
 
 
@@ -155,7 +157,7 @@ def target_broken(request: Integration, command: str | None, together: CheckResu
 
     Both outputs are given, since a branch that was meant to repair the target may fail in another way.
     """
-    branch, target = request.assignment.branch, request.assignment.upstream
+    branch, target = request.assignment.branch, request.assignment.target_ref
     cause = (
         f"{target} fails the check by itself: `{command}` {_failure(alone)}. It fails with {branch} too. "
         f"A branch that repairs {target} would be merged."

@@ -23,12 +23,12 @@ from herdsman.core.work.targets import read_target
 from herdsman.core.workers import Worker
 from herdsman.model.definitions import Definition
 from herdsman.model.errors import HerdsmanError, TransientError
+from herdsman.model.harness_tools import Ability
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.names import name_from, review_folder
 from herdsman.model.roles import Purpose, Role
 from herdsman.model.states import UNPLACED, IntegrationOutcome, IntegrationState, Lifecycle
 from herdsman.model.text import tail, truncate
-from herdsman.model.toolset import Ability
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Integration, Message, Project, Review, Session
 from herdsman.store.transaction import Tx
@@ -109,14 +109,14 @@ def _task(tx: Tx, request: Integration, base: str) -> str:
         "What its author says": "\n\n".join(reports_before(tx, request).values()),
     }
     heading = (
-        f"Review {work.branch} before it merges into {work.upstream}: `git diff {base[:12]}...{request.head[:12]}`\n"
+        f"Review {work.branch} before it merges into {work.target_ref}: `git diff {base[:12]}...{request.head[:12]}`\n"
         "Nothing is installed in your folder, so tests may not run there. The project's check follows your review."
     )
     quoted = (f"--- {title} ---\n{tail(text, _QUOTED_LENGTH)}" for title, text in sections.items() if text)
     return "\n\n".join([heading, *quoted])
 
 
-def awaits_the_hub(tx: Tx, project: Project) -> bool:
+def has_pending_review_step(tx: Tx, project: Project) -> bool:
     """Whether a review has yet to be started, or to be acted on."""
     under_way = select(Review.request_id).join(Review.reviewer).where(Session.lifecycle != Lifecycle.ENDED)
     waiting = (Assignment.project_id == project.id, _IS_REVIEWING, Integration.id.not_in(under_way))

@@ -17,7 +17,7 @@ from herdsman.core.sessions.status import BlockedOn, blocked_on, is_due
 from herdsman.core.work.cluster.placement import destination_of, move_session, place_worktree
 from herdsman.core.work.cluster.slots import slot_for, slot_key
 from herdsman.core.work.cluster.sync_out import push_to_machine
-from herdsman.model.limits import MIB
+from herdsman.model.fixed_limits import MIB
 from herdsman.model.states import ProcessState
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.store.tables import Project, Session
@@ -70,7 +70,7 @@ def _clears_a_jam(tx: Tx, holders: Sequence[Session], session: Session, *, first
 def _is_stuck(tx: Tx, holder: Session) -> bool:
     """Whether a session is in a turn that will not end by itself. An owner's script may wait there for its Agents."""
     waits = holder.silent_since or agents_of(tx, holder) or blocked_on(tx, holder) is BlockedOn.PERMISSION
-    return bool(waits) and not parking.is_resting(tx, holder)
+    return bool(waits) and not parking.can_be_parked(tx, holder)
 
 
 def _superiors_of(tx: Tx, holder: Session) -> list[Session | None]:

@@ -8,8 +8,8 @@ from herdsman.core.services import Services
 from herdsman.core.sessions.auth import session_subject
 from herdsman.core.sessions.definitions import withholds
 from herdsman.model.errors import HerdsmanError
+from herdsman.model.harness_tools import Ability
 from herdsman.model.states import ApprovalKind, ApprovalState
-from herdsman.model.toolset import Ability
 from herdsman.policy.engine import Verdict
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Hub, Request, UsingTool, unasked

@@ -59,7 +59,7 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
     baseline = await target.baseline_for(repository, head)
     commits = await repository.commits(baseline, head)
     lines = [
-        f"{counted(len(commits), 'commit')} ahead of {assignment.upstream}",
+        f"{counted(len(commits), 'commit')} ahead of {assignment.target_ref}",
         *(f"  {truncate(commit, _LINE_LENGTH)}" for commit in commits[-_MOST_COMMITS:]),
         f"Changed files: {join_names(await repository.changed_paths(baseline, head), _MOST_FILES)}",
         f"Uncommitted files: {join_names(await workspace.uncommitted(), _MOST_FILES)}",
@@ -70,9 +70,9 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
         return lines, False
 
     if conflicts := (await repository.merge(baseline, head)).conflicts:
-        lines.append(f"Conflicts with {assignment.upstream} in: {join_names(conflicts)}")
+        lines.append(f"Conflicts with {assignment.target_ref} in: {join_names(conflicts)}")
     else:
-        lines.append(f"Merges cleanly into {assignment.upstream}, as that is now ({target.head[:10]}).")
+        lines.append(f"Merges cleanly into {assignment.target_ref}, as that is now ({target.head[:10]}).")
     for branch, other_head in (await _rivals(services, assignment, target.head)).items():
         if conflicts := await _conflicts_between(repository, target, head, other_head):
             lines.append(f"Conflicts with the live branch {branch} in: {join_names(conflicts)}")

@@ -14,7 +14,7 @@ from herdsman.core.runner.results import BranchSummary, measure
 from herdsman.core.runner.steering import steering
 from herdsman.core.runner.watchdogs import BudgetWatchdog, charge_turn, watch_for_silence
 from herdsman.core.services import Services
-from herdsman.core.sessions import budgets, parking, prompts, questions, run_state, transcript
+from herdsman.core.sessions import awaited_requests, budgets, parking, questions, run_state, transcript
 from herdsman.core.sessions.briefs import brief_for
 from herdsman.core.sessions.lifecycle import close_turn
 from herdsman.core.sessions.queries import open_turn
@@ -81,7 +81,7 @@ class TurnLoop:
     async def _park_if_left_idle(self, seconds: float) -> None:
         if seconds and self._conversation.opened.resumable:
             await anyio.sleep(seconds)
-            await self._lease.run(parking.park_if_resting)
+            await self._lease.run(parking.park_if_idle)
 
     async def _settings_now(self) -> Settings:
         return await self._services.config.last_valid(self._lease.session.project)
@@ -169,7 +169,7 @@ class TurnLoop:
         return fit
 
     def _end_compaction(self, tx: Tx, session: Session, request: Message, failure: HerdsmanError | None) -> None:
-        prompts.settle(tx, tx.get_one(Message, request.id), failure)
+        awaited_requests.settle(tx, tx.get_one(Message, request.id), failure)
         tx.record(
             session, {"type": "session.compacted", "name": session.name, "error": failure.message if failure else None}
         )

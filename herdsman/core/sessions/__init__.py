@@ -13,7 +13,7 @@ The `status` that people see is derived in `status.py`, and never stored.
 |---|---|
 | `queries.py`, `hierarchy.py`, `auth.py` | finding a session: by name, by owner or supervisor, by token |
 | `budgets.py`, `parking.py` | limits on spending and restarts; freeing the process of an idle session |
-| `prompts.py`, `questions.py` | `prompt_peer` and compaction; an Agent's question to its owner |
+| `awaited_requests.py`, `questions.py` | `prompt_peer` and compaction; an Agent's question to its owner |
 | `transcript.py`, `search.py` | what a session heard, said and ran |
 | `briefs/`, `definitions.py` | what a session is told of its role; what an Agent is made from |
 | `purposes.py` | Agents that the hub itself starts, such as reviewers |

@@ -37,7 +37,7 @@ def project_overrun(tx: Tx, project: Project | None, limits: Limits) -> str | No
     return _reached("The project", f"${usd:.2f} in all", "project_usd", limits) if usd >= limits.project_usd else None
 
 
-def refuse(cause: str | None) -> None:
+def raise_if_over(cause: str | None) -> None:
     """Raise a `limit` error with this cause, if there is one."""
     if cause:
         raise HerdsmanError(Code.LIMIT, cause)

@@ -8,8 +8,8 @@ import anyio
 from herdsman.adapters.harness.interface import PermissionRequest, Program
 from herdsman.core.services import Services
 from herdsman.model.definitions import MODEL_ALIASES, Definition
+from herdsman.model.harness_tools import Ability, Toolset
 from herdsman.model.roles import Role
-from herdsman.model.toolset import Ability, Toolset
 from herdsman.policy.shell import steps_of
 from herdsman.settings.definitions import Definitions, read_definitions
 from herdsman.settings.schema import Settings

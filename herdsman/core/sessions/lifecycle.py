@@ -12,7 +12,7 @@ from sqlalchemy import select
 from herdsman.core import approvals
 from herdsman.core.messaging import delivery, inbound, mailbox, notices
 from herdsman.core.services.environments import Environments
-from herdsman.core.sessions import prompts, questions, run_state, transcript
+from herdsman.core.sessions import awaited_requests, questions, run_state, transcript
 from herdsman.core.sessions.briefs import role_brief_for
 from herdsman.core.sessions.hierarchy import agents_of, is_below, tell_supervisor
 from herdsman.core.sessions.queries import open_turn, unended_sessions
@@ -68,7 +68,7 @@ def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None
     """Stop a live session's work and end its Agents. Its conversation and its messages stay."""
     if session.lifecycle is not Lifecycle.LIVE:
         return
-    prompts.cancel_all(tx, session, reason)
+    awaited_requests.cancel_all(tx, session, reason)
     notices.tell_of_stop(tx, session, Lifecycle.PAUSED)
     close_turn(tx, session, TurnOutcome.CUT)
     for agent in agents_of(tx, session):
@@ -80,7 +80,7 @@ def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None
     tx.wake(Topic.ATTENTION, EVERYONE)
 
 
-def pause_on_purpose(tx: Tx, session: Session) -> None:
+def pause_by_request(tx: Tx, session: Session) -> None:
     """Pause a session at someone's wish. A project's `herdsman resume` leaves it paused, even if it had failed."""
     pause(tx, session, PauseCause.STOPPED)
     if session.pause_cause is PauseCause.IN_TERMINAL:  # it takes effect at the hand-back
@@ -114,7 +114,7 @@ def end(tx: Tx, session: Session) -> None:
         return
     for agent in agents_of(tx, session):
         end(tx, agent)
-    prompts.cancel_all(tx, session)
+    awaited_requests.cancel_all(tx, session)
     inbound.refuse_all(tx, session)
     notices.tell_of_stop(tx, session, Lifecycle.ENDED)
     close_turn(tx, session, TurnOutcome.LOST)
@@ -223,7 +223,7 @@ def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None 
         asked = [message for message in carried if message.kind is Kind.PROMPT]
         delivery.confirm(tx, (message for message in carried if message not in asked))
         for prompt in asked:
-            prompts.settle(tx, prompt)
+            awaited_requests.settle(tx, prompt)
     else:
         delivery.take_back(tx, carried, session)
     tx.record(session, {"type": "turn.ended", "turn": turn.id, "outcome": outcome})

@@ -1,7 +1,8 @@
 """Agents that the hub itself starts, and what each `Purpose` does where another Agent would turn to its owner.
 
 They all have the Manager as their supervisor, the brief that is named after their purpose, and a scratch worktree and
-a slot of their own. To add a kind, add a `Purpose`, its brief, and a row of `_BEHAVIOURS`.
+a slot of their own. To add a kind, add a `Purpose`, its brief and a row of `_BEHAVIOURS`, and have the policy
+deny it `ask_owner`, as it does a reviewer.
 """
 
 import re
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from herdsman.core.sessions import lifecycle
 from herdsman.model.names import review_folder
 from herdsman.model.roles import Purpose
-from herdsman.settings.cluster import Job
+from herdsman.settings.cluster import ClusterJob
 from herdsman.store.tables import Integration, Review, Session
 from herdsman.store.transaction import Tx
 
@@ -30,7 +31,7 @@ class ScratchCheckout(NamedTuple):
 class Behaviour(NamedTuple):
     take_result: Callable[[Tx, Session, str], None]  # stores the final text of its work
     take_abort: Callable[[Tx, Session, str], None]  # stores why there is none: a failure, a stop or a budget
-    cluster_job: Job  # the setting under [cluster] that places it
+    cluster_job: ClusterJob  # the setting under [cluster] that places it
     checkout: Callable[[Tx, Session], ScratchCheckout]
 
 

@@ -131,7 +131,7 @@ def check_not_suspended(tx: Tx, project: Project | None) -> None:
         raise HerdsmanError(Code.CONFLICT, _suspension_reason(project))
 
 
-def set_for_the_hub(tx: Tx, *, suspended: bool) -> None:
+def set_hub_suspended(tx: Tx, *, suspended: bool) -> None:
     """Suspend or release what is in no project, and each project that is new from now on."""
     if earlier := tx.scalar(select(HubSuspension)):
         tx.delete(earlier)

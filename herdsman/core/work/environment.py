@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from herdsman.adapters.workspace.free_ports import RANGE_SIZE
 from herdsman.adapters.workspace.interface import RunEnvironment, Workspace
-from herdsman.adapters.workspace.sandbox_paths import Job, SandboxRules
+from herdsman.adapters.workspace.sandbox_paths import SandboxJob, SandboxRules
 from herdsman.core.services import Services
 from herdsman.model.roles import Role
 from herdsman.settings.schema import Settings
@@ -19,14 +19,14 @@ async def command_environment(
     services: Services, settings: Settings, workspace: Workspace, session: Session, name: str
 ) -> RunEnvironment:
     """The environment of `setup`, `check` or `teardown`, run on a session's behalf."""
-    return await _run_environment(services, settings, workspace, session, name, Job.BUILD)
+    return await _run_environment(services, settings, workspace, session, name, SandboxJob.BUILD)
 
 
 async def harness_environment(
     services: Services, settings: Settings, session: Session, state: Sequence[str]
 ) -> RunEnvironment:
     """The environment of a session's harness. `state` lists the paths where the harness keeps its own."""
-    job = Job.READ if session.role in (Role.CHIEF, Role.MANAGER) or session.purpose else Job.COMMIT
+    job = SandboxJob.READ if session.role in (Role.CHIEF, Role.MANAGER) or session.purpose else SandboxJob.COMMIT
     return await _run_environment(services, settings, services.workspaces.of(session), session, session.id, job, state)
 
 
@@ -36,7 +36,7 @@ async def _run_environment(
     workspace: Workspace,
     session: Session,
     name: str,
-    job: Job,
+    job: SandboxJob,
     state: Sequence[str] = (),
 ) -> RunEnvironment:
     confinement = SandboxRules(job, session.project_id or "none", [*state, *settings.sandbox_writable])

@@ -98,7 +98,7 @@ def describe_removal(assignment: Assignment, ignored: list[str], teardown: str |
     """Say what a removal would do, for the person to approve."""
     worktree, merged = worktree_of(assignment), "merged" if assignment.merged else "NOT merged"
     lines = [
-        f"Remove the worktree of {assignment.branch} ({merged} into {assignment.upstream}). The branch stays.",
+        f"Remove the worktree of {assignment.branch} ({merged} into {assignment.target_ref}). The branch stays.",
         f"Folder: {worktree.path}{f', on {worktree.machine}' if worktree.machine else ''}",
         *(f"An earlier copy stays, with whatever was never saved: {place}" for place in worktree.left_behind or ()),
     ]

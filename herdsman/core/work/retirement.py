@@ -14,7 +14,7 @@ from herdsman.store.tables import Assignment
 from herdsman.store.transaction import Tx
 
 
-async def present_worktree(services: Services, assignment: Assignment, *, saved: bool = True) -> Entry:
+async def worktree_or_retire(services: Services, assignment: Assignment, *, saved: bool = True) -> Entry:
     """Return Git's entry for a worktree. If it is verifiably gone, retire the assignment and raise."""
     if entry := await take_inventory(services, assignment, saved=saved):
         return entry

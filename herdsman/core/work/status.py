@@ -49,9 +49,9 @@ async def refresh_heads(services: Services, project: Project) -> None:
             head, target_head = heads.get(assignment.branch), await head_of_target(repository, assignment, heads)
             if not head or not target_head or (head, target_head) == (assignment.head, assignment.target_head):
                 continue
-            if assignment.upstream not in targets:
-                targets[assignment.upstream] = await target_at(services, assignment, target_head)
-            merged = await is_merged(services, assignment, head, targets[assignment.upstream])
+            if assignment.target_ref not in targets:
+                targets[assignment.target_ref] = await target_at(services, assignment, target_head)
+            merged = await is_merged(services, assignment, head, targets[assignment.target_ref])
             await services.store.run(_note, assignment, head, target_head, merged)
 
 

@@ -71,7 +71,7 @@ async def head_of_target(
 
 async def read_target(services: Services, assignment: Assignment) -> Target:
     if not (head := await head_of_target(services.workspaces.repository(assignment.project), assignment)):
-        message = f"The target branch {assignment.upstream} no longer exists. The person must bring it back."
+        message = f"The target branch {assignment.target_ref} no longer exists. The person must bring it back."
         raise HerdsmanError(Code.NOT_FOUND, message)
     return await target_at(services, assignment, head)
 

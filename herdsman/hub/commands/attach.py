@@ -12,7 +12,7 @@ from herdsman.core.sessions.status import session_row
 from herdsman.core.sessions.terminal import mark_for
 from herdsman.core.work.environment import port_variables
 from herdsman.core.work.queries import require_under_way
-from herdsman.core.work.retirement import present_worktree
+from herdsman.core.work.retirement import worktree_or_retire
 from herdsman.hub.arguments import OnSession
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import NamedWork, check_on_this_machine, work_named
@@ -44,7 +44,7 @@ async def attach(call: CommandContext, arguments: Attach) -> AttachedLead:
     assignment = await work_named(call, arguments.branch)
     found = await services.store.run(lambda tx: require_under_way(tx.get_one(Assignment, assignment.id)))
     check_on_this_machine(found, f"Talk to it with `herdsman chat {assignment.branch}`.")
-    await present_worktree(services, assignment)
+    await worktree_or_retire(services, assignment)
     settings, ports = (
         await services.config.current(assignment.project),
         await port_variables(services, services.workspaces.of(found)),

@@ -9,7 +9,7 @@ from herdsman.core.sessions.hierarchy import agents_of
 from herdsman.core.sessions.lifecycle import check_not_in_terminal
 from herdsman.core.work.queries import live_assignments, require_under_way, worktree_of
 from herdsman.core.work.removal import begin_removal, check_removable, describe_removal, wait_for_removal
-from herdsman.core.work.retirement import present_worktree
+from herdsman.core.work.retirement import worktree_or_retire
 from herdsman.core.work.status import refresh_heads
 from herdsman.hub.arguments import InFolder
 from herdsman.hub.call import CommandContext
@@ -77,7 +77,7 @@ async def clean(call: CommandContext, arguments: Clean) -> Cleaned:
 
 async def _offer(services: Services, work: Assignment) -> api.RemovalOffer:
     await services.store.run(_finished_work, work.id)
-    entry = await present_worktree(services, work)
+    entry = await worktree_or_retire(services, work)
     work = await services.store.run(Tx.get_one, Assignment, work.id)  # its worktree may just have moved
     ignored = await check_removable(services, work, entry)
     if entry.head != work.head:

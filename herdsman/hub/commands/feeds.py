@@ -18,7 +18,7 @@ from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import NamedSession, session_named
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import Board, TranscriptChunk
-from herdsman.model.limits import PAGE_ENTRIES
+from herdsman.model.fixed_limits import PAGE_ENTRIES
 from herdsman.model.states import Lifecycle
 from herdsman.model.text import truncate
 from herdsman.model.validation import StrictModel

@@ -26,7 +26,7 @@ from herdsman.hub.declare import command
 from herdsman.model.api.commands import GoalGiven, RunFlags
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import TEXT_BYTES
+from herdsman.model.fixed_limits import TEXT_BYTES
 from herdsman.model.messages import Kind
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle
@@ -77,7 +77,7 @@ async def run(call: CommandContext, arguments: Run) -> GoalGiven:
         status.check_not_suspended(tx, project := find_project(tx, location))
         earlier = project.options if project else {}
         if goal:
-            budgets.refuse(budgets.project_overrun(tx, project, settings.limits))
+            budgets.raise_if_over(budgets.project_overrun(tx, project, settings.limits))
         if not (manager := mailbox.manager_of(tx, project) if project else None):
             if not (goal or arguments.starts):
                 message = f'{location.root} has no Manager to come back to. Start one with `herdsman run "GOAL"`.'

@@ -17,7 +17,7 @@ from herdsman.hub.commands.resolve import NamedWork, session_named, work_named
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import BranchDiff, LastCheck, SearchResults
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.limits import MIB
+from herdsman.model.fixed_limits import MIB
 from herdsman.model.states import UNPLACED, IntegrationOutcome, WorktreeState
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx

@@ -14,7 +14,7 @@ from herdsman.core.sessions.hierarchy import tell_supervisor
 from herdsman.core.sessions.queries import last_turn, unended_sessions
 from herdsman.core.sessions.status import session_row
 from herdsman.core.work.queries import worktree_of
-from herdsman.core.work.retirement import present_worktree
+from herdsman.core.work.retirement import worktree_or_retire
 from herdsman.hub.arguments import InFolder, Text
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import locate_scope
@@ -46,7 +46,7 @@ async def pause(call: CommandContext, arguments: InFolder) -> Paused:
         launched = unended_sessions(tx, _sessions_in(tx, location), Session.launched.is_(True))
         # An idle session that cannot resume keeps its process, which alone has its conversation.
         running = [
-            session for session in launched if session.conversation.resumable or not parking.is_resting(tx, session)
+            session for session in launched if session.conversation.resumable or not parking.can_be_parked(tx, session)
         ]
         for session in running:
             run_state.revoke_launch(tx, session)
@@ -100,7 +100,7 @@ async def resume_one(call: CommandContext, arguments: ResumeOne) -> ResumedSessi
     found = await work_or_session_named(call, arguments.branch)
     paused = await lead_of(services, found) if isinstance(found, Assignment) else found
     if isinstance(found, Assignment) and paused.lifecycle is Lifecycle.PAUSED:
-        await present_worktree(services, found, saved=False)
+        await worktree_or_retire(services, found, saved=False)
     limits = (await services.config.last_valid(paused.project)).limits
 
     def lift(tx: Tx) -> ResumedSession:
@@ -144,7 +144,7 @@ def _set_suspended(tx: Tx, location: Location | None, *, suspended: bool) -> Seq
     """Store the suspension or its end, and wake every worker that it affects."""
     projects = [register_project(tx, location)] if location else tx.scalars(select(Project)).all()
     if not location:
-        status.set_for_the_hub(tx, suspended=suspended)
+        status.set_hub_suspended(tx, suspended=suspended)
     for project in projects:
         project.suspended = suspended
         tx.wake(Topic.WAITING_WORK, project.id)

@@ -11,9 +11,9 @@ from herdsman.adapters.process.identity import identify
 from herdsman.adapters.process.sandbox import find_bubblewrap
 from herdsman.core.projects import check_ready_for_work, register_project
 from herdsman.core.services import Services
-from herdsman.core.sessions import lifecycle, prompts, purposes, run_state
+from herdsman.core.sessions import awaited_requests, lifecycle, purposes, run_state
+from herdsman.core.sessions.awaited_requests import wait_until_over
 from herdsman.core.sessions.hierarchy import tell_supervisor
-from herdsman.core.sessions.prompts import wait_until_over
 from herdsman.core.sessions.queries import ended_error, open_turn, unended_sessions
 from herdsman.core.sessions.status import session_row
 from herdsman.hub.arguments import InFolder, Text, Word, environment_or_default
@@ -144,7 +144,7 @@ async def stop(call: CommandContext, arguments: NamedSession) -> SessionRow:
             if session.lifecycle is Lifecycle.LIVE:
                 news = f"The person has stopped {session.name}. No result will come: resume it only if they say so."
                 tell_supervisor(tx, session, StatusOutcome.ENDED, news, Delivery.QUIET)
-            lifecycle.pause_on_purpose(tx, session)
+            lifecycle.pause_by_request(tx, session)
         elif session.purpose:
             purposes.abort(tx, session, "The person stopped it.")
         elif session.is_agent:
@@ -164,9 +164,9 @@ async def compact(call: CommandContext, arguments: Compact) -> SessionRow:
     services = call.services
     named = await session_named(call, arguments.session)
     request = await services.store.run(
-        lambda tx: prompts.submit(tx, tx.get_one(Session, named.id), Kind.COMPACTION, arguments.instructions)
+        lambda tx: awaited_requests.submit(tx, tx.get_one(Session, named.id), Kind.COMPACTION, arguments.instructions)
     )
-    await services.store.run(prompts.answer_to, await wait_until_over(services, request))
+    await services.store.run(awaited_requests.answer_to, await wait_until_over(services, request))
     return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
 
 

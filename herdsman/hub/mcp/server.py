@@ -26,8 +26,8 @@ from herdsman.hub.dispatch import Dispatcher
 from herdsman.hub.mcp.list_changed import standing_stream, subscription
 from herdsman.model.answers import CODE_MODE_HEADER
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.fixed_limits import REQUEST_BYTES
 from herdsman.model.json_text import object_in
-from herdsman.model.limits import REQUEST_BYTES
 from herdsman.model.validation import overlay
 from herdsman.store.tables import Session
 

@@ -270,7 +270,7 @@ def _apply_definition(tx: Tx, call: ToolContext, agent: Session, definition: Def
 def _reserve_label(tx: Tx, owner: Session, limits: Limits, label: str) -> str:
     """Raise if the owner may have no further Agent. Else return a label that none of its others has."""
     status.check_not_suspended(tx, owner.project)
-    budgets.refuse(budgets.overrun(tx, owner, limits))
+    budgets.raise_if_over(budgets.overrun(tx, owner, limits))
     if len(owners_above(tx, owner)) >= limits.depth:
         message = f"Agents may stand {limits.depth} deep below a Lead (`limits.depth`). Do this part yourself."
         raise HerdsmanError(Code.LIMIT, message)

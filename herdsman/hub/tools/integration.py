@@ -9,7 +9,7 @@ from herdsman.core.integration import gates
 from herdsman.core.integration.outcomes import no_check
 from herdsman.core.integration.pulls.route import Route, route_for
 from herdsman.core.integration.queries import IS_OPEN, newest_requests
-from herdsman.core.work.retirement import present_worktree
+from herdsman.core.work.retirement import worktree_or_retire
 from herdsman.core.work.targets import fetch_target, read_target
 from herdsman.hub.arguments import OnBranch
 from herdsman.hub.call import ToolContext
@@ -75,7 +75,7 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
                 _describe_action(assignment, change, route, updated),
                 [rule.reason for rule in verdict.rules],
             )
-            integration.question = "\n".join([action, *_describe_change(call, change), *warnings])
+            integration.approval_summary = "\n".join([action, *_describe_change(call, change), *warnings])
         unreviewed = call.verdict_for("integrate_branch_unreviewed", assignment, context)
         return gates.submit(tx, integration, needs_review=not unreviewed.allowed)
 
@@ -89,7 +89,7 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
 async def _read_change(call: ToolContext, assignment: Assignment, expected_head: str) -> _Change:
     """Read what a branch would bring. Raise if it is not at `expected_head`, or has nothing to merge."""
     branch, repository = assignment.branch, call.services.workspaces.repository(assignment.project)
-    entry = await present_worktree(call.services, assignment)
+    entry = await worktree_or_retire(call.services, assignment)
     if entry.branch != branch or not (head := await repository.head_of(branch)):
         raise HerdsmanError(
             Code.CONFLICT,
@@ -104,7 +104,7 @@ async def _read_change(call: ToolContext, assignment: Assignment, expected_head:
     if not (paths := await repository.changed_paths(baseline, head)):
         raise HerdsmanError(
             Code.CONFLICT,
-            f"{branch} has nothing to merge: {assignment.upstream} has all of its changes, or none were committed. "
+            f"{branch} has nothing to merge: {assignment.target_ref} has all of its changes, or none were committed. "
             "Use resume_work if the Lead has yet to commit.",
         )
     if not (merge := await repository.merge(baseline, head)).conflicts:

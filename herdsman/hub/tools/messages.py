@@ -9,7 +9,7 @@ from herdsman.hub.call import FileCopies, ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import EvidencePage, Received, Sent
 from herdsman.model.errors import Code, HerdsmanError, join_names
-from herdsman.model.limits import TEXT_BYTES, WAIT_SECONDS
+from herdsman.model.fixed_limits import TEXT_BYTES, WAIT_SECONDS
 from herdsman.model.messages import Delivery, Envelope, Kind
 from herdsman.model.states import Lifecycle
 from herdsman.model.validation import StrictModel

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from herdsman.core.messaging import inbound
-from herdsman.core.sessions import prompts, transcript
-from herdsman.core.sessions.prompts import wait_until_over
+from herdsman.core.sessions import awaited_requests, transcript
+from herdsman.core.sessions.awaited_requests import wait_until_over
 from herdsman.core.sessions.queries import ended_error, find_session, unended_sessions, unknown_session_error
 from herdsman.core.sessions.search import Search
 from herdsman.core.sessions.status import session_row
@@ -224,13 +224,13 @@ async def _ask(call: ToolContext, handle: str, kind: Kind, text: str) -> str:
             cause = f"{session.name} holds what peers send it for the person, who may be away"
             raise HerdsmanError(Code.REFUSED, f"{cause}. Only message_peer can wait for them.")
         inbound.accept_answers(caller, session)
-        call.inbox.await_answer(request := prompts.submit(tx, session, kind, text, caller))
+        call.inbox.await_answer(request := awaited_requests.submit(tx, session, kind, text, caller))
         return request
 
     request, store = await call.transact(submit), call.services.store
     try:
         request = await wait_until_over(call.services, request)
     except HerdsmanError:  # only the wait failed, so the answer must come as a message
-        await store.run(prompts.stop_waiting, request.id, answered=False)
+        await store.run(awaited_requests.stop_waiting, request.id, answered=False)
         raise
-    return await store.run(prompts.answer_to, request)
+    return await store.run(awaited_requests.answer_to, request)

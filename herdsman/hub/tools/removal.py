@@ -4,7 +4,7 @@ from herdsman.core import approvals
 from herdsman.core.sessions.lifecycle import check_not_in_terminal
 from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.removal import begin_removal, check_removable, describe_removal, wait_for_removal
-from herdsman.core.work.retirement import present_worktree
+from herdsman.core.work.retirement import worktree_or_retire
 from herdsman.core.work.status import refresh_heads
 from herdsman.hub.arguments import OnBranch
 from herdsman.hub.call import ToolContext
@@ -21,7 +21,7 @@ async def remove_worktree(call: ToolContext, arguments: OnBranch) -> RemovalRequ
     """Ask to remove a branch's worktree and end its Lead. The branch stays. The person confirms, and the outcome
     comes as a `removal` message."""
     found = await call.services.store.run(call.work_under_way, arguments.branch)
-    entry = await present_worktree(call.services, found)
+    entry = await worktree_or_retire(call.services, found)
     ignored = await check_removable(call.services, found, entry)
     await refresh_heads(call.services, call.project)
 

@@ -13,7 +13,7 @@ from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
 from herdsman.core.work.dependencies import add_dependencies, look_for_merges
 from herdsman.core.work.plans import plan_context
 from herdsman.core.work.queries import live_assignments, require_under_way, retired_error
-from herdsman.core.work.retirement import present_worktree, retire
+from herdsman.core.work.retirement import retire, worktree_or_retire
 from herdsman.core.work.scheduler import branch_for, check_branch, fill_slots, next_to_start, resolve_base, start
 from herdsman.core.work.targets import choose_target, fetch
 from herdsman.hub.arguments import Files, OnBranch, OnlyIfNamed, Text, Word
@@ -119,13 +119,13 @@ async def resume_work(call: ToolContext, arguments: ResumeWork) -> ResumedWork:
     """Give a branch's Lead more to do, and restart it if it is paused. A new `result` follows. With `harness`, it moves
     there with its task and a digest."""
     assignment, _ = await call.transact(lambda tx: _authorized_work(tx, call, arguments.branch))
-    await present_worktree(call.services, assignment, saved=False)
+    await worktree_or_retire(call.services, assignment, saved=False)
     files, limits = await call.read_files(arguments.files), call.config.last_valid.limits
 
     def resume(tx: Tx) -> ResumedWork:
         assignment, lead = _authorized_work(tx, call, arguments.branch)
         status.check_not_suspended(tx, lead.project)
-        budgets.refuse(budgets.overrun(tx, lead, limits))
+        budgets.raise_if_over(budgets.overrun(tx, lead, limits))
         check_restarts(tx, limits, Session.id == lead.id)
         moved = bool(arguments.harness or arguments.model) and _switch_program(tx, call, lead, arguments)
         relaunched = moved or lead.lifecycle is Lifecycle.PAUSED
@@ -142,7 +142,7 @@ async def stop_lead(call: ToolContext, arguments: OnBranch) -> WorkState:
 
     def pause(tx: Tx) -> Session:
         _, lead = _authorized_work(tx, call, arguments.branch)
-        lifecycle.pause_on_purpose(tx, lead)
+        lifecycle.pause_by_request(tx, lead)
         return lead
 
     await lifecycle.wait_until_stopped(call.services.store, await call.transact(pause))
@@ -181,7 +181,7 @@ async def _published_branches(call: ToolContext, target: str) -> Collection[str]
 def _check_within_limits(tx: Tx, assignment: Assignment, limits: Limits) -> None:
     project = assignment.project
     status.check_not_suspended(tx, project)
-    budgets.refuse(budgets.project_overrun(tx, project, limits))
+    budgets.raise_if_over(budgets.project_overrun(tx, project, limits))
     its_leads = (Session.project_id == project.id, Session.role == Role.LEAD)
     check_restarts(tx, limits, *its_leads, Session.harness == assignment.harness)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from herdsman.model.limits import MIB
+from herdsman.model.fixed_limits import MIB
 from herdsman.settings.home import Home
 from herdsman.settings.sources import PROJECT_FOLDER, Source, read_source
 

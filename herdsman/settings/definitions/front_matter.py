@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from herdsman.model.limits import KIB
+from herdsman.model.fixed_limits import KIB
 from herdsman.model.text import well_formed
 from herdsman.settings.definitions.keys import (
     RESTRICTING_KEYS,

@@ -9,7 +9,7 @@ from acp import schema
 from herdsman.adapters.harness.dialects.plain import Dialect, Json, settings_in
 from herdsman.adapters.harness.interface import Editing, PermissionRequest
 from herdsman.model.environment import TOKEN
-from herdsman.model.toolset import Ability
+from herdsman.model.harness_tools import Ability
 from herdsman.model.validation import overlay
 from herdsman.settings.schema import HUB_SERVER, McpServer
 

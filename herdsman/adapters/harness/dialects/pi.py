@@ -12,8 +12,8 @@ from acp import schema
 from herdsman.adapters.harness.dialects.plain import Dialect, Json
 from herdsman.adapters.harness.installation import companion
 from herdsman.adapters.harness.interface import PermissionRequest
+from herdsman.model.harness_tools import Ability
 from herdsman.model.json_text import object_in
-from herdsman.model.toolset import Ability
 from herdsman.settings.schema import HUB_SERVER, McpServer
 
 _EXTENSION = resources.files(__package__) / "pi_extension.mjs"

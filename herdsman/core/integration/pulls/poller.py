@@ -82,7 +82,7 @@ async def _target_with(services: Services, followed: PullRequest, pull: Pull) ->
         head, pull.merge_commit_sha
     ):
         raise GitHubError(
-            f"GitHub says that it is merged as {pull.merge_commit_sha[:10]}, which {work.upstream} lacks."
+            f"GitHub says that it is merged as {pull.merge_commit_sha[:10]}, which {work.target_ref} lacks."
         )
     return head
 
@@ -94,7 +94,7 @@ async def _conflict(services: Services, followed: PullRequest) -> str:
     repository = services.workspaces.repository(work.project)
     baseline = await (await read_target(services, work)).baseline_for(repository, head)
     files = (await repository.merge(baseline, head)).conflicts
-    return f"{followed.url} conflicts with {work.upstream}{f' in: {join_names(files)}' if files else ''}"
+    return f"{followed.url} conflicts with {work.target_ref}{f' in: {join_names(files)}' if files else ''}"
 
 
 def _open_ones(tx: Tx) -> Sequence[PullRequest]:
@@ -120,7 +120,7 @@ def _store_updates(tx: Tx, followed_id: str, pull: Pull, found: Sequence[PullUpd
         refs = [evidence.keep(tx, f"CI log of {job}", log.encode(), None) for job, log in update.logs.items()]
         attributes = {"outcome": update.outcome, "head": pull.head.sha, "url": followed.url}
         told = IntegrationNotice(update.text, attributes, next(iter(update.logs.values()), ""), refs)
-        advice = f"{_FROM_OUTSIDE} {_ADVICE[update.outcome].format(upstream=work.upstream)}"
+        advice = f"{_FROM_OUTSIDE} {_ADVICE[update.outcome].format(upstream=work.target_ref)}"
         tell_both(tx, work, told, advice, to_manager=Delivery.QUIET)
 
 

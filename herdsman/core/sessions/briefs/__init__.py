@@ -49,7 +49,7 @@ def _additions(session: Session, settings: Settings) -> str:
 def _filled_in(session: Session, *parts: str) -> str:
     facts = {"name": session.name, "folder": str(session.folder), "tag": session.tag}
     if work := session.assignment:
-        facts |= {"branch": work.branch, "target": work.upstream}
+        facts |= {"branch": work.branch, "target": work.target_ref}
     return Template("\n".join(map(_prose, parts))).substitute(facts)
 
 

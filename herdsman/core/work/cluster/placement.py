@@ -17,7 +17,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.names import slug
 from herdsman.model.states import UNPLACED, Lifecycle
-from herdsman.settings.cluster import Job
+from herdsman.settings.cluster import ClusterJob
 from herdsman.store.tables import Assignment, Project, Session
 from herdsman.store.transaction import Tx
 
@@ -29,7 +29,7 @@ _MOVED = (
 _LEFT = "The worktree of {branch} was cut again from its last saved state. Whatever was not saved is only in {place}."
 
 
-async def destination_of(services: Services, project: Project, job: Job, machine: str | None) -> str | None:
+async def destination_of(services: Services, project: Project, job: ClusterJob, machine: str | None) -> str | None:
     """The machine that a folder stays on. UNPLACED means any of the cluster's, and None the hub's own."""
     if machine is None:
         return None

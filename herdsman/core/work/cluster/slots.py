@@ -74,5 +74,5 @@ def _make_room(tx: Tx, machines: list[str], *, overdue: bool) -> None:
     """Park one idle process on these machines, unless one is stopping already."""
     holders = tx.scalars(select(Session).where(Session.launched, Session.machine.in_(machines))).all()
     if all(holder.process_state is ProcessState.RUNNING for holder in holders):  # else one is making room already
-        busy = {slot_key(holder) for holder in holders if not parking.is_resting(tx, holder)}
+        busy = {slot_key(holder) for holder in holders if not parking.can_be_parked(tx, holder)}
         parking.park_some(tx, [holder for holder in holders if slot_key(holder) not in busy], 1, overdue=overdue)

@@ -21,7 +21,7 @@ from herdsman.core.work.cluster.sync_out import (
 from herdsman.core.work.queries import worktree_of
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.states import UNPLACED, AssignmentState
-from herdsman.settings.cluster import Job
+from herdsman.settings.cluster import ClusterJob
 from herdsman.store.tables import Assignment, Project, Session, Worktree
 from herdsman.store.transaction import Tx
 
@@ -120,7 +120,7 @@ async def clear_remote(services: Services, work: Assignment) -> None:
     with suppress(HerdsmanError):
         if was_placed := worktree_of(work).generation:
             await (await shared_remote(services, work.project)).withdraw(own_refs(services, work.id))
-        if was_placed or any(map((await services.config.read(work.project)).uses_cluster, get_args(Job))):
+        if was_placed or any(map((await services.config.read(work.project)).uses_cluster, get_args(ClusterJob))):
             await delete_carriers_after(services, work)
 
 

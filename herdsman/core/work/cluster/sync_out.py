@@ -114,7 +114,7 @@ async def _names_to_mirror(
     works = await services.store.run(live_assignments, *started)
     branches, tracked = await repository.branches(), await repository.refs("refs/remotes/")
     here = {work.branch for work in works if work.worktree and work.worktree.machine == machine.name}
-    names = {name for work in works for name in (work.upstream, work.branch)} - here
+    names = {name for work in works for name in (work.target_ref, work.branch)} - here
     names |= {f"{pushed_to or work.remote}/{work.branch}" for work in works if work.remote}
     moved_by_hand = {
         hubs_copy_of(work.branch): branches[work.branch]

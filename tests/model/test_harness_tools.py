@@ -1,6 +1,6 @@
 import pytest
 
-from herdsman.model.toolset import Ability, Toolset
+from herdsman.model.harness_tools import Ability, Toolset
 
 EVERYTHING = "read search edit execute fetch plan skill"
 
