@@ -50,7 +50,7 @@ def close(tx: Tx, agent: Session) -> None:
 
 
 def nudge_if_overlooked(tx: Tx, owner: Session, last_words: str) -> None:
-    """As an owner's turn ends, bring up the questions that it has left open.
+    """Bring up the questions that an owner has left open as its turn ends.
 
     An owner that has another turn coming, or has put the question higher up, may yet answer.
     """

@@ -161,7 +161,7 @@ def forget_turn(session: Session) -> None:
 
 
 def mark_idle_or_due(tx: Tx, session: Session) -> None:
-    """After a turn, a compaction or a launch: mark a session idle, unless a message calls for another turn."""
+    """Mark a session idle after a turn, a compaction or a launch, unless a message calls for another turn."""
     if mailbox.has_work(tx, session):
         session.activity = Activity.STARTING
     else:

@@ -68,7 +68,7 @@ def recent_calls(tx: Tx, session: Session, limit: int) -> list[ToolCall]:
 
 
 def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -> TranscriptPage:
-    """For a model: the last `limit` entries before a cursor, or as many of them as fit a page."""
+    """Read a page for a model: the last `limit` entries before a cursor, or as many of them as fit."""
     query = _newest_first(session).where(TranscriptEntry.id < before) if before else _newest_first(session)
     found = tx.scalars(query.limit(limit + 1)).all()
     shown: list[TranscriptEntry] = []
