@@ -30,10 +30,11 @@ def test_each_thing_is_told_once_across_a_crash(herd, github, lead):
 
 
 def test_a_run_is_told_when_it_is_over_with_the_log_of_each_failed_job(herd, github, lead):
-    lead.pull.run_job("linux", "failure", "Linux broke.\n##[error]Exit code 1.\nCleaning up.\n")
-    lead.pull.run_job("windows", "timed_out", None)  # its log has expired
-    lead.pull.run_job("lint", "success", "Fine.")
-    last = lead.pull.run_job("macos", None)
+    with github.lock:  # or the hub may see a run that consists of the first job
+        lead.pull.run_job("linux", "failure", "Linux broke.\n##[error]Exit code 1.\nCleaning up.\n")
+        lead.pull.run_job("windows", "timed_out", None)  # its log has expired
+        lead.pull.run_job("lint", "success", "Fine.")
+        last = lead.pull.run_job("macos", None)
     github.let_the_hub_look()
     assert not news_for(herd, lead)
     last.update(status="completed", conclusion="cancelled")
