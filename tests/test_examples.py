@@ -47,6 +47,7 @@ def test_the_workflow_installs_nothing_until_it_is_told_from_where(repo):
     assert (failed.returncode != 0, "HERDSMAN_SOURCE: Set this" in failed.stderr) == (True, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [("add", "migrations/2.sql"), ("add", "migrations/old/été/0.sql"), ("mv", "migrations/1.sql", "first.sql")],

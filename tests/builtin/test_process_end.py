@@ -25,6 +25,7 @@ async def end_during_a_command(end, harness, session, folder):
         return await harness.process.wait()
 
 
+@pytest.mark.slow
 async def test_a_killed_harness_resumes_and_one_whose_input_closes_exits(model, client, base_url, tmp_path):
     steps = [ToolCall("shell", {"command": "printf kept"}), ToolCall("shell", {"command": f"{SLEEPER}; wait"})]
     model.replies = [Reply("Starting.", steps)]

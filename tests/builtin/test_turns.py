@@ -188,6 +188,7 @@ async def test_a_hub_result_reaches_the_model_whole_whether_it_failed_or_not(har
     assert not client.asked
 
 
+@pytest.mark.slow
 async def test_a_stdio_servers_tool_yields_its_name_to_one_of_ours(harness, model, tmp_path):
     script = str(Path(__file__).with_name("stdio_server.py"))
     env = [schema.EnvVariable(name="NOTE", value="Buy milk.")]
@@ -199,6 +200,7 @@ async def test_a_stdio_servers_tool_yields_its_name_to_one_of_ours(harness, mode
     assert model.last_saw("tool") == ["Buy milk."]
 
 
+@pytest.mark.slow
 async def test_a_toolset_takes_tools_away_but_none_of_the_hubs(harness, hub, model, tmp_path):
     script = str(Path(__file__).with_name("stdio_server.py"))
     notes = schema.McpServerStdio(name="notes", command=sys.executable, args=[script], env=[])

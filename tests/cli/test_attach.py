@@ -76,6 +76,7 @@ def test_a_prompt_that_the_lead_had_not_begun_on_comes_again(herd, manager, term
     assert herd.launch_of(lead.id).receive("task")["redelivered"] == "true"
 
 
+@pytest.mark.slow
 def test_an_idle_lead_is_woken_only_if_its_branch_has_moved(herd, manager, terminal, attach):
     lead = herd.finished_lead(manager)
     leave(terminal, attach(lead))
@@ -90,6 +91,7 @@ def test_an_idle_lead_is_woken_only_if_its_branch_has_moved(herd, manager, termi
     manager.receive("result", head=head)
 
 
+@pytest.mark.slow
 def test_the_manager_is_not_woken_to_hear_of_it(herd, terminal, attach):
     manager = herd.start("manager")
     lead = herd.lead(manager)
@@ -98,6 +100,7 @@ def test_the_manager_is_not_woken_to_hear_of_it(herd, terminal, attach):
     assert (herd.row(manager)["status"], len(manager.prompts)) == ("idle", 1)
 
 
+@pytest.mark.slow
 def test_nothing_but_the_hand_back_takes_the_lead_or_its_worktree_from_the_person(herd, manager, terminal, attach):
     lead = herd.finished_lead(manager)
     request = manager.remove_worktree(branch="work")["request_id"]
@@ -132,6 +135,7 @@ def test_a_stop_meanwhile_takes_effect_at_the_hand_back(herd, manager, terminal,
     assert manager.resume_work(branch="work", instruction="Go on.")["relaunched"]
 
 
+@pytest.mark.slow
 def test_a_lead_that_had_failed_goes_back_to_that_pause(herd, manager, terminal, attach):
     (lead := herd.lead(manager)).fail("Log in first.", code=-32000)
     reason = herd.wait_status(lead, "paused")["reason"]
@@ -170,6 +174,7 @@ def test_closing_the_terminal_hands_the_lead_back(herd, manager, terminal, attac
     assert not is_running(command.program)
 
 
+@pytest.mark.slow
 def test_quitting_does_not_start_a_stopped_hub_and_its_next_start_hands_back(herd, manager, terminal, attach):
     command = attach(lead := herd.lead(manager))
     herd.stop_hub()
@@ -193,6 +198,7 @@ def test_ctrl_c_is_the_programs_and_one_that_crashes_leaves_the_terminal_as_it_w
     herd.launch_of(lead.id).receive("instruction")
 
 
+@pytest.mark.slow
 def test_the_program_neither_joins_as_a_second_session_nor_approves(herd, manager, terminal, attach):
     lead = herd.finished_lead(manager)
     command = attach(lead)
@@ -222,6 +228,7 @@ def test_an_adapter_that_came_with_no_terminal_program_gets_the_persons_own(herd
     terminal.wait_for(f"own --resume {lead.conversation}")
 
 
+@pytest.mark.slow
 def test_a_program_that_does_not_start_hands_the_lead_back(herd, manager, terminal):
     herd.add_settings('terminal = ["no-such-program"]\n')
     lead = herd.lead(manager)

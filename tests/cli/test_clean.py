@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused
 
@@ -8,6 +10,7 @@ def merged_lead(herd, manager, branch):
     return lead
 
 
+@pytest.mark.slow
 def test_it_removes_only_merged_work_that_is_finished_and_loses_nothing(herd, manager):
     done, dirty, busy, astray = (merged_lead(herd, manager, name) for name in ("done", "dirty", "busy", "astray"))
     herd.finished_lead(manager, "unmerged")

@@ -74,6 +74,7 @@ def test_the_commands_that_only_ask_the_hub_import_no_library():
     assert {name.partition(".")[0] for name in imported} - sys.stdlib_module_names == {"herdsman"}
 
 
+@pytest.mark.slow
 def test_a_hub_needs_neither_protocols_sdk_to_answer_a_command():
     script = "import sys, herdsman.hub.server; print(*sys.modules)"
     assert {"acp", "mcp"}.isdisjoint(subprocess.check_output([sys.executable, "-c", script], text=True).split())

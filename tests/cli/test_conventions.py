@@ -36,6 +36,7 @@ def test_a_closed_pipe_is_left_quietly(herd, manager, command):
     assert (ended.returncode, ended.stderr) == (141, "")
 
 
+@pytest.mark.slow
 def test_bash_completes_commands_flags_and_live_names_and_starts_no_hub(cold_herd):
     def offers(line):
         script = f"""

@@ -1,6 +1,8 @@
 import json
 import sys
 
+import pytest
+
 
 def examine(herd):
     done = herd.shell("doctor", "--json", env=herd.bare_path("git"))
@@ -9,6 +11,7 @@ def examine(herd):
     return answer, {finding["name"]: finding for finding in answer["checks"] + answer["harnesses"]}
 
 
+@pytest.mark.slow
 def test_a_ready_machine_is_well_whatever_harnesses_it_lacks(herd):
     herd.home.config.write_text('harness = "builtin"\nmodel = "openai:any"\n')
     herd.environment |= {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": "http://127.0.0.1:1"}

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.rig.herd import outcome_of
 
 
@@ -21,6 +23,7 @@ def test_the_feed_starts_after_a_number_and_goes_on_after_a_restart_with_no_gap(
     assert seen == [event["seq"] for event in herd.ask("events", since=first["seq"])["events"]]
 
 
+@pytest.mark.slow
 def test_a_reader_that_does_not_read_holds_up_nobody_and_misses_nothing(herd, manager):
     slow, quick = (herd.spawn("events", "--follow", "--json") for _ in range(2))
     for feed in (slow, quick):

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rig.herd import outcome_of
 
 TEST = """\
@@ -9,6 +11,7 @@ class Work(unittest.TestCase):
 """
 
 
+@pytest.mark.slow
 def test_the_readmes_steps_work_in_a_pipe(cold_herd):
     herd = cold_herd
     herd.repo.commit(".gitignore", "__pycache__/\n")

@@ -3,6 +3,8 @@ import re
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused, until
 
@@ -11,6 +13,7 @@ def without_clock(text):
     return re.sub(r"(?m)^\d\d:\d\d:\d\d ", "", text)
 
 
+@pytest.mark.slow
 def test_status_is_a_tree_with_no_decoration_in_a_pipe(herd, manager, terminal):
     lead = herd.lead(manager)
     herd.agent(lead).ask_permission(title="Run", kind="execute", rawInput={"command": "git push"})
@@ -64,6 +67,7 @@ def test_entries_of_an_older_store_still_say_who_spoke(herd, manager):
     ]
 
 
+@pytest.mark.slow
 def test_a_followed_log_has_each_word_once_across_a_restart_and_ends_with_its_session(herd):
     lead = herd.start("lead")
     log = herd.spawn("log", "lead", "--follow")
@@ -105,6 +109,7 @@ def test_a_diff_says_where_it_is_not_exact_or_not_what_was_asked_for(herd, manag
     assert ("do not apply this" in shown.stderr, f"asked for at {lead.head[:10]}" in shown.stderr) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_log_longer_than_a_page_is_whole(herd):
     lead = herd.start("lead")
     for number in range(1100):
@@ -129,6 +134,7 @@ def test_grep_searches_every_project_and_ended_sessions(herd):
     assert herd.shell("grep", "absent").stdout == ""
 
 
+@pytest.mark.slow
 def test_a_diff_is_the_branchs_own_before_and_after_its_merge_and_can_be_applied(herd, manager):
     herd.merge_unasked(check="echo 7 passed")
     lead = herd.lead(manager)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rig.waiting import PATIENCE, is_running, refused
 
 
@@ -28,6 +30,7 @@ def test_a_role_that_cannot_be_had_is_refused(herd, manager, owner):
     assert herd.events("session.role_changed") == []
 
 
+@pytest.mark.slow
 def test_a_manager_that_steps_down_mid_turn_leaves_its_messages_and_requests_to_the_next(herd):
     manager = herd.start("manager")
     manager.finish()

@@ -1,6 +1,8 @@
 import json
 import signal
 
+import pytest
+
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused, until
 
@@ -21,6 +23,7 @@ def ask_to_merge(herd):
     return manager
 
 
+@pytest.mark.slow
 def test_on_a_terminal_the_person_decides_in_place(herd, terminal):
     run = herd.spawn("run", "Greet.", stdin=terminal.theirs, stderr=terminal.theirs)
     manager = ask_to_merge(herd)
@@ -41,6 +44,7 @@ def test_on_a_terminal_the_person_decides_in_place(herd, terminal):
     assert "It greets.\\x1b]0;title\\x07" in terminal.screen
 
 
+@pytest.mark.slow
 def test_a_question_that_is_answered_elsewhere_does_not_hold_it_up(herd, terminal):
     run = herd.spawn("run", "Greet.", stdin=terminal.theirs, stderr=terminal.theirs)
     manager = ask_to_merge(herd)
@@ -96,6 +100,7 @@ def test_a_manager_that_cannot_log_in_ends_the_run_and_the_goal_is_kept_once(her
     assert outcome_of(run).stdout == "Hello.\n"
 
 
+@pytest.mark.slow
 def test_it_starts_a_killed_hub_again_but_not_a_stopped_one(herd):
     run = herd.spawn("run", "Greet.")
     herd.launch_of().receive("operator")
@@ -106,6 +111,7 @@ def test_it_starts_a_killed_hub_again_but_not_a_stopped_one(herd):
     assert not herd.home.is_held()
 
 
+@pytest.mark.slow
 def test_bad_input_is_explained_and_starts_nothing(herd):
     with refused("invalid_argument", "not in a Git repository", "git init"):
         herd.cli("run", "Greet.", cwd=herd.root)

@@ -34,6 +34,7 @@ def test_a_goal_that_cannot_be_read_is_explained(herd):
     assert "herdsman run -" in herd.shell("run", stdin=subprocess.PIPE).stderr
 
 
+@pytest.mark.slow
 def test_the_flags_choose_the_program_and_the_check_and_outlast_a_crash(herd):
     herd.add_harness("other", 'env = { WHICH = "other" }')
     flags = ["--harness", "other", "--model", "big", "--check", "test -f work.txt", "--auto-merge"]
@@ -51,6 +52,7 @@ def test_the_flags_choose_the_program_and_the_check_and_outlast_a_crash(herd):
     assert "--auto-merge" in herd.shell("status").stdout
 
 
+@pytest.mark.slow
 def test_they_hold_while_the_work_goes_on_and_lapse_with_a_fresh_goal(herd):
     herd.add_harness("other", 'env = { WHICH = "other" }')
     options = {"harness": "other", "auto_merge": True}
@@ -73,6 +75,7 @@ def test_coming_back_needs_no_harness_but_the_one_in_force(herd):
     assert give(herd, None)["options"] == give(herd, "And this.")["options"] == {"harness": "other"}
 
 
+@pytest.mark.slow
 def test_they_hold_under_a_turn_that_waits_for_the_person(herd):
     give(herd, check="false")
     (manager := herd.launch_of()).receive("operator")
@@ -83,6 +86,7 @@ def test_they_hold_under_a_turn_that_waits_for_the_person(herd):
     assert give(herd, "Do not push.")["options"] == {"check": "false"}
 
 
+@pytest.mark.slow
 def test_each_merge_runs_the_check_that_it_was_asked_for_under(herd, manager):
     herd.configure('[integration]\ncheck = "test ! -f usual.txt"')
     give(herd, check="test ! -f flagged.txt")

@@ -1,5 +1,7 @@
 import subprocess
 
+import pytest
+
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused
 
@@ -86,6 +88,7 @@ def test_an_interrupted_lead_keeps_its_agents_and_reports_once_it_has_gone_on(he
     assert "interrupted work" in manager.receive("session-status")["text"]
 
 
+@pytest.mark.slow
 def test_resume_restarts_a_stopped_lead_and_buys_no_turn_for_one_that_had_finished(herd, manager):
     cut, finished = herd.lead(manager, "cut"), herd.finished_lead(manager, "finished")
     for branch in ("cut", "finished"):
@@ -99,6 +102,7 @@ def test_resume_restarts_a_stopped_lead_and_buys_no_turn_for_one_that_had_finish
         herd.cli("resume", "cut")
 
 
+@pytest.mark.slow
 def test_chat_in_a_pipe_starts_a_manager_and_takes_a_turn_a_line(herd):
     chat = herd.spawn("chat", stdin=subprocess.PIPE)
     chat.stdin.write("\ufeffFirst?\r\n\nSecond?\n")
@@ -126,6 +130,7 @@ def test_chat_on_a_terminal_shows_woken_turns_and_requests_as_they_come(herd, te
     assert herd.ask("messages")["messages"][-1]["text"] == "Why?"
 
 
+@pytest.mark.slow
 def test_chat_starts_no_hub_that_was_stopped_and_goes_on_once_it_is_back(herd, terminal):
     lead = herd.start_idle("lead")
     herd.spawn("chat", "lead", **dict.fromkeys(("stdin", "stdout", "stderr"), terminal.theirs))

@@ -43,6 +43,7 @@ def test_a_wait_blocks_no_other_call_and_consumes_nothing_once_cancelled(herd, b
     assert (reply["id"], reply["result"]["structuredContent"]["inbox"][0]["text"]) == ("again", "Hello.")
 
 
+@pytest.mark.slow
 def test_an_id_can_be_used_again_as_soon_as_it_is_answered(bridge):
     assert all("result" in ask(bridge, "ping") for _ in range(100))
 
@@ -102,6 +103,7 @@ def test_listening_for_a_new_tool_list_outlasts_a_stop_of_the_hub(herd, bridge, 
     assert answer(bridge)["method"] == "notifications/tools/list_changed"
 
 
+@pytest.mark.slow
 def test_a_hub_that_it_starts_is_not_below_it(cold_herd):
     bridge = cold_herd.spawn("mcp", stdin=subprocess.PIPE)
     assert ask(bridge, "ping")["result"] == {}
@@ -203,6 +205,7 @@ def test_a_bridge_neither_speaks_for_nor_stops_its_namesake_in_a_new_hub(herd, b
     assert herd.row(namesake)["status"] != "ended"
 
 
+@pytest.mark.slow
 def test_a_wait_starts_a_hub_that_died_and_the_work_goes_on(herd, bridge):
     call(bridge, 1, "delegate_work", task="Work.", branch="work")
     answer(bridge)
@@ -215,6 +218,7 @@ def test_a_wait_starts_a_hub_that_died_and_the_work_goes_on(herd, bridge):
     assert answer(bridge)["result"]["structuredContent"]["inbox"][0]["kind"] == "result"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after"),
     [('"jsonrpc": "2.0", "id": 7, ', ""), ("", ', "jsonrpc": "2.0", "id": 7')],

@@ -80,6 +80,7 @@ def test_a_url_that_no_hub_has_is_refused_at_once(url):
         Client(token="secret", url=url)
 
 
+@pytest.mark.slow
 def test_threads_share_a_client_and_a_running_loop_is_no_obstacle(herd, manager, client):
     async def inside_a_loop():
         return client.list_staff()
@@ -106,6 +107,7 @@ async def test_many_waits_hold_up_no_call_and_once_cancelled_consume_nothing(her
     assert [message["text"] for message in (await async_client.wait_for_messages())["inbox"]] == ["After they left."]
 
 
+@pytest.mark.slow
 def test_a_call_that_a_crash_cuts_fails_and_the_next_starts_the_hub(herd, client):
     with ThreadPoolExecutor() as threads:
         wait = threads.submit(client.wait_for_messages)

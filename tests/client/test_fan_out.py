@@ -26,6 +26,7 @@ def summary_of(script):
     return done.returncode, dict(line.split(": ")[:2] for line in done.stdout.splitlines())
 
 
+@pytest.mark.slow
 def test_all_is_merged_once_a_conflict_and_a_failed_check_are_mended(herd, fan_out):
     herd.merge_unasked(check="test ! -e broken")
     script, first, second = fan_out("first", "second")
@@ -48,6 +49,7 @@ def test_all_is_merged_once_a_conflict_and_a_failed_check_are_mended(herd, fan_o
     assert "manager" not in [row["role"] for row in herd.ask("status")["sessions"]]
 
 
+@pytest.mark.slow
 def test_every_way_in_which_work_can_end_is_in_the_summary(herd, fan_out):
     endings = {
         "approved": "merged",
@@ -73,6 +75,7 @@ def test_every_way_in_which_work_can_end_is_in_the_summary(herd, fan_out):
     assert summary_of(script) == (1, endings)
 
 
+@pytest.mark.slow
 def test_a_lead_that_cannot_pass_the_check_is_stopped(herd, fan_out):
     herd.merge_unasked(check="test ! -e broken")
     script, lead = fan_out("hopeless")

@@ -3,6 +3,8 @@ import pydoc
 import subprocess
 import sys
 
+import pytest
+
 import herdsman
 from herdsman.hub.routes import TOOLS
 
@@ -46,6 +48,7 @@ def test_help_shows_each_tools_arguments_and_description():
     assert "Start a Lead on a task" in pydoc.render_doc(herdsman.AsyncClient)
 
 
+@pytest.mark.slow
 def test_mypy_knows_each_clients_arguments_and_results(tmp_path, pytestconfig):
     """With --strict, an `ignore` that silences nothing is an error too."""
     mypy = [sys.executable, "-m", "mypy", "--strict", "--config-file=", f"--cache-dir={tmp_path}", "-c", TYPED_USE]

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.rig.waiting import until
 
 
@@ -24,6 +26,7 @@ def leave_one_of_each(herd, manager):
     manager.receive("session-status", outcome="stalled")
 
 
+@pytest.mark.slow
 def test_run_status_top_and_notify_agree_on_what_waits_for_the_person(herd, manager):
     herd.merge_unasked("notify = 'cat >> ../notified'")
     leave_one_of_each(herd, manager)

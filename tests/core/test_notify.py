@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rig.waiting import until
 
 NOTIFY = """notify = 'cat >> ../by-input; printf "%s\\n" "$HERDSMAN_TEXT" >> ../by-variable'"""
@@ -9,6 +11,7 @@ def told(herd, count):
     return file.read_text()
 
 
+@pytest.mark.slow
 def test_the_text_is_data_and_comes_once_even_across_a_restart(herd, manager):
     herd.configure(NOTIFY)
     lead = herd.finished_lead(manager, file="$(touch pwned) `touch pwned` '\x1b.txt")
@@ -38,6 +41,7 @@ def test_an_overlooked_question_is_told_of(herd):
     assert "lead has not answered its Agent helper: Which port?" in told(herd, 1)
 
 
+@pytest.mark.slow
 def test_a_merge_that_the_persons_own_files_block_waits_for_them_until_it_is_asked_for_again(herd, manager):
     herd.merge_unasked(NOTIFY)
     lead = herd.finished_lead(manager)

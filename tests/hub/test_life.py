@@ -5,10 +5,13 @@ import resource
 import socket
 import stat
 
+import pytest
+
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import is_running, refused, until
 
 
+@pytest.mark.slow
 def test_commands_at_once_start_one_private_hub_that_stops_when_told(cold_herd):
     herd = cold_herd
     herd.home.path.chmod(0o755)
@@ -55,6 +58,7 @@ def test_a_tree_gets_the_environment_of_its_command_and_no_secret_is_stored(herd
     assert not [secret for secret in ("hush-hush", manager.token, lead.token) if secret.encode() in stored]
 
 
+@pytest.mark.slow
 def test_a_low_limit_on_open_files_does_not_limit_its_sessions(cold_herd):
     limits = (64, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
     cold_herd.start_hub(functools.partial(resource.setrlimit, resource.RLIMIT_NOFILE, limits))

@@ -9,7 +9,7 @@ from herdsman.client.startup import revive
 from tests.rig.waiting import is_running, refused
 
 
-@pytest.mark.parametrize("halt", ["kill_hub", "stop_hub"])
+@pytest.mark.parametrize("halt", ["kill_hub", pytest.param("stop_hub", marks=pytest.mark.slow)])
 def test_an_unfinished_turn_comes_again_in_a_new_process_and_reports_once(herd, manager, halt):
     lead = herd.lead(manager)
     rider = manager.message_staff(branch="work", message="Mid-turn.")["id"]
@@ -41,6 +41,7 @@ def test_what_a_harness_started_does_not_outlive_a_killed_hub(herd, manager, lat
     assert not is_running(orphan)
 
 
+@pytest.mark.slow
 def test_an_idle_or_paused_session_gets_no_process_after_a_restart(herd, manager):
     idle, paused = herd.finished_lead(manager, "idle"), herd.lead(manager, "paused")
     manager.stop_lead(branch="paused")

@@ -20,6 +20,7 @@ def version(cold_herd):
     return file
 
 
+@pytest.mark.slow
 def test_commands_replace_an_older_hub_once_and_its_work_and_its_run_go_on(cold_herd, version):
     herd = cold_herd
     herd.start_hub(posing_as(version))

@@ -61,6 +61,7 @@ def grow(herd, chance):
     return nodes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_no_call_controls_a_session_across_more_than_one_edge(herd, seed):
     herd.configure("[limits]\ndepth = 6")

@@ -42,7 +42,15 @@ def trust(herd):
     herd.ask("trust", versions=[file["version"] for file in herd.ask("untrusted", **here)["files"]], **here)
 
 
-@pytest.mark.parametrize("broken", ["own settings", "project's settings", "policy", "trust"])
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "own settings",
+        pytest.param("project's settings", marks=pytest.mark.slow),
+        pytest.param("policy", marks=pytest.mark.slow),
+        "trust",
+    ],
+)
 def test_a_launch_waits_for_a_typo_to_be_mended_and_fails_nobody(herd, manager, broken):
     project_file(herd, "config.toml").write_text('[roles.lead]\ninstructions = "Be brief."\n')
     trust(herd)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rig.waiting import refused
 
 PERMIT = 'permit (principal, action == Action::"remove_worktree_unasked", resource);'
@@ -44,6 +46,7 @@ def test_files_that_change_while_they_are_read_are_not_trusted(herd):
         herd.ask("trust", folder=str(herd.repo.path), versions=[shown["version"]])
 
 
+@pytest.mark.slow
 def test_a_check_does_not_vanish_with_the_file_that_set_it(herd, manager):
     herd.merge_unasked()
     herd.repo.git("branch", "older")

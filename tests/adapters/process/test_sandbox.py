@@ -102,6 +102,7 @@ def test_it_cannot_reach_a_socket_in_the_persons_runtime_folder(cold_herd):
         assert not Inside(cold_herd, cold_herd.join("manager")).can(f"test -S {runtime}/bus")
 
 
+@pytest.mark.slow
 def test_what_it_plants_does_not_run_when_the_hub_looks_at_its_worktree(herd, manager, lead):
     escaped = herd.root / "escaped"
     plant = (
@@ -117,6 +118,7 @@ def test_what_it_plants_does_not_run_when_the_hub_looks_at_its_worktree(herd, ma
     assert escaped.exists()
 
 
+@pytest.mark.slow
 def test_setup_and_the_check_are_inside_and_the_branchs_hooks_do_not_run(herd, manager):
     escaped = herd.root / "escaped"
     probe = f"touch built && ! touch {escaped} && ! cat {herd.home.database} && ! git branch planted"
@@ -150,6 +152,7 @@ def test_more_paths_can_be_made_writable_but_never_the_hubs_home(herd, manager):
     assert Inside(herd, manager).can(*tries) == ["touch ~/file"]
 
 
+@pytest.mark.slow
 def test_a_stop_and_a_crash_leave_none_of_its_processes(herd, manager, lead):
     def sleepers():
         marked = (each for each in psutil.process_iter(["environ", "name"]) if each.info["name"] == "sleep")
@@ -162,6 +165,7 @@ def test_a_stop_and_a_crash_leave_none_of_its_processes(herd, manager, lead):
         until(lambda: not sleepers())
 
 
+@pytest.mark.slow
 def test_a_session_that_runs_already_is_put_inside_before_its_next_turn(herd, manager):
     configure(herd, sandbox=False)
     lead = Inside(herd, manager)
@@ -170,6 +174,7 @@ def test_a_session_that_runs_already_is_put_inside_before_its_next_turn(herd, ma
     assert not lead.can("touch ~/file")
 
 
+@pytest.mark.slow
 def test_an_edit_that_is_not_trusted_can_turn_it_on_but_not_off(herd, manager):
     configure(herd, sandbox=False)
     herd.repo.write(".herdsman/config.toml", "sandbox = true")
@@ -210,6 +215,7 @@ def test_a_login_that_is_made_after_its_start_is_hidden_too(herd, manager):
     assert lead.can("cat README.md", f"cat {login}") == ["cat README.md"]
 
 
+@pytest.mark.slow
 def test_what_deletes_a_ref_fails_and_loses_no_commit(herd, lead):
     lead.run("echo a > a.txt; git add a.txt; git commit -qm Work; git branch spare")
     assert lead.can("git branch --delete spare", "echo b >> a.txt; git stash", "git log -1") == ["git log -1"]

@@ -71,6 +71,7 @@ def test_a_turn_goes_on_once_with_the_messages_that_wait(herd):
     assert "Third." in tool_hook(bridge)["reason"]
 
 
+@pytest.mark.slow
 def test_a_command_hook_reaches_only_the_one_bridge_of_its_own_program_and_folder(herd):
     killed = connected(herd, "--name", "killed")
     killed.kill()

@@ -23,6 +23,7 @@ def untrusted(herd):
     return [Path(file["path"]).name for file in herd.ask("untrusted", folder=str(herd.repo.path))["files"]]
 
 
+@pytest.mark.slow
 def test_after_init_a_run_warns_of_nothing_and_the_check_is_in_force(herd):
     herd.repo.commit("Makefile", "test:\n\ttest ! -e bad.txt\n")
     shown = herd.shell("init")

@@ -72,6 +72,7 @@ async def test_a_key_that_does_not_fit_the_row_says_so(manager, top):
         await person.sees("interrupt its turn")
 
 
+@pytest.mark.slow
 def test_keys_that_come_in_one_burst_go_where_they_were_meant_to(herd, manager, terminal):
     lead = herd.join("lead")
     fcntl.ioctl(terminal.theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))

@@ -24,6 +24,7 @@ async def test_the_tree_follows_status_tool_context_cost_and_notes(herd, manager
         await person.until(lambda: "helper" not in person.text("#sessions"))
 
 
+@pytest.mark.slow
 async def test_the_transcript_streams_and_marks_what_is_not_the_persons(herd, top):
     lead, peer = herd.start_idle("lead"), herd.join("lead", name="you")
     async with top((140, 30)) as person:
@@ -54,6 +55,7 @@ async def test_an_agents_words_are_neither_markup_nor_escapes_anywhere(herd, top
             await person.press("escape")
 
 
+@pytest.mark.slow
 async def test_the_queue_shows_what_waits_what_is_checked_and_how_it_ended(herd, manager, top, latch):
     herd.merge_unasked(check=f"{latch.line}; echo 3 tests fail; false")
     first, second = (herd.finished_lead(manager, branch) for branch in ("first", "second"))
@@ -68,6 +70,7 @@ async def test_the_queue_shows_what_waits_what_is_checked_and_how_it_ended(herd,
         await person.sees("second was not merged", "main alone ---\n3 tests fail")
 
 
+@pytest.mark.slow
 async def test_one_of_200_sessions_is_found_at_80_by_24_and_keeps_the_cursor(herd, top):
     leads = [herd.join("lead", name=f"lead{number:03}") for number in range(200)]
     async with top() as person:
@@ -97,6 +100,7 @@ async def test_a_search_opens_an_ended_sessions_transcript_at_the_line(herd, top
         await person.sees("before", "the needle", "after")
 
 
+@pytest.mark.slow
 async def test_it_starts_a_killed_hub_again_and_waits_for_a_stopped_one(herd, manager, top):
     async with top() as person:
         await person.sees("1 session")

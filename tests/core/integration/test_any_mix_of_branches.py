@@ -30,6 +30,7 @@ def random_branches(chance):
     return branches
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "strategy"), list(enumerate(["merge", "squash"] * 2)))
 def test_the_target_moves_only_to_checked_trees_and_each_request_gets_its_due(herd, manager, seed, strategy):
     chance = random.Random(seed)

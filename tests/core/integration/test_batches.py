@@ -8,7 +8,7 @@ from tests.rig.waiting import until
 pytestmark = pytest.mark.anywhere
 
 
-@pytest.mark.parametrize("strategy", ["merge", "squash"])
+@pytest.mark.parametrize("strategy", ["merge", pytest.param("squash", marks=pytest.mark.slow)])
 def test_branches_that_wait_together_share_one_check_and_one_move(herd, queue, leads, strategy):
     messages = queue.land(leads("a b c"), strategy=strategy)
 
@@ -19,6 +19,7 @@ def test_branches_that_wait_together_share_one_check_and_one_move(herd, queue, l
     assert all(herd.work(branch)["merged"] for branch in messages)
 
 
+@pytest.mark.slow
 def test_a_burst_of_requests_to_an_idle_queue_shares_one_check(herd, manager, leads, request_merge):
     herd.merge_unasked(check=f"echo $(ls *.txt) >> {herd.root}/checks")
     burst = leads("a b c")
@@ -33,6 +34,7 @@ def test_a_burst_of_requests_to_an_idle_queue_shares_one_check(herd, manager, le
     assert (herd.root / "checks").read_text() == "a.txt b.txt c.txt\n"
 
 
+@pytest.mark.slow
 def test_a_failure_is_found_by_halving_and_each_half_that_passes_lands(herd, queue, leads):
     outcomes = queue.outcomes(leads("a b c d e bad f g"))
 
@@ -47,15 +49,20 @@ def test_a_failure_is_found_by_halving_and_each_half_that_passes_lands(herd, que
     assert outcomes == dict.fromkeys("abcdefg", "merged") | {"bad": "check_failed"}
 
 
+@pytest.mark.slow
 def test_of_two_branches_that_pass_only_apart_the_older_lands(queue, leads):
     assert queue.outcomes(leads("b a c"), "! ls a.txt b.txt") == {"b": "merged", "a": "check_failed", "c": "merged"}
 
 
+@pytest.mark.slow
 def test_one_flaky_check_of_a_batch_blames_nobody(herd, queue, leads):
     assert set(queue.outcomes(leads("a b c"), f"! mkdir {herd.root}/flaked").values()) == {"merged"}
 
 
-@pytest.mark.parametrize(("first", "outcomes"), [("a", ["merged", "conflict"]), ("bad", ["check_failed", "merged"])])
+@pytest.mark.parametrize(
+    ("first", "outcomes"),
+    [("a", ["merged", "conflict"]), pytest.param("bad", ["check_failed", "merged"], marks=pytest.mark.slow)],
+)
 def test_a_conflict_with_an_older_branch_counts_only_if_that_one_lands(herd, queue, leads, first, outcomes):
     pair = leads(f"{first} second")
     for lead in pair:
@@ -63,6 +70,7 @@ def test_a_conflict_with_an_older_branch_counts_only_if_that_one_lands(herd, que
     assert list(queue.outcomes(pair).values()) == outcomes
 
 
+@pytest.mark.slow
 def test_a_conflict_with_the_target_holds_up_no_other_branch(herd, queue, leads):
     branches = leads("a b c")
     herd.repo.commit("b.txt", "theirs\n")
@@ -70,6 +78,7 @@ def test_a_conflict_with_the_target_holds_up_no_other_branch(herd, queue, leads)
     assert len(queue.checks()) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ignored", [False, True])
 def test_the_persons_file_blocks_only_the_branch_that_it_is_in_the_way_of(herd, queue, leads, ignored):
     branches = leads("a b c")
@@ -79,6 +88,7 @@ def test_the_persons_file_blocks_only_the_branch_that_it_is_in_the_way_of(herd, 
     assert herd.repo.read("b.txt") == "mine\n"
 
 
+@pytest.mark.slow
 def test_a_rebase_of_the_persons_blocks_before_any_check(herd, lead, merge):
     herd.merge_unasked(check=f"touch {herd.root}/checked")
     herd.repo.commit("theirs.txt")
@@ -87,6 +97,7 @@ def test_a_rebase_of_the_persons_blocks_before_any_check(herd, lead, merge):
     assert not (herd.root / "checked").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["merge", "squash"])
 @pytest.mark.parametrize("order", [1, -1], ids=["the base first", "the base last"])
 def test_a_branch_that_is_stacked_on_another_lands_with_it(herd, manager, queue, strategy, order):
@@ -99,6 +110,7 @@ def test_a_branch_that_is_stacked_on_another_lands_with_it(herd, manager, queue,
     assert [herd.work(branch)["merged"] for branch in ("lower", "upper")] == [True, True]
 
 
+@pytest.mark.slow
 def test_a_branch_that_moves_during_a_shared_check_is_left_out(herd, manager, queue, leads):
     branches = leads("a b c")
     commit_once = f"! mkdir {herd.root}/moved || git -C {branches[1].folder.path} commit --allow-empty --message More"
@@ -106,6 +118,7 @@ def test_a_branch_that_moves_during_a_shared_check_is_left_out(herd, manager, qu
     assert queue.checks() == ["a b c", "a c"]
 
 
+@pytest.mark.slow
 def test_requests_for_two_targets_each_reach_their_own(herd, manager, queue, leads):
     herd.repo.git("branch", "release")
     herd.merge_unasked(target="release")
@@ -118,6 +131,7 @@ def test_requests_for_two_targets_each_reach_their_own(herd, manager, queue, lea
     assert (herd.repo.head("release^2"), herd.repo.has("fix.txt")) == (fix.head, False)
 
 
+@pytest.mark.slow
 def test_a_project_does_not_wait_for_anothers_check(herd, manager, lead, request_merge, latch):
     herd.merge_unasked(check=f"if [ -e work.txt ]; then {latch.line}; fi")
     neighbour = herd.join("manager", herd.new_repo("other"))
@@ -129,11 +143,13 @@ def test_a_project_does_not_wait_for_anothers_check(herd, manager, lead, request
     assert manager.pending() == []
 
 
+@pytest.mark.slow
 def test_a_branch_that_repairs_the_target_lands_among_bad_ones_and_lets_the_good_through(herd, queue, leads):
     outcomes = queue.outcomes(leads("a bad cure b"), "ls cure.txt && ! ls bad*")
     assert outcomes == {"a": "merged", "bad": "check_failed", "cure": "merged", "b": "merged"}
 
 
+@pytest.mark.slow
 def test_a_target_that_nothing_repairs_blocks_all_and_blames_none(herd, manager, queue, leads):
     branches = leads("a b")
     messages = queue.land(branches, "echo saw $(ls); false")
@@ -144,6 +160,7 @@ def test_a_target_that_nothing_repairs_blocks_all_and_blames_none(herd, manager,
     assert [herd.row(lead)["status"] for lead in branches] == ["idle"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["merge", "squash"])
 def test_a_crash_just_after_a_batch_has_landed_merges_each_branch_once(herd, manager, leads, latch, strategy):
     branches = leads("a b c")
@@ -164,6 +181,7 @@ def test_a_crash_just_after_a_batch_has_landed_merges_each_branch_once(herd, man
     assert manager.pending() == []
 
 
+@pytest.mark.slow
 @pytest.mark.one_machine("hooks do not travel")
 def test_a_branch_that_cannot_be_checked_out_holds_up_no_other(herd, queue, leads):
     branches = leads("a bad c")
@@ -171,6 +189,7 @@ def test_a_branch_that_cannot_be_checked_out_holds_up_no_other(herd, queue, lead
     assert queue.outcomes(branches, "true") == {"a": "merged", "bad": "check_failed", "c": "merged"}
 
 
+@pytest.mark.slow
 def test_the_second_half_of_a_repair_may_come_while_the_first_is_checked(herd, manager, leads, request_merge, latch):
     first, second = leads("a b")
     herd.merge_unasked(check=f"{latch.line}; ls a.txt b.txt")

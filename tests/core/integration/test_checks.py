@@ -30,6 +30,7 @@ def test_a_failed_check_shows_the_end_of_its_output_and_gives_all_as_evidence(he
     assert herd.repo.head() == before
 
 
+@pytest.mark.slow
 def test_a_merge_says_whether_a_check_ran(herd, leads, merge):
     unchecked, checked = leads("a b")
     herd.merge_unasked()
@@ -50,12 +51,14 @@ def test_a_pass_on_retry_starts_clean_and_is_reported_as_such(herd, lead, merge)
     assert message["text"].endswith("try 2")
 
 
+@pytest.mark.slow
 def test_a_check_that_fails_on_every_retry_fails(herd, lead, merge):
     herd.merge_unasked(check=f"! ls work.txt >> {herd.root}/tries", check_retries=2)
     assert "in the last of 3 tries" in merge(lead, "check_failed")["text"]
     assert (herd.root / "tries").read_text() == "work.txt\n" * 3
 
 
+@pytest.mark.slow
 def test_a_target_that_fails_by_itself_blames_no_lead_and_takes_the_branch_that_mends_it(herd, lead, merge):
     herd.merge_unasked(check="cat cure.txt")
     text = merge(lead, "blocked")["text"]
@@ -72,6 +75,7 @@ def test_a_branch_that_breaks_setup_fails_its_check(herd, lead, merge):
     assert "`setup` exited with status 1" in merge(lead, "check_failed")["text"]
 
 
+@pytest.mark.slow
 def test_a_check_that_hangs_is_ended_and_fails(herd, lead, merge, latch):
     herd.merge_unasked(check=f"test ! -e work.txt || {{ {latch.line}; }}", check_timeout=1)
     assert "timed out after 1 s" in merge(lead, "check_failed")["text"]
@@ -87,6 +91,7 @@ def test_a_passing_check_leaves_no_child_running_and_no_edit_in_the_target(herd,
     assert herd.repo.read("work.txt") == "text\n"
 
 
+@pytest.mark.slow
 def test_a_queued_branch_is_checked_with_those_that_landed_before_it(herd, manager, lead, request_merge, latch):
     rival = herd.finished_lead(manager, "rival")
     herd.merge_unasked(check=f"{latch.line}; ! ls work.txt rival.txt")
@@ -101,9 +106,9 @@ def test_a_queued_branch_is_checked_with_those_that_landed_before_it(herd, manag
 @pytest.mark.parametrize(
     ("check", "outcome"),
     [
-        pytest.param("true", "merged", id="it passes on both"),
+        pytest.param("true", "merged", id="it passes on both", marks=pytest.mark.slow),
         pytest.param("! ls work.txt theirs.txt", "check_failed", id="it passed only on the old one"),
-        pytest.param("ls theirs.txt", "merged", id="it failed only on the old one"),
+        pytest.param("ls theirs.txt", "merged", id="it failed only on the old one", marks=pytest.mark.slow),
     ],
 )
 def test_a_target_that_moves_during_the_check_is_checked_anew(
@@ -119,6 +124,7 @@ def test_a_target_that_moves_during_the_check_is_checked_anew(
     assert herd.repo.head("HEAD^" if outcome == "merged" else "HEAD") == theirs
 
 
+@pytest.mark.slow
 def test_a_commit_that_the_person_takes_back_during_the_check_stays_out(herd, manager, lead, request_merge, latch):
     herd.merge_unasked(check=latch.line)
     herd.repo.commit("regretted.txt")
@@ -131,7 +137,7 @@ def test_a_commit_that_the_person_takes_back_during_the_check_stays_out(herd, ma
     assert not herd.repo.has("regretted.txt")
 
 
-@pytest.mark.parametrize("check", ["true", "test ! -e work.txt"])
+@pytest.mark.parametrize("check", ["true", pytest.param("test ! -e work.txt", marks=pytest.mark.slow)])
 def test_a_branch_that_moves_during_the_check_is_stale(herd, manager, lead, request_merge, latch, check):
     herd.merge_unasked(check=f"{latch.line}; {check}")
     request_merge(lead)

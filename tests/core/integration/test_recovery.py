@@ -13,6 +13,7 @@ def assert_merged_once(herd, manager, lead):
     assert set(herd.repo.worktrees()) == {herd.repo.path, lead.folder.path, *herd.home.scratch.iterdir()}
 
 
+@pytest.mark.slow
 def test_a_crash_during_the_check_ends_that_check_and_runs_it_again(herd, manager, lead, request_merge, latch):
     herd.merge_unasked(check=f"test ! -e litter && touch litter && {latch.line}")
     request_merge(lead)
@@ -25,6 +26,7 @@ def test_a_crash_during_the_check_ends_that_check_and_runs_it_again(herd, manage
     assert_merged_once(herd, manager, lead)
 
 
+@pytest.mark.slow
 def test_a_hub_that_is_stopped_ends_its_check_and_the_next_carries_on(herd, manager, lead, request_merge, latch):
     herd.merge_unasked(check=latch.line)
     request_merge(lead)
@@ -40,10 +42,16 @@ def test_a_hub_that_is_stopped_ends_its_check_and_the_next_carries_on(herd, mana
 @pytest.mark.parametrize(
     ("hook", "when", "git_dies_too"),
     [
-        pytest.param("post-checkout", "true", True, id="cutting the scratch worktree"),
+        pytest.param("post-checkout", "true", True, id="cutting the scratch worktree", marks=pytest.mark.slow),
         pytest.param("reference-transaction", "grep -q refs/heads/main", False, id="Git goes on"),
-        pytest.param("reference-transaction", "grep -q refs/heads/main", True, id="the files moved, not the branch"),
-        pytest.param("post-merge", "true", True, id="the branch moved"),
+        pytest.param(
+            "reference-transaction",
+            "grep -q refs/heads/main",
+            True,
+            id="the files moved, not the branch",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param("post-merge", "true", True, id="the branch moved", marks=pytest.mark.slow),
     ],
 )
 def test_a_crash_while_git_is_at_work_merges_once(herd, manager, lead, request_merge, latch, hook, when, git_dies_too):

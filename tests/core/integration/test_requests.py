@@ -18,6 +18,7 @@ def test_by_default_a_merge_waits_for_the_person(herd, manager, request_merge):
     assert herd.repo.has("work.txt")
 
 
+@pytest.mark.slow
 def test_a_denial_reaches_the_manager_alone_and_it_may_ask_again(herd, manager, request_merge):
     lead = herd.finished_lead(manager)
     denied = request_merge(lead)["request_id"]

@@ -46,6 +46,7 @@ def test_findings_go_to_the_lead_and_only_a_head_that_has_passed_merges(herd, ma
     until(lambda: not first.folder.path.exists() and not second.folder.path.exists())
 
 
+@pytest.mark.slow
 def test_a_reviewer_cannot_edit_and_nobody_can_steer_it(herd, manager, lead):
     herd.define("reviewer", "tools: read, edit, write, bash\nagents: [scout]")
     reviewer = reviewer_of(herd, manager, lead)
@@ -91,7 +92,9 @@ def test_a_pass_does_not_cover_a_later_commit(herd, manager, lead):
     assert not herd.repo.has("work.txt")
 
 
-@pytest.mark.parametrize("fate", ["silent", "logged out", "stopped", "over budget"])
+@pytest.mark.parametrize(
+    "fate", [pytest.param("silent", marks=pytest.mark.slow), "logged out", "stopped", "over budget"]
+)
 def test_a_review_with_no_verdict_blocks_the_merge(herd, manager, lead, fate):
     reviewer = reviewer_of(herd, manager, lead)
     if fate == "silent":
@@ -114,6 +117,7 @@ def test_a_reviewer_that_cannot_start_blocks_the_merge(herd, manager, lead):
     assert "no harness `nonesuch`" in manager.receive("integration", outcome="blocked")["text"]
 
 
+@pytest.mark.slow
 def test_a_review_outlives_the_hub_and_the_manager(herd, manager, lead):
     reviewer = reviewer_of(herd, manager, lead)
     herd.ask("stop", session=manager.id)
@@ -124,6 +128,7 @@ def test_a_review_outlives_the_hub_and_the_manager(herd, manager, lead):
     herd.join("manager").receive("integration", outcome="merged")
 
 
+@pytest.mark.slow
 def test_run_follows_a_review_to_its_end(herd, manager, lead):
     reviewer = reviewer_of(herd, manager, lead)
     run = herd.spawn("run")
@@ -133,6 +138,7 @@ def test_run_follows_a_review_to_its_end(herd, manager, lead):
     assert "has passed its review" in outcome_of(run).stderr
 
 
+@pytest.mark.slow
 def test_a_policy_can_ask_for_a_review_of_some_branches(herd, manager):
     herd.merge_unasked()
     herd.add_policy(

@@ -113,6 +113,7 @@ async def test_new_attributes_reach_the_files_that_did_not_change(repo, commits)
     assert content_of(scratch.path)["src/same.txt"][1] == b"text\r\n"
 
 
+@pytest.mark.slow
 def test_a_sparse_primary_checkout_hides_no_file_from_the_check(herd, lead, merge):
     herd.repo.commit("tests/all.txt")
     herd.repo.git("sparse-checkout", "set", "src")
@@ -120,6 +121,7 @@ def test_a_sparse_primary_checkout_hides_no_file_from_the_check(herd, lead, merg
     merge(lead)
 
 
+@pytest.mark.slow
 def test_pythons_cache_never_speaks_for_an_earlier_candidate(herd, queue, leads):
     herd.repo.commit(".gitignore", "__pycache__/\n")
     herd.repo.commit("fine.py", "assert 1\n")
@@ -129,6 +131,7 @@ def test_pythons_cache_never_speaks_for_an_earlier_candidate(herd, queue, leads)
     assert outcomes == {"a": "merged", "b": "check_failed"}
 
 
+@pytest.mark.slow
 def test_a_cache_is_built_once_and_copies_follow_the_persons_files(herd, leads, merge):
     herd.repo.commit(".gitignore", "cache/\n.env\n")
     branches = leads("a b c")
@@ -157,6 +160,7 @@ def test_a_check_that_takes_the_target_branch_does_not_keep_it(herd, lead, merge
     assert herd.repo.has("work.txt")
 
 
+@pytest.mark.slow
 def test_the_scratch_worktree_is_torn_down_and_goes_with_the_projects_last_work(herd, manager, leads, merge):
     first, _ = leads("a b")
     herd.merge_unasked(f'[worktrees]\nteardown = "pwd >> {herd.root}/log; test -e a.txt -o -e b.txt"', check="true")
@@ -185,6 +189,7 @@ def test_copies_go_and_change_their_kind_with_the_persons_files(herd, leads, mer
     assert (herd.root / "log").read_text().splitlines() == ["local/gone local/x local/y/z", "local/x/z local/y"]
 
 
+@pytest.mark.slow
 def test_a_scratch_folder_that_the_person_deleted_leaves_nothing_in_git(herd, manager, lead, merge):
     herd.merge_unasked(check="true")
     merge(lead)

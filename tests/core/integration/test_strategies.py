@@ -28,6 +28,7 @@ def test_squash_makes_one_commit_that_lists_the_subjects(herd, lead, merge):
     assert herd.work()["merged"]
 
 
+@pytest.mark.slow
 def test_a_squashed_branch_merges_again_with_only_what_is_new(herd, manager, lead, merge):
     herd.merge_unasked(strategy="squash")
     lead.folder.commit("unwanted.txt")
@@ -86,6 +87,7 @@ def test_a_conflict_waits_for_a_paused_lead_and_says_how_to_wake_it(herd, manage
     herd.launch_of(lead.id).receive("integration", outcome="conflict")
 
 
+@pytest.mark.slow
 def test_a_new_branch_with_the_name_of_a_merged_one_is_not_merged(herd, manager, lead, merge):
     merge(lead)
     herd.ask("approve", id=manager.remove_worktree(branch="work")["request_id"])
@@ -94,6 +96,7 @@ def test_a_new_branch_with_the_name_of_a_merged_one_is_not_merged(herd, manager,
     assert not herd.work()["merged"]
 
 
+@pytest.mark.slow
 def test_a_branch_on_top_of_a_squashed_one_brings_only_its_own_changes(herd, manager, lead, merge):
     herd.merge_unasked(strategy="squash")
     upper = herd.lead(manager, "upper", base="work")
@@ -104,6 +107,7 @@ def test_a_branch_on_top_of_a_squashed_one_brings_only_its_own_changes(herd, man
     assert herd.repo.read("work.txt") == "changed again\n"
 
 
+@pytest.mark.slow
 def test_a_squash_that_the_person_took_back_can_be_merged_again(herd, lead, merge):
     herd.merge_unasked(strategy="squash")
     merge(lead)
@@ -113,6 +117,7 @@ def test_a_squash_that_the_person_took_back_can_be_merged_again(herd, lead, merg
     assert herd.repo.has("work.txt")
 
 
+@pytest.mark.slow
 @pytest.mark.one_machine("the target comes to a machine between turns")
 def test_a_branch_that_only_followed_the_target_is_not_merged(herd, manager):
     idle = herd.lead(manager)
@@ -130,6 +135,7 @@ def test_a_squash_by_hand_counts_as_merged_even_once_its_lines_have_changed(herd
     assert herd.work()["merged"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["merge", "squash"])
 def test_a_branch_that_was_reverted_and_is_mended_lands_whole(herd, manager, lead, merge, strategy):
     herd.merge_unasked(strategy=strategy)
@@ -145,6 +151,7 @@ def test_a_branch_that_was_reverted_and_is_mended_lands_whole(herd, manager, lea
     assert herd.repo.git("ls-files").split() == ["README.md", "fix.txt", "work.txt"]
 
 
+@pytest.mark.slow
 def test_merging_the_target_cures_a_conflict_after_a_squash(herd, lead, merge):
     herd.merge_unasked(strategy="squash")
     merge(lead)
@@ -158,6 +165,7 @@ def test_merging_the_target_cures_a_conflict_after_a_squash(herd, lead, merge):
     assert herd.repo.read("work.txt") == "both\n"
 
 
+@pytest.mark.slow
 def test_a_branch_that_holds_a_squash_is_no_rival_of_the_squashed_one(herd, manager, lead, merge):
     herd.merge_unasked(strategy="squash")
     merge(lead)

@@ -8,6 +8,7 @@ import pytest
 from tests.rig.waiting import is_running, until
 
 
+@pytest.mark.slow
 def test_a_merge_is_blocked_by_the_persons_edit_until_they_put_it_away(herd, lead, merge):
     herd.repo.write("work.txt", "mine\n")
     assert "work.txt" in merge(lead, "blocked")["text"]
@@ -18,6 +19,7 @@ def test_a_merge_is_blocked_by_the_persons_edit_until_they_put_it_away(herd, lea
     merge(lead)
 
 
+@pytest.mark.slow
 def test_the_target_stays_the_branch_that_the_work_was_delegated_from(herd, manager, lead, request_merge, latch):
     herd.merge_unasked(check=latch.line)
     before = herd.repo.head()
@@ -46,7 +48,11 @@ def test_a_target_that_is_renamed_during_the_check_is_not_made_again(herd, manag
     ("settings", "cause"),
     [
         ("[user]\nuseConfigOnly = true", "user.email"),
-        ("[user]\nname = T\nemail = t@example.invalid\n[commit]\ngpgsign = true\n[gpg]\nprogram = false", "sign"),
+        pytest.param(
+            "[user]\nname = T\nemail = t@example.invalid\n[commit]\ngpgsign = true\n[gpg]\nprogram = false",
+            "sign",
+            marks=pytest.mark.slow,
+        ),
     ],
     ids=["no identity", "signing fails"],
 )
@@ -56,6 +62,7 @@ def test_a_commit_that_cannot_be_made_as_the_person_blocks_the_merge(herd, lead,
     assert not herd.repo.has("work.txt")
 
 
+@pytest.mark.slow
 def test_signing_that_waits_for_a_passphrase_is_given_up(herd, manager, lead, request_merge, latch):
     herd.repo.hook("signer", latch.line)
     herd.repo.git("config", "gpg.program", herd.repo.path / ".git/hooks/signer")
@@ -76,6 +83,7 @@ def test_a_checkout_hook_that_fails_blocks_the_merge_and_leaves_no_worktree(herd
     assert herd.repo.worktrees() == [herd.repo.path, lead.folder.path]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs")
 def test_the_check_and_the_person_get_the_content_of_large_files(herd, manager, merge):
     herd.repo.git("lfs", "install")
@@ -91,6 +99,7 @@ def test_the_check_and_the_person_get_the_content_of_large_files(herd, manager, 
     manager.receive("removal", outcome="removed")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cured", "outcome"), [(False, "merged"), (True, "check_failed")])
 def test_an_editable_install_passes_a_bad_branch_unless_setup_makes_its_own(herd, manager, merge, cured, outcome):
     """An editable install is a .pth file that names a source folder."""
@@ -107,6 +116,7 @@ def test_an_editable_install_passes_a_bad_branch_unless_setup_makes_its_own(herd
     merge(lead, outcome)
 
 
+@pytest.mark.slow
 def test_a_target_that_is_another_name_of_their_branch_moves_with_their_files(herd, manager, merge):
     herd.repo.git("symbolic-ref", "refs/heads/master", "refs/heads/main")
     herd.merge_unasked(target="master")
@@ -122,6 +132,7 @@ def test_a_worktree_of_the_target_that_has_lost_its_link_blocks_the_merge(herd, 
     assert "git worktree repair" in merge(herd.finished_lead(manager), "blocked")["text"]
 
 
+@pytest.mark.slow
 def test_a_check_that_is_not_trusted_is_not_called_no_check(herd, manager):
     herd.repo.commit(".herdsman/config.toml", '[integration]\ncheck = "false"\n')
     request = manager.integrate_branch(branch="work", expected_head=herd.finished_lead(manager).head)

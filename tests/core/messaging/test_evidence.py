@@ -14,6 +14,7 @@ def read_all(reader, ref, limit):
     return "".join(pages)
 
 
+@pytest.mark.slow
 def test_a_handoff_is_a_copy_that_goes_with_the_next_result_only(herd, manager):
     lead = herd.lead(manager)
     lead.folder.write("notes é.md", "as sent\n")
@@ -35,6 +36,7 @@ def test_a_handoff_is_a_copy_that_goes_with_the_next_result_only(herd, manager):
         lead.attach_handoff(files=[])
 
 
+@pytest.mark.slow
 def test_a_long_result_arrives_cut_and_its_ref_can_be_passed_upward(herd, manager):
     lead, long = herd.lead(manager), "".join(f"line {number} é\n" for number in range(5000)).strip()
     agent = herd.agent(lead)
@@ -51,6 +53,7 @@ def test_a_long_result_arrives_cut_and_its_ref_can_be_passed_upward(herd, manage
     assert read_all(manager, manager.receive("result")["evidence"], limit=50_000) == long
 
 
+@pytest.mark.slow
 def test_every_agent_tool_that_takes_files_sends_them_to_its_receiver_alone(herd, owner):
     def check(receiver, message):
         assert receiver.read_evidence(ref=message["evidence"])["text"] == "first\n"

@@ -18,7 +18,7 @@ def pass_round(herd, ring, most=6):
     return woken, speaker
 
 
-@pytest.mark.parametrize("size", [2, 3])
+@pytest.mark.parametrize("size", [2, pytest.param(3, marks=pytest.mark.slow)])
 def test_a_ring_stops_at_the_limit_and_goes_on_with_the_persons_yes(herd, size):
     ring = [herd.start("lead"), *(herd.start_idle("lead") for _ in range(size - 1))]
     woken, speaker = pass_round(herd, ring)
@@ -34,6 +34,7 @@ def test_a_ring_stops_at_the_limit_and_goes_on_with_the_persons_yes(herd, size):
     assert listener.message_peer(session=speaker.id, message="Thanks!")["status"] == "queued"
 
 
+@pytest.mark.slow
 def test_a_commit_or_a_word_from_the_person_starts_the_count_again(herd):
     one, two = herd.start("lead"), herd.start_idle("lead")
     assert pass_round(herd, [one, two]) == (3, two)
@@ -47,6 +48,7 @@ def test_a_commit_or_a_word_from_the_person_starts_the_count_again(herd):
     assert pass_round(herd, [two, one], most=2)[0] == 2
 
 
+@pytest.mark.slow
 def test_a_chain_goes_on_through_results_which_are_never_held(herd):
     manager = herd.start("manager")
     lead = herd.lead(manager)
@@ -59,6 +61,7 @@ def test_a_chain_goes_on_through_results_which_are_never_held(herd):
             lead.receive("message")
 
 
+@pytest.mark.slow
 def test_messages_that_start_no_turn_are_not_counted_but_do_not_hide_those_that_do(herd):
     one, two = herd.start("lead"), herd.start("lead")
     for speaker, listener in [(one, two), (two, one)] * 3:
@@ -75,6 +78,7 @@ def test_messages_that_start_no_turn_are_not_counted_but_do_not_hide_those_that_
     assert answer["status"] == "held"
 
 
+@pytest.mark.slow
 def test_a_notice_does_not_start_the_count_again(herd):
     one, two, watched = herd.start("lead"), herd.start_idle("lead"), herd.start_idle("lead")
     assert pass_round(herd, [one, two]) == (3, two)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rig.waiting import refused
 
 
@@ -93,6 +95,7 @@ def test_notify_when_idle_comes_once_and_only_when_no_turn_is_left(herd, me):
     assert me.pending() == []
 
 
+@pytest.mark.slow
 def test_notify_when_idle_tells_of_a_stop_and_of_an_attached_peer_that_waits(herd, manager, me):
     managed, assigned, attached = herd.start("lead"), herd.lead(manager), herd.join("lead")
     me.message_peer(session="*", message="Tell me when.", notify_when_idle=True)
@@ -105,6 +108,7 @@ def test_notify_when_idle_tells_of_a_stop_and_of_an_attached_peer_that_waits(her
     assert told == [(attached.id, "idle"), (managed.id, "ended"), (assigned.id, "ended")]
 
 
+@pytest.mark.slow
 def test_a_full_inbox_refuses_talk_but_not_the_person_or_a_resume(herd, manager, me):
     herd.configure("[limits]\ninbox = 2")
     lead = herd.lead(manager)
@@ -131,6 +135,7 @@ def test_a_full_inbox_refuses_talk_but_not_the_person_or_a_resume(herd, manager,
         lead.steer_agent(agent="helper", message="More.")
 
 
+@pytest.mark.slow
 def test_talk_with_peers_neither_sends_a_result_nor_loses_one(herd, manager, me):
     lead = herd.lead(manager)
     me.message_peer(session=lead.id, message="For later.", delivery="idle")

@@ -1,6 +1,8 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tests.rig.waiting import refused, until
 
 
@@ -98,6 +100,7 @@ def test_a_line_is_found_whole_however_it_was_streamed_and_stored(herd, me):
         assert database.execute("SELECT count(*) FROM output_index('nee')").fetchone() == (1,)
 
 
+@pytest.mark.slow
 def test_one_that_says_it_often_hides_no_other_and_an_ended_one_is_searched_too(herd, me):
     rare, chatty = herd.start("lead", name="rare"), herd.start("lead", name="chatty")
     rare.finish("needle")

@@ -88,6 +88,7 @@ def test_the_answer_comes_as_a_reply_after_a_crash_and_so_does_the_lack_of_one(h
     assert "did not answer" in me.receive("reply", role="hub")["text"]
 
 
+@pytest.mark.slow
 def test_a_lead_reports_what_it_makes_of_a_late_reply(herd, manager, peer):
     lead = herd.lead(manager)
     ask_and_leave_open(lead, peer)[0].close()
@@ -111,6 +112,7 @@ def test_a_prompt_times_out_after_90_seconds_of_silence(herd, me, peer, answer):
     me.receive("reply", text="8080, at last.")
 
 
+@pytest.mark.slow
 def test_a_prompt_times_out_after_30_minutes_however_busy_the_peer_is(herd, peer, answer):
     for step in range(25):
         assert not answer.done()

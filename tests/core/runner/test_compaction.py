@@ -50,7 +50,10 @@ def test_a_compaction_that_cannot_be_done_says_why_and_costs_the_session_nothing
 
 @pytest.mark.parametrize(
     ("kind", "fields"),
-    [("compaction_update", {"compactionId": "1", "status": "completed"}), ("usage_update", {"used": 10, "size": 100})],
+    [
+        ("compaction_update", {"compactionId": "1", "status": "completed"}),
+        pytest.param("usage_update", {"used": 10, "size": 100}, marks=pytest.mark.slow),
+    ],
 )
 def test_the_brief_is_given_again_once_after_the_harness_compacted_by_itself(herd, manager, kind, fields):
     lead = herd.lead(manager)
@@ -64,6 +67,7 @@ def test_the_brief_is_given_again_once_after_the_harness_compacted_by_itself(her
     assert list(map(has_brief, lead.prompts)) == [True, True, False]
 
 
+@pytest.mark.slow
 def test_a_stop_calls_a_compaction_off(herd, manager):
     lead = herd.finished_lead(manager)
     lead.offer("compact")

@@ -57,6 +57,7 @@ def test_a_harness_that_is_killed_resumes_with_a_new_token(herd, manager):
     assert again.token != lead.token
 
 
+@pytest.mark.slow
 def test_a_harness_that_exits_while_idle_comes_back_for_its_next_message(herd, manager):
     lead = herd.finished_lead(manager)
     lead.hang_up()
@@ -108,6 +109,7 @@ def test_an_empty_turn_is_paid_for_like_any_other(herd, manager):
     assert herd.row(lead)["usage"]["tokens"] == 30
 
 
+@pytest.mark.slow
 def test_a_harness_that_never_answers_is_given_up_and_its_process_is_ended(herd, manager, latch):
     herd.configure(f"[harnesses.mute]\ncommand = {json.dumps(['sh', '-c', latch.line])}")
     manager.delegate_work(task="Work.", branch="work", harness="mute")
@@ -117,6 +119,7 @@ def test_a_harness_that_never_answers_is_given_up_and_its_process_is_ended(herd,
     assert not is_running(first)
 
 
+@pytest.mark.slow
 def test_a_retry_comes_though_the_clock_was_set_back(herd, manager):
     lead = herd.lead(manager)
     os.kill(lead.pid, signal.SIGKILL)

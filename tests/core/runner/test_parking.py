@@ -1,6 +1,8 @@
 import os
 import signal
 
+import pytest
+
 from tests.rig.waiting import is_running, until
 
 
@@ -38,6 +40,7 @@ def test_an_idle_process_is_put_away_and_its_next_message_arrives_once_in_its_co
     assert (first["text"], "redelivered" in first, again.conversation) == ("One.", False, idle.conversation)
 
 
+@pytest.mark.slow
 def test_a_process_that_would_lose_its_conversation_stays_and_so_does_any_if_parking_is_off(herd, manager):
     herd.capabilities = {"mcpCapabilities": {"http": True}}
     herd.finished_lead(manager, "forgetful")
@@ -67,6 +70,7 @@ def test_the_cap_parks_the_longest_idle_and_then_has_work_wait_in_order(herd, ma
     assert len(running(herd)) == 2
 
 
+@pytest.mark.slow
 def test_with_one_place_a_lead_makes_way_for_its_agents_before_any_other_work(herd, manager):
     herd.configure("[hub]\nprocesses = 1")
     lead = herd.lead(manager)
@@ -84,6 +88,7 @@ def test_with_one_place_a_lead_makes_way_for_its_agents_before_any_other_work(he
     assert manager.receive("result", branch="work")["text"].startswith("All done.")
 
 
+@pytest.mark.slow
 def test_owners_that_wait_within_their_turns_get_one_agent_past_the_cap(herd, manager):
     herd.configure("[hub]\nprocesses = 2")
     leads = herd.lead(manager, "one"), herd.lead(manager, "two")
@@ -98,6 +103,7 @@ def test_owners_that_wait_within_their_turns_get_one_agent_past_the_cap(herd, ma
     assert herd.launch_of().id == agents[1]
 
 
+@pytest.mark.slow
 def test_a_conversation_that_cannot_resume_makes_way_only_after_a_minute_and_gets_a_recap(herd, manager):
     herd.configure("[hub]\nprocesses = 1")
     herd.capabilities = {"mcpCapabilities": {"http": True}}
@@ -120,6 +126,7 @@ def test_the_place_of_a_process_that_dies_goes_to_the_next(herd, manager):
     assert herd.launch_of().id == other
 
 
+@pytest.mark.slow
 def test_a_project_has_no_say_in_the_hubs_own_settings(herd, manager):
     herd.repo.write(".herdsman/config.toml", "[hub]\nprocesses = 1\n")
     herd.cli("trust", "--yes")

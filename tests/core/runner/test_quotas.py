@@ -14,6 +14,7 @@ def holds(herd):
     return [event["seconds"] for event in herd.events("quota.reached")]
 
 
+@pytest.mark.slow
 def test_all_on_an_account_wait_together_and_go_on_together_and_another_is_not_held(herd, manager):
     herd.add_harness("other")
     first, second, idle = herd.lead(manager, "first"), herd.lead(manager, "second"), herd.finished_lead(manager, "idle")
@@ -34,6 +35,7 @@ def test_all_on_an_account_wait_together_and_go_on_together_and_another_is_not_h
         assert herd.row(lead)["reason"] is None
 
 
+@pytest.mark.slow
 def test_a_limit_that_lasts_is_tried_ever_more_slowly_and_told_once(herd, manager):
     herd.configure("[limits]\npark_after = 0")
     lead = herd.lead(manager)
@@ -53,6 +55,7 @@ def test_a_limit_that_lasts_is_tried_ever_more_slowly_and_told_once(herd, manage
     assert holds(herd)[-1] == 60
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jump", [0, -86_400], ids=["the clock runs", "the clock is set back"])
 def test_a_hold_outlasts_a_crash_and_then_ends(herd, manager, jump):
     lead = herd.lead(manager)
@@ -80,6 +83,7 @@ def test_the_person_can_have_it_tried_at_once(herd, manager):
     lead.receive("task", redelivered="true")
 
 
+@pytest.mark.slow
 def test_an_account_is_a_harness_with_one_provider_unless_the_settings_name_it(herd, manager):
     herd.add_harness("twin", 'account = "played/acme"')
     hit_limit(herd, herd.lead(manager, model="acme/large"))
@@ -90,6 +94,7 @@ def test_an_account_is_a_harness_with_one_provider_unless_the_settings_name_it(h
         assert "`played/acme`" in manager.receive("session-status", branch=branch)["text"]
 
 
+@pytest.mark.slow
 def test_work_moves_to_the_first_fallback_that_is_ready_with_its_task_and_a_digest(herd, manager):
     herd.configure('[roles.lead]\nfallback = ["unknown", "played", "spare:vendor:small"]')
     herd.add_harness("spare")

@@ -64,6 +64,7 @@ def test_a_second_prompt_that_is_refused_fails_the_turn_and_so_loses_nothing(her
     lead.receive("message", redelivered="true")
 
 
+@pytest.mark.slow
 def test_a_stop_is_no_crash_however_many_of_the_turns_watchers_notice_it(herd, manager):
     herd.configure(played_as="claude")
     for number in range(5):

@@ -57,6 +57,7 @@ def test_stop_agent_returns_when_all_below_it_are_gone_and_nothing_follows(herd,
         owner.stop_agent(agent="planner")
 
 
+@pytest.mark.slow
 def test_stop_lead_ends_its_agents_and_the_lead_can_continue_them(herd, manager):
     agent = herd.agent(herd.lead(manager))
     manager.stop_lead(branch="work")

@@ -63,6 +63,7 @@ def test_a_definition_that_names_no_known_harness_starts_nothing(herd, owner):
     assert len(herd.ask("status", all=True)["sessions"]) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.one_machine("work on a machine cannot be taken over")
 def test_a_rule_about_a_branch_binds_every_agent_that_works_on_it(herd, manager):
     herd.define("planner", "agents: implementer")

@@ -25,6 +25,7 @@ def test_a_leads_result_waits_for_every_agent_below_it(herd, manager):
     assert [each["kind"] for each in herd.events("message.queued")].count("result") == 3
 
 
+@pytest.mark.slow
 def test_a_result_arrives_once_whenever_the_hub_is_killed(herd, owner):
     done, busy = herd.agent(owner, "done"), herd.agent(owner, "busy")
     done.finish("First.")
@@ -79,6 +80,7 @@ def test_an_agent_is_continued_under_another_name_if_its_own_was_taken(herd, own
     assert "[said] First." in owner.read_agent_transcript(agent="helper-2")["text"]
 
 
+@pytest.mark.slow
 def test_an_agent_that_has_lost_its_conversation_is_told_its_task_again(herd, owner):
     agent = herd.agent(owner, task="Count the sheep.")
     agent.ask_owner(question="Lambs too?")
@@ -103,6 +105,7 @@ def test_a_lead_is_not_left_waiting_for_an_agent_that_was_stopped(herd, manager,
     assert manager.receive("result")["text"].startswith("I wait.\n\nI did without it.")
 
 
+@pytest.mark.slow
 def test_run_is_not_quiet_while_an_agent_works(herd):
     manager = herd.start("manager")
     lead = herd.lead(manager)

@@ -54,6 +54,7 @@ def test_the_answer_of_the_turn_that_reaches_a_budget_is_not_lost(herd, manager,
     herd.wait_status(lead, "idle")
 
 
+@pytest.mark.slow
 def test_tokens_are_reckoned_within_a_turn_until_the_harness_counts_them(herd, manager):
     def read_and_call(used):
         lead.update("usage_update", used=used, size=200_000)
@@ -75,6 +76,7 @@ def test_tokens_are_reckoned_within_a_turn_until_the_harness_counts_them(herd, m
     assert "1000 tokens" in manager.receive("session-status", outcome="over_budget")["text"]
 
 
+@pytest.mark.slow
 def test_a_lead_that_has_just_finished_is_not_paused_for_what_another_then_spends(herd, manager):
     herd.configure("[limits]\nproject_usd = 1")
     finished, spender = herd.lead(manager, "finished"), herd.lead(manager, "spender")
@@ -85,6 +87,7 @@ def test_a_lead_that_has_just_finished_is_not_paused_for_what_another_then_spend
     assert herd.row(finished)["status"] == "idle"
 
 
+@pytest.mark.slow
 def test_a_projects_budget_stops_all_its_work_and_no_other_projects(herd, manager):
     herd.configure("[limits]\nproject_usd = 1\nleads = 2")
     finished, one, two = herd.finished_lead(manager, "finished"), herd.lead(manager, "one"), herd.lead(manager, "two")
@@ -126,6 +129,7 @@ def test_a_manager_may_spend_a_little_more_to_report_and_the_person_is_told(herd
     assert "The Manager cannot go on. The project has spent $11.00" in ended.stderr
 
 
+@pytest.mark.slow
 def test_a_lowered_budget_starts_no_further_turn_and_a_typo_lifts_none(herd, manager):
     idle, working = herd.lead(manager, "idle"), herd.lead(manager, "working")
     spend(idle, 5)
@@ -144,6 +148,7 @@ def test_a_lowered_budget_starts_no_further_turn_and_a_typo_lifts_none(herd, man
     manager.receive("session-status", outcome="over_budget", branch="working")
 
 
+@pytest.mark.slow
 def test_a_projects_own_budget_holds_while_its_file_is_not_trusted_and_raises_none(herd, manager):
     herd.configure("[limits]\nassignment_tokens = 10")
     herd.repo.write(".herdsman/config.toml", "[limits]\nassignment_usd = 1\nassignment_tokens = 1000\n")

@@ -33,7 +33,7 @@ def test_asking_ends_the_turn_and_an_early_reply_waits_for_that(herd, owner):
     assert owner.receive("result")["text"] == "Used spaces."
 
 
-@pytest.mark.parametrize("turn_ended", [True, False])
+@pytest.mark.parametrize("turn_ended", [pytest.param(True, marks=pytest.mark.slow), False])
 def test_only_the_reply_unblocks_an_agent_across_a_restart(herd, owner, turn_ended):
     agent = herd.agent(owner)
     ask(herd, agent) if turn_ended else agent.ask_owner(question="Tabs or spaces?")
@@ -62,6 +62,7 @@ def test_an_interrupt_takes_the_place_of_a_reply(herd, owner):
     assert owner.inspect_agent(agent="helper")["question"] is None
 
 
+@pytest.mark.slow
 def test_an_owner_is_reminded_once_and_then_its_supervisor_and_the_person_hear(herd):
     manager = herd.start("manager")
     lead = herd.lead(manager)
@@ -116,6 +117,7 @@ def test_a_reminder_that_has_not_been_read_goes_with_the_reply(herd, owner):
     assert "inbox" not in owner.reply_agent(agent="helper", message="Spaces.")
 
 
+@pytest.mark.slow
 def test_a_question_that_is_overlooked_deep_down_reaches_the_manager(herd, manager):
     herd.define("planner", "agents: implementer")
     lead = herd.lead(manager)

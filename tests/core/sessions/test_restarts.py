@@ -14,7 +14,7 @@ ABSENT = '[limits]\nrestarts = 1\n[harnesses.absent]\ncommand = ["no-such-agent"
     "again",
     [
         lambda manager: manager.resume_work(branch="work", instruction="Again."),
-        lambda manager: manager.delegate_work(task="Again.", harness="absent"),
+        pytest.param(lambda manager: manager.delegate_work(task="Again.", harness="absent"), marks=pytest.mark.slow),
     ],
     ids=["resumed", "delegated anew"],
 )

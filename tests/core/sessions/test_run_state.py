@@ -36,6 +36,7 @@ def test_no_process_is_launched_beside_one_that_is_stopping():
         session.process_state = ProcessState.RUNNING
 
 
+@pytest.mark.slow
 def test_a_continued_agent_owes_nothing_of_its_last_task(herd, owner):
     agent = herd.agent(owner)
     agent.attach_handoff(files=["README.md"])

@@ -27,7 +27,7 @@ def remove(herd, manager, branch):
     herd.ask("approve", id=manager.remove_worktree(branch=branch)["request_id"])
 
 
-@pytest.mark.parametrize("strategy", ["merge", "squash"])
+@pytest.mark.parametrize("strategy", ["merge", pytest.param("squash", marks=pytest.mark.slow)])
 def test_work_starts_from_the_target_once_all_that_it_needs_is_merged(herd, manager, schema, strategy):
     herd.merge_unasked(strategy=strategy)
     other = herd.finished_lead(manager, "other")
@@ -44,6 +44,7 @@ def test_work_starts_from_the_target_once_all_that_it_needs_is_merged(herd, mana
     assert herd.work("api")["after"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_hand", ["merge", "merge --squash", "cherry-pick"])
 def test_a_merge_by_hand_lets_it_start_too(herd, manager, schema, by_hand):
     herd.repo.commit("theirs.txt")
@@ -66,6 +67,7 @@ def test_a_branch_of_the_persons_counts_though_they_delete_it_as_they_merge_it(h
     assert herd.launch_of().folder.has("mine.txt")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("catch_up", ["merge main", "merge main -m Update", "rebase main", "reset --hard main"])
 def test_a_branch_with_no_commit_is_not_merged_even_if_it_keeps_up_with_the_target(herd, manager, catch_up):
     schema = herd.lead(manager, "schema")
@@ -114,6 +116,7 @@ def test_work_that_was_taken_over_is_the_persons_to_merge(herd, manager, schema)
     until(lambda: herd.work("api")["state"] == "active")
 
 
+@pytest.mark.slow
 def test_what_is_merged_already_holds_nothing_up(herd, manager, schema):
     merge(manager, schema)
     assert delegate(manager, "first", "schema", "main") == "active"
@@ -127,6 +130,7 @@ def test_what_is_merged_already_holds_nothing_up(herd, manager, schema):
         delegate(manager, "fourth", "schema")
 
 
+@pytest.mark.slow
 def test_held_work_takes_no_slot_and_is_passed_by_later_work(herd, manager, schema):
     herd.merge_unasked("[limits]\nleads = 1")
     assert [delegate(manager, "api", "schema"), delegate(manager, "later")] == ["waiting", "active"]
@@ -138,6 +142,7 @@ def test_held_work_takes_no_slot_and_is_passed_by_later_work(herd, manager, sche
     assert herd.launch_of().folder.has("schema.txt")
 
 
+@pytest.mark.slow
 def test_a_base_is_read_when_the_work_starts(herd, manager, schema):
     delegate(manager, "api", "schema", base="main")
     assert delegate(manager, "client", "api", base="api") == "waiting"
@@ -172,6 +177,7 @@ def test_what_could_never_start_is_refused_and_leaves_nothing(herd, manager, sch
     assert herd.ask("status", all=True)["assignments"] == before
 
 
+@pytest.mark.slow
 def test_the_manager_is_told_once_of_a_need_that_is_retired_unmerged_and_can_still_meet_it(herd, manager, schema):
     delegate(manager, "api", "schema")
     remove(herd, manager, "schema")

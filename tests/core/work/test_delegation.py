@@ -34,6 +34,7 @@ def test_an_existing_branch_is_reused_with_its_commits_whatever_the_base(herd, m
     assert herd.lead(manager, base="main").folder.head() == earlier
 
 
+@pytest.mark.slow
 def test_a_base_is_a_branch_a_tag_or_a_commit_and_is_not_the_target(herd, manager):
     first = herd.repo.head()
     herd.repo.git("branch", "release")
@@ -82,6 +83,7 @@ def test_no_refused_delegation_leaves_anything_behind(herd, manager, subtests):
             assert traces() == before
 
 
+@pytest.mark.slow
 @pytest.mark.one_machine("it looks for the worktrees in the person's repository")
 def test_many_delegations_at_once_each_get_a_branch_and_a_worktree(herd, manager):
     herd.configure("[limits]\nleads = 40")
@@ -125,6 +127,7 @@ def test_only_waiting_work_can_be_cancelled_and_that_frees_its_branch(herd, mana
     assert manager.delegate_work(task="Wait again.", branch="work")["state"] == "waiting"
 
 
+@pytest.mark.slow
 def test_waiting_work_that_can_no_longer_start_is_reported_and_holds_up_no_other(herd, manager):
     herd.configure("[limits]\nleads = 1")
     first = herd.lead(manager, "first")
@@ -147,6 +150,7 @@ def test_a_raised_limit_starts_older_work_first_and_then_the_new(herd, manager):
     assert states == ["active", "waiting", "active", "active"]
 
 
+@pytest.mark.slow
 def test_work_that_a_typo_holds_up_says_so_and_starts_once_that_is_fixed(herd, manager):
     herd.configure("[limits]\nleads = 1")
     first = herd.lead(manager, "one")

@@ -18,7 +18,14 @@ def remove_and_take_the_branch(repo, path):
     repo.git("switch", "work")
 
 
-@pytest.mark.parametrize("take_away", [delete_the_folder, remove_with_git, remove_and_take_the_branch])
+@pytest.mark.parametrize(
+    "take_away",
+    [
+        delete_the_folder,
+        pytest.param(remove_with_git, marks=pytest.mark.slow),
+        pytest.param(remove_and_take_the_branch, marks=pytest.mark.slow),
+    ],
+)
 def test_a_verified_absence_retires_the_work_and_frees_its_branch(herd, manager, take_away):
     lead = herd.finished_lead(manager)
     manager.stop_lead(branch="work")

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused
 
@@ -29,6 +31,7 @@ def test_no_lead_starts_until_the_person_has_approved_a_plan(herd):
     assert manager.delegate_work(task="Add it.")["state"] == "active"
 
 
+@pytest.mark.slow
 def test_an_approval_outlives_the_hub_but_covers_neither_a_new_plan_nor_a_new_goal(herd, manager):
     give(herd, "One.", plan=True)
     herd.ask("approve", id=manager.propose_plan(plan="First.")["request_id"])

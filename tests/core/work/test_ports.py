@@ -28,6 +28,7 @@ def test_no_two_worktrees_share_a_port_in_any_project(herd, manager):
     assert "HERDSMAN_PORT" not in herd.start("lead").environment
 
 
+@pytest.mark.slow
 def test_all_that_runs_in_a_worktree_has_the_same_ports_across_a_restart(herd, manager):
     herd.configure(f'[worktrees]\nsetup = "{NOTE} {herd.root}/setup"\nteardown = "{NOTE} {herd.root}/teardown"')
     lead = herd.lead(manager)

@@ -55,7 +55,7 @@ def crash_during_removal(herd, manager, latch):
     return lead
 
 
-@pytest.mark.parametrize("git_had_finished", [False, True])
+@pytest.mark.parametrize("git_had_finished", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_a_crash_during_a_removal_ends_with_it_done_and_reported_once(herd, manager, latch, git_had_finished):
     lead = crash_during_removal(herd, manager, latch)
     if git_had_finished:
@@ -68,6 +68,7 @@ def test_a_crash_during_a_removal_ends_with_it_done_and_reported_once(herd, mana
     assert herd.repo.git("for-each-ref", "--format=%(objectname)", "refs/herdsman/retired") == lead.head
 
 
+@pytest.mark.slow
 def test_a_removal_that_a_crash_put_off_spares_what_was_written_since(herd, manager, latch):
     lead = crash_during_removal(herd, manager, latch)
     lead.folder.write("draft.txt")

@@ -145,6 +145,7 @@ def test_a_policy_preauthorizes_only_what_it_names_and_never_a_loss(herd, manage
     assert herd.ask("approvals")["approvals"] == []
 
 
+@pytest.mark.slow
 def test_each_retired_assignment_keeps_a_head_of_its_own(herd, manager, lead):
     herd.ask("approve", id=ask(manager))
     herd.repo.git("branch", "--delete", "--force", "work")

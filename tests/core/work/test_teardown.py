@@ -37,7 +37,7 @@ def test_teardown_runs_in_the_worktree_once_that_is_approved_and_its_lead_is_gon
     ("teardown", "cause"),
     [
         ("echo the volume is busy; exit 3", "status 3:\nthe volume is busy"),
-        ("echo rows > dump.sql", "dump.sql"),
+        pytest.param("echo rows > dump.sql", "dump.sql", marks=pytest.mark.slow),
         ("git commit --allow-empty --message Last", "a new commit"),
     ],
 )
@@ -61,6 +61,7 @@ def test_no_teardown_runs_for_a_removal_that_would_lose_work(herd, manager, lead
     assert lead.folder.has("draft.txt")
 
 
+@pytest.mark.slow
 def test_a_crash_during_teardown_ends_it_and_runs_it_again(herd, manager, lead, ask, latch):
     herd.spawn("approve", ask(latch.line), "--yes")
     orphan = latch.wait()

@@ -62,15 +62,15 @@ def with_worktrees_behind_a_symlink(herd):
 @pytest.mark.parametrize(
     "make",
     [
-        with_another_default_branch,
-        with_spaces_and_accents,
-        shallow,
-        bare_with_worktrees,
-        with_its_git_folder_elsewhere,
+        pytest.param(with_another_default_branch, marks=pytest.mark.slow),
+        pytest.param(with_spaces_and_accents, marks=pytest.mark.slow),
+        pytest.param(shallow, marks=pytest.mark.slow),
+        pytest.param(bare_with_worktrees, marks=pytest.mark.slow),
+        pytest.param(with_its_git_folder_elsewhere, marks=pytest.mark.slow),
         with_a_submodule,
-        that_is_a_submodule,
-        with_tags_named_like_the_branches,
-        with_worktrees_behind_a_symlink,
+        pytest.param(that_is_a_submodule, marks=pytest.mark.slow),
+        pytest.param(with_tags_named_like_the_branches, marks=pytest.mark.slow),
+        pytest.param(with_worktrees_behind_a_symlink, marks=pytest.mark.slow),
     ],
 )
 def test_work_is_delegated_checked_merged_and_removed_in_a_repository(herd, make):
@@ -136,6 +136,7 @@ def test_a_failing_checkout_hook_is_quoted_and_only_what_was_made_is_undone(herd
     assert herd.ask("status", all=True)["assignments"] == []
 
 
+@pytest.mark.slow
 def test_projects_and_branches_with_like_names_never_share_a_worktree(herd, manager):
     namesake = herd.join("manager", herd.new_repo("elsewhere/repo"))
     doomed, *others = herd.lead(manager, "a/b"), herd.lead(manager, "a-b"), herd.lead(namesake, "a/b")

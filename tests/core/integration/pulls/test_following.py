@@ -94,6 +94,7 @@ def test_a_review_is_told_once_it_is_submitted_and_its_words_stay_quoted(herd, g
     assert len(news_for(herd, lead)) == 1
 
 
+@pytest.mark.slow
 def test_a_comment_after_an_exactly_full_page_is_found(github, lead):
     with github.lock:
         for _ in range(100):
@@ -103,6 +104,7 @@ def test_a_comment_after_an_exactly_full_page_is_found(github, lead):
     assert "The last word." in lead.receive("integration")["text"]
 
 
+@pytest.mark.slow
 def test_news_for_a_lead_that_cannot_act_goes_to_the_manager(herd, manager, lead):
     manager.stop_lead(branch="work")
     lead.pull.comment("maintainer", "One.")
@@ -117,7 +119,9 @@ def test_news_for_a_lead_that_cannot_act_goes_to_the_manager(herd, manager, lead
     assert "Three." in heir.receive("integration")["text"]
 
 
-@pytest.mark.parametrize("how", ["merge", "squash", "rebase"])
+@pytest.mark.parametrize(
+    "how", [pytest.param("merge", marks=pytest.mark.slow), pytest.param("squash", marks=pytest.mark.slow), "rebase"]
+)
 def test_a_merge_there_is_merged_here_and_releases_what_waits(herd, manager, github, lead, how):
     assert manager.delegate_work(task="Build on it.", branch="next", after=["work"])["state"] == "waiting"
     with github.lock:  # before the hub has seen the merge, the same lines change again
@@ -128,6 +132,7 @@ def test_a_merge_there_is_merged_here_and_releases_what_waits(herd, manager, git
     assert [work["merged"] for work in manager.list_staff()["work"]] == [True, False]
 
 
+@pytest.mark.slow
 def test_more_work_on_a_squashed_branch_gets_a_pull_request_of_its_own(herd, manager, github, lead):
     lead.pull.merge()
     manager.receive("integration", outcome="merged")
@@ -140,6 +145,7 @@ def test_more_work_on_a_squashed_branch_gets_a_pull_request_of_its_own(herd, man
     assert herd.work()["pull_request"] == github.pulls[1].url
 
 
+@pytest.mark.slow
 def test_closing_it_is_a_denial_that_keeps_everything(herd, manager, lead):
     manager.delegate_work(task="Build on it.", branch="next", after=["work"])
     lead.pull.close()
@@ -147,6 +153,7 @@ def test_closing_it_is_a_denial_that_keeps_everything(herd, manager, lead):
     assert (herd.work()["merged"], herd.work("next")["state"], lead.folder.head()) == (False, "waiting", lead.head)
 
 
+@pytest.mark.slow
 def test_an_outage_waits_for_the_person_and_loses_nothing(herd, github, lead):
     def hang_up(method, path):
         raise ConnectionError
@@ -161,6 +168,7 @@ def test_an_outage_waits_for_the_person_and_loses_nothing(herd, github, lead):
     assert len(herd.events("pull_request.unfollowed")) == 1
 
 
+@pytest.mark.slow
 def test_a_failure_to_learn_who_can_write_withholds_nothing_for_good(herd, github, lead):
     def fail(method, path):
         if path.endswith("/permission"):
@@ -173,6 +181,7 @@ def test_a_failure_to_learn_who_can_write_withholds_nothing_for_good(herd, githu
     assert "Heard later." in lead.receive("integration")["text"]
 
 
+@pytest.mark.slow
 def test_looking_at_what_has_not_changed_is_free(github, lead):
     github.let_the_hub_look()
     before = github.remaining
@@ -180,7 +189,14 @@ def test_looking_at_what_has_not_changed_is_free(github, lead):
     assert github.remaining == before
 
 
-@pytest.mark.parametrize(("limit", "seconds"), [("spent", 1800), ("scarce", 1800), ("secondary", 600)])
+@pytest.mark.parametrize(
+    ("limit", "seconds"),
+    [
+        ("spent", 1800),
+        pytest.param("scarce", 1800, marks=pytest.mark.slow),
+        pytest.param("secondary", 600, marks=pytest.mark.slow),
+    ],
+)
 def test_a_rate_limit_is_waited_out(herd, github, lead, limit, seconds):
     def slow_down(method, path):
         raise RefusalError(403, "You have exceeded a secondary rate limit.", {"Retry-After": 600})

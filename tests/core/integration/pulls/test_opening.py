@@ -12,6 +12,7 @@ def test_work_starts_from_the_remotes_target_and_leaves_the_persons_own_commits_
     assert herd.lead(manager, "based", base="main").folder.head() == fresh
 
 
+@pytest.mark.slow
 def test_the_target_need_not_be_a_local_branch(herd, manager, github):
     herd.merge_unasked(strategy="pr", target="release")
     with refused("not_found", "origin has no branch release"):
@@ -21,6 +22,7 @@ def test_the_target_need_not_be_a_local_branch(herd, manager, github):
     assert github.pulls[0].base == "release"
 
 
+@pytest.mark.slow
 def test_the_check_runs_on_the_merge_with_the_fresh_target_and_a_failure_pushes_nothing(herd, manager, github):
     herd.merge_unasked(strategy="pr", check="! { test -e work.txt && test -e theirs.txt; }")
     lead = herd.finished_lead(manager)
@@ -30,6 +32,7 @@ def test_the_check_runs_on_the_merge_with_the_fresh_target_and_a_failure_pushes_
     assert (github.origin.branches(), github.pulls) == (["main"], [])
 
 
+@pytest.mark.slow
 def test_branches_that_wait_together_are_checked_and_opened_apart(herd, manager, github):
     herd.merge_unasked(strategy="pr", check="! { test -e one.txt && test -e two.txt; }")
     leads = [herd.finished_lead(manager, branch) for branch in ("one", "two")]
@@ -40,6 +43,7 @@ def test_branches_that_wait_together_are_checked_and_opened_apart(herd, manager,
     assert [pull.head for pull in github.pulls] == [lead.head for lead in leads]
 
 
+@pytest.mark.slow
 def test_a_report_and_a_branchs_name_stay_text(herd, manager, github):
     lead, words = herd.lead(manager, "a/{owner}#é&x"), '@/etc/passwd $(touch x) {repo} "é"\n--help'
     lead.folder.commit("file")
@@ -63,6 +67,7 @@ def test_an_update_keeps_what_people_have_written(manager, lead):
     assert (lead.pull.body.count("Done."), lead.pull.body.count("Adds more.")) == (1, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fork", ["person/shop", "acme/shop-fork"])
 def test_a_fork_is_the_push_remote(herd, manager, github, fork):
     bare = github.add_remote("mine", fork)
@@ -77,6 +82,7 @@ def test_a_fork_is_the_push_remote(herd, manager, github, fork):
     manager.receive("integration", outcome="merged")
 
 
+@pytest.mark.slow
 def test_a_remote_that_pushes_elsewhere_than_it_fetches_is_a_fork_too(herd, manager, github):
     github.add_remote("mine", "person/shop")
     herd.repo.git("remote", "set-url", "--push", "origin", herd.repo.git("config", "remote.mine.url"))
@@ -87,6 +93,7 @@ def test_a_remote_that_pushes_elsewhere_than_it_fetches_is_a_fork_too(herd, mana
     assert [(pull.source, pull.head) for pull in github.pulls] == [("person/shop", newer)]
 
 
+@pytest.mark.slow
 def test_its_own_commits_may_be_rewritten(manager, lead):
     lead.folder.git("commit", "--amend", "--message", "Say it better")
     propose(manager, lead, "opened")
@@ -109,6 +116,7 @@ def test_commits_that_someone_else_pushed_are_never_forced_over(manager, github,
     assert lead.pull.head == with_theirs
 
 
+@pytest.mark.slow
 def test_a_push_that_comes_in_between_is_not_forced_over_either(herd, manager, github, lead):
     herd.repo.hook("pre-push", (latch := Latch(herd.root)).line)
     lead.folder.git("commit", "--amend", "--message", "Say it better")
@@ -132,6 +140,7 @@ def test_a_name_that_the_remote_has_is_not_taken(herd, manager, github):
     assert github.origin.head("develop") == github.origin.head("main")
 
 
+@pytest.mark.slow
 def test_a_hub_that_dies_while_it_opens_one_opens_no_second(herd, manager, github):
     lead = herd.finished_lead(manager)
 
@@ -156,9 +165,9 @@ def hang_up(method, path):
     ("fault", "cause"),
     [
         ("missing", "not on PATH"),
-        ("no login", "gh auth login"),
+        pytest.param("no login", "gh auth login", marks=pytest.mark.slow),
         ("old token", "gh auth login"),
-        ("offline", "no answer"),
+        pytest.param("offline", "no answer", marks=pytest.mark.slow),
     ],
 )
 def test_without_gh_the_request_is_refused_at_once_and_can_be_made_again(herd, manager, github, fault, cause):
@@ -214,6 +223,7 @@ def test_a_remote_that_is_not_on_github_is_refused_before_a_model_is_paid(herd, 
     assert not herd.processes
 
 
+@pytest.mark.slow
 def test_work_follows_a_change_of_the_strategy_until_it_has_a_pull_request(herd, manager, github):
     herd.merge_unasked()
     lead, before = herd.finished_lead(manager), herd.repo.head()
@@ -262,6 +272,7 @@ def test_a_fix_for_a_pull_request_that_was_squashed_meanwhile_gets_its_own(herd,
     assert [pull.state for pull in github.pulls] == ["closed", "open"]
 
 
+@pytest.mark.slow
 def test_a_pull_request_that_was_given_another_base_is_still_the_one_to_update(manager, github, lead):
     lead.pull.base = "release"
     newer = lead.folder.commit("more.txt")
