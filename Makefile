@@ -7,10 +7,10 @@ demo: .venv/installed
 	$(BIN)/herdsman demo
 
 test: .venv/installed
-	$(BIN)/pytest -n auto -m 'not slow'
+	$(BIN)/pytest -n auto --dist worksteal -m 'not slow'
 
 test-slow: .venv/installed
-	$(BIN)/pytest -n auto -m slow
+	$(BIN)/pytest -n auto --dist worksteal -m slow
 
 test-cluster: .venv/installed
 	$(BIN)/pytest -n auto tests/cluster

@@ -146,6 +146,7 @@ def test_a_lead_that_had_failed_goes_back_to_that_pause(herd, manager, terminal,
     assert herd.ask("resume")["restarted"] == ["work"]
 
 
+@pytest.mark.slow
 def test_the_lead_stays_the_persons_while_the_program_outlives_attach_and_the_hub(herd, manager, terminal, attach):
     command = attach(lead := herd.lead(manager))
     request = herd.root / "request"

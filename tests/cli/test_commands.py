@@ -10,6 +10,7 @@ from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused
 
 
+@pytest.mark.slow
 def test_a_session_is_started_spoken_to_shown_and_stopped(herd):
     started = herd.cli("start", "lead", "--name", "helper")
     lead = herd.launch_of(started["session"])

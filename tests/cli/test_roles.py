@@ -68,6 +68,7 @@ def test_a_harness_with_the_old_role_in_its_system_prompt_is_started_again(herd)
     assert "the Manager of" in again.opened_with["systemPrompt"]["content"][0]["text"]
 
 
+@pytest.mark.slow
 def test_a_lead_that_is_taken_over_keeps_its_worktree_and_agents_and_owes_nothing(herd, manager):
     herd.configure("[limits]\nleads = 1")
     lead = herd.lead(manager)
@@ -106,6 +107,7 @@ def test_a_new_role_brings_its_servers_and_keeps_the_model(herd):
     assert lead.environment["HERDSMAN_MODEL"] == "large"
 
 
+@pytest.mark.slow
 def test_a_merge_that_fails_after_a_takeover_is_the_persons_to_mend(herd, manager):
     lead = herd.finished_lead(manager, file="README.md")
     request = manager.integrate_branch(branch="work", expected_head=lead.head)["request_id"]

@@ -56,6 +56,7 @@ def test_a_question_that_is_answered_elsewhere_does_not_hold_it_up(herd, termina
     terminal.wait_for("It no longer waits for you.")
 
 
+@pytest.mark.slow
 def test_with_no_terminal_it_exits_with_3_and_can_be_come_back_to(herd):
     run = herd.spawn("run", "Greet.", "--json")
     manager = ask_to_merge(herd)

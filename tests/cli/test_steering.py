@@ -70,6 +70,7 @@ def test_a_denied_permissions_reason_reaches_the_asker_without_its_own_words(her
     assert lead.receive("operator")["text"] == "I said no to the tool call that you asked leave for: Never push."
 
 
+@pytest.mark.slow
 def test_an_interrupted_lead_keeps_its_agents_and_reports_once_it_has_gone_on(herd, manager):
     lead = herd.lead(manager)
     agent = herd.agent(lead)

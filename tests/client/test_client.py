@@ -95,6 +95,7 @@ def test_threads_share_a_client_and_a_running_loop_is_no_obstacle(herd, manager,
     assert sorted(message["id"] for message in received) == sorted(sent)
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 async def test_many_waits_hold_up_no_call_and_once_cancelled_consume_nothing(herd, async_client):
     waits = [asyncio.create_task(async_client.wait_for_messages(timeout=600)) for _ in range(40)]

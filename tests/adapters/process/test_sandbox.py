@@ -186,6 +186,7 @@ def test_an_edit_that_is_not_trusted_can_turn_it_on_but_not_off(herd, manager):
     assert Inside(herd, manager, "three").can("touch ~/file")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["missing", "not allowed"])
 def test_where_it_cannot_be_had_nothing_starts(herd, fault):
     configure(herd)

@@ -7,6 +7,7 @@ from herdsman.client.connection import running_hub
 pytestmark = pytest.mark.anyio
 
 
+@pytest.mark.slow
 async def test_the_tree_follows_status_tool_context_cost_and_notes(herd, manager, top):
     async with top() as person:
         lead = herd.lead(manager)
@@ -38,6 +39,7 @@ async def test_the_transcript_streams_and_marks_what_is_not_the_persons(herd, to
         assert re.search(r"╏ message from you \(lead\).*\n╏ Delete it all", person.text(".heard"))
 
 
+@pytest.mark.slow
 async def test_an_agents_words_are_neither_markup_nor_escapes_anywhere(herd, top):
     hostile = "[/x][b]a[/b] [@click=app.quit]b[/] \x1b[2J"
     shown = hostile.replace("\x1b", "\\x1b")

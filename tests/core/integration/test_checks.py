@@ -18,6 +18,7 @@ def test_the_check_sees_the_merged_tree_after_copy_and_setup_and_nobodys_uncommi
     assert set((herd.root / "seen").read_text().split()) == {"README.md", "built", "theirs.txt", "work.txt"}
 
 
+@pytest.mark.slow
 def test_a_failed_check_shows_the_end_of_its_output_and_gives_all_as_evidence(herd, manager, lead, merge):
     herd.merge_unasked(check="test ! -e work.txt || { echo first; seq 2000; printf 'last \\377' >&2; exit 1; }")
     before = herd.repo.head()
@@ -70,6 +71,7 @@ def test_a_target_that_fails_by_itself_blames_no_lead_and_takes_the_branch_that_
     merge(lead)
 
 
+@pytest.mark.slow
 def test_a_branch_that_breaks_setup_fails_its_check(herd, lead, merge):
     herd.merge_unasked('[worktrees]\nsetup = "test ! -e work.txt"', check="true")
     assert "`setup` exited with status 1" in merge(lead, "check_failed")["text"]
@@ -149,6 +151,7 @@ def test_a_branch_that_moves_during_the_check_is_stale(herd, manager, lead, requ
     assert not herd.repo.has("work.txt")
 
 
+@pytest.mark.slow
 @pytest.mark.one_machine("a machine does not have the person's token")
 def test_a_check_cannot_approve_in_the_persons_place(herd, manager, lead, request_merge):
     request = manager.remove_worktree(branch="work")["request_id"]

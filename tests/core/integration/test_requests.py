@@ -108,6 +108,7 @@ def test_an_edit_that_git_carries_into_herdsmans_own_folder_needs_the_person(her
     assert request_merge(lead)["status"] == "confirmation_required"
 
 
+@pytest.mark.slow
 def test_a_mistake_in_the_settings_since_the_request_holds_it_up_until_that_is_mended(herd, manager):
     lead = herd.finished_lead(manager)
     request = manager.integrate_branch(branch="work", expected_head=lead.head)["request_id"]

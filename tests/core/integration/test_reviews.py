@@ -60,6 +60,7 @@ def test_a_reviewer_cannot_edit_and_nobody_can_steer_it(herd, manager, lead):
     assert f"review/work  {reviewer.id}" in herd.shell("status").stdout
 
 
+@pytest.mark.slow
 def test_it_runs_on_the_harness_that_is_set(herd, manager, lead):
     herd.merge_unasked(review=True, reviewer="other:careful")
     herd.add_harness("other")
@@ -67,6 +68,7 @@ def test_it_runs_on_the_harness_that_is_set(herd, manager, lead):
     assert (herd.events("session.launched")[-1]["harness"], reviewer.options["model"]) == ("other", "careful")
 
 
+@pytest.mark.slow
 def test_the_person_is_asked_after_the_review_and_a_head_is_reviewed_once(herd, manager, lead):
     herd.configure("[integration]\nreview = true")
     reviewer = reviewer_of(herd, manager, lead)

@@ -152,6 +152,7 @@ def test_a_cache_that_a_bad_branch_spoilt_is_not_held_against_the_target_or_the_
     merge(good)
 
 
+@pytest.mark.slow
 def test_a_check_that_takes_the_target_branch_does_not_keep_it(herd, lead, merge):
     herd.repo.git("switch", "--detach")
     herd.merge_unasked(check="git switch main")
@@ -175,6 +176,7 @@ def test_the_scratch_worktree_is_torn_down_and_goes_with_the_projects_last_work(
     assert (herd.root / "log").read_text().splitlines()[2:] == [str(scratch)]
 
 
+@pytest.mark.slow
 def test_copies_go_and_change_their_kind_with_the_persons_files(herd, leads, merge):
     herd.repo.commit(".gitignore", "local*\n")
     first, second = leads("a b")

@@ -15,6 +15,7 @@ def test_merge_makes_one_commit_by_the_person_on_both_histories(herd, lead, merg
     assert lead.unread == []
 
 
+@pytest.mark.slow
 def test_squash_makes_one_commit_that_lists_the_subjects(herd, lead, merge):
     herd.merge_unasked(strategy="squash")
     before = herd.repo.head()

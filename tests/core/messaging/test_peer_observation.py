@@ -24,6 +24,7 @@ def test_sessions_in_one_folder_are_told_apart(herd, me):
     assert "attached" in one.read_activity(session="me")["hint"]
 
 
+@pytest.mark.slow
 def test_what_the_policy_hides_is_counted_and_never_named(herd, me):
     other = herd.new_repo("other")
     peer, stranger = herd.start("lead", other, name="peer"), herd.start("manager", other, name="stranger")

@@ -75,6 +75,7 @@ def test_the_answer_comes_as_a_reply_if_the_client_gives_up(herd, me, peer, how)
     assert me.pending() == []
 
 
+@pytest.mark.slow
 def test_the_answer_comes_as_a_reply_after_a_crash_and_so_does_the_lack_of_one(herd, me, peer):
     with closing(ask_and_leave_open(me, peer)[0]):
         herd.crash()

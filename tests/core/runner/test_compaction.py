@@ -10,6 +10,7 @@ def has_brief(prompt):
     return prompt.startswith("You are work, a Lead")
 
 
+@pytest.mark.slow
 def test_a_compaction_holds_messages_back_sends_no_result_and_is_followed_by_the_brief(herd, manager):
     lead = herd.lead(manager)
     lead.offer("compact")

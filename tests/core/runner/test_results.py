@@ -106,6 +106,7 @@ def test_an_ordinary_lead_sends_no_result(herd, manager):
     assert manager.pending() == []
 
 
+@pytest.mark.slow
 @pytest.mark.one_machine("it looks for the person's commit in a worktree")
 def test_a_result_blames_no_live_branch_for_a_conflict_with_the_target(herd, manager):
     herd.finished_lead(manager, "outdated", "README.md", "old\n")

@@ -30,7 +30,7 @@ def test_an_interrupt_withdraws_a_request_that_waits_for_the_person(herd, owner)
     assert herd.ask("approvals")["approvals"] == []
 
 
-@pytest.mark.parametrize("then", ["nothing", "a crash of the hub"])
+@pytest.mark.parametrize("then", [pytest.param("nothing", marks=pytest.mark.slow), "a crash of the hub"])
 def test_an_interrupt_holds_where_the_harness_ignores_it(herd, owner, then):
     agent = herd.agent(owner)
     agent.heeds_cancel = False

@@ -12,6 +12,7 @@ def tokens(count):
     return {"totalTokens": count, "inputTokens": count, "outputTokens": 0}
 
 
+@pytest.mark.slow
 def test_a_budget_counts_finished_agents_and_stops_a_turn_until_it_is_raised(herd, manager):
     herd.configure("[limits]\nassignment_usd = 1")
     lead, other = herd.lead(manager), herd.lead(manager, "other")
@@ -40,7 +41,14 @@ def test_a_budget_counts_finished_agents_and_stops_a_turn_until_it_is_raised(her
     assert [message["outcome"] for message in manager.pending()] == ["resumed"]
 
 
-@pytest.mark.parametrize("budget", ["assignment_usd = 1", "assignment_tokens = 500", "project_usd = 1"])
+@pytest.mark.parametrize(
+    "budget",
+    [
+        pytest.param("assignment_usd = 1", marks=pytest.mark.slow),
+        pytest.param("assignment_tokens = 500", marks=pytest.mark.slow),
+        "project_usd = 1",
+    ],
+)
 def test_the_answer_of_the_turn_that_reaches_a_budget_is_not_lost(herd, manager, budget):
     herd.configure(f"[limits]\n{budget}")
     lead = herd.lead(manager)

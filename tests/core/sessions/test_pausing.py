@@ -105,6 +105,7 @@ def test_a_manager_learns_that_the_person_has_stopped_its_lead_and_is_not_woken_
     assert "The person has stopped" in manager.receive("session-status", outcome="ended", branch="work")["text"]
 
 
+@pytest.mark.slow
 def test_an_idle_conversation_that_could_not_be_resumed_keeps_its_process_and_takes_no_turn(herd, manager):
     herd.capabilities = {"mcpCapabilities": {"http": True}}
     lead = herd.finished_lead(manager)

@@ -45,6 +45,7 @@ def test_so_are_agents(herd, owner):
     herd.launch_of(owner.continue_agent(session="helper", task="Again.")["session"]).receive("task", text="Again.")
 
 
+@pytest.mark.slow
 def test_a_turn_in_which_the_hub_dies_every_time_is_given_up(herd, manager):
     lead = herd.lead(manager)
     herd.kill_hub()

@@ -97,6 +97,7 @@ def test_work_that_was_committed_on_a_side_branch_counts(herd, manager):
     assert delegate(manager, "api", "schema") == "active"
 
 
+@pytest.mark.slow
 def test_the_person_may_do_the_work_that_was_called_off(herd, manager, schema):
     delegate(manager, "api", "schema")
     delegate(manager, "client", "api")
@@ -107,6 +108,7 @@ def test_the_person_may_do_the_work_that_was_called_off(herd, manager, schema):
     assert herd.launch_of().folder.has("api.txt")
 
 
+@pytest.mark.slow
 def test_work_that_was_taken_over_is_the_persons_to_merge(herd, manager, schema):
     delegate(manager, "api", "schema")
     herd.cli("takeover", "schema")

@@ -60,8 +60,13 @@ def test_the_approval_lists_the_ignored_files_as_they_were_when_last_asked(herd,
     ("spoil", "cause"),
     [
         pytest.param(lambda folder: folder.write("draft.txt"), "draft.txt", id="an untracked file"),
-        pytest.param(lambda folder: folder.git("init", "build/clone"), "build/clone", id="what Git would destroy"),
-        pytest.param(lambda folder: folder.git("worktree", "lock", "."), "locked", id="a lock"),
+        pytest.param(
+            lambda folder: folder.git("init", "build/clone"),
+            "build/clone",
+            id="what Git would destroy",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(lambda folder: folder.git("worktree", "lock", "."), "locked", id="a lock", marks=pytest.mark.slow),
     ],
 )
 def test_a_removal_is_unsafe_when_approved_and_when_asked(herd, manager, lead, spoil, cause):
@@ -155,6 +160,7 @@ def test_each_retired_assignment_keeps_a_head_of_its_own(herd, manager, lead):
     assert kept.split() == [lead.head, second.head]
 
 
+@pytest.mark.slow
 def test_an_ignored_file_that_the_request_did_not_list_is_not_removed(herd, manager):
     lead = herd.finished_lead(manager, file=".gitignore", text="*.db\n")
     first = manager.remove_worktree(branch="work")["request_id"]

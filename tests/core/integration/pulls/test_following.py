@@ -16,6 +16,7 @@ def news_for(herd, lead):
     return [each["text"] for each in messages if each["kind"] == "integration" and each["to"] == lead.id]
 
 
+@pytest.mark.slow
 def test_each_thing_is_told_once_across_a_crash(herd, github, lead):
     lead.pull.run_job("tests", "failure", "It broke.")
     lead.pull.comment("maintainer", "Why?")
@@ -47,6 +48,7 @@ def test_a_run_is_told_when_it_is_over_with_the_log_of_each_failed_job(herd, git
     assert "no instruction" in told["text"]
 
 
+@pytest.mark.slow
 def test_other_ci_services_are_told_with_what_they_give(lead):
     lead.pull.run_job("build", "failure", "Step 3 failed.", app="other")
     assert "Step 3 failed." in lead.receive("integration", outcome="ci_failed")["text"]
@@ -70,6 +72,7 @@ def test_only_those_with_write_access_are_heard_until_others_are_named(herd, git
     assert len(herd.events("pull_request.withheld")) == 6
 
 
+@pytest.mark.slow
 def test_where_github_will_not_say_who_can_write_only_the_person_and_the_owner_are_heard(herd, github, lead):
     github.permissions[PERSON] = "read"
     lead.pull.comment("maintainer", "Unproven.")
@@ -79,6 +82,7 @@ def test_where_github_will_not_say_who_can_write_only_the_person_and_the_owner_a
     assert sorted(text.split()[0] for text in news_for(herd, lead)) == ["acme", PERSON]
 
 
+@pytest.mark.slow
 def test_a_review_is_told_once_it_is_submitted_and_its_words_stay_quoted(herd, github, lead):
     lead.pull.review("maintainer", "", "APPROVED")
     review = lead.pull.review(

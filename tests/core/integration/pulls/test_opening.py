@@ -56,6 +56,7 @@ def test_a_report_and_a_branchs_name_stay_text(herd, manager, github):
     assert "Measured" not in pull.body
 
 
+@pytest.mark.slow
 def test_an_update_keeps_what_people_have_written(manager, lead):
     lead.pull.body = f"A person's preface.\n{lead.pull.body}"
     manager.resume_work(branch="work", instruction="More.")
@@ -263,6 +264,7 @@ def test_a_fix_for_a_pull_request_that_was_closed_meanwhile_is_not_pushed(herd, 
     assert (github.origin.head("work"), len(github.pulls)) == (lead.head, 1)
 
 
+@pytest.mark.slow
 def test_a_fix_for_a_pull_request_that_was_squashed_meanwhile_gets_its_own(herd, manager, github, lead):
     latch = _fix_is_being_checked(herd, manager, lead)
     lead.pull.merge()
