@@ -1,7 +1,12 @@
 import json
+import os
 import sys
 
 import pytest
+
+from herdsman.cli.doctor.basics import examine_settings
+from herdsman.policy.project_config import read_project_config
+from herdsman.settings.home import Home
 
 
 def examine(herd):
@@ -39,3 +44,17 @@ def test_each_fault_is_named_with_its_fix_and_none_hides_another(cold_herd):
     assert all(finding["fix"] for finding in failed.values())
     assert ("out of cheese" in failed["mine"]["detail"], failed["mine"]["used_by"]) == (True, ["lead"])
     assert (answer["ok"], answer["hub"], herd.home.is_held()) == (False, None, False)
+
+
+def test_settings_that_clash_are_a_fault_and_a_pipe_is_not_sent_to_an_editor(tmp_path):
+    home, project = Home(tmp_path / "home"), tmp_path / "project"
+    home.create()
+    home.config.write_text('[roles.agent.mcp_servers.docs]\ncommand = ["docs"]\n')
+    (file := project / ".herdsman/config.toml").parent.mkdir(parents=True)
+    file.write_text('[roles.agent.mcp_servers.docs]\nurl = "http://127.0.0.1:1"\n')
+    finding = examine_settings(read_project_config(home, project))
+    assert (finding.status, finding.fix) == ("failed", f"$EDITOR {file}")
+
+    file.unlink()
+    os.mkfifo(file)
+    assert examine_settings(read_project_config(home, project)).fix == f"ls -ld {file}"

@@ -59,7 +59,12 @@ def examine_settings(config: ProjectConfig) -> Finding:
         try:
             parse_settings(source)
         except HerdsmanError as error:
-            return Finding("settings", Health.FAILED, error.message, f"$EDITOR {shlex.quote(str(source.path))}")
+            look = "ls -ld" if source.problem else "$EDITOR"  # an editor cannot mend what cannot be read
+            return Finding("settings", Health.FAILED, error.message, f"{look} {shlex.quote(str(source.path))}")
+    if config.mistake and not config.parsed:  # each file is valid, but they clash
+        return Finding(
+            "settings", Health.FAILED, config.mistake, f"$EDITOR {shlex.quote(str(config.configs[-1].path))}"
+        )
     if untrusted := [str(source.path) for source in config.untrusted]:
         return Finding("settings", Health.WARNING, f"Not trusted yet: {', '.join(untrusted)}", "herdsman trust")
     return Finding("settings", Health.OK, ", ".join(str(source.path) for source in config.configs) or "The defaults")
@@ -69,5 +74,5 @@ def examine_policies(config: ProjectConfig) -> Finding:
     try:
         config.policies.check()
     except HerdsmanError as error:
-        return Finding("policies", Health.FAILED, error.message, "herdsman policy check  # once you have edited it")
+        return Finding("policies", Health.FAILED, error.message, "herdsman policy check  # once you have mended it")
     return Finding("policies", Health.OK, f"{counted(len(config.policies.rules), 'rule')} in force, all valid.")
