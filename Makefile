@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# More workers than cores, since each waits for part of its time.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 2)
 
 .PHONY: demo test test-slow test-cluster soak bench test-harnesses lint format reference picture constraints
 
@@ -7,10 +9,10 @@ demo: .venv/installed
 	$(BIN)/herdsman demo
 
 test: .venv/installed
-	$(BIN)/pytest -n auto --dist worksteal -m 'not slow'
+	$(BIN)/pytest -n $(WORKERS) --dist worksteal -m 'not slow'
 
 test-slow: .venv/installed
-	$(BIN)/pytest -n auto --dist worksteal -m slow
+	$(BIN)/pytest -n $(WORKERS) --dist worksteal -m slow
 
 test-cluster: .venv/installed
 	$(BIN)/pytest -n auto tests/cluster

@@ -17,11 +17,6 @@ def pytest_addoption(parser):
     parser.addoption("--on-cluster", action="store_true", help="put assigned Leads, reviewers and checks on a cluster")
 
 
-def pytest_xdist_auto_num_workers():
-    """Use one worker more than there are cores, since each spends part of its time waiting."""
-    return (os.cpu_count() or 1) + 1
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():
     """Keep the garbage collector away from the libraries that the tests import, which it would walk again and again."""

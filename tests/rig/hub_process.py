@@ -22,10 +22,14 @@ from pathlib import Path
 
 import psutil
 
+from tests.rig.waiting import PATIENCE
+
 _ROOT = Path(__file__).parents[2]
 
 
 class HubPool:
+    """The template and the idle processes of one pytest worker."""
+
     def __init__(self, warm_up):
         """`warm_up` takes a process, uses it and puts it back. That process becomes the template."""
         self._warm_up, self._template, self._idle = warm_up, None, []
@@ -39,11 +43,13 @@ class HubPool:
         return self._idle.pop() if self._idle and not fresh else self._template.fork()
 
     def put_back(self, process):
-        """Stop the process's hub."""
+        """Stop the process's hub, and keep the process unless its test has changed it."""
         process.release()
-        if process.is_reusable and process is not self._template:
+        if process is self._template:
+            return
+        if process.is_reusable:
             self._idle.append(process)
-        elif process is not self._template:
+        else:
             process.close()
 
 
@@ -85,8 +91,7 @@ class HubProcess:
 
     def release(self):
         """Stop the hub by SIGTERM, and keep the process for another."""
-        self._link.send(None)
-        self._link.recv()
+        self._ask(None)
 
     def close(self):
         """Make the process stop its hub, if it has one, and exit."""
@@ -99,8 +104,12 @@ class HubProcess:
 
     def _call(self, *call):
         with suppress(OSError, EOFError):  # the hub has ended
-            self._link.send(call)
-            self._link.recv()
+            self._ask(call)
+
+    def _ask(self, message):
+        self._link.send(message)
+        assert self._link.poll(PATIENCE), "the hub's process did not answer"
+        self._link.recv()
 
 
 # All that follows runs in the hub's process.
@@ -161,6 +170,7 @@ def _serve(link, environment, older_pids, clock_offset, alter):
 
 
 def _take_calls(link, released):
+    """Run the test's calls beside the hub, and stop the hub when the test releases it or goes away."""
     with suppress(EOFError, OSError):
         while call := link.recv():
             link.send(call[0](*call[1:]))
@@ -178,6 +188,7 @@ def _loop_time(_loop):
 
 
 def _set_clock(seconds):
+    """Shift the time of day. Starting freezegun walks every module, so only a test that asks for this pays."""
     from freezegun import freeze_time
 
     freeze_time(datetime.now(UTC) + timedelta(seconds=seconds), tick=True).start()
