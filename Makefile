@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# More workers than cores, since each waits for part of its time.
-WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 2)
+# One worker more than there are cores, since each waits for part of its time.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
 .PHONY: demo test test-slow test-cluster soak bench test-harnesses lint format reference picture constraints
 
