@@ -5,13 +5,18 @@ from contextlib import closing, contextmanager
 
 from tests.rig.waiting import refused, until
 
+HELD_UP = "SELECT details FROM events WHERE type = 'hub.held_up'"
+
 
 @contextmanager
 def failing_writes(herd, statement):
-    """Have SQLite itself fail such statements, as it does on a full disk."""
+    """Have SQLite itself fail such statements, as it does on a full disk. Yield a function that runs a query.
+
+    Ask the hub nothing meanwhile, since a call that commits together with a failing write fails too.
+    """
     with closing(sqlite3.connect(herd.home.database)) as store:
         store.execute(f"CREATE TRIGGER fail BEFORE {statement} BEGIN INSERT INTO nowhere VALUES (1); END")
-        yield
+        yield lambda query: store.execute(query).fetchall()
         store.execute("DROP TRIGGER fail")
 
 
@@ -23,19 +28,19 @@ def test_waiting_work_outlasts_a_store_that_fails_as_it_starts(herd, manager):
     herd.configure("[limits]\nleads = 1")
     first = herd.lead(manager, "one")
     manager.delegate_work(task="Later.", branch="two")
-    with failing_writes(herd, "INSERT ON sessions"):
+    with failing_writes(herd, "INSERT ON sessions") as query:
         first.finish()
-        assert "The store" in until(lambda: herd.events("hub.held_up"))[0]["reason"]
-        assert herd.work("two")["state"] == "waiting"
+        assert "The store" in until(lambda: query(HELD_UP))[0][0]
+        assert query("SELECT state FROM assignments WHERE branch = 'two'") == [("waiting",)]
     assert herd.launch_of().receive("task")["text"] == "Later."
 
 
 def test_a_request_to_merge_outlasts_a_store_that_fails_in_its_batch(herd, manager):
     herd.merge_unasked()
     lead = herd.finished_lead(manager)
-    with failing_writes(herd, "UPDATE OF candidate ON integrations"):
+    with failing_writes(herd, "UPDATE OF candidate ON integrations") as query:
         manager.integrate_branch(branch="work", expected_head=lead.head)
-        until(lambda: herd.events("hub.held_up"))
+        until(lambda: query(HELD_UP))
     assert manager.receive("integration")["outcome"] == "merged"
 
 
