@@ -38,6 +38,7 @@ async def test_an_async_seat_is_left_even_if_its_task_is_cancelled_as_it_joins(h
     assert names(herd) == []
 
 
+@pytest.mark.slow
 def test_a_killed_script_frees_its_seat_and_a_session_takes_none(herd, repo, python):
     script = python("-c", "import herdsman\nwith herdsman.Client.join('manager') as me: me.wait_for_messages()")
     until(lambda: names(herd))

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rig.waiting import until
 
 DAY = 86_400
@@ -13,6 +15,7 @@ def steps_of(manager, lead):
     return manager.read_staff_transcript(session=lead.id, limit=1000)["text"].count(" step ")
 
 
+@pytest.mark.slow
 def test_old_transcripts_and_events_go_but_a_recap_the_messages_and_the_evidence_stay(herd, manager):
     live, ended = herd.lead(manager, "live"), herd.start("lead", name="ended")
     ended.branch = "ended"

@@ -3,6 +3,8 @@
 import sqlite3
 from contextlib import closing, contextmanager
 
+import pytest
+
 from tests.rig.waiting import refused, until
 
 HELD_UP = "SELECT details FROM events WHERE type = 'hub.held_up'"
@@ -44,6 +46,7 @@ def test_a_request_to_merge_outlasts_a_store_that_fails_in_its_batch(herd, manag
     assert manager.receive("integration")["outcome"] == "merged"
 
 
+@pytest.mark.slow
 def test_work_that_stays_held_up_is_told_once_for_its_cause_until_it_gets_on(herd, manager):
     settings = "notify = 'cat >> ../notified'"
     herd.configure(settings)
@@ -67,6 +70,7 @@ def test_work_that_stays_held_up_is_told_once_for_its_cause_until_it_gets_on(her
     assert (herd.root / "notified").read_text().count("config.toml") == 1
 
 
+@pytest.mark.slow
 def test_a_holdup_outlasts_its_hub_and_ends_under_the_next(herd, manager):
     herd.finished_lead(manager)
     request = manager.integrate_branch(branch="work", expected_head=herd.work()["head"])["request_id"]

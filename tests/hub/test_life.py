@@ -28,6 +28,7 @@ def test_commands_at_once_start_one_private_hub_that_stops_when_told(cold_herd):
     until(lambda: not is_running(pid))
 
 
+@pytest.mark.slow
 def test_a_hub_keeps_its_port_if_it_can_and_its_id_always(herd):
     first = herd.ask("hub_status")
     herd.crash()

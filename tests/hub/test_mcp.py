@@ -56,6 +56,7 @@ async def test_the_official_client_lists_and_calls_tools_and_hears_of_new_ones(h
 @pytest.mark.anyio
 @pytest.mark.parametrize("era", ["legacy", "2026-07-28"])
 @pytest.mark.parametrize("transport", ["http", "stdio"])
+@pytest.mark.slow
 async def test_the_official_client_hears_progress_and_gets_a_reply_once_it_has_given_up(herd, owner, transport, era):
     peer = herd.start_idle("lead")
     async with official_client(herd, owner, transport, era) as client:

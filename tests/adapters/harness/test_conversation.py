@@ -1,8 +1,11 @@
 import json
 
+import pytest
+
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "0"}}
 
 
+@pytest.mark.slow
 def test_a_session_goes_on_through_banners_huge_lines_bad_bytes_and_a_full_error_pipe(herd, manager):
     lead = herd.lead(manager)
     lead.write(b"Welcome to Agent 3000!\n\n[1, 2]\n")

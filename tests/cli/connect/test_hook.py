@@ -90,6 +90,7 @@ def test_a_command_hook_reaches_only_the_one_bridge_of_its_own_program_and_folde
     assert "Hello." in command_hook(herd)["reason"]
 
 
+@pytest.mark.slow
 def test_a_hook_starts_no_hub_and_gives_up_on_one_that_hangs(herd):
     assert command_hook(herd) == {}
     bridge = connected(herd)

@@ -9,6 +9,7 @@ from tests.rig.herd import outcome_of
 pytestmark = pytest.mark.anyio
 
 
+@pytest.mark.slow
 async def test_a_merge_is_denied_with_a_reason_and_then_approved_on_its_diff(herd, manager, top):
     lead = herd.finished_lead(manager, text="a first try\n")
     manager.integrate_branch(branch="work", expected_head=lead.head)
@@ -43,6 +44,7 @@ async def test_a_yes_is_for_the_request_that_was_shown_and_no_other(herd, manage
     assert herd.approval()["id"] == "a2"
 
 
+@pytest.mark.slow
 async def test_a_lead_is_interrupted_stopped_and_resumed(herd, manager, top):
     lead = herd.lead(manager)
     async with top() as person:

@@ -63,6 +63,7 @@ def test_one_flaky_check_of_a_batch_blames_nobody(herd, queue, leads):
     ("first", "outcomes"),
     [("a", ["merged", "conflict"]), pytest.param("bad", ["check_failed", "merged"], marks=pytest.mark.slow)],
 )
+@pytest.mark.slow
 def test_a_conflict_with_an_older_branch_counts_only_if_that_one_lands(herd, queue, leads, first, outcomes):
     pair = leads(f"{first} second")
     for lead in pair:

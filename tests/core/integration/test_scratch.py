@@ -77,6 +77,7 @@ async def move(scratch, commit):
         ("cd ..; rm -r scratch; ln -s repo scratch", False),
     ],
 )
+@pytest.mark.slow
 async def test_whatever_a_check_did_the_next_sees_what_a_new_worktree_would_hold(repo, commits, litter, kept):
     earlier, later = commits
     scratch, fresh = (scratch_of(repo, name) for name in ("scratch", "fresh"))
@@ -144,6 +145,7 @@ def test_a_cache_is_built_once_and_copies_follow_the_persons_files(herd, leads, 
     assert (herd.root / "log").read_text().split() == ["built", "first", "first", "second"]
 
 
+@pytest.mark.slow
 def test_a_cache_that_a_bad_branch_spoilt_is_not_held_against_the_target_or_the_next(herd, leads, merge):
     herd.repo.commit(".gitignore", "spoilt\n")
     bad, good = leads("bad good")

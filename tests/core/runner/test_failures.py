@@ -23,6 +23,7 @@ def test_a_turn_with_no_answer_is_tried_again_and_sends_one_result(herd, manager
     assert manager.pending() == []
 
 
+@pytest.mark.slow
 def test_the_third_failure_pauses_the_work_and_keeps_its_messages(herd, manager):
     lead = herd.lead(manager)
     lead.complain("out of cheese\n")

@@ -176,6 +176,7 @@ def test_a_budget_in_dollars_that_cannot_hold_a_session_says_so(herd, manager):
     assert (warning["session"], "assignment_tokens" in warning["reason"]) == (unpriced.id, True)
 
 
+@pytest.mark.slow
 def test_a_projects_budget_that_is_raised_and_reached_again_is_told_again(herd, manager, owner):
     for budget in (1, 2):
         herd.configure(f"[limits]\nproject_usd = {budget}")

@@ -113,6 +113,7 @@ def test_a_removal_that_is_killed_with_nothing_left_to_delete_is_done(cold_herd)
 
 @pytest.mark.parametrize("hub_dies_too", [False, True])
 @pytest.mark.parametrize("deleted", ["work.txt", "work.txt .git"])
+@pytest.mark.slow
 def test_a_removal_that_is_killed_half_way_leaves_no_half_worktree(cold_herd, deleted, hub_dies_too):
     herd = cold_herd
     last_act = f'cd "$last"; rm {deleted}' + "; kill -9 $PPID" * hub_dies_too

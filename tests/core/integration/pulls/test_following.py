@@ -201,6 +201,7 @@ def test_looking_at_what_has_not_changed_is_free(github, lead):
         pytest.param("secondary", 600, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_rate_limit_is_waited_out(herd, github, lead, limit, seconds):
     def slow_down(method, path):
         raise RefusalError(403, "You have exceeded a secondary rate limit.", {"Retry-After": 600})

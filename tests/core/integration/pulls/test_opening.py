@@ -171,6 +171,7 @@ def hang_up(method, path):
         pytest.param("offline", "no answer", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_without_gh_the_request_is_refused_at_once_and_can_be_made_again(herd, manager, github, fault, cause):
     lead = herd.finished_lead(manager)
     herd.ask("stop", session=manager.id)
@@ -187,6 +188,7 @@ def test_without_gh_the_request_is_refused_at_once_and_can_be_made_again(herd, m
     propose(herd.join("manager"), lead, "opened")
 
 
+@pytest.mark.slow
 def test_a_refusal_after_the_push_says_what_was_done_and_waits_for_the_person(herd, manager, github):
     def refuse(method, path):
         if method == "POST":
@@ -201,6 +203,7 @@ def test_a_refusal_after_the_push_says_what_was_done_and_waits_for_the_person(he
     assert not herd.ask("status")["concerns"]
 
 
+@pytest.mark.slow
 def test_a_remote_that_is_away_refuses_new_work_and_keeps_what_waits(herd, manager, github):
     herd.merge_unasked("[limits]\nleads = 1", strategy="pr")
     first = herd.lead(manager, "first")
