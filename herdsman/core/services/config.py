@@ -20,8 +20,8 @@ _STALLED = f"It could not be read in {_PATIENCE_SECONDS} s. Check the disk or th
 class ConfigReader:
     """A call or a step takes one snapshot, and passes that on.
 
-    Each snapshot reads the files again, so an edit applies to the next call. That costs about as much as comparing
-    their times would, and cannot miss two edits in one tick of the clock. Parsing is cached by content.
+    Each snapshot reads the files again, so an edit applies to the next call. Comparing their times instead could miss
+    two edits in one tick of the clock. Parsing is cached by content.
     """
 
     def __init__(self, home: Home) -> None:

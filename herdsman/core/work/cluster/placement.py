@@ -33,7 +33,7 @@ async def destination_of(services: Services, project: Project, job: ClusterJob, 
     """The machine that a folder stays on. UNPLACED means any of the cluster's, and None the hub's own."""
     if machine is None:
         return None
-    has_scheduler = (await services.config.current(None)).cluster.scheduler  # the fleet follows this snapshot
+    has_scheduler = (await services.config.current(None)).cluster.scheduler
     if has_scheduler and machine != UNPLACED and not services.workspaces.fleet.has_given_up(machine):
         return machine
     return UNPLACED if (await services.config.read(project)).uses_cluster(job) else None
