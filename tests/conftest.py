@@ -1,9 +1,10 @@
-import gc
 import os
 from contextlib import closing
 from unittest import mock
 
 import pytest
+
+from herdsman.hub.lazy_imports import gc_paused
 
 pytest.register_assert_rewrite("tests.rig", "tests.proof", "tests.store.migrating")
 
@@ -20,12 +21,8 @@ def pytest_addoption(parser):
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():
     """Keep the garbage collector away from the libraries that the tests import, which it would walk again and again."""
-    gc.disable()
-    try:
+    with gc_paused():
         return (yield)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 @pytest.fixture(scope="session")

@@ -16,13 +16,7 @@ def leave_one_of_each(herd, manager):
     herd.lead(manager, "broken").fail("Authentication required", code=-32000)
     manager.receive("result", branch="broken")
 
-    owner = herd.start("lead")
-    agent = herd.agent(owner)
-    herd.let_wait(owner)
-    agent.ask_owner(question="Which port?")
-    for kind in ("question", "session-status"):
-        owner.receive(kind)
-        owner.finish()
+    herd.overlook_question("Which port?")
     manager.receive("session-status", outcome="stalled")
 
 

@@ -31,13 +31,7 @@ def test_the_text_is_data_and_comes_once_even_across_a_restart(herd, manager):
 
 def test_an_overlooked_question_is_told_of(herd):
     herd.configure(NOTIFY)
-    owner = herd.start("lead")
-    agent = herd.agent(owner)
-    herd.let_wait(owner)
-    agent.ask_owner(question="Which port?")
-    for kind in ("question", "session-status"):
-        owner.receive(kind)
-        owner.finish()
+    herd.overlook_question("Which port?")
     assert "lead has not answered its Agent helper: Which port?" in told(herd, 1)
 
 

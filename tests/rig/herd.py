@@ -250,6 +250,16 @@ class Herd:
             player.finish("I wait.")
             self.wait_status(player, "idle")
 
+    def overlook_question(self, question):
+        """Start a Lead that leaves its Agent's question unanswered, even after the reminder."""
+        owner = self.start("lead")
+        agent = self.agent(owner)
+        self.let_wait(owner)
+        agent.ask_owner(question=question)
+        for kind in ("question", "session-status"):
+            owner.receive(kind)
+            owner.finish()
+
     def work(self, branch="work"):
         """Return the status row of the branch's newest assignment."""
         return [row for row in self.ask("status", all=True)["assignments"] if row["branch"] == branch][-1]

@@ -22,6 +22,7 @@ from pathlib import Path
 
 import psutil
 
+from herdsman.adapters.process.identity import is_alive
 from tests.rig.waiting import PATIENCE
 
 _ROOT = Path(__file__).parents[2]
@@ -98,9 +99,7 @@ class HubProcess:
         self._link.close()
 
     def is_alive(self):
-        with suppress(psutil.Error):
-            return self._process.is_running() and self._process.status() != psutil.STATUS_ZOMBIE
-        return False
+        return is_alive(self._process)
 
     def _call(self, *call):
         with suppress(OSError, EOFError):  # the hub has ended

@@ -1,12 +1,10 @@
 """The client's side of ACP: handles a harness's updates and permission requests, and tracks its tool calls."""
 
-from collections.abc import Callable
 from typing import Any
 
-import anyio
 from acp import schema
 
-from herdsman.adapters.concurrency import cancelled_when
+from herdsman.adapters.concurrency import Notifier, cancelled_when
 from herdsman.adapters.harness.dialects.plain import Dialect, Json
 from herdsman.adapters.harness.interface import Listener, PermissionRequest, Said, ToolUse, Update, Usage
 
@@ -27,9 +25,9 @@ class Callbacks:
         self.refusals = 0
         self.cancelled = False
         self.reports_cost = False
+        self.changes = Notifier()  # an update, a notice or a cancel
         self._dialect = dialect
         self._listener = listener
-        self._changed = anyio.Event()
         self._context_used = 0
         self._message_id: str | None = None  # of the message that the last text chunk belonged to
 
@@ -38,23 +36,18 @@ class Callbacks:
 
     def cancel(self) -> None:
         self.cancelled = True
-        self._notify()
-
-    async def until(self, condition: Callable[[], object]) -> None:
-        """Wait until a message from the harness, or a cancel, makes `condition` true."""
-        while not condition():
-            await self._changed.wait()
+        self.changes.announce()
 
     async def session_update(self, session_id: str, update: object, **_: Any) -> None:
         if isinstance(update, schema.AvailableCommandsUpdate):
             self.commands = [command.name for command in update.available_commands]
         elif not self.replaying:
             self._listener.hear(self._translate(self._dialect.normalize_update(update)))
-        self._notify()
+        self.changes.announce()
 
     async def ext_notification(self, method: str, params: Json) -> None:
         self.notices[method] = params
-        self._notify()
+        self.changes.announce()
 
     async def auth_status_update(self, **_: Any) -> None:
         """Ignore the notification. The SDK logs an error for one that has no handler."""
@@ -80,7 +73,7 @@ class Callbacks:
 
         ACP wants an answer to every open request of a cancelled turn, which may not end without one.
         """
-        async with cancelled_when(lambda: self.until(lambda: self.cancelled)):
+        async with cancelled_when(lambda: self.changes.until(lambda: self.cancelled)):
             return await self._listener.permits(request)
         return False
 
@@ -104,10 +97,6 @@ class Callbacks:
                 self.reports_cost |= cost is not None
                 return Usage(used, size, cost.amount if cost and cost.currency == "USD" else None)
         return None
-
-    def _notify(self) -> None:
-        self._changed.set()
-        self._changed = anyio.Event()
 
 
 class _ToolCalls:

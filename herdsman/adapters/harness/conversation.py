@@ -81,7 +81,7 @@ class Conversation:
 
         In the middle of one, Claude Code aborts the call, and others hold the text in memory, where a stop loses it.
         """
-        await self._connection.callbacks.until(self._is_between_calls)
+        await self._connection.callbacks.changes.until(self._is_between_calls)
 
     async def steer(self, text: str) -> bool:
         """Add text to the turn that is under way. Return False if the moment has passed, and it was not taken."""
@@ -126,7 +126,7 @@ class Conversation:
             return self._entry.compaction == "always"
         callbacks = self._connection.callbacks
         with anyio.move_on_after(_COMMAND_LIST_SECONDS):  # the list arrives after the conversation opens
-            await callbacks.until(lambda: callbacks.commands is not None)
+            await callbacks.changes.until(lambda: callbacks.commands is not None)
         return "compact" in (callbacks.commands or [])
 
     async def _reopen(self, *, for_command: bool) -> None:
