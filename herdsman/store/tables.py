@@ -430,9 +430,8 @@ class Message(Row):
     gives_work: Mapped[bool]
     delivery: Mapped[Delivery] = mapped_column(default=Delivery.NOW, server_default="now")
     chain: Mapped[int] = mapped_column(default=0, server_default="0")  # its sender's
-    notifies: Mapped[bool] = mapped_column(
-        default=False, server_default="0"
-    )  # its sender is told when the receiver next goes idle
+    # Its sender is told when the receiver next goes idle.
+    notifies: Mapped[bool] = mapped_column(default=False, server_default="0")
     awaited: Mapped[bool] = mapped_column(default=False, server_default="0")  # a call waits for its answer
 
     in_flight: Mapped[bool] = mapped_column(default=False)  # handed over, and not yet known to have arrived

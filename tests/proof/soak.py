@@ -16,12 +16,8 @@ from tests.proof.audit import audit
 from tests.proof.workload import Workload
 from tests.rig.herd import Herd
 
-_VICTIMS = {
-    "hub": None,
-    "harness": "scripted_agent.py",
-    "check": "/passed",
-    "git": "gc.auto=0",
-}  # by their command lines
+# By their command lines.
+_VICTIMS = {"hub": None, "harness": "scripted_agent.py", "check": "/passed", "git": "gc.auto=0"}
 _WEIGHTS = (3, 4, 1, 2)
 _LONGEST_LULL_SECONDS = 2.5
 

@@ -82,11 +82,10 @@ async def _resume(connection: AcpConnection, conversation: str, fields: Json) ->
 
 
 def _resume_method(connection: AcpConnection) -> Callable[..., Awaitable[_Reply | None]] | None:
-    if (
-        connection.capabilities.session_capabilities and connection.capabilities.session_capabilities.resume is not None
-    ):  # skips the replay
-        return connection.agent.resume_session
-    return connection.agent.load_session if connection.capabilities.load_session else None
+    capabilities = connection.capabilities
+    if capabilities.session_capabilities and capabilities.session_capabilities.resume is not None:
+        return connection.agent.resume_session  # skips the replay
+    return connection.agent.load_session if capabilities.load_session else None
 
 
 def _as_acp(name: str, server: McpServer) -> schema.HttpMcpServer | schema.McpServerStdio:

@@ -210,9 +210,8 @@ class MergeBatch(ABC):
         if isinstance(built, MergeResult) and chain:
             alone = await _build_candidate(self._repository, request, self._target, strategy)
             return alone if isinstance(alone, MergeResult) else None
-        if (
-            isinstance(built, Candidate) and checkout and not request.candidate
-        ):  # after a crash, its own files may be there
+        # With a stored candidate, a crash may have left the request's own files there.
+        if isinstance(built, Candidate) and checkout and not request.candidate:
             await checkout.check_clear(self._repository, tip.head, built.target.head)
         return built
 

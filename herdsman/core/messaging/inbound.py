@@ -104,9 +104,8 @@ def on_message_decided(tx: Tx, approval: Approval) -> None:
 
 def accept(tx: Tx, message: Message) -> None:
     """Accept a new message that is not held, after releasing the held ones that it would overtake."""
-    if tx.scalar(
-        _ONE_HELD, mailbox.addresses_of(mailbox.mailbox_of(tx, message))
-    ):  # a cheap look first, as holds are rare
+    # A cheap look first, as holds are rare.
+    if tx.scalar(_ONE_HELD, mailbox.addresses_of(mailbox.mailbox_of(tx, message))):
         for earlier, request in _held(tx, _in_line_with(message)):
             _withdraw(tx, request, "The cause of the hold has gone.")
             _release(tx, earlier, f"went ahead of {message.id}, as the cause of its hold has gone.")

@@ -71,10 +71,8 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
             updates_id=updated and updated.id,
         )
         if not (verdict := call.verdict_without_approval(assignment, context)).allowed:
-            action, warnings = (
-                _describe_action(assignment, change, route, updated),
-                [rule.reason for rule in verdict.rules],
-            )
+            action = _describe_action(assignment, change, route, updated)
+            warnings = [rule.reason for rule in verdict.rules]
             integration.approval_summary = "\n".join([action, *_describe_change(call, change), *warnings])
         unreviewed = call.verdict_for("integrate_branch_unreviewed", assignment, context)
         return gates.submit(tx, integration, needs_review=not unreviewed.allowed)

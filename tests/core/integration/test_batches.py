@@ -61,7 +61,7 @@ def test_one_flaky_check_of_a_batch_blames_nobody(herd, queue, leads):
 
 @pytest.mark.parametrize(
     ("first", "outcomes"),
-    [("a", ["merged", "conflict"]), pytest.param("bad", ["check_failed", "merged"], marks=pytest.mark.slow)],
+    [("a", ["merged", "conflict"]), ("bad", ["check_failed", "merged"])],
 )
 @pytest.mark.slow
 def test_a_conflict_with_an_older_branch_counts_only_if_that_one_lands(herd, queue, leads, first, outcomes):

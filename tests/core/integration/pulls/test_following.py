@@ -193,14 +193,7 @@ def test_looking_at_what_has_not_changed_is_free(github, lead):
     assert github.remaining == before
 
 
-@pytest.mark.parametrize(
-    ("limit", "seconds"),
-    [
-        ("spent", 1800),
-        pytest.param("scarce", 1800, marks=pytest.mark.slow),
-        pytest.param("secondary", 600, marks=pytest.mark.slow),
-    ],
-)
+@pytest.mark.parametrize(("limit", "seconds"), [("spent", 1800), ("scarce", 1800), ("secondary", 600)])
 @pytest.mark.slow
 def test_a_rate_limit_is_waited_out(herd, github, lead, limit, seconds):
     def slow_down(method, path):

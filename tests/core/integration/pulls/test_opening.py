@@ -166,9 +166,9 @@ def hang_up(method, path):
     ("fault", "cause"),
     [
         ("missing", "not on PATH"),
-        pytest.param("no login", "gh auth login", marks=pytest.mark.slow),
+        ("no login", "gh auth login"),
         ("old token", "gh auth login"),
-        pytest.param("offline", "no answer", marks=pytest.mark.slow),
+        ("offline", "no answer"),
     ],
 )
 @pytest.mark.slow
