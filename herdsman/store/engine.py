@@ -12,7 +12,7 @@ from herdsman.settings.home import bundled
 from herdsman.store.backup import back_up
 
 # The newest migration. A store that is already there opens without the half second that Alembic takes to import.
-REVISION = "0010"
+REVISION = "0011"
 
 
 class NewerStoreError(HerdsmanError):

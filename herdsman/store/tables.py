@@ -108,6 +108,7 @@ class Quota(Row):
     barred: Mapped[bool]  # no turn may start on it
     hits: Mapped[int]  # in a row
     last_hit: Mapped[float]
+    resets_at: Mapped[float | None]  # if the harness named a time
     reported: Mapped[list[str]]  # the sessions whose supervisors know of it
 
 
@@ -177,6 +178,7 @@ class Session(Row):
 
     # These belong to its present task.
     owed_result: Mapped[str | None] = mapped_column(deferred=True)  # its text so far
+    kept_result: Mapped[str | None] = mapped_column(deferred=True)  # the part of it that no later turn replaces
     handoff: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # evidence for the next result
 
     # Most calls need none of these three, so they load on use, and only within a transaction.
@@ -256,6 +258,7 @@ class Retries(Row):
     not_before: Mapped[float | None]  # of the next try
     crashes: Mapped[int] = mapped_column(default=0)  # of the hub, during its turns
     lost_machines: Mapped[int] = mapped_column(default=0)
+    unusable_conversations: Mapped[int] = mapped_column(default=0, server_default="0")
     give_ups: Mapped[int] = mapped_column(default=0)  # each after its last try
     failed_fallbacks: Mapped[list[str]] = mapped_column(default=list)  # harnesses, until it is given another
 
@@ -298,6 +301,7 @@ class Assignment(Row):
     evidence: Mapped[list[str]]
     harness: Mapped[str | None]
     model: Mapped[str | None]
+    wait_reason: Mapped[str | None]  # what it would fail on, while it is `waiting`
 
     head: Mapped[str | None]  # when Git was last asked
     target_head: Mapped[str | None]  # when `merged` was last worked out
@@ -547,6 +551,7 @@ class Integration(Row):
     trusted: Mapped[bool]  # the project's own settings, and so its check, counted when this was asked
     own_check: Mapped[str | None]  # that of `herdsman run --check` when this was asked, in place of the settings'
     approval_summary: Mapped[str | None] = mapped_column("question")  # None if it may go ahead unasked
+    listed_base: Mapped[str | None]  # the target's head that the summary's list of commits was made against
     checking: Mapped[bool] = mapped_column(default=False, server_default="0")  # it is in the latest batch
     candidate: Mapped[str | None]  # its commit in a chain that passed, stored before the target moves. Or GitHub's
     base: Mapped[str | None]  # the target's head below that chain

@@ -101,8 +101,8 @@ class AcpConnection:
         if error.code in (_AUTHENTICATION_REQUIRED, 401):
             return FailureKind.LOGIN
         if error.code == 429 or _matches(text, '"errorKind": "rate_limit"') or _matches(text, entry.limit_signs):
-            return FailureKind.RATE_LIMIT
-        return FailureKind.LOGIN if _matches(text, entry.login_signs) else FailureKind.ERROR
+            return FailureKind.TRANSIENT
+        return FailureKind.LOGIN if _matches(text, entry.login_signs) else FailureKind.UNKNOWN
 
     def _translate_error(self, error: acp.RequestError) -> HarnessError:
         self.lost_conversation = error.code == _NOT_FOUND
@@ -110,7 +110,7 @@ class AcpConnection:
         match kind := self.kind_of(error):
             case FailureKind.LOGIN:
                 return self._login_error(said)
-            case FailureKind.RATE_LIMIT:
+            case FailureKind.TRANSIENT:
                 detail = error.data.get("message") if isinstance(error.data, dict) else None
                 return HarnessError(f"The harness `{program.name}` hit a rate limit: {detail or said}.", kind)
         return self.failure(f"answered with an error: {_text_of(error)}")

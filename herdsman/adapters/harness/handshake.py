@@ -76,7 +76,7 @@ async def _resume(connection: AcpConnection, conversation: str, fields: Json) ->
         if resume := _resume_method(connection):
             return await resume(session_id=conversation, **fields)
     except acp.RequestError as error:
-        if connection.kind_of(error) is not FailureKind.ERROR:
+        if connection.kind_of(error) is not FailureKind.UNKNOWN:
             raise
     return None
 
@@ -139,7 +139,7 @@ class _ConfigOptions:
                 config_id=option.id, session_id=self._conversation, value=value
             )
         except acp.RequestError as error:
-            if self._connection.kind_of(error) is not FailureKind.ERROR:
+            if self._connection.kind_of(error) is not FailureKind.UNKNOWN:
                 raise
             return error
         self._offered = reply.config_options if reply else self._offered

@@ -123,13 +123,17 @@ class Listener:
 
 
 class FailureKind(Enum):
-    ERROR = auto()
-    LOGIN = auto()
-    RATE_LIMIT = auto()
+    """The classes of a harness's errors, by what cures them."""
+
+    TRANSIENT = auto()  # time: a rate, usage or spend limit, an overload, a provider's 5xx, no network
+    CONVERSATION = auto()  # a shorter or new conversation: it is too long, or the provider rejects its history
+    LOGIN = auto()  # the person
+    UNKNOWN = auto()
 
 
 class HarnessError(Exception):
-    def __init__(self, message: str, kind: FailureKind = FailureKind.ERROR) -> None:
+    def __init__(self, message: str, kind: FailureKind = FailureKind.UNKNOWN, resets_at: float | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.kind = kind
+        self.resets_at = resets_at  # when the harness says that a limit lifts, in seconds since the epoch

@@ -85,7 +85,7 @@ def _keep_trying(tx: Tx, session: Session, error: HarnessError, account: str) ->
     if session.turn_ending is TurnEnding.INTERRUPTED:  # some harnesses answer a cancel with an error, or exit
         close_turn(tx, session, TurnOutcome.CUT)
         return True
-    if error.kind is FailureKind.RATE_LIMIT:
+    if error.kind is FailureKind.TRANSIENT:
         admission.note_hit(tx, account, error.message)
         close_turn(tx, session, TurnOutcome.FAILED, error.message)
         return True
