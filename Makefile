@@ -18,8 +18,9 @@ test-cluster: .venv/installed
 	$(BIN)/pytest -n auto tests/cluster
 	$(BIN)/pytest -n auto --on-cluster -m 'anywhere and not one_machine'
 
+# Needs Linux. The namespaces let it mount a small disk without being root.
 soak: .venv/installed
-	$(BIN)/python -m tests.proof.soak
+	unshare --map-root-user --mount $(BIN)/python -m tests.proof.soak $(ARGS)
 
 # For example: make bench ARGS="latency --profile profiles"
 bench: .venv/installed

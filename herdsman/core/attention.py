@@ -21,8 +21,8 @@ from herdsman.core.sessions import questions
 from herdsman.core.sessions.hierarchy import is_below, owner_of
 from herdsman.core.sessions.queries import unended_sessions
 from herdsman.core.sessions.status import BlockedOn, blocked_on
+from herdsman.core.work.lead_slots import takes_new_work
 from herdsman.core.work.queries import live_assignments
-from herdsman.core.work.scheduler import takes_new_work
 from herdsman.core.workers import Worker
 from herdsman.model.api.commands import AttentionItem
 from herdsman.model.errors import HerdsmanError

@@ -260,6 +260,8 @@ class Retries(Row):
     lost_machines: Mapped[int] = mapped_column(default=0)
     unusable_conversations: Mapped[int] = mapped_column(default=0, server_default="0")
     give_ups: Mapped[int] = mapped_column(default=0)  # each after its last try
+    gave_up_at: Mapped[float] = mapped_column(default=0, server_default="0")  # the last time
+    needs_login: Mapped[bool] = mapped_column(default=False, server_default="0")  # that was the cause then
     failed_fallbacks: Mapped[list[str]] = mapped_column(default=list)  # harnesses, until it is given another
 
 
@@ -301,7 +303,8 @@ class Assignment(Row):
     evidence: Mapped[list[str]]
     harness: Mapped[str | None]
     model: Mapped[str | None]
-    wait_reason: Mapped[str | None]  # what it would fail on, while it is `waiting`
+    obstacle: Mapped[str | None]  # why it stays `waiting`, other than for `after` or a slot
+    awaits_slot: Mapped[bool] = mapped_column(default=False, server_default="0")  # it was resumed past `limits.leads`
 
     head: Mapped[str | None]  # when Git was last asked
     target_head: Mapped[str | None]  # when `merged` was last worked out

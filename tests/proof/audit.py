@@ -10,6 +10,8 @@ import psutil
 from tests.proof.workload import THE_PERSONS_FILES
 from tests.rig.waiting import is_running
 
+_KILLED = "status -9|signal 9"
+
 
 def audit(workload):
     """Check a workload whose hub has stopped. Return what was counted."""
@@ -19,7 +21,7 @@ def audit(workload):
     with closing(sqlite3.connect(workload.herd.home.database)) as store:
         store.row_factory = sqlite3.Row
         assert [tuple(row) for row in store.execute("PRAGMA integrity_check")] == [("ok",)]
-        counted = _messages(journal, store) | _results(journal, store)
+        counted = _messages(journal, store) | _results(journal, store) | _blame(journal)
     return counted | _processes(workload, journal) | _git(workload, journal)
 
 
@@ -54,6 +56,16 @@ def _results(journal, store):
     (told,) = store.execute("SELECT count(*) FROM messages WHERE kind = 'integration' AND seat_id").fetchone()
     assert asked == told, "each request to merge has one outcome"
     return {"results": len(heard)}
+
+
+def _blame(journal):
+    """Check that no work was given up, called silent or timed out for a fault that passes by itself."""
+    for message in journal["heard"]:
+        outcome, text = message.get("outcome"), message["text"]
+        assert outcome != "failed" or re.search(_KILLED, text), f"given up: {message}"
+        assert outcome != "check_failed" or re.search(rf"{_KILLED}|work-\d+\.bad", text), f"blamed: {message}"
+        assert outcome != "stalled" or "silent" not in text, f"called silent: {message}"
+    return {"turns that the provider failed": len(journal["refused"])}
 
 
 def _processes(workload, journal):

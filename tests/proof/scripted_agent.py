@@ -48,8 +48,17 @@ def git(*arguments):
     return subprocess.run(["git", *arguments], capture_output=True, text=True, check=True).stdout.strip()
 
 
+def patiently(change, *arguments):
+    """Change the worktree, and try again while the disk is full, as a model would."""
+    for _ in range(300):
+        with suppress(OSError, subprocess.CalledProcessError):
+            return change(*arguments)
+        time.sleep(0.1)
+    return change(*arguments)
+
+
 def write(name):
-    Path(name).write_text(name)
+    patiently(Path(name).write_text, name)
     note("wrote", name=name)
 
 
@@ -87,8 +96,14 @@ def take_turn(prompt):
     time.sleep(THINKING_SECONDS)
     if sent := call("message_supervisor", message=(text := f"progress-{uuid.uuid4()}")):  # so it is a Lead
         note("accepted", id=sent["id"], text=text)
-        commit()
+        patiently(commit)
     return f"report-{uuid.uuid4()}"
+
+
+def provider_error():
+    with suppress(FileNotFoundError):
+        return json.loads((FOLDER / "provider-error").read_text())
+    return None
 
 
 def leave_a_server():
@@ -114,7 +129,11 @@ def serve():
                 send(id=request["id"], result={"protocolVersion": 1, "agentCapabilities": able})
             case "session/new" | "session/load":
                 send(id=request["id"], result={"sessionId": SESSION})
+            case "session/prompt" if error := provider_error():
+                note("refused")
+                send(id=request["id"], error=error)
             case "session/prompt":
+                note("prompted")
                 content = {"type": "text", "text": take_turn(request["params"]["prompt"][0]["text"])}
                 update = {"sessionUpdate": "agent_message_chunk", "content": content}
                 send(method="session/update", params={"sessionId": SESSION, "update": update})

@@ -1,18 +1,24 @@
-"""`make soak`: Leads at work while the hub, their harnesses, checks and Git are killed at random, and then an audit."""
+"""`make soak`: Leads at work through kills, outages, overloads, a full disk and a frozen hub, and then an audit.
+
+Nobody runs `herdsman resume`. The soak mounts a small disk to fill, so it needs a mount namespace of its own.
+"""
 
 import argparse
 import collections
 import random
 import shutil
+import subprocess
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from tests.proof.audit import audit
+from tests.proof.troubles import frozen_hub, full_disk, outage, overload
 from tests.proof.workload import Workload
 from tests.rig.herd import Herd
 
@@ -20,35 +26,48 @@ from tests.rig.herd import Herd
 _VICTIMS = {"hub": None, "harness": "scripted_agent.py", "check": "/passed", "git": "gc.auto=0"}
 _WEIGHTS = (3, 4, 1, 2)
 _LONGEST_LULL_SECONDS = 2.5
+_QUEUED = 2  # branches beyond `limits.leads`, so that some work waits
+_TROUBLES = [(outage, 35), (overload, 10), (full_disk, 10), (frozen_hub, 25)] * 2
+# Both times are shorter than the hub is frozen, which must count as neither a timeout nor a silence.
+_SETTINGS = "check_timeout = 20\n[limits]\nstall_after = 20\npark_after = 2\nleads = {leads}"
 
 
-def soak(herd, *, leads, kills, seed):
-    """Run the workload while processes are killed, and return the audit's counts."""
-    workload = Workload(herd, seconds_a_step=0.3, settings=f"[limits]\nleads = {leads}\npark_after = 2")
-    killed, chance, over = collections.Counter(), random.Random(seed), threading.Event()
-    killer = threading.Thread(target=_kill, args=(workload, killed, kills, random.Random(seed), over), daemon=True)
-    with workload.keeping_a_hub():
-        killer.start()
+def soak(workload, *, leads, kills, troubles, seed, alter=None):
+    """Run the workload while processes are killed, and return the audit's counts.
+
+    `troubles` are pairs of a function from `troubles.py` and its seconds. They come between the kills.
+    """
+    faults, chance, over = collections.Counter(), random.Random(seed), threading.Event()
+    with workload.keeping_a_hub(alter), ThreadPoolExecutor() as pool:
+        havoc = pool.submit(_make_faults, workload, faults, kills, troubles, random.Random(seed), over)
         try:
-            while killer.is_alive():
-                while len(workload.open) < leads:
+            while not havoc.done():
+                while len(workload.open) < leads + _QUEUED:
                     workload.delegate(*(option for option in ("flawed", "agent") if chance.random() < 0.3))
-                workload.work_until(lambda: len(workload.open) < leads or not killer.is_alive())
+                workload.work_until(lambda: len(workload.open) < leads + _QUEUED or havoc.done())
         finally:
             over.set()
-            killer.join()
+        havoc.result()
         workload.finish()
-    assert killed.total() == kills
-    return {f"kills of {kind}": killed[kind] for kind in _VICTIMS} | audit(workload) | workload.setbacks
+    return dict(sorted(faults.items())) | audit(workload) | workload.setbacks
 
 
-def _kill(workload, killed, kills, chance, over):
-    while killed.total() < kills and not over.wait(chance.uniform(0, _LONGEST_LULL_SECONDS)):
+def _make_faults(workload, faults, kills, troubles, chance, over):
+    plan = [None] * kills + list(troubles)
+    chance.shuffle(plan)
+    while plan and not over.wait(chance.uniform(0, _LONGEST_LULL_SECONDS)):
+        if plan[-1]:
+            trouble, seconds = plan.pop()
+            trouble(workload, seconds)
+            faults[trouble.__name__.replace("_", " ")] += 1
+            continue
         (kind,) = chance.choices(list(_VICTIMS), _WEIGHTS)
         deadline = time.monotonic() + _LONGEST_LULL_SECONDS
         while not (done := _kill_one(workload.hub.pid, _VICTIMS[kind], chance)) and time.monotonic() < deadline:
             time.sleep(0.002)
-        killed[kind] += done
+        if done:
+            plan.pop()
+            faults[f"kills of {kind}"] += 1
 
 
 def _kill_one(hub_pid, sign, chance):
@@ -68,8 +87,17 @@ def main():
     arguments, began = parser.parse_args(), time.monotonic()
     root = Path(tempfile.mkdtemp(prefix="herdsman-soak-")).resolve()
     print(f"Seed {arguments.seed}. If the audit fails, all is kept in {root}.", flush=True)
-    with Herd(root) as herd:
-        counted = soak(herd, **vars(arguments))
+    (disk := root / "disk").mkdir()
+    subprocess.run(["mount", "--types", "tmpfs", "--options", "size=256m", "tmpfs", disk], check=True)
+    try:
+        with Herd(disk) as herd:
+            workload = Workload(herd, seconds_a_step=0.3, settings=_SETTINGS.format(leads=arguments.leads), folder=root)
+            counted = soak(workload, troubles=_TROUBLES, **vars(arguments))
+    except BaseException:
+        shutil.copytree(disk, root / "copy", symlinks=True)  # the mount goes with this process
+        raise
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)
     shutil.rmtree(root)
     for name, count in counted.items():
         print(f"{count:6}  {name}")

@@ -1,9 +1,17 @@
+import functools
+
 import pytest
 
 from tests.proof.soak import soak
+from tests.proof.troubles import frozen_hub, outage
+from tests.proof.workload import Workload
+from tests.rig.herd import tuned
 
 pytestmark = pytest.mark.slow
 
 
 def test_a_short_soak_passes_its_audit(cold_herd):
-    assert soak(cold_herd, leads=2, kills=5, seed=0)["branches"] >= 2
+    workload = Workload(cold_herd, seconds_a_step=0.3, settings="[limits]\nleads = 2\npark_after = 2")
+    short_waits = functools.partial(tuned, "herdsman.core.runner.admission", _WAIT_SECONDS=[2])
+    counted = soak(workload, leads=2, kills=5, troubles=[(outage, 3), (frozen_hub, 1)], seed=0, alter=short_waits)
+    assert counted["branches"] >= 2

@@ -20,14 +20,15 @@ _STALE_LOCK_SECONDS = 3
 
 
 class Workload:
-    def __init__(self, herd, *, seconds_a_step=0, settings=""):
-        self.herd, self.folder = herd, herd.root / "workload"
+    def __init__(self, herd, *, seconds_a_step=0, settings="", folder=None):
+        """`settings` begin in [integration]. The journal goes into `folder`, which must never be full."""
+        self.herd, self.folder = herd, (folder or herd.root) / "workload"
         self.folder.mkdir()
         agent = [sys.executable, "-IS", str(Path(__file__).with_name("scripted_agent.py")), str(self.folder)]
         check = f"sleep {seconds_a_step}; ! ls *.bad && git rev-parse 'HEAD^{{tree}}' >> '{self.folder}/passed'"
         herd.home.config.write_text(
             f"[harnesses.scripted]\ncommand = {json.dumps([*agent, str(seconds_a_step)])}\n"
-            f"[integration]\ncheck = {json.dumps(check)}\n[worktrees]\nsetup = 'true'\n{settings}"
+            f"[worktrees]\nsetup = 'true'\n[integration]\ncheck = {json.dumps(check)}\n{settings}"
         )
         for name, text in THE_PERSONS_FILES.items():
             herd.repo.write(name, text)
@@ -82,6 +83,17 @@ class Workload:
     def finish(self):
         self.work_until(lambda: not self.open)
 
+    def wait_for_a_turn(self):
+        """Wait until a model is next given a turn, which after an outage takes the hub's first wait of a minute."""
+
+        def turns():
+            return (self.folder / "journal").read_text().count('"event": "prompted"')
+
+        before, deadline = turns(), time.monotonic() + 3 * PATIENCE
+        while turns() == before:
+            assert time.monotonic() < deadline, "the work did not go on"
+            time.sleep(0.5)
+
     def journal(self):
         return [json.loads(line) for line in (self.folder / "journal").read_text().splitlines()]
 
@@ -113,7 +125,7 @@ class Workload:
             self.setbacks[f"{kind} `{outcome}`"] += 1
         match kind, outcome:
             case "result", "failed":
-                self._to_do.append((self._restart if "session" in message else self._delegate, branch))
+                self._to_do.append((self._restart, branch))
             case ("result", "done") | ("integration", "blocked" | "stale"):
                 self._to_do.append((self._integrate, branch))
             case "integration", "merged":
@@ -146,7 +158,7 @@ class Workload:
         return False
 
     def _restart(self, branch):
-        self.herd.ask("resume")
+        self.manager.resume_work(branch=branch, instruction="Go on.")
 
     def _integrate(self, branch):
         self._clear_stale_locks()

@@ -1,8 +1,9 @@
-"""Decides whether a turn may start, and keeps track of accounts that are at a rate or usage limit.
+"""Decides whether a turn may start, and keeps track of accounts that are at a limit, overloaded or out of reach.
 
 All sessions on such an account wait together, or move to a fallback.
 """
 
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -63,14 +64,15 @@ def _alternatives(programs: Programs, session: Session) -> list[Program]:
     return [with_model_of(definition, program) for program in found]
 
 
-def note_hit(tx: Tx, account: str, reason: str) -> None:
-    """Bar an account that has hit a limit. Turns that were under way together count as one hit."""
+def note_hit(tx: Tx, account: str, reason: str, resets_at: float | None) -> None:
+    """Bar an account after a failure that passes by itself. Turns that were under way together count as one hit."""
     quota = tx.get(Quota, account) or Quota(account=account)
     if quota.barred:
         return
     if not was_hit_lately(tx, account):
         quota.hits, quota.reported = 0, []
     quota.reason, quota.barred, quota.hits, quota.last_hit = reason, True, quota.hits + 1, now()
+    quota.resets_at = resets_at
     tx.add(quota)
     tx.record(None, {"type": "quota.reached", "account": account, "seconds": _wait_seconds(quota), "reason": reason})
     tx.wake(Topic.QUOTA, account)
@@ -98,7 +100,7 @@ def wait_for(tx: Tx, session: Session, quota: Quota) -> None:
     tx.wake(Topic.PROCESS_SLOTS, EVERYONE)
     if session.id not in quota.reported:
         quota.reported = [*quota.reported, session.id]
-        news = f"All sessions on `{quota.account}` wait, and go on by themselves when that lifts. Nothing is lost."
+        news = f"All sessions on `{quota.account}` wait, and go on by themselves when that passes. Nothing is lost."
         tell_of_stall(tx, session, f"{quota.reason} {news}")
 
 
@@ -109,6 +111,8 @@ def reopen(tx: Tx, account: str) -> None:
     quota.barred = False
     for session in unended_sessions(tx, Session.awaited_account == account):
         run_state.wait_for_account(session, None)
+        if session.assignment:  # new work may have waited with it
+            tx.wake(Topic.WAITING_WORK, session.assignment.project_id)
         tx.wake(Topic.MAIL, session.id)
     tx.record(None, {"type": "quota.reopened", "account": account})
     tx.wake(Topic.QUOTA, account)
@@ -119,6 +123,13 @@ def barred_accounts(tx: Tx) -> Iterable[str]:
 
 
 def _wait_seconds(quota: Quota) -> float:
+    """How long to wait after the last hit: until the time that the harness named, else ever longer.
+
+    Even a named time is cut to the longest wait, since the person may raise a spend limit before then.
+    """
+    if quota.resets_at and quota.resets_at > quota.last_hit:
+        # A second more for each hit, or a provider that always says "in a moment" would be asked without a pause.
+        return min(math.ceil(quota.resets_at - quota.last_hit) + quota.hits, _WAIT_SECONDS[-1])
     return _WAIT_SECONDS[min(quota.hits, len(_WAIT_SECONDS)) - 1]
 
 

@@ -1,5 +1,9 @@
-"""What follows a turn or a start that went wrong: another try, or a `failed` result."""
+"""What follows a turn or a start that went wrong: another try, or a `failed` result.
 
+The harness's adapter gives each error its class, and `_REMEDIES` says what the hub does for that class.
+"""
+
+from collections.abc import Callable
 from contextlib import suppress
 
 import anyio
@@ -7,6 +11,7 @@ import structlog
 
 from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.adapters.harness.interface import FailureKind, HarnessError
+from herdsman.core.messaging import mailbox
 from herdsman.core.runner import admission
 from herdsman.core.runner.lease import Lease
 from herdsman.core.runner.results import BranchSummary, measure, report_failure
@@ -18,6 +23,7 @@ from herdsman.core.sessions.queries import open_turn
 from herdsman.core.work.cluster.sync_back import try_to_save
 from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind
 from herdsman.model.states import UNPLACED, Activity, PauseCause, TurnEnding, TurnOutcome
 from herdsman.store.store import StoreError
 from herdsman.store.tables import Session
@@ -26,6 +32,7 @@ from herdsman.store.transaction import Tx
 log = structlog.get_logger()
 
 _RETRY_SECONDS = (1, 4)
+_COMPACTED, _REPLACED = 1, 2  # values of `Retries.unusable_conversations`
 _MOST_CRASHES = 20
 _MOST_LOST_MACHINES = 5  # each loss costs every session on that machine its turn
 
@@ -34,7 +41,7 @@ async def handle_failure(services: Services, lease: Lease, error: HarnessError, 
     """Schedule another try after a harness's error, or give up."""
     log.warning("harness.failed", kind=error.kind.name)
     if not await lease.run(_keep_trying, error, account):
-        await give_up(services, lease, error.message)
+        await give_up(services, lease, error.message, needs_login=error.kind is FailureKind.LOGIN)
 
 
 async def retry_until_store_works(services: Services, lease: Lease, outage: StoreError) -> None:
@@ -51,13 +58,14 @@ async def retry_until_store_works(services: Services, lease: Lease, outage: Stor
         await anyio.sleep(_RETRY_SECONDS[0])
 
 
-async def give_up(services: Services, lease: Lease, reason: str) -> None:
+async def give_up(services: Services, lease: Lease, reason: str, *, needs_login: bool = False) -> None:
     """Report a session's failure to whoever waits for it. An Agent ends, and any other is paused with its messages."""
     session, unsaved = lease.session, None
     with suppress(MachineAwayError):
         unsaved = await try_to_save(services, session)
     reason = f"On the machine {session.machine}: {reason}" if session.machine not in (None, UNPLACED) else reason
-    await lease.run(_fail, reason, await measure(services, session.assignment, unsaved) if session.assignment else None)
+    summary = await measure(services, session.assignment, unsaved) if session.assignment else None
+    await lease.run(_fail, reason, summary, needs_login=needs_login)
 
 
 def note_lost_machine(tx: Tx, session: Session) -> None:
@@ -85,11 +93,43 @@ def _keep_trying(tx: Tx, session: Session, error: HarnessError, account: str) ->
     if session.turn_ending is TurnEnding.INTERRUPTED:  # some harnesses answer a cancel with an error, or exit
         close_turn(tx, session, TurnOutcome.CUT)
         return True
-    if error.kind is FailureKind.TRANSIENT:
-        admission.note_hit(tx, account, error.message)
-        close_turn(tx, session, TurnOutcome.FAILED, error.message)
-        return True
-    return error.kind is not FailureKind.LOGIN and _schedule_retry(tx, session, error.message)
+    return _REMEDIES[error.kind](tx, session, error, account)
+
+
+def _wait_for_account(tx: Tx, session: Session, error: HarnessError, account: str) -> bool:
+    """Bar the account for a while. This uses up none of the session's tries, however long it lasts."""
+    admission.note_hit(tx, account, error.message, error.resets_at)
+    close_turn(tx, session, TurnOutcome.FAILED, error.message)
+    return True
+
+
+def _repair_conversation(tx: Tx, session: Session, error: HarnessError, _account: str) -> bool:
+    """Have the conversation compacted, and the next time replaced. If a new one fails as well, give up."""
+    if session.retries.unusable_conversations >= _REPLACED:
+        return False
+    close_turn(tx, session, TurnOutcome.FAILED, error.message)
+    tx.record(session, {"type": "session.retrying", "name": session.name, "reason": error.message, "seconds": 0})
+    if session.retries.unusable_conversations == _COMPACTED:
+        replace_conversation(tx, session)
+    else:
+        session.retries.unusable_conversations = _COMPACTED
+        mailbox.send(tx, session, Kind.COMPACTION, "")
+    return True
+
+
+def replace_conversation(tx: Tx, session: Session) -> None:
+    """Give a session a new conversation in place of one that cannot go on, and that no compaction has cured."""
+    session.retries.unusable_conversations = _REPLACED
+    run_state.drop_conversation(tx, session)
+
+
+# Each returns whether the session gets another try.
+_REMEDIES: dict[FailureKind, Callable[[Tx, Session, HarnessError, str], bool]] = {
+    FailureKind.TRANSIENT: _wait_for_account,
+    FailureKind.CONVERSATION: _repair_conversation,
+    FailureKind.LOGIN: lambda *_: False,
+    FailureKind.UNKNOWN: lambda tx, session, error, _: _schedule_retry(tx, session, error.message),
+}
 
 
 def _schedule_retry(tx: Tx, session: Session, reason: str) -> bool:
@@ -102,16 +142,18 @@ def _schedule_retry(tx: Tx, session: Session, reason: str) -> bool:
     return True
 
 
-def _fail(tx: Tx, session: Session, reason: str, summary: BranchSummary | None) -> None:
+def _fail(tx: Tx, session: Session, reason: str, summary: BranchSummary | None, *, needs_login: bool) -> None:
     """Move a session off a fallback that failed. With no fallback, pause it and report the failure."""
     close_turn(tx, session, TurnOutcome.FAILED, reason)
     if session.fallback_harness:  # the account that it came from only had to wait
         session.retries.failed_fallbacks = [*session.retries.failed_fallbacks, session.fallback_harness]
-        session.fallback_harness, session.fallback_model, session.retries.failures = None, None, 0
+        session.fallback_harness = session.fallback_model = None
+        run_state.reset_failures(session)
         run_state.revoke_launch(tx, session)
         tx.record(session, {"type": "session.moved", "name": session.name, "harness": None, "reason": reason})
         return
     session.retries.give_ups += 1
+    session.retries.gave_up_at, session.retries.needs_login = now(), needs_login
     if not session.is_agent:
         lifecycle.pause(tx, session, PauseCause.FAILED, reason)
     if session.position.sends_results:

@@ -176,6 +176,8 @@ class TurnLoop:
         run_state.mark_idle_or_due(tx, session)
         if not failure:
             session.conversation.id = self._conversation.opened.id
+        elif session.retries.unusable_conversations:
+            failures.replace_conversation(tx, session)
 
     def _end_turn(self, tx: Tx, session: Session, end: TurnEnd, summary: BranchSummary | None, limits: Limits) -> None:
         """Store a turn's answer, and send the result if one is due. Raises if it was given work and showed nothing."""

@@ -1,6 +1,6 @@
 """Counts what sessions spend, pauses work that is over its budget, and limits restarts of work that keeps failing."""
 
-import itertools
+from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, func, select, update
 
@@ -134,13 +134,21 @@ def charge(tx: Tx, session: Session, *, tokens: int | None = None, usd: float | 
     tx.wake(Topic.SPENDING, session.id)
 
 
+def failed_since_last_answer(tx: Tx, *who: ColumnElement[bool]) -> Sequence[Retries]:
+    """The retries of those among these sessions that have been given up since any of them last answered."""
+    if not (failed := tx.scalars(select(Retries).join(Session).where(*who, Retries.give_ups > 0)).all()):
+        return []
+    answers = select(func.max(Turn.ended)).join(Session).where(*who, Turn.outcome == TurnOutcome.ANSWERED)
+    last_answer = tx.scalar(answers) or 0
+    return [each for each in failed if each.gave_up_at >= last_answer]
+
+
 def check_restarts(tx: Tx, limits: Limits, *who: ColumnElement[bool]) -> None:
-    """Raise if the latest of these sessions have between them failed too often, with no answer since.
+    """Raise if these sessions have between them failed too often, with no answer since.
 
     Otherwise work that fails at once, and a supervisor that restarts it at once, would go on all night.
     """
-    latest = select(Retries.give_ups).join(Session).where(*who).order_by(Session.id.desc()).limit(limits.restarts + 1)
-    if (failures := sum(itertools.takewhile(bool, tx.scalars(latest).all()))) > limits.restarts:
+    if (failures := sum(each.give_ups for each in failed_since_last_answer(tx, *who))) > limits.restarts:
         cause = f"After {counted(failures, 'failure')} in a row, `limits.restarts` allows no further try."
         cure = "Say so in your report, and leave it: the person must cure the cause, and run `herdsman resume`."
         raise HerdsmanError(Code.LIMIT, f"{cause} {cure}")

@@ -44,7 +44,7 @@ def make_ended(tx: Tx, session: Session) -> None:
 def reset_failures(session: Session) -> None:
     """Give a session all its tries again. Its `give_ups` stay, since they limit how often this may happen."""
     retries = session.retries
-    retries.failures = retries.crashes = retries.lost_machines = 0
+    retries.failures = retries.crashes = retries.lost_machines = retries.unusable_conversations = 0
 
 
 def wait_for_account(session: Session, account: str | None) -> None:
@@ -52,9 +52,18 @@ def wait_for_account(session: Session, account: str | None) -> None:
     session.awaited_account = account
 
 
+def wait_for_lead_slot(tx: Tx, lead: Session, *, waits: bool) -> None:
+    """Hold a resumed Lead until `limits.leads` has room for it, or end that wait."""
+    if lead.assignment:
+        lead.assignment.awaits_slot = waits
+        tx.wake(Topic.WAITING_WORK, lead.assignment.project_id)
+    tx.wake(Topic.MAIL, lead.id)
+
+
 def _stop(tx: Tx, session: Session, lifecycle: Lifecycle) -> None:
     session.lifecycle = lifecycle
     session.awaited_account = session.retries.not_before = None
+    wait_for_lead_slot(tx, session, waits=False)
     dequeue(tx, session)
     revoke_launch(tx, session)
     tx.wake(Topic.MAIL, session.id)
@@ -116,6 +125,12 @@ def revoke_launch(tx: Tx, session: Session) -> None:
     session.generation += 1
     revoke_token(session)
     tx.wake(Topic.SESSION, session.id)
+
+
+def drop_conversation(tx: Tx, session: Session) -> None:
+    """Have a session go on in a new process and a new conversation, which gets its saved task and a digest."""
+    session.conversation.id = None
+    revoke_launch(tx, session)
 
 
 def revoke_token(session: Session) -> None:

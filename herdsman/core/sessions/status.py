@@ -19,6 +19,7 @@ from herdsman.model.text import truncate
 from herdsman.store.tables import HubSuspension, Message, Project, Quota, Session
 from herdsman.store.transaction import Tx
 
+WAITS_FOR_LEAD_SLOT = "waits for a place among `limits.leads`"
 _QUOTED_LENGTH = 500
 _EXCERPT_LENGTH = 500
 
@@ -48,7 +49,7 @@ def blocker_of(tx: Tx, session: Session) -> Blocker | None:
     if session.lifecycle is not Lifecycle.LIVE or session.attached:
         return None
     if is_suspended(tx, session.project):
-        return Blocker(BlockedOn.RESUME, _suspension_reason(session.project))
+        return Blocker(BlockedOn.RESUME, suspension_reason(session.project))
     if session.activity in (Activity.THINKING, Activity.TOOL) and (asked := approvals.pending_permissions(tx, session)):
         return Blocker(BlockedOn.PERMISSION, f"permission {asked[0].id}: {asked[0].summary}")
     if session.awaited_account:
@@ -56,9 +57,15 @@ def blocker_of(tx: Tx, session: Session) -> Blocker | None:
     if question := questions.question_of(tx, session):
         state = "overlooked question" if questions.is_overlooked(session) else "question"
         return Blocker(BlockedOn.REPLY, f"{state}: {truncate(question.text, _QUOTED_LENGTH)}")
+    if _awaits_lead_slot(session):
+        return Blocker(BlockedOn.SLOT, WAITS_FOR_LEAD_SLOT)
     if session.wait_reason:
         return Blocker(BlockedOn.SLOT, session.wait_reason)
     return Blocker(BlockedOn.SLOT, "waits for a place among `hub.processes`") if session.queued_since else None
+
+
+def _awaits_lead_slot(session: Session) -> bool:
+    return bool(session.assignment and session.assignment.awaits_slot)
 
 
 def blocked_on(tx: Tx, session: Session) -> BlockedOn | None:
@@ -67,11 +74,10 @@ def blocked_on(tx: Tx, session: Session) -> BlockedOn | None:
 
 def is_due(tx: Tx, session: Session) -> bool:
     """Whether a session needs a process: for its messages, or to open its conversation."""
-    startable = session.lifecycle is Lifecycle.LIVE and blocked_on(tx, session) not in (
-        BlockedOn.RESUME,
-        BlockedOn.QUOTA,
-    )
-    return startable and (not session.conversation.id or mailbox.has_work(tx, session))
+    if session.lifecycle is not Lifecycle.LIVE or _awaits_lead_slot(session):
+        return False
+    may_start = blocked_on(tx, session) not in (BlockedOn.RESUME, BlockedOn.QUOTA)
+    return may_start and (not session.conversation.id or mailbox.has_work(tx, session))
 
 
 def session_row(tx: Tx, session: Session) -> SessionRow:
@@ -122,13 +128,13 @@ def is_suspended(tx: Tx, project: Project | None) -> bool:
     return project.suspended if project else bool(tx.scalar(select(exists().select_from(HubSuspension))))
 
 
-def _suspension_reason(project: Project | None) -> str:
+def suspension_reason(project: Project | None) -> str:
     return f"The person has paused the work, until `herdsman resume{'' if project else ' --all'}`."
 
 
 def check_not_suspended(tx: Tx, project: Project | None) -> None:
     if is_suspended(tx, project):
-        raise HerdsmanError(Code.CONFLICT, _suspension_reason(project))
+        raise HerdsmanError(Code.CONFLICT, suspension_reason(project))
 
 
 def set_hub_suspended(tx: Tx, *, suspended: bool) -> None:

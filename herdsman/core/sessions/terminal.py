@@ -101,6 +101,7 @@ def _end_checkout(tx: Tx, lead_id: str, terminal_process: ProcessId, *, moved: b
     lifecycle.resume(tx, lead)
     if checkout.cut_short or moved:
         mailbox.send(tx, lead, Kind.INSTRUCTION, _GO_ON, gives_work=True)
+        run_state.wait_for_lead_slot(tx, lead, waits=True)  # its own may have gone to other work meanwhile
         news += " It goes on, and a result follows."
     tell_supervisor(tx, lead, StatusOutcome.RESUMED, news, Delivery.QUIET)
 

@@ -5,7 +5,7 @@
 
 1. `delegate_work` stores a waiting assignment. `plans.py` may require the person's approval of a plan first.
 2. `dependencies.py` holds it until the branches in `after` are merged.
-3. `scheduler.py` cuts its worktree and creates its Lead, once fewer than `limits.leads` are at work.
+3. `scheduler.py` cuts its worktree and creates its Lead, once `lead_slots.py` says that it is next and has room.
 4. `environment.py` gives what runs there its variables, ports and sandbox. `cluster/` does the rest on other machines.
 5. `targets.py` says what the branch is compared with and whether it is merged, and `status.py` makes its row.
 6. `removal.py` removes the worktree when that is allowed and loses nothing. `retirement.py` ends the assignment.

@@ -34,7 +34,7 @@ def require_under_way(assignment: Assignment) -> Session:
         raise retired_error(assignment)
     if not assignment.lead:
         awaited = [each.branch for each in assignment.dependencies]
-        cause = f"the merge of {join_names(awaited)}" if awaited else "a free slot"
+        cause = f"the merge of {join_names(awaited)}" if awaited else "its start"
         raise HerdsmanError(
             Code.CONFLICT,
             f"The work on {assignment.branch} still waits for {cause}, and has no Lead yet. "

@@ -1,10 +1,14 @@
-"""Starts waiting work as slots come free: checks its branch, cuts its worktree and creates its Lead."""
+"""Starts waiting work as slots come free: checks its branch, cuts its worktree and creates its Lead.
+
+Work that cannot start is never given up. It stays `waiting`, with the reason, and is tried again.
+"""
 
 import secrets
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.repository import Repository
@@ -15,64 +19,93 @@ from herdsman.core.sessions import budgets
 from herdsman.core.sessions.lifecycle import create_session
 from herdsman.core.work.cluster.placement import folder_name
 from herdsman.core.work.dependencies import look_for_merges
+from herdsman.core.work.lead_slots import (
+    barred_account,
+    failing_harness,
+    grant_free_slots,
+    next_to_start,
+    ready_to_start,
+)
 from herdsman.core.work.queries import live_assignments, worktree_of
-from herdsman.core.work.retirement import retire
 from herdsman.core.work.targets import fetch_target, is_in_target, read_target
 from herdsman.core.workers import Worker
 from herdsman.model.errors import Code, HerdsmanError, TransientError, join_names
-from herdsman.model.messages import Kind, ResultOutcome
+from herdsman.model.messages import Kind, StatusOutcome
 from herdsman.model.names import collide, first_free, name_from, slug
 from herdsman.model.roles import Role
 from herdsman.model.states import UNPLACED, AssignmentState, WorktreeState
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Assignment, Message, Project, Session, Worktree
+from herdsman.store.tables import Assignment, Project, Session, Worktree
 from herdsman.store.transaction import Tx
 
 _IS_WAITING = Assignment.state == AssignmentState.WAITING
+_PROJECTS_WITH_WAITING_WORK = select(Assignment.project_id).where(_IS_WAITING | Assignment.awaits_slot)
 _UNDO_TRIES = 3
 _LOOK_AGAIN_SECONDS = 3  # nothing tells the hub of a merge by hand, or of a budget that was raised
 
 
-def takes_new_work(tx: Tx, project: Project, limits: Limits) -> bool:
-    return not (project.suspended or budgets.project_overrun(tx, project, limits))
+class Held(NamedTuple):
+    """The work that has a slot and still cannot start."""
+
+    reasons: dict[str, str]  # by assignment
+    faults: list[HerdsmanError]  # those of the causes that only another try can show to be over
 
 
-def next_to_start(tx: Tx, project_id: str, limits: Limits) -> Assignment | None:
-    """The assignment to start now: one whose start was cut short, or the oldest that is ready if there is room."""
-    ready = (_IS_WAITING, ~Assignment.dependencies.any())
-    if not (waiting := live_assignments(tx, Assignment.project_id == project_id, *ready)):
-        return None
-    active = (Assignment.project_id == project_id, Assignment.state == AssignmentState.ACTIVE)
-    at_work = (*active, mailbox.work_exists(Message.receiver_id == Assignment.lead_id))
-    busy = tx.scalars(select(func.count(Assignment.id)).where(*at_work)).one()
-    half_started = next((each for each in waiting if each.worktree), None)
-    has_room = busy < limits.leads and takes_new_work(tx, waiting[0].project, limits)
-    return half_started or (waiting[0] if has_room else None)
-
-
-async def fill_slots(services: Services, project: Project, config: ProjectConfig) -> None:
+async def fill_slots(services: Services, project: Project, config: ProjectConfig) -> Held:
     """Start waiting work, oldest first, while there is room. Hold the project's `new_worktree` lock."""
-    repository, limits = services.workspaces.repository(project), config.current.limits
-    while assignment := await services.store.run(next_to_start, project.id, limits):
-        await repository.branches()  # a repository that is away raises here, and its work waits for it
+    repository, limits, held = services.workspaces.repository(project), config.current.limits, Held({}, [])
+    while assignment := await services.store.run(_next_worth_trying, project.id, limits, held):
+        branches: Collection[str] = ()
         try:
-            await fetch_target(services, assignment)  # as does a remote
-        except HerdsmanError as error:
-            if error.code is not Code.NOT_FOUND:
-                raise
-            if not assignment.worktree:  # else it is half cut, and `start` goes on with that
-                await services.store.run(_abandon, assignment.id, error.message)
-                continue
-        try:
+            branches = await repository.branches()
+            await fetch_target(services, assignment)
             if not assignment.worktree:  # much may have happened while it waited
                 await check_branch(repository, assignment.branch, assignment.target, ())
             await start(services, assignment, config)
-        except TransientError:  # it goes on waiting, and the worker tries again
+        except TransientError:
             raise
-        except HerdsmanError as error:
-            await services.store.run(_abandon, assignment.id, error.message)
+        except HerdsmanError as fault:
+            await services.store.run(_hold_for_fault, assignment, fault, branches, held)
+    await services.store.run(_store_obstacles, project, limits, held)
+    return held
+
+
+def _next_worth_trying(tx: Tx, project_id: str, limits: Limits, held: Held) -> Assignment | None:
+    """The next assignment to start, past those whose harness is known to fail, which are added to `held`."""
+    while (assignment := next_to_start(tx, project_id, limits, held.reasons)) and not assignment.worktree:
+        if not (reason := failing_harness(tx, assignment, limits) or barred_account(tx, assignment)):
+            break
+        program = (assignment.harness, assignment.model)
+        alike = (each for each in ready_to_start(tx, project_id) if (each.harness, each.model) == program)
+        held.reasons.update({each.id: reason for each in alike})
+    return assignment
+
+
+def _hold_for_fault(tx: Tx, failed: Assignment, fault: HerdsmanError, branches: Collection[str], held: Held) -> None:
+    """Hold work that could not start, with all that would be cut from the same commit. Tell the Manager once."""
+
+    def start_point(work: Assignment) -> str:
+        is_its_own = work.branch in branches or fault.code is Code.CONFLICT
+        return work.branch if is_its_own else f"{work.target_ref} {work.base}"
+
+    alike = [each for each in ready_to_start(tx, failed.project_id) if start_point(each) == start_point(failed)]
+    held.reasons.update({each.id: fault.message for each in (failed, *alike)})
+    held.faults.append(HerdsmanError(fault.code, f"{failed.branch} cannot start. {fault.message}"))
+    if not failed.obstacle:
+        text = (
+            f"This work cannot start yet: {join_names(each.branch for each in alike)}. {fault.message}\n"
+            "It stays `waiting`, and starts by itself once that is cured. The person is told. cancel_work calls it off."
+        )
+        attributes = {"outcome": StatusOutcome.STALLED, "branch": failed.branch}
+        mailbox.send(tx, tx.get_one(Project, failed.project_id), Kind.SESSION_STATUS, text, attributes=attributes)
+
+
+def _store_obstacles(tx: Tx, project: Project, limits: Limits, held: Held) -> None:
+    over_budget = budgets.project_overrun(tx, project, limits)
+    for assignment in live_assignments(tx, Assignment.project_id == project.id, _IS_WAITING):
+        assignment.obstacle = held.reasons.get(assignment.id, over_budget)
 
 
 async def start(services: Services, assignment: Assignment, config: ProjectConfig) -> Session:
@@ -90,7 +123,8 @@ async def start(services: Services, assignment: Assignment, config: ProjectConfi
             await create_worktree(repository, worktree.path, assignment.branch, None, sandboxed=sandboxed)
         return await services.store.run(_activate, assignment.id)
     except HerdsmanError:
-        await _undo(repository, assignment.branch, worktree)
+        if await _undo(repository, assignment.branch, worktree):
+            await services.store.run(_forget_worktree, assignment.id)
         raise
 
 
@@ -114,8 +148,8 @@ async def _plan_worktree(
     return await services.store.run(Tx.insert, worktree)
 
 
-async def _undo(repository: Repository, branch: str, worktree: Worktree) -> None:
-    """Remove what a failed cut left, which would keep the branch from being delegated again.
+async def _undo(repository: Repository, branch: str, worktree: Worktree) -> bool:
+    """Remove what a failed cut left, which would be in the way of the next. Return whether that succeeded.
 
     It tries several times, since whatever broke the cut may break this too.
     """
@@ -125,7 +159,12 @@ async def _undo(repository: Repository, branch: str, worktree: Worktree) -> None
                 await repository.worktrees.discard(worktree.path)
             if worktree.owns_branch and not await repository.worktrees.holder_of(branch):
                 await repository.delete_branch(branch, at=worktree.start)
-            return
+            return True
+    return False
+
+
+def _forget_worktree(tx: Tx, assignment_id: str) -> None:
+    tx.get_one(Assignment, assignment_id).worktree = None
 
 
 def _activate(tx: Tx, assignment_id: str) -> Session:
@@ -145,34 +184,33 @@ def _activate(tx: Tx, assignment_id: str) -> Session:
     assignment.lead = create_session(tx, lead)
     assignment.state, worktree.state = AssignmentState.ACTIVE, WorktreeState.PRESENT
     assignment.head = assignment.reported_head = worktree.start
+    assignment.obstacle = None
     tx.record(lead, {"type": "work.started", "branch": assignment.branch, "worktree": str(worktree.path)})
     mailbox.send(tx, lead, Kind.TASK, assignment.task, sender=manager, gives_work=True, evidence=assignment.evidence)
     return lead
 
 
-def _abandon(tx: Tx, assignment_id: str, reason: str) -> None:
-    """Retire work that could not start, and send the Manager a `failed` result."""
-    assignment = tx.get_one(Assignment, assignment_id)
-    assignment.worktree = None
-    retire(tx, assignment_id)
-    text = f"This work could not start, and is retired. {reason}\nOnce that is cured, call delegate_work again."
-    attributes = {"outcome": ResultOutcome.FAILED, "branch": assignment.branch}
-    mailbox.send(tx, assignment.project, Kind.RESULT, text, attributes=attributes)
-
-
 async def _step(services: Services, project_id: str) -> float | None:
-    if not (waiting := await services.store.run(live_assignments, Assignment.project_id == project_id, _IS_WAITING)):
+    if not (project := await services.store.run(_if_work_waits, project_id)):
         return None
-    async with services.locks.new_worktree(project := waiting[0].project):
+    await services.store.run(grant_free_slots, project_id, (await services.config.last_valid(project)).limits)
+    async with services.locks.new_worktree(project):
         config = await services.config.read(project)
         awaits_a_budget = await services.store.run(budgets.project_overrun, project, config.last_valid.limits)
         awaits_a_merge = await look_for_merges(services, project)
-        await fill_slots(services, project, config)
+        held = await fill_slots(services, project, config)
+    if held.faults:  # the worker tries again ever more slowly, and tells the person
+        raise held.faults[0]
     return _LOOK_AGAIN_SECONDS if awaits_a_merge or awaits_a_budget else None
 
 
+def _if_work_waits(tx: Tx, project_id: str) -> Project | None:
+    waits = tx.scalar(_PROJECTS_WITH_WAITING_WORK.where(Assignment.project_id == project_id).limit(1))
+    return tx.get(Project, project_id) if waits else None
+
+
 def _unfinished(tx: Tx) -> Iterable[str]:
-    return tx.scalars(select(Assignment.project_id).where(_IS_WAITING))
+    return tx.scalars(_PROJECTS_WITH_WAITING_WORK)
 
 
 START_WORKER = Worker("start", "project", (Topic.WAITING_WORK,), _unfinished, _step)

@@ -6,9 +6,11 @@ import anyio
 
 from herdsman.adapters.git.command import GitError
 from herdsman.core.services import Services
+from herdsman.core.sessions.status import WAITS_FOR_LEAD_SLOT, suspension_reason
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.targets import Target, head_of_target, is_merged, target_at
 from herdsman.model.api.tools import AssignmentRow
+from herdsman.model.errors import join_names
 from herdsman.model.states import UNPLACED, AssignmentState, WorktreeState
 from herdsman.store.tables import Assignment, Project
 from herdsman.store.transaction import Tx
@@ -18,12 +20,12 @@ _PATIENCE_SECONDS = 3
 
 def assignment_row(assignment: Assignment) -> AssignmentRow:
     worktree, is_waiting = assignment.worktree, assignment.state is AssignmentState.WAITING
-    is_halted = assignment.project.suspended and assignment.state is AssignmentState.ACTIVE
     is_cut = worktree and worktree.state is not WorktreeState.CUTTING and worktree.machine != UNPLACED
     return {
         "branch": assignment.branch,
         "project": str(assignment.project.root),
-        "state": AssignmentState.PAUSED if is_halted else assignment.state,
+        "state": shown_state(assignment),
+        "reason": _reason_for_waiting(assignment),
         "task": assignment.task,
         "session": assignment.lead_id,
         "worktree": str(worktree.path) if worktree and is_cut else None,
@@ -34,6 +36,25 @@ def assignment_row(assignment: Assignment) -> AssignmentRow:
         "merged": assignment.merged,
         "pull_request": assignment.pull_request,
     }
+
+
+def shown_state(assignment: Assignment) -> AssignmentState:
+    """An assignment's state, with `herdsman pause` and a resumed Lead's wait for a slot taken into account."""
+    if assignment.state is not AssignmentState.ACTIVE:
+        return assignment.state
+    if assignment.project.suspended:
+        return AssignmentState.PAUSED
+    return AssignmentState.WAITING if assignment.awaits_slot else AssignmentState.ACTIVE
+
+
+def _reason_for_waiting(assignment: Assignment) -> str | None:
+    if shown_state(assignment) is not AssignmentState.WAITING:
+        return None
+    if awaited := [each.branch for each in assignment.dependencies]:
+        return f"waits for the merge of {join_names(awaited)}"
+    if assignment.project.suspended:
+        return suspension_reason(assignment.project)
+    return assignment.obstacle or WAITS_FOR_LEAD_SLOT
 
 
 async def refresh_heads(services: Services, project: Project) -> None:

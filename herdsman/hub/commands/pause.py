@@ -13,6 +13,7 @@ from herdsman.core.sessions.budgets import reset_give_ups
 from herdsman.core.sessions.hierarchy import tell_supervisor
 from herdsman.core.sessions.queries import last_turn, unended_sessions
 from herdsman.core.sessions.status import session_row
+from herdsman.core.work.lead_slots import queue_if_full
 from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.retirement import worktree_or_retire
 from herdsman.hub.arguments import InFolder, Text
@@ -75,10 +76,12 @@ async def resume(call: CommandContext, arguments: InFolder) -> Resumed:
         restarted: list[str] = []
         left: list[StillPaused] = []
         for session in unended_sessions(tx, within, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET])):
-            if why_not := _reason_to_stay_paused(tx, session, limits.get(session.project_id, Limits())):
+            its_limits = limits.get(session.project_id, Limits())
+            if why_not := _reason_to_stay_paused(tx, session, its_limits):
                 left.append({"name": session.name, "reason": why_not})
             else:
                 _restart(tx, session)
+                queue_if_full(tx, session, its_limits)
                 restarted.append(session.name)
         for account in {each.awaited_account for each in unended_sessions(tx, within) if each.awaited_account}:
             admission.reopen(tx, account)
@@ -113,6 +116,8 @@ async def resume_one(call: CommandContext, arguments: ResumeOne) -> ResumedSessi
             _restart(tx, session)
         if arguments.text or _was_cut_short(tx, session):
             lifecycle.send_from_person(tx, session, arguments.text or "Carry on where you left off.")
+        if was_paused:
+            queue_if_full(tx, session, limits)
         return {**session_row(tx, session), "resumed": was_paused, "has_work": mailbox.has_work(tx, session)}
 
     return await services.store.run(lift)

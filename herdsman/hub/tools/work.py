@@ -11,10 +11,12 @@ from herdsman.core.sessions.budgets import check_restarts
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
 from herdsman.core.work.dependencies import add_dependencies, look_for_merges
+from herdsman.core.work.lead_slots import leads_on_harness_of, next_to_start, queue_if_full
 from herdsman.core.work.plans import plan_context
 from herdsman.core.work.queries import live_assignments, require_under_way, retired_error
 from herdsman.core.work.retirement import retire, worktree_or_retire
-from herdsman.core.work.scheduler import branch_for, check_branch, fill_slots, next_to_start, resolve_base, start
+from herdsman.core.work.scheduler import branch_for, check_branch, fill_slots, resolve_base, start
+from herdsman.core.work.status import shown_state
 from herdsman.core.work.targets import choose_target, fetch
 from herdsman.hub.arguments import Files, OnBranch, OnlyIfNamed, Text, Word
 from herdsman.hub.call import ToolContext
@@ -23,7 +25,7 @@ from herdsman.model.api.tools import DelegatedWork, ResumedWork, WorkState
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.roles import Role
-from herdsman.model.states import AssignmentState, Lifecycle
+from herdsman.model.states import AssignmentState, Lifecycle, TurnOutcome
 from herdsman.model.validation import StrictModel
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import Topic
@@ -45,6 +47,7 @@ class DelegateWork(StrictModel):
 
 class ResumeWork(OnBranch):
     instruction: Text = Field(description="What to do now. The Lead keeps its task and its conversation")
+    fresh: bool = Field(False, description="Replace a conversation that has gone wrong: it gets its task and a digest")
     harness: OnlyIfNamed
     model: OnlyIfNamed
     files: Files
@@ -66,7 +69,7 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
     files = await call.read_files(arguments.files)
 
     async with services.locks.new_worktree(project):
-        await fill_slots(services, project, call.config)  # older work goes first
+        held = await fill_slots(services, project, call.config)  # older work goes first
         assigned = [
             each.branch for each in await services.store.run(live_assignments, Assignment.project_id == project.id)
         ]
@@ -102,7 +105,7 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
         assignment = await call.transact(accept)
         if arguments.after:
             await look_for_merges(services, project)
-        first = await services.store.run(next_to_start, project.id, settings.limits)
+        first = await services.store.run(next_to_start, project.id, settings.limits, held.reasons)
         if not first or first.id != assignment.id:
             return {"branch": branch, "state": assignment.state}
         try:
@@ -117,7 +120,7 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
 @tool()
 async def resume_work(call: ToolContext, arguments: ResumeWork) -> ResumedWork:
     """Give a branch's Lead more to do, and restart it if it is paused. A new `result` follows. With `harness`, it moves
-    there with its task and a digest."""
+    there with its task and a digest. `waiting` means that it goes on by itself when a slot is free."""
     assignment, _ = await call.transact(lambda tx: _authorized_work(tx, call, arguments.branch))
     await worktree_or_retire(call.services, assignment, saved=False)
     files, limits = await call.read_files(arguments.files), call.config.last_valid.limits
@@ -128,10 +131,20 @@ async def resume_work(call: ToolContext, arguments: ResumeWork) -> ResumedWork:
         budgets.raise_if_over(budgets.overrun(tx, lead, limits))
         check_restarts(tx, limits, Session.id == lead.id)
         moved = bool(arguments.harness or arguments.model) and _switch_program(tx, call, lead, arguments)
-        relaunched = moved or lead.lifecycle is Lifecycle.PAUSED
+        if arguments.fresh:
+            lifecycle.close_turn(tx, lead, TurnOutcome.LOST)
+            run_state.drop_conversation(tx, lead)
+        was_paused = lead.lifecycle is Lifecycle.PAUSED
         lifecycle.resume(tx, lead)
         call.send(tx, lead, Kind.INSTRUCTION, arguments.instruction, files, gives_work=True)
-        return {"branch": assignment.branch, "state": assignment.state, "session": lead.id, "relaunched": relaunched}
+        if was_paused:
+            queue_if_full(tx, lead, limits)
+        return {
+            "branch": assignment.branch,
+            "state": shown_state(assignment),
+            "session": lead.id,
+            "relaunched": moved or arguments.fresh or was_paused,
+        }
 
     return await call.transact(resume)
 
@@ -182,8 +195,7 @@ def _check_within_limits(tx: Tx, assignment: Assignment, limits: Limits) -> None
     project = assignment.project
     status.check_not_suspended(tx, project)
     budgets.raise_if_over(budgets.project_overrun(tx, project, limits))
-    its_leads = (Session.project_id == project.id, Session.role == Role.LEAD)
-    check_restarts(tx, limits, *its_leads, Session.harness == assignment.harness)
+    check_restarts(tx, limits, *leads_on_harness_of(assignment))
 
 
 async def _choose_base(repository: Repository, arguments: DelegateWork) -> str | None:

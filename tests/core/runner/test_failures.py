@@ -128,3 +128,52 @@ def test_a_retry_comes_though_the_clock_was_set_back(herd, manager):
     herd.set_clock(-86_400)
     herd.crash()
     herd.wait_status(lead, "thinking")
+
+
+def overflow(lead):
+    lead.fail("Internal error: Prompt is too long")
+
+
+def test_a_conversation_that_is_too_long_is_compacted(herd, manager):
+    lead = herd.lead(manager)
+    lead.offer("compact")
+    overflow(lead)
+    until(lambda: lead.prompts[-1] == "/compact")
+    lead.finish("")
+    lead.receive("task", redelivered="true")
+    lead.finish()
+    manager.receive("result", outcome="done")
+    assert (len(herd.processes), manager.pending()) == (1, [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compaction", ["is unknown", "fails", "does not help"])
+def test_a_conversation_that_no_compaction_cures_is_replaced_once(herd, manager, compaction):
+    lead = herd.lead(manager, task="Write the parser.")
+    lead.finish("The lexer is done.")
+    manager.receive("result")
+    manager.message_staff(branch="work", message="Now the rest.")
+    lead.receive("message")
+    lead.offer("review" if compaction == "is unknown" else "compact")
+    overflow(lead)
+    if compaction != "is unknown":
+        until(lambda: lead.prompts[-1] == "/compact")
+    if compaction == "does not help":
+        lead.finish("")
+        lead.receive("message", redelivered="true")
+    if compaction != "is unknown":
+        overflow(lead)
+
+    (fresh := herd.launch_of(lead.id)).receive("message", redelivered="true")
+    assert not fresh.resumed
+    assert "> Write the parser." in fresh.prompts[0]
+    assert "The lexer is done." in fresh.prompts[0]
+    overflow(fresh)
+    assert "too long" in manager.receive("result", outcome="failed")["text"]
+
+
+def test_a_manager_can_ask_for_a_fresh_conversation(herd, manager):
+    lead = herd.lead(manager, task="Write the parser.")
+    assert manager.resume_work(branch="work", instruction="Start over.", fresh=True)["relaunched"]
+    (fresh := herd.launch_of(lead.id)).receive("instruction")
+    assert (fresh.resumed, fresh.receive("task")["text"]) == (False, "Write the parser.")

@@ -127,21 +127,6 @@ def test_only_waiting_work_can_be_cancelled_and_that_frees_its_branch(herd, mana
     assert manager.delegate_work(task="Wait again.", branch="work")["state"] == "waiting"
 
 
-@pytest.mark.slow
-def test_waiting_work_that_can_no_longer_start_is_reported_and_holds_up_no_other(herd, manager):
-    herd.configure("[limits]\nleads = 1")
-    first = herd.lead(manager, "first")
-    manager.delegate_work(task="Wait.", branch="work")
-    manager.delegate_work(task="Wait.", branch="next")
-    herd.repo.git("switch", "--create", "work")
-    first.finish()
-
-    assert "is checked out" in manager.receive("result", branch="work", outcome="failed")["text"]
-    assert herd.launch_of().id == herd.work("next")["session"]
-    assert herd.work()["state"] == "retired"
-    assert "work" in herd.repo.branches()
-
-
 def test_a_raised_limit_starts_older_work_first_and_then_the_new(herd, manager):
     herd.configure("[limits]\nleads = 1")
     states = [manager.delegate_work(task="Work.", branch=branch)["state"] for branch in ("one", "two")]

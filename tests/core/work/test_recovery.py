@@ -21,13 +21,13 @@ def test_a_crash_while_a_worktree_is_cut_ends_with_one_worktree_and_one_lead(her
     assert not is_running(held)
 
 
-def test_a_cut_that_cannot_be_finished_after_a_crash_is_undone_and_reported(herd, manager, latch):
+def test_a_cut_that_cannot_be_finished_after_a_crash_is_undone_and_waits(herd, manager, latch):
     herd.repo.hook("post-checkout", f"{latch.line}; exit 1")
     with closing(manager.post("tools/call", name="delegate_work", arguments={"task": "Do it.", "branch": "work"})):
         herd.crash_at(latch)
 
-    manager.receive("result", branch="work", outcome="failed")
-    assert herd.work()["state"] == "retired"
+    manager.receive("session-status", branch="work", outcome="stalled")
+    assert manager.cancel_work(branch="work")["state"] == "retired"
     assert (herd.repo.branches(), herd.repo.worktrees()) == (["main"], [herd.repo.path])
 
 

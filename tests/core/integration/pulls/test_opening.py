@@ -293,5 +293,6 @@ def test_waiting_work_whose_target_has_gone_holds_up_no_other(herd, manager, git
     github.origin.git("branch", "--delete", "--force", "release")
     herd.merge_unasked(strategy="pr")
     first.finish()
-    assert "has no branch release" in manager.receive("result", branch="second", outcome="failed")["text"]
+    assert "has no branch release" in manager.receive("session-status", branch="second")["text"]
+    assert herd.work("second")["state"] == "waiting"
     assert manager.delegate_work(task="Go on.")["state"] == "active"
