@@ -10,8 +10,10 @@ from pathlib import Path
 
 import anyio
 from anyio.abc import ByteReceiveStream, Process
+from anyio.streams.text import TextReceiveStream
 
 from herdsman.builtin.tool import MAX_OUTPUT
+from herdsman.model.text import Excerpt, plain_output
 
 _GRACE_SECONDS = 0.5
 
@@ -31,36 +33,15 @@ class Finished:
     """None if the time ran out."""
 
 
-class _Excerpt:
-    """Keeps the start and the end of a stream, where a command says what it is doing and how it went."""
-
-    HALF = MAX_OUTPUT // 2
-
-    def __init__(self) -> None:
-        self._kept = bytearray()
-        self._left_out = 0
-
-    async def read(self, stream: ByteReceiveStream) -> None:
-        async for chunk in stream:
-            self._kept += chunk
-            excess = max(0, len(self._kept) - MAX_OUTPUT)
-            del self._kept[self.HALF : self.HALF + excess]
-            self._left_out += excess
-
-    def __str__(self) -> str:
-        gap = f"\n[{self._left_out} bytes left out]\n".encode() if self._left_out else b""
-        return (self._kept[: self.HALF] + gap + self._kept[self.HALF :]).decode(errors="replace")
-
-
 async def run_command(arguments: Sequence[str], folder: Path, seconds: float) -> Finished:
-    output = _Excerpt()
+    output = Excerpt(MAX_OUTPUT)
     exit_code = None
     process = await anyio.open_process(
         ["/bin/sh", "-c", _GUARD_SCRIPT, "sh", *arguments], cwd=folder, stderr=subprocess.STDOUT, start_new_session=True
     )
     async with process, anyio.create_task_group() as reading:
         assert process.stdout
-        reading.start_soon(output.read, process.stdout)
+        reading.start_soon(_read, process.stdout, output)
         try:
             with anyio.move_on_after(seconds):
                 exit_code = await process.wait()
@@ -68,7 +49,12 @@ async def run_command(arguments: Sequence[str], folder: Path, seconds: float) ->
             await _end_group(process)
         # A child that left the group may hold the pipe open for good.
         reading.cancel_scope.deadline = anyio.current_time() + _GRACE_SECONDS
-    return Finished(str(output), exit_code)
+    return Finished(plain_output(str(output)), exit_code)
+
+
+async def _read(stream: ByteReceiveStream, output: Excerpt) -> None:
+    async for text in TextReceiveStream(stream, errors="replace"):
+        output.add(text)
 
 
 async def _end_group(leader: Process) -> None:

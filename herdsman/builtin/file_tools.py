@@ -3,19 +3,20 @@
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TextIO
 
 from acp.schema import ToolKind
 from anyio import to_thread
 from pydantic import Field, PositiveInt
 
 from herdsman.builtin.tool import MAX_OUTPUT, Action, OwnTool, ToolError
+from herdsman.model.fixed_limits import MIB
 
 _MAX_LINE = 2000
+_MAX_EDITED_MIB = 8
 _BINARY_SNIFF_BYTES = 8000
 _LINE_BREAK = re.compile(r"\r?\n")
 
@@ -51,18 +52,19 @@ class Read(_FileTool):
             names = sorted(entry.name + "/" * entry.is_dir() for entry in path.iterdir())
             return self._page(os.fsencode(name).decode(errors="replace") for name in names)
         _require_text_file(path)
-        with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as lines:
-            return self._page(line.rstrip("\r\n") for line in lines)
+        with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as file:
+            return self._page(_shortened_lines(file))
 
     def _page(self, lines: Iterable[str]) -> str:
         page: list[str] = []
         size = 0
-        for number, line in islice(enumerate(lines, start=1), self.offset - 1, None):
+        for number, line in enumerate(lines, start=1):
+            if number < self.offset:
+                continue
             if len(page) == self.limit or size > MAX_OUTPUT:
                 page.append(f"[There is more: read on with offset={number}.]")
                 break
-            cut = f" [{len(line) - _MAX_LINE} more characters]" if len(line) > _MAX_LINE else ""
-            page.append(f"{number}\t{line[:_MAX_LINE]}{cut}")
+            page.append(f"{number}\t{line}")
             size += len(page[-1])
         return "\n".join(page) or f"[There is nothing at line {self.offset} or after.]"
 
@@ -80,6 +82,7 @@ class Edit(_FileTool):
 
     def apply(self, path: Path) -> str:
         _require_text_file(path)
+        _require_editable_size(path, path.stat().st_size)
         content = path.read_bytes()
         if not self.new_text.isascii() and not _is_utf8(content):
             raise ToolError(f"{path} is not UTF-8, so only ASCII can be added to it without mixing encodings.")
@@ -87,12 +90,13 @@ class Edit(_FileTool):
         # Edit bytes, so that the rest stays untouched. Match either line break: the model cannot see which is used.
         old = rb"\r?\n".join(re.escape(line.encode()) for line in _LINE_BREAK.split(self.old_text))
         new = _usual_line_break(content).join(line.encode() for line in _LINE_BREAK.split(self.new_text))
-        edited, count = re.subn(old, lambda _: new, content)
+        kept, count = re.subn(old, b"", content)
         if count == 0:
             raise ToolError(f"old_text does not occur in {path}. Read the file, and copy the text exactly.")
         if count > 1 and not self.replace_all:
             raise ToolError(f"old_text occurs {count} times in {path}. Give more text around it, or set replace_all.")
-        path.write_bytes(edited)
+        _require_editable_size(path, len(kept) + count * len(new))
+        path.write_bytes(re.sub(old, lambda _: new, content))
         return f"Made {count} replacement{'s' if count > 1 else ''} in {path}."
 
 
@@ -108,6 +112,21 @@ class Write(_FileTool):
             raise ToolError(f"{path} is not a regular file.")
         path.parent.mkdir(parents=True, exist_ok=True)
         return f"Wrote {path.write_bytes(self.content.encode())} bytes to {path}."
+
+
+def _shortened_lines(file: TextIO) -> Iterator[str]:
+    """Yield the beginning of each line. A line can be as large as its file, so none is read whole."""
+    while piece := file.readline(MIB):
+        shown, length = piece.rstrip("\r\n")[:_MAX_LINE], 0
+        while piece and not piece.endswith("\n"):
+            length, piece = length + len(piece), file.readline(MIB)
+        more = length + len(piece.rstrip("\r\n")) - _MAX_LINE
+        yield f"{shown} [{more} more characters]" if more > 0 else shown
+
+
+def _require_editable_size(path: Path, size: int) -> None:
+    if size > _MAX_EDITED_MIB * MIB:
+        raise ToolError(f"{path} is or would be larger than {_MAX_EDITED_MIB} MiB, too large to edit. Use `shell`.")
 
 
 def _require_text_file(path: Path) -> None:

@@ -16,8 +16,9 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.types import TextContent
 
 from herdsman.builtin.error_codes import INTERNAL_ERROR
-from herdsman.builtin.tool import Action, Tool, ToolError
+from herdsman.builtin.tool import MAX_OUTPUT, Action, Tool, ToolError
 from herdsman.model.harness_tools import Toolset
+from herdsman.model.text import excerpt
 from herdsman.settings.schema import HUB_SERVER
 
 McpServer = HttpMcpServer | McpServerStdio
@@ -44,7 +45,8 @@ async def connect_tools(
                     if server.name != HUB_SERVER and not toolset.allows(f"mcp__{server.name}__{tool.name}"):
                         continue
                     name = f"{server.name}_{tool.name}" if tool.name in tools else tool.name
-                    tools[name] = Tool(name, tool.description or "", tool.input_schema, partial(_action, client, tool))
+                    prepare = partial(_action, client, tool, of_hub=server.name == HUB_SERVER)
+                    tools[name] = Tool(name, tool.description or "", tool.input_schema, prepare)
             yield tools
     except ExceptionGroup as group:  # each connection's task groups wrap whatever the turn raises
         raise _sole_cause(group) from None
@@ -81,7 +83,7 @@ async def _list_tools(client: mcp.Client) -> list[mcp.Tool]:
     return tools
 
 
-def _action(client: mcp.Client, tool: mcp.Tool, arguments: dict[str, Any]) -> Action:
+def _action(client: mcp.Client, tool: mcp.Tool, arguments: dict[str, Any], *, of_hub: bool) -> Action:
     async def call() -> str:
         # No limit: a call may wait many minutes for another session.
         result = await client.call_tool(tool.name, arguments, read_timeout_seconds=math.inf)
@@ -89,6 +91,8 @@ def _action(client: mcp.Client, tool: mcp.Tool, arguments: dict[str, Any]) -> Ac
             block.text if isinstance(block, TextContent) else f"[{block.type} content left out]"
             for block in result.content
         )
+        if not of_hub:  # the hub bounds its own, and a cut would lose the messages in one
+            text = excerpt(text, MAX_OUTPUT)
         if result.is_error:
             raise ToolError(text)
         return text

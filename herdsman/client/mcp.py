@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from herdsman.client.connection import HubGoneError, RefusalError, credentials
 from herdsman.client.endpoint import Endpoint
 from herdsman.client.http import HttpConnection, Response
-from herdsman.model.answers import CODE_MODE_HEADER, JsonObject
+from herdsman.model.answers import CODE_MODE_HEADER, HOOK_HEADER, JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import REQUEST_BYTES, request_too_large
 
@@ -60,15 +60,17 @@ class CancellableConnection:
 class McpCall(CancellableConnection):
     """One call of a tool, on a connection of its own."""
 
-    def __init__(self, endpoint: Endpoint, tool: str, arguments: Mapping[str, object]) -> None:
+    def __init__(self, endpoint: Endpoint, tool: str, arguments: Mapping[str, object], *, hook: bool = False) -> None:
+        """A `hook` gets messages in the portions that a model can take."""
         super().__init__()
+        self._headers = _HEADERS | credentials(endpoint.token) | ({HOOK_HEADER: "1"} if hook else {})
         self._endpoint = endpoint
         self._request = _encode(tool, arguments)
 
     def run(self, wait_until: float | None = None) -> JsonObject:
         """Send the call, once, and wait for its result."""
         with self.open(self._endpoint, wait_until) as connection:
-            response = connection.request("POST", "/mcp", _HEADERS | credentials(self._endpoint.token), self._request)
+            response = connection.request("POST", "/mcp", self._headers, self._request)
             replies = replies_in(response, self._endpoint)
             return _result_in(next(reply for reply in replies if "method" not in reply))  # the others tell of progress
 

@@ -10,13 +10,16 @@ from pydantic_core import ErrorDetails
 
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.fixed_limits import FILES_PER_CALL, TEXT_BYTES
+from herdsman.model.fixed_limits import FILES_PER_CALL, NAME_LENGTH, TEXT_BYTES
+from herdsman.model.text import truncate
 from herdsman.model.validation import StrictModel, dotted, reason, suggestion
 
 A = TypeVar("A", bound=StrictModel)
 
 _LONGEST_WORD_BYTES = 200  # a branch is a file to Git, and file names are limited
 _LONGEST_SEARCH = 1000
+_LARGEST_NUMBER = 2**53  # more than there is of anything, and well within SQLite's 64 bits
+_MOST_PROBLEMS = 10
 
 
 def _not_blank(text: str) -> str:
@@ -43,6 +46,7 @@ def _few(files: list[str]) -> list[str]:
     return files
 
 
+ENTRY_ID = "^l[0-9]{1,18}$"  # of a transcript
 Text = Annotated[str, AfterValidator(_not_blank)]
 Word = Annotated[Text, AfterValidator(_short_line)]
 SearchText = Annotated[Text, AfterValidator(_short_search)]
@@ -66,7 +70,7 @@ class OnSession(StrictModel):
 
 
 class OnPage(StrictModel):
-    before: str | None = Field(None, pattern="^l[0-9]+$", description="From the last page, for the one above it")
+    before: str | None = Field(None, pattern=ENTRY_ID, description="From the last page, for the one above it")
     limit: int = Field(50, ge=1, description="Entries")
 
 
@@ -89,21 +93,27 @@ def environment_or_default(given: Mapping[str, str] | None) -> Mapping[str, str]
 
 
 def parse_arguments(shape: type[A], given: dict[str, Any]) -> A:
-    """Validate a call's arguments, and raise an error that says how to correct them."""
+    """Validate a call's arguments, and raise an error that says how to correct them.
+
+    A whole number that its field accepts is clamped, so that no use case meets one that is negative or overflows.
+    """
     for name, value in given.items():
-        if isinstance(value, str) and len(value.encode()) > TEXT_BYTES:
+        texts = value if isinstance(value, list) else [value]
+        if any(isinstance(text, str) and len(text.encode()) > TEXT_BYTES for text in texts):
             message = f"`{name}` is larger than 256 KiB. Shorten it, or put the text in a file and name that."
             raise HerdsmanError(Code.TOO_LARGE, message)
     try:
         # Models often write null for an argument that they mean to leave out.
-        return shape.model_validate({name: value for name, value in given.items() if value is not None})
+        parsed = shape.model_validate({name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
-        problems = " ".join(_describe(shape, problem) for problem in error.errors())
+        problems = " ".join(_describe(shape, problem) for problem in error.errors()[:_MOST_PROBLEMS])
         raise HerdsmanError(Code.INVALID_ARGUMENT, problems) from error
+    numbers = {name: max(0, min(value, _LARGEST_NUMBER)) for name, value in parsed if type(value) is int}
+    return parsed.model_copy(update=numbers)
 
 
 def _describe(shape: type[StrictModel], problem: ErrorDetails) -> str:
-    name = dotted(problem)
+    name = truncate(dotted(problem), NAME_LENGTH)
     match problem["type"]:
         case "missing":
             return f"`{name}` is missing."

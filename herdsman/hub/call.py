@@ -1,20 +1,26 @@
 """What a tool and a command have at hand while they run, and the messages that ride on a tool's result."""
 
+import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 from herdsman.adapters.harness.catalog import entry_of
 from herdsman.core.messaging import delivery, evidence, mailbox
+from herdsman.core.messaging.portions import FOR_A_SCRIPT, ON_A_RESULT
 from herdsman.core.services import Services
 from herdsman.core.sessions import awaited_requests, transcript
 from herdsman.core.sessions.auth import definition_subject, session_subject, still_holder, work_subject
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.work.queries import find_assignment, require_under_way
+from herdsman.hub.shortening import shortened
+from herdsman.model.answers import JsonObject
 from herdsman.model.api.tools import Sent
 from herdsman.model.definitions import Definition
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.fixed_limits import RESULT_JSON_LENGTH
+from herdsman.model.json_text import json_length
 from herdsman.model.messages import Envelope, Kind
 from herdsman.model.states import Lifecycle, TurnEnding
 from herdsman.policy import requests
@@ -38,9 +44,12 @@ class Inbox:
     They count as delivered only if the result reached the caller's connection.
     """
 
-    def __init__(self, session_id: str) -> None:
+    def __init__(self, session_id: str, *, for_model: bool) -> None:
+        self.for_model = for_model  # else a script reads the result, and gets whole texts
         self.envelopes: list[Envelope] = []
+        self.more = 0  # how many found no room
         self.handed_out = False
+        self._portion = ON_A_RESULT if for_model else FOR_A_SCRIPT
         self._session_id = session_id
         self._request_id: str | None = None
         self._settled = False
@@ -56,13 +65,25 @@ class Inbox:
         turn = None if session.attached else open_turn(tx, session)
         reads_results = session.attached or (turn and entry_of(session.conversation.harness).inbox)
         if session.lifecycle is Lifecycle.LIVE and reads_results:
-            self.add(messages := delivery.deliverable(tx, session), session, turn)
+            messages = self.add(delivery.deliverable(tx, session), session, turn)
             if turn:
                 transcript.append_heard(tx, session, turn, messages)
 
-    def add(self, messages: Sequence[Message], session: Session, turn: Turn | None = None) -> None:
-        if not self._settled:
-            self.envelopes += delivery.hand_over(messages, session, turn)
+    def add(
+        self, waiting: Sequence[Message], session: Session, turn: Turn | None = None, *, with_waking: bool = False
+    ) -> Sequence[Message]:
+        """Take as many of the waiting messages as fit, and return those."""
+        if self._settled:
+            return []
+        messages = self._portion.oldest_with_waking(waiting) if with_waking else self._portion.oldest(waiting)
+        self.envelopes += delivery.hand_over(messages, session, turn, self._portion)
+        self.more = len(waiting) - len(messages)
+        return messages
+
+    def leave_room_for(self, result: JsonObject) -> None:
+        """Have messages ride on a long result only as far as the two fit together."""
+        if (room := RESULT_JSON_LENGTH - json_length(result)) < self._portion.room:
+            self._portion = replace(self._portion, room=room, at_least_one=False)
 
     def await_answer(self, request: Message) -> None:
         self._request_id, request.awaited = request.id, not self._settled
@@ -191,6 +212,17 @@ class ToolContext:
             name if content is None else evidence.keep(tx, name, content, self.caller)
             for name, content in files.items()
         ]
+
+    async def keep_text(self, text: str) -> str:
+        """Store a text that is too long for the result, and return the ref with which the caller can read it."""
+        return await self.services.store.run(evidence.keep, f"result of {self.tool}", text.encode(), self.caller)
+
+    async def shorten(self, result: JsonObject) -> JsonObject:
+        """Shorten a result that is too long for a model, and add a `ref` to all of it."""
+        if (shorter := shortened(result)) == result:
+            return result
+        ref = await self.keep_text(json.dumps(result, ensure_ascii=False))
+        return {**shorter, "ref": ref, "hint": f"This is shortened. read_evidence with the ref {ref} has all of it."}
 
     def send(
         self,

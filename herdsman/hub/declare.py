@@ -28,7 +28,15 @@ class Tool:
     results: tuple[type, ...]
     read_only: bool
     model_only: bool
-    run: Callable[[ToolContext, Any], Awaitable[JsonObject]]
+    use_case: Callable[[ToolContext, Any], Awaitable[JsonObject]]
+
+    async def run(self, call: ToolContext, arguments: StrictModel) -> JsonObject:
+        """Run the use case, and fit its result to what a client shows a model."""
+        result = await self.use_case(call, arguments)
+        if call.inbox.for_model:
+            result = await call.shorten(result) if self.read_only else result
+            call.inbox.leave_room_for(result)
+        return result
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:

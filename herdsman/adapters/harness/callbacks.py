@@ -10,6 +10,7 @@ from herdsman.adapters.harness.interface import Listener, PermissionRequest, Sai
 
 _DESCRIPTIVE_FIELDS = ("title", "kind", "locations", "raw_input", "field_meta")
 _FINAL_STATUSES = ("completed", "failed")
+_MOST_OPEN_CALLS = 100
 
 
 class Callbacks:
@@ -43,6 +44,8 @@ class Callbacks:
             self.commands = [command.name for command in update.available_commands]
         elif not self.replaying:
             self._listener.hear(self._translate(self._dialect.normalize_update(update)))
+            if len(self.calls.open) > _MOST_OPEN_CALLS:
+                self._listener.hear(self.calls.close_oldest())
         self.changes.announce()
 
     async def ext_notification(self, method: str, params: Json) -> None:
@@ -115,6 +118,11 @@ class _ToolCalls:
         elif starts or call in self.open:
             self.open[call] = self._merged(update)
         return ToolUse(id=call, title=update.title, starts=starts, running=call in self.open)
+
+    def close_oldest(self) -> ToolUse:
+        """Treat the oldest open call as over. Each holds its whole input, and a harness may never end any."""
+        del self.open[call := next(iter(self.open))]
+        return ToolUse(id=call, title=None, starts=False, running=False)
 
     def with_known_fields(self, update: schema.ToolCallUpdate) -> schema.ToolCallUpdate:
         """Fill in a call with all that earlier updates said of it."""

@@ -30,7 +30,7 @@ class TurnEnd:
         A turn is continued once at most, so that no two programs keep each other going and no program's cap is hit.
         `continued` says that some hook has done so already. The program cuts a text of more than `room` bytes.
         """
-        envelopes = [] if continued or self._has_continued else self._fetch()
+        envelopes, more = ([], 0) if continued or self._has_continued else self._fetch()
         self._has_continued = bool(envelopes)
         if not envelopes:
             return LET_IT_END
@@ -39,17 +39,20 @@ class TurnEnd:
             with suppress(OSError):  # they have been taken, so a part is better than none
                 write_private(file := self._home.bridges / f"{envelopes[0].attributes['id']}.txt", text)
                 text = f"They are too long to show here. Read all of {file} now."
-        return json.dumps({"decision": "block", "reason": f"Messages have come for you.\n{text}"})
+        rest = f" Behind these wait {more} more: call wait_for_messages." if more else ""
+        return json.dumps({"decision": "block", "reason": f"Messages have come for you.{rest}\n{text}"})
 
-    def _fetch(self) -> list[Envelope]:
+    def _fetch(self) -> tuple[list[Envelope], int]:
+        """Take a portion of the messages. Return it, and how many still wait."""
         if not self._endpoint:
-            return []
-        call = McpCall(self._endpoint, "wait_for_messages", {"timeout": 0, "waking_only": True})
+            return [], 0
+        call = McpCall(self._endpoint, "wait_for_messages", {"timeout": 0, "waking_only": True}, hook=True)
         (giving_up := threading.Timer(_FETCH_SECONDS, call.hang_up)).start()
         try:
-            inbox = call.run(wait_until=0)["inbox"]
+            answer = call.run(wait_until=0)
         except HerdsmanError:
-            return []
+            return [], 0
         finally:
             giving_up.cancel()
-        return [Envelope(text=message.pop("text"), attributes=message) for message in inbox]
+        envelopes = [Envelope(text=message.pop("text"), attributes=message) for message in answer["inbox"]]
+        return envelopes, answer.get("more", 0)

@@ -5,15 +5,21 @@ becomes known, it is handed over again, marked `redelivered`.
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from sqlalchemy import select, update
 
-from herdsman.core.messaging import loop_guard, mailbox
-from herdsman.model.messages import Delivery, Envelope
+from herdsman.core.messaging import evidence, loop_guard, mailbox
+from herdsman.core.messaging.portions import IN_A_PROMPT, Portion
+from herdsman.model.fixed_limits import PROMPT_LENGTH, RESULT_LENGTH
+from herdsman.model.messages import Delivery, Envelope, Kind
 from herdsman.model.states import MessageState
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Message, Session, Turn
 from herdsman.store.transaction import Tx
+
+_BESIDE_A_RECAP = replace(IN_A_PROMPT, room=PROMPT_LENGTH - 20_000)
+_TURN_LENGTH = PROMPT_LENGTH + RESULT_LENGTH  # so that a word still gets through after a full prompt
 
 
 def deliverable(tx: Tx, session: Session, *, at_rest: bool = False) -> Sequence[Message]:
@@ -27,24 +33,49 @@ def deliverable(tx: Tx, session: Session, *, at_rest: bool = False) -> Sequence[
 
 
 def waking(tx: Tx, session: Session, *, at_rest: bool = False) -> Sequence[Message]:
-    """All deliverable messages if any of them wakes the session, and otherwise none."""
+    """The messages for the next prompt, if any of them wakes the session. A request to compact comes first, alone."""
     messages = deliverable(tx, session, at_rest=at_rest)
-    return messages if any(message.wakes for message in messages) else []
+    requests = [message for message in messages if message.kind is Kind.COMPACTION]
+    portion = _BESIDE_A_RECAP if session.conversation.needs_recap else IN_A_PROMPT
+    return portion.oldest_with_waking(requests[:1] or messages)
 
 
-def hand_over(messages: Sequence[Message], session: Session, turn: Turn | None) -> list[Envelope]:
+def steerable(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:
+    """The messages to steer into a turn, if any of them wakes the session.
+
+    What the turn carries already counts, or a whole backlog would follow its prompt at once.
+    """
+    if not (messages := deliverable(tx, session)):
+        return []
+    room = _TURN_LENGTH - sum(map(IN_A_PROMPT.size_of, carried_by(tx, session, turn)))
+    portion = IN_A_PROMPT if room >= PROMPT_LENGTH else replace(IN_A_PROMPT, room=room, at_least_one=False)
+    return portion.oldest_with_waking(messages)
+
+
+def hand_over(
+    messages: Sequence[Message], session: Session, turn: Turn | None, portion: Portion = IN_A_PROMPT
+) -> list[Envelope]:
     """Mark messages as in flight, and return their envelopes."""
     if turn:
         loop_guard.extend(session, turn, messages)
     envelopes = []
     for message in messages:
-        again = {"redelivered": "true"} if message.handovers else {}
-        attributes = {"id": message.id, "kind": str(message.kind), **message.attributes, "tag": session.tag, **again}
-        envelopes.append(Envelope(attributes, message.text))
+        envelopes.append(_envelope(message, session, portion.cut(message.text)))
         message.in_flight = True
         message.handovers += 1
         message.turn_id = turn.id if turn else None
     return envelopes
+
+
+def _envelope(message: Message, session: Session, shown: str) -> Envelope:
+    attributes = {"id": message.id, "kind": str(message.kind), **message.attributes, "tag": session.tag}
+    if len(shown) < len(message.text):
+        tx = Tx.object_session(message)
+        assert isinstance(tx, Tx)
+        attributes |= {"ref": evidence.ref_to_text(tx, message), "cut": str(len(shown))}
+    if message.handovers:
+        attributes["redelivered"] = "true"
+    return Envelope(attributes, shown)
 
 
 def carried_by(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:

@@ -17,6 +17,15 @@ def keep(tx: Tx, name: str, content: bytes, author: Session | None) -> str:
     return tx.insert(Evidence(name=name, content=content, author_id=author.id if author else None)).id
 
 
+def ref_to_text(tx: Tx, message: Message) -> str:
+    """The ref with which a message's receiver can read all of its text. It is made when it is first needed."""
+    if "ref" not in message.attributes:
+        ref = keep(tx, f"{message.kind} {message.id}", message.text.encode(), None)
+        tx.add(Enclosure(evidence_id=ref, message_id=message.id))
+        message.attributes = message.attributes | {"ref": ref}
+    return message.attributes["ref"]
+
+
 def holds(tx: Tx, session: Session, ref: str) -> bool:
     """Whether a session may read this evidence."""
     return tx.scalar(_HELD.where(Evidence.id == ref), addresses_of(session)) is not None

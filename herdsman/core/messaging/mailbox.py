@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy import ColumnElement, Exists, bindparam, exists, func, select
+from sqlalchemy.orm import defer
 
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.roles import Role
@@ -20,7 +21,8 @@ _IS_UNREAD = Message.state.in_([MessageState.QUEUED, MessageState.HELD]) & ~Mess
 
 # These take the parameters that `addresses_of` gives.
 IS_ADDRESSED = (Message.receiver_id == bindparam("receiver")) | (Message.seat_id == bindparam("seat"))
-_UNDELIVERED = select(Message).where(IS_ADDRESSED, _IS_QUEUED).order_by(Message.id)
+# A backlog can be hundreds of megabytes, so each text loads on use, and only within the transaction.
+_UNDELIVERED = select(Message).options(defer(Message.text)).where(IS_ADDRESSED, _IS_QUEUED).order_by(Message.id)
 _BACKLOG = select(func.count(Message.id)).where(IS_ADDRESSED, _IS_UNREAD)
 _WORK = select(Message.id).where(IS_ADDRESSED, _IS_QUEUED, Message.wakes).limit(1)
 _WAITING = _UNDELIVERED.where(~Message.in_flight)

@@ -2,13 +2,16 @@
 
 from herdsman.adapters.harness.interface import Editing, PermissionRequest
 from herdsman.core import approvals
+from herdsman.core.messaging import mailbox
 from herdsman.core.messaging.notices import pass_on_reason
 from herdsman.core.runner.lease import Lease, LeaseLostError
 from herdsman.core.services import Services
 from herdsman.core.sessions.auth import session_subject
 from herdsman.core.sessions.definitions import withholds
 from herdsman.model.errors import HerdsmanError
+from herdsman.model.fixed_limits import TEXT_BYTES
 from herdsman.model.harness_tools import Ability
+from herdsman.model.messages import Delivery, Kind
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.policy.engine import Verdict
 from herdsman.policy.project_config import ProjectConfig
@@ -20,6 +23,13 @@ from herdsman.store.transaction import Tx
 
 _ACTION = "use_harness_tool"
 _EDITING_KINDS = ("edit", "delete", "move")
+_LONGEST_SHOWN = 20_000  # the person is shown all of what they approve, so a longer request is refused
+_MOST_PENDING = 20  # of one session
+_WHY_REFUSED = (
+    "A tool call of yours was refused for its size, and not for what it does. A command may have "
+    f"{TEXT_BYTES} characters, or {_LONGEST_SHOWN} if the person must approve it, and {_MOST_PENDING} calls may "
+    "wait for them at once. Put long text in a file, and make fewer calls at a time."
+)
 
 
 class Permissions:
@@ -36,6 +46,9 @@ class Permissions:
             return False
 
     async def _judge(self, request: PermissionRequest) -> bool:
+        if sum(map(len, [request.command or "", *request.paths])) > TEXT_BYTES:
+            await self._lease.run(_explain_refusal)
+            return False
         session = await self._lease.run(lambda _, current: current)  # its role may have changed
         config = await self._services.config.read(session.project)
         edits = request.kind in _EDITING_KINDS
@@ -56,7 +69,8 @@ class Permissions:
         return _decide(config, session, unasked(_ACTION), context).allowed or await self._ask_person(request)
 
     async def _ask_person(self, request: PermissionRequest) -> bool:
-        approval = await self._lease.run(_ask, await self._describe(request))
+        if not (approval := await self._lease.run(_ask, await self._describe(request))):
+            return False
 
         def answer(tx: Tx) -> ApprovalState | None:
             state = tx.get_one(Approval, approval.id).state
@@ -96,8 +110,18 @@ def _decide(config: ProjectConfig, session: Session, action: str, context: Using
     return config.policies.decide(Request(session_subject(session), action, Hub(), context))
 
 
-def _ask(tx: Tx, session: Session, wish: str) -> Approval:
+def _ask(tx: Tx, session: Session, wish: str) -> Approval | None:
+    """Store the request for the person. None if it is too long to show, or too many wait already."""
+    if len(wish) > _LONGEST_SHOWN or len(approvals.pending_permissions(tx, session)) >= _MOST_PENDING:
+        _explain_refusal(tx, session)
+        return None
     return approvals.ask(tx, ApprovalKind.PERMISSION, session, f"{session.name} wants to {wish}")
+
+
+def _explain_refusal(tx: Tx, session: Session) -> None:
+    """Tell a session of the limits, once until it has read that. ACP's answer has no room for a reason."""
+    if not any(message.kind is Kind.NOTE and not message.sender_id for message in mailbox.waiting(tx, session)):
+        mailbox.send(tx, session, Kind.NOTE, _WHY_REFUSED, delivery=Delivery.QUIET)
 
 
 def _note_denial(tx: Tx, session: Session, verdict: Verdict) -> None:

@@ -1,6 +1,9 @@
-"""Writes a harness's updates to the store, many at a time."""
+"""Writes a harness's updates to the store, many at a time, and keeps a flood of them out of it."""
 
 import itertools
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
 
 import anyio
 
@@ -11,7 +14,7 @@ from herdsman.core.sessions.budgets import charge
 from herdsman.core.sessions.queries import open_turn
 from herdsman.model.messages import declares_blocked
 from herdsman.model.states import EntryKind
-from herdsman.model.text import truncate
+from herdsman.model.text import Excerpt, truncate
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
@@ -19,6 +22,40 @@ from herdsman.store.transaction import Tx
 _WRITES_A_SECOND = 10  # of all recorders together, so that many who speak at once do not hold up messages
 _LONGEST_PAUSE_SECONDS = 2
 _TITLE_LENGTH = 300
+_FINAL_TEXT_LENGTH = 250_000
+# What the transcript keeps of one turn, in characters.
+_BEGINNING_LENGTH = 500_000
+_END_LENGTH = 50_000
+
+
+class _Unwritten:
+    """The updates that wait to be stored: all those of a turn's beginning, and after that only the latest."""
+
+    def __init__(self) -> None:
+        self.room = _BEGINNING_LENGTH
+        self._beginning: list[Update] = []
+        self._end: deque[Update] = deque()
+        self._end_length = 0
+
+    def add(self, update: Update) -> None:
+        if isinstance(update, Said) and len(update.text) > _END_LENGTH:
+            middle = len(update.text) // 2
+            self.add(Said(update.text[:middle]))
+            self.add(Said(update.text[middle:]))
+        elif self.room > 0:
+            self._beginning.append(update)
+            self.room -= _length(update)
+        else:
+            self._end.append(update)
+            self._end_length += _length(update)
+            while self._end_length - _length(self._end[0]) > _END_LENGTH:
+                self._end_length -= _length(self._end.popleft())
+
+    def take(self) -> tuple[list[Update], list[Update]]:
+        """Remove and return the updates of the beginning, and those of the end."""
+        taken = self._beginning, list(self._end)
+        self._beginning, self._end, self._end_length = [], deque(), 0
+        return taken
 
 
 class Recorder:
@@ -26,10 +63,9 @@ class Recorder:
         self._store = services.store
         self._recording = services.recording
         self._session_id = session_id
-        self._unwritten: list[Update] = []
+        self._unwritten = _Unwritten()
         self._heard = anyio.Event()
-        self._speech: list[str] = []
-        self._last_message = 0  # where that begins in the speech
+        self._forget_speech()
         self._running: dict[str, str] = {}
         self._used_tool = False
         self._context_used = self._context_charged = 0
@@ -39,16 +75,18 @@ class Recorder:
     @property
     def final_text(self) -> str:
         """The text that this turn has said since its last tool call."""
-        last = "".join(self._speech[self._last_message :]).strip()
+        last = str(self._last_message).strip()
         # A steered message may turn a report that was done into one that is not.
-        return last if declares_blocked(last) else "".join(self._speech).strip()
+        return last if declares_blocked(last) else str(self._speech).strip()
 
     @property
     def showed_life(self) -> bool:
         return self._used_tool or bool(self.final_text)
 
     def begin_turn(self) -> None:
-        self._speech, self._last_message, self._running, self._used_tool = [], 0, {}, False
+        self._forget_speech()
+        self._running, self._entries, self._used_tool = {}, {}, False
+        self._unwritten.room = _BEGINNING_LENGTH
         self.last_sign_of_life = anyio.current_time()
 
     async def next_sign_of_life(self) -> None:
@@ -61,14 +99,14 @@ class Recorder:
         match update:
             case None:
                 return
-            case Said(text, anew=True):
-                self._last_message, update = len(self._speech), Said(f"\n\n{text}")
-                self._speech.append(update.text)
-            case Said(text):
-                self._speech.append(text)
-            case ToolUse():
-                self._track(update)
-        self._unwritten.append(update)
+            case Said(text, anew):
+                if anew:
+                    self._last_message, update = Excerpt(_FINAL_TEXT_LENGTH), Said(f"\n\n{text}")
+                self._speech.add(update.text)
+                self._last_message.add(text)
+            case ToolUse(title=title):
+                self._track(update := replace(update, title=title and truncate(title, _TITLE_LENGTH)))
+        self._unwritten.add(update)
         self._heard.set()
 
     async def keep_writing(self) -> None:
@@ -84,24 +122,37 @@ class Recorder:
 
     async def flush(self) -> None:
         """Store the updates so far, even when cancelled, so that a stopped session's last words are kept."""
-        updates, self._unwritten = self._unwritten, []
+        beginning, end = self._unwritten.take()
         if self._heard.is_set():
             self._heard = anyio.Event()
-        if updates:
+        if beginning or end:
             with anyio.CancelScope(shield=True):
-                await self._store.run(self._write, updates, next(reversed(self._running.values()), None))
+                await self._store.run(self._write, beginning, end, next(reversed(self._running.values()), None))
+
+    def _forget_speech(self) -> None:
+        self._speech, self._last_message = Excerpt(_FINAL_TEXT_LENGTH), Excerpt(_FINAL_TEXT_LENGTH)
 
     def _track(self, use: ToolUse) -> None:
         if use.starts:
-            self._speech, self._last_message, self._used_tool = [], 0, True
+            self._forget_speech()
+            self._used_tool = True
         if not use.running:
             self._running.pop(use.id, None)
         elif use.title is not None:
-            self._running[use.id] = truncate(use.title, _TITLE_LENGTH)
+            self._running[use.id] = use.title
 
-    def _write(self, tx: Tx, updates: list[Update], tool: str | None) -> None:
+    def _write(self, tx: Tx, beginning: list[Update], end: list[Update], tool: str | None) -> None:
         session = tx.get_one(Session, self._session_id)
         turn = open_turn(tx, session)
+        self._write_updates(tx, session, turn, beginning)
+        if end:
+            gap = transcript.mark_gap(tx, session, turn)
+            self._write_updates(tx, session, turn, end)
+            transcript.keep_end(tx, session, turn, gap, _END_LENGTH)
+        if turn:
+            run_state.mark_in_turn(session, tool)
+
+    def _write_updates(self, tx: Tx, session: Session, turn: Turn | None, updates: Iterable[Update]) -> None:
         for update in _with_speech_joined(updates):
             match update:
                 case Said(text):
@@ -112,8 +163,6 @@ class Recorder:
                 case Usage():
                     self._context_used = update.context_used
                     _count(tx, session, update)
-        if turn:
-            run_state.mark_in_turn(session, tool)
 
     def _estimate_tokens(self, tx: Tx, session: Session, use: ToolUse) -> None:
         """Charge an estimate of tokens in mid-turn, since harnesses count them only when a turn is over.
@@ -130,16 +179,25 @@ class Recorder:
         Harnesses give the tool's name first, and the command or path later.
         """
         if use.title and use.starts:
-            entry = TranscriptEntry(session_id=session.id, turn_id=turn and turn.id, kind=EntryKind.RAN)
-            entry.text = truncate(use.title, _TITLE_LENGTH)
+            entry = TranscriptEntry(session_id=session.id, turn_id=turn and turn.id, kind=EntryKind.RAN, text=use.title)
             self._entries[use.id] = tx.insert(entry).id
         elif use.title and use.id in self._entries and (written := tx.get(TranscriptEntry, self._entries[use.id])):
-            written.text = truncate(use.title, _TITLE_LENGTH)
+            written.text = use.title
         if not use.running:
             self._entries.pop(use.id, None)
 
 
-def _with_speech_joined(updates: list[Update]) -> list[Update]:
+def _length(update: Update) -> int:
+    """What an update adds to the transcript."""
+    match update:
+        case Said(text):
+            return len(text)
+        case ToolUse(starts=True, title=title):
+            return transcript.CALL_LENGTH + len(title or "")
+    return 0
+
+
+def _with_speech_joined(updates: Iterable[Update]) -> list[Update]:
     joined: list[Update] = []
     for is_speech, group in itertools.groupby(updates, key=lambda update: isinstance(update, Said)):
         run = list(group)

@@ -28,7 +28,7 @@ async def steering(lease: Lease, conversation: Conversation, recorder: Recorder)
 
     async def steer() -> None:
         while conversation.steers:
-            await lease.until(Topic.MAIL, delivery.waking)
+            await lease.until(Topic.MAIL, _steerable)
             await conversation.until_steerable()
             async with settled:
                 taken = await _offer(lease, conversation)
@@ -56,8 +56,12 @@ async def _offer(lease: Lease, conversation: Conversation) -> bool:
     return taken
 
 
+def _steerable(tx: Tx, session: Session) -> Sequence[Message]:
+    return delivery.steerable(tx, session, turn) if (turn := open_turn(tx, session)) else []
+
+
 def _hand_over(tx: Tx, session: Session) -> tuple[list[str], str]:
-    messages = delivery.waking(tx, session)
+    messages = _steerable(tx, session)
     envelopes = delivery.hand_over(messages, session, open_turn(tx, session))
     return [message.id for message in messages], "\n\n".join(envelope.in_prompt() for envelope in envelopes)
 

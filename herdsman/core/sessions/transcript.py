@@ -5,12 +5,15 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Select, exists, select
+from sqlalchemy import Select, delete, exists, func, select
 
-from herdsman.core.messaging import mailbox
+from herdsman.core.messaging import evidence, mailbox
+from herdsman.core.messaging.portions import IN_A_PROMPT
 from herdsman.model.api.commands import TranscriptItem
 from herdsman.model.api.tools import ToolCall, TranscriptPage
 from herdsman.model.clock import iso
+from herdsman.model.fixed_limits import PAGE_ENTRIES, PROMPT_LENGTH
+from herdsman.model.json_text import json_length
 from herdsman.model.messages import Kind
 from herdsman.model.states import EntryKind
 from herdsman.model.text import truncate
@@ -24,6 +27,9 @@ START = "l0"
 _MESSAGE_LENGTH = 20_000
 _CALLS_AT_ONCE = 10  # of the latest, whose titles a harness may still complete
 RECAP_ENTRIES = 30
+_SHORTEST_RECAP = 10_000  # beside a message that fills the prompt
+CALL_LENGTH = 100  # what a tool call counts as, beside its title, so that many short ones add up
+_GAP = "note from the hub: This turn is too long to keep. Of what follows, all but the end is left out."
 
 
 def append_said(tx: Tx, session: Session, turn: Turn | None, text: str) -> None:
@@ -50,6 +56,25 @@ def append_heard(tx: Tx, session: Session, turn: Turn | None, messages: Sequence
         tx.add(TranscriptEntry(**place, kind=EntryKind.HEARD, text=heard))
 
 
+def mark_gap(tx: Tx, session: Session, turn: Turn | None) -> str:
+    """Note, once a turn, that only the end of what follows is kept. Return the ID of that entry."""
+    place = {"session_id": session.id, "turn_id": turn and turn.id, "kind": EntryKind.HEARD, "text": _GAP}
+    return (tx.scalar(_newest_first(session).filter_by(**place).limit(1)) or tx.insert(TranscriptEntry(**place))).id
+
+
+def keep_end(tx: Tx, session: Session, turn: Turn | None, gap: str, length: int) -> None:
+    """Delete what a turn has said and run after its gap, but for the last `length` characters."""
+    size = func.length(TranscriptEntry.text) + CALL_LENGTH
+    entries = (
+        select(TranscriptEntry.id, func.sum(size).over(order_by=TranscriptEntry.id.desc()).label("from_end"))
+        .filter_by(session_id=session.id, turn_id=turn and turn.id)
+        .where(TranscriptEntry.id > gap, TranscriptEntry.kind != EntryKind.HEARD)
+        .subquery()
+    )
+    surplus = select(entries.c.id).where(entries.c.from_end > length)
+    tx.execute(delete(TranscriptEntry).where(TranscriptEntry.id.in_(surplus)))
+
+
 def latest(tx: Tx, session: Session, count: int) -> Sequence[TranscriptEntry]:
     """A session's last `count` entries, newest first."""
     return tx.scalars(_newest_first(session).limit(count)).all()
@@ -70,11 +95,12 @@ def recent_calls(tx: Tx, session: Session, limit: int) -> list[ToolCall]:
 def read_page(tx: Tx, session: Session, limit: int, before: str | None = None) -> TranscriptPage:
     """Read a page for a model: the last `limit` entries before a cursor, or as many of them as fit."""
     query = _newest_first(session).where(TranscriptEntry.id < before) if before else _newest_first(session)
+    limit = min(limit, PAGE_ENTRIES)
     found = tx.scalars(query.limit(limit + 1)).all()
     shown: list[TranscriptEntry] = []
     room = _PAGE_LENGTH
     for entry in found[:limit]:
-        if (room := room - len(entry.text)) < 0:
+        if (room := room - json_length(f"[{entry.kind}] {entry.text}")) < 0:
             break
         shown.insert(0, entry)
 
@@ -148,13 +174,26 @@ def _origin(message: Message) -> str:
 
 
 def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
-    """Paragraphs that tell a new conversation of its task and of the one before it. None for a session with no past."""
+    """Paragraphs that tell a new conversation of its task and of the one before it. None for a session with no past.
+
+    They take the room that the `coming` messages leave in the prompt.
+    """
+    room = max(PROMPT_LENGTH - sum(map(IN_A_PROMPT.size_of, coming)), _SHORTEST_RECAP)
+    past = _quoted(read_page(tx, session, RECAP_ENTRIES)["text"])
+    if len(past) > room // 2:
+        past = f"> …{past[-(room // 2) :]}"
     parts = []
     if (task := mailbox.last_task_of(tx, session)) and task not in coming:
-        parts.append(f"Your saved task:\n{_quoted(task.text)}")
-    if past := read_page(tx, session, RECAP_ENTRIES)["text"]:
-        parts.append(f"Your earlier conversation may be lost. This is how it ended:\n{_quoted(past)}")
+        parts.append(f"Your saved task:\n{_quoted_within(tx, task, room - len(past))}")
+    if past:
+        parts.append(f"Your earlier conversation may be lost. This is how it ended:\n{past}")
     return parts
+
+
+def _quoted_within(tx: Tx, message: Message, room: int) -> str:
+    if len(text := _quoted(message.text)) <= room:
+        return text
+    return f"{text[:room]}\n[Cut here. read_evidence with the ref {evidence.ref_to_text(tx, message)} has all of it.]"
 
 
 def _quoted(text: str) -> str:

@@ -14,6 +14,7 @@ from herdsman.core.sessions.status import BlockedOn, blocked_on, session_row
 from herdsman.core.sessions.transcript import read_slice
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.status import assignment_row
+from herdsman.hub.arguments import ENTRY_ID
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import NamedSession, session_named
 from herdsman.hub.declare import command
@@ -36,7 +37,7 @@ class Watch(StrictModel):
 
 
 class Transcript(NamedSession, Watch):
-    since: str | None = Field(None, pattern="^l[0-9]+$")  # default: the newest entries
+    since: str | None = Field(None, pattern=ENTRY_ID)  # default: the newest entries
     limit: int = Field(PAGE_ENTRIES, ge=1, le=PAGE_ENTRIES)
 
 

@@ -24,10 +24,11 @@ from herdsman.hub.call import Inbox
 from herdsman.hub.declare import Tool
 from herdsman.hub.dispatch import Dispatcher
 from herdsman.hub.mcp.list_changed import standing_stream, subscription
-from herdsman.model.answers import CODE_MODE_HEADER
+from herdsman.model.answers import CODE_MODE_HEADER, HOOK_HEADER
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.fixed_limits import REQUEST_BYTES
+from herdsman.model.fixed_limits import NAME_LENGTH, REQUEST_BYTES, RESULT_LENGTH
 from herdsman.model.json_text import object_in
+from herdsman.model.text import excerpt, truncate
 from herdsman.model.validation import overlay
 from herdsman.store.tables import Session
 
@@ -57,7 +58,7 @@ class McpEndpoint:
         match rpc := object_in(body) or {}:
             case {"method": "notifications/cancelled", "params": {"requestId": request_id}}:
                 self._long_calls.cancel(session.id, request_id)
-        inbox = Inbox(session.id)
+        inbox = Inbox(session.id, for_model=CODE_MODE_HEADER not in request.headers or HOOK_HEADER in request.headers)
         unread = [{"type": "http.request", "body": body}]
         caller_gone = arrived = False
 
@@ -128,10 +129,14 @@ def _sdk_server(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
 
     async def call_tool(context: _RequestContext, call: types.CallToolRequestParams) -> types.CallToolResult:
         state = _state_of(context)
-        code_mode = _has_header(context, CODE_MODE_HEADER)
+        name, code_mode = truncate(call.name, NAME_LENGTH), _has_header(context, CODE_MODE_HEADER)
         answer, arguments = dispatcher.refusal(HerdsmanError(Code.TIMEOUT, _CANCELLED)), call.arguments or {}
         async with state.long_calls.serving(state.session.id, context):
-            answer = await dispatcher.call_tool(state.session, call.name, arguments, state.inbox, code_mode=code_mode)
+            answer = await dispatcher.call_tool(state.session, name, arguments, state.inbox, code_mode=code_mode)
+        if error := answer.get("error"):
+            error["message"] = excerpt(error["message"], RESULT_LENGTH)  # it may quote any argument or program
+        elif state.inbox.more:
+            answer["more"] = state.inbox.more
         text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
 

@@ -6,8 +6,11 @@ from herdsman.hub.arguments import Paths
 from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import Handoff
+from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.validation import StrictModel
 from herdsman.store.transaction import Tx
+
+_MOST_FILES = 100  # with one result
 
 
 class AttachHandoff(StrictModel):
@@ -23,6 +26,11 @@ async def attach_handoff(call: ToolContext, arguments: AttachHandoff) -> Handoff
         caller = call.authorize(tx)
         refs = call.keep_files(tx, files)
         caller.handoff = list(dict.fromkeys([*caller.handoff, *refs]))
+        if len(caller.handoff) > _MOST_FILES:
+            cause = f"A result takes {_MOST_FILES} files, and these would make {len(caller.handoff)}"
+            raise HerdsmanError(
+                Code.LIMIT, f"{cause}. Those that you attached earlier stay. Name the rest in your report."
+            )
         return {"evidence": refs}
 
     return await call.transact(attach)

@@ -10,8 +10,10 @@ from herdsman.hub.declare import tool
 from herdsman.model.api.tools import EvidencePage, Received, Sent
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.fixed_limits import TEXT_BYTES, WAIT_SECONDS
+from herdsman.model.json_text import cut_for_result
 from herdsman.model.messages import Delivery, Envelope, Kind
 from herdsman.model.states import Lifecycle
+from herdsman.model.text import tail
 from herdsman.model.validation import StrictModel
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Reading
@@ -19,6 +21,7 @@ from herdsman.store.signals import Topic
 from herdsman.store.tables import Evidence, Session
 from herdsman.store.transaction import Tx
 
+_NAME_LENGTH = 500
 _WHILE_HELD = "The person decides, and a `message-status` will tell you. Do not send it again."
 
 
@@ -46,8 +49,11 @@ async def read_evidence(call: ToolContext, arguments: ReadEvidence) -> EvidenceP
         return found
 
     found = await call.transact(read)
-    text, end = found.content.decode(errors="replace"), arguments.offset + min(arguments.limit, TEXT_BYTES)
-    return {"name": found.name, "text": text[arguments.offset : end], "next_offset": end if end < len(text) else None}
+    text = found.content.decode(errors="replace")
+    page = text[arguments.offset : arguments.offset + min(arguments.limit, TEXT_BYTES)]
+    page = cut_for_result(page) if call.inbox.for_model else page
+    end = arguments.offset + len(page)
+    return {"name": tail(found.name, _NAME_LENGTH), "text": page, "next_offset": end if end < len(text) else None}
 
 
 @tool(read_only=True)
@@ -61,7 +67,7 @@ async def wait_for_messages(call: ToolContext, arguments: WaitForMessages) -> Re
             notices.notify_idle_watchers(tx, caller)  # the hub's only sign that an attached session is idle
             if arguments.waking_only:
                 return []
-        call.inbox.add(messages, caller)
+        call.inbox.add(messages, caller, with_waking=arguments.waking_only)
         return call.inbox.envelopes
 
     if not await call.transact(collect):

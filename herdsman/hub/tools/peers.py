@@ -29,6 +29,7 @@ from herdsman.model.api.tools import (
     Sessions,
 )
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.json_text import cut_for_result
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.states import Lifecycle, MessageState
 from herdsman.model.validation import StrictModel
@@ -126,7 +127,10 @@ async def message_peer(call: ToolContext, arguments: MessagePeer) -> Sent | Broa
 @tool()
 async def prompt_peer(call: ToolContext, arguments: PromptPeer) -> PeersAnswer:
     """Ask an idle peer, and wait up to 30 minutes for its answer. Use message_peer for one that is at work."""
-    return {"answer": await _ask(call, arguments.session, Kind.PROMPT, arguments.prompt)}
+    answer = await _ask(call, arguments.session, Kind.PROMPT, arguments.prompt)
+    if call.inbox.for_model and (shown := cut_for_result(answer)) != answer:
+        return {"answer": shown, "ref": await call.keep_text(answer)}
+    return {"answer": answer}
 
 
 @tool()

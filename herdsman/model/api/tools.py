@@ -50,11 +50,13 @@ class SessionRow(TypedDict):
 
 
 class AssignmentRow(TypedDict):
-    """A task on a branch. `session` is its Lead, `after` what it still waits for, and `pull_request` an address."""
+    """A task on a branch. `session` is its Lead, `after` what it still waits for, and `pull_request` an address.
+    `reason` says why `waiting` work has not started."""
 
     branch: str
     project: str
     state: Annotated[str, AssignmentState]
+    reason: str | None
     task: str
     session: str | None
     worktree: str | None
@@ -97,6 +99,7 @@ class InboxMessage(_From):
     agent: NotRequired[str]
     about: NotRequired[str]
     ref: NotRequired[str]
+    cut: NotRequired[str]
     evidence: NotRequired[str]
     redelivered: NotRequired[Literal["true"]]
 
@@ -201,6 +204,7 @@ class Peers(TypedDict):
 
 class PeersAnswer(TypedDict):
     answer: str
+    ref: NotRequired[str]  # holds all of an answer that was cut
 
 
 class Compacted(TypedDict):
@@ -272,3 +276,4 @@ class EvidencePage(TypedDict):
 
 class Received(TypedDict):
     inbox: list[InboxMessage]
+    more: NotRequired[int]  # how many still wait
