@@ -5,15 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, model_validator
 
 from herdsman.model.roles import Role
 from herdsman.model.validation import StrictModel
@@ -22,6 +14,13 @@ from herdsman.settings.cluster import ClusterSettings
 HUB_SERVER = "herdsman"
 _BUDGETS = ("assignment_usd", "assignment_tokens", "project_usd")
 _DESTINATION = ("strategy", "target", "remote", "push_remote")
+_LARGEST_NUMBER = 10**9  # 31 years in seconds, which every timer, date and column can hold
+_MOST_TOKENS = 10**15
+
+Count = Annotated[int, Field(ge=0, le=_LARGEST_NUMBER)]
+PositiveCount = Annotated[int, Field(gt=0, le=_LARGEST_NUMBER)]
+Amount = Annotated[float, Field(ge=0, le=_LARGEST_NUMBER)]
+PositiveAmount = Annotated[float, Field(gt=0, le=_LARGEST_NUMBER)]
 
 
 def _inside_the_checkout(pattern: str) -> str:
@@ -97,7 +96,7 @@ class WorktreeSettings(StrictModel):
     copy_: list[Annotated[str, AfterValidator(_inside_the_checkout)]] = Field(default_factory=list, alias="copy")
     setup: str | None = None
     teardown: str | None = None
-    setup_timeout: PositiveFloat = 1800
+    setup_timeout: PositiveAmount = 1800
 
 
 class IntegrationSettings(StrictModel):
@@ -105,8 +104,8 @@ class IntegrationSettings(StrictModel):
     strategy: Literal["merge", "squash", "ff-only", "pr"] = "merge"
     target: str | None = None
     check: str | None = None
-    check_timeout: PositiveFloat = 1800
-    check_retries: NonNegativeInt = 0
+    check_timeout: PositiveAmount = 1800
+    check_retries: Count = 0
     review: bool = False
     reviewer: str | None = None  # HARNESS or HARNESS:MODEL
     remote: str = "origin"
@@ -120,24 +119,24 @@ class IntegrationSettings(StrictModel):
 
 
 class Limits(StrictModel):
-    leads: PositiveInt = 8
-    agents: NonNegativeInt = 8
-    depth: NonNegativeInt = 3
-    inbox: PositiveInt = 1000
-    wake_chain: NonNegativeInt = 20
-    restarts: NonNegativeInt = 3
-    stall_after: NonNegativeFloat = 600
-    park_after: NonNegativeFloat = 600
-    assignment_usd: PositiveFloat | None = None
-    assignment_tokens: PositiveInt | None = None
-    project_usd: PositiveFloat | None = None
+    leads: PositiveCount = 8
+    agents: Count = 8
+    depth: Count = 3
+    inbox: PositiveCount = 1000
+    wake_chain: Count = 20
+    restarts: Count = 3
+    stall_after: Amount = 600
+    park_after: Amount = 600
+    assignment_usd: PositiveAmount | None = None
+    assignment_tokens: Annotated[int, Field(gt=0, le=_MOST_TOKENS)] | None = None
+    project_usd: PositiveAmount | None = None
 
 
 class HubSettings(StrictModel):
     """The [hub] table, which counts only in the person's own file."""
 
-    processes: PositiveInt | None = None
-    retention_days: PositiveFloat | None = None
+    processes: PositiveCount | None = None
+    retention_days: PositiveAmount | None = None
 
 
 class Settings(StrictModel):

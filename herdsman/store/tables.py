@@ -453,7 +453,7 @@ class Message(Row):
 
 
 class Evidence(Row):
-    """A copy of a file or an output, which never changes."""
+    """A copy of a file or an output. It never changes, except that a check's log expires (core/retention.py)."""
 
     __tablename__ = "evidence"
     __table_args__ = _IDS_ARE_NEVER_REUSED
@@ -551,7 +551,9 @@ class Integration(Row):
     trusted: Mapped[bool]  # the project's own settings, and so its check, counted when this was asked
     own_check: Mapped[str | None]  # that of `herdsman run --check` when this was asked, in place of the settings'
     approval_summary: Mapped[str | None] = mapped_column("question")  # None if it may go ahead unasked
-    listed_base: Mapped[str | None]  # the target's head that the summary's list of commits was made against
+    # While it is open: what the person and the policy were told that it brings.
+    listed_commits: Mapped[list[str] | None]
+    listed_paths: Mapped[list[str] | None]
     checking: Mapped[bool] = mapped_column(default=False, server_default="0")  # it is in the latest batch
     candidate: Mapped[str | None]  # its commit in a chain that passed, stored before the target moves. Or GitHub's
     base: Mapped[str | None]  # the target's head below that chain

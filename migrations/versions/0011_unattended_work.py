@@ -1,4 +1,4 @@
-"""When a limit lifts, why work waits, the text that a result keeps, and the commits that an approval lists."""
+"""When a limit lifts, why work waits, the text that a result keeps, and what a request to merge lists."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,4 +12,5 @@ def upgrade() -> None:
     op.add_column("retries", sa.Column("unusable_conversations", sa.Integer(), server_default="0", nullable=False))
     op.add_column("assignments", sa.Column("wait_reason", sa.Text(), nullable=True))
     op.add_column("sessions", sa.Column("kept_result", sa.Text(), nullable=True))
-    op.add_column("integrations", sa.Column("listed_base", sa.Text(), nullable=True))
+    op.add_column("integrations", sa.Column("listed_commits", sa.JSON(), nullable=True))
+    op.add_column("integrations", sa.Column("listed_paths", sa.JSON(), nullable=True))

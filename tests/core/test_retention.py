@@ -36,3 +36,17 @@ def test_old_transcripts_and_events_go_but_a_recap_the_messages_and_the_evidence
     assert (steps_of(manager, young), [event["branch"] for event in herd.events("work.started")]) == (40, ["young"])
     assert [match["name"] for match in manager.search_output(text="step 1.")["matches"]] == ["young"]
     assert (herd.ask("messages")["messages"], "I wait." in manager.read_evidence(ref=ref)["text"]) == (messages, True)
+
+
+@pytest.mark.slow
+def test_the_log_of_an_old_check_goes_and_its_ref_says_so(herd, manager):
+    herd.merge_unasked(check="! ls *.txt")
+    refs = {}
+    for name in ("old", "young"):
+        manager.integrate_branch(branch=name, expected_head=herd.finished_lead(manager, name).head)
+        refs[name] = manager.receive("integration", outcome="check_failed")["evidence"]
+        herd.set_clock(20 * DAY)
+    herd.configure("[hub]\nretention_days = 30")
+    herd.skip_until(lambda: "retention_days" in manager.read_evidence(ref=refs["old"])["text"], seconds=3600)
+    assert manager.read_evidence(ref=refs["young"])["text"] == "young.txt\n"
+    assert [herd.ask("last_check", branch=name)["output"] for name in refs] == ["", "young.txt\n"]

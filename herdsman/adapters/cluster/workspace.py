@@ -102,6 +102,9 @@ class RemoteWorkspace(Scratch):
     async def discard(self) -> None:
         await self._call(LocalScratch.discard)
 
+    async def check_disk(self, complaint: str) -> None:
+        await self._call(LocalScratch.check_disk, complaint)
+
     async def is_sound(self) -> bool:
         return await self._call(LocalScratch.is_sound)
 

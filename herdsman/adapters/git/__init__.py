@@ -2,16 +2,17 @@
 
 Every command goes through `command.run_git`, which raises `GitError`. On top of it, `Repository` has refs, history
 and merges that need no files, `Checkout` one working tree, `Worktrees` the list of them, and `Remote` fetches and
-pushes. `location.locate` finds the repository that a folder belongs to.
+pushes. `location.locate` finds the repository that a folder belongs to, and `fast_forward` advances a checkout wholly
+or not at all.
 
 The repository is the person's, and they and the agents use it at the same time. So:
 
 - Commands spell out their options, since the person's settings could change their output or their effect.
 - A branch moves only by a fast-forward, or from the commit at which it was last seen.
 - No command prompts, takes an optional lock, or starts maintenance in the background.
-- A cancellation waits for a command to finish, unless the command is safe to interrupt. A timeout sends SIGTERM before
-  SIGKILL, so that Git removes its lock files.
+- A cancellation gives a command a moment to finish, unless it is safe to interrupt. Then, as at a timeout, it gets
+  SIGTERM before SIGKILL, so that Git removes its lock files.
 
-Git runs as a plain subprocess that writes to files. GitPython would give it pipes, which a hook's background job holds
-open, and its timeout kills Git outright.
+Git runs as a plain subprocess. GitPython would read its output whole, wait for a hook's background job to close the
+pipes, and kill Git outright at a timeout.
 """

@@ -97,11 +97,6 @@ class Checkout:
         rows = (field.split("\t", 1) for field in (await self.git("ls-files", "-z", "-v", "--stage")).fields)
         return [Tracked(flag, mode, blob, name) for facts, name in rows for flag, mode, blob, _ in [facts.split()]]
 
-    async def staged_unlike(self, commit: str) -> list[str]:
-        """List the paths at which the index differs from a commit."""
-        options = ("--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none")
-        return [well_formed(field) for field in (await self.git("diff-index", *options, commit, "--")).fields]
-
     async def operation(self) -> str | None:
         """Name the Git operation that is under way, such as a rebase, if there is one."""
         git_dir = await self.git_dir()
@@ -118,11 +113,6 @@ class Checkout:
                 return (await bookmark.read_text(errors="replace")).strip().removeprefix(BRANCHES) == branch
         return False
 
-    async def fast_forward(self, commit: str) -> None:
-        """Advance the branch and its files together. Git refuses if that would touch uncommitted work."""
-        options = ("--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore")
-        await run_git(self.path, "merge", *options, commit, seconds=CHECKOUT_SECONDS)
-
     async def overwrite_files(self, commit: str) -> None:
         """Reset the index and every tracked file to a commit, discarding any changes. The head does not move."""
         options = ("--reset", "-u", "--no-recurse-submodules")
@@ -134,10 +124,6 @@ class Checkout:
         await run_git(
             self.path, "checkout", *options, commit, "--", config=self._checking_out, seconds=CHECKOUT_SECONDS
         )
-
-    async def move_files(self, to: str, *, was: str) -> None:
-        """Take the index and the files from one commit to another. The branch and uncommitted work stay."""
-        await run_git(self.path, "read-tree", "-m", "-u", "--no-recurse-submodules", was, to, seconds=CHECKOUT_SECONDS)
 
 
 def worktree_named_by(git_dir: Path) -> Path | None:

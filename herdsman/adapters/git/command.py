@@ -1,20 +1,20 @@
 """Runs one Git command, and translates its failures."""
 
 import os
-import signal
 import subprocess
-import tempfile
-from collections.abc import Container, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 import anyio
 from anyio.abc import Process
 
+from herdsman.adapters.process.exits import exit_status
+from herdsman.adapters.process.output import Head, Pipe, Tail
+from herdsman.adapters.process.trees import end_session
 from herdsman.model.environment import MARK, inheritable
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.fixed_limits import KIB, MIB
 from herdsman.model.text import tail, version_in
 
 BRANCHES = "refs/heads/"
@@ -23,7 +23,10 @@ EVERY_FILE = ("core.sparseCheckout=false",)
 NO_HOOKS = (f"core.hooksPath={os.devnull}",)
 
 _USUAL_SECONDS = 60
-_GRACE_SECONDS = 2
+_SECONDS_WHEN_CANCELLED = 3
+_OUTPUT_BYTES = 64 * MIB
+_ERRORS_KEPT_BYTES = 16 * KIB
+_NAMES_AT_ONCE = 200
 _OLDEST_VERSION = (2, 38)  # for `merge-tree --write-tree`
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",  # the index lock of our `status` would make an agent's `commit` fail
@@ -36,6 +39,10 @@ _NO_DAEMONS = ("gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false")
 class GitError(HerdsmanError):
     def __init__(self, message: str) -> None:
         super().__init__(Code.UNAVAILABLE, message)
+
+
+class GitKilledError(GitError):
+    """Git was ended by a signal, and so may have left lock files."""
 
 
 @dataclass(frozen=True)
@@ -58,31 +65,38 @@ async def run_git(
     cancellable: bool = False,
     environment: Mapping[str, str] = os.environ,
     index: Path | None = None,
+    take: Callable[[bytes], bool] | None = None,
 ) -> Output:
     """Run Git in a folder, and raise `GitError` for an exit status that is not in `accept`.
 
-    A cancellation waits for the command to finish, unless it is `cancellable`: safe to interrupt at any point.
+    A cancellation gives the command a moment to finish, unless it is `cancellable`: safe to interrupt at any point.
+    With `take`, the output is not returned but goes there, as from a `Pipe`.
     """
     await anyio.lowlevel.checkpoint_if_cancelled()
-    # Files, not pipes: a hook's background job would hold a pipe open, and a killed hub would break one.
-    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
-        options = [word for setting in (*_NO_DAEMONS, *config) for word in ("-c", setting)]
-        variables = inheritable(environment) | ({"GIT_INDEX_FILE": str(index)} if index else {})
+    options = [word for setting in (*_NO_DAEMONS, *config) for word in ("-c", setting)]
+    variables = inheritable(environment) | ({"GIT_INDEX_FILE": str(index)} if index else {})
+    output, errors = Head(_OUTPUT_BYTES), Tail(_ERRORS_KEPT_BYTES)
+    with Pipe(take or output.take) as stdout, Pipe(errors.take) as stderr:
         process = await _start(["git", "-C", folder, *options, *arguments], variables, stdout, stderr)
-        try:
-            with anyio.fail_after(seconds, shield=not cancellable):
-                status = await process.wait()
-        except TimeoutError as error:
-            raise GitError(
-                f"`git {arguments[0]}` did not finish within {seconds:g} s in {folder}. "
-                "A hook, a filter, a remote or the signing of a commit may be waiting for something."
-            ) from error
-        finally:
-            await _end(process)
-        if status not in accept:
-            reason = tail(_text_of(stderr).strip(), 2000) or f"exit status {status}"
-            raise GitError(f"`git {arguments[0]}` failed in {folder}: {reason}")
-        return Output(status, _text_of(stdout))
+        status = await _finish(process, seconds, cancellable=cancellable)
+    name, reason = f"`git {arguments[0]}`", tail(errors.text.strip(), 2000)
+    if output.is_too_long:
+        raise GitError(f"{name} printed more than {_OUTPUT_BYTES // MIB} MiB in {folder}, which is too much to read.")
+    if status is None:
+        raise GitKilledError(
+            f"{name} did not finish within {seconds:g} s in {folder}. "
+            "A hook, a filter, a remote or the signing of a commit may be waiting for something."
+        )
+    if status < 0:
+        raise GitKilledError(f"{name} was ended by signal {-status} in {folder}. {reason}".strip())
+    if status not in accept:
+        raise GitError(f"{name} failed in {folder}: {reason or f'exit status {status}'}")
+    return Output(status, output.content.decode(errors="surrogateescape").removesuffix("\n"))
+
+
+def in_batches(names: Sequence[str]) -> list[Sequence[str]]:
+    """Split names into lists that fit on a command line."""
+    return [names[start : start + _NAMES_AT_ONCE] for start in range(0, len(names), _NAMES_AT_ONCE)]
 
 
 async def check_version() -> str:
@@ -93,9 +107,7 @@ async def check_version() -> str:
     return found
 
 
-async def _start(
-    command: list[str | Path], inherited: Mapping[str, str], stdout: IO[bytes], stderr: IO[bytes]
-) -> Process:
+async def _start(command: list[str | Path], inherited: Mapping[str, str], stdout: Pipe, stderr: Pipe) -> Process:
     # The hub's own mark tells the next hub which commands this one left running.
     environment = {**inherited, MARK: os.environ.get(MARK, ""), **_ENVIRONMENT}
     try:
@@ -103,8 +115,9 @@ async def _start(
             process = await anyio.open_process(
                 command,
                 stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
+                stdout=stdout.write_end,
+                stderr=stderr.write_end,
+                pass_fds=[stderr.read_end],  # so that a hook which prints does not die of the hub's end
                 env=environment,
                 start_new_session=True,  # no terminal to prompt on, and no Ctrl-C in the middle of a merge
             )
@@ -115,21 +128,17 @@ async def _start(
     return process
 
 
-async def _end(process: Process) -> None:
-    """End a command's process group, if the command still runs or was killed.
+async def _finish(process: Process, seconds: float, *, cancellable: bool) -> int | None:
+    """Return a command's exit status, or None if it took too long. Unless it exits by itself, end all that it started.
 
-    SIGTERM comes first, so that Git removes its lock files. A Git that was killed leaves its subprocesses behind, which
-    would go on writing.
+    A Git that was killed leaves its subprocesses behind, which would go on writing.
     """
-    for how in (signal.SIGTERM, signal.SIGKILL):
-        if process.returncode in (None, -signal.SIGKILL):
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, how)
-            with anyio.move_on_after(_GRACE_SECONDS, shield=True):
-                await process.wait()
-
-
-def _text_of(file: IO[bytes]) -> str:
-    # pread leaves the file offset alone, which a hook's background job may still be writing at.
-    content = os.pread(file.fileno(), os.fstat(file.fileno()).st_size, 0)
-    return content.decode(errors="surrogateescape").removesuffix("\n")
+    try:
+        return await exit_status(process.wait, seconds)
+    except anyio.get_cancelled_exc_class():
+        with anyio.move_on_after(0 if cancellable else _SECONDS_WHEN_CANCELLED, shield=True):
+            await process.wait()
+        raise
+    finally:
+        if process.returncode is None or process.returncode < 0:
+            await end_session(process.pid)

@@ -10,9 +10,14 @@ from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import BRANCHES, GitError, Output, run_git
 from herdsman.adapters.git.remote import Remote
 from herdsman.adapters.git.worktrees import Worktrees
-from herdsman.model.text import well_formed
+from herdsman.adapters.process.output import Head
+from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.fixed_limits import MIB
+from herdsman.model.text import truncate, well_formed
 
 _SIGNING_SECONDS = 20
+_PATCH_BYTES = 4 * MIB
+_SUBJECT_LENGTH = 300
 # For commits that only Git and Herdsman ever see.
 _PLACEHOLDER_IDENTITY = ("user.name=Herdsman", "user.email=herdsman@localhost")
 _COMMITTING = ("commit", "cherry-pick", "revert", "am:")  # how the reflog's entries for new commits begin
@@ -103,7 +108,12 @@ class Repository:
     async def commits(self, base: str, head: str) -> list[str]:
         """List the short ID and subject of each commit that `head` adds to `base`, oldest first."""
         options = ("-z", "--reverse", "--no-show-signature", "--format=%h %s")
-        return _readable(await run_git(self.root, "log", *options, f"{base}..{head}", "--"))
+        listed = await run_git(self.root, "log", *options, f"{base}..{head}", "--")
+        return [truncate(commit, _SUBJECT_LENGTH) for commit in _readable(listed)]
+
+    async def commit_ids(self, base: str, head: str) -> list[str]:
+        """List the commits that `head` adds to `base`."""
+        return (await run_git(self.root, "rev-list", f"{base}..{head}", "--")).text.split()
 
     async def changed_paths(self, base: str, head: str) -> list[str]:
         """List the paths that `head` has changed since it left `base`. A rename counts as both of its paths."""
@@ -114,8 +124,16 @@ class Repository:
         """Return the diff of `head` since it left `base`. Runs no diff program that the attributes name."""
         options = ["--no-color", "--no-ext-diff", "--no-textconv", "--find-renames", "--ignore-submodules=none"]
         options += ["--stat=120"] if stat_only else ["--src-prefix=a/", "--dst-prefix=b/"]
-        shown = await run_git(self.root, "diff", *options, f"{base}...{head}", "--", config=["core.quotePath=false"])
-        return well_formed(shown.text)
+        shown, config = Head(_PATCH_BYTES), ["core.quotePath=false"]
+        try:
+            await run_git(self.root, "diff", *options, f"{base}...{head}", "--", config=config, take=shown.take)
+        except GitError:
+            if not shown.is_too_long:
+                raise
+        if shown.is_too_long:
+            advice = f"{'Read' if stat_only else 'Add --stat, or read'} it with `git diff {base[:12]}...{head[:12]}`."
+            raise HerdsmanError(Code.TOO_LARGE, f"The diff is larger than {_PATCH_BYTES // MIB} MiB. {advice}")
+        return shown.content.decode(errors="replace").removesuffix("\n")
 
     async def differing_paths(self, one: str, other: str) -> list[str]:
         """List the paths that differ between two commits or trees, whatever their histories."""

@@ -8,10 +8,12 @@ import anyio
 
 from herdsman.adapters.github.gh import GitHubError, Request, Response, logged_out, send
 from herdsman.model.clock import now
+from herdsman.model.fixed_limits import MIB
 from herdsman.model.json_text import object_in
 from herdsman.model.text import truncate
 
 _CACHE_SIZE = 2000
+_CACHE_LENGTH = 64 * MIB
 _RESERVED_SHARE = 0.1  # of the hourly limit, left for the person's other programs
 _SHORTEST_WAIT_SECONDS = 60
 _LONGEST_WAIT_SECONDS = 3600
@@ -56,7 +58,7 @@ class Api:
     def _store(self, path: str, response: Response) -> None:
         self._cache.pop(path, None)
         self._cache[path] = response
-        if len(self._cache) > _CACHE_SIZE:
+        while len(self._cache) > _CACHE_SIZE or sum(len(each.text) for each in self._cache.values()) > _CACHE_LENGTH:
             del self._cache[next(iter(self._cache))]
 
     def _note_limits(self, response: Response) -> bool:

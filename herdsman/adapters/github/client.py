@@ -1,6 +1,5 @@
 """The issues, pull requests and CI results of one repository on GitHub."""
 
-import itertools
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,6 +17,7 @@ from herdsman.adapters.github.payloads import CheckRun, Issue, Permission, Pull,
 S = TypeVar("S", bound=BaseModel)
 
 _PAGE_SIZE = 100
+_MOST_PAGES = 30
 
 
 class GitHub:
@@ -102,15 +102,15 @@ class GitHub:
     async def _list(self, model: type[S], path: str, key: str | None = None, /, **query: str) -> list[S]:
         """Fetch pages until one is short. A cached full page would never gain the header that links to a next one."""
         found: list[S] = []
-        for page in itertools.count(1):
+        for page in range(1, _MOST_PAGES + 1):
             request = self._request(f"{path}?{urlencode({**query, 'per_page': _PAGE_SIZE, 'page': page})}")
             text = await self.api.ask(request, self._environment, cached=True)
             with self._parsing(path):
                 items = json.loads(text)[key] if key else json.loads(text)
                 found += map(model.model_validate, items)
             if len(items) < _PAGE_SIZE:
-                break
-        return found
+                return found
+        raise GitHubError(f"{self.name}{path} has {len(found)} entries or more, which is too many to read.")
 
     async def _write(self, method: str, path: str, fields: Mapping[str, str]) -> Pull:
         text = await self.api.ask(self._request(path, method, fields), self._environment)

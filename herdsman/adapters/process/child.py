@@ -1,18 +1,19 @@
 """Runs a program for the length of a block, and then ends it with all that it started."""
 
-import os
 import subprocess
-import tempfile
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Protocol
+from typing import Protocol
 
 import anyio
 from anyio.abc import AnyByteReceiveStream, AnyByteSendStream
 
+from herdsman.adapters.concurrency import background
+from herdsman.adapters.process.exits import exit_status
 from herdsman.adapters.process.identity import ProcessId, identify
+from herdsman.adapters.process.output import Pipe, Tail
 from herdsman.adapters.process.sandbox import Sandbox
 from herdsman.adapters.process.trees import end_tree
 from herdsman.model.environment import MARK
@@ -73,10 +74,11 @@ async def spawn(
     command: Sequence[str],
     folder: Path,
     context: Context,
-    output: IO[bytes] | None = None,
-    given: IO[bytes] | None = None,
+    *,
+    stdin: int = subprocess.PIPE,
+    output: int = subprocess.PIPE,
 ) -> AsyncIterator[Child]:
-    """Start a program with three pipes, or with both outputs in the file `output` and any input from `given`."""
+    """Start a program with three pipes, or with both of its outputs on the descriptor `output`."""
     await anyio.lowlevel.checkpoint_if_cancelled()
     try:
         with anyio.CancelScope(shield=True):
@@ -84,9 +86,9 @@ async def spawn(
                 context.sandbox.wrap(command) if context.sandbox else command,
                 cwd=folder,
                 env={**context.environment, "PWD": str(folder), MARK: context.mark},
-                stdin=(given or subprocess.DEVNULL) if output else subprocess.PIPE,
-                stdout=output or subprocess.PIPE,
-                stderr=output or subprocess.PIPE,
+                stdin=stdin,
+                stdout=output,
+                stderr=output,
                 start_new_session=True,
             )
     except (OSError, ValueError) as error:
@@ -102,13 +104,20 @@ async def spawn(
 
 async def run_shell(script: str, folder: Path, context: Context, seconds: float, given: str = "") -> Finished:
     """Run a script with `given` as its input, and end it after `seconds`. A failure is returned, not raised."""
-    # A file, not a pipe: a child left in the background would hold a pipe open.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as source:
-        os.pwrite(source.fileno(), given.encode(), 0)
-        async with spawn(["/bin/sh", "-c", script], folder, context, output, source if given else None) as child:
-            failure: str | None = f"timed out after {seconds:g} s"
-            with anyio.move_on_after(seconds):
-                status = await child.process.wait()
-                failure = f"exited with status {status}" if status else None
-        output.seek(max(0, output.tell() - _OUTPUT_KEPT_BYTES))
-        return Finished(output.read().decode(errors="replace"), failure)
+    command, output = ["/bin/sh", "-c", script], Tail(_OUTPUT_KEPT_BYTES)
+    stdin = subprocess.PIPE if given else subprocess.DEVNULL
+    with Pipe(output.take) as pipe:
+        async with spawn(command, folder, context, stdin=stdin, output=pipe.write_end) as child, background() as tasks:
+            tasks.start_soon(feed, child.process, given.encode())
+            status = await exit_status(child.process.wait, seconds)
+    if status is None:
+        return Finished(output.text, f"timed out after {seconds:g} s")
+    return Finished(output.text, f"exited with status {status}" if status else None)
+
+
+async def feed(process: Streams, given: bytes) -> None:
+    """Write all of a program's input, if it has a pipe for that. It need not read it."""
+    if process.stdin:
+        with suppress(anyio.BrokenResourceError, anyio.ClosedResourceError, OSError):
+            await process.stdin.send(given)
+            await process.stdin.aclose()

@@ -1,6 +1,7 @@
 """Finds and ends process trees, including those that a killed hub left behind."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 
 import anyio
@@ -18,10 +19,19 @@ async def end_tree(mark: str, root: ProcessId | None = None, session: int | None
 
     Pass its POSIX `session` only while that number cannot have been reused, so never after a restart.
     """
+    await _end(lambda: _members(mark, root, session))
+
+
+async def end_session(session: int) -> None:
+    """End the processes of one POSIX session, as `end_tree` does. A daemon that has left it runs on."""
+    await _end(lambda: [process for process, its in _other_processes().items() if its == session])
+
+
+async def _end(find: Callable[[], list[psutil.Process]]) -> None:
     with anyio.CancelScope(shield=True):
         # Look again after each round, for what was forked during it.
         for stop in (psutil.Process.terminate, psutil.Process.kill, psutil.Process.kill):
-            if not (members := await anyio.to_thread.run_sync(_members, mark, root, session)):
+            if not (members := await anyio.to_thread.run_sync(find)):
                 return
             for member in members:
                 with suppress(psutil.Error):

@@ -101,6 +101,9 @@ class Scratch(Workspace, Protocol):
 
     async def discard(self) -> None: ...
 
+    async def check_disk(self, complaint: str) -> None:
+        """Raise `TransientError` if the disk explains why something failed here: it is full, or the home is gone."""
+
     async def is_sound(self) -> bool:
         """Whether the folder is still a detached worktree. If not, Git in it may act on the person's checkout."""
 

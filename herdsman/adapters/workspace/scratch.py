@@ -7,11 +7,13 @@ from pathlib import Path, PurePosixPath
 
 import anyio
 
+from herdsman.adapters.disk import check_room
 from herdsman.adapters.git.checkout import Tracked
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.worktrees import delete, find_entry
 from herdsman.adapters.workspace.interface import Scratch
 from herdsman.adapters.workspace.local import LocalWorkspace
+from herdsman.model.errors import Code, TransientError
 
 _COARSEST_FILE_CLOCK_SECONDS = 0.02
 
@@ -20,12 +22,20 @@ class LocalScratch(LocalWorkspace, Scratch):
     async def create(self, commit: str) -> None:
         try:
             await self._repository.worktrees.add_detached(self.path, commit, hooks=not self._sandboxed)
-        except GitError:  # Git leaves the worktree behind if a hook fails
+        except GitError as error:  # Git leaves the worktree behind if a hook fails
             await self.discard()
+            await self.check_disk(error.message)
             raise
 
     async def discard(self) -> None:
         await self._repository.worktrees.discard(self.path)
+
+    async def check_disk(self, complaint: str) -> None:
+        temporary = Path(os.environ.get("TMPDIR") or "/tmp")
+        for folder in (self.path, self._repository.root, temporary):
+            await anyio.to_thread.run_sync(check_room, folder, complaint)
+        if not await anyio.Path(self.path.parent).exists():
+            raise TransientError(Code.UNAVAILABLE, f"{self.path.parent} was deleted, or cannot be made.")
 
     async def is_sound(self) -> bool:
         if await self.is_link() or not await anyio.Path(self.path, ".git").is_file():

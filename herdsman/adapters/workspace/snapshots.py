@@ -11,12 +11,11 @@ from pathlib import Path
 import anyio
 
 from herdsman.adapters.git.checkout import Checkout
-from herdsman.adapters.git.command import CHECKOUT_SECONDS, run_git
+from herdsman.adapters.git.command import CHECKOUT_SECONDS, in_batches, run_git
 from herdsman.adapters.git.repository import Repository
 from herdsman.model.fixed_limits import MIB
 
 _LARGEST_NEW_FILE_BYTES = 50 * MIB  # Git hosts refuse a whole push for one file of twice this size
-_NAMES_AT_ONCE = 200
 
 
 async def take_snapshot(repository: Repository, checkout: Checkout, branch: str, *, previous: str | None) -> str | None:
@@ -62,8 +61,8 @@ async def _tree_of_files(checkout: Checkout) -> str:
     with tempfile.TemporaryDirectory() as folder:
         index = Path(shutil.copy2(await checkout.git_dir() / "index", folder))
         for options, names in ((["--force-remove"], gone), (["--add", "--remove", "--replace"], present)):
-            for start in range(0, len(names), _NAMES_AT_ONCE):
-                arguments = [*options, "--", *names[start : start + _NAMES_AT_ONCE]]
+            for batch in in_batches(names):
+                arguments = [*options, "--", *batch]
                 await run_git(checkout.path, "update-index", *arguments, index=index, seconds=CHECKOUT_SECONDS)
         return (await run_git(checkout.path, "write-tree", index=index)).text
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import Select, select
 
+from herdsman.adapters.disk import check_room
+from herdsman.adapters.git.fast_forward import PartlyMergedError, undo_interrupted
 from herdsman.adapters.git.repository import Repository
 from herdsman.core.integration import outcomes
 from herdsman.core.integration.check import Checker, CheckResult
@@ -58,6 +60,9 @@ async def _build_candidate(
         return MergeResult(
             IntegrationOutcome.CONFLICT, f"{branch} conflicts with {into} in: {join_names(merge.conflicts)}"
         )
+    # The target may have renamed a file since, into a folder that the policy or the person would mind.
+    if others := _unlisted(await repository.differing_paths(on.head, merge.tree), request.listed_paths):
+        return outcomes.brings_more(request, "changes to files", others)
     if strategy != "squash":
         commit = await repository.commit(merge.tree, [on.head, head], f"Merge branch '{branch}' into {into}")
         return Candidate(request, Target(commit, on.squashed))
@@ -67,6 +72,11 @@ async def _build_candidate(
         message = _squash_message(branch, await repository.commits(baseline, head))
         commit = await repository.commit(merge.tree, [on.head], message)
     return Candidate(request, Target(commit, {**on.squashed, head: commit}))
+
+
+def _unlisted(brought: list[str], listed: list[str] | None) -> list[str]:
+    """What a merge would bring that its request did not list. An earlier release stored no lists."""
+    return [] if listed is None else sorted(set(brought).difference(listed))
 
 
 def _squash_message(branch: str, commits: list[str]) -> str:
@@ -95,6 +105,7 @@ class MergeBatch(ABC):
 
     async def run(self) -> None:
         try:
+            await undo_interrupted(self._work.project.git_dir)
             await self._checker.recover()
             self._checker.config.check()
             self._target = await self._read_target()
@@ -103,7 +114,10 @@ class MergeBatch(ABC):
             pass
         except TransientError:  # the requests stay queued, and the worker tries again
             raise
+        except PartlyMergedError as error:
+            await self._conclude_all([(each, outcomes.partly_merged(each, error)) for each in self._open.values()])
         except HerdsmanError as error:
+            check_room(self._repository.root, error.message)
             for request in list(self._open.values()):
                 await self._conclude(request, blocked(request, error.message))
 
@@ -183,6 +197,7 @@ class MergeBatch(ABC):
             try:
                 built = await self._settled(request, heads) or await self._add(request, chain, checkout)
             except HerdsmanError as error:
+                check_room(self._repository.root, error.message)
                 built = blocked(request, error.message)
             if isinstance(built, Candidate):
                 chain.append(built)
@@ -191,13 +206,15 @@ class MergeBatch(ABC):
         return chain
 
     async def _settled(self, request: Integration, heads: Mapping[str, str]) -> MergeResult | None:
-        """The outcome of a request that needs no merge: the target has it, its branch has moved, or trust was lost."""
+        """The outcome of a request that gets no merge: the target has it, it is stale, or trust was lost."""
         baseline = await self._target.baseline_for(self._repository, request.head)
         for commit in filter(None, (request.candidate, request.head)):
             if await self._repository.contains(baseline, commit):  # just before a crash, or by hand
                 return merged(request, self._target.head)
         if heads.get(request.assignment.branch) != request.head:
             return moved_meanwhile(request)
+        if others := _unlisted(await self._repository.commit_ids(baseline, request.head), request.listed_commits):
+            return outcomes.brings_more(request, "commits", [commit[:10] for commit in others])
         return blocked(request, _TRUST_LOST) if request.trusted and self._checker.config.untrusted else None
 
     async def _add(
@@ -210,8 +227,7 @@ class MergeBatch(ABC):
         if isinstance(built, MergeResult) and chain:
             alone = await _build_candidate(self._repository, request, self._target, strategy)
             return alone if isinstance(alone, MergeResult) else None
-        # With a stored candidate, a crash may have left the request's own files there.
-        if isinstance(built, Candidate) and checkout and not request.candidate:
+        if isinstance(built, Candidate) and checkout:
             await checkout.check_clear(self._repository, tip.head, built.target.head)
         return built
 

@@ -15,7 +15,7 @@ from herdsman.core.work.cluster.placement import destination_of
 from herdsman.core.work.cluster.slots import slot_for
 from herdsman.core.work.cluster.sync_out import push_to_machine
 from herdsman.core.work.environment import command_environment
-from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError, TransientError
 from herdsman.model.states import UNPLACED
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.store.tables import Project, Session
@@ -80,12 +80,12 @@ class Checker:
         async with slot_for(self._services, claim, self._destination, self._explain_wait) as machine:
             if machine:
                 await push_to_machine(self._services, self._project, machine, commit)
-            failed: list[Finished] = []
-            while len(failed) <= self.config.current.integration.check_retries:
+            flake = ""
+            for retries in range(self.config.current.integration.check_retries + 1):
                 if not (tried := await self._try(self._scratch_on(machine), command, commit)).failure:
-                    return CheckResult(None, tried.output, len(failed), failed[-1].output if failed else "")
-                failed.append(tried)
-            return CheckResult(failed[-1].failure, failed[-1].output, len(failed) - 1)
+                    return CheckResult(None, tried.output, retries, flake)
+                flake = tried.output
+            return CheckResult(tried.failure, tried.output, retries)
 
     async def _destination(self) -> str | None:
         return await destination_of(self._services, self._project, "check", UNPLACED)
@@ -98,6 +98,22 @@ class Checker:
             )
 
     async def _try(self, scratch: Scratch, command: str, commit: str) -> Finished:
+        """Try the check once. Raise `TransientError` if it fails through the fault of the disk."""
+        try:
+            finished = await self._run(scratch, command, commit)
+        except HerdsmanError as error:
+            await scratch.check_disk(error.message)
+            raise
+        if finished.failure:
+            try:
+                await scratch.check_disk(finished.output)
+            except TransientError:
+                await self._discard(scratch)  # it may hold half-written caches, and the store needs the room
+                raise
+        await self._discard_if_spoilt(scratch)
+        return finished
+
+    async def _run(self, scratch: Scratch, command: str, commit: str) -> Finished:
         """Check out a commit, and run `setup` and then the check."""
         settings, kept = self.config.current, await scratch.reuse_for(commit)
         self.used_kept_files = bool(kept)
@@ -110,11 +126,8 @@ class Checker:
         environment = await self._environment(scratch)
         finished = await prepare(scratch, self._project.root, settings.worktrees, environment, overwrite=True)
         if finished.failure:
-            finished = Finished(finished.output, f"could not run, as `setup` {finished.failure}")
-        else:
-            finished = await scratch.run(command, environment, settings.integration.check_timeout)
-        await self._discard_if_spoilt(scratch)
-        return finished
+            return Finished(finished.output, f"could not run, as `setup` {finished.failure}")
+        return await scratch.run(command, environment, settings.integration.check_timeout)
 
     async def _discard_if_spoilt(self, scratch: Scratch) -> None:
         """Discard the worktree if a check has switched it to a branch, which nobody else could then check out."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from herdsman.adapters.git.fast_forward import PartlyMergedError
 from herdsman.core.integration.batch import Candidate, MergeBatch, OutdatedError, note_pass, queued_in
 from herdsman.core.integration.check import CheckResult
 from herdsman.core.integration.outcomes import blocked, merged
 from herdsman.core.integration.target_branch import TargetCheckout, advance
 from herdsman.core.work.targets import Target, read_target
-from herdsman.model.errors import HerdsmanError
+from herdsman.model.errors import HerdsmanError, TransientError
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
@@ -36,6 +37,8 @@ class LocalMerge(MergeBatch):
         try:
             if not await advance(self._repository, self._work.target, self._target.head, new.head):
                 raise OutdatedError
+        except (TransientError, PartlyMergedError):  # half of the batch would fare no better
+            raise
         except HerdsmanError as error:
             if len(batch) == 1:
                 await self._conclude(batch[0].request, blocked(batch[0].request, error.message))

@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from herdsman.core.integration.check import CheckResult
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.work.dependencies import note_merged
-from herdsman.model.errors import join_names
+from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.states import IntegrationOutcome, IntegrationState, Lifecycle
 from herdsman.model.text import tail
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
+
+# How the names of the evidence begin that `hub.retention_days` covers.
+CHECK_LOG = "check of "
+CI_LOG = "CI log of "
 
 OUTPUT_KEPT_LENGTH = 200_000
 _OUTPUT_SHOWN_LENGTH = 3000
@@ -42,6 +46,21 @@ def blocked(request: Integration, cause: str, output: str = "") -> MergeResult:
     return MergeResult(IntegrationOutcome.BLOCKED, f"{text}\nAsk again once that is cured.", output)
 
 
+def partly_merged(request: Integration, error: HerdsmanError) -> MergeResult:
+    text = f"{request.assignment.branch} was not merged. {error.message}"
+    return MergeResult(IntegrationOutcome.BLOCKED, f"{text}\nAsk again once the person has seen to them.")
+
+
+def brings_more(request: Integration, what: str, names: Sequence[str]) -> MergeResult:
+    work = request.assignment
+    text = (
+        f"{work.target_ref} has changed, so {work.branch} would now bring {what} that its request did not list: "
+        f"{join_names(names)}. It was not merged. Review those, and ask again only if they belong there. "
+        f"What the person has taken off {work.target_ref}, its Lead must take out of the branch."
+    )
+    return MergeResult(IntegrationOutcome.STALE, text)
+
+
 def moved_meanwhile(request: Integration) -> MergeResult:
     text = f"{request.assignment.branch} has moved on from {request.head[:10]}, so that head was not merged."
     return MergeResult(IntegrationOutcome.STALE, f"{text} The new one needs a review and a request of its own.")
@@ -51,7 +70,7 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
     """End a request, and tell the Manager. The Lead is told too if the cure is more work on the branch."""
     request = tx.get_one(Integration, request_id)
     request.state, request.outcome = IntegrationState.DONE, end.outcome
-    request.ending = end.text
+    request.ending, request.listed_commits, request.listed_paths = end.text, None, None
     if end.outcome is IntegrationOutcome.BLOCKED:
         tx.wake(Topic.ATTENTION, EVERYONE)
     if end.output or not request.report:  # otherwise keep the output of the check that passed
@@ -63,7 +82,7 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
         note_merged(tx, work)
     if has_passed := end.outcome in (IntegrationOutcome.MERGED, IntegrationOutcome.OPENED):
         attributes |= {"retries": str(request.retries)} if request.retries else {}
-    refs = [evidence.keep(tx, f"check of {work.branch}", end.output.encode(), None)] if end.output else []
+    refs = [evidence.keep(tx, CHECK_LOG + work.branch, end.output.encode(), None)] if end.output else []
     notice = IntegrationNotice(end.text, attributes, end.output, [*end.evidence, *refs])
     if end.outcome.is_for_the_lead:
         usual = (

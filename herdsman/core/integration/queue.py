@@ -7,6 +7,7 @@ import anyio
 from sqlalchemy import select
 
 from herdsman.adapters.concurrency import cancelled_when
+from herdsman.adapters.git.fast_forward import undo_interrupted
 from herdsman.core.integration.batch import queued_in
 from herdsman.core.integration.check import Checker
 from herdsman.core.integration.local_merge import LocalMerge
@@ -28,6 +29,7 @@ async def _step(services: Services, project_id: str) -> None:
     while oldest := await services.store.run(_oldest_request, project_id):
         checker, project = await _checker_for(services, oldest), oldest.assignment.project
         if project.suspended:
+            await undo_interrupted(project.git_dir)
             await checker.recover()
             return
         # A batch may be cut anywhere, as it is when the hub stops.

@@ -6,8 +6,9 @@ from typing import Self
 
 from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.fast_forward import fast_forward
 from herdsman.adapters.git.repository import Repository
-from herdsman.model.errors import Code, HerdsmanError, join_names
+from herdsman.model.errors import Code, HerdsmanError, TransientError, join_names
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class TargetCheckout:
         if not self.uncommitted:
             return
         # Git itself would overwrite a deletion that is not staged, and staged files in a folder that becomes a file.
-        files = set(map(PurePosixPath, await _to_move(repository, self.checkout, old, new)))
+        files = set(map(PurePosixPath, await repository.differing_paths(old, new)))
         places = files.union(*(file.parents for file in files))
         uncommitted = map(PurePosixPath, self.uncommitted)
         if in_the_way := [str(path) for path in uncommitted if path in places or files.intersection(path.parents)]:
@@ -51,35 +52,24 @@ async def advance(repository: Repository, target: str, old: str, new: str) -> bo
     holder = await TargetCheckout.of(repository, target)
     if await repository.head_of(target) != old:
         return False
+    if holder:
+        await holder.check_clear(repository, old, new)
+        if await holder.checkout.branch() != target:  # the person has moved, so look again
+            return False
+    failure = None
     try:
         if holder:  # moving the ref alone would make the person's next commit revert the merge
-            await holder.check_clear(repository, old, new)
-            await _fast_forward(repository, holder.checkout, target, old, new)
+            await fast_forward(holder.checkout, old, new)
         else:
             await repository.move_branch(target, new, was=old)
-    except GitError:
-        if await repository.head_of(target) == old:
-            raise
-    return await repository.contains(await repository.head_of(target) or old, new)
-
-
-async def _fast_forward(repository: Repository, checkout: Checkout, target: str, old: str, new: str) -> None:
-    """Fast-forward the checkout that has the target, and put its files back if Git stops half-way.
-
-    Git moves the files first and the branch last, so a crash or a locked ref can come in between.
-    """
-    to_move = await _to_move(repository, checkout, old, new)
-    if (await checkout.head(), await checkout.branch()) != (old, target):  # the person has moved, so look again
-        return
+    except GitError as error:
+        failure = error
     try:
-        await checkout.fast_forward(new)
-    except GitError:
-        files_moved = to_move and to_move.isdisjoint(await checkout.staged_unlike(new))
-        if files_moved and await checkout.head() == old:
-            await checkout.move_files(old, was=new)
-        raise
-
-
-async def _to_move(repository: Repository, checkout: Checkout, old: str, new: str) -> set[str]:
-    """The paths that differ between two commits, less those that the index has as in `new` already."""
-    return set(await repository.differing_paths(old, new)).intersection(await checkout.staged_unlike(new))
+        head = await repository.head_of(target)
+        has_landed = await repository.contains(head or old, new)
+    except GitError as error:  # the request stays open, since either outcome might be untrue
+        message = f"Git cannot say whether a merge has reached {target}. {error.message}"
+        raise TransientError(Code.UNAVAILABLE, message) from error
+    if failure and head == old:
+        raise failure
+    return has_landed

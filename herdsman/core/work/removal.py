@@ -1,6 +1,7 @@
 """Removes a worktree whose removal was allowed, if it still loses nothing."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from sqlalchemy import select
 
@@ -28,11 +29,13 @@ from herdsman.model.states import (
     RemovalOutcome,
     WorktreeState,
 )
+from herdsman.model.text import truncate
 from herdsman.settings.schema import Settings
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Approval, Assignment, Session, Worktree
 from herdsman.store.transaction import Tx
 
+PATH_SHOWN_LENGTH = 200  # in the summary of an approval
 _MOST_IGNORED_NAMED = 100
 
 
@@ -103,7 +106,8 @@ def describe_removal(assignment: Assignment, ignored: list[str], teardown: str |
         *(f"An earlier copy stays, with whatever was never saved: {place}" for place in worktree.left_behind or ()),
     ]
     if ignored:
-        lines.append(f"Ignored files that go with it: {join_names(ignored, _MOST_IGNORED_NAMED)}")
+        names = (truncate(name, PATH_SHOWN_LENGTH) for name in ignored)
+        lines.append(f"Ignored files that go with it: {join_names(names, _MOST_IGNORED_NAMED)}")
     if teardown:
         lines.append(f"Teardown, which runs there first: {teardown}")
     return "\n".join(lines)
@@ -145,8 +149,10 @@ async def _remove(services: Services, assignment: Assignment) -> None:
         message = "Its `teardown` cannot run: the project's settings have changed, and need `herdsman trust`."
         raise HerdsmanError(Code.UNSAFE, f"{message} Ask again after that.")
     if entry:
-        await keep_last_head(services, assignment, entry.head)
         await _delete(services, assignment)
+        # Last, since a full disk has room for a ref only now. Another ref holds that head too, or this was `unsafe`.
+        with suppress(GitError):
+            await keep_last_head(services, assignment, entry.head)
 
 
 async def _delete(services: Services, assignment: Assignment) -> None:

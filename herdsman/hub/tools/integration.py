@@ -9,6 +9,7 @@ from herdsman.core.integration import gates
 from herdsman.core.integration.outcomes import no_check
 from herdsman.core.integration.pulls.route import Route, route_for
 from herdsman.core.integration.queries import IS_OPEN, newest_requests
+from herdsman.core.work.removal import PATH_SHOWN_LENGTH
 from herdsman.core.work.retirement import worktree_or_retire
 from herdsman.core.work.targets import fetch_target, read_target
 from herdsman.hub.arguments import OnBranch
@@ -17,12 +18,14 @@ from herdsman.hub.declare import tool
 from herdsman.model.api.tools import MergeRequest
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import IntegrationState
-from herdsman.model.text import counted
+from herdsman.model.text import counted, truncate
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Merging
 from herdsman.settings.sources import PROJECT_FOLDER
 from herdsman.store.tables import Assignment, Integration, PullRequest
 from herdsman.store.transaction import Tx
+
+_MOST_LISTED = 100_000  # commits, and files. Each list is stored, and the policy reads every path
 
 
 class IntegrateBranch(OnBranch):
@@ -32,7 +35,7 @@ class IntegrateBranch(OnBranch):
 @dataclass(frozen=True)
 class _Change:
     head: str
-    commits: int
+    commits: list[str]
     paths: list[str]
 
 
@@ -66,6 +69,8 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
             assignment=assignment,
             requester_id=manager.id,
             head=change.head,
+            listed_commits=change.commits,
+            listed_paths=change.paths,
             trusted=context.trusted,
             own_check=call.config.options.check,
             updates_id=updated and updated.id,
@@ -108,7 +113,14 @@ async def _read_change(call: ToolContext, assignment: Assignment, expected_head:
     if not (merge := await repository.merge(baseline, head)).conflicts:
         # Where the target has renamed a file, the merge changes a path that the branch never touched.
         paths = list(dict.fromkeys([*paths, *await repository.differing_paths(target.head, merge.tree)]))
-    return _Change(head, len(await repository.commits(baseline, head)), paths)
+    commits = await repository.commit_ids(baseline, head)
+    if max(len(commits), len(paths)) > _MOST_LISTED:
+        raise HerdsmanError(
+            Code.TOO_LARGE,
+            f"{branch} has {counted(len(commits), 'commit')} and changes {counted(len(paths), 'file')}, and a merge "
+            f"may have {_MOST_LISTED} of each. Have its Lead take out what is generated, or leave it to the person.",
+        )
+    return _Change(head, commits, paths)
 
 
 def _remote_for(tx: Tx, assignment: Assignment, config: ProjectConfig) -> str | None:
@@ -143,7 +155,8 @@ def _describe_action(work: Assignment, change: _Change, route: Route | None, upd
 
 def _describe_change(call: ToolContext, change: _Change) -> list[str]:
     check = call.config.current.integration.check
+    paths = (truncate(path, PATH_SHOWN_LENGTH) for path in change.paths)
     return [
-        f"{counted(change.commits, 'commit')}, changing {join_names(change.paths)}",
+        f"{counted(len(change.commits), 'commit')}, changing {join_names(paths)}",
         f"Check: {check}" if check else f"{no_check(trusted=not call.config.untrusted)}, so nothing is tested first.",
     ]

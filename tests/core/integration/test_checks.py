@@ -1,4 +1,5 @@
 import shlex
+import shutil
 
 import pytest
 
@@ -159,3 +160,14 @@ def test_a_check_cannot_approve_in_the_persons_place(herd, manager, lead, reques
     request_merge(lead)
     manager.receive("integration", outcome="merged")
     assert [event["rules"] for event in herd.events("policy.denied")] == [["no-approval-below-an-agent"]]
+
+
+@pytest.mark.slow
+def test_a_check_whose_folder_is_deleted_from_above_blames_no_branch(herd, manager, lead, request_merge, latch):
+    herd.merge_unasked(check=f"{latch.line}; test -e README.md")
+    request_merge(lead)
+    latch.wait()
+    shutil.rmtree(herd.home.scratch)
+    latch.release()
+    assert manager.receive("integration")["outcome"] == "merged"
+    assert "was deleted" in herd.events("hub.held_up")[0]["reason"]

@@ -62,3 +62,26 @@ def test_a_crash_while_git_is_at_work_merges_once(herd, manager, lead, request_m
 
     assert_merged_once(herd, manager, lead)
     assert not is_running(held)
+
+
+@pytest.mark.slow
+def test_files_that_a_crash_left_half_merged_are_put_back_by_the_next_hub(herd, manager, lead, request_merge, latch):
+    herd.repo.hook("reference-transaction", f"if grep -q refs/heads/main; then {latch.line}; exit 1; fi")
+    request_merge(lead)
+    herd.crash_at(latch, git_dies_too=True)
+    manager.receive("integration", outcome="blocked")
+    assert herd.repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cut", ["pause", "stop"])
+def test_a_merge_that_hangs_gives_way_and_leaves_the_checkout_whole(herd, manager, lead, request_merge, latch, cut):
+    herd.repo.hook("reference-transaction", f"if [ $1 = prepared ] && grep -q refs/heads/main; then {latch.line}; fi")
+    request_merge(lead)
+    hook = latch.wait()
+    herd.ask("pause") if cut == "pause" else herd.stop_hub()
+    assert (is_running(hook), herd.repo.git("status", "--porcelain")) == (False, "")
+
+    latch.release()
+    herd.ask("resume") if cut == "pause" else herd.start_hub()
+    manager.receive("integration", outcome="merged")

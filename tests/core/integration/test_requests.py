@@ -118,3 +118,33 @@ def test_a_mistake_in_the_settings_since_the_request_holds_it_up_until_that_is_m
     assert not herd.work()["merged"]
     herd.configure()
     manager.receive("integration", outcome="merged")
+
+
+@pytest.mark.parametrize(
+    "strategy", ["merge", *(pytest.param(each, marks=pytest.mark.slow) for each in ("squash", "ff-only"))]
+)
+def test_an_approval_does_not_bring_back_a_commit_that_the_person_reset_away(herd, manager, request_merge, strategy):
+    herd.configure(f'[integration]\nstrategy = "{strategy}"')
+    herd.repo.commit("secret.env")
+    secret, lead = herd.repo.head(), herd.finished_lead(manager)
+    request = request_merge(lead)["request_id"]
+    herd.repo.git("reset", "--hard", "HEAD^")
+    herd.ask("approve", id=request)
+    assert secret[:10] in manager.receive("integration", outcome="stale")["text"]
+    assert not herd.repo.has("secret.env")
+
+    request_merge(lead)
+    assert "2 commits, changing secret.env, work.txt" in herd.approval()["summary"]
+
+
+@pytest.mark.slow
+def test_a_request_is_stale_once_git_would_carry_it_into_herdsmans_own_folder(herd, manager, request_merge, latch):
+    herd.merge_unasked(check=latch.line)
+    herd.repo.commit("notes.md", "one\ntwo\nthree\n")
+    request_merge(herd.finished_lead(manager, file="notes.md", text="one\ntwo\nthree\nfour\n"))
+    latch.wait()
+    (herd.repo.path / ".herdsman").mkdir()
+    herd.repo.git("mv", "notes.md", ".herdsman")
+    herd.repo.git("commit", "--message", "Move")
+    latch.release()
+    assert ".herdsman/notes.md" in manager.receive("integration", outcome="stale")["text"]

@@ -10,7 +10,7 @@ from herdsman.adapters.github.gh import GitHubError
 from herdsman.adapters.github.names import RepositoryName
 from herdsman.adapters.github.payloads import Pull
 from herdsman.adapters.github.trusted_authors import TrustedAuthors
-from herdsman.core.integration.outcomes import IntegrationNotice, MergeResult, conclude, merged, tell_both
+from herdsman.core.integration.outcomes import CI_LOG, IntegrationNotice, MergeResult, conclude, merged, tell_both
 from herdsman.core.integration.pulls import updates
 from herdsman.core.integration.pulls.updates import PullUpdate
 from herdsman.core.integration.queries import newest_requests
@@ -36,8 +36,9 @@ _ADVICE = {
 }
 
 
-async def _step(services: Services, _: str) -> float | None:
-    if not (pulls := await services.store.run(_open_ones)):
+async def _step(services: Services, project_id: str) -> float | None:
+    all_open = await services.store.run(_open_ones)
+    if not (pulls := [each for each in all_open if each.request.assignment.project_id == project_id]):
         return None
     for followed in pulls:
         environment = await credentials_for(services, followed.request.assignment)
@@ -47,7 +48,8 @@ async def _step(services: Services, _: str) -> float | None:
                 await _look(services, github, followed)
             except HerdsmanError as error:
                 await services.store.run(_store_failure, followed.id, error.message)
-    await anyio.sleep(max(_PAUSE_SECONDS, _SECONDS_FOR_EACH * len(pulls)))  # not as a deadline, which a wake cuts short
+    # Not as a deadline, which a wake cuts short.
+    await anyio.sleep(max(_PAUSE_SECONDS, _SECONDS_FOR_EACH * len(all_open)))
     return 0
 
 
@@ -102,10 +104,10 @@ def _open_ones(tx: Tx) -> Sequence[PullRequest]:
 
 
 def _unfinished(tx: Tx) -> Iterable[str]:
-    return [EVERYONE] if _open_ones(tx) else []
+    return {each.request.assignment.project_id for each in _open_ones(tx)}
 
 
-PULL_WORKER = Worker("pull", "scope", (Topic.PULLS,), _unfinished, _step)
+PULL_WORKER = Worker("pull", "project", (Topic.PULLS,), _unfinished, _step)
 
 
 def _store_updates(tx: Tx, followed_id: str, pull: Pull, found: Sequence[PullUpdate]) -> None:
@@ -117,7 +119,7 @@ def _store_updates(tx: Tx, followed_id: str, pull: Pull, found: Sequence[PullUpd
         if not update.outcome:
             tx.record(work.project, {"type": "pull_request.withheld", "branch": work.branch, "reason": update.text})
             continue
-        refs = [evidence.keep(tx, f"CI log of {job}", log.encode(), None) for job, log in update.logs.items()]
+        refs = [evidence.keep(tx, CI_LOG + job, log.encode(), None) for job, log in update.logs.items()]
         attributes = {"outcome": update.outcome, "head": pull.head.sha, "url": followed.url}
         told = IntegrationNotice(update.text, attributes, next(iter(update.logs.values()), ""), refs)
         advice = f"{_FROM_OUTSIDE} {_ADVICE[update.outcome].format(upstream=work.target_ref)}"

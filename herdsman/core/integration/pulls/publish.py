@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import select
 
+from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.remote import Remote
 from herdsman.adapters.github.payloads import Pull
 from herdsman.core.integration.batch import Candidate, MergeBatch, OutdatedError, note_pass
@@ -19,7 +20,7 @@ from herdsman.core.work.targets import Target, fetch_target, read_target
 from herdsman.model.errors import HerdsmanError, TransientError
 from herdsman.model.states import IntegrationOutcome
 from herdsman.model.text import one_line, truncate
-from herdsman.store.signals import EVERYONE, Topic
+from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Integration, PullRequest
 from herdsman.store.transaction import Tx
 
@@ -111,7 +112,7 @@ def _note_opened(tx: Tx, request_id: str, repository: str, pull: Pull, *, is_new
     followed.request, followed.url, followed.is_open = request, pull.html_url, True
     request.assignment.pull_request = pull.html_url
     tx.add(followed)
-    tx.wake(Topic.PULLS, EVERYONE)
+    tx.wake(Topic.PULLS, request.assignment.project_id)
     text = (
         f"{'Opened' if is_new else 'Updated'} {pull.html_url} with {request.assignment.branch} at {request.head[:10]}."
     )
@@ -136,8 +137,12 @@ async def _push(services: Services, remote: Remote, request: Integration) -> Mer
         advice = f"Run `git merge {remote.name}/{work.branch}`, keep their changes, test, commit and report again."
         return MergeResult(IntegrationOutcome.NEEDS_UPDATE, text, advice=advice)
     await services.store.run(_note_push, request.id, theirs if found else None)
-    if found != request.head:
-        await remote.push(request.head, work.branch, was=found)
+    try:
+        if found != request.head:
+            await remote.push(request.head, work.branch, was=found)
+    except GitError as error:  # a connection may break after the remote has taken the push
+        text = f"The push of {work.branch} to {remote.name} was not confirmed. {error.message}"
+        return MergeResult(IntegrationOutcome.BLOCKED, f"{text}\nAsk again once that is cured.")
     return None
 
 
