@@ -52,20 +52,28 @@ def run(arguments: Namespace) -> Exit:
     if end["approvals"]:
         parts.append(f"{describe_approvals(end['approvals'])}\nThen `herdsman run` follows the rest.")
     parts += map(_describe_unanswered, end["unanswered"])
-    waiting = end.get("concerns", [])
-    if others := [item for item in waiting if not item["is_request"] and item["kind"] != "question"]:
+    waiting, failures = end.get("concerns", []), end.get("failures", [])
+    if others := [
+        each for each in waiting if not (each["is_request"] or each["kind"] == "question" or each in failures)
+    ]:
         parts.append("\n".join(["Waiting for you", *map(describe_attention_item, others)]))
-    answer = {
+    answer: dict[str, object] = {
         "hub": end["hub"],
         "answer": end["answer"],
         "assignments": end["assignments"],
         "approvals": end["approvals"],
         "unanswered": end["unanswered"],
         "concerns": waiting,
+        "failures": failures,
         "warnings": given["warnings"],
     }
+    if failures:
+        parts.append(cause := "\n".join(["Work has failed", *map(describe_attention_item, failures)]))
+        answer["error"] = HerdsmanError(Code.UNAVAILABLE, cause).as_json()
     respond(arguments, answer, "\n\n".join(filter(None, parts)) or "All is quiet.")
-    return Exit.NEEDS_A_PERSON if end["approvals"] or end["unanswered"] else Exit.DONE
+    if failures:
+        return Exit.FAILED
+    return Exit.NEEDS_A_PERSON if end["approvals"] or end["unanswered"] or end.get("unfinished") else Exit.DONE
 
 
 def give_goal(home: Home, folder: Path, goal: str | None, **flags: Unpack[_Flags]) -> GoalGiven:

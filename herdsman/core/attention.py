@@ -8,8 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete, exists, select
-from sqlalchemy.orm import aliased
+from sqlalchemy import delete, select
 
 from herdsman.adapters.process.child import Context, Finished, run_shell
 from herdsman.core import approvals
@@ -19,13 +18,14 @@ from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import questions
 from herdsman.core.sessions.hierarchy import is_below, owner_of
-from herdsman.core.sessions.queries import unended_sessions
+from herdsman.core.sessions.queries import last_turn, unended_sessions
 from herdsman.core.sessions.status import BlockedOn, blocked_on
+from herdsman.core.work import unfinished
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.scheduler import takes_new_work
 from herdsman.core.workers import Worker
 from herdsman.model.api.commands import AttentionItem
-from herdsman.model.errors import HerdsmanError
+from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.states import AssignmentState, IntegrationOutcome, Lifecycle, PauseCause, WorktreeState
 from herdsman.model.text import escape_terminal, one_line, truncate
 from herdsman.settings.schema import Limits
@@ -33,8 +33,10 @@ from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import (
     Approval,
     Assignment,
+    Dependency,
     Holdup,
     Integration,
+    Message,
     NotifiedItem,
     Project,
     PullRequest,
@@ -43,6 +45,8 @@ from herdsman.store.tables import (
 from herdsman.store.transaction import Tx
 
 _QUOTED_LENGTH = 2000
+_TELL_MANAGER = "`herdsman chat` to tell the Manager what to do"
+_ONCE_CURED = "`herdsman status` once that is cured. The hub goes on trying, and loses nothing"
 _NOTIFY_TIMEOUT_SECONDS = 30
 _NOTIFY_SUMMARY_LENGTH = 500
 _NOTIFY_MOST_LINES = 20
@@ -65,8 +69,7 @@ class Attention(NamedTuple):
 def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
     """List what waits for the person in a project, or in the whole hub.
 
-    That is requests for approval, questions that no owner answers, blocked merges, pull requests that cannot be
-    followed, sessions that a failure or a budget has paused, and work whose worker keeps failing.
+    All unfinished work either moves on by itself, or is behind one of these items.
     """
 
     def in_scope(its_project: Project | None) -> bool:
@@ -79,12 +82,19 @@ def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
     items = [
         *map(_request_item, requests),
         *(_question_item(tx, agent) for agent in unanswered),
-        *(_blocked_item(tx, each) for each in _blocked_merges(tx) if in_scope(each.assignment.project)),
-        *(_unfollowed_item(tx, each) for each in tx.scalars(_UNFOLLOWED) if in_scope(each.request.assignment.project)),
-        *(_paused_item(session) for session in paused if in_scope(session.project)),
-        *(_holdup_item(holdup, session) for holdup, session in _holdups(tx) if in_scope(session.project)),
+        *(_merge_item(tx, request) for request in unfinished.failed_merges(tx)),
+        *(_unfollowed_item(tx, pull) for pull in tx.scalars(_UNFOLLOWED)),
+        *map(_paused_item, paused),
+        *map(_stopped_item, unfinished.stopped_leads(tx)),
+        *(_interrupted_item(tx, session) for session in unfinished.interrupted_sessions(tx)),
+        *(_stuck_item(tx, work, result) for work, result in unfinished.blocked_results(tx)),
+        *(_dependency_item(tx, dependency) for dependency in unfinished.stalled_dependencies(tx)),
+        *(_unattended_item(tx, works) for works in unfinished.unattended_work(tx)),
+        *(_unstarted_item(tx, works) for works in unfinished.held_up_work(tx)),
+        *(_holdup_item(holdup, session) for holdup, session in _holdups(tx)),
     ]
-    return Attention(items, requests, unanswered)
+    here = [item for item in items if not project or item["project"] == str(project.root)]
+    return Attention(here, requests, unanswered)
 
 
 def team_of(tx: Tx, manager: Session) -> list[Session]:
@@ -99,7 +109,7 @@ def is_quiet(tx: Tx, project: Project, team: Sequence[Session], limits: Limits) 
     work = live_assignments(tx, Assignment.project_id == project.id)
     with_work = (each for each in team if each.lifecycle is Lifecycle.LIVE and mailbox.has_work(tx, each))
     awaited = {blocked_on(tx, session) for session in with_work}
-    ready = any(each.state is AssignmentState.WAITING and not each.dependencies for each in work)
+    ready = any(each.state is AssignmentState.WAITING and not (each.dependencies or each.wait_reason) for each in work)
     needs_slot = BlockedOn.SLOT in awaited or (ready and takes_new_work(tx, project, limits))
     return not (
         awaited - {BlockedOn.PERMISSION, BlockedOn.SLOT}
@@ -130,31 +140,65 @@ def _question_item(tx: Tx, agent: Session) -> AttentionItem:
     return _item(owner, question.id, "question", summary, f"`herdsman say {owner.id} TEXT`")
 
 
-def _blocked_merges(tx: Tx) -> Sequence[Integration]:
-    """Return the blocked merges that have been neither asked for again nor done by hand."""
-    later = aliased(Integration)
-    superseded = exists().where(later.assignment_id == Integration.assignment_id, later.id > Integration.id)
-    unmerged = (Assignment.state != AssignmentState.RETIRED, ~Assignment.merged, ~superseded)
-    blocked = select(Integration).join(Assignment).where(Integration.outcome == IntegrationOutcome.BLOCKED, *unmerged)
-    return tx.scalars(blocked.order_by(Integration.id)).all()
-
-
-def _blocked_item(tx: Tx, request: Integration) -> AttentionItem:
-    lead, summary = tx.get_one(Session, request.assignment.lead_id), truncate(request.ending, _QUOTED_LENGTH)
-    advice = "`herdsman chat` to have the Manager ask again, once that is cured"
-    return _item(lead, request.id, IntegrationOutcome.BLOCKED, summary, advice)
+def _merge_item(tx: Tx, request: Integration) -> AttentionItem:
+    work, summary = request.assignment, truncate(request.ending, _QUOTED_LENGTH)
+    if request.outcome is IntegrationOutcome.BLOCKED:
+        advice = "`herdsman chat` to have the Manager ask again, once that is cured"
+        return work_item(tx, work, request.id, IntegrationOutcome.BLOCKED, summary, advice)
+    summary = f"{work.branch} is not merged, and nobody has asked again. {summary}"
+    return work_item(tx, work, request.id, "unmerged", summary, _TELL_MANAGER)
 
 
 def _unfollowed_item(tx: Tx, pull: PullRequest) -> AttentionItem:
-    lead = tx.get_one(Session, pull.request.assignment.lead_id)
     summary = f"{pull.url} cannot be followed. {pull.trouble}"
-    return _item(lead, pull.id, "unfollowed", summary, "`gh auth status`. The hub goes on trying, and misses nothing")
+    advice = "`gh auth status`. The hub goes on trying, and misses nothing"
+    return work_item(tx, pull.request.assignment, pull.id, "unfollowed", summary, advice)
 
 
 def _paused_item(session: Session) -> AttentionItem:
     occurrence, summary = f"{session.id}/{session.generation}", f"{session.name} is paused. {session.pause_reason}"
     advice = f"`herdsman resume {session.id}`, once that is cured"
     return _item(session, occurrence, str(session.pause_cause), summary, advice)
+
+
+def _stopped_item(lead: Session) -> AttentionItem:
+    summary = f"{lead.name} is stopped, and has not reported. {lead.pause_reason or ''}".rstrip()
+    advice = f"`herdsman resume {lead.id}`, or {_TELL_MANAGER}"
+    if lead.pause_cause is PauseCause.IN_TERMINAL:
+        advice = "that program's own command to quit"
+    return _item(lead, f"{lead.id}/{lead.generation}/stopped", "stopped", summary, advice)
+
+
+def _interrupted_item(tx: Tx, session: Session) -> AttentionItem:
+    turn, summary = last_turn(tx, session), f"{session.name} was interrupted, and does nothing until it is told to."
+    return _item(session, turn.id if turn else session.id, "interrupted", summary, f"`herdsman say {session.id} TEXT`")
+
+
+def _stuck_item(tx: Tx, work: Assignment, result: Message) -> AttentionItem:
+    summary = f"{work.branch} has had no answer to its report: {truncate(result.text, _QUOTED_LENGTH)}"
+    return work_item(tx, work, result.id, "stuck", summary, f"`herdsman say {work.lead_id} TEXT`")
+
+
+def _dependency_item(tx: Tx, dependency: Dependency) -> AttentionItem:
+    work, awaited = dependency.assignment, dependency.branch
+    summary = f"{work.branch} waits for {awaited}, which nobody here works on or is merging into {work.target_ref}."
+    return work_item(tx, work, f"{work.id}/{awaited}", "dependency", summary, f"Git to merge it, or {_TELL_MANAGER}")
+
+
+def _unattended_item(tx: Tx, works: list[Assignment]) -> AttentionItem:
+    project, left = works[0].project, f"Unfinished: {join_names(work.branch for work in works)}."
+    if project.suspended:
+        kind, summary, advice = "paused", f"The project is paused. {left}", "`herdsman resume`"
+    else:
+        kind, summary, advice = "no_manager", f"The project has no Manager. {left}", '`herdsman run "GOAL"`'
+    return work_item(tx, works[-1], f"{project.id}/{kind}", kind, summary, advice)
+
+
+def _unstarted_item(tx: Tx, works: list[Assignment]) -> AttentionItem:
+    newest, reason = works[-1], works[-1].wait_reason or ""
+    summary = f"{join_names(work.branch for work in works)} cannot start. {truncate(reason, _QUOTED_LENGTH)}"
+    cause = f"{newest.project_id}/start/{zlib.crc32(reason.encode()):x}"
+    return work_item(tx, newest, cause, "held_up", summary, _ONCE_CURED)
 
 
 def _holdups(tx: Tx) -> Iterable[tuple[Holdup, Session]]:
@@ -175,9 +219,14 @@ def _session_behind(tx: Tx, key: str) -> Session | None:
 
 
 def _holdup_item(holdup: Holdup, session: Session) -> AttentionItem:
-    advice = "`herdsman status` once that is cured. The hub goes on trying, and loses nothing"
     cause = f"{session.project_id}/{zlib.crc32(holdup.reason.encode()):x}"  # the same whichever step shows it
-    return _item(session, cause, "held_up", f"Work is held up. {holdup.reason}", advice)
+    return _item(session, cause, "held_up", f"Work is held up. {holdup.reason}", _ONCE_CURED)
+
+
+def work_item(tx: Tx, work: Assignment, occurrence: str, kind: str, summary: str, advice: str) -> AttentionItem:
+    """Make an item about an assignment. Its session is the Lead, or else the Manager that delegated the work."""
+    item = _item(tx.get_one(Session, work.lead_id or work.delegator_id), occurrence, kind, summary, advice)
+    return {**item, "project": str(work.project.root), "branch": work.branch}
 
 
 def _item(session: Session, occurrence: str, kind: str, summary: str, advice: str) -> AttentionItem:

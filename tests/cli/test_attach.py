@@ -65,9 +65,11 @@ def test_a_lead_at_work_is_the_persons_until_they_quit_and_then_goes_on_and_repo
     again = herd.launch_of(lead.id)
     assert again.conversation == lead.conversation
     assert "handed it back" in again.receive("instruction")["text"]
+    again.receive("operator")
     assert [message["text"] for message in again.unread] == ["Mind the tests."]
     again.finish("All done.")
-    assert manager.receive("result")["text"].startswith("All done.")
+    text = manager.receive("result", quotes="1")["text"]
+    assert (text.startswith("All done."), "> I had this conversation open in my own terminal" in text) == (True, True)
     assert [message["outcome"] for message in manager.unread] == ["paused", "resumed"]
 
 

@@ -15,7 +15,7 @@ from herdsman.core.integration.outcomes import MergeResult, blocked, conclude, m
 from herdsman.core.integration.queries import reports_before
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.services import Services
-from herdsman.core.sessions import lifecycle
+from herdsman.core.sessions import lifecycle, purposes
 from herdsman.core.sessions.definitions import definitions_for, program_for
 from herdsman.core.sessions.lifecycle import wait_until_stopped
 from herdsman.core.work.cluster.sync_back import current_heads
@@ -100,7 +100,8 @@ def _read_only(definition: Definition) -> Definition:
 def _task(tx: Tx, request: Integration, base: str) -> str:
     """The reviewer's task: what to compare, and what the branch's Lead was told and has said."""
     work = request.assignment
-    instructions = select(Message.text).where(Message.receiver_id == work.lead_id, Message.kind == Kind.INSTRUCTION)
+    told = (Message.receiver_id == work.lead_id, Message.kind.in_([Kind.INSTRUCTION, Kind.OPERATOR]))
+    instructions = select(Message.text).where(*told)
     failed = select(Review.report).join(Integration).where(Integration.assignment_id == work.id, ~Review.passed)
     sections = {
         "What its author was asked to do": work.task,
@@ -118,7 +119,7 @@ def _task(tx: Tx, request: Integration, base: str) -> str:
 
 def has_pending_review_step(tx: Tx, project: Project) -> bool:
     """Whether a review has yet to be started, or to be acted on."""
-    under_way = select(Review.request_id).join(Review.reviewer).where(Session.lifecycle != Lifecycle.ENDED)
+    under_way = select(Review.request_id).where(mailbox.work_exists(Message.receiver_id == Review.reviewer_id))
     waiting = (Assignment.project_id == project.id, _IS_REVIEWING, Integration.id.not_in(under_way))
     return bool(tx.scalar(select(Integration.id).join(Assignment).where(*waiting).limit(1)))
 
@@ -135,7 +136,7 @@ async def _step(services: Services, request_id: str) -> None:
             await store.run(_end, request_id, blocked(request, f"Its review could not start. {error.message}"))
     reviewer = None
     if review := await store.run(review_of, request_id):
-        reviewer = await store.until(Topic.SESSION, review.reviewer_id, lambda tx: _if_ended(tx, review.reviewer_id))
+        reviewer = await store.until(Topic.SESSION, review.reviewer_id, lambda tx: _once_over(tx, review.reviewer_id))
         heads = await current_heads(services, request.assignment.project, [request.assignment])
         await store.run(_act_on, reviewer.id, heads.get(request.assignment.branch))
         await wait_until_stopped(store, reviewer)
@@ -143,9 +144,12 @@ async def _step(services: Services, request_id: str) -> None:
     await store.run(_note_cleared, request_id)
 
 
-def _if_ended(tx: Tx, session_id: str) -> Session | None:
-    session = tx.get_one(Session, session_id)
-    return session if session.lifecycle is Lifecycle.ENDED else None
+def _once_over(tx: Tx, reviewer_id: str) -> Session | None:
+    """Return a reviewer once it has ended. An interrupted one is ended here, since it has no owner to wake it."""
+    reviewer = tx.get_one(Session, reviewer_id)
+    if mailbox.is_asleep(tx, reviewer):
+        purposes.abort(tx, reviewer, "The person interrupted it.")
+    return reviewer if reviewer.lifecycle is Lifecycle.ENDED else None
 
 
 def _act_on(tx: Tx, reviewer_id: str, head: str | None) -> None:

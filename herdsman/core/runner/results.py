@@ -9,7 +9,7 @@ from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.repository import Repository
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.services import Services
-from herdsman.core.sessions import lifecycle, purposes
+from herdsman.core.sessions import lifecycle, purposes, reports
 from herdsman.core.sessions.hierarchy import agents_of, handle_of, supervisor_of
 from herdsman.core.work.queries import live_assignments, worktree_of
 from herdsman.core.work.targets import Target, note_unmerged, read_target
@@ -22,7 +22,9 @@ from herdsman.store.transaction import Tx
 _MOST_COMMITS = 20
 _MOST_FILES = 50
 _LINE_LENGTH = 120
-_LONGEST_IN_A_PROMPT = 16_000
+_SAID_NOTHING = "(It said nothing after its last tool call.)"
+_BLOCKED_LATER = "BLOCKED, as one of its later reports below says."
+_COMMITTED_SINCE = "It has committed more since the first of these reports."
 _AFTER_A_LEADS_FAILURE = (
     "The work is paused, with its worktree and messages kept. Once the cause is cured, call resume_work."
 )
@@ -49,7 +51,8 @@ async def measure(services: Services, assignment: Assignment, unsaved: str | Non
             lines, is_ahead = await _describe(services, assignment, head)
     except HerdsmanError as error:
         lines = [f"Nothing could be measured. {error.message}"]
-    return BranchSummary(head, well_formed("\n".join([MEASURED, *lines])), is_ahead)
+    facts = reports.without_headings(well_formed("\n".join(lines)))  # the Lead names the commits and the files
+    return BranchSummary(head, f"{MEASURED}\n{facts}", is_ahead)
 
 
 async def _describe(services: Services, assignment: Assignment, head: str) -> tuple[list[str], bool]:
@@ -113,39 +116,51 @@ async def _rivals(services: Services, assignment: Assignment, target_head: str) 
 
 def report_if_due(tx: Tx, session: Session, text: str, summary: BranchSummary | None, *, called_for: bool) -> None:
     """Add a turn's final text to the result that a session owes, and send that if the session waits for nothing."""
-    committed = session.assignment and summary and summary.head not in (session.assignment.reported_head, None)
-    if called_for:
-        session.owed_result = text
-    elif session.owed_result is not None or committed:
-        session.owed_result = "\n\n".join(filter(None, (session.owed_result, text)))
+    head = summary.head if summary else None
+    committed = session.assignment and head not in (session.assignment.reported_head, None)
+    if not (called_for or committed or session.owed_result is not None):
+        return
+    reports.add(session, text, replaces=called_for)
+    if session.question_id or agents_of(tx, session):
+        return
+    if mailbox.has_work(tx, session):
+        reports.keep(session, head)
+        return
 
-    owed = session.owed_result
-    if owed is not None and not (session.question_id or agents_of(tx, session) or mailbox.has_work(tx, session)):
-        report = owed or "(It said nothing after its last tool call.)"
-        if session.purpose:
-            purposes.finish(tx, session, report)
-        else:
-            _send(tx, session, ResultOutcome.BLOCKED if declares_blocked(owed) else ResultOutcome.DONE, report, summary)
-        session.owed_result = None
+    unsent = reports.unsent(session, head) or [reports.Report(_SAID_NOTHING, head)]
+    session.owed_result = session.kept_result = None
+    paragraphs = reports.paragraphs(unsent)
+    if session.purpose:
+        purposes.finish(tx, session, paragraphs)
+        return
+    blocked = reports.is_blocked(unsent, head)
+    if blocked != declares_blocked(paragraphs[0]):  # a result's first word agrees with its outcome
+        paragraphs.insert(0, _BLOCKED_LATER if blocked else _COMMITTED_SINCE)
+    _send(tx, session, ResultOutcome.BLOCKED if blocked else ResultOutcome.DONE, paragraphs, summary)
 
 
 def report_failure(tx: Tx, session: Session, reason: str, summary: BranchSummary | None) -> None:
-    """Send a `failed` result, with any text that was still owed."""
+    """Send a `failed` result, with the text that is still owed. That stays, for the result after a Lead's resume."""
+    said = reports.paragraphs(reports.unsent(session, None))
+    if said:
+        said[0] = f"Before the turn that failed, it said:\n{said[0]}"
     if session.purpose:
-        purposes.abort(tx, session, reason)
+        purposes.abort(tx, session, "\n\n".join([reason, *said]))
         return
     advice = _AFTER_AN_AGENTS_FAILURE if session.is_agent else _AFTER_A_LEADS_FAILURE
-    unsent = f"\n\nBefore the turn that failed, it said:\n{session.owed_result}" if session.owed_result else ""
-    _send(tx, session, ResultOutcome.FAILED, f"{reason}\n{advice}{unsent}", summary)
+    _send(tx, session, ResultOutcome.FAILED, [f"{reports.without_headings(reason)}\n{advice}", *said], summary)
 
 
-def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, summary: BranchSummary | None) -> None:
-    attributes, measured = {"outcome": outcome, **handle_of(session)}, ""
+def _send(tx: Tx, session: Session, outcome: ResultOutcome, said: list[str], summary: BranchSummary | None) -> None:
+    attributes, measured = {"outcome": outcome, **handle_of(session)}, []
     if session.assignment and summary:
-        attributes["head"], measured = _note_head(session.assignment, summary), f"\n\n{summary.text}"
-    ref = evidence.keep(tx, f"result of {session.name}", f"{text}{measured}".encode(), session)
-    if len(text) > _LONGEST_IN_A_PROMPT:
-        text = f"{text[:_LONGEST_IN_A_PROMPT]}\n[Cut here. read_evidence with the ref {ref} has all of it.]"
+        attributes["head"], measured = _note_head(session.assignment, summary), [summary.text]
+    # They come last: a pull request gets only what stands before the measurements.
+    if quotations := reports.quotations(tx, session):
+        attributes["quotes"] = str(len(quotations))
+    ref = evidence.keep(tx, f"result of {session.name}", "\n\n".join([*said, *measured, *quotations]).encode(), session)
+    shown = reports.shortened([*said, *quotations], f"read_evidence with the ref {ref}")
+    text = "\n\n".join([*shown[: len(said)], *measured, *shown[len(said) :]])
 
     receiver = supervisor_of(tx, session)
     assert receiver, "an owner outlives its Agents, and a Manager's seat its holder"
@@ -153,7 +168,7 @@ def _send(tx: Tx, session: Session, outcome: ResultOutcome, text: str, summary: 
         tx,
         receiver,
         Kind.RESULT,
-        text + measured,
+        text,
         sender=session,
         gives_work=session.is_agent,
         attributes=attributes,

@@ -12,10 +12,11 @@ from sqlalchemy import select
 from herdsman.core import approvals
 from herdsman.core.messaging import delivery, inbound, mailbox, notices
 from herdsman.core.services.environments import Environments
-from herdsman.core.sessions import awaited_requests, questions, run_state, transcript
+from herdsman.core.sessions import awaited_requests, questions, reports, run_state, transcript
 from herdsman.core.sessions.briefs import role_brief_for
 from herdsman.core.sessions.hierarchy import agents_of, is_below, tell_supervisor
 from herdsman.core.sessions.queries import open_turn, unended_sessions
+from herdsman.core.work.plans import withdraw_proposal
 from herdsman.model.clock import now
 from herdsman.model.environment import harmless
 from herdsman.model.errors import Code, HerdsmanError, join_names
@@ -119,7 +120,7 @@ def end(tx: Tx, session: Session) -> None:
     notices.tell_of_stop(tx, session, Lifecycle.ENDED)
     close_turn(tx, session, TurnOutcome.LOST)
     questions.close(tx, session)
-    delivery.take_back_from_seat(tx, session)
+    _leave_seat(tx, session)
     mailbox.drop_all(tx, session)
     run_state.make_ended(tx, session)
     tx.record(session, {"type": "session.vanished", "name": session.name, "role": session.role})
@@ -131,12 +132,15 @@ def dismiss(tx: Tx, agent: Session, cause: str) -> None:
         return
     end(tx, agent)
     advice = "Changes that it made stay. If you still need its work, call continue_agent."
-    tell_supervisor(tx, agent, StatusOutcome.ENDED, f"{agent.label} ended with no result, as {cause}. {advice}")
+    news = f"{agent.label} ended with no result, as {cause}. {advice}"
+    if said := reports.shortened(reports.paragraphs(reports.kept(agent)), "read_agent_transcript"):
+        news = "\n\n".join([f"{news} It had reported:", *said])
+    tell_supervisor(tx, agent, StatusOutcome.ENDED, news)
 
 
 def forget_task(session: Session) -> None:
     """Drop the result that a session owed for a task that is over, and the files that were to go with it."""
-    session.owed_result, session.handoff = None, []
+    session.owed_result, session.kept_result, session.handoff = None, None, []
 
 
 def ask_for_program(session: Session, harness: str | None, model: str | None) -> None:
@@ -169,6 +173,14 @@ async def _wait_for_processes(store: Store, session: Session) -> None:
         return relaunched or not current.launched
 
     await store.until(Topic.SESSION, session.id, stopped)
+
+
+def _leave_seat(tx: Tx, session: Session) -> None:
+    """If a session is a Manager, leave its project's messages to the next, and void the plan that it proposed."""
+    if session.role is Role.MANAGER and session.project:
+        delivery.take_back_from_seat(tx, session)
+        withdraw_proposal(tx, session.project, "The Manager that proposed it has left.")
+        tx.wake(Topic.ATTENTION, EVERYONE)
 
 
 def _free_name(tx: Tx, name: str) -> str:
@@ -228,6 +240,11 @@ def close_turn(tx: Tx, session: Session, outcome: TurnOutcome, text: str | None 
         delivery.take_back(tx, carried, session)
     tx.record(session, {"type": "turn.ended", "turn": turn.id, "outcome": outcome})
     run_state.mark_idle_or_due(tx, session)
+    if interrupted:
+        questions.leave_to_person(tx, session)
+        tx.wake(Topic.SESSION, session.id)  # a review waits for its reviewer
+    if interrupted or session.role is Role.MANAGER:  # either may leave work that nothing moves on
+        tx.wake(Topic.ATTENTION, EVERYONE)
 
 
 def change_role(tx: Tx, session: Session, role: Role, project: Project | None, settings: Settings) -> None:
@@ -237,7 +254,7 @@ def change_role(tx: Tx, session: Session, role: Role, project: Project | None, s
         names = join_names(agent.name for agent in agents)
         raise HerdsmanError(Code.CONFLICT, f"{cause}: {names}. Wait for them, or end each with `herdsman stop`.")
     _check_role_is_free(tx, role, project)
-    delivery.take_back_from_seat(tx, session)
+    _leave_seat(tx, session)
     session.role, session.project, session.usage.usd_at_budget = role, project, None
     tx.flush()
     announce_role(tx, session, settings)

@@ -6,7 +6,7 @@ deny it `ask_owner`, as it does a reviewer.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from herdsman.core.sessions import lifecycle
@@ -29,7 +29,7 @@ class ScratchCheckout(NamedTuple):
 
 
 class Behaviour(NamedTuple):
-    take_result: Callable[[Tx, Session, str], None]  # stores the final text of its work
+    take_result: Callable[[Tx, Session, Sequence[str]], None]  # stores its reports, oldest first
     take_abort: Callable[[Tx, Session, str], None]  # stores why there is none: a failure, a stop or a budget
     cluster_job: ClusterJob  # the setting under [cluster] that places it
     checkout: Callable[[Tx, Session], ScratchCheckout]
@@ -40,9 +40,9 @@ def behaviour_of(agent: Session) -> Behaviour:
     return _BEHAVIOURS[agent.purpose]
 
 
-def finish(tx: Tx, agent: Session, report: str) -> None:
+def finish(tx: Tx, agent: Session, reports: Sequence[str]) -> None:
     """End such an Agent with its result."""
-    behaviour_of(agent).take_result(tx, agent, report)
+    behaviour_of(agent).take_result(tx, agent, reports)
     lifecycle.end(tx, agent)
 
 
@@ -63,9 +63,11 @@ def verdict_in(report: str) -> bool | None:
     return True if _PASS.fullmatch(lines[-1]) else None
 
 
-def _store_verdict(tx: Tx, reviewer: Session, report: str) -> None:
-    tx.get_one(Review, reviewer.id).passed = verdict_in(report)
-    _store_report(tx, reviewer, report)
+def _store_verdict(tx: Tx, reviewer: Session, reports: Sequence[str]) -> None:
+    """Store the latest verdict that a reviewer gave. Its answer to a late message need not repeat that."""
+    verdicts = [verdict for report in reports if (verdict := verdict_in(report)) is not None]
+    tx.get_one(Review, reviewer.id).passed = verdicts[-1] if verdicts else None
+    _store_report(tx, reviewer, "\n\n".join(reports))
 
 
 def _store_report(tx: Tx, reviewer: Session, report: str) -> None:

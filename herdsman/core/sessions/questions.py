@@ -50,14 +50,21 @@ def close(tx: Tx, agent: Session) -> None:
 
 
 def nudge_if_overlooked(tx: Tx, owner: Session, last_words: str) -> None:
-    """Bring up the questions that an owner has left open as its turn ends.
+    """Bring up the questions that an owner has left open as its turn ends."""
+    for agent in _left_asking(tx, owner):
+        nudge(tx, agent, last_words)
 
-    An owner that has another turn coming, or has put the question higher up, may yet answer.
-    """
+
+def leave_to_person(tx: Tx, owner: Session) -> None:
+    """Show the person the questions that an interrupted owner has left open. A reminder would set it going again."""
+    for agent in _left_asking(tx, owner):
+        agent.nudges = _MOST_NUDGES
+
+
+def _left_asking(tx: Tx, owner: Session) -> list[Session]:
+    """The Agents that wait for an owner's reply, unless it has another turn coming or has asked higher up."""
     asking = [agent for agent in agents_of(tx, owner) if agent.question_id and not is_overlooked(agent)]
-    if asking and not (owner.question_id or mailbox.has_work(tx, owner)):
-        for agent in asking:
-            nudge(tx, agent, last_words)
+    return asking if asking and not (owner.question_id or mailbox.has_work(tx, owner)) else []
 
 
 def nudge(tx: Tx, agent: Session, last_words: str = "") -> None:

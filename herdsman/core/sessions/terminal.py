@@ -25,9 +25,10 @@ from herdsman.store.transaction import Tx
 _MARKS = "terminal/"
 _LOOK_AGAIN_SECONDS = 1
 _REASON = "The person has it open in a terminal, until they quit that program."
+_HAD_IT = "I had this conversation open in my own terminal, and what I said there stands."
 _GO_ON = (
     "The person had this conversation open in a terminal, and has handed it back, with your team's tools. "
-    "Keep to whatever they said there. Look at the worktree as it is now, finish what is left, and report."
+    "Look at the worktree as it is now, finish what is left, and report, with what they asked for there."
 )
 
 
@@ -93,6 +94,7 @@ def _end_checkout(tx: Tx, lead_id: str, terminal_process: ProcessId, *, moved: b
     if lead.pause_cause is not PauseCause.IN_TERMINAL:  # it has ended, as its worktree was deleted by hand
         return
 
+    mailbox.send(tx, lead, Kind.OPERATOR, _HAD_IT, delivery=Delivery.QUIET)  # its next result quotes that
     run_state.set_pause_cause(lead, checkout.earlier_cause, checkout.earlier_reason)
     news = f"The person has handed {lead.name} back{', with commits that it has not reported' if moved else ''}."
     if checkout.earlier_cause:

@@ -11,7 +11,7 @@ from herdsman.core.work.targets import head_of_target, is_in_target, is_merged, 
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.messages import Kind, ResultOutcome
 from herdsman.model.states import AssignmentState, WorktreeState
-from herdsman.store.signals import Topic
+from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Assignment, Dependency, Project
 from herdsman.store.transaction import Tx
 
@@ -110,6 +110,7 @@ def _note_look(
         return
     if abandoned and not dependency.reported:
         _report_abandoned(tx, dependency)
+        tx.wake(Topic.ATTENTION, EVERYONE)
     (dependency.head, dependency.target_head), dependency.reported = heads, abandoned
 
 

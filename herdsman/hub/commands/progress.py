@@ -4,25 +4,33 @@ from collections.abc import Sequence
 
 import anyio
 from pydantic import NonNegativeFloat
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from herdsman.core import approvals
-from herdsman.core.attention import is_quiet, needing_attention, team_of
+from herdsman.core.attention import is_quiet, needing_attention, team_of, work_item
 from herdsman.core.sessions import status
 from herdsman.core.sessions.status import session_row
+from herdsman.core.work.queries import newest_assignment
 from herdsman.core.work.status import assignment_row
 from herdsman.hub.call import CommandContext
+from herdsman.hub.commands.goals import goal_began
 from herdsman.hub.commands.status import event_row, events_after
 from herdsman.hub.declare import command
-from herdsman.model.api.commands import ProjectProgress
+from herdsman.model.api.commands import AttentionItem, ProjectProgress
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.messages import Kind, ResultOutcome
 from herdsman.model.roles import Role
 from herdsman.model.states import TurnOutcome
 from herdsman.model.validation import StrictModel
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Assignment, Event, Project, Session, Turn
+from herdsman.store.tables import Assignment, Event, Integration, Message, Project, Session, Turn
 from herdsman.store.transaction import Tx
+
+_FROM_ABOVE = (Kind.INSTRUCTION, Kind.MESSAGE, Kind.OPERATOR)
+# Kinds of attention item.
+_FAILURES = ("failed", "budget", "held_up", "blocked", "unmerged")
+_UNFINISHED = ("stopped", "interrupted", "stuck", "dependency")
 
 
 class Progress(StrictModel):
@@ -64,13 +72,44 @@ def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> ProjectProgress:
     }
     if not snapshot["quiet"]:
         return snapshot
+    began = min(arguments.began, goal_began(tx, manager))  # a `run` with no goal comes back to the last one
+    of_the_goal = [item for item in attention.items if _is_of_goal(tx, item, manager, project, began)]
+    failures = [item for item in of_the_goal if item["kind"] in _FAILURES]
     return {
         **snapshot,
+        "failures": [*failures, *_failed_starts(tx, project, began)],
+        "unfinished": [item for item in of_the_goal if item["kind"] in _UNFINISHED],
         "unanswered": [session_row(tx, agent) for agent in attention.unanswered],
         "concerns": attention.items,
         "answer": _last_answer(tx, manager),
         "assignments": [assignment_row(work) for work in _work_since(tx, project, arguments.began)],
     }
+
+
+def _is_of_goal(tx: Tx, item: AttentionItem, manager: Session, project: Project, began: float) -> bool:
+    """Whether an item is about the Manager, or about work that was delegated or taken up again since `began`.
+
+    A Lead's failure does not count if what it had committed was then merged.
+    """
+    if not (item["branch"] and (work := newest_assignment(tx, project, item["branch"]))):
+        return item["session"] == manager.id
+    told = (Message.receiver_id == work.lead_id, Message.gives_work, Message.kind.in_(_FROM_ABOVE))
+    last_told = tx.scalar(select(func.max(Message.created)).where(*told)) or work.created
+    asked = select(func.max(Integration.created)).where(Integration.assignment_id == work.id)
+    last_asked = tx.scalar(asked) or work.created
+    return max(last_told, last_asked) >= began and not (work.merged and last_asked > last_told)
+
+
+def _failed_starts(tx: Tx, project: Project, began: float) -> list[AttentionItem]:
+    """Describe the work since `began` that was retired as it could not start, and has not been delegated again."""
+    from_the_hub = (Message.seat_id == project.id, Message.kind == Kind.RESULT, Message.sender_id.is_(None))
+    items = []
+    for result in tx.scalars(select(Message).where(*from_the_hub, Message.created >= began).order_by(Message.id)):
+        work = newest_assignment(tx, project, result.attributes["branch"])
+        if result.attributes["outcome"] == ResultOutcome.FAILED and work and began <= work.created <= result.created:
+            advice = "`herdsman run` with the goal again, once that is cured"
+            items.append(work_item(tx, work, result.id, "failed", f"{work.branch}: {result.text}", advice))
+    return items
 
 
 def _last_answer(tx: Tx, manager: Session) -> str | None:

@@ -38,7 +38,7 @@ class AttentionItem(TypedDict):
     """Something that waits for the person. `id` is new for each occurrence. For a request, it is the approval's ID."""
 
     id: str
-    kind: str  # an approval's, or `question`, `blocked`, `unfollowed`, `failed`, `budget` or `held_up`
+    kind: str  # an approval's, or one of those that docs/concepts.md lists
     is_request: bool
     session: str
     project: str | None
@@ -93,6 +93,8 @@ class ProjectProgress(_Result):
     quiet: bool
     unanswered: NotRequired[list[SessionRow]]
     concerns: NotRequired[list[AttentionItem]]  # a hub of version 0.1 never gives it
+    failures: NotRequired[list[AttentionItem]]  # of the present goal's work
+    unfinished: NotRequired[list[AttentionItem]]  # its other work that goes on only if the person acts
     answer: NotRequired[str | None]  # the last text of the Manager's last turn
     assignments: NotRequired[list[AssignmentRow]]
 

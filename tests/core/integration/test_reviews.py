@@ -33,11 +33,15 @@ def test_findings_go_to_the_lead_and_only_a_head_that_has_passed_merges(herd, ma
     assert herd.repo.head() == before
 
     lead.folder.commit("work.txt", "right\n")
+    herd.ask("say", session=lead.id, text="Keep the name.")
+    lead.finish("Nearly.")
+    lead.receive("operator")
     lead.finish("Fixed.")
     manager.receive("result")
     second = reviewer_of(herd, manager, lead)
     assert "work.txt:1 is wrong." in second.task
     assert "Fixed." in second.task
+    assert "told later ---\nKeep the name." in second.task
     second.finish("A typo in a comment.\n\n**Verdict: pass**")
     manager.receive("integration", outcome="merged")
     assert herd.repo.read("work.txt") == "right\n"
@@ -95,7 +99,7 @@ def test_a_pass_does_not_cover_a_later_commit(herd, manager, lead):
 
 
 @pytest.mark.parametrize(
-    "fate", [pytest.param("silent", marks=pytest.mark.slow), "logged out", "stopped", "over budget"]
+    "fate", [pytest.param("silent", marks=pytest.mark.slow), "logged out", "stopped", "interrupted", "over budget"]
 )
 def test_a_review_with_no_verdict_blocks_the_merge(herd, manager, lead, fate):
     reviewer = reviewer_of(herd, manager, lead)
@@ -105,12 +109,27 @@ def test_a_review_with_no_verdict_blocks_the_merge(herd, manager, lead, fate):
         reviewer.fail("Log in first.", code=-32000)
     elif fate == "stopped":
         herd.ask("stop", session=reviewer.id)
+    elif fate == "interrupted":
+        herd.ask("interrupt", session=reviewer.id)
     else:
         herd.merge_unasked("[limits]\nassignment_usd = 1", review=True)
         reviewer.update("usage_update", used=1, size=9, cost={"amount": 2, "currency": "USD"})
     assert "gave no verdict" in manager.receive("integration", outcome="blocked")["text"]
     assert not herd.repo.has("work.txt")
     until(lambda: not reviewer.folder.path.exists())
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [("Understood.", "merged"), pytest.param("It leaks.\nVERDICT: FAIL", "review_failed", marks=pytest.mark.slow)],
+)
+def test_a_verdict_stands_after_a_late_message_unless_another_follows(herd, manager, lead, answer, outcome):
+    reviewer = reviewer_of(herd, manager, lead)
+    herd.ask("say", session=reviewer.id, text="Mind the memory.")
+    reviewer.finish("VERDICT: PASS")
+    reviewer.receive("operator")
+    reviewer.finish(answer)
+    manager.receive("integration", outcome=outcome)
 
 
 def test_a_reviewer_that_cannot_start_blocks_the_merge(herd, manager, lead):

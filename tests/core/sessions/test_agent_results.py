@@ -45,7 +45,7 @@ def test_a_message_that_comes_as_the_turn_ends_is_dealt_with_before_the_result(h
     agent.finish("Done, I thought.")
     agent.receive("instruction")
     agent.finish("Done now.")
-    assert owner.receive("result")["text"] == "Done now."
+    assert owner.receive("result")["text"] == "Done, I thought.\n\n--- After a further message ---\nDone now."
 
 
 def test_an_agent_that_cannot_go_on_fails_and_ends_with_all_below_it(herd, owner):

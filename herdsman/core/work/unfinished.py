@@ -1,0 +1,141 @@
+"""Finds unfinished work that nothing will move on. `core/attention.py` shows it to the person.
+
+Each kind is derived from the state as it is, so it does not matter what led there, and it goes once that is cured.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import Row, exists, func, select
+from sqlalchemy.orm import aliased
+
+from herdsman.core.integration.queries import IS_OPEN
+from herdsman.core.messaging.mailbox import work_exists
+from herdsman.core.sessions.queries import last_turn, unended_sessions
+from herdsman.core.sessions.reports import received_since_last_result
+from herdsman.core.work.queries import live_assignments
+from herdsman.model.messages import Kind, ResultOutcome
+from herdsman.model.roles import Role
+from herdsman.model.states import (
+    ApprovalState,
+    AssignmentState,
+    IntegrationOutcome,
+    Lifecycle,
+    PauseCause,
+    TurnOutcome,
+    WorktreeState,
+)
+from herdsman.store.tables import Approval, Assignment, Dependency, Integration, Message, Project, Session, Worktree
+from herdsman.store.transaction import Tx
+
+_other_session, _other_message, _later_request = aliased(Session), aliased(Message), aliased(Integration)
+
+# Conditions on a session.
+_OWES_RESULT = Session.owed_result.is_not(None) | exists().where(
+    received_since_last_result(Session.id), Message.gives_work, Message.kind != Kind.PROMPT
+).correlate(Session)
+_IS_ASLEEP = (Session.lifecycle == Lifecycle.LIVE) & ~(
+    work_exists(Message.receiver_id == Session.id).correlate(Session)
+    | Session.question_id.is_not(None)
+    | exists().where(_other_session.owner_id == Session.id, _other_session.lifecycle != Lifecycle.ENDED)
+)
+
+# Conditions on an assignment.
+_IS_UNMERGED = (Assignment.state != AssignmentState.RETIRED) & ~Assignment.merged
+_IS_BEING_SETTLED = (
+    exists().where(Integration.assignment_id == Assignment.id, IS_OPEN).correlate(Assignment)
+    | exists().where(Approval.assignment_id == Assignment.id, Approval.state == ApprovalState.PENDING)
+    | Assignment.worktree.has(Worktree.state == WorktreeState.REMOVING)
+)
+_HAS_UNREAD_NEWS = work_exists(
+    (Message.seat_id == Assignment.project_id)
+    & ((Message.sender_id == Assignment.lead_id) | (Message.attributes["branch"].as_string() == Assignment.branch))
+).correlate(Assignment)
+# Its Lead has reported, and the Manager has read that and asked for nothing.
+_IS_LEFT = (
+    Assignment.lead.has(~_OWES_RESULT & (_IS_ASLEEP | (Session.lifecycle == Lifecycle.PAUSED)))
+    & ~_IS_BEING_SETTLED
+    & ~_HAS_UNREAD_NEWS
+)
+
+_MENDABLE = [IntegrationOutcome.STALE, *(each for each in IntegrationOutcome if each.is_for_the_lead)]
+_FAILED_MERGES = (
+    select(Integration)
+    .join(Assignment)
+    .where(
+        _IS_UNMERGED,
+        ~exists().where(_later_request.assignment_id == Assignment.id, _later_request.id > Integration.id),
+        (Integration.outcome == IntegrationOutcome.BLOCKED) | (Integration.outcome.in_(_MENDABLE) & _IS_LEFT),
+    )
+    .order_by(Integration.id)
+)
+_LAST_RESULT = select(func.max(_other_message.id)).where(
+    _other_message.sender_id == Assignment.lead_id, _other_message.kind == Kind.RESULT
+)
+_BLOCKED_RESULTS = (
+    select(Assignment, Message)
+    .join(Message, Message.id == _LAST_RESULT.correlate(Assignment).scalar_subquery())
+    .where(_IS_UNMERGED, Message.attributes["outcome"].as_string() == ResultOutcome.BLOCKED, _IS_LEFT)
+    .order_by(Assignment.id)
+)
+_UNMET = select(Dependency).join(Assignment).where(Assignment.state == AssignmentState.WAITING)
+_IS_INTERRUPTED = (Session.owner_id.is_not(None) | Session.assignment.has()) & _IS_ASLEEP & _OWES_RESULT
+_IS_IDLE_MANAGER = (
+    (Session.role == Role.MANAGER) & _IS_ASLEEP & ~work_exists(Message.seat_id == Session.project_id).correlate(Session)
+)
+_IS_STOPPED = (
+    Session.pause_cause.in_([PauseCause.STOPPED, PauseCause.IN_TERMINAL])
+    & Session.assignment.has(~_IS_BEING_SETTLED)
+    & _OWES_RESULT
+)
+_HAS_MANAGER = exists().where(
+    Session.project_id == Assignment.project_id, Session.role == Role.MANAGER, Session.lifecycle != Lifecycle.ENDED
+)
+_HAS_UNREAD_REPORT = work_exists(Message.seat_id.is_not(None) & (Message.sender_id == Assignment.lead_id))
+
+
+def interrupted_sessions(tx: Tx) -> list[Session]:
+    """The sessions that no message will wake, though they owe a result or are Managers whose last turn was cut."""
+    managers = unended_sessions(tx, _IS_IDLE_MANAGER)
+    cut = (each for each in managers if (turn := last_turn(tx, each)) and turn.outcome is TurnOutcome.CUT)
+    return [*cut, *unended_sessions(tx, _IS_INTERRUPTED)]
+
+
+def stopped_leads(tx: Tx) -> Sequence[Session]:
+    """The assigned Leads that someone has paused before their result."""
+    return unended_sessions(tx, _IS_STOPPED)
+
+
+def failed_merges(tx: Tx) -> Sequence[Integration]:
+    """The requests that ended badly, and whose branches nobody mends, has asked for again or has merged by hand."""
+    return tx.scalars(_FAILED_MERGES).all()
+
+
+def blocked_results(tx: Tx) -> Sequence[Row[Assignment, Message]]:
+    """The work whose last result is `blocked`, and that its Manager has left so."""
+    return tx.execute(_BLOCKED_RESULTS).all()
+
+
+def stalled_dependencies(tx: Tx) -> list[Dependency]:
+    """The dependencies on branches that nobody works on or is merging."""
+    if not (unmet := tx.scalars(_UNMET).all()):
+        return []
+    under_way = {(each.project_id, each.branch) for each in live_assignments(tx, ~_IS_LEFT)}
+    return [each for each in unmet if (each.assignment.project_id, each.branch) not in under_way]
+
+
+def held_up_work(tx: Tx) -> list[list[Assignment]]:
+    """The waiting work that cannot start, in one list for each reason in a project."""
+    by_reason = defaultdict(list)
+    for work in live_assignments(tx, Assignment.state == AssignmentState.WAITING, Assignment.wait_reason.is_not(None)):
+        by_reason[work.project_id, work.wait_reason].append(work)
+    return list(by_reason.values())
+
+
+def unattended_work(tx: Tx) -> list[list[Assignment]]:
+    """The unfinished work of the projects that are paused or have no Manager, in one list for each."""
+    is_unattended = Assignment.project.has(Project.suspended) | ~_HAS_MANAGER
+    by_project = defaultdict(list)
+    for work in live_assignments(tx, is_unattended, ~Assignment.merged | _HAS_UNREAD_REPORT):
+        by_project[work.project_id].append(work)
+    return list(by_project.values())
