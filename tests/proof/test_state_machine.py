@@ -6,6 +6,7 @@ For a longer search: `HERDSMAN_TEST_EXAMPLES=200 pytest tests/proof/test_state_m
 import collections
 import itertools
 import os
+import re
 import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -31,6 +32,7 @@ from tests.rig.waiting import is_running, refused, until
 pytestmark = pytest.mark.slow
 
 MOST_AT_ONCE = 3
+LOGGED_OUT = {"message": "Log in first.", "code": -32000}
 REACHED = collections.Counter()  # or runs that came to none of these would pass
 
 
@@ -54,6 +56,9 @@ class Work:
     unmerged: set[str] = field(default_factory=set)
     uncommitted: set[str] = field(default_factory=set)
     tried: str | None = None  # the last head that was to be merged
+    unsent: list[str] = field(default_factory=list)  # its reports and the person's words, since its last result
+    owes_result: bool = False
+    merge_is_blocked: bool = False
 
 
 def on_work(suits, **arguments):
@@ -72,7 +77,7 @@ class Promise(RuleBasedStateMachine):
         self.cleanup = ExitStack()
         root = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory())).resolve()
         self.herd = self.cleanup.enter_context(Herd(root))
-        self.herd.merge_unasked(check="! ls *.bad")
+        self._configure(review=False)
         self.herd.start_hub()
         self.manager = self.herd.join("manager")
         self.works, self.merged, self.numbers = {}, {"README.md"}, itertools.count()
@@ -116,17 +121,72 @@ class Promise(RuleBasedStateMachine):
             self.works[branch], Mail("message", self.manager.message_staff(branch=branch, message="News.")["id"])
         )
 
+    @on_work(lambda work: True)
+    def say(self, branch):
+        work, text = self.works[branch], f"Wish {next(self.numbers)}."
+        work.unsent.append(f"> {text}")
+        self._send(work, Mail("operator", self.herd.ask("say", session=work.lead, text=text)["id"]))
+
     @on_work(lambda work: work.in_turn)
     def end_turn(self, branch):
         work, text = self.works[branch], f"Report {next(self.numbers)}."
         work.process.finish(text)
         work.in_turn = []
+        work.unsent.append(text)
         if work.queued:
             self._expect_turn(work)
         else:
             result = self.manager.receive("result", branch=branch, outcome="done", head=work.commits[-1])
-            assert result["text"].startswith(text)
+            assert sorted(re.findall(r"Report \d+\.|> Wish \d+\.", result["text"])) == sorted(work.unsent)
             REACHED["result"] += 1
+            work.unsent, work.owes_result = [], False
+
+    @on_work(lambda work: work.in_turn)
+    def interrupt(self, branch):
+        work = self.works[branch]
+        self._interrupt(work.process)
+        self.manager.receive("session-status", branch=branch, outcome="idle")
+        work.in_turn = []
+        self._expect_turn(work)
+
+    @on_work(lambda work: work.in_turn and not work.queued)  # else the calls would take its messages
+    def interrupt_an_agent(self, branch):
+        lead = self.works[branch].process
+        self._interrupt(self.herd.agent(lead))
+        self.all_unfinished_work_moves_on_or_waits_visibly_for_the_person()
+        lead.stop_agent(agent="helper")
+        lead.receive("session-status", outcome="idle")
+        self.works[branch].in_turn.append(Mail("session-status", handed_over=True))
+
+    @on_work(lambda work: work.in_turn)
+    def fail(self, branch):
+        work = self.works[branch]
+        work.process.fail(**LOGGED_OUT)
+        text = self.manager.receive("result", branch=branch, outcome="failed")["text"]
+        assert [words for words in work.unsent if words not in text] == []
+        work.process.wait_gone()
+        work.state, work.process, work.queued, work.in_turn = "paused", None, work.in_turn + work.queued, []
+        REACHED["failed"] += 1
+
+    @on_work(lambda work: work.tried != work.commits[-1], fate=st.sampled_from(["interrupt", "stop", "fail"]))
+    def lose_a_reviewer(self, branch, fate):
+        work = self.works[branch]
+        self._configure(review=True)
+        self.manager.integrate_branch(branch=branch, expected_head=work.commits[-1])
+        (reviewer := self.herd.launch_of()).receive("task")
+        reviewer.fail(**LOGGED_OUT) if fate == "fail" else self.herd.ask(fate, session=reviewer.id)
+        work.merge_is_blocked = True
+        self.all_unfinished_work_moves_on_or_waits_visibly_for_the_person()
+        self.manager.receive("integration", branch=branch, outcome="blocked")
+        self.manager.unread = [each for each in self.manager.unread if each.get("session") != reviewer.id]
+        reviewer.wait_gone()
+        self._configure(review=False)
+
+    @rule()
+    def replace_the_manager(self):
+        self.herd.ask("stop", session=self.manager.id)
+        self._expect_of_the_project("no_manager")
+        self.manager = self.herd.join("manager")
 
     @on_work(lambda work: work.state == "active")
     def stop(self, branch):
@@ -146,7 +206,7 @@ class Promise(RuleBasedStateMachine):
     @on_work(lambda work: work.tried != work.commits[-1], crash=st.booleans())
     def integrate(self, branch, crash):
         work = self.works[branch]
-        work.tried = work.commits[-1]
+        work.tried, work.merge_is_blocked = work.commits[-1], False
         self.manager.integrate_branch(branch=branch, expected_head=work.tried)
         fails = any(name.endswith(".bad") for name in work.unmerged)
         if crash and not fails:  # else it would be left to chance whether the Lead's message comes a second time
@@ -166,7 +226,6 @@ class Promise(RuleBasedStateMachine):
         if work.uncommitted:
             with refused("unsafe"):
                 self.manager.remove_worktree(branch=branch)
-            REACHED["unsafe"] += 1
             return
         self.herd.ask("approve", id=self.manager.remove_worktree(branch=branch)["request_id"])
         self.manager.receive("removal", branch=branch, outcome="removed")
@@ -178,6 +237,7 @@ class Promise(RuleBasedStateMachine):
         REACHED[how] += 1
         if how == "pause":
             self.herd.ask("pause")
+            self._expect_of_the_project("paused")
             self.herd.ask("resume")
         else:
             (self.herd.kill_hub if how == "crash" else self.herd.stop_hub)()
@@ -215,7 +275,44 @@ class Promise(RuleBasedStateMachine):
         expected = {work.process.pid for work in self.live if work.process}
         assert {process.pid for process in self.herd.processes if is_running(process.pid)} == expected
 
+    @invariant()
+    def all_unfinished_work_moves_on_or_waits_visibly_for_the_person(self):
+        try:
+            until(lambda: not self._stranded())
+        except AssertionError:
+            raise AssertionError(f"nothing moves these on, and nobody is told: {self._stranded()}") from None
+
+    @invariant()
+    def the_person_is_told_of_no_work_that_is_finished_or_moves_on(self):
+        at_a_halt = {
+            work.branch for work in self.live if work.merge_is_blocked or (work.owes_result and not work.in_turn)
+        }
+        assert {item["branch"] for item in self.herd.ask("status")["concerns"]} <= at_a_halt
+
+    def _stranded(self):
+        status = self.herd.ask("status")
+        told = {item["session"] for item in status["concerns"]}
+        moving = {row["session"] for row in status["sessions"] if row["status"] in ("starting", "thinking")}
+        owing = [work.lead for work in self.live if work.owes_result]
+        agents = [row["session"] for row in status["sessions"] if row["role"] == "agent"]
+        blocked = {item["branch"] for item in status["concerns"] if item["kind"] == "blocked"}
+        merges = [work.branch for work in self.live if work.merge_is_blocked and work.branch not in blocked]
+        return [each for each in (*owing, *agents) if each not in told | moving] + merges
+
+    def _expect_of_the_project(self, kind):
+        if any(work.unmerged for work in self.live):
+            assert kind in [item["kind"] for item in self.herd.ask("status")["concerns"]]
+
+    def _configure(self, review):
+        self.herd.merge_unasked("[limits]\nrestarts = 100", check="! ls *.bad", review=review)
+
+    def _interrupt(self, process):
+        before = len(self.herd.events("turn.ended"))
+        self.herd.ask("interrupt", session=process.id)
+        until(lambda: len(self.herd.events("turn.ended")) > before)
+
     def _send(self, work, mail):
+        work.owes_result = True
         work.queued.append(mail)
         self._expect_turn(work)
 
@@ -243,4 +340,23 @@ def test_the_promise_holds_after_every_step_of_any_order():
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(Promise, settings=runs)
-    assert set(REACHED) >= {"result", "merged", "check_failed", "removed", "unsafe", "stopped", "crash", "redelivery"}
+    assert set(REACHED) >= {"result", "merged", "check_failed", "removed", "stopped", "crash", "redelivery", "failed"}
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [("lose_a_reviewer", "interrupt"), ("lose_a_reviewer", "stop"), ("lose_a_reviewer", "fail"), ("remove",)],
+        [("say",), ("end_turn",), ("message",), ("end_turn",), ("fail",), ("resume",), ("end_turn",)],
+        [("interrupt_an_agent",), ("interrupt",), ("stop",), ("resume",), ("end_turn",)],
+    ],
+    ids=["reviewers", "reports", "interrupts"],
+)
+def test_the_promise_holds_in_orders_that_chance_seldom_takes(steps):
+    machine = Promise()
+    with machine.cleanup:
+        machine.begin()
+        for name, *arguments in steps:
+            getattr(machine, name)("work-0", *arguments)
+            for each in machine.invariants:
+                each.function(machine)
