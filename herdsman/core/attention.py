@@ -21,8 +21,8 @@ from herdsman.core.sessions.hierarchy import is_below, owner_of
 from herdsman.core.sessions.queries import last_turn, unended_sessions
 from herdsman.core.sessions.status import BlockedOn, blocked_on
 from herdsman.core.work import unfinished
+from herdsman.core.work.lead_slots import takes_new_work
 from herdsman.core.work.queries import live_assignments
-from herdsman.core.work.scheduler import takes_new_work
 from herdsman.core.workers import Worker
 from herdsman.model.api.commands import AttentionItem
 from herdsman.model.errors import HerdsmanError, join_names
@@ -109,7 +109,7 @@ def is_quiet(tx: Tx, project: Project, team: Sequence[Session], limits: Limits) 
     work = live_assignments(tx, Assignment.project_id == project.id)
     with_work = (each for each in team if each.lifecycle is Lifecycle.LIVE and mailbox.has_work(tx, each))
     awaited = {blocked_on(tx, session) for session in with_work}
-    ready = any(each.state is AssignmentState.WAITING and not (each.dependencies or each.wait_reason) for each in work)
+    ready = any(each.state is AssignmentState.WAITING and not (each.dependencies or each.obstacle) for each in work)
     needs_slot = BlockedOn.SLOT in awaited or (ready and takes_new_work(tx, project, limits))
     return not (
         awaited - {BlockedOn.PERMISSION, BlockedOn.SLOT}
@@ -144,15 +144,15 @@ def _merge_item(tx: Tx, request: Integration) -> AttentionItem:
     work, summary = request.assignment, truncate(request.ending, _QUOTED_LENGTH)
     if request.outcome is IntegrationOutcome.BLOCKED:
         advice = "`herdsman chat` to have the Manager ask again, once that is cured"
-        return work_item(tx, work, request.id, IntegrationOutcome.BLOCKED, summary, advice)
+        return _work_item(tx, work, request.id, IntegrationOutcome.BLOCKED, summary, advice)
     summary = f"{work.branch} is not merged, and nobody has asked again. {summary}"
-    return work_item(tx, work, request.id, "unmerged", summary, _TELL_MANAGER)
+    return _work_item(tx, work, request.id, "unmerged", summary, _TELL_MANAGER)
 
 
 def _unfollowed_item(tx: Tx, pull: PullRequest) -> AttentionItem:
     summary = f"{pull.url} cannot be followed. {pull.trouble}"
     advice = "`gh auth status`. The hub goes on trying, and misses nothing"
-    return work_item(tx, pull.request.assignment, pull.id, "unfollowed", summary, advice)
+    return _work_item(tx, pull.request.assignment, pull.id, "unfollowed", summary, advice)
 
 
 def _paused_item(session: Session) -> AttentionItem:
@@ -176,13 +176,13 @@ def _interrupted_item(tx: Tx, session: Session) -> AttentionItem:
 
 def _stuck_item(tx: Tx, work: Assignment, result: Message) -> AttentionItem:
     summary = f"{work.branch} has had no answer to its report: {truncate(result.text, _QUOTED_LENGTH)}"
-    return work_item(tx, work, result.id, "stuck", summary, f"`herdsman say {work.lead_id} TEXT`")
+    return _work_item(tx, work, result.id, "stuck", summary, f"`herdsman say {work.lead_id} TEXT`")
 
 
 def _dependency_item(tx: Tx, dependency: Dependency) -> AttentionItem:
     work, awaited = dependency.assignment, dependency.branch
     summary = f"{work.branch} waits for {awaited}, which nobody here works on or is merging into {work.target_ref}."
-    return work_item(tx, work, f"{work.id}/{awaited}", "dependency", summary, f"Git to merge it, or {_TELL_MANAGER}")
+    return _work_item(tx, work, f"{work.id}/{awaited}", "dependency", summary, f"Git to merge it, or {_TELL_MANAGER}")
 
 
 def _unattended_item(tx: Tx, works: list[Assignment]) -> AttentionItem:
@@ -191,14 +191,14 @@ def _unattended_item(tx: Tx, works: list[Assignment]) -> AttentionItem:
         kind, summary, advice = "paused", f"The project is paused. {left}", "`herdsman resume`"
     else:
         kind, summary, advice = "no_manager", f"The project has no Manager. {left}", '`herdsman run "GOAL"`'
-    return work_item(tx, works[-1], f"{project.id}/{kind}", kind, summary, advice)
+    return _work_item(tx, works[-1], f"{project.id}/{kind}", kind, summary, advice)
 
 
 def _unstarted_item(tx: Tx, works: list[Assignment]) -> AttentionItem:
-    newest, reason = works[-1], works[-1].wait_reason or ""
+    newest, reason = works[-1], works[-1].obstacle or ""
     summary = f"{join_names(work.branch for work in works)} cannot start. {truncate(reason, _QUOTED_LENGTH)}"
     cause = f"{newest.project_id}/start/{zlib.crc32(reason.encode()):x}"
-    return work_item(tx, newest, cause, "held_up", summary, _ONCE_CURED)
+    return _work_item(tx, newest, cause, "held_up", summary, _ONCE_CURED)
 
 
 def _holdups(tx: Tx) -> Iterable[tuple[Holdup, Session]]:
@@ -223,7 +223,7 @@ def _holdup_item(holdup: Holdup, session: Session) -> AttentionItem:
     return _item(session, cause, "held_up", f"Work is held up. {holdup.reason}", _ONCE_CURED)
 
 
-def work_item(tx: Tx, work: Assignment, occurrence: str, kind: str, summary: str, advice: str) -> AttentionItem:
+def _work_item(tx: Tx, work: Assignment, occurrence: str, kind: str, summary: str, advice: str) -> AttentionItem:
     """Make an item about an assignment. Its session is the Lead, or else the Manager that delegated the work."""
     item = _item(tx.get_one(Session, work.lead_id or work.delegator_id), occurrence, kind, summary, advice)
     return {**item, "project": str(work.project.root), "branch": work.branch}

@@ -109,11 +109,12 @@ def test_work_that_cannot_start_fails_the_run(herd, manager):
     herd.repo.git("branch", "second/taken")
     first.finish()
     run = herd.spawn("run")
-    until(lambda: herd.work("second")["state"] == "retired" or herd.ask("status")["concerns"])
+    until(lambda: herd.ask("status")["concerns"])
     manager.finish("Delegated.")
     hear(herd, manager, "result", branch="first")
     ended = outcome_of(run)
-    assert (ended.returncode, "cannot stand beside `second/taken`" in ended.stdout) == (1, True)
+    assert (ended.returncode, "held_up: second cannot start. The branch" in ended.stdout) == (1, True)
+    assert herd.shell("status").stdout.count("cannot stand beside `second/taken`") == 2  # in its row, and below
 
 
 @pytest.mark.slow

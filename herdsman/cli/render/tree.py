@@ -75,7 +75,8 @@ class Node(NamedTuple):
             return "attached" if self.session and self.session["attached"] else ""
         facts = [f"on {work['branch']}"] * (work["branch"] != self.name) + ["merged"] * work["merged"]
         facts += [work["pull_request"]] if work["pull_request"] and not work["merged"] else []
-        facts += [f"after {join_names(work['after'], 3)}"] if work["after"] else []
+        waits = f"after {join_names(work['after'], 3)}" if work["after"] else work.get("reason")
+        facts += [waits] if waits else []
         return f"{', '.join(facts)}: {work['task']}" if facts else work["task"]
 
 

@@ -127,8 +127,8 @@ def stalled_dependencies(tx: Tx) -> list[Dependency]:
 def held_up_work(tx: Tx) -> list[list[Assignment]]:
     """The waiting work that cannot start, in one list for each reason in a project."""
     by_reason = defaultdict(list)
-    for work in live_assignments(tx, Assignment.state == AssignmentState.WAITING, Assignment.wait_reason.is_not(None)):
-        by_reason[work.project_id, work.wait_reason].append(work)
+    for work in live_assignments(tx, Assignment.state == AssignmentState.WAITING, Assignment.obstacle.is_not(None)):
+        by_reason[work.project_id, work.obstacle].append(work)
     return list(by_reason.values())
 
 

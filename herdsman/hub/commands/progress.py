@@ -7,7 +7,7 @@ from pydantic import NonNegativeFloat
 from sqlalchemy import func, select
 
 from herdsman.core import approvals
-from herdsman.core.attention import is_quiet, needing_attention, team_of, work_item
+from herdsman.core.attention import is_quiet, needing_attention, team_of
 from herdsman.core.sessions import status
 from herdsman.core.sessions.status import session_row
 from herdsman.core.work.queries import newest_assignment
@@ -18,7 +18,7 @@ from herdsman.hub.commands.status import event_row, events_after
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import AttentionItem, ProjectProgress
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.messages import Kind, ResultOutcome
+from herdsman.model.messages import Kind
 from herdsman.model.roles import Role
 from herdsman.model.states import TurnOutcome
 from herdsman.model.validation import StrictModel
@@ -74,10 +74,9 @@ def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> ProjectProgress:
         return snapshot
     began = min(arguments.began, goal_began(tx, manager))  # a `run` with no goal comes back to the last one
     of_the_goal = [item for item in attention.items if _is_of_goal(tx, item, manager, project, began)]
-    failures = [item for item in of_the_goal if item["kind"] in _FAILURES]
     return {
         **snapshot,
-        "failures": [*failures, *_failed_starts(tx, project, began)],
+        "failures": [item for item in of_the_goal if item["kind"] in _FAILURES],
         "unfinished": [item for item in of_the_goal if item["kind"] in _UNFINISHED],
         "unanswered": [session_row(tx, agent) for agent in attention.unanswered],
         "concerns": attention.items,
@@ -98,18 +97,6 @@ def _is_of_goal(tx: Tx, item: AttentionItem, manager: Session, project: Project,
     asked = select(func.max(Integration.created)).where(Integration.assignment_id == work.id)
     last_asked = tx.scalar(asked) or work.created
     return max(last_told, last_asked) >= began and not (work.merged and last_asked > last_told)
-
-
-def _failed_starts(tx: Tx, project: Project, began: float) -> list[AttentionItem]:
-    """Describe the work since `began` that was retired as it could not start, and has not been delegated again."""
-    from_the_hub = (Message.seat_id == project.id, Message.kind == Kind.RESULT, Message.sender_id.is_(None))
-    items = []
-    for result in tx.scalars(select(Message).where(*from_the_hub, Message.created >= began).order_by(Message.id)):
-        work = newest_assignment(tx, project, result.attributes["branch"])
-        if result.attributes["outcome"] == ResultOutcome.FAILED and work and began <= work.created <= result.created:
-            advice = "`herdsman run` with the goal again, once that is cured"
-            items.append(work_item(tx, work, result.id, "failed", f"{work.branch}: {result.text}", advice))
-    return items
 
 
 def _last_answer(tx: Tx, manager: Session) -> str | None:
