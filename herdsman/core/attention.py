@@ -79,6 +79,7 @@ def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
     asking = unended_sessions(tx, Session.nudges > 0)
     unanswered = [agent for agent in asking if questions.is_overlooked(agent) and in_scope(agent.project)]
     paused = unended_sessions(tx, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET]))
+    unstarted = unfinished.held_up_work(tx)
     items = [
         *map(_request_item, requests),
         *(_question_item(tx, agent) for agent in unanswered),
@@ -90,8 +91,8 @@ def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
         *(_stuck_item(tx, work, result) for work, result in unfinished.blocked_results(tx)),
         *(_dependency_item(tx, dependency) for dependency in unfinished.stalled_dependencies(tx)),
         *(_unattended_item(tx, works) for works in unfinished.unattended_work(tx)),
-        *(_unstarted_item(tx, works) for works in unfinished.held_up_work(tx)),
-        *(_holdup_item(holdup, session) for holdup, session in _holdups(tx)),
+        *(_unstarted_item(tx, works) for works in unstarted),
+        *(_holdup_item(holdup, session) for holdup, session in _holdups(tx, [works[0] for works in unstarted])),
     ]
     here = [item for item in items if not project or item["project"] == str(project.root)]
     return Attention(here, requests, unanswered)
@@ -201,11 +202,12 @@ def _unstarted_item(tx: Tx, works: list[Assignment]) -> AttentionItem:
     return _work_item(tx, newest, cause, "held_up", summary, _ONCE_CURED)
 
 
-def _holdups(tx: Tx) -> Iterable[tuple[Holdup, Session]]:
-    """Return one holdup for each cause in a project, with a session that it concerns."""
+def _holdups(tx: Tx, unstarted: Sequence[Assignment]) -> Iterable[tuple[Holdup, Session]]:
+    """Return one holdup for each cause in a project, with a session that it concerns. `unstarted` shows its own."""
     found: dict[tuple[str | None, str], tuple[Holdup, Session]] = {}
     for holdup in tx.scalars(select(Holdup).order_by(Holdup.created)):
-        if session := _session_behind(tx, holdup.key):
+        is_shown = any(work.project_id == holdup.key and str(work.obstacle) in holdup.reason for work in unstarted)
+        if not is_shown and (session := _session_behind(tx, holdup.key)):
             found.setdefault((session.project_id, holdup.reason), (holdup, session))
     return found.values()
 

@@ -9,7 +9,7 @@ from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.repository import Repository
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.services import Services
-from herdsman.core.sessions import lifecycle, purposes, reports
+from herdsman.core.sessions import lifecycle, purposes, questions, reports
 from herdsman.core.sessions.hierarchy import agents_of, handle_of, supervisor_of
 from herdsman.core.work.queries import live_assignments, worktree_of
 from herdsman.core.work.targets import Target, note_unmerged, read_target
@@ -121,7 +121,7 @@ def report_if_due(tx: Tx, session: Session, text: str, summary: BranchSummary | 
     if not (called_for or committed or session.owed_result is not None):
         return
     reports.add(session, text, replaces=called_for)
-    if session.question_id or agents_of(tx, session):
+    if questions.is_asking(tx, session) or agents_of(tx, session):
         return
     if mailbox.has_work(tx, session):
         reports.keep(session, head)

@@ -38,6 +38,15 @@ def question_of(tx: Tx, agent: Session) -> Message | None:
     return tx.get_one(Message, agent.question_id) if agent.question_id else None
 
 
+def is_asking(tx: Tx, session: Session) -> bool:
+    """Whether a session is an Agent whose question is open, or that has yet to be handed the reply."""
+    if session.question_id:
+        return True
+    return session.is_agent and any(
+        each.kind is Kind.REPLY and each.gives_work for each in mailbox.waiting(tx, session)
+    )
+
+
 def close(tx: Tx, agent: Session) -> None:
     """Close an Agent's question, and drop it and its reminder if the owner has not been handed them yet."""
     if not agent.question_id:

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from sqlalchemy import Row, exists, func, select
 from sqlalchemy.orm import aliased
 
-from herdsman.core.integration.queries import IS_OPEN
 from herdsman.core.messaging.mailbox import work_exists
 from herdsman.core.sessions.queries import last_turn, unended_sessions
 from herdsman.core.sessions.reports import received_since_last_result
@@ -43,7 +42,7 @@ _IS_ASLEEP = (Session.lifecycle == Lifecycle.LIVE) & ~(
 # Conditions on an assignment.
 _IS_UNMERGED = (Assignment.state != AssignmentState.RETIRED) & ~Assignment.merged
 _IS_BEING_SETTLED = (
-    exists().where(Integration.assignment_id == Assignment.id, IS_OPEN).correlate(Assignment)
+    exists().where(Integration.assignment_id == Assignment.id, Integration.outcome.is_(None)).correlate(Assignment)
     | exists().where(Approval.assignment_id == Assignment.id, Approval.state == ApprovalState.PENDING)
     | Assignment.worktree.has(Worktree.state == WorktreeState.REMOVING)
 )
