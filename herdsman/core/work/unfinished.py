@@ -10,9 +10,8 @@ from sqlalchemy import Row, exists, func, select
 from sqlalchemy.orm import aliased
 
 from herdsman.core.messaging.mailbox import work_exists
-from herdsman.core.sessions.queries import last_turn, unended_sessions
+from herdsman.core.sessions.queries import last_turn
 from herdsman.core.sessions.reports import received_since_last_result
-from herdsman.core.work.queries import live_assignments
 from herdsman.model.messages import Kind, ResultOutcome
 from herdsman.model.roles import Role
 from herdsman.model.states import (
@@ -57,6 +56,9 @@ _IS_LEFT = (
     & ~_HAS_UNREAD_NEWS
 )
 
+# The queries are built once, since `top` runs them at every change.
+_SESSIONS = select(Session).where(Session.lifecycle != Lifecycle.ENDED).order_by(Session.id)
+_WORK = select(Assignment).where(Assignment.state != AssignmentState.RETIRED).order_by(Assignment.id)
 _MENDABLE = [IntegrationOutcome.STALE, *(each for each in IntegrationOutcome if each.is_for_the_lead)]
 _FAILED_MERGES = (
     select(Integration)
@@ -78,31 +80,36 @@ _BLOCKED_RESULTS = (
     .order_by(Assignment.id)
 )
 _UNMET = select(Dependency).join(Assignment).where(Assignment.state == AssignmentState.WAITING)
-_IS_INTERRUPTED = (Session.owner_id.is_not(None) | Session.assignment.has()) & _IS_ASLEEP & _OWES_RESULT
-_IS_IDLE_MANAGER = (
-    (Session.role == Role.MANAGER) & _IS_ASLEEP & ~work_exists(Message.seat_id == Session.project_id).correlate(Session)
+_UNDER_WAY = _WORK.where(~_IS_LEFT)
+_HELD_UP = _WORK.where(Assignment.state == AssignmentState.WAITING, Assignment.obstacle.is_not(None))
+_INTERRUPTED = _SESSIONS.where(Session.owner_id.is_not(None) | Session.assignment.has(), _IS_ASLEEP, _OWES_RESULT)
+_IDLE_MANAGERS = _SESSIONS.where(
+    Session.role == Role.MANAGER, _IS_ASLEEP, ~work_exists(Message.seat_id == Session.project_id)
 )
-_IS_STOPPED = (
-    Session.pause_cause.in_([PauseCause.STOPPED, PauseCause.IN_TERMINAL])
-    & Session.assignment.has(~_IS_BEING_SETTLED)
-    & _OWES_RESULT
+_STOPPED = _SESSIONS.where(
+    Session.pause_cause.in_([PauseCause.STOPPED, PauseCause.IN_TERMINAL]),
+    Session.assignment.has(~_IS_BEING_SETTLED),
+    _OWES_RESULT,
 )
 _HAS_MANAGER = exists().where(
     Session.project_id == Assignment.project_id, Session.role == Role.MANAGER, Session.lifecycle != Lifecycle.ENDED
 )
-_HAS_UNREAD_REPORT = work_exists(Message.seat_id.is_not(None) & (Message.sender_id == Assignment.lead_id))
+_UNATTENDED = _WORK.where(
+    Assignment.project.has(Project.suspended) | ~_HAS_MANAGER,
+    ~Assignment.merged | work_exists(Message.seat_id.is_not(None) & (Message.sender_id == Assignment.lead_id)),
+)
 
 
 def interrupted_sessions(tx: Tx) -> list[Session]:
     """The sessions that no message will wake, though they owe a result or are Managers whose last turn was cut."""
-    managers = unended_sessions(tx, _IS_IDLE_MANAGER)
+    managers = tx.scalars(_IDLE_MANAGERS).all()
     cut = (each for each in managers if (turn := last_turn(tx, each)) and turn.outcome is TurnOutcome.CUT)
-    return [*cut, *unended_sessions(tx, _IS_INTERRUPTED)]
+    return [*cut, *tx.scalars(_INTERRUPTED)]
 
 
 def stopped_leads(tx: Tx) -> Sequence[Session]:
     """The assigned Leads that someone has paused before their result."""
-    return unended_sessions(tx, _IS_STOPPED)
+    return tx.scalars(_STOPPED).all()
 
 
 def failed_merges(tx: Tx) -> Sequence[Integration]:
@@ -119,22 +126,21 @@ def stalled_dependencies(tx: Tx) -> list[Dependency]:
     """The dependencies on branches that nobody works on or is merging."""
     if not (unmet := tx.scalars(_UNMET).all()):
         return []
-    under_way = {(each.project_id, each.branch) for each in live_assignments(tx, ~_IS_LEFT)}
+    under_way = {(each.project_id, each.branch) for each in tx.scalars(_UNDER_WAY)}
     return [each for each in unmet if (each.assignment.project_id, each.branch) not in under_way]
 
 
 def held_up_work(tx: Tx) -> list[list[Assignment]]:
     """The waiting work that cannot start, in one list for each reason in a project."""
     by_reason = defaultdict(list)
-    for work in live_assignments(tx, Assignment.state == AssignmentState.WAITING, Assignment.obstacle.is_not(None)):
+    for work in tx.scalars(_HELD_UP):
         by_reason[work.project_id, work.obstacle].append(work)
     return list(by_reason.values())
 
 
 def unattended_work(tx: Tx) -> list[list[Assignment]]:
     """The unfinished work of the projects that are paused or have no Manager, in one list for each."""
-    is_unattended = Assignment.project.has(Project.suspended) | ~_HAS_MANAGER
     by_project = defaultdict(list)
-    for work in live_assignments(tx, is_unattended, ~Assignment.merged | _HAS_UNREAD_REPORT):
+    for work in tx.scalars(_UNATTENDED):
         by_project[work.project_id].append(work)
     return list(by_project.values())
