@@ -38,6 +38,15 @@ def question_of(tx: Tx, agent: Session) -> Message | None:
     return tx.get_one(Message, agent.question_id) if agent.question_id else None
 
 
+def is_asking(tx: Tx, session: Session) -> bool:
+    """Whether a session is an Agent whose question is open, or that has yet to be handed the reply."""
+    if session.question_id:
+        return True
+    return session.is_agent and any(
+        each.kind is Kind.REPLY and each.gives_work for each in mailbox.waiting(tx, session)
+    )
+
+
 def close(tx: Tx, agent: Session) -> None:
     """Close an Agent's question, and drop it and its reminder if the owner has not been handed them yet."""
     if not agent.question_id:
@@ -50,14 +59,21 @@ def close(tx: Tx, agent: Session) -> None:
 
 
 def nudge_if_overlooked(tx: Tx, owner: Session, last_words: str) -> None:
-    """Bring up the questions that an owner has left open as its turn ends.
+    """Bring up the questions that an owner has left open as its turn ends."""
+    for agent in _left_asking(tx, owner):
+        nudge(tx, agent, last_words)
 
-    An owner that has another turn coming, or has put the question higher up, may yet answer.
-    """
+
+def leave_to_person(tx: Tx, owner: Session) -> None:
+    """Show the person the questions that an interrupted owner has left open. A reminder would set it going again."""
+    for agent in _left_asking(tx, owner):
+        agent.nudges = _MOST_NUDGES
+
+
+def _left_asking(tx: Tx, owner: Session) -> list[Session]:
+    """The Agents that wait for an owner's reply, unless it has another turn coming or has asked higher up."""
     asking = [agent for agent in agents_of(tx, owner) if agent.question_id and not is_overlooked(agent)]
-    if asking and not (owner.question_id or mailbox.has_work(tx, owner)):
-        for agent in asking:
-            nudge(tx, agent, last_words)
+    return asking if asking and not (owner.question_id or mailbox.has_work(tx, owner)) else []
 
 
 def nudge(tx: Tx, agent: Session, last_words: str = "") -> None:
