@@ -6,7 +6,15 @@ from argparse import Namespace
 from herdsman import __version__
 from herdsman.cli.output import respond
 from herdsman.client.connection import running_hub
-from herdsman.client.startup import HUB_COMMAND, ensure_hub, hub_environment, is_outdated, stop_hub, wait_until_settled
+from herdsman.client.startup import (
+    HUB_COMMAND,
+    describe_silence,
+    ensure_hub,
+    hub_environment,
+    is_outdated,
+    stop_hub,
+    wait_until_settled,
+)
 from herdsman.settings.home import Home
 
 _NOT_RUNNING = {"hub": None, "running": False, "pid": None, "url": None}
@@ -27,7 +35,7 @@ def stop(arguments: Namespace) -> None:
     home = Home.of_user()
     if not (answer := wait_until_settled(home)):
         home.at_work.unlink(missing_ok=True)  # so that `run` and bridges do not revive a hub that died
-        respond(arguments, _NOT_RUNNING, "The hub is not running.")
+        _report_absence(arguments, home)
         return
     stop_hub(home)
     respond(
@@ -36,8 +44,15 @@ def stop(arguments: Namespace) -> None:
 
 
 def status(arguments: Namespace) -> None:
-    if answer := running_hub(Home.of_user()):
+    if answer := running_hub(home := Home.of_user()):
         age = f" It is of version {answer['version']}, and this command of {__version__}." * is_outdated(answer)
         respond(arguments, answer, f"The hub runs as process {answer['pid']}, at {answer['url']}.{age}")
+    else:
+        _report_absence(arguments, home)
+
+
+def _report_absence(arguments: Namespace, home: Home) -> None:
+    if reason := describe_silence(home) if home.is_held() else home.read_fault():
+        respond(arguments, _NOT_RUNNING | {"reason": reason}, reason)
     else:
         respond(arguments, _NOT_RUNNING, "The hub is not running.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from contextlib import closing
+from contextlib import closing, suppress
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # commands must start at once
     from herdsman.model.api.commands import HubStatus
 
 _STATUS_TIMEOUT_SECONDS = 5
+_SILENCE_SECONDS = 15
 
 
 class RefusalError(HerdsmanError):
@@ -39,6 +40,14 @@ class HubGoneError(HerdsmanError):
         )
 
 
+class HubSilentError(HerdsmanError):
+    def __init__(self) -> None:
+        super().__init__(
+            Code.UNAVAILABLE,
+            "The hub does not answer, and may be frozen. It may yet do what it was asked: see `herdsman hub status`.",
+        )
+
+
 def credentials(token: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {token}"}
 
@@ -47,7 +56,7 @@ class Connection(Commands):
     """Runs the person's commands on a hub, each as one HTTP request."""
 
     def __init__(self, address: Address, token: str | None = None, timeout: float | None = None) -> None:
-        """Speak with a session's `token`, else as the person."""
+        """Speak with a session's `token`, else as the person. With no `timeout`, wait while the hub shows life."""
         self.address = address
         self._token = token or address.token
         self._timeout = timeout
@@ -56,9 +65,15 @@ class Connection(Commands):
         """Run a command by its name, and raise its error if it has one. Prefer the typed method of that name."""
         headers = credentials(self._token) | {"Herdsman-Pid": str(os.getpid())}
         try:
-            with closing(HttpConnection(self.address.port, self._timeout)) as connection:
-                response = connection.request("POST", f"/api/{command}", headers, json.dumps(arguments).encode())
+            with closing(HttpConnection(self.address.port, self._timeout or _SILENCE_SECONDS)) as connection:
+                connection.send("POST", f"/api/{command}", headers, json.dumps(arguments).encode())
+                while not (self._timeout or connection.answers_in_time()):
+                    with suppress(RefusalError, HubGoneError):  # only silence gives up on the first answer
+                        Connection(self.address, timeout=_SILENCE_SECONDS).hub_status()
+                response = connection.response()
                 answer: JsonObject = json.load(response.body)
+        except TimeoutError as error:
+            raise HubSilentError from error
         except OSError as error:
             raise HubGoneError from error
         except ValueError as error:

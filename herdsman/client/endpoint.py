@@ -74,6 +74,8 @@ class Endpoint:
         if not isinstance(home := self._hub, Home):
             return home
         first, address = self._first_address, home.read_address()
+        if not address and home.is_held():  # the hub writes it again
+            return None
         if first and not (address and address.hub == first.hub):
             message = (
                 f"This session is of the hub {first.hub}, and that is no longer the hub {self._location}: the home was "

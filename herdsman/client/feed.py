@@ -1,10 +1,11 @@
 """Keeps reading from the hub across its restarts."""
 
+import sys
 import time
 from collections.abc import Callable
 
 from herdsman.client.commands import Commands
-from herdsman.client.connection import Connection, HubGoneError, RefusalError, running_hub
+from herdsman.client.connection import Connection, HubGoneError, HubSilentError, RefusalError, running_hub
 from herdsman.client.startup import connect
 from herdsman.model.answers import JsonObject
 from herdsman.model.errors import Code, HerdsmanError
@@ -27,7 +28,7 @@ class Feed(Commands):
         """Return a connection, after reconnecting if the hub was lost."""
         if loss := self._loss:
             if not self._reconnect(self._home):
-                raise loss
+                raise HerdsmanError(Code.UNAVAILABLE, fault) if (fault := self._home.read_fault()) else loss
             if (found := connect(self._home)).address.hub != self._hub.address.hub:
                 raise HerdsmanError(
                     Code.CONFLICT, "Another hub has taken its place, with work of its own. Start again."
@@ -36,10 +37,15 @@ class Feed(Commands):
         return self._hub
 
     def call(self, command: str, /, **arguments: object) -> JsonObject:
+        has_warned = False
         while True:
             hub = self.hub()
             try:
                 return hub.call(command, **arguments)
+            except HubSilentError:
+                if not has_warned:
+                    print("The hub does not answer, and may be frozen. Waiting for it.", file=sys.stderr)
+                has_warned = True
             except (HubGoneError, RefusalError) as error:
                 if isinstance(error, RefusalError) and (error.code is not Code.UNAVAILABLE or running_hub(self._home)):
                     raise

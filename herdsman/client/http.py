@@ -47,10 +47,23 @@ class HttpConnection:
 
     def request(self, method: str, path: str, headers: Mapping[str, str], body: bytes = b"") -> Response:
         """Raise `OSError` if the other side hangs up, or does not speak HTTP."""
+        self.send(method, path, headers, body)
+        return self.response()
+
+    def send(self, method: str, path: str, headers: Mapping[str, str], body: bytes) -> None:
         fields = {"Host": f"127.0.0.1:{self.port}", "Content-Length": str(len(body)), **headers}
         lines = [f"{method} {path} HTTP/1.0", *(f"{name}: {value}" for name, value in fields.items()), "", ""]
         self.socket.sendall(b"\r\n".join(line.encode("unicode_escape") for line in lines) + body)
 
+    def answers_in_time(self) -> bool:
+        """Wait for the answer to begin, for as long as the timeout. This may be asked again."""
+        try:
+            self.socket.recv(1, socket.MSG_PEEK)
+        except TimeoutError:
+            return False
+        return True
+
+    def response(self) -> Response:
         status, *header_lines = list(iter(self._header_line, b"")) or [b""]
         if not (found := re.match(rb"http/1\.[01] ([0-9]{3})", status)):
             raise ConnectionError("The answer is not HTTP.")

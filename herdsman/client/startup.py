@@ -38,7 +38,8 @@ def connect(home: Home | None = None) -> Connection:
 
 def ensure_hub(home: Home) -> Address:
     """Return the address of a running hub, after starting one or replacing an older one if need be."""
-    if not (status := running_hub(home)) or _is_to_be_replaced(status):
+    # It waits outside the lock first, or commands would queue to wait for a frozen hub one after another.
+    if not (status := wait_until_settled(home)) or _is_to_be_replaced(status):
         home.create()
         with _start_lock(home):
             if (status := wait_until_settled(home)) and _is_to_be_replaced(status):
@@ -88,12 +89,16 @@ def wait_until_settled(home: Home) -> HubStatus | None:
         if status := running_hub(home):
             return status
         if time.monotonic() > deadline:
-            raise HerdsmanError(
-                Code.UNAVAILABLE,
-                f"A hub holds {home.path} but does not answer. See {home.log}; its pid is in {home.hub_lock}.",
-            )
+            raise HerdsmanError(Code.UNAVAILABLE, describe_silence(home))
         time.sleep(POLL_SECONDS)
     return None
+
+
+def describe_silence(home: Home) -> str:
+    return (
+        f"A hub holds {home.path} but does not answer. Unless it is just starting or stopping, it may be frozen. "
+        f"Its pid is in {home.hub_lock}: `kill -CONT` wakes it, and `kill -9` loses no work. See also {home.log}."
+    )
 
 
 def _is_to_be_replaced(status: HubStatus) -> bool:
@@ -114,6 +119,7 @@ def _start_lock(home: Home) -> Iterator[None]:
 def _start(home: Home) -> None:
     import subprocess  # on use: most commands find the hub running
 
+    home.limit_crash_log()
     with open_private(home.crash_log, "ab") as crash_log:
         starter = subprocess.Popen(
             [*_DETACHED, *HUB_COMMAND, "--json"],
@@ -128,6 +134,8 @@ def _start(home: Home) -> None:
         assert starter.stdout
         first_line = starter.stdout.readline()
     if first_line and "error" not in json.loads(first_line):
+        for warning in json.loads(first_line)["warnings"]:
+            print(warning, file=sys.stderr)
         return
     if home.has_died():  # a hub that cannot start is not revived again and again
         home.at_work.unlink(missing_ok=True)

@@ -24,6 +24,7 @@ from herdsman.adapters.concurrency import background
 from herdsman.core.services import Services
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.settings.home import Home
+from herdsman.store.reserve import essential
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Holdup
 from herdsman.store.transaction import Tx
@@ -51,6 +52,7 @@ class Worker:
     topics: tuple[Topic, ...]
     unfinished: Callable[[Tx], Iterable[str]]
     step: Callable[[Services, str], Awaitable[float | None]]
+    is_essential: bool = False  # its steps go on while the disk is full
 
 
 class WorkerRunner:
@@ -88,8 +90,12 @@ class WorkerRunner:
         while True:
             woken = self._woken[key] = anyio.Event()
             try:
-                delay, failures = await self._step(key), 0
+                with essential(self._worker.is_essential):
+                    delay, failures = await self._step(key), 0
             except Exception as error:
+                if self._services.store.is_full and not self._worker.is_essential:
+                    await self._wait_for_room(woken)
+                    continue
                 await self._report(key, error, failures := failures + 1)
                 await anyio.sleep(_RETRY_SECONDS[min(failures, len(_RETRY_SECONDS)) - 1])
                 continue
@@ -98,6 +104,13 @@ class WorkerRunner:
                 return
             with anyio.move_on_after(delay):
                 await woken.wait()
+
+    async def _wait_for_room(self, woken: anyio.Event) -> None:
+        """Wait until the disk has room, or the key has news. The person is told of the disk, and not of each step."""
+        while True:
+            await anyio.sleep(_RETRY_SECONDS[0])
+            if woken.is_set() or not self._services.store.is_full:
+                return
 
     async def _step(self, key: str) -> float | None:
         if key not in self._held_up:

@@ -3,7 +3,7 @@
 import hmac
 import os
 from collections.abc import Awaitable, Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,8 @@ from herdsman.store.transaction import Tx
 
 log = structlog.get_logger()
 
+_WORK_ON_A_FULL_DISK = ("status", "pause", "stop", "review_cleaning", "clean")
+
 
 class Dispatcher:
     def __init__(self, services: Services, tools: Iterable[Tool], commands: Iterable[Command]) -> None:
@@ -54,13 +56,17 @@ class Dispatcher:
         call = ToolContext(self.services, name, session, await self.services.config.read(session.project), inbox)
         with structlog.contextvars.bound_contextvars(session=session.id, tool=name):
             answer = await self._answer(session, name, self._run_tool(call, arguments, code_mode=code_mode))
-        with suppress(HerdsmanError):  # what the call did stands, even if the store has failed since
+        if "error" in answer:  # a transaction that took messages may have failed, and they still wait
+            inbox.envelopes.clear()
+        try:
             if "error" not in answer and not (code_mode or inbox.envelopes):
                 await self.services.store.run(inbox.collect)
             elif "error" in answer and not call.logged:
                 await self.services.store.run(
                     Tx.record, session, {"type": "tool.call", "tool": name[:100], "error": answer["error"]["code"]}
                 )
+        except HerdsmanError:  # what the call did stands, but no message is on record as handed over
+            inbox.envelopes.clear()
         if messages := inbox.hand_out():
             answer["inbox"] = messages
         return answer
@@ -69,7 +75,9 @@ class Dispatcher:
         """Return a command's result, or its `error`. `pid` is the process that sent it."""
         session = caller if isinstance(caller, Session) else None
         with structlog.contextvars.bound_contextvars(command=name):
-            return await self._answer(session, name, self._run_command(session, pid, name, arguments))
+            is_essential = name in _WORK_ON_A_FULL_DISK and not session
+            async with self.services.store.using_reserve() if is_essential else nullcontext():
+                return await self._answer(session, name, self._run_command(session, pid, name, arguments))
 
     def refusal(self, error: HerdsmanError) -> JsonObject:
         return {"hub": self.services.address.hub, "error": error.as_json()}

@@ -26,5 +26,6 @@ def configure_logging(path: Path) -> None:
     handler = RotatingFileHandler(path, maxBytes=10 * MIB, backupCount=3, encoding="utf-8")
     rendering: list[Processor] = [formatter.remove_processors_meta, structlog.processors.JSONRenderer()]
     handler.setFormatter(formatter(foreign_pre_chain=shared, processors=rendering))
+    logging.raiseExceptions = False  # or each line that a full disk refuses becomes a traceback on standard error
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("herdsman").setLevel(logging.INFO)

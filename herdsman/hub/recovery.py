@@ -9,15 +9,33 @@ import anyio
 import psutil
 from sqlalchemy import select
 
-from herdsman.adapters.process.trees import marked_leaders, wait_for_exit
+from herdsman.adapters.process.trees import end_trees, marked_leaders, wait_for_exit
 from herdsman.core.messaging.delivery import take_back_all
 from herdsman.core.services import Services
 from herdsman.core.sessions.awaited_requests import stop_all_waits
 from herdsman.model.environment import MARK
+from herdsman.settings.home import Home
+from herdsman.store.health import DamagedStoreError
 from herdsman.store.tables import Project
 
 _ORPHANED_GIT_SECONDS = 10
 _GRACE_SECONDS = 2
+
+
+async def check_for_lost_store(home: Home) -> str | None:
+    """Return a warning if the last hub's store is gone, and make the next one another hub. Raise if it was emptied."""
+    if not (previous := home.read_address()):
+        return None
+    if home.database.exists():
+        if not home.database.stat().st_size:
+            raise DamagedStoreError(home.database, "the file is empty")
+        return None
+    await end_trees(previous.mark("s"))  # the sessions that a killed hub left running, which no store lists now
+    home.forget_address()  # a hub's ID promises that no session's ID is used twice
+    return (
+        f"{home.database} was gone, so this hub started with an empty store. Earlier branches and worktrees are still "
+        f"in Git: see `git worktree list`. Any copies of the store are in {home.path / 'backups'}."
+    )
 
 
 async def recover(services: Services) -> None:

@@ -18,13 +18,15 @@ from herdsman.core.services import Services
 from herdsman.core.workers import WorkerRunner
 from herdsman.hub.commands.admin import status_of_hub
 from herdsman.hub.dispatch import Dispatcher
+from herdsman.hub.home_lock import HomeLock
+from herdsman.hub.home_watch import HomeWatch
 from herdsman.hub.http import HttpApp
 from herdsman.hub.lazy_imports import preload
 from herdsman.hub.logs import configure_logging
-from herdsman.hub.recovery import recover
+from herdsman.hub.recovery import check_for_lost_store, recover
 from herdsman.hub.routes import COMMANDS, TOOLS
 from herdsman.model.answers import JsonObject
-from herdsman.settings.home import Address, Home
+from herdsman.settings.home import Address
 from herdsman.store.store import Store
 
 log = structlog.get_logger()
@@ -60,32 +62,41 @@ class _HttpServer(uvicorn.Server):
         yield
 
 
-async def serve(home: Home, announce: Callable[[JsonObject], None], foreground: bool) -> None:
+async def serve(lock: HomeLock, announce: Callable[[JsonObject], None], foreground: bool) -> None:
     """Run the hub until it is stopped. `announce` gets its status once it answers commands."""
+    home = lock.home
     configure_logging(home.log)
-    await check_version()
+    fault = home.read_fault()
+    warnings = [text for text in (fault, await check_for_lost_store(home)) if text]
     previous = home.read_address() or Address(hub=secrets.token_hex(6), port=0, token=secrets.token_hex(24))
-    async with Store.open(home.database) as store:
-        listener = _listen(previous.port)
-        services = Services(home, previous._replace(port=listener.getsockname()[1]), store, foreground)
-        home.write_address(services.address)
-        await recover(services)
+    async with Store.open(home.database, suspect=fault is not None) as store:
+        async with store.using_reserve():
+            await check_version()
+            listener = _listen(previous.port)
+            services = Services(home, previous._replace(port=listener.getsockname()[1]), store, foreground)
+            services.start_warnings = warnings
+            if services.address != previous:
+                home.write_address(services.address)
+            await recover(services)
+            home.fault.unlink(missing_ok=True)
+            home.at_work.touch()
 
-        dispatcher = Dispatcher(services, TOOLS, COMMANDS)
+        dispatcher, watch = Dispatcher(services, TOOLS, COMMANDS), HomeWatch(services, lock)
         http = _HttpServer(app := HttpApp(dispatcher))
         async with background() as tasks, anyio.create_task_group() as serving:
             tasks.start_soon(_stop_on_signal, services)
+            tasks.start_soon(watch.run)
             tasks.start_soon(services.workspaces.fleet.run)
             serving.start_soon(http.serve, [listener])
-            home.at_work.touch()
             log.info("hub.started", pid=os.getpid(), port=services.address.port)
-            announce({"hub": services.address.hub, **status_of_hub(services)})
+            announce({"hub": services.address.hub, **status_of_hub(services), "warnings": warnings})
             # The two protocols' SDKs take as long to import as all the rest, and no command needs them.
             async with _workers(services):  # first, as they revoke the tokens of processes that outlived the last hub
                 await tasks.start(_serve_tools, dispatcher, app)
                 await services.stopping.wait()
                 await services.workspaces.fleet.release()
             http.closing.set()
+        await watch.report_loss()
     log.info("hub.stopped")
 
 

@@ -4,12 +4,15 @@ import fcntl
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple, Self
 
 from herdsman.model.environment import HOME
 from herdsman.model.errors import Code, HerdsmanError
+
+_PORTS = range(2**16)
+_LONGEST_CRASH_LOG_BYTES = 2**20
 
 
 class Address(NamedTuple):
@@ -48,6 +51,7 @@ class Home:
         self.hub_lock = path / "hub.lock"
         self.at_work = path / "hub.working"  # from when a hub is ready until it is stopped
         self.start_lock = path / "start.lock"
+        self.fault = path / "hub.fault"  # why the last hub ended itself, until the next has started
         self._address = path / "hub.json"
 
     @classmethod
@@ -71,12 +75,28 @@ class Home:
 
     def read_address(self) -> Address | None:
         try:
-            return Address(**json.loads(self._address.read_bytes()))
+            address = Address(**json.loads(self._address.read_bytes()))
         except (OSError, ValueError, TypeError):
             return None
+        return address if tuple(map(type, address)) == (str, int, str) and address.port in _PORTS else None
 
     def write_address(self, address: Address) -> None:
         write_private(self._address, json.dumps(address._asdict()))
+
+    def forget_address(self) -> None:
+        self._address.unlink(missing_ok=True)
+
+    def read_fault(self) -> str | None:
+        try:
+            return self.fault.read_text(errors="replace")
+        except OSError:
+            return None
+
+    def limit_crash_log(self) -> None:
+        """Empty the hub's standard error once it is too long. It is only ever appended to."""
+        with suppress(OSError):
+            if self.crash_log.stat().st_size > _LONGEST_CRASH_LOG_BYTES:
+                os.truncate(self.crash_log, 0)
 
     def has_died(self) -> bool:
         """Whether its last hub ended without being told to."""
@@ -84,14 +104,21 @@ class Home:
 
     def is_held(self) -> bool:
         """Whether some hub process, ready or not, has this home."""
-        try:
-            with self.hub_lock.open("rb") as file:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-        except (FileNotFoundError, NotADirectoryError):
-            pass
+        return _is_locked(self.hub_lock) or _is_locked(self.path)
+
+
+def _is_locked(path: Path) -> bool:
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except (FileNotFoundError, NotADirectoryError):
         return False
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    finally:
+        os.close(descriptor)
+    return False
 
 
 @contextmanager

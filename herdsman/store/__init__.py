@@ -5,7 +5,9 @@
 - `store.py` runs every transaction on one thread, in WAL mode with `synchronous = FULL`. Transactions that wait
   together commit together, each in its own savepoint. `transaction.py` is the `Tx` that each of them is given.
 - `signals.py` has the wake-ups that follow a commit, and `changes.py` tells watchers whose rows have changed.
-- `engine.py` opens the file and migrates it, after `backup.py` has copied it. `health.py` is for the doctor.
+- `database.py` is the open file. `engine.py` connects to it and migrates it, after `backup.py` has copied it.
+- `health.py` finds a file that is damaged, deleted or replaced, which is then never written to again.
+- `reserve.py` keeps disk space aside. On a full disk, only a transaction that is `essential` may write.
 
 To change the schema, edit `tables.py`, add a file to `migrations/versions/`, and set `REVISION` in `engine.py`. A test
 compares the SQL that the two produce. Never edit a released migration. If `top` shows anything of a new table, add it

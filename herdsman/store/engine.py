@@ -10,6 +10,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import well_formed
 from herdsman.settings.home import bundled
 from herdsman.store.backup import back_up
+from herdsman.store.reserve import CHECKPOINT_PAGES, LOG_BYTES
 
 # The newest migration. A store that is already there opens without the half second that Alembic takes to import.
 REVISION = "0011"
@@ -41,6 +42,8 @@ def _engine(path: Path, *, foreign_keys: bool) -> Engine:
         connection.isolation_level = None  # the driver's own BEGIN would leave out DDL and savepoints
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
+        connection.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
         connection.execute(f"PRAGMA foreign_keys = {int(foreign_keys)}")
 
     @event.listens_for(engine, "begin")

@@ -3,63 +3,90 @@
 import asyncio
 import math
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import anyio
-from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from herdsman.adapters.concurrency import background
-from herdsman.model.errors import Code, TransientError
+from herdsman.model.errors import Code, HerdsmanError, TransientError
 from herdsman.store.changes import ChangeLog
-from herdsman.store.engine import open_engine
+from herdsman.store.database import Database
+from herdsman.store.health import shows_damage
+from herdsman.store.reserve import essential, is_essential
 from herdsman.store.signals import Signals, Topic
 from herdsman.store.transaction import Tx
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_FAILURES = (DBAPIError, sqlite3.Error, OSError)
+
 
 class StoreError(TransientError):
-    def __init__(self, path: Path, cause: BaseException) -> None:
-        message = f"The store at {path} failed: {cause}. Nothing changed. Check the disk, then try again."
+    def __init__(self, message: str) -> None:
         super().__init__(Code.UNAVAILABLE, message)
+
+
+class DiskFullError(StoreError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"The disk is full at {path.parent}. Nothing changed. Make room there, as `herdsman clean` does, then try "
+            "again. Work that is under way goes on by itself."
+        )
 
 
 @dataclass
 class _Job:
     work: Callable[[Tx], Any]
+    is_essential: bool = field(default_factory=is_essential.get)
     done: anyio.Event = field(default_factory=anyio.Event)
     signals: set[tuple[Topic, str]] = field(default_factory=set)
+    wrote: bool = False
     result: Any = None
     error: Exception | None = None
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, database: Database, thread: ThreadPoolExecutor) -> None:
         self.signals = Signals()
         self.changes = ChangeLog(self.signals)
-        self._path = path
+        self._database = database
+        self._thread = thread
         self._submit, self._submitted = anyio.create_memory_object_stream[_Job](math.inf)
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, path: Path) -> AsyncIterator[Self]:
-        store = cls(path)
+    async def open(cls, path: Path, *, suspect: bool = False) -> AsyncIterator[Self]:
+        """Open a store, unless it is damaged. A `suspect` one is read whole first."""
         with ThreadPoolExecutor(1, "store") as thread:
-            connection = await asyncio.wrap_future(thread.submit(store._connect))
+            try:
+                database = await asyncio.wrap_future(thread.submit(Database, path, suspect=suspect))
+            except _FAILURES as error:
+                raise _translated(path, error) from error
+            store = cls(database, thread)
             try:
                 async with background() as tasks:
-                    tasks.start_soon(store._write, thread, connection)
+                    tasks.start_soon(store._write)
                     with store._submit:
                         yield store
             finally:
-                thread.submit(connection.close)
+                thread.submit(database.close)
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the disk was full at the last look. Only `essential` transactions may write then."""
+        return self._database.is_full
+
+    @property
+    def loss(self) -> HerdsmanError | None:
+        """Why the store can no longer be used, if it has been found deleted, replaced or damaged."""
+        return self._database.loss
 
     async def run(self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work(tx, ...)` as one transaction, and return once it is on disk. If it raises, nothing changed."""
@@ -81,39 +108,108 @@ class Store:
                     return found
                 await signal.wait()
 
-    async def _write(self, thread: ThreadPoolExecutor, connection: Connection) -> None:
+    async def inspect(self) -> None:
+        """Bring `is_full` and `loss` up to date, as each transaction does."""
+        with suppress(*_FAILURES):  # the next transaction reports it
+            await self._on_thread(self._database.look_over)
+
+    @asynccontextmanager
+    async def using_reserve(self) -> AsyncIterator[None]:
+        """Make a block `essential`. If the disk is full, also give it room for files outside the store."""
+        await self.inspect()
+        lent = self.is_full and not self.loss
+        try:
+            if lent:
+                await self._on_thread(self._database.reserve.lend)
+            with essential():
+                yield
+        finally:
+            if lent:
+                await self._on_thread(self._database.take_back_reserve)
+
+    async def rescue(self, copy: Path) -> bool:
+        """Copy a store whose file was deleted or replaced. Return whether that worked."""
+        with suppress(*_FAILURES):
+            await self._on_thread(lambda: self._database.rescue(copy))
+            return True
+        return False
+
+    async def _on_thread(self, work: Callable[[], None]) -> None:
+        with anyio.CancelScope(shield=True):
+            await asyncio.wrap_future(self._thread.submit(work))
+
+    async def _write(self) -> None:
         # Shielded, as whoever is being cancelled still has an outcome to store. It ends when the stream is closed.
         with anyio.CancelScope(shield=True), self._submitted:
             async for first in self._submitted:
                 batch = [first, *(self._submitted.receive_nowait() for _ in range(self._waiting()))]
-                await asyncio.wrap_future(thread.submit(self._commit, connection, batch))
+                await asyncio.wrap_future(self._thread.submit(self._settle, batch))
                 for job in batch:
                     job.done.set()
-                for topic, key in set().union(*(job.signals for job in batch)):
+                for topic, key in set().union(*(job.signals for job in batch if not job.error)):
                     self.signals.fire(topic, key)
 
     def _waiting(self) -> int:
         return self._submitted.statistics().current_buffer_used
 
-    def _connect(self) -> Connection:
-        with self._translated_errors():
-            return open_engine(self._path).connect()
+    def _settle(self, batch: list[_Job]) -> None:
+        """Give each job its outcome. If their commit fails, those that wrote nothing run again without the others."""
+        while batch:
+            try:
+                self._commit(batch)
+                return
+            except Exception as error:
+                failure = self._after_failure(error)
+            lost = [job for job in batch if job.wrote] or batch
+            for job in lost:
+                job.error = failure
+            batch = [job for job in batch if job.error is not failure]
 
-    def _commit(self, connection: Connection, batch: list[_Job]) -> None:
-        try:
-            with self._translated_errors(), connection.begin():
-                for job in batch:
-                    _attempt(connection, job)
-        except Exception as error:
+    def _commit(self, batch: list[_Job]) -> None:
+        database = self._database
+        database.inspect()
+        if database.loss:
+            raise database.loss
+        with database.connection.begin():
             for job in batch:
-                job.error = error
+                self._attempt(job)
+        if any(job.wrote or job.error for job in batch):
+            database.files.note_own_writes()
 
-    @contextmanager
-    def _translated_errors(self) -> Iterator[None]:
+    def _attempt(self, job: _Job) -> None:
+        """Run one job in a savepoint. Its failure undoes it alone, unless SQLite has undone the whole batch."""
+        database, job.error = self._database, None
+        changes = database.driver.total_changes
         try:
-            yield
-        except (DBAPIError, OSError) as error:
-            raise StoreError(self._path, _first_cause(error)) from error
+            with database.read_only(when=database.is_full and not job.is_essential), Tx(database.connection) as tx:
+                job.result = job.work(tx)
+                tx.commit()
+                job.signals = tx.signals
+            job.wrote = database.driver.total_changes > changes
+        except Exception as error:
+            job.error = error
+            if isinstance(error, DBAPIError) and not isinstance(error, IntegrityError):
+                if not database.driver.in_transaction or shows_damage(_first_cause(error)):
+                    job.wrote = True
+                    raise
+                job.error = _translated(database.path, error, is_full=database.is_full)
+
+    def _after_failure(self, error: Exception) -> Exception:
+        """Find out what state a failed commit has left the file in, and return the error for its jobs."""
+        database = self._database
+        if isinstance(error, _FAILURES):
+            with suppress(*_FAILURES):
+                database.recover(suspect=shows_damage(_first_cause(error)))
+        if database.loss:
+            return StoreError(database.loss.message)
+        return _translated(database.path, error, is_full=database.is_full) if isinstance(error, _FAILURES) else error
+
+
+def _translated(path: Path, error: Exception, *, is_full: bool = False) -> StoreError:
+    cause = _first_cause(error)
+    if is_full or getattr(cause, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"):
+        return DiskFullError(path)
+    return StoreError(f"The store at {path} failed: {cause}. Nothing changed. Check the disk, then try again.")
 
 
 def _first_cause(error: BaseException) -> BaseException:
@@ -121,16 +217,3 @@ def _first_cause(error: BaseException) -> BaseException:
     while isinstance(error.__context__, DBAPIError | sqlite3.Error):
         error = error.__context__
     return error
-
-
-def _attempt(connection: Connection, job: _Job) -> None:
-    """Run one job in a savepoint. Its own failure undoes it alone; one of the disk undoes the whole batch."""
-    try:
-        with Tx(connection) as tx:
-            job.result = job.work(tx)
-            tx.commit()
-            job.signals = tx.signals
-    except Exception as error:
-        if isinstance(error, DBAPIError) and not isinstance(error, IntegrityError):
-            raise
-        job.error = error

@@ -12,10 +12,7 @@ HELD_UP = "SELECT details FROM events WHERE type = 'hub.held_up'"
 
 @contextmanager
 def failing_writes(herd, statement):
-    """Have SQLite itself fail such statements, as it does on a full disk. Yield a function that runs a query.
-
-    Ask the hub nothing meanwhile, since a call that commits together with a failing write fails too.
-    """
+    """Have SQLite itself fail such statements, as it does on a full disk. Yield a function that runs a query."""
     with closing(sqlite3.connect(herd.home.database)) as store:
         store.execute(f"CREATE TRIGGER fail BEFORE {statement} BEGIN INSERT INTO nowhere VALUES (1); END")
         yield lambda query: store.execute(query).fetchall()

@@ -69,6 +69,7 @@ class Herd:
             self.stop_hub()
         for process in self.processes:
             process.hang_up()
+        (self.home.path / "reserve").unlink(missing_ok=True)  # pytest keeps each test's folder
         if self.home.log.exists():
             errors = [line for line in self.home.log.read_text().splitlines() if json.loads(line)["level"] == "error"]
             assert not errors, "\n".join(json.loads(line).get("exception", line) for line in errors)
@@ -129,8 +130,12 @@ class Herd:
 
     def skip(self, seconds):
         """Advance the clock of the hub's event loop. The timers that are then due have fired on return."""
-        self._hub.skip(seconds)
+        self.skip_clock(seconds)
         self.ask("approvals")
+
+    def skip_clock(self, seconds):
+        """Like `skip`, for a hub that cannot be asked. Its timers fire when it next wakes, within a second."""
+        self._hub.skip(seconds)
 
     def skip_until(self, condition, seconds=60):
         """Skip until the condition holds, for a timer that may not be set yet. A running Git command would time out."""

@@ -23,6 +23,7 @@ from pathlib import Path
 import psutil
 
 from herdsman.adapters.process.identity import is_alive
+from herdsman.hub.awake_loop import AwakeLoop
 from tests.rig.waiting import PATIENCE
 
 _ROOT = Path(__file__).parents[2]
@@ -114,12 +115,14 @@ class HubProcess:
 # All that follows runs in the hub's process.
 
 _all_pids = psutil.pids
+_time_awake = AwakeLoop.time
 _skipped_seconds = 0
 
 
 def main(descriptor):
     _share_compiled_statements()
-    asyncio.BaseEventLoop.time = _loop_time
+    asyncio.BaseEventLoop.time = lambda _: time.clock_gettime(time.CLOCK_MONOTONIC)  # freezegun moves `time.monotonic`
+    AwakeLoop.time = _loop_time
     sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     _obey(Connection(descriptor))
 
@@ -182,8 +185,8 @@ def _skip(seconds):
     _skipped_seconds += seconds
 
 
-def _loop_time(_loop):
-    return time.clock_gettime(time.CLOCK_MONOTONIC) + _skipped_seconds  # freezegun moves `time.monotonic`
+def _loop_time(loop):
+    return _time_awake(loop) + _skipped_seconds
 
 
 def _set_clock(seconds):

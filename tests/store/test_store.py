@@ -1,3 +1,5 @@
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -7,8 +9,9 @@ from sqlalchemy.exc import IntegrityError
 
 from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle
+from herdsman.store.reserve import LOG_BYTES
 from herdsman.store.signals import Topic
-from herdsman.store.store import Store
+from herdsman.store.store import Store, StoreError
 from herdsman.store.tables import Project, Session
 from tests.rig.waiting import refused
 
@@ -60,6 +63,43 @@ async def test_a_full_disk_is_unavailable_and_the_store_works_again_afterwards(s
         await store.run(add_project, "x" * 1_000_000)
     await store.run(add_project, "small")
     assert await store.run(project_names) == ["small"]
+
+
+async def test_a_write_that_fails_spares_the_reads_beside_it_and_shows_them_nothing_that_was_undone(store):
+    await store.run(add_project, "old")
+    await store.run(lambda tx: tx.execute(text("PRAGMA max_page_count = 1")).all())
+    seen = []
+
+    async def read():
+        seen.append(await store.run(project_names))
+
+    async def add(name):
+        with suppress(StoreError):
+            await store.run(add_project, name)
+
+    async with anyio.create_task_group() as tasks:
+        for step in (read, partial(add, "small"), read, partial(add, "x" * 1_000_000), read, partial(add, "later")):
+            tasks.start_soon(step)
+    stored = await store.run(project_names)
+    assert (len(seen), stored[-1]) == (3, "later")
+    assert {name for names in seen for name in names} <= set(stored)
+
+
+async def test_the_log_shrinks_again_after_a_large_write(store, tmp_path):
+    await store.run(add_project, "x" * LOG_BYTES)
+    await store.run(add_project, "small")
+    assert (tmp_path / "store.db-wal").stat().st_size == LOG_BYTES
+
+
+async def test_a_store_with_a_damaged_page_is_refused_and_left_as_it_is(tmp_path):
+    async with Store.open(path := tmp_path / "store.db") as store:
+        await store.run(add_project, "one")
+    whole = path.read_bytes()
+    path.write_bytes(damaged := whole[:8192] + b"?" * 4096 + whole[12288:])
+    with refused("unavailable", "is damaged"):
+        async with Store.open(path):
+            pass
+    assert path.read_bytes() == damaged
 
 
 async def test_a_file_that_is_no_database_is_named(tmp_path):

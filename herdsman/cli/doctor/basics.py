@@ -1,6 +1,8 @@
 """Examines Git, the hub, its store, the settings and the policies."""
 
 import shlex
+import shutil
+import sqlite3
 from pathlib import Path
 
 from herdsman import __version__
@@ -14,6 +16,7 @@ from herdsman.settings.home import Home
 from herdsman.settings.parsing import parse_settings
 from herdsman.store.engine import NewerStoreError
 from herdsman.store.health import DamagedStoreError, check_store
+from herdsman.store.reserve import LEAST_FREE_BYTES
 
 
 async def examine_git(folder: Path) -> Finding:
@@ -43,6 +46,8 @@ def examine_hub(home: Home, hub: HubStatus | None) -> Finding:
 def examine_store(home: Home) -> Finding:
     if not home.database.exists():
         return Finding("store", Health.OK, f"None yet. The hub makes it in {home.path}.")
+    if shutil.disk_usage(home.path).free < LEAST_FREE_BYTES:
+        return Finding("store", Health.FAILED, f"The disk is full at {home.path}.", "herdsman clean --all")
     try:
         check_store(home.database)
     except NewerStoreError as error:
@@ -51,6 +56,9 @@ def examine_store(home: Home) -> Finding:
         store = shlex.quote(str(home.database))
         fix = f"herdsman hub stop; sqlite3 {store} .recover | sqlite3 {store}.recovered"
         return Finding("store", Health.FAILED, error.message, fix)
+    except sqlite3.Error as error:
+        detail = f"{home.database} cannot be read: {error}."
+        return Finding("store", Health.FAILED, detail, f"ls -ld {shlex.quote(str(home.database))}*")
     return Finding("store", Health.OK, f"{home.database} is whole.")
 
 

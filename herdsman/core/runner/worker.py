@@ -20,6 +20,7 @@ from herdsman.core.sessions.status import is_due
 from herdsman.core.workers import Worker
 from herdsman.model.states import Lifecycle, TurnOutcome
 from herdsman.policy.project_config import ConfigError, ProjectConfig
+from herdsman.store.reserve import essential
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Session
 from herdsman.store.transaction import Tx
@@ -32,9 +33,10 @@ async def _step(services: Services, session_id: str) -> None:
         await _watch_attached(services, session)
         return
     if session.launched:  # by a hub that was killed
-        await store.run(_note_crash, session_id)
-        await services.workspaces.of(session).end_leftovers(session_id, session.process)
-        await store.run(_end_launch, session_id)
+        with essential():
+            await store.run(_note_crash, session_id)
+            await services.workspaces.of(session).end_leftovers(session_id, session.process)
+            await store.run(_end_launch, session_id)
     await anyio.sleep(retry_in)
     try:
         await _launch(services, session)
@@ -55,7 +57,7 @@ async def _launch(services: Services, session: Session) -> None:
         try:
             await Launch(services, session, token, config, machine).run()
         finally:
-            with anyio.CancelScope(shield=True):
+            with anyio.CancelScope(shield=True), essential():
                 await services.store.run(_end_launch, session.id)
 
 

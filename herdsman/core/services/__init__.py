@@ -13,6 +13,7 @@ Only the store is durable. The other parts hold caches, locks and secrets, and a
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TypeVar
 
 import anyio
@@ -32,6 +33,8 @@ from herdsman.store.transaction import Tx
 
 T = TypeVar("T")
 
+_STOPPED = "The hub was stopped. `herdsman hub start` carries on the work."
+
 
 class Services:
     def __init__(self, home: Home, address: Address, store: Store, foreground: bool) -> None:
@@ -44,21 +47,36 @@ class Services:
         self.environments = Environments(home)
         self.locks = Locks()
         self.stopping = anyio.Event()
+        self.start_warnings: list[str] = []  # what this hub found wrong with its home as it started
+        self._why_stopped = _STOPPED
         self.recording: set[str] = set()  # the sessions whose harnesses are streaming
         self._github_apis: defaultdict[str, Api] = defaultdict(Api)  # by host, each with its rate limit
 
     def github(self, name: RepositoryName, environment: Mapping[str, str]) -> GitHub:
         return GitHub(self._github_apis[name.host], name, environment)
 
-    def stop(self) -> None:
-        """Begin the hub's shutdown, and end every `wait`."""
-        self.home.at_work.unlink(missing_ok=True)
+    @property
+    def full_disk_warning(self) -> str:
+        return (
+            f"The disk is full at {self.home.path}. All work waits, and goes on by itself once there is room. "
+            "`herdsman clean` removes the worktrees of merged work."
+        )
+
+    def warnings(self) -> list[str]:
+        """What the person should know of the hub's own home."""
+        return [*self.start_warnings, *[self.full_disk_warning] * self.store.is_full]
+
+    def stop(self, why: str = _STOPPED) -> None:
+        """Begin the hub's shutdown, and end every `wait` with the reason."""
+        with suppress(OSError):  # it may be gone, or on a disk that has failed
+            self.home.at_work.unlink()
+        self._why_stopped = why
         self.stopping.set()
         self.store.signals.rouse_waiters()
 
     def check_not_stopping(self) -> None:
         if self.stopping.is_set():
-            raise HerdsmanError(Code.UNAVAILABLE, "The hub was stopped. `herdsman hub start` carries on the work.")
+            raise HerdsmanError(Code.UNAVAILABLE, self._why_stopped)
 
     async def wait(self, topic: Topic, key: str, look: Callable[[Tx], T | None]) -> T:
         """Wait as `Store.until` does, but raise if the hub stops first, so that a connected caller is told."""

@@ -145,7 +145,11 @@ async def _remove(services: Services, assignment: Assignment) -> None:
         message = "Its `teardown` cannot run: the project's settings have changed, and need `herdsman trust`."
         raise HerdsmanError(Code.UNSAFE, f"{message} Ask again after that.")
     if entry:
-        await keep_last_head(services, assignment, entry.head)
+        try:
+            await keep_last_head(services, assignment, entry.head)
+        except GitError:
+            if not services.store.is_full:  # the branch stays, and this removal is what makes room
+                raise
         await _delete(services, assignment)
 
 
@@ -227,4 +231,4 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return tx.scalars(select(Worktree.assignment_id).where(Worktree.state == WorktreeState.REMOVING))
 
 
-REMOVAL_WORKER = Worker("removal", "assignment", (Topic.WORKTREE,), _unfinished, _step)
+REMOVAL_WORKER = Worker("removal", "assignment", (Topic.WORKTREE,), _unfinished, _step, is_essential=True)

@@ -81,7 +81,7 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
             "unanswered": [session_row(tx, agent) for agent in attention.unanswered],
             "concerns": attention.items,
             "options": {str(each.root): cast("RunFlags", each.options) for each in projects if each.options},
-            "warnings": list(warnings),
+            "warnings": [*services.warnings(), *warnings],
         }
 
     return await services.store.run(look)
