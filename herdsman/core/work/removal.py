@@ -149,10 +149,9 @@ async def _remove(services: Services, assignment: Assignment) -> None:
         message = "Its `teardown` cannot run: the project's settings have changed, and need `herdsman trust`."
         raise HerdsmanError(Code.UNSAFE, f"{message} Ask again after that.")
     if entry:
-        await _delete(services, assignment)
-        # Last, since a full disk has room for a ref only now. Another ref holds that head too, or this was `unsafe`.
-        with suppress(GitError):
+        with suppress(GitError):  # the branch stays too, and on a full disk this removal is what makes room
             await keep_last_head(services, assignment, entry.head)
+        await _delete(services, assignment)
 
 
 async def _delete(services: Services, assignment: Assignment) -> None:
@@ -233,4 +232,4 @@ def _unfinished(tx: Tx) -> Iterable[str]:
     return tx.scalars(select(Worktree.assignment_id).where(Worktree.state == WorktreeState.REMOVING))
 
 
-REMOVAL_WORKER = Worker("removal", "assignment", (Topic.WORKTREE,), _unfinished, _step)
+REMOVAL_WORKER = Worker("removal", "assignment", (Topic.WORKTREE,), _unfinished, _step, is_essential=True)
