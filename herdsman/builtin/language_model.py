@@ -4,19 +4,27 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from http import HTTPStatus
+from functools import partial
 from typing import get_args
 
+import anyio
 from acp import RequestError
 from pydantic_ai import InstructionPart, ModelMessage, ModelResponse, ToolDefinition
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import (
     AgentRunError,
+    ModelAPIError,
     ModelAuthenticationError,
+    ModelConnectionError,
     ModelContextWindowExceededError,
     ModelHTTPError,
     ModelNotFoundError,
+    ModelOverloadedError,
+    ModelQuotaExceededError,
     ModelRateLimitError,
+    ModelRequestTimeout,
+    ModelServerError,
+    ModelUnavailableError,
     UserError,
 )
 from pydantic_ai.models import ModelRequestParameters, infer_model
@@ -25,12 +33,25 @@ from pydantic_ai.settings import ModelSettings, ThinkingEffort, ThinkingLevel
 
 from herdsman.builtin.error_codes import AUTH_REQUIRED, INTERNAL_ERROR
 from herdsman.builtin.tool import Tool
+from herdsman.model.clock import now
 
 _HOW_TO_CHOOSE = (
     'Set model = "PROVIDER:NAME", such as "anthropic:claude-sonnet-5-5", in config.toml, '
     "at the top level or under [roles.ROLE]."
 )
 _THINKING_LEVELS: dict[str, ThinkingLevel] = {"off": False} | {level: level for level in get_args(ThinkingEffort)}
+_RETRY_SECONDS = (0.5, 1)
+_LONGEST_RETRY_SECONDS = 60
+# The errors that pass by themselves, each before its base class, and what ACP's client is told they are.
+_ERROR_KINDS: dict[type[ModelAPIError], str] = {
+    ModelRateLimitError: "rate_limit",
+    ModelQuotaExceededError: "billing_error",
+    ModelOverloadedError: "overloaded",
+    ModelUnavailableError: "server_error",
+    ModelServerError: "server_error",
+    ModelConnectionError: "connection_error",
+    ModelRequestTimeout: "connection_error",
+}
 
 
 class LanguageModel:
@@ -43,7 +64,7 @@ class LanguageModel:
         if provider_name == "openai" and os.environ.get("OPENAI_BASE_URL"):
             provider_name = "openai-chat"  # local servers rarely have the Responses API
         self._name = name
-        self._settings = ModelSettings(cache=True)
+        self._settings = ModelSettings(cache=True, max_retries=0)  # see `_request`
         if thinking in _THINKING_LEVELS:
             self._settings["thinking"] = _THINKING_LEVELS[thinking]
         self._provider = _open_provider(provider_name)
@@ -75,9 +96,7 @@ class LanguageModel:
             ],
         )
         try:
-            response = await model_request(
-                self._model, messages, model_settings=self._settings, model_request_parameters=parameters
-            )
+            response = await self._request(messages, parameters)
         except ModelContextWindowExceededError:
             raise
         except (AgentRunError, UserError) as error:
@@ -85,9 +104,28 @@ class LanguageModel:
         if response.finish_reason == "error":
             raise RequestError(INTERNAL_ERROR, f"{self._name} broke off its reply: {response.provider_details}")
         if response.usage.cost is None and response.model_name:
-            with suppress(LookupError):  # a local or very new model has no price
+            with suppress(LookupError, ValueError):  # a local or very new model has no price, or its server no counts
                 response.usage.cost = response.cost().total_price
         return response
+
+    async def _request(self, messages: Sequence[ModelMessage], parameters: ModelRequestParameters) -> ModelResponse:
+        """Ask the model, and ask again after a passing error unless the provider wants a long wait.
+
+        The SDKs' own retries are off, as Anthropic's sleeps for any `Retry-After`, and the hub would not know why.
+        """
+        ask = partial(
+            model_request, self._model, messages, model_settings=self._settings, model_request_parameters=parameters
+        )
+        for usual in _RETRY_SECONDS:
+            try:
+                return await ask()
+            except tuple(_ERROR_KINDS) as error:
+                seconds = error.retry_after or usual
+                headers = error.headers if isinstance(error, ModelHTTPError) else None
+                if seconds > _LONGEST_RETRY_SECONDS or (headers or {}).get("x-should-retry") == "false":
+                    raise
+            await anyio.sleep(seconds)
+        return await ask()
 
     def _explain(self, error: Exception) -> RequestError:
         match error:
@@ -95,13 +133,21 @@ class LanguageModel:
                 variable = " or ".join(self._provider.credential_env_vars) or "the provider's key variable"
                 advice = f"Set {variable} to a key that may use it."
                 return RequestError(AUTH_REQUIRED, f"Access to {self._name} was refused. {advice} ({error})")
-            case ModelRateLimitError() | ModelHTTPError(status_code=HTTPStatus.TOO_MANY_REQUESTS):
-                message = f"{self._name} is at a rate or usage limit. ({error})"
-                return RequestError(INTERNAL_ERROR, message, {"errorKind": "rate_limit"})
             case ModelNotFoundError():
                 return RequestError(INTERNAL_ERROR, f"There is no model {self._name}. {_HOW_TO_CHOOSE} ({error})")
             case _:
-                return RequestError(INTERNAL_ERROR, f"{self._name} at {self._provider.base_url} failed: {error}")
+                message = f"{self._name} at {self._provider.base_url} failed: {error}"
+                return RequestError(INTERNAL_ERROR, message, _data_of(error))
+
+
+def _data_of(error: Exception) -> dict[str, str | float] | None:
+    """Say which kind of passing error this is and when the provider expects it to end, as Claude Code does."""
+    kind = next((kind for category, kind in _ERROR_KINDS.items() if isinstance(error, category)), None)
+    if not kind:
+        return None
+    if isinstance(error, ModelAPIError) and error.retry_after:
+        return {"errorKind": kind, "resetsAt": now() + error.retry_after}
+    return {"errorKind": kind}
 
 
 def _open_provider(name: str) -> Provider[object]:

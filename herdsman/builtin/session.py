@@ -90,7 +90,9 @@ class Session:
             except ModelContextWindowExceededError as error:
                 if not self.conversation.forget_older_half():
                     advice = "Even the latest step does not fit the model's context. Choose a model with a larger one."
-                    raise RequestError(INTERNAL_ERROR, f"{advice} ({error})") from error
+                    raise RequestError(
+                        INTERNAL_ERROR, f"{advice} ({error})", {"errorKind": "context_overflow"}
+                    ) from error
 
     async def _report(self, response: ModelResponse) -> None:
         if response.text:

@@ -10,7 +10,7 @@ From settings to a turn:
    updates and permission requests to the hub's `Listener`.
 
 What passes between the hub and a harness has the types of `interface`, and none of ACP's. A running harness's failure
-is a `HarnessError`, whose kind tells a missing login and a rate limit from the rest.
+is a `HarnessError`. The table in `causes` gives its class, and `reset_times` the time at which a limit lifts.
 
 What differs between programs is in two places only: `catalog.toml` has what can be said as data, and `dialects/` turns
 each program's own ways into plain ACP. To add a harness, write a catalog entry, a dialect if it needs one, a reader in

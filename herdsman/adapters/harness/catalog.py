@@ -44,10 +44,7 @@ class Entry(StrictModel):
     compaction: Literal["if_listed", "always", "never"] = "if_listed"  # whether it knows `/compact`
     cost_restarts: bool = False  # its running cost is the process's, and not the conversation's
 
-    # Regular expressions for the errors that its codes do not tell apart.
-    limit_signs: str | None = None
-    login_signs: str | None = None
-    login_banner: str | None = None  # what it prints, outside ACP, when it prompts for a login
+    login_banner: str | None = None  # a regular expression for what it prints, outside ACP, to prompt for a login
 
 
 CATALOG = {

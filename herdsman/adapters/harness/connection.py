@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from http import HTTPStatus
 from typing import Any, Self, cast
 
 import acp
@@ -11,23 +12,27 @@ import anyio
 from acp import schema
 from anyio.streams.buffered import BufferedByteReceiveStream
 from pydantic import ValidationError
+from rich.text import Text
 
 from herdsman import __version__
-from herdsman.adapters.concurrency import background
+from herdsman.adapters.concurrency import Notifier, background
 from herdsman.adapters.harness.callbacks import Callbacks
+from herdsman.adapters.harness.causes import OFFLINE, cause_of
 from herdsman.adapters.harness.dialects.plain import Dialect
 from herdsman.adapters.harness.installation import login_command
 from herdsman.adapters.harness.interface import FailureKind, HarnessError, Listener
+from herdsman.adapters.harness.reset_times import reset_time
 from herdsman.adapters.process.child import Streams
 from herdsman.model.fixed_limits import MIB
 from herdsman.model.json_text import object_in, well_formed_json
+from herdsman.model.text import escape_terminal, truncate
 
 START_SECONDS = 60
 
 _LONGEST_LINE_BYTES = 64 * MIB
 _KEPT_LENGTH = 2000
 _DRAIN_SECONDS = 0.5
-_AUTHENTICATION_REQUIRED = acp.RequestError.auth_required().code
+_SILENT_RETRY_SECONDS = 120
 _NOT_FOUND = acp.RequestError.resource_not_found().code
 # Without these, harnesses put their warnings and summaries into the model's text.
 _CAPABILITIES = schema.ClientCapabilities(
@@ -76,7 +81,7 @@ class AcpConnection:
             with anyio.fail_after(seconds):
                 yield
         except acp.RequestError as error:
-            raise self._translate_error(error) from error
+            raise self.translate(error) from error
         except ConnectionError as error:
             self.pipes.ended.set()
             raise await self.exit_error() from error
@@ -85,35 +90,47 @@ class AcpConnection:
         except ValidationError as error:
             raise self.failure(f"gave an answer that is not ACP: {error}") from error
 
+    def translate(self, error: acp.RequestError) -> HarnessError:
+        """Build the error for one that the harness answered with."""
+        self.lost_conversation = error.code == _NOT_FOUND
+        text = _text_of(error)
+        cause = cause_of(text, error.code, error.data)
+        if cause.kind is FailureKind.UNKNOWN:
+            return self.failure(f"{cause.phrase}: {text}")
+        if cause.kind is FailureKind.LOGIN:
+            return self._login_error(_summary_of(error))
+        message = f"The harness `{self.dialect.program.name}` {cause.phrase}: {_summary_of(error)}."
+        resets_at = reset_time(text, error.data) if cause.kind is FailureKind.TRANSIENT else None
+        return HarnessError(message, cause.kind, resets_at)
+
     def failure(self, what: str) -> HarnessError:
-        """Build the error for a harness that did `what`. It is a login error if the harness printed a login prompt."""
-        if _matches(self.pipes.banner, self.dialect.program.entry.login_banner):
+        """Build the error for a harness that did `what`.
+
+        Its class is unknown, unless the harness printed a login prompt, or had no network to start with.
+        """
+        program, stderr = self.dialect.program, self.pipes.stderr
+        if (prompt := program.entry.login_banner) and re.search(prompt, self.pipes.banner, re.IGNORECASE):
             return self._login_error("it asks for that on its standard output")
-        stderr = self.pipes.stderr and f"\nThe end of its standard error:\n{self.pipes.stderr}"
-        return HarnessError(f"The harness `{self.dialect.program.name}` {what.rstrip('.')}.{stderr}")
+        kind, what = FailureKind.UNKNOWN, _quotable(what)
+        # Later on, its standard error holds too much that has nothing to do with the failure.
+        if self.callbacks.replaying and OFFLINE.shows_in(stderr):
+            kind, what = OFFLINE.kind, f"{OFFLINE.phrase}, and {what}"
+        ending = stderr and f"\nThe end of its standard error:\n{stderr}"
+        return HarnessError(f"The harness `{program.name}` {what}.{ending}", kind)
 
     async def exit_error(self) -> HarnessError:
-        """Build the error for a harness that has exited, or closed its output."""
+        """Build the error for a harness that has exited, or whose output has ended."""
         return self.failure(await self.pipes.cause_of_end())
 
-    def kind_of(self, error: acp.RequestError) -> FailureKind:
-        entry, text = self.dialect.program.entry, _text_of(error)
-        if error.code in (_AUTHENTICATION_REQUIRED, 401):
-            return FailureKind.LOGIN
-        if error.code == 429 or _matches(text, '"errorKind": "rate_limit"') or _matches(text, entry.limit_signs):
-            return FailureKind.TRANSIENT
-        return FailureKind.LOGIN if _matches(text, entry.login_signs) else FailureKind.UNKNOWN
-
-    def _translate_error(self, error: acp.RequestError) -> HarnessError:
-        self.lost_conversation = error.code == _NOT_FOUND
-        program, said = self.dialect.program, str(error).removeprefix("Internal error: ").rstrip(".")
-        match kind := self.kind_of(error):
-            case FailureKind.LOGIN:
-                return self._login_error(said)
-            case FailureKind.TRANSIENT:
-                detail = error.data.get("message") if isinstance(error.data, dict) else None
-                return HarnessError(f"The harness `{program.name}` hit a rate limit: {detail or said}.", kind)
-        return self.failure(f"answered with an error: {_text_of(error)}")
+    async def silently_retried_error(self) -> acp.RequestError:
+        """Wait until the harness has logged a provider's error, and then sent nothing for long. Return that error."""
+        pipes = self.pipes
+        while True:
+            logged = self.dialect.logged_error(pipes.stderr_since_message)
+            with anyio.move_on_after(_SILENT_RETRY_SECONDS if logged else None) as silence:
+                await pipes.stderr_changes.wait()
+            if logged and silence.cancelled_caught:
+                return acp.RequestError(HTTPStatus.TOO_MANY_REQUESTS, logged)  # only a limit asks for so long a wait
 
     def _login_error(self, said: str) -> HarnessError:
         program = self.dialect.program
@@ -137,11 +154,13 @@ class _Pipes:
         self.process = process
         self.ended = anyio.Event()
         self.banner = ""  # the end of the harness's output that was not ACP
+        self.stderr_changes = Notifier()  # of `stderr_since_message`
         self._input, self._errors = process.stdin, process.stderr
         self._output = process.stdout
         self._lines = BufferedByteReceiveStream(process.stdout)
         self._sending = anyio.Lock()
-        self._stderr = b""
+        self._stderr = self._stderr_since_message = b""
+        self._line_too_long = False
         self._errors_ended = anyio.Event()
 
     async def send(self, message: dict[str, Any]) -> None:
@@ -152,12 +171,15 @@ class _Pipes:
             raise ConnectionError from error
 
     async def receive(self) -> dict[str, Any] | None:
-        with suppress(anyio.IncompleteRead, anyio.ClosedResourceError, anyio.DelimiterNotFound):
-            while True:
-                line = await self._lines.receive_until(b"\n", _LONGEST_LINE_BYTES)
-                if (message := object_in(well_formed_json(line))) is not None:
-                    return message
-                self.banner = (self.banner + line.decode(errors="replace"))[-_KEPT_LENGTH:]
+        try:
+            with suppress(anyio.IncompleteRead, anyio.ClosedResourceError):
+                message = await self._next_message()
+                if self._stderr_since_message:
+                    self._stderr_since_message = b""
+                    self.stderr_changes.announce()
+                return message
+        except anyio.DelimiterNotFound:
+            self._line_too_long = True
         self.ended.set()
         return None
 
@@ -169,6 +191,8 @@ class _Pipes:
         """Read the standard error and keep its end. The harness would block if the pipe filled up."""
         async for chunk in self._errors:
             self._stderr = (self._stderr + chunk)[-_KEPT_LENGTH:]
+            self._stderr_since_message = (self._stderr_since_message + chunk)[-_KEPT_LENGTH:]
+            self.stderr_changes.announce()
         self._errors_ended.set()
 
     async def watch_exit(self) -> None:
@@ -180,6 +204,8 @@ class _Pipes:
 
     async def cause_of_end(self) -> str:
         """Say how the harness ended, after a short wait for its exit status and last errors."""
+        if self._line_too_long:
+            return f"wrote a line of more than {_LONGEST_LINE_BYTES // MIB} MiB, which is the limit for one message"
         with anyio.move_on_after(_DRAIN_SECONDS):
             await self._errors_ended.wait()
             await self.process.wait()
@@ -189,16 +215,47 @@ class _Pipes:
     @property
     def stderr(self) -> str:
         """The end of what the harness wrote to its standard error."""
-        return self._stderr.decode(errors="replace").strip()
+        return _without_escapes(self._stderr.decode(errors="replace")).strip()
+
+    @property
+    def stderr_since_message(self) -> str:
+        return self._stderr_since_message.decode(errors="replace")
+
+    async def _next_message(self) -> dict[str, Any]:
+        while True:
+            line = await self._lines.receive_until(b"\n", _LONGEST_LINE_BYTES)
+            if (message := object_in(well_formed_json(line))) is not None:
+                return message
+            self.banner = (self.banner + line[-_KEPT_LENGTH:].decode(errors="replace"))[-_KEPT_LENGTH:]
+            await anyio.lowlevel.checkpoint()  # or a flood of short lines would hold up the whole hub
 
 
 def as_content(text: str) -> list[Any]:
     return [schema.TextContentBlock(type="text", text=text)]
 
 
+def kind_of(error: acp.RequestError) -> FailureKind:
+    return cause_of(_text_of(error), error.code, error.data).kind
+
+
+def _summary_of(error: acp.RequestError) -> str:
+    """The error's message, or the one in its data where the SDK gave it only a code's standard name."""
+    match error.data:
+        case {"message": str(said)} | {"details": str(said)} if said:
+            return _quotable(said)
+    return _quotable(str(error).removeprefix("Internal error: "))
+
+
 def _text_of(error: acp.RequestError) -> str:
-    return f"{error} {json.dumps(error.data, ensure_ascii=False)}" if error.data else str(error)
+    """The error's message and its data."""
+    message = _quotable(str(error).removeprefix("Internal error: "))
+    return f"{message} {_quotable(json.dumps(error.data, ensure_ascii=False))}" if error.data else message
 
 
-def _matches(text: str, pattern: str | None) -> bool:
-    return bool(pattern and re.search(pattern, text, re.IGNORECASE))
+def _quotable(text: str) -> str:
+    """Make a harness's text fit for the end of a sentence that a person or a model reads."""
+    return truncate(_without_escapes(text[: 2 * _KEPT_LENGTH]), _KEPT_LENGTH).strip().rstrip(".")
+
+
+def _without_escapes(text: str) -> str:
+    return escape_terminal(Text.from_ansi(text.replace("\r\n", "\n")).plain)

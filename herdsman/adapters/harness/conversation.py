@@ -112,6 +112,8 @@ class Conversation:
         async with self._connection.translating_errors("finish compacting", _COMPACTION_SECONDS):
             await self._prompt(f"/compact {instructions}".strip())
         if self._dialect.proof_of_compaction not in (None, *self._connection.callbacks.compaction_evidence):
+            if error := self._dialect.compaction_error:
+                raise self._connection.translate(error)
             raise self.failure("did not compact. Its model may be out of reach, or the conversation too short")
         self._connection.callbacks.compactions += 1
         if self._dialect.reopens_to_compact:
@@ -149,6 +151,7 @@ class Conversation:
         async with self._connection.translating_errors("end its turn"), background() as tasks:
             self._turn = _Turn(self._connection, self.opened.id, tasks)
             self._turn.send(text)
+            tasks.start_soon(self._turn.end_silent_retries)
             return self._dialect.normalize_reply(await self._turn.last_reply())
 
 
@@ -173,6 +176,12 @@ class _Turn:
         if self._error:
             raise self._error
         return self._reply
+
+    async def end_silent_retries(self) -> None:
+        """Fail the turn if the harness waits out a provider's error by itself, where nobody would learn of it."""
+        self._error = await self._connection.silently_retried_error()
+        with suppress(ConnectionError):  # the prompts are answered with that
+            await self._connection.agent.cancel(self._conversation)
 
     async def _ask(self, text: str) -> None:
         try:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import acp
 from acp import schema
 
-from herdsman.adapters.harness.connection import START_SECONDS, AcpConnection, as_content
+from herdsman.adapters.harness.connection import START_SECONDS, AcpConnection, as_content, kind_of
 from herdsman.adapters.harness.dialects.plain import Json
 from herdsman.adapters.harness.interface import FailureKind
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.settings.schema import McpServer
 
 _Reply = schema.NewSessionResponse | schema.LoadSessionResponse | schema.ResumeSessionResponse
+# These say nothing of the conversation or the option that was asked for, so they fail the whole start.
+_ACCOUNT_FAILURES = (FailureKind.TRANSIENT, FailureKind.LOGIN)
 
 
 class ModelRefusedError(HerdsmanError):
@@ -71,12 +73,12 @@ def _fields(connection: AcpConnection, *, for_command: bool) -> Json:
 
 
 async def _resume(connection: AcpConnection, conversation: str, fields: Json) -> _Reply | None:
-    """Resume a conversation. Return None if the harness cannot resume, or has lost that conversation."""
+    """Resume a conversation. Return None if the harness cannot resume, or cannot load that conversation."""
     try:
         if resume := _resume_method(connection):
             return await resume(session_id=conversation, **fields)
     except acp.RequestError as error:
-        if connection.kind_of(error) is not FailureKind.UNKNOWN:
+        if kind_of(error) in _ACCOUNT_FAILURES:
             raise
     return None
 
@@ -139,7 +141,7 @@ class _ConfigOptions:
                 config_id=option.id, session_id=self._conversation, value=value
             )
         except acp.RequestError as error:
-            if self._connection.kind_of(error) is not FailureKind.UNKNOWN:
+            if kind_of(error) in _ACCOUNT_FAILURES:
                 raise
             return error
         self._offered = reply.config_options if reply else self._offered

@@ -3,18 +3,19 @@
 import json
 from collections.abc import Collection, Mapping
 
-import acp
 from acp import schema
 
-from herdsman.adapters.harness.dialects.plain import Dialect, Json, settings_in
+from herdsman.adapters.harness.dialects.plain import Dialect, Json, internal_error, settings_in
 from herdsman.adapters.harness.interface import Editing, PermissionRequest
 from herdsman.model.environment import TOKEN
 from herdsman.model.harness_tools import Ability
+from herdsman.model.text import truncate
 from herdsman.model.validation import overlay
 from herdsman.settings.schema import HUB_SERVER, McpServer
 
 _SETTINGS = "CODEX_CONFIG"
 _TOOL_SECONDS = 3600
+_FAILURE_LENGTH = 4000
 
 
 class Codex(Dialect):
@@ -26,6 +27,7 @@ class Codex(Dialect):
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
         ours = self._tool_settings() | ({"model": self.program.model} if self.program.model else {})
         ours["mcp_optional_startup_grace_ms"] = 0  # or a turn would lack the tools of a server that starts slowly
+        ours["features"]["unbounded_connection_retries"] = False  # or with no network its turn would never end
         if hub := self.options.hub:
             # Set here and not with the conversation, the hub's tools need no approval and are listed from the start.
             server = {
@@ -59,7 +61,7 @@ class Codex(Dialect):
                 if status != "idle":
                     self._failure = "" if status == "systemError" else None
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)) if self._failure is not None:
-                self._failure += text
+                self._failure = truncate(self._failure + text, _FAILURE_LENGTH)
                 return None
         return update
 
@@ -75,7 +77,7 @@ class Codex(Dialect):
 
     def normalize_reply(self, reply: schema.PromptResponse) -> schema.PromptResponse:
         if self._failure is not None:  # Codex sends most errors as ordinary text
-            raise acp.RequestError(acp.RequestError.internal_error().code, self._failure.strip() or "Its thread failed")
+            raise internal_error(self._failure.strip() or "Its thread failed")
         return reply
 
     def _tool_settings(self) -> Json:

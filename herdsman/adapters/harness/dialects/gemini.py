@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from acp import schema
 
-from herdsman.adapters.harness.dialects.plain import Dialect, Json
+from herdsman.adapters.harness.dialects.plain import Dialect, Json, internal_error
 from herdsman.adapters.harness.interface import PermissionRequest
 from herdsman.settings.schema import HUB_SERVER
 
@@ -42,6 +42,8 @@ _OWN_TOOLS = [
 
 
 class Gemini(Dialect):
+    _retrying = False  # its model's reply was cut off, and no other has been finished since
+
     def command(self) -> Sequence[str]:
         words = "|".join(["push", "sudo", "doas", *self.words_of_limited_commands()])
         policy = _POLICY.format(commands=".*" if self.options.asks_for_commands else f".*({words})")
@@ -55,6 +57,10 @@ class Gemini(Dialect):
         match update:
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
                 return None if text.startswith("[MODE_UPDATE] ") else update
+            case schema.AgentThoughtChunk(field_meta={"retry": True}):
+                self._retrying = True
+            case schema.UsageUpdate():
+                self._retrying = False
         return update
 
     def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
@@ -65,6 +71,11 @@ class Gemini(Dialect):
         return super().request(call, meta)
 
     def normalize_reply(self, reply: schema.PromptResponse) -> schema.PromptResponse:
+        cut_off, self._retrying = self._retrying, False
+        if cut_off and reply.stop_reason == "end_turn":
+            raise internal_error("The stream ended before the model's reply did, at each try")
+        if reply.stop_reason == "max_tokens":  # it stops so only before a request that would not fit
+            raise internal_error("The next request would exceed the context window")
         if usage := reply.usage:  # thoughts are billed as output, and Gemini CLI leaves them out
             usage.output_tokens += usage.thought_tokens or 0
             usage.total_tokens += usage.thought_tokens or 0

@@ -1,6 +1,7 @@
 """OpenCode."""
 
 import json
+import re
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
@@ -15,6 +16,9 @@ from herdsman.settings.schema import HUB_SERVER
 
 _SETTINGS = "OPENCODE_CONFIG_CONTENT"
 _OWN_TOOLS = ["read", "grep", "glob", "list", "bash", "webfetch", "websearch", "todowrite", "skill", "lsp"]
+_LOG_ERRORS = {"OPENCODE_PRINT_LOGS": "1", "OPENCODE_LOG_LEVEL": "ERROR"}
+# A `small` request is for a title or the like, and the turn does not wait for it.
+_LOGGED_ERROR = re.compile(r'message="stream error" .* small=false .*error="(?:AI_\w+: )?(.*)"')
 
 
 class OpenCode(Dialect):
@@ -41,7 +45,8 @@ class OpenCode(Dialect):
             "experimental": {"continue_loop_on_deny": True},
         }
         # OpenCode also serves HTTP on loopback, by default to anyone.
-        return {_SETTINGS: json.dumps(overlay(theirs, ours)), "OPENCODE_SERVER_PASSWORD": secrets.token_hex(16)}
+        password = {"OPENCODE_SERVER_PASSWORD": secrets.token_hex(16)}
+        return {_SETTINGS: json.dumps(overlay(theirs, ours)), **password, **_LOG_ERRORS}
 
     def request(self, call: schema.ToolCallUpdate, meta: Json) -> PermissionRequest | None:
         request = super().request(call, meta)
@@ -49,6 +54,10 @@ class OpenCode(Dialect):
         if request and call.kind == "other" and {"parentDir", "directories"} & set(call.raw_input or {}):
             return PermissionRequest(request.title, "read", request.paths)
         return request
+
+    def logged_error(self, stderr: str) -> str | None:
+        """Read OpenCode's log, as it sleeps for whatever `Retry-After` says, which can be days."""
+        return next(reversed(_LOGGED_ERROR.findall(stderr)), None)
 
     def _rules_for_mcp(self) -> Json:
         """Build allow and deny rules for MCP tools, which OpenCode names `SERVER_TOOL` and never asks about."""

@@ -6,10 +6,9 @@ import shlex
 from collections.abc import Mapping
 from importlib import resources
 
-import acp
 from acp import schema
 
-from herdsman.adapters.harness.dialects.plain import Dialect, Json
+from herdsman.adapters.harness.dialects.plain import Dialect, Json, internal_error
 from herdsman.adapters.harness.installation import companion
 from herdsman.adapters.harness.interface import PermissionRequest
 from herdsman.model.harness_tools import Ability
@@ -72,7 +71,7 @@ class Pi(Dialect):
         failure, tokens = self._failure, self._tokens
         self._failure, self._tokens = None, 0
         if failure:
-            raise acp.RequestError(acp.RequestError.internal_error().code, failure)
+            raise internal_error(failure)
         reply.usage = schema.Usage(total_tokens=tokens, input_tokens=0, output_tokens=0) if tokens else None
         return reply
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from acp import schema
+from acp import RequestError, schema
 
 from herdsman.adapters.harness.interface import BRIEF_HEADER, ConversationOptions, PermissionRequest, Program
 from herdsman.model.errors import Code, HerdsmanError
@@ -33,6 +33,8 @@ class Dialect:
     proof_of_compaction: Literal["update", "summary"] | None = None
     # An unfinished compaction takes the place of the next prompt, so that conversation is of no more use.
     spoiled_by_unfinished_compaction = False
+
+    compaction_error: RequestError | None = None  # why the latest compaction failed, if only an update said so
 
     def __init__(self, program: Program, options: ConversationOptions) -> None:
         self.program = program
@@ -109,6 +111,10 @@ class Dialect:
         """Translate a prompt's reply to plain ACP. Raise `acp.RequestError` for a failure that looks like success."""
         return reply
 
+    def logged_error(self, stderr: str) -> str | None:
+        """Find in the standard error a provider's error that the harness retries without a word over ACP."""
+        return None
+
     def model_used(self, reply: schema.PromptResponse) -> str | None:
         """Return the model that answered, for a harness that picks it itself and names it only in the reply."""
         return None
@@ -127,6 +133,11 @@ class Dialect:
         """Write a file that lasts as long as the process."""
         write_private(path := self.options.private_folder / name, text)
         return path
+
+
+def internal_error(message: str) -> RequestError:
+    """Build the ACP error that a harness should have answered with."""
+    return RequestError(RequestError.internal_error().code, message)
 
 
 def settings_in(environment: Mapping[str, str], variable: str) -> Json:
