@@ -146,14 +146,16 @@ class Tools(BaseClient):
         *,
         branch: str,
         instruction: str,
+        fresh: bool = False,
         harness: str | None = None,
         model: str | None = None,
         files: list[str] | None = None,
     ) -> ResumedWork:
         """Give a branch's Lead more to do, and restart it if it is paused. A new `result` follows. With `harness`,
-        it moves there with its task and a digest.
+        it moves there with its task and a digest. `waiting` means that it goes on by itself when a slot is free.
 
         instruction: What to do now. The Lead keeps its task and its conversation
+        fresh: Replace a conversation that has gone wrong: it gets its task and a digest
         harness: Leave it out, unless the person named one
         model: Leave it out, unless the person named one
         files: Paths in your folder, or evidence refs, to send along

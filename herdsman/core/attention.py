@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, exists, select
 
 from herdsman.adapters.process.child import Context, Finished, run_shell
 from herdsman.core import approvals
@@ -23,6 +23,7 @@ from herdsman.core.sessions.status import BlockedOn, blocked_on
 from herdsman.core.work import unfinished
 from herdsman.core.work.lead_slots import takes_new_work
 from herdsman.core.work.queries import live_assignments
+from herdsman.core.work.scheduler import START_WORKER
 from herdsman.core.workers import Worker
 from herdsman.model.api.commands import AttentionItem
 from herdsman.model.errors import HerdsmanError, join_names
@@ -79,7 +80,6 @@ def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
     asking = unended_sessions(tx, Session.nudges > 0)
     unanswered = [agent for agent in asking if questions.is_overlooked(agent) and in_scope(agent.project)]
     paused = unended_sessions(tx, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET]))
-    unstarted = unfinished.held_up_work(tx)
     items = [
         *map(_request_item, requests),
         *(_question_item(tx, agent) for agent in unanswered),
@@ -91,8 +91,8 @@ def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
         *(_stuck_item(tx, work, result) for work, result in unfinished.blocked_results(tx)),
         *(_dependency_item(tx, dependency) for dependency in unfinished.stalled_dependencies(tx)),
         *(_unattended_item(tx, works) for works in unfinished.unattended_work(tx)),
-        *(_unstarted_item(tx, works) for works in unstarted),
-        *(_holdup_item(holdup, session) for holdup, session in _holdups(tx, [works[0] for works in unstarted])),
+        *(_unstarted_item(tx, works) for works in unfinished.held_up_work(tx)),
+        *(_holdup_item(holdup, session) for holdup, session in _holdups(tx)),
     ]
     here = [item for item in items if not project or item["project"] == str(project.root)]
     return Attention(here, requests, unanswered)
@@ -196,18 +196,18 @@ def _unattended_item(tx: Tx, works: list[Assignment]) -> AttentionItem:
 
 
 def _unstarted_item(tx: Tx, works: list[Assignment]) -> AttentionItem:
-    newest, reason = works[-1], works[-1].obstacle or ""
-    summary = f"{join_names(work.branch for work in works)} cannot start. {truncate(reason, _QUOTED_LENGTH)}"
-    cause = f"{newest.project_id}/start/{zlib.crc32(reason.encode()):x}"
-    return _work_item(tx, newest, cause, "held_up", summary, _ONCE_CURED)
+    oldest, reason = works[0], truncate(works[0].obstacle or "", _QUOTED_LENGTH)
+    summary = f"{join_names(work.branch for work in works)} cannot start. {reason}"
+    return _work_item(tx, oldest, f"{oldest.id}/start", "held_up", summary, _ONCE_CURED)
 
 
-def _holdups(tx: Tx, unstarted: Sequence[Assignment]) -> Iterable[tuple[Holdup, Session]]:
-    """Return one holdup for each cause in a project, with a session that it concerns. `unstarted` shows its own."""
+def _holdups(tx: Tx) -> Iterable[tuple[Holdup, Session]]:
+    """Return one holdup for each cause in a project, with a session that it concerns."""
+    held_work = exists().where(Assignment.project_id == Holdup.key, Assignment.obstacle.is_not(None))
+    has_own_item = (Holdup.worker == START_WORKER.name) & held_work
     found: dict[tuple[str | None, str], tuple[Holdup, Session]] = {}
-    for holdup in tx.scalars(select(Holdup).order_by(Holdup.created)):
-        is_shown = any(work.project_id == holdup.key and str(work.obstacle) in holdup.reason for work in unstarted)
-        if not is_shown and (session := _session_behind(tx, holdup.key)):
+    for holdup in tx.scalars(select(Holdup).where(~has_own_item).order_by(Holdup.created)):
+        if session := _session_behind(tx, holdup.key):
             found.setdefault((session.project_id, holdup.reason), (holdup, session))
     return found.values()
 

@@ -47,6 +47,19 @@ def test_no_session_is_silent_for_the_time_that_the_hub_was_frozen(herd, manager
     assert herd.events("session.stalled") == []
 
 
+@pytest.mark.slow
+def test_a_check_does_not_time_out_while_the_hub_is_frozen(herd, manager, latch):
+    herd.merge_unasked(check=latch.line, check_timeout=4)
+    lead = herd.finished_lead(manager)
+    manager.integrate_branch(branch="work", expected_head=lead.head)
+    latch.wait()
+    with frozen(herd):
+        time.sleep(5)
+    herd.ask("status")
+    latch.release()
+    manager.receive("integration", outcome="merged")
+
+
 def test_a_command_gives_up_on_a_frozen_hub_and_starts_no_other(herd):
     with (
         frozen(herd),

@@ -9,7 +9,6 @@ from pathlib import Path
 import anyio
 from anyio.abc import Process
 
-from herdsman.adapters.process.exits import exit_status
 from herdsman.adapters.process.output import Head, Pipe, Tail
 from herdsman.adapters.process.trees import end_session
 from herdsman.model.environment import MARK, inheritable
@@ -134,7 +133,9 @@ async def _finish(process: Process, seconds: float, *, cancellable: bool) -> int
     A Git that was killed leaves its subprocesses behind, which would go on writing.
     """
     try:
-        return await exit_status(process.wait, seconds)
+        with anyio.move_on_after(seconds):
+            return await process.wait()
+        return None
     except anyio.get_cancelled_exc_class():
         with anyio.move_on_after(0 if cancellable else _SECONDS_WHEN_CANCELLED, shield=True):
             await process.wait()

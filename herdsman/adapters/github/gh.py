@@ -11,7 +11,6 @@ import anyio
 
 from herdsman.adapters.concurrency import background
 from herdsman.adapters.process.child import feed
-from herdsman.adapters.process.exits import exit_status
 from herdsman.adapters.process.output import Pipe, Tail
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import KIB, MIB
@@ -92,7 +91,9 @@ async def _run(
             raise GitHubError(f"Could not run `gh`: {error}.") from error
         async with process, background() as tasks:  # a cancellation kills it
             tasks.start_soon(feed, process, json.dumps(request.body).encode())
-            if (status := await exit_status(process.wait, _SECONDS)) is None:
+            with anyio.move_on_after(_SECONDS):
+                await process.wait()
+            if (status := process.returncode) is None:
                 process.kill()
                 raise GitHubError(f"{request.host} did not answer `gh` within {_SECONDS} s.")
     return status, errors.text, output.response()

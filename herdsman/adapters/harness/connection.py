@@ -12,7 +12,6 @@ import anyio
 from acp import schema
 from anyio.streams.buffered import BufferedByteReceiveStream
 from pydantic import ValidationError
-from rich.text import Text
 
 from herdsman import __version__
 from herdsman.adapters.concurrency import Notifier, background
@@ -25,7 +24,7 @@ from herdsman.adapters.harness.reset_times import reset_time
 from herdsman.adapters.process.child import Streams
 from herdsman.model.fixed_limits import MIB
 from herdsman.model.json_text import object_in, well_formed_json
-from herdsman.model.text import escape_terminal, truncate
+from herdsman.model.text import plain_output, truncate
 
 START_SECONDS = 60
 
@@ -215,7 +214,7 @@ class _Pipes:
     @property
     def stderr(self) -> str:
         """The end of what the harness wrote to its standard error."""
-        return _without_escapes(self._stderr.decode(errors="replace")).strip()
+        return plain_output(self._stderr.decode(errors="replace")).strip()
 
     @property
     def stderr_since_message(self) -> str:
@@ -254,8 +253,4 @@ def _text_of(error: acp.RequestError) -> str:
 
 def _quotable(text: str) -> str:
     """Make a harness's text fit for the end of a sentence that a person or a model reads."""
-    return truncate(_without_escapes(text[: 2 * _KEPT_LENGTH]), _KEPT_LENGTH).strip().rstrip(".")
-
-
-def _without_escapes(text: str) -> str:
-    return escape_terminal(Text.from_ansi(text.replace("\r\n", "\n")).plain)
+    return truncate(plain_output(text[: 2 * _KEPT_LENGTH]), _KEPT_LENGTH).strip().rstrip(".")

@@ -7,6 +7,6 @@ Each program gets a POSIX session of its own, and a mark in `HERDSMAN_MARK` that
 tree even if the hub died before it could store a pid. A pid counts only together with its start time
 (`identity.ProcessId`), since pids are reused.
 
-`output` reads what a program prints, within a bound, and `exits` waits for its end. `command_factory` has the types for
-a command that is built on the machine that will run it.
+`output` reads what a program prints, within a bound. `exits` waits for a process that is not our child.
+`command_factory` has the types for a command that is built on the machine that will run it.
 """

@@ -11,7 +11,6 @@ import anyio
 from anyio.abc import AnyByteReceiveStream, AnyByteSendStream
 
 from herdsman.adapters.concurrency import background
-from herdsman.adapters.process.exits import exit_status
 from herdsman.adapters.process.identity import ProcessId, identify
 from herdsman.adapters.process.output import Pipe, Tail
 from herdsman.adapters.process.sandbox import Sandbox
@@ -109,10 +108,11 @@ async def run_shell(script: str, folder: Path, context: Context, seconds: float,
     with Pipe(output.take) as pipe:
         async with spawn(command, folder, context, stdin=stdin, output=pipe.write_end) as child, background() as tasks:
             tasks.start_soon(feed, child.process, given.encode())
-            status = await exit_status(child.process.wait, seconds)
-    if status is None:
-        return Finished(output.text, f"timed out after {seconds:g} s")
-    return Finished(output.text, f"exited with status {status}" if status else None)
+            failure: str | None = f"timed out after {seconds:g} s"
+            with anyio.move_on_after(seconds):
+                status = await child.process.wait()
+                failure = f"exited with status {status}" if status else None
+    return Finished(output.text, failure)
 
 
 async def feed(process: Streams, given: bytes) -> None:

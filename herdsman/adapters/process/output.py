@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Self
 
 from herdsman.model.fixed_limits import MIB
+from herdsman.model.text import plain_output
 
 
 class Pipe:
@@ -70,7 +71,7 @@ class Tail:
 
     @property
     def text(self) -> str:
-        return self.content.decode(errors="replace")
+        return plain_output(self.content.decode(errors="replace"))
 
     def take(self, piece: bytes) -> bool:
         self.content += piece

@@ -12,6 +12,7 @@ from sqlalchemy.orm import aliased
 from herdsman.core.messaging.mailbox import work_exists
 from herdsman.core.sessions.queries import last_turn
 from herdsman.core.sessions.reports import received_since_last_result
+from herdsman.core.work.lead_slots import barred_account
 from herdsman.model.messages import Kind, ResultOutcome
 from herdsman.model.roles import Role
 from herdsman.model.states import (
@@ -131,10 +132,11 @@ def stalled_dependencies(tx: Tx) -> list[Dependency]:
 
 
 def held_up_work(tx: Tx) -> list[list[Assignment]]:
-    """The waiting work that cannot start, in one list for each reason in a project."""
+    """The waiting work that cannot start, in one list for each reason in a project. A limit lifts by itself."""
     by_reason = defaultdict(list)
     for work in tx.scalars(_HELD_UP):
-        by_reason[work.project_id, work.obstacle].append(work)
+        if not barred_account(tx, work):
+            by_reason[work.project_id, work.obstacle].append(work)
     return list(by_reason.values())
 
 

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from herdsman.core import approvals
 from herdsman.core.attention import is_quiet, needing_attention, team_of
 from herdsman.core.sessions import status
+from herdsman.core.sessions.queries import find_session, unended_sessions, unknown_session_error
 from herdsman.core.sessions.status import session_row
 from herdsman.core.work.queries import newest_assignment
 from herdsman.core.work.status import assignment_row
@@ -44,7 +45,8 @@ class Progress(StrictModel):
 async def progress(call: CommandContext, arguments: Progress) -> ProjectProgress:
     """Wait, for `timeout` seconds at most, until something happens in a Manager's project or all is quiet."""
     services = call.services
-    manager = await services.store.run(Tx.get_one, Session, arguments.manager)
+    if not (manager := await services.store.run(find_session, arguments.manager)):
+        raise unknown_session_error(arguments.manager, await services.store.run(unended_sessions))
     limits = (await services.config.last_valid(manager.project)).limits
 
     def news(tx: Tx) -> ProjectProgress | None:
@@ -57,7 +59,8 @@ async def progress(call: CommandContext, arguments: Progress) -> ProjectProgress
 
 
 def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> ProjectProgress:
-    manager = tx.get_one(Session, arguments.manager)
+    manager = find_session(tx, arguments.manager)
+    assert manager, "no session is ever deleted"
     if manager.role is not Role.MANAGER or not (project := manager.project):
         advice = 'Its Leads and their work are kept for the next: `herdsman run "GOAL"`.'
         raise HerdsmanError(Code.OFFLINE, f"{manager.name} is now a {manager.role.title()}. {advice}")

@@ -1,7 +1,5 @@
 import os
-import time
 
-import anyio
 import pytest
 
 from herdsman.adapters.process.child import Context, run_shell
@@ -25,13 +23,6 @@ async def test_a_script_may_read_a_long_input_or_leave_it(tmp_path, context, scr
     assert (finished.failure, finished.output.strip()) == (None, output)
 
 
-@pytest.mark.slow
-async def test_time_for_which_the_hub_stood_still_does_not_count_towards_a_timeout(tmp_path, context, latch):
-    async def freeze():
-        await anyio.to_thread.run_sync(latch.wait)
-        time.sleep(3.5)  # noqa: ASYNC251
-        latch.release()
-
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(freeze)
-        assert not (await run_shell(latch.line, tmp_path, context, 3)).failure
+async def test_output_loses_its_terminal_escapes(tmp_path, context):
+    finished = await run_shell(r"printf '\033[31mred\033[0m\n1%%\r100%%\n'", tmp_path, context, 60)
+    assert finished.output == "red\n100%\n"

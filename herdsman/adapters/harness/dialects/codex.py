@@ -25,7 +25,7 @@ class Codex(Dialect):
     _failure: str | None = None  # the text that Codex has sent since its thread failed
 
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
-        ours = self._tool_settings() | ({"model": self.program.model} if self.program.model else {})
+        ours: Json = self._tool_settings() | ({"model": self.program.model} if self.program.model else {})
         ours["mcp_optional_startup_grace_ms"] = 0  # or a turn would lack the tools of a server that starts slowly
         ours["features"]["unbounded_connection_retries"] = False  # or with no network its turn would never end
         if hub := self.options.hub:

@@ -10,14 +10,16 @@ from herdsman.adapters.github.payloads import CheckRun, Pull, Remark
 from herdsman.adapters.github.trusted_authors import TrustedAuthors, quoted
 from herdsman.core.integration.outcomes import OUTPUT_KEPT_LENGTH
 from herdsman.model.messages import PullOutcome
-from herdsman.model.text import one_line, tail, truncate
+from herdsman.model.text import one_line, plain_output, tail, truncate
 
 _FAILED = ("failure", "timed_out", "error")
 _RUNNING = ("queued", "in_progress")
 _MOST_LOGS = 10
 _HUNK_LINES = 6
 _REMARK_LENGTH = 16_000
-_DECORATION = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+Z |(\x1b|\^\[)\[[\d;]*m", re.MULTILINE)  # a log's times and colours
+_DECORATION = re.compile(
+    r"^\d{4}-\d\d-\d\dT[\d:.]+Z |\^\[\[[\d;]*m", re.MULTILINE
+)  # times, and colours as `gh` spells them
 _REVIEWS = {"APPROVED": "approved it", "CHANGES_REQUESTED": "asked for changes"}
 
 
@@ -81,7 +83,7 @@ def _tidied(log: str) -> str:
     """A CI log without times and colours, up to its last error, after which GitHub Actions only cleans up."""
     if (last_error := log.rfind("##[error]")) >= 0:
         log = log[:last_error] + log[last_error:].partition("\n")[0]
-    return tail(_DECORATION.sub("", log[-2 * OUTPUT_KEPT_LENGTH :]), OUTPUT_KEPT_LENGTH)
+    return tail(_DECORATION.sub("", plain_output(log[-2 * OUTPUT_KEPT_LENGTH :])), OUTPUT_KEPT_LENGTH)
 
 
 def _ci_heading(pull: Pull) -> str:
