@@ -2,7 +2,8 @@
 
     cluster/                           folders and processes on other machines, through Dask
     harness/   workspace/   github/    agent programs; the folders that they work in; GitHub's API
-    git/       process/                Git's command line; process trees and the sandbox
+    git/                               Git's command line
+    process/                           process trees, their output and the sandbox
     concurrency.py   disk.py           background tasks and wake-ups; whether a full disk caused a failure
 
 Imports point down this list only. Nothing here reads the store or decides what a session may do: `core` does that,

@@ -2,7 +2,7 @@
 
 from sqlalchemy import delete, select, update
 
-from herdsman.core.integration.outcomes import CHECK_LOG, CI_LOG
+from herdsman.core.messaging.evidence import CHECK_LOG, CI_LOG
 from herdsman.core.services import Services
 from herdsman.core.sessions import transcript
 from herdsman.core.sessions.queries import unended_sessions

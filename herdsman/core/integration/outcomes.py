@@ -14,10 +14,6 @@ from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
-# How the names of the evidence begin that `hub.retention_days` covers.
-CHECK_LOG = "check of "
-CI_LOG = "CI log of "
-
 OUTPUT_KEPT_LENGTH = 200_000
 _OUTPUT_SHOWN_LENGTH = 3000
 _FLAKE_SHOWN_LENGTH = 500
@@ -82,7 +78,7 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
         note_merged(tx, work)
     if has_passed := end.outcome in (IntegrationOutcome.MERGED, IntegrationOutcome.OPENED):
         attributes |= {"retries": str(request.retries)} if request.retries else {}
-    refs = [evidence.keep(tx, CHECK_LOG + work.branch, end.output.encode(), None)] if end.output else []
+    refs = [evidence.keep(tx, evidence.CHECK_LOG + work.branch, end.output.encode(), None)] if end.output else []
     notice = IntegrationNotice(end.text, attributes, end.output, [*end.evidence, *refs])
     if end.outcome.is_for_the_lead:
         usual = (

@@ -7,6 +7,9 @@ from herdsman.model.states import MessageState
 from herdsman.store.tables import Enclosure, Evidence, Message, Session
 from herdsman.store.transaction import Tx
 
+# How the names of logs begin. Retention finds them by that.
+CHECK_LOG, CI_LOG = "check of ", "CI log of "
+
 _LET_THROUGH = IS_ADDRESSED & Message.state.not_in([MessageState.HELD, MessageState.REFUSED])
 _RECEIVED = select(Enclosure).join(Message).where(Enclosure.evidence_id == Evidence.id, _LET_THROUGH)
 _HELD = select(Evidence.id).where((Evidence.author_id == bindparam("receiver")) | _RECEIVED.exists())

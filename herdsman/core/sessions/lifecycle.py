@@ -16,7 +16,6 @@ from herdsman.core.sessions import awaited_requests, questions, reports, run_sta
 from herdsman.core.sessions.briefs import role_brief_for
 from herdsman.core.sessions.hierarchy import agents_of, is_below, tell_supervisor
 from herdsman.core.sessions.queries import open_turn, unended_sessions
-from herdsman.core.work.plans import withdraw_proposal
 from herdsman.model.clock import now
 from herdsman.model.environment import harmless
 from herdsman.model.errors import Code, HerdsmanError, join_names
@@ -24,6 +23,7 @@ from herdsman.model.messages import Delivery, Kind, StatusOutcome
 from herdsman.model.names import first_free
 from herdsman.model.roles import Role
 from herdsman.model.states import (
+    ApprovalKind,
     ApprovalState,
     AssignmentState,
     Lifecycle,
@@ -35,7 +35,7 @@ from herdsman.model.states import (
 from herdsman.settings.schema import Settings
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.store import Store
-from herdsman.store.tables import Message, Project, Session, TerminalCheckout
+from herdsman.store.tables import Approval, Message, Project, Session, TerminalCheckout
 from herdsman.store.transaction import Tx
 
 
@@ -179,7 +179,8 @@ def _leave_seat(tx: Tx, session: Session) -> None:
     """If a session is a Manager, leave its project's messages to the next, and void the plan that it proposed."""
     if session.role is Role.MANAGER and session.project:
         delivery.take_back_from_seat(tx, session)
-        withdraw_proposal(tx, session.project, "The Manager that proposed it has left.")
+        for plan in approvals.pending(tx, Approval.kind == ApprovalKind.PLAN, Approval.session_id == session.id):
+            approvals.close(tx, plan, ApprovalState.VOID, "The Manager that proposed it has left.")
         tx.wake(Topic.ATTENTION, EVERYONE)
 
 

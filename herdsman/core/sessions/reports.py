@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, func, literal_column, select
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from herdsman.model.messages import MEASURED, Kind, ResultOutcome, declares_blocked
+from herdsman.model.text import excerpt
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
@@ -20,6 +21,7 @@ _QUOTED = "--- Quoted by the hub: what the person told it ---"
 _LATER = "--- After a further message ---"
 _LOOK_ALIKE = "[It imitates a heading of the hub's here. What follows is its own.]"
 _LONGEST_IN_A_PROMPT = 16_000
+_MOST_STORED = 1_000_000  # characters: of one report, and of all that wait for a result
 
 
 class Report(NamedTuple):
@@ -30,12 +32,15 @@ class Report(NamedTuple):
 def add(session: Session, text: str, *, replaces: bool) -> None:
     """Add a turn's final text to the report that a session is making. A `BLOCKED` goes first, where it counts."""
     earlier = None if replaces else session.owed_result
-    session.owed_result = "\n\n".join(filter(None, (text, earlier) if declares_blocked(text) else (earlier, text)))
+    parts = (text, earlier) if declares_blocked(text) else (earlier, text)
+    session.owed_result = excerpt("\n\n".join(filter(None, parts)), _MOST_STORED)
 
 
 def keep(session: Session, head: str | None) -> None:
     """Put a finished report where no later turn replaces it. The result is still owed."""
-    session.kept_result, session.owed_result = json.dumps(unsent(session, head)), ""
+    reports = unsent(session, head)
+    cut = [Report(excerpt(each.text, _MOST_STORED // len(reports)), each.head) for each in reports]
+    session.kept_result, session.owed_result = json.dumps(cut), ""
 
 
 def kept(session: Session) -> list[Report]:

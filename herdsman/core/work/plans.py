@@ -32,11 +32,6 @@ def on_plan_decided(tx: Tx, approval: Approval) -> None:
 def withdraw_plan(tx: Tx, project: Project, reason: str) -> None:
     """Void a project's plan, whether it is approved or still waits."""
     project.plan_approved = False
-    withdraw_proposal(tx, project, reason)
-
-
-def withdraw_proposal(tx: Tx, project: Project, reason: str) -> None:
-    """Void a project's plan if it still waits for the person."""
     for earlier in approvals.pending(tx, *plans_of(project)):
         approvals.close(tx, earlier, ApprovalState.VOID, reason)
 

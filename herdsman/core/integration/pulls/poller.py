@@ -10,7 +10,7 @@ from herdsman.adapters.github.gh import GitHubError
 from herdsman.adapters.github.names import RepositoryName
 from herdsman.adapters.github.payloads import Pull
 from herdsman.adapters.github.trusted_authors import TrustedAuthors
-from herdsman.core.integration.outcomes import CI_LOG, IntegrationNotice, MergeResult, conclude, merged, tell_both
+from herdsman.core.integration.outcomes import IntegrationNotice, MergeResult, conclude, merged, tell_both
 from herdsman.core.integration.pulls import updates
 from herdsman.core.integration.pulls.updates import PullUpdate
 from herdsman.core.integration.queries import newest_requests
@@ -119,7 +119,7 @@ def _store_updates(tx: Tx, followed_id: str, pull: Pull, found: Sequence[PullUpd
         if not update.outcome:
             tx.record(work.project, {"type": "pull_request.withheld", "branch": work.branch, "reason": update.text})
             continue
-        refs = [evidence.keep(tx, CI_LOG + job, log.encode(), None) for job, log in update.logs.items()]
+        refs = [evidence.keep(tx, evidence.CI_LOG + job, log.encode(), None) for job, log in update.logs.items()]
         attributes = {"outcome": update.outcome, "head": pull.head.sha, "url": followed.url}
         told = IntegrationNotice(update.text, attributes, next(iter(update.logs.values()), ""), refs)
         advice = f"{_FROM_OUTSIDE} {_ADVICE[update.outcome].format(upstream=work.target_ref)}"
