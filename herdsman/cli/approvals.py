@@ -24,7 +24,7 @@ _AFTER_APPROVAL = {
 
 def approvals(arguments: Namespace) -> None:
     answer = connect().approvals()
-    respond(arguments, answer, describe_approvals(answer["approvals"]) or "Nothing waits for you.")
+    respond(arguments, answer, describe_approvals(answer["approvals"]) or "No request waits for your approval.")
 
 
 def approve(arguments: Namespace) -> None:

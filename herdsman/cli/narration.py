@@ -22,6 +22,7 @@ class Narrator:
     def __init__(self, *, tells_requests: bool) -> None:
         self._tells_requests = tells_requests
         self._live = is_screen(sys.stderr)
+        self._warnings: list[str] = []
         self._began = time.monotonic()
         self.timeout = 1 if self._live else 30  # seconds between updates when nothing happens
 
@@ -35,6 +36,11 @@ class Narrator:
         for event in state["events"]:
             if (self._tells_requests or event["type"] != "approval.requested") and (line := _describe(event)):
                 self.tell(*line)
+        told, self._warnings = self._warnings, state.get("warnings", [])
+        for warning in self._warnings:
+            if warning not in told:
+                self.clear()
+                warn(warning)
         if self._live:
             busy = (row for row in state["sessions"] if row["status"] not in ("idle", "paused"))
             doing = " · ".join(f"{row['name']}: {row['tool'] or row['status']}" for row in busy)

@@ -52,6 +52,8 @@ def say(arguments: Namespace) -> None:
 def interrupt(arguments: Namespace) -> None:
     row = connect().interrupt(session=arguments.session, folder=here())
     advice = f"It goes on at its next message, such as `herdsman say {row['name']} TEXT`."
+    if row["role"] == "agent" and not row["owner"]:
+        advice = "That ends its review, and blocks the merge until the Manager asks again."
     respond(arguments, row, f"Interrupted {row['name']} ({row['session']}). {advice}")
 
 

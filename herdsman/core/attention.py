@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import delete, select
 
 from herdsman.adapters.process.child import Context, Finished, run_shell
 from herdsman.core import approvals
@@ -47,7 +47,7 @@ from herdsman.store.transaction import Tx
 
 _QUOTED_LENGTH = 2000
 _TELL_MANAGER = "`herdsman chat` to tell the Manager what to do"
-_ONCE_CURED = "`herdsman status` once that is cured. The hub goes on trying, and loses nothing"
+_ONCE_CURED = "`herdsman status` to see the work go on, once you have cured that. The hub keeps trying"
 _NOTIFY_TIMEOUT_SECONDS = 30
 _NOTIFY_SUMMARY_LENGTH = 500
 _NOTIFY_MOST_LINES = 20
@@ -144,7 +144,7 @@ def _question_item(tx: Tx, agent: Session) -> AttentionItem:
 def _merge_item(tx: Tx, request: Integration) -> AttentionItem:
     work, summary = request.assignment, truncate(request.ending, _QUOTED_LENGTH)
     if request.outcome is IntegrationOutcome.BLOCKED:
-        advice = "`herdsman chat` to have the Manager ask again, once that is cured"
+        advice = "`herdsman chat` to tell the Manager when that is cured"
         return _work_item(tx, work, request.id, IntegrationOutcome.BLOCKED, summary, advice)
     summary = f"{work.branch} is not merged, and nobody has asked again. {summary}"
     return _work_item(tx, work, request.id, "unmerged", summary, _TELL_MANAGER)
@@ -202,12 +202,11 @@ def _unstarted_item(tx: Tx, works: list[Assignment]) -> AttentionItem:
 
 
 def _holdups(tx: Tx) -> Iterable[tuple[Holdup, Session]]:
-    """Return one holdup for each cause in a project, with a session that it concerns."""
-    held_work = exists().where(Assignment.project_id == Holdup.key, Assignment.obstacle.is_not(None))
-    has_own_item = (Holdup.worker == START_WORKER.name) & held_work
+    """Return one holdup for each cause in a project, with a session that it concerns. Held work has its own item."""
+    held = {(START_WORKER.name, work.project_id) for work in live_assignments(tx, Assignment.obstacle.is_not(None))}
     found: dict[tuple[str | None, str], tuple[Holdup, Session]] = {}
-    for holdup in tx.scalars(select(Holdup).where(~has_own_item).order_by(Holdup.created)):
-        if session := _session_behind(tx, holdup.key):
+    for holdup in tx.scalars(select(Holdup).order_by(Holdup.created)):
+        if (holdup.worker, holdup.key) not in held and (session := _session_behind(tx, holdup.key)):
             found.setdefault((session.project_id, holdup.reason), (holdup, session))
     return found.values()
 

@@ -58,8 +58,8 @@ class HomeWatch:
             copy = backup_path(self._home.database, f"{datetime.now(UTC):%Y%m%d-%H%M%S}")
             if isinstance(store.loss, StoreMovedError) and await store.rescue(copy):
                 text += (
-                    f" All that the store held is saved in {copy}. If it is missing, stop the hub, delete "
-                    f"{self._home.database}*, and copy that to {self._home.database.name}."
+                    f" All that the store held is saved in {copy}. To go on from that, run `herdsman hub stop`, delete "
+                    f"{self._home.database}*, and copy it to {self._home.database.name}."
                 )
             with suppress(OSError):
                 write_private(self._home.fault, text)
@@ -75,7 +75,7 @@ class HomeWatch:
         return not self._services.stopping.is_set()
 
     def _loss(self) -> str | None:
-        heading = "The hub has stopped, with its sessions and checks."
+        heading = "The last hub had to stop, with its sessions and checks."
         if not self._lock.has_its_home():
             return (
                 f"{heading} Its home, {self._home.path}, was deleted or replaced. Branches are still in Git, where "

@@ -1,8 +1,10 @@
 """Runs one Git command, and translates its failures."""
 
+import asyncio
 import os
 import subprocess
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +24,7 @@ EVERY_FILE = ("core.sparseCheckout=false",)
 NO_HOOKS = (f"core.hooksPath={os.devnull}",)
 
 _USUAL_SECONDS = 60
+_SLOW_SECONDS = 20
 _SECONDS_WHEN_CANCELLED = 3
 _OUTPUT_BYTES = 64 * MIB
 _ERRORS_KEPT_BYTES = 16 * KIB
@@ -33,6 +36,9 @@ _ENVIRONMENT = {
     "LANGUAGE": "C",  # callers match Git's messages in English
 }
 _NO_DAEMONS = ("gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false")
+_WHY_SLOW = "A hook, a filter, a remote or the signing of a commit may be waiting for something."
+
+_slow_commands: dict[object, str] = {}
 
 
 class GitError(HerdsmanError):
@@ -75,22 +81,37 @@ async def run_git(
     options = [word for setting in (*_NO_DAEMONS, *config) for word in ("-c", setting)]
     variables = inheritable(environment) | ({"GIT_INDEX_FILE": str(index)} if index else {})
     output, errors = Head(_OUTPUT_BYTES), Tail(_ERRORS_KEPT_BYTES)
-    with Pipe(take or output.take) as stdout, Pipe(errors.take) as stderr:
+    name = f"`git {arguments[0]}`"
+    warning = f"{name} is taking long in {folder}, and is ended after {seconds:g} s. {_WHY_SLOW}"
+    with Pipe(take or output.take) as stdout, Pipe(errors.take) as stderr, _listed_once_slow(warning):
         process = await _start(["git", "-C", folder, *options, *arguments], variables, stdout, stderr)
         status = await _finish(process, seconds, cancellable=cancellable)
-    name, reason = f"`git {arguments[0]}`", tail(errors.text.strip(), 2000)
+    reason = tail(errors.text.strip(), 2000)
     if output.is_too_long:
         raise GitError(f"{name} printed more than {_OUTPUT_BYTES // MIB} MiB in {folder}, which is too much to read.")
     if status is None:
-        raise GitKilledError(
-            f"{name} did not finish within {seconds:g} s in {folder}. "
-            "A hook, a filter, a remote or the signing of a commit may be waiting for something."
-        )
+        raise GitKilledError(f"{name} did not finish within {seconds:g} s in {folder}. {_WHY_SLOW}")
     if status < 0:
         raise GitKilledError(f"{name} was ended by signal {-status} in {folder}. {reason}".strip())
     if status not in accept:
         raise GitError(f"{name} failed in {folder}: {reason or f'exit status {status}'}")
     return Output(status, output.content.decode(errors="surrogateescape").removesuffix("\n"))
+
+
+def slow_commands() -> list[str]:
+    """Describe the commands of this process that have been running for long."""
+    return list(dict.fromkeys(_slow_commands.values()))
+
+
+@contextmanager
+def _listed_once_slow(description: str) -> Iterator[None]:
+    key = object()
+    timer = asyncio.get_running_loop().call_later(_SLOW_SECONDS, _slow_commands.setdefault, key, description)
+    try:
+        yield
+    finally:
+        timer.cancel()
+        _slow_commands.pop(key, None)
 
 
 def in_batches(names: Sequence[str]) -> list[Sequence[str]]:

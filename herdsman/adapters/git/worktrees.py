@@ -12,7 +12,15 @@ from pathlib import Path
 import anyio
 
 from herdsman.adapters.git.checkout import Checkout, worktree_named_by
-from herdsman.adapters.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, NO_HOOKS, run_git
+from herdsman.adapters.git.command import (
+    BRANCHES,
+    CHECKOUT_SECONDS,
+    EVERY_FILE,
+    NO_HOOKS,
+    GitError,
+    GitKilledError,
+    run_git,
+)
 
 
 @dataclass(frozen=True)
@@ -56,13 +64,11 @@ class Worktrees:
 
     async def add(self, path: Path, branch: str, *, hooks: bool, force: bool = False) -> None:
         # The short name means the branch here, even beside a tag of that name. A full ref would detach the head.
-        await self._change("add", "--quiet", *["--force"] * force, "--", path, branch, config=() if hooks else NO_HOOKS)
+        await self._add(path, branch, ["--force"] * force, () if hooks else NO_HOOKS)
 
     async def add_detached(self, path: Path, commit: str, *, hooks: bool) -> None:
         """Add a detached worktree with every file, even if the primary checkout is sparse."""
-        await self._change(
-            "add", "--quiet", "--detach", "--", path, commit, config=EVERY_FILE + (() if hooks else NO_HOOKS)
-        )
+        await self._add(path, commit, ["--detach"], EVERY_FILE + (() if hooks else NO_HOOKS))
 
     async def remove(self, path: Path) -> None:
         await anyio.to_thread.run_sync(_make_deletable, path)
@@ -81,6 +87,16 @@ class Worktrees:
         await anyio.to_thread.run_sync(delete, path)
         if find_entry(await self.entries(), path):
             await self._change("remove", "--force", "--force", "--", path)
+
+    async def _add(self, path: Path, start: str, options: list[str], config: Iterable[str]) -> None:
+        try:
+            await self._change("add", "--quiet", *options, "--", path, start, config=config)
+        except GitKilledError:
+            raise
+        except GitError as error:
+            if await anyio.Path(path, ".git").exists():  # after any other failure Git removes the worktree
+                raise GitError(f"The `post-checkout` hook failed. {error.message}") from error
+            raise
 
     async def _change(self, *arguments: str | Path, config: Iterable[str] = ()) -> None:
         async with self._lock:

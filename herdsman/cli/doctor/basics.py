@@ -35,7 +35,9 @@ def examine_hub(home: Home, hub: HubStatus | None) -> Finding:
     if not hub:
         if home.is_held():
             detail = f"A hub holds {home.path} but does not answer. Unless it is just starting, see {home.log}."
-            return Finding("hub", Health.FAILED, detail, f"kill $(cat {shlex.quote(str(home.hub_lock))})")
+            return Finding("hub", Health.FAILED, detail, f"kill -9 $(cat {shlex.quote(str(home.hub_lock))})")
+        if fault := home.read_fault():
+            return Finding("hub", Health.FAILED, fault, "herdsman hub start")
         return Finding("hub", Health.OK, "Not running. The next command that needs it starts it.")
     if hub["version"] != __version__:
         detail = f"It runs version {hub['version']}, and this command is {__version__}."

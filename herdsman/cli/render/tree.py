@@ -77,7 +77,7 @@ class Node(NamedTuple):
         facts += [work["pull_request"]] if work["pull_request"] and not work["merged"] else []
         waits = f"after {join_names(work['after'], 3)}" if work["after"] else work.get("reason")
         facts += [waits] if waits else []
-        return f"{', '.join(facts)}: {work['task']}" if facts else work["task"]
+        return f"{', '.join(facts).rstrip('.')}: {work['task']}" if facts else work["task"]
 
 
 def arrange(

@@ -22,6 +22,7 @@ from herdsman.store.tables import Project, Session
 from herdsman.store.transaction import Tx
 
 _MOST_MACHINES_LOST = 3
+NO_CHECKOUT = "could not run, as its tree could not be checked out"
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ class Checker:
             try:
                 await scratch.create(commit)
             except GitError as error:  # a hook or a filter may fail on one branch's content
-                return Finished(error.message, "could not run, as its tree could not be checked out")
+                return Finished(error.message, NO_CHECKOUT)
         environment = await self._environment(scratch)
         finished = await prepare(scratch, self._project.root, settings.worktrees, environment, overwrite=True)
         if finished.failure:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from herdsman.core.integration.check import CheckResult
+from herdsman.core.integration.check import NO_CHECKOUT, CheckResult
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.work.dependencies import note_merged
 from herdsman.model.errors import HerdsmanError, join_names
@@ -52,7 +52,8 @@ def brings_more(request: Integration, what: str, names: Sequence[str]) -> MergeR
     text = (
         f"{work.target_ref} has changed, so {work.branch} would now bring {what} that its request did not list: "
         f"{join_names(names)}. It was not merged. Review those, and ask again only if they belong there. "
-        f"What the person has taken off {work.target_ref}, its Lead must take out of the branch."
+        f"What the person has taken off {work.target_ref}, its Lead must drop with `git rebase --onto`. "
+        "A revert would leave it in the history."
     )
     return MergeResult(IntegrationOutcome.STALE, text)
 
@@ -173,6 +174,9 @@ def target_broken(request: Integration, command: str | None, together: CheckResu
     Both outputs are given, since a branch that was meant to repair the target may fail in another way.
     """
     branch, target = request.assignment.branch, request.assignment.target_ref
+    if alone.failure == NO_CHECKOUT:
+        cause = f"Nothing was tested, as not even {target} can be checked out. That is the person's to cure."
+        return blocked(request, f"{cause} {alone.output}")
     cause = (
         f"{target} fails the check by itself: `{command}` {_failure(alone)}. It fails with {branch} too. "
         f"A branch that repairs {target} would be merged."

@@ -33,6 +33,7 @@ log = structlog.get_logger()
 
 _RETRY_SECONDS = (1, 4)
 _COMPACTED, _REPLACED = 1, 2  # values of `Retries.unusable_conversations`
+_NO_CONVERSATION_FITS = "A new conversation has failed too. It needs a smaller task, or another model."
 _MOST_CRASHES = 20
 _MOST_LOST_MACHINES = 5  # each loss costs every session on that machine its turn
 
@@ -41,7 +42,10 @@ async def handle_failure(services: Services, lease: Lease, error: HarnessError, 
     """Schedule another try after a harness's error, or give up."""
     log.warning("harness.failed", kind=error.kind.name)
     if not await lease.run(_keep_trying, error, account):
-        await give_up(services, lease, error.message, needs_login=error.kind is FailureKind.LOGIN)
+        reason = (
+            f"{error.message}\n{_NO_CONVERSATION_FITS}" if error.kind is FailureKind.CONVERSATION else error.message
+        )
+        await give_up(services, lease, reason, needs_login=error.kind is FailureKind.LOGIN)
 
 
 async def retry_until_store_works(services: Services, lease: Lease, outage: StoreError) -> None:

@@ -108,6 +108,8 @@ class TurnLoop:
         cause = next(message for message in messages if message.wakes)
         turn = tx.insert(Turn(session_id=session.id, generation=session.generation, woken_by=cause.id))
         parts += [envelope.in_prompt() for envelope in delivery.hand_over(messages, session, turn)]
+        if left := len(delivery.deliverable(tx, session, at_rest=True)):
+            parts.append(f"Messages that still wait for you, and come after these: {left}.")
         transcript.append_heard(tx, session, turn, messages)
         run_state.mark_in_turn(session)
         tx.record(session, {"type": "turn.started", "turn": turn.id})

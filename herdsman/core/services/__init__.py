@@ -18,6 +18,7 @@ from typing import TypeVar
 
 import anyio
 
+from herdsman.adapters.git.command import slow_commands
 from herdsman.adapters.github.api import Api
 from herdsman.adapters.github.client import GitHub
 from herdsman.adapters.github.names import RepositoryName
@@ -62,9 +63,9 @@ class Services:
             "`herdsman clean` removes the worktrees of merged work."
         )
 
-    def warnings(self) -> list[str]:
-        """What the person should know of the hub's own home."""
-        return [*self.start_warnings, *[self.full_disk_warning] * self.store.is_full]
+    def holdups(self) -> list[str]:
+        """What holds work up just now, and is on record nowhere: a full disk, and Git commands that take long."""
+        return [*[self.full_disk_warning] * self.store.is_full, *slow_commands()]
 
     def stop(self, why: str = _STOPPED) -> None:
         """Begin the hub's shutdown, and end every `wait` with the reason."""

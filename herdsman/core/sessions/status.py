@@ -53,7 +53,7 @@ def blocker_of(tx: Tx, session: Session) -> Blocker | None:
     if session.activity in (Activity.THINKING, Activity.TOOL) and (asked := approvals.pending_permissions(tx, session)):
         return Blocker(BlockedOn.PERMISSION, f"permission {asked[0].id}: {asked[0].summary}")
     if session.awaited_account:
-        return Blocker(BlockedOn.QUOTA, tx.get_one(Quota, session.awaited_account).reason)
+        return Blocker(BlockedOn.QUOTA, f"{tx.get_one(Quota, session.awaited_account).reason} The hub will try again.")
     if question := questions.question_of(tx, session):
         state = "overlooked question" if questions.is_overlooked(session) else "question"
         return Blocker(BlockedOn.REPLY, f"{state}: {truncate(question.text, _QUOTED_LENGTH)}")

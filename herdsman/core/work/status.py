@@ -54,6 +54,8 @@ def _reason_for_waiting(assignment: Assignment) -> str | None:
         return f"waits for the merge of {join_names(awaited)}"
     if assignment.project.suspended:
         return suspension_reason(assignment.project)
+    if assignment.state is AssignmentState.WAITING and assignment.worktree and not assignment.obstacle:
+        return "its worktree is being made"
     return assignment.obstacle or WAITS_FOR_LEAD_SLOT
 
 

@@ -53,9 +53,10 @@ async def progress(call: CommandContext, arguments: Progress) -> ProjectProgress
         snapshot = _snapshot(tx, arguments, limits)
         return snapshot if snapshot["events"] or snapshot["quiet"] else None
 
+    snapshot = None
     with anyio.move_on_after(arguments.timeout):
-        return await services.wait(Topic.FEED, EVERYONE, news)
-    return await services.store.run(_snapshot, arguments, limits)
+        snapshot = await services.wait(Topic.FEED, EVERYONE, news)
+    return {**(snapshot or await services.store.run(_snapshot, arguments, limits)), "warnings": services.holdups()}
 
 
 def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> ProjectProgress:

@@ -68,7 +68,8 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
         here = await root_of(call.folder)  # its project gets warnings too, sessions or not
     roots = dict.fromkeys([None, *(project.root for project in projects), here])
     configs = [await services.config.read(root) for root in roots]
-    warnings = dict.fromkeys(warning for config in configs for warning in config.warnings())
+    of_settings = dict.fromkeys(warning for config in configs for warning in config.warnings())
+    warnings = [*services.start_warnings, *services.holdups(), *of_settings]
 
     def look(tx: Tx) -> StatusReport:
         sessions = all_sessions(tx) if arguments.all else unended_sessions(tx)
@@ -81,7 +82,7 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
             "unanswered": [session_row(tx, agent) for agent in attention.unanswered],
             "concerns": attention.items,
             "options": {str(each.root): cast("RunFlags", each.options) for each in projects if each.options},
-            "warnings": [*services.warnings(), *warnings],
+            "warnings": warnings,
         }
 
     return await services.store.run(look)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pydantic import Field
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from herdsman.core.integration import gates
 from herdsman.core.integration.outcomes import no_check
@@ -17,12 +17,14 @@ from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import MergeRequest
 from herdsman.model.errors import Code, HerdsmanError, join_names
+from herdsman.model.messages import Kind
 from herdsman.model.states import IntegrationState
 from herdsman.model.text import counted, truncate
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Merging
+from herdsman.settings.schema import Limits
 from herdsman.settings.sources import PROJECT_FOLDER
-from herdsman.store.tables import Assignment, Integration, PullRequest
+from herdsman.store.tables import Assignment, Integration, Message, PullRequest, Session
 from herdsman.store.transaction import Tx
 
 _MOST_LISTED = 100_000  # commits, and files. Each list is stored, and the policy reads every path
@@ -64,6 +66,7 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
         manager = call.authorize(tx, assignment, context)
         if same := _supersede_earlier(tx, assignment, change.head):
             return same
+        _check_not_futile(tx, assignment, change.head, manager, call.config.current.limits)
         assignment.remote, updated = work.remote, _open_pull_request(tx, assignment)
         integration = Integration(
             assignment=assignment,
@@ -137,6 +140,19 @@ def _supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration
         if request.head != head:
             gates.withdraw(tx, request)
     return next((request for request in earlier if request.head == head), None)
+
+
+def _check_not_futile(tx: Tx, assignment: Assignment, head: str, manager: Session, limits: Limits) -> None:
+    """Raise if a head has failed too often since the person last spoke. A Manager could ask for it all night."""
+    said = select(func.max(Message.created)).where(Message.receiver_id == manager.id, Message.kind == Kind.OPERATOR)
+    same = (Assignment.id == assignment.id, Integration.head == head, Integration.created > (tx.scalar(said) or 0))
+    failed = [each for each in newest_requests(tx, *same) if each.outcome and each.outcome.is_for_the_lead]
+    if len(failed) > limits.restarts:
+        raise HerdsmanError(
+            Code.LIMIT,
+            f"{assignment.branch} at {head[:10]} has failed {counted(len(failed), 'time')}, and `limits.restarts` "
+            "allows no further try. It takes a new commit, or a word from the person to you. Say so in your report.",
+        )
 
 
 def _open_pull_request(tx: Tx, work: Assignment) -> PullRequest | None:

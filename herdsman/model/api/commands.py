@@ -85,12 +85,13 @@ class GoalGiven(_Result):
 
 
 class ProjectProgress(_Result):
-    """`quiet` says that nothing more will happen unless the person acts. The optional keys come only then."""
+    """`quiet` says that nothing more will happen unless the person acts. The keys after `warnings` come only then."""
 
     events: list[Event]
     sessions: list[SessionRow]  # the Manager first
     approvals: list[ApprovalRow]
     quiet: bool
+    warnings: NotRequired[list[str]]  # what holds work up just now
     unanswered: NotRequired[list[SessionRow]]
     concerns: NotRequired[list[AttentionItem]]  # a hub of version 0.1 never gives it
     failures: NotRequired[list[AttentionItem]]  # of the present goal's work

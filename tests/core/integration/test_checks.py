@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tests.rig.herd import HERDSMAN
-from tests.rig.waiting import is_running
+from tests.rig.waiting import is_running, refused
 
 pytestmark = pytest.mark.anywhere
 
@@ -171,3 +171,22 @@ def test_a_check_whose_folder_is_deleted_from_above_blames_no_branch(herd, manag
     latch.release()
     assert manager.receive("integration")["outcome"] == "merged"
     assert "was deleted" in herd.events("hub.held_up")[0]["reason"]
+
+
+@pytest.mark.slow
+def test_a_commit_that_keeps_failing_is_refused_until_the_person_speaks(herd, manager, lead, merge):
+    herd.merge_unasked("[limits]\nrestarts = 0", check="test ! -e work.txt")
+    merge(lead, "check_failed")
+    with refused("limit", "has failed 1 time", "a new commit"):
+        manager.integrate_branch(branch="work", expected_head=lead.head)
+    herd.ask("say", session=manager.id, text="Try it again.")
+    merge(lead, "check_failed")
+
+
+@pytest.mark.slow
+@pytest.mark.one_machine("the hook is this machine's")
+def test_a_hook_that_fails_is_named_and_no_branch_is_blamed(herd, lead, merge):
+    herd.merge_unasked(check="true")
+    herd.repo.hook("post-checkout", "echo 'no LFS server' >&2; exit 1")
+    text = merge(lead, "blocked")["text"]
+    assert all(words in text for words in ("Nothing was tested", "`post-checkout` hook failed", "no LFS server"))

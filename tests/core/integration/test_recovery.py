@@ -79,6 +79,8 @@ def test_a_merge_that_hangs_gives_way_and_leaves_the_checkout_whole(herd, manage
     herd.repo.hook("reference-transaction", f"if [ $1 = prepared ] && grep -q refs/heads/main; then {latch.line}; fi")
     request_merge(lead)
     hook = latch.wait()
+    herd.skip(20)
+    assert "`git merge` is taking long" in herd.ask("status")["warnings"][0]
     herd.ask("pause") if cut == "pause" else herd.stop_hub()
     assert (is_running(hook), herd.repo.git("status", "--porcelain")) == (False, "")
 

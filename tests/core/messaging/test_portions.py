@@ -42,6 +42,7 @@ def test_a_backlog_comes_over_several_turns_in_order(herd, me):
     lead = herd.start("lead")
     sent = send(me, lead, ["x" * 45_000] * 3 + ["short"])
     assert [ids(envelopes_in(next_prompt(lead))) for _ in range(2)] == [sent[:2], sent[2:]]
+    assert lead.prompts[-2].endswith("come after these: 2.")
 
 
 def test_a_long_text_is_cut_and_comes_again_with_the_same_ref(herd, me):

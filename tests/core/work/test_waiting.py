@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.rig.waiting import refused, until
@@ -17,7 +20,7 @@ def wait_for_reason(herd, branch, words):
 
 def break_a_hook(herd):
     herd.repo.hook("post-checkout", "echo 'no LFS server' >&2; exit 1")
-    return "no LFS server", (herd.repo.path / ".git/hooks/post-checkout").unlink
+    return "`post-checkout` hook failed", (herd.repo.path / ".git/hooks/post-checkout").unlink
 
 
 def rename_the_target(herd):
@@ -37,7 +40,10 @@ def test_work_outlasts_a_fault_that_keeps_it_from_starting_and_then_starts_in_or
 
     assert "cannot start yet: b, a" in manager.receive("session-status", outcome="stalled")["text"]
     wait_for_reason(herd, "a", words)
-    assert words in until(lambda: herd.ask("status")["concerns"])[0]["summary"]
+    with closing(sqlite3.connect(herd.home.database)) as store:
+        herd.skip_until(lambda: store.execute("SELECT 1 FROM holdups").fetchall(), 5)
+    (item,) = herd.ask("status")["concerns"]
+    assert words in item["summary"]
     assert [message["kind"] for message in manager.pending()] == ["result"]
 
     cure()
