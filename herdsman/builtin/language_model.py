@@ -22,7 +22,6 @@ from pydantic_ai.exceptions import (
     ModelOverloadedError,
     ModelQuotaExceededError,
     ModelRateLimitError,
-    ModelRequestTimeout,
     ModelServerError,
     ModelUnavailableError,
     UserError,
@@ -50,7 +49,6 @@ _ERROR_KINDS: dict[type[ModelAPIError], str] = {
     ModelUnavailableError: "server_error",
     ModelServerError: "server_error",
     ModelConnectionError: "connection_error",
-    ModelRequestTimeout: "connection_error",
 }
 
 

@@ -90,9 +90,8 @@ class Session:
             except ModelContextWindowExceededError as error:
                 if not self.conversation.forget_older_half():
                     advice = "Even the latest step does not fit the model's context. Choose a model with a larger one."
-                    raise RequestError(
-                        INTERNAL_ERROR, f"{advice} ({error})", {"errorKind": "context_overflow"}
-                    ) from error
+                    data = {"errorKind": "context_overflow"}
+                    raise RequestError(INTERNAL_ERROR, f"{advice} ({error})", data) from error
 
     async def _report(self, response: ModelResponse) -> None:
         if response.text:

@@ -31,7 +31,7 @@ async def test_long_output_keeps_its_start_and_its_end(run):
 
     assert output.startswith("start\n")
     assert output.endswith("500000\nend\n")
-    assert "bytes left out" in output
+    assert "characters left out" in output
     assert len(output) < 1.1 * MAX_OUTPUT
 
 

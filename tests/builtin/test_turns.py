@@ -257,9 +257,10 @@ async def test_a_cancel_reaches_the_hub_during_a_long_call(harness, hub, model, 
     [
         (Failure(401), -32000, "Set OPENAI_API_KEY", None),
         (Failure(403), -32000, "Set OPENAI_API_KEY", None),
-        (Failure(429), -32603, "limit", {"errorKind": "rate_limit"}),
-        (Failure(500, "Out of memory."), -32603, "Out of memory.", None),
-        (TOO_LONG, -32603, "Choose a model with a larger", None),
+        (Failure(429), -32603, "429", {"errorKind": "rate_limit"}),
+        (Failure(500, "Out of memory."), -32603, "Out of memory.", {"errorKind": "server_error"}),
+        (Failure(400, "No such parameter."), -32603, "No such parameter.", None),
+        (TOO_LONG, -32603, "Choose a model with a larger", {"errorKind": "context_overflow"}),
     ],
 )
 async def test_a_model_error_is_an_acp_error(harness, hub, model, client, tmp_path, failure, code, text, data):

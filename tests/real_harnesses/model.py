@@ -2,8 +2,9 @@
 
 import json
 import queue
+import socket
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from urllib.parse import urlsplit
@@ -25,15 +26,15 @@ class Request:
     def call(self, tool, input_tokens=INPUT_TOKENS):
         self._answer.put((200, self.api.events(self.body, None, tool, input_tokens)))
 
-    def refuse(self, status):
-        self._answer.put((status, self.api.error(status)))
+    def refuse(self, cause):
+        self._answer.put(self.api.error(cause))
 
     def answer(self):
         return self._answer.get()
 
 
 class Model(ThreadingTCPServer):
-    daemon_threads = True
+    daemon_threads = allow_reuse_address = True
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -49,6 +50,17 @@ class Model(ThreadingTCPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+    @contextmanager
+    def refusing_connections(self):
+        self.__exit__()
+        self.socket = socket.socket()
+        self.server_bind()  # keeps the port, with nothing listening on it
+        try:
+            yield
+        finally:
+            self.server_activate()
+            self.__enter__()
 
     def next_request(self):
         """The next one of the agent's own loop, if that comes within a moment."""

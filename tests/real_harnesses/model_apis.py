@@ -29,13 +29,17 @@ class Anthropic:
             {"type": "message_stop"},
         ]
 
-    def error(self, status):
-        kind, message = {
-            401: ("authentication_error", "invalid x-api-key"),
-            404: ("not_found_error", "model: that one"),
-            429: ("rate_limit_error", "This request would exceed your organization's rate limit."),
-        }[status]
-        return {"type": "error", "error": {"type": kind, "message": message}}
+    def error(self, cause):
+        status, kind, message = {
+            "bad key": (401, "authentication_error", "invalid x-api-key"),
+            "no such model": (404, "not_found_error", "model: that one"),
+            "rate limit": (429, "rate_limit_error", "This request would exceed your organization's rate limit."),
+            "overload": (529, "overloaded_error", "Overloaded"),
+            "server error": (500, "api_error", "Something broke."),
+            "spend limit": (400, "invalid_request_error", "You have reached your specified API usage limits."),
+            "too long": (400, "invalid_request_error", "prompt is too long: 250000 tokens > 200000 maximum"),
+        }[cause]
+        return status, {"type": "error", "error": {"type": kind, "message": message}}
 
 
 class OpenAI:
@@ -76,12 +80,16 @@ class OpenAI:
             {"type": "response.completed", "response": {**response, "usage": usage}},
         ]
 
-    def error(self, status):
-        code, message = {
-            401: ("invalid_api_key", "Incorrect API key provided."),
-            429: ("rate_limit_exceeded", "Rate limit reached for requests."),
-        }[status]
-        return {"error": {"code": code, "message": message}}
+    def error(self, cause):
+        status, code, message = {
+            "bad key": (401, "invalid_api_key", "Incorrect API key provided."),
+            "rate limit": (429, "rate_limit_exceeded", "Rate limit reached for requests."),
+            "overload": (503, "server_is_overloaded", "The engine is currently overloaded."),
+            "server error": (500, "server_error", "Something broke."),
+            "spend limit": (429, "insufficient_quota", "You exceeded your current quota."),
+            "too long": (400, "context_length_exceeded", "Your input exceeds the context window of this model."),
+        }[cause]
+        return status, {"error": {"type": code, "code": code, "message": message}}
 
 
 class Google:
@@ -96,12 +104,18 @@ class Google:
         usage = {"promptTokenCount": input_tokens, "candidatesTokenCount": OUTPUT_TOKENS}
         return [{"candidates": [candidate], "usageMetadata": usage}]
 
-    def error(self, status):
-        if status == 401:
-            return {"error": {"code": 401, "message": "Invalid credentials.", "status": "UNAUTHENTICATED"}}
+    def error(self, cause):
+        status, name, message = {
+            "bad key": (401, "UNAUTHENTICATED", "Invalid credentials."),
+            "rate limit": (429, "RESOURCE_EXHAUSTED", "Resource exhausted. Please try again later."),
+            "overload": (503, "UNAVAILABLE", "The model is overloaded. Please try again later."),
+            "server error": (500, "INTERNAL", "Something broke."),
+            "spend limit": (429, "RESOURCE_EXHAUSTED", "You exceeded your current quota."),
+            "too long": (400, "INVALID_ARGUMENT", "The input token count (1200000) exceeds the maximum (1048576)."),
+        }[cause]
         daily = {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{"quotaId": "RequestsPerDay"}]}
-        message = "You exceeded your current quota."
-        return {"error": {"code": 429, "message": message, "status": "RESOURCE_EXHAUSTED", "details": [daily]}}
+        details = [daily] if cause == "spend limit" else []
+        return status, {"error": {"code": status, "message": message, "status": name, "details": details}}
 
 
 APIS = (Anthropic(), OpenAI(), Google())

@@ -64,7 +64,7 @@ def test_an_agent_has_the_tools_the_model_and_the_thinking_of_its_definition(her
     assert "News from shop" not in agent.use(program.mcp("read", "shop"))
 
     if program.name == "claude":  # which learns only from the API that a model is gone
-        agent.request.refuse(404)
+        agent.request.refuse("no such model")
         agent.listen()
         assert agent.request.model == usual
     agent.use(program.mcp("attach_handoff", files=["README.md"]))

@@ -152,12 +152,12 @@ def test_a_push_and_an_edit_outside_wait_for_the_person(herd, manager, program, 
 
 
 def test_a_401_asks_for_a_login_and_a_429_blocks_and_neither_is_an_answer(herd, manager, program, model):
-    model.autopilot = lambda request: request.refuse(401)
+    model.autopilot = lambda request: request.refuse("bad key")
     manager.delegate_work(task="Do the work.", branch="work", harness=program.name, model=program.model)
     assert "needs the person to log in" in manager.receive("result", outcome="failed")["text"]
     assert herd.events("session.retrying") == []
 
-    model.autopilot = lambda request: request.refuse(429)
+    model.autopilot = lambda request: request.refuse("rate limit")
     manager.resume_work(branch="work", instruction="Try again.")
     assert "hit a rate limit" in manager.receive("session-status", outcome="stalled")["text"]
     (row,) = manager.list_staff()["staff"]
@@ -206,7 +206,7 @@ def test_a_compaction_that_fails_says_so_and_the_next_instruction_is_still_follo
     lead.use(program.run("true"))
     lead.request.say("First report.")
     manager.receive("result")
-    model.autopilot = lambda request: request.refuse(401)
+    model.autopilot = lambda request: request.refuse("bad key")
     with refused("unsupported" if CATALOG[program.name].compaction == "never" else "unavailable"):
         herd.ask("compact", session="work")
 

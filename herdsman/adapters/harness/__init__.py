@@ -11,6 +11,7 @@ From settings to a turn:
 
 What passes between the hub and a harness has the types of `interface`, and none of ACP's. A running harness's failure
 is a `HarnessError`. The table in `causes` gives its class, and `reset_times` the time at which a limit lifts.
+`retry_log` follows a harness that retries by itself and only logs that.
 
 What differs between programs is in two places only: `catalog.toml` has what can be said as data, and `dialects/` turns
 each program's own ways into plain ACP. To add a harness, write a catalog entry, a dialect if it needs one, a reader in

@@ -22,6 +22,7 @@ class Callbacks:
         self.commands: list[str] | None = None
         self.notices: dict[str, Json] = {}  # the latest notification of each extension method
         self.compaction_evidence: set[str] = set()  # of this prompt; see `Dialect.proof_of_compaction`
+        self.compaction_error: str | None = None  # of this prompt
         self.compactions = 0
         self.refusals = 0
         self.cancelled = False
@@ -33,7 +34,8 @@ class Callbacks:
         self._message_id: str | None = None  # of the message that the last text chunk belonged to
 
     def begin_prompt(self) -> None:
-        self.calls, self.compaction_evidence, self._message_id = _ToolCalls(), set(), None
+        self.calls, self._message_id = _ToolCalls(), None
+        self.compaction_evidence, self.compaction_error = set(), None
 
     def cancel(self) -> None:
         self.cancelled = True
@@ -94,6 +96,8 @@ class Callbacks:
             case schema.CompactionUpdate(status="completed"):
                 self.compaction_evidence.add("update")
                 self.compactions += 1
+            case schema.CompactionUpdate(error=str(error)):
+                self.compaction_error = error
             case schema.UsageUpdate(used=used, size=size, cost=cost):
                 self.compactions += used < self._context_used / 2  # most harnesses do not say that they compacted
                 self._context_used = used

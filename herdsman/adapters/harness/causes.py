@@ -34,6 +34,8 @@ def _status(digits: str) -> str:
 _LABEL_KEYS = ("errorKind", "codexErrorInfo", "errorName")  # Claude Code and the built-in harness; Codex; OpenCode
 
 UNKNOWN = Cause(FailureKind.UNKNOWN, "answered with an error")
+# For an error that shows no sign, but that the harness itself took for one that passes.
+RETRIED = Cause(FailureKind.TRANSIENT, "got an error from its provider at each of its own tries")
 OFFLINE = Cause(
     FailureKind.TRANSIENT,
     "cannot reach the network",
@@ -58,6 +60,7 @@ _TABLE = (
             "context.(length|window|size|limit).(has been |is |was )?(exceed|full|limit)|context.overflow",
             "(exceed|greater than|longer than|not be reduced below).{0,40}context.(length|window|size|limit)",
             "maximum (context|prompt) length|ran out of room|reduce the length of the messages",
+            "prompt exceeds max length|exceeds the maximum allowed input length|but the configured context size",
             "token count.{0,40}exceeds|input tokens exceed|exceeded model token limit|range of input length",
         ),
     ),
@@ -67,6 +70,7 @@ _TABLE = (
         signs=(
             # Tool calls and results that do not pair up, in Anthropic's, OpenAI's and Google's words.
             "tool_use.{0,40}(without.{1,20}tool_result|must be unique)|unexpected .?tool_use_id|tool use concurrency",
+            "(duplicate tool_use id|orphaned tool_result) in conversation history",
             "no tool (output|call) found for|must be (followed by tool messages|a response to a prece+ding message)",
             "number of function response parts|function (call|response) turn comes immediately after",
             # Reasoning that was changed, or that another account signed.
@@ -99,7 +103,7 @@ _TABLE = (
             _status("401"),
             r"\b(invalid|incorrect|missing|no) (x-)?api.?key|provide an api key",
             r"api.?key\b.{0,40}(not (valid|set|found)|invalid|missing|expired|revoked|leaked|required)",
-            "unauthori[sz]ed|unauthenticated|not logged in|(invalid|missing) authentication",
+            "unauthori[sz]ed|unauthenticated|not logged in|(invalid|missing) authentication|sign in again|run /login",
             r"(?<!proxy )authentication.(error|fail|required)|\btoken\b.{0,30}(expired|revoked)",
         ),
     ),

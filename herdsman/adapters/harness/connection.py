@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from http import HTTPStatus
 from typing import Any, Self, cast
 
 import acp
@@ -14,13 +13,14 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from pydantic import ValidationError
 
 from herdsman import __version__
-from herdsman.adapters.concurrency import Notifier, background
+from herdsman.adapters.concurrency import background
 from herdsman.adapters.harness.callbacks import Callbacks
-from herdsman.adapters.harness.causes import OFFLINE, cause_of
+from herdsman.adapters.harness.causes import OFFLINE, RETRIED, UNKNOWN, cause_of
 from herdsman.adapters.harness.dialects.plain import Dialect
 from herdsman.adapters.harness.installation import login_command
 from herdsman.adapters.harness.interface import FailureKind, HarnessError, Listener
 from herdsman.adapters.harness.reset_times import reset_time
+from herdsman.adapters.harness.retry_log import RetryLog
 from herdsman.adapters.process.child import Streams
 from herdsman.model.fixed_limits import MIB
 from herdsman.model.json_text import object_in, well_formed_json
@@ -31,7 +31,6 @@ START_SECONDS = 60
 _LONGEST_LINE_BYTES = 64 * MIB
 _KEPT_LENGTH = 2000
 _DRAIN_SECONDS = 0.5
-_SILENT_RETRY_SECONDS = 120
 _NOT_FOUND = acp.RequestError.resource_not_found().code
 # Without these, harnesses put their warnings and summaries into the model's text.
 _CAPABILITIES = schema.ClientCapabilities(
@@ -58,7 +57,7 @@ class AcpConnection:
     @classmethod
     @asynccontextmanager
     async def open(cls, dialect: Dialect, process: Streams, listener: Listener) -> AsyncIterator[Self]:
-        connection = cls(dialect, pipes := _Pipes(process), listener)
+        connection = cls(dialect, pipes := _Pipes(process, RetryLog(dialect.logged_error)), listener)
         try:
             async with background() as tasks:
                 tasks.start_soon(pipes.drain_errors)
@@ -94,6 +93,8 @@ class AcpConnection:
         self.lost_conversation = error.code == _NOT_FOUND
         text = _text_of(error)
         cause = cause_of(text, error.code, error.data)
+        if cause is UNKNOWN and self.pipes.retry_log.shows_retries_of(str(error)):
+            cause = RETRIED
         if cause.kind is FailureKind.UNKNOWN:
             return self.failure(f"{cause.phrase}: {text}")
         if cause.kind is FailureKind.LOGIN:
@@ -121,16 +122,6 @@ class AcpConnection:
         """Build the error for a harness that has exited, or whose output has ended."""
         return self.failure(await self.pipes.cause_of_end())
 
-    async def silently_retried_error(self) -> acp.RequestError:
-        """Wait until the harness has logged a provider's error, and then sent nothing for long. Return that error."""
-        pipes = self.pipes
-        while True:
-            logged = self.dialect.logged_error(pipes.stderr_since_message)
-            with anyio.move_on_after(_SILENT_RETRY_SECONDS if logged else None) as silence:
-                await pipes.stderr_changes.wait()
-            if logged and silence.cancelled_caught:
-                return acp.RequestError(HTTPStatus.TOO_MANY_REQUESTS, logged)  # only a limit asks for so long a wait
-
     def _login_error(self, said: str) -> HarnessError:
         program = self.dialect.program
         how = f"`{command}`" if (command := login_command(program)) else "that program itself"
@@ -147,18 +138,18 @@ class _Pipes:
     The SDK's own transport takes asyncio streams only, and drops a whole message for one byte of bad UTF-8.
     """
 
-    def __init__(self, process: Streams) -> None:
+    def __init__(self, process: Streams, retry_log: RetryLog) -> None:
         if not (process.stdin and process.stdout and process.stderr):
             raise ValueError("a harness needs all three pipes")
         self.process = process
         self.ended = anyio.Event()
         self.banner = ""  # the end of the harness's output that was not ACP
-        self.stderr_changes = Notifier()  # of `stderr_since_message`
+        self.retry_log = retry_log
         self._input, self._errors = process.stdin, process.stderr
         self._output = process.stdout
         self._lines = BufferedByteReceiveStream(process.stdout)
         self._sending = anyio.Lock()
-        self._stderr = self._stderr_since_message = b""
+        self._stderr = b""
         self._line_too_long = False
         self._errors_ended = anyio.Event()
 
@@ -170,15 +161,11 @@ class _Pipes:
             raise ConnectionError from error
 
     async def receive(self) -> dict[str, Any] | None:
-        try:
-            with suppress(anyio.IncompleteRead, anyio.ClosedResourceError):
-                message = await self._next_message()
-                if self._stderr_since_message:
-                    self._stderr_since_message = b""
-                    self.stderr_changes.announce()
-                return message
-        except anyio.DelimiterNotFound:
-            self._line_too_long = True
+        with suppress(anyio.IncompleteRead, anyio.ClosedResourceError):
+            try:
+                return await self._next_message()
+            except anyio.DelimiterNotFound:
+                self._line_too_long = True
         self.ended.set()
         return None
 
@@ -190,8 +177,7 @@ class _Pipes:
         """Read the standard error and keep its end. The harness would block if the pipe filled up."""
         async for chunk in self._errors:
             self._stderr = (self._stderr + chunk)[-_KEPT_LENGTH:]
-            self._stderr_since_message = (self._stderr_since_message + chunk)[-_KEPT_LENGTH:]
-            self.stderr_changes.announce()
+            self.retry_log.read(chunk)
         self._errors_ended.set()
 
     async def watch_exit(self) -> None:
@@ -216,14 +202,11 @@ class _Pipes:
         """The end of what the harness wrote to its standard error."""
         return plain_output(self._stderr.decode(errors="replace")).strip()
 
-    @property
-    def stderr_since_message(self) -> str:
-        return self._stderr_since_message.decode(errors="replace")
-
     async def _next_message(self) -> dict[str, Any]:
         while True:
             line = await self._lines.receive_until(b"\n", _LONGEST_LINE_BYTES)
             if (message := object_in(well_formed_json(line))) is not None:
+                self.retry_log.note_message()
                 return message
             self.banner = (self.banner + line[-_KEPT_LENGTH:].decode(errors="replace"))[-_KEPT_LENGTH:]
             await anyio.lowlevel.checkpoint()  # or a flood of short lines would hold up the whole hub

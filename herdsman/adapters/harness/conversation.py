@@ -1,6 +1,7 @@
 """An open conversation with a harness: its turns, and steering, cancelling and compaction."""
 
 from contextlib import suppress
+from http import HTTPStatus
 
 import anyio
 from acp import RequestError, schema
@@ -8,6 +9,7 @@ from anyio.abc import TaskGroup
 
 from herdsman.adapters.concurrency import background
 from herdsman.adapters.harness.connection import AcpConnection, as_content
+from herdsman.adapters.harness.dialects.plain import internal_error
 from herdsman.adapters.harness.handshake import Opened, shake_hands
 from herdsman.adapters.harness.interface import HarnessError, TurnEnd
 from herdsman.adapters.harness.prices import estimate_usd
@@ -112,8 +114,8 @@ class Conversation:
         async with self._connection.translating_errors("finish compacting", _COMPACTION_SECONDS):
             await self._prompt(f"/compact {instructions}".strip())
         if self._dialect.proof_of_compaction not in (None, *self._connection.callbacks.compaction_evidence):
-            if error := self._dialect.compaction_error:
-                raise self._connection.translate(error)
+            if error := self._connection.callbacks.compaction_error:
+                raise self._connection.translate(internal_error(error))
             raise self.failure("did not compact. Its model may be out of reach, or the conversation too short")
         self._connection.callbacks.compactions += 1
         if self._dialect.reopens_to_compact:
@@ -148,6 +150,7 @@ class Conversation:
 
     async def _prompt(self, text: str) -> schema.PromptResponse:
         self._connection.callbacks.begin_prompt()
+        self._connection.pipes.retry_log.begin_prompt()
         async with self._connection.translating_errors("end its turn"), background() as tasks:
             self._turn = _Turn(self._connection, self.opened.id, tasks)
             self._turn.send(text)
@@ -179,8 +182,9 @@ class _Turn:
 
     async def end_silent_retries(self) -> None:
         """Fail the turn if the harness waits out a provider's error by itself, where nobody would learn of it."""
-        self._error = await self._connection.silently_retried_error()
-        with suppress(ConnectionError):  # the prompts are answered with that
+        logged = await self._connection.pipes.retry_log.error_before_long_wait()
+        self._error = RequestError(HTTPStatus.TOO_MANY_REQUESTS, logged)  # only a limit asks for so long a wait
+        with suppress(ConnectionError):  # the open prompts fail with that too
             await self._connection.agent.cancel(self._conversation)
 
     async def _ask(self, text: str) -> None:

@@ -65,7 +65,9 @@ def _on_clock(text: str) -> float | None:
     if found["date"]:
         day = date.fromisoformat(found["date"])
     elif found["month"]:
-        day = date(int(found["year"] or present.year), _MONTHS.index(found["month"]) + 1, int(found["day"]))
+        month = _MONTHS.index(found["month"]) + 1
+        year = present.year + 1 if month < present.month else present.year
+        day = date(int(found["year"] or year), month, int(found["day"]))
     else:
         day = moment.date() + timedelta(days=1 if moment < present - _LATENESS else 0)
     return datetime.combine(day, moment.timetz()).timestamp()

@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 
-from acp import schema
-
-from herdsman.adapters.harness.dialects.plain import Dialect, Json, internal_error
+from herdsman.adapters.harness.dialects.plain import Dialect, Json
 from herdsman.adapters.harness.interface import Editing
 from herdsman.settings.schema import HUB_SERVER, McpServer
 
@@ -57,11 +55,6 @@ class Claude(Dialect):
             "claudeCode": {"options": sdk_options},
             "systemPrompt": {"append": self.options.brief, "snapshot": False},
         }
-
-    def normalize_update(self, update: object) -> object | None:
-        if isinstance(update, schema.CompactionUpdate):
-            self.compaction_error = internal_error(update.error) if update.error else None
-        return update
 
     def _secret_variables(self) -> dict[str, str]:
         """Map each header and environment value of the MCP servers to the variable that carries it."""

@@ -18,7 +18,7 @@ _SETTINGS = "OPENCODE_CONFIG_CONTENT"
 _OWN_TOOLS = ["read", "grep", "glob", "list", "bash", "webfetch", "websearch", "todowrite", "skill", "lsp"]
 _LOG_ERRORS = {"OPENCODE_PRINT_LOGS": "1", "OPENCODE_LOG_LEVEL": "ERROR"}
 # A `small` request is for a title or the like, and the turn does not wait for it.
-_LOGGED_ERROR = re.compile(r'message="stream error" .* small=false .*error="(?:AI_\w+: )?(.*)"')
+_LOGGED_ERROR = re.compile(r'message="stream error" .* small=false .*?error="(?:AI_\w+: )?((?:[^"\\]|\\.)*)')
 
 
 class OpenCode(Dialect):
@@ -55,9 +55,10 @@ class OpenCode(Dialect):
             return PermissionRequest(request.title, "read", request.paths)
         return request
 
-    def logged_error(self, stderr: str) -> str | None:
-        """Read OpenCode's log, as it sleeps for whatever `Retry-After` says, which can be days."""
-        return next(reversed(_LOGGED_ERROR.findall(stderr)), None)
+    def logged_error(self, line: str) -> str | None:
+        """Read OpenCode's log. It sleeps for whatever `Retry-After` says, even days, and its errors have no status."""
+        found = _LOGGED_ERROR.search(line)
+        return found[1].replace('\\"', '"') if found else None
 
     def _rules_for_mcp(self) -> Json:
         """Build allow and deny rules for MCP tools, which OpenCode names `SERVER_TOOL` and never asks about."""

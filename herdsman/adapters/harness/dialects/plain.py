@@ -34,8 +34,6 @@ class Dialect:
     # An unfinished compaction takes the place of the next prompt, so that conversation is of no more use.
     spoiled_by_unfinished_compaction = False
 
-    compaction_error: RequestError | None = None  # why the latest compaction failed, if only an update said so
-
     def __init__(self, program: Program, options: ConversationOptions) -> None:
         self.program = program
         self.options = options
@@ -111,8 +109,8 @@ class Dialect:
         """Translate a prompt's reply to plain ACP. Raise `acp.RequestError` for a failure that looks like success."""
         return reply
 
-    def logged_error(self, stderr: str) -> str | None:
-        """Find in the standard error a provider's error that the harness retries without a word over ACP."""
+    def logged_error(self, line: str) -> str | None:
+        """Find a provider's error in a line of the standard error, for a harness that retries without a word."""
         return None
 
     def model_used(self, reply: schema.PromptResponse) -> str | None:
