@@ -114,7 +114,6 @@ def test_work_that_cannot_start_fails_the_run(herd, manager):
     hear(herd, manager, "result", branch="first")
     ended = outcome_of(run)
     assert (ended.returncode, "held_up: second cannot start. The branch" in ended.stdout) == (1, True)
-    herd.skip_until(lambda: herd.home.log.read_text().count("step.failed") > 4)  # the worker is held up too by then
     assert herd.shell("status").stdout.count("cannot stand beside `second/taken`") == 2  # in its row, and below
 
 

@@ -121,6 +121,15 @@ def _repair_conversation(tx: Tx, session: Session, error: HarnessError, _account
     return True
 
 
+def postpone_repair(tx: Tx, session: Session, error: HarnessError, account: str) -> bool:
+    """Have the hub's own compaction wait for a failure that passes by itself. Return whether this is such a case."""
+    if not (session.retries.unusable_conversations and error.kind is FailureKind.TRANSIENT):
+        return False
+    admission.note_hit(tx, account, error.message, error.resets_at)
+    run_state.mark_idle_or_due(tx, session)
+    return True
+
+
 def replace_conversation(tx: Tx, session: Session) -> None:
     """Give a session a new conversation in place of one that cannot go on, and that no compaction has cured."""
     session.retries.unusable_conversations = _REPLACED

@@ -165,6 +165,8 @@ class TurnLoop:
         except HerdsmanError as refusal:
             failure = refusal
         except HarnessError as error:
+            if await self._lease.run(failures.postpone_repair, error, self._account):
+                return False
             failure, fit = HerdsmanError(Code.UNAVAILABLE, error.message), False
         await self._recorder.flush()
         await self._lease.run(self._end_compaction, request, failure)

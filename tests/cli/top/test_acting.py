@@ -58,7 +58,7 @@ async def test_a_lead_is_interrupted_stopped_and_resumed(herd, manager, top):
         await person.sees("not been checked")
         assert herd.events("session.paused") == []
         await person.press("escape", "s", "Y")
-        await person.sees("paused", within="#sessions")
+        await person.sees("work is stopped")
         await person.press("r", "enter")
         await person.is_told("work is at work")
     assert "Carry on" in herd.launch_of(lead.id).receive("operator")["text"]

@@ -147,6 +147,18 @@ def test_a_conversation_that_is_too_long_is_compacted(herd, manager):
 
 
 @pytest.mark.slow
+def test_an_outage_during_that_compaction_does_not_cost_the_conversation(herd, manager):
+    lead = herd.lead(manager)
+    lead.offer("compact")
+    overflow(lead)
+    until(lambda: lead.prompts[-1] == "/compact")
+    lead.fail("API Error: Connection error.")
+    manager.receive("session-status", outcome="stalled")
+    herd.ask("resume")
+    assert herd.launch_of(lead.id).resumed
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("compaction", ["is unknown", "fails", "does not help"])
 def test_a_conversation_that_no_compaction_cures_is_replaced_once(herd, manager, compaction):
     lead = herd.lead(manager, task="Write the parser.")

@@ -71,6 +71,18 @@ def test_a_hold_outlasts_a_crash_and_then_ends(herd, manager, jump):
     herd.launch_of(lead.id).receive("task", redelivered="true")
 
 
+@pytest.mark.slow
+def test_the_next_try_is_at_the_time_that_the_harness_names_and_within_a_quarter_of_an_hour(herd, manager):
+    herd.configure("[limits]\npark_after = 0")
+    lead = herd.lead(manager)
+    for delay in ("20s", "3 hours"):
+        lead.fail(f"Rate limit reached. Try again in {delay}.")
+        herd.wait_status(lead, "blocked")
+        wait_out(herd)
+        lead.receive("task", redelivered="true")
+    assert holds(herd) == [pytest.approx(20, abs=5), 900]
+
+
 def test_a_lead_that_waits_for_its_account_can_be_stopped(herd, manager):
     hit_limit(herd, herd.lead(manager))
     assert manager.stop_lead(branch="work")["state"] == "paused"

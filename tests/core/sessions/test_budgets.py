@@ -118,7 +118,9 @@ def test_a_projects_budget_stops_all_its_work_and_no_other_projects(herd, manage
         attached.delegate_agent(definition="scout", task="More.")
     with refused("limit", "project_usd"):
         herd.cli("run", "More.")
-    states = {row["branch"]: row["state"] for row in herd.cli("run")["assignments"]}
+    with refused("unavailable", "budget: one is paused", "waiting cannot start"):
+        herd.cli("run")
+    states = {branch: herd.work(branch)["state"] for branch in ("finished", "one", "two", "waiting")}
     assert states == {"finished": "active", "one": "paused", "two": "paused", "waiting": "waiting"}
     herd.configure("[limits]\nproject_usd = 2\nleads = 2")
     until(lambda: herd.work("waiting")["state"] == "active")
