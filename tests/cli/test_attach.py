@@ -49,6 +49,7 @@ def outlast_a_look(herd):
         herd.skip(2)
 
 
+@pytest.mark.slow
 def test_a_lead_at_work_is_the_persons_until_they_quit_and_then_goes_on_and_reports(herd, manager, terminal, attach):
     lead = herd.lead(manager)
     lead.say("I begin.")
@@ -170,6 +171,7 @@ def test_the_lead_stays_the_persons_while_the_program_outlives_attach_and_the_hu
     herd.launch_of(lead.id).receive("instruction")
 
 
+@pytest.mark.slow
 def test_closing_the_terminal_hands_the_lead_back(herd, manager, terminal, attach):
     command = attach(lead := herd.lead(manager))
     terminal.close()
@@ -241,6 +243,7 @@ def test_a_program_that_does_not_start_hands_the_lead_back(herd, manager, termin
     herd.launch_of(lead.id).receive("instruction")
 
 
+@pytest.mark.slow
 def test_a_lead_that_cannot_be_opened_is_not_paused(herd, manager, latch):
     recipe = f"terminal = {json.dumps(PROGRAM)}\n"
     lead = herd.lead(manager)

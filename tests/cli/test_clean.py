@@ -38,6 +38,7 @@ def test_it_keeps_a_paused_lead_that_has_yet_to_read_the_persons_words(herd, man
     assert "work unread" in herd.cli("clean", "--yes")["kept"][0]["reason"]
 
 
+@pytest.mark.slow
 def test_one_yes_covers_all_but_for_what_changed_after_it_was_shown(herd, manager, terminal):
     herd.repo.commit(".gitignore", "*.log\n")
     first, second = (merged_lead(herd, manager, branch) for branch in ("first", "second"))
@@ -51,6 +52,7 @@ def test_one_yes_covers_all_but_for_what_changed_after_it_was_shown(herd, manage
     assert ("old.log" in terminal.screen, "Kept second. second has a new commit" in ended.stdout) == (True, True)
 
 
+@pytest.mark.slow
 def test_it_keeps_to_this_project_unless_told_and_is_the_persons_alone(herd, manager):
     merged_lead(herd, manager, "work")
     other = herd.new_repo("other").path

@@ -27,6 +27,7 @@ def test_a_ready_machine_is_well_whatever_harnesses_it_lacks(herd):
     assert (found["codex"]["status"], found["codex"]["fix"]) == ("absent", "herdsman install codex")
 
 
+@pytest.mark.slow
 def test_each_fault_is_named_with_its_fix_and_none_hides_another(cold_herd):
     herd = cold_herd
     broken = json.dumps([sys.executable, "-c", "raise SystemExit('out of cheese')"])

@@ -9,6 +9,7 @@ def next_of(feed, kind):
     return next(event for event in map(json.loads, feed.stdout) if event["type"] == kind)
 
 
+@pytest.mark.slow
 def test_the_feed_starts_after_a_number_and_goes_on_after_a_restart_with_no_gap(herd, manager):
     (first,) = herd.events("session.appeared")
     feed = herd.spawn("events", "--follow", "--since", str(first["seq"]), "--json")

@@ -119,6 +119,7 @@ def test_a_log_longer_than_a_page_is_whole(herd):
     assert len(herd.cli("log", "lead")["entries"]) == 1102
 
 
+@pytest.mark.slow
 def test_grep_searches_every_project_and_ended_sessions(herd):
     first, second = herd.start("lead", name="one"), herd.start("lead", herd.new_repo("other"), name="two")
     first.say("A 100% [b]Needle\x07 here.\nNot here.\n")

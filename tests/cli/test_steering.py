@@ -6,6 +6,7 @@ from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused
 
 
+@pytest.mark.slow
 def test_a_branch_names_its_lead_and_the_project_at_hand_settles_a_tie(herd, manager):
     other = herd.new_repo("other")
     ours, theirs = (herd.lead(each, "fix+é") for each in (manager, herd.join("manager", other)))
@@ -20,6 +21,7 @@ def test_a_branch_names_its_lead_and_the_project_at_hand_settles_a_tie(herd, man
         herd.cli("diff", "manager")
 
 
+@pytest.mark.slow
 def test_a_name_from_another_project_is_not_taken_for_this_ones_branch(herd, manager):
     other = herd.new_repo("other")
     ours, theirs = (herd.lead(each) for each in (manager, herd.join("manager", other)))
@@ -36,6 +38,7 @@ def test_a_name_comes_first_for_a_session_and_a_branch_of_this_project_for_work(
     assert herd.cli("takeover", "work")["session"] == lead.id
 
 
+@pytest.mark.slow
 def test_a_branch_stands_for_its_request_if_it_has_just_one(herd, manager):
     lead = herd.finished_lead(manager)
     manager.integrate_branch(branch="work", expected_head=lead.head)

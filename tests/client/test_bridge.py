@@ -115,6 +115,7 @@ def begin_wait(herd, bridge, timeout):
     until(lambda: herd.events("tool.call"))
 
 
+@pytest.mark.slow
 def test_a_wait_outlasts_a_crash_and_a_stop_of_the_hub(herd, bridge):
     begin_wait(herd, bridge, timeout=600)
     herd.crash()
@@ -125,6 +126,7 @@ def test_a_wait_outlasts_a_crash_and_a_stop_of_the_hub(herd, bridge):
     assert [message["text"] for message in answer(bridge)["result"]["structuredContent"]["inbox"]] == ["Still there?"]
 
 
+@pytest.mark.slow
 def test_a_wait_starts_no_hub_and_ends_with_its_own_timeout(herd, bridge):
     began = time.monotonic()
     begin_wait(herd, bridge, timeout=1.5)

@@ -77,6 +77,7 @@ def test_an_interrupted_lead_waits_for_the_person_whatever_its_peers_say(herd, m
     assert waiting(herd) == []
 
 
+@pytest.mark.slow
 def test_an_interrupted_agent_and_a_question_to_an_interrupted_owner_wait_for_the_person(herd, manager):
     lead = herd.lead(manager)
     asker, other = herd.agent(lead, "asker"), herd.agent(lead, "other")
@@ -97,6 +98,7 @@ def test_a_stopped_lead_waits_for_the_person_only_if_it_owes_a_result(herd, mana
     assert waiting(herd) == [("stopped", lead.id)]
 
 
+@pytest.mark.slow
 def test_what_a_manager_has_read_and_left_waits_for_the_person(herd):
     manager = herd.start("manager")
     lead = herd.lead(manager)
@@ -115,6 +117,7 @@ def test_what_a_manager_has_read_and_left_waits_for_the_person(herd):
     assert waiting(herd) == []
 
 
+@pytest.mark.slow
 def test_work_waits_for_the_person_while_its_project_is_paused_or_has_no_manager(herd, manager):
     lead = herd.finished_lead(manager)
     plan = manager.propose_plan(plan="Do more.")["request_id"]

@@ -23,6 +23,7 @@ def waiting(herd):
     return herd.ask("status")["concerns"]
 
 
+@pytest.mark.slow
 def test_waiting_work_outlasts_a_store_that_fails_as_it_starts(herd, manager):
     herd.configure("[limits]\nleads = 1")
     first = herd.lead(manager, "one")
@@ -34,6 +35,7 @@ def test_waiting_work_outlasts_a_store_that_fails_as_it_starts(herd, manager):
     assert herd.launch_of().receive("task")["text"] == "Later."
 
 
+@pytest.mark.slow
 def test_a_request_to_merge_outlasts_a_store_that_fails_in_its_batch(herd, manager):
     herd.merge_unasked()
     lead = herd.finished_lead(manager)

@@ -22,6 +22,7 @@ def project_ids(herd):
     return {row["root"]: row["id"] for row in herd.ask("projects")["projects"]}
 
 
+@pytest.mark.slow
 def test_a_project_id_stands_for_its_folder(herd, manager):
     other = herd.new_repo("other")
     leads = {herd.repo.path: herd.lead(manager, "same"), other.path: herd.lead(herd.join("manager", other), "same")}

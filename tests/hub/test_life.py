@@ -42,6 +42,7 @@ def test_a_hub_keeps_its_port_if_it_can_and_its_id_always(herd):
     assert (moved["url"] == first["url"], moved["hub"]) == (False, first["hub"])
 
 
+@pytest.mark.slow
 def test_without_git_the_error_says_so(cold_herd):
     with refused("unavailable", "Git is not installed"):
         cold_herd.cli("status", env={"PATH": str(cold_herd.root)})

@@ -71,6 +71,7 @@ def test_a_daemon_that_a_git_hook_started_is_not_ours_to_end(herd, manager, latc
     latch.release()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not psutil.LINUX, reason="it sets another process's limit")
 def test_a_full_disk_refuses_calls_and_the_work_goes_on_once_there_is_room(herd, manager):
     lead, hub = herd.lead(manager), psutil.Process(herd.ask("hub_status")["pid"])

@@ -92,6 +92,7 @@ def test_the_hub_knows_the_newest_migration():
     assert ScriptDirectory(bundled("migrations")).get_current_head() == REVISION
 
 
+@pytest.mark.slow
 def test_a_store_from_a_newer_version_is_refused_and_left_alone(cold_herd):
     open_engine(cold_herd.home.database)
     with closing(sqlite3.connect(cold_herd.home.database)) as database, database:

@@ -65,7 +65,7 @@ def test_a_compaction_of_claude_that_fails_gives_its_own_cause(herd, manager, le
     until(lambda: lead.prompts[-1] == "/compact")
     lead.update("compaction_update", compactionId="one", status="failed", error="API Error: 529 Overloaded")
     lead.finish("")
-    assert "found its provider overloaded" in first(herd, "session.compacted")["error"]
+    assert "found its provider overloaded" in first(herd, "quota.reached")["reason"]
 
 
 def test_an_error_that_codex_says_as_text_is_no_answer(herd, lead_on):

@@ -62,6 +62,7 @@ def test_it_can_work_commit_merge_keep_its_state_and_call_its_tools(herd, manage
     manager.receive("message", text="From inside.")
 
 
+@pytest.mark.slow
 def test_it_cannot_write_what_git_runs_or_anything_that_is_not_its_own(herd, manager, lead):
     other, git = Inside(herd, manager, "other"), herd.repo.path / ".git"
     own = lead.folder.git("rev-parse", "--absolute-git-dir")
@@ -76,6 +77,7 @@ def test_it_cannot_write_what_git_runs_or_anything_that_is_not_its_own(herd, man
     assert lead.can("echo x >> README.md", *tries) == ["echo x >> README.md"]
 
 
+@pytest.mark.slow
 def test_it_cannot_read_the_store_or_the_persons_tokens(cold_herd):
     (herd := cold_herd).environment["GH_TOKEN"] = "dummy-token"
     (login := herd.root / ".config/gh/hosts.yml").parent.mkdir(parents=True)

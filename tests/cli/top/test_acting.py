@@ -31,6 +31,7 @@ async def test_a_merge_is_denied_with_a_reason_and_then_approved_on_its_diff(her
     assert herd.repo.has("test.txt")
 
 
+@pytest.mark.slow
 async def test_a_yes_is_for_the_request_that_was_shown_and_no_other(herd, manager, top):
     for branch in ("first", "second"):
         manager.integrate_branch(branch=branch, expected_head=herd.finished_lead(manager, branch).head)

@@ -89,6 +89,7 @@ async def test_one_of_200_sessions_is_found_at_80_by_24_and_keeps_the_cursor(her
     assert leads[150].receive("operator")["text"] == "hi"
 
 
+@pytest.mark.slow
 async def test_a_search_opens_an_ended_sessions_transcript_at_the_line(herd, top):
     lead = herd.start("lead")
     lead.finish("\n".join(["before"] * 50 + ["the needle"] + ["after"] * 50))

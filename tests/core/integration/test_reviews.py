@@ -20,6 +20,7 @@ def reviewer_of(herd, manager, lead):
     return reviewer
 
 
+@pytest.mark.slow
 def test_findings_go_to_the_lead_and_only_a_head_that_has_passed_merges(herd, manager, lead):
     lead.folder.write("uncommitted.txt")
     first, before = reviewer_of(herd, manager, lead), herd.repo.head()

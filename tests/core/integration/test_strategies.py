@@ -68,6 +68,7 @@ def test_ff_only_has_the_lead_catch_up_and_then_moves_to_its_very_commit(herd, l
     assert herd.repo.head() == lead.folder.head()
 
 
+@pytest.mark.slow
 def test_a_conflict_names_its_files_and_the_lead_owes_a_new_result(herd, manager, lead, merge):
     before = herd.repo.commit("work.txt", "theirs\n")
     assert "in: work.txt" in merge(lead, "conflict")["text"]

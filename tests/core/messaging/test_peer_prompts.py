@@ -32,6 +32,7 @@ def think_aloud(herd, peer, words):
     until(lambda: herd.row(peer)["tool"] == words)
 
 
+@pytest.mark.slow
 def test_the_answer_is_the_final_text_of_the_turn_and_no_result(herd, manager, me, meanwhile):
     lead = herd.finished_lead(manager)
     answer = meanwhile(me.prompt_peer, session="work", prompt="Which port?")

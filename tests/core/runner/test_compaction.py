@@ -31,6 +31,7 @@ def test_a_compaction_holds_messages_back_sends_no_result_and_is_followed_by_the
     assert manager.receive("result")["text"].startswith("Second report.")
 
 
+@pytest.mark.slow
 def test_a_compaction_that_cannot_be_done_says_why_and_costs_the_session_nothing(herd, manager):
     with refused("unsupported", "attached"):
         herd.ask("compact", session="manager")

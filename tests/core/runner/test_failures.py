@@ -9,6 +9,7 @@ from tests.rig.waiting import is_running, until
 pytestmark = pytest.mark.anywhere
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "no_answer",
     [lambda lead: lead.fail(), lambda lead: lead.finish("")],
@@ -49,6 +50,7 @@ def test_a_need_to_log_in_fails_at_once_with_what_git_shows(herd, manager):
     assert herd.events("session.retrying") == []
 
 
+@pytest.mark.slow
 def test_a_harness_that_is_killed_resumes_with_a_new_token(herd, manager):
     lead = herd.lead(manager)
     os.kill(lead.pid, signal.SIGKILL)
@@ -95,6 +97,7 @@ def test_a_session_that_sends_no_results_cannot_lose_its_login_unseen(herd, mana
     assert "log in" in herd.wait_status(lead, "paused")["reason"]
 
 
+@pytest.mark.slow
 def test_a_number_or_a_banner_that_only_looks_like_a_limit_or_a_login_is_a_plain_error(herd, manager):
     herd.configure(played_as="opencode")
     lead = herd.lead(manager)
@@ -103,6 +106,7 @@ def test_a_number_or_a_banner_that_only_looks_like_a_limit_or_a_login_is_a_plain
     lead.receive("task", redelivered="true")
 
 
+@pytest.mark.slow
 def test_an_empty_turn_is_paid_for_like_any_other(herd, manager):
     lead = herd.lead(manager)
     lead.finish("", usage={"totalTokens": 30, "inputTokens": 30, "outputTokens": 0})

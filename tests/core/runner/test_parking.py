@@ -51,6 +51,7 @@ def test_a_process_that_would_lose_its_conversation_stays_and_so_does_any_if_par
     assert parked(herd) == []
 
 
+@pytest.mark.slow
 def test_the_cap_parks_the_longest_idle_and_then_has_work_wait_in_order(herd, manager):
     herd.configure("[hub]\nprocesses = 2")
     old, _ = herd.finished_lead(manager, "old"), herd.finished_lead(manager, "young")
@@ -135,6 +136,7 @@ def test_a_project_has_no_say_in_the_hubs_own_settings(herd, manager):
     assert "[hub] counts only in" in herd.ask("status")["warnings"][0]
 
 
+@pytest.mark.slow
 def test_a_supervisor_passes_the_cap_to_hear_that_those_who_fill_it_hang(herd):
     herd.configure("[hub]\nprocesses = 1")
     manager = herd.start("manager")

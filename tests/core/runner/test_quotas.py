@@ -126,6 +126,7 @@ def test_work_moves_to_the_first_fallback_that_is_ready_with_its_task_and_a_dige
     assert manager.pending() == []
 
 
+@pytest.mark.slow
 def test_work_does_not_swing_between_two_accounts_that_are_both_at_their_limits(herd, manager):
     herd.configure('[roles.lead]\nfallback = ["spare"]\n[limits]\npark_after = 0')
     herd.add_harness("spare")
@@ -165,6 +166,7 @@ def test_a_manager_moves_blocked_work_to_another_harness(herd, manager):
     assert "The lexer is done." in moved.prompts[0]
 
 
+@pytest.mark.slow
 def test_a_fallback_that_fails_is_left_for_good_and_the_work_waits_for_its_own_account(herd, manager):
     herd.configure('[roles.lead]\nfallback = ["spare"]')
     herd.add_harness("spare")

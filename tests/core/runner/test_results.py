@@ -28,6 +28,7 @@ def test_a_result_holds_the_text_after_the_last_tool_call_and_what_git_shows(her
     assert manager.read_evidence(ref=result["ref"])["text"] == result["text"]
 
 
+@pytest.mark.slow
 def test_a_result_names_the_target_and_the_live_branches_that_it_conflicts_with(herd, manager):
     herd.finished_lead(manager, "rival", "shared.txt", "theirs\n")
     herd.finished_lead(manager, "bystander")
@@ -61,6 +62,7 @@ def report_too_early(manager, lead, *texts):
         lead.receive("message")
 
 
+@pytest.mark.slow
 def test_one_result_holds_each_report_that_a_message_kept_from_being_sent(herd, manager):
     lead, peer = herd.lead(manager), herd.join("lead")
     report_too_early(manager, lead, "I ran no tests.")
@@ -82,6 +84,7 @@ def test_one_result_holds_each_report_that_a_message_kept_from_being_sent(herd, 
     assert manager.receive("result")["text"].startswith("Nothing new.\n\n--- Measured")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "commits", "last", "outcome"),
     [
@@ -127,6 +130,7 @@ def test_an_agent_that_is_stopped_leaves_its_report_to_its_owner(herd, owner):
     assert owner.receive("session-status", outcome="ended")["text"].endswith("I ran no tests.")
 
 
+@pytest.mark.slow
 def test_what_the_person_said_is_quoted_once_and_a_lead_cannot_forge_that(herd, manager):
     lead = herd.finished_lead(manager)
     herd.ask("deny", id=manager.remove_worktree(branch="work")["request_id"], reason="I want a look.")
@@ -148,6 +152,7 @@ def test_what_the_person_said_is_quoted_once_and_a_lead_cannot_forge_that(herd, 
     assert ("Quoted by the hub" in forged["text"], forged["text"].count("tally")) == (False, 1)
 
 
+@pytest.mark.slow
 def test_the_cut_spares_both_ends_of_each_report_and_the_persons_words(herd, manager):
     lead = herd.lead(manager)
     report_too_early(manager, lead, f"First. {'x' * 30_000} I ran no tests.", "Do not merge.")
@@ -185,6 +190,7 @@ def test_a_result_goes_out_even_when_git_cannot_be_asked(herd, manager):
     assert "Nothing could be measured" in text
 
 
+@pytest.mark.slow
 def test_history_that_a_resumed_harness_replays_is_no_part_of_the_next_result(herd, manager):
     herd.lead(manager)
     manager.stop_lead(branch="work")

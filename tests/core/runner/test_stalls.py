@@ -8,6 +8,7 @@ def short_patience(herd):
     herd.configure("[limits]\nstall_after = 0.2")
 
 
+@pytest.mark.slow
 def test_a_silence_shows_in_the_row_and_is_told_once_and_nothing_is_ended(herd, manager):
     lead, clock = herd.lead(manager), herd.start("lead", name="clock")
     assert "silent" in manager.receive("session-status", outcome="stalled", session=lead.id, branch="work")["text"]
@@ -23,6 +24,7 @@ def test_a_silence_shows_in_the_row_and_is_told_once_and_nothing_is_ended(herd, 
     assert herd.row(lead)["reason"] is None
 
 
+@pytest.mark.slow
 def test_run_tells_the_person_of_a_silent_manager_and_a_wait_for_them_is_no_silence(herd):
     run = herd.spawn("run", "Greet.")
     manager = herd.launch_of()

@@ -38,6 +38,7 @@ def test_a_message_that_the_harness_turns_down_starts_the_next_turn_and_is_no_re
     assert "Too late." in lead.prompts[1]
 
 
+@pytest.mark.slow
 def test_a_steered_message_comes_again_if_its_turn_fails(manager, lead):
     manager.message_staff(branch="work", message="Mind the tests.")
     steered = lead.receive("message")
@@ -52,6 +53,7 @@ def test_a_report_that_a_later_message_calls_blocked_is_not_done(manager, lead):
     assert manager.receive("result", outcome="blocked")["text"].startswith("BLOCKED: no access.")
 
 
+@pytest.mark.slow
 def test_a_second_prompt_that_is_refused_fails_the_turn_and_so_loses_nothing(herd, manager):
     herd.configure(played_as="opencode")
     lead = herd.lead(manager)

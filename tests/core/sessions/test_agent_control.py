@@ -68,6 +68,7 @@ def test_stop_lead_ends_its_agents_and_the_lead_can_continue_them(herd, manager)
     assert herd.launch_of(agent.id).conversation == agent.conversation
 
 
+@pytest.mark.slow
 def test_a_label_is_its_owners_own(herd, owner):
     other = herd.join("lead")
     mine, theirs = herd.agent(owner), herd.agent(other)

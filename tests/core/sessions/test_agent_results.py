@@ -5,6 +5,7 @@ from tests.rig.waiting import refused, until
 pytestmark = pytest.mark.anywhere
 
 
+@pytest.mark.slow
 def test_a_leads_result_waits_for_every_agent_below_it(herd, manager):
     herd.define("planner", "agents: [implementer]")
     lead = herd.lead(manager)
@@ -58,6 +59,7 @@ def test_an_agent_that_cannot_go_on_fails_and_ends_with_all_below_it(herd, owner
     assert owner.list_agents()["agents"] == []
 
 
+@pytest.mark.slow
 def test_an_agent_is_continued_under_another_name_if_its_own_was_taken(herd, owner):
     first = herd.agent(owner)
     with refused("conflict", "has not finished"):

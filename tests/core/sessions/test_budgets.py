@@ -126,6 +126,7 @@ def test_a_projects_budget_stops_all_its_work_and_no_other_projects(herd, manage
     until(lambda: herd.work("waiting")["state"] == "active")
 
 
+@pytest.mark.slow
 def test_a_manager_may_spend_a_little_more_to_report_and_the_person_is_told(herd):
     herd.configure("[limits]\nproject_usd = 10")
     run = herd.spawn("run", "Poll for ever.")
@@ -169,6 +170,7 @@ def test_a_projects_own_budget_holds_while_its_file_is_not_trusted_and_raises_no
     assert "herdsman trust" in herd.shell("resume").stdout
 
 
+@pytest.mark.slow
 def test_a_budget_in_dollars_that_cannot_hold_a_session_says_so(herd, manager):
     herd.configure("[limits]\nassignment_usd = 1")
     priced, unpriced = herd.lead(manager, "priced"), herd.lead(manager, "unpriced")

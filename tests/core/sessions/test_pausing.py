@@ -57,6 +57,7 @@ def test_a_pause_ends_a_check_and_no_branch_lands_until_the_resume(herd, manager
     manager.receive("integration", outcome="merged")
 
 
+@pytest.mark.slow
 def test_everything_includes_the_chief_and_projects_to_come_and_one_can_go_on_alone(herd):
     chief = herd.start("chief")
     herd.cli("pause", "--all", cwd=herd.root)
@@ -71,6 +72,7 @@ def test_everything_includes_the_chief_and_projects_to_come_and_one_can_go_on_al
     herd.launch_of(chief.id).receive("operator", redelivered="true")
 
 
+@pytest.mark.slow
 def test_run_says_that_the_work_is_paused(herd):
     run = herd.spawn("run", "Greet.")
     herd.launch_of().receive("operator")
@@ -82,6 +84,7 @@ def test_run_says_that_the_work_is_paused(herd):
         herd.cli("resume", cwd=herd.root)
 
 
+@pytest.mark.slow
 def test_resume_restarts_what_had_failed_unless_it_was_then_stopped(herd, manager):
     failed, stopped = herd.lead(manager, "failed"), herd.lead(manager, "stopped")
     for lead in (failed, stopped):

@@ -157,6 +157,7 @@ def test_a_base_is_read_when_the_work_starts(herd, manager, schema):
     assert herd.launch_of().folder.head() == head
 
 
+@pytest.mark.slow
 def test_what_could_never_start_is_refused_and_leaves_nothing(herd, manager, schema):
     delegate(manager, "a", "schema")
     delegate(manager, "b", "a")
@@ -191,6 +192,7 @@ def test_the_manager_is_told_once_of_a_need_that_is_retired_unmerged_and_can_sti
     assert herd.launch_of().folder.has("schema.txt")
 
 
+@pytest.mark.slow
 def test_calling_off_work_tells_of_what_waited_for_it(herd, manager, schema):
     delegate(manager, "api", "schema")
     delegate(manager, "client", "api")

@@ -30,6 +30,7 @@ def test_a_running_lead_is_instructed_in_the_process_that_it_has(herd, manager):
     assert lead.receive("instruction")["text"] == "One more thing."
 
 
+@pytest.mark.slow
 def test_a_lead_changes_its_model_only_while_it_is_stopped(herd, manager):
     lead = herd.lead(manager)
     with refused("conflict", "stop_lead"):

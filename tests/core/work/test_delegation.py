@@ -47,6 +47,7 @@ def test_a_base_is_a_branch_a_tag_or_a_commit_and_is_not_the_target(herd, manage
         assert herd.work(f"from-{base}")["target"] == "main"
 
 
+@pytest.mark.slow
 def test_no_refused_delegation_leaves_anything_behind(herd, manager, subtests):
     herd.lead(manager, "taken")
     herd.repo.git("branch", "feat/x")
@@ -95,6 +96,7 @@ def test_many_delegations_at_once_each_get_a_branch_and_a_worktree(herd, manager
     assert len(herd.repo.worktrees()) == 41
 
 
+@pytest.mark.slow
 def test_work_past_the_limit_starts_in_order_from_the_target_as_it_is_by_then(herd, manager):
     herd.configure("[limits]\nleads = 1")
     first = herd.lead(manager, "first")
@@ -127,6 +129,7 @@ def test_only_waiting_work_can_be_cancelled_and_that_frees_its_branch(herd, mana
     assert manager.delegate_work(task="Wait again.", branch="work")["state"] == "waiting"
 
 
+@pytest.mark.slow
 def test_a_raised_limit_starts_older_work_first_and_then_the_new(herd, manager):
     herd.configure("[limits]\nleads = 1")
     states = [manager.delegate_work(task="Work.", branch=branch)["state"] for branch in ("one", "two")]

@@ -54,6 +54,7 @@ def test_retiring_ends_a_running_lead_and_spares_the_persons_own_absent_worktree
     assert herd.repo.worktrees() == [herd.repo.path, herd.root / "on-a-stick"]
 
 
+@pytest.mark.slow
 def test_a_worktree_in_doubt_is_kept_and_goes_on_once_it_is_back(herd, manager, subtests):
     lead = herd.lead(manager)
     path, away = lead.folder.path, herd.root / "away"

@@ -8,6 +8,7 @@ def give(herd, goal, **options):
     herd.ask("run", goal=goal, folder=str(herd.repo.path), environment=herd.environment, **options)
 
 
+@pytest.mark.slow
 def test_no_lead_starts_until_the_person_has_approved_a_plan(herd):
     run = herd.spawn("run", "--plan", "Add a flag.")
     manager = herd.launch_of()
@@ -61,6 +62,7 @@ def test_a_policy_can_ask_for_a_plan_always(herd, manager):
     assert manager.delegate_work(task="Do it.")["state"] == "active"
 
 
+@pytest.mark.slow
 def test_a_goal_that_answers_a_plan_keeps_the_gate(herd):
     run = herd.spawn("run", "--plan", "Add a flag.")
     manager = herd.launch_of()

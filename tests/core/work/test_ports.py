@@ -16,6 +16,7 @@ def noted(file):
     return range(first, last + 1)
 
 
+@pytest.mark.slow
 @pytest.mark.one_machine("two machines may use the same ports")
 def test_no_two_worktrees_share_a_port_in_any_project(herd, manager):
     herd.merge_unasked(check=f"{NOTE} {herd.root}/check")
@@ -41,6 +42,7 @@ def test_all_that_runs_in_a_worktree_has_the_same_ports_across_a_restart(herd, m
     assert set(others) == {ports_of(lead)}
 
 
+@pytest.mark.slow
 def test_a_removed_worktrees_ports_are_given_out_again_unless_one_is_in_use(herd, manager):
     def first_port(branch):
         lead = herd.lead(manager, branch)

@@ -6,6 +6,7 @@ import pytest
 from tests.rig.waiting import is_running, refused, until
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("git_dies_too", [False, True])
 @pytest.mark.parametrize("hook", ["reference-transaction", "post-checkout"])
 def test_a_crash_while_a_worktree_is_cut_ends_with_one_worktree_and_one_lead(herd, manager, latch, hook, git_dies_too):
@@ -104,6 +105,7 @@ def test_a_cut_that_is_killed_leaves_no_helper_and_is_undone_though_that_is_kill
     assert (herd.repo.worktrees(), herd.repo.branches()) == ([herd.repo.path], ["main"])
 
 
+@pytest.mark.slow
 def test_a_removal_that_is_killed_with_nothing_left_to_delete_is_done(cold_herd):
     manager = start_with_a_git_that_dies(cold_herd, "worktree remove", 'rm -r "$last"')
     cold_herd.finished_lead(manager)

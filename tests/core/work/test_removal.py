@@ -23,6 +23,7 @@ def ask(manager):
     return answer["request_id"]
 
 
+@pytest.mark.slow
 def test_an_approved_removal_ends_the_lead_and_keeps_the_branch_and_its_last_head(herd, manager, lead):
     request = ask(manager)
     assert ask(manager) == request
@@ -39,6 +40,7 @@ def test_an_approved_removal_ends_the_lead_and_keeps_the_branch_and_its_last_hea
         manager.remove_worktree(branch="work")
 
 
+@pytest.mark.slow
 def test_a_denied_removal_changes_nothing_and_passes_on_the_reason(herd, manager, lead):
     herd.ask("deny", id=ask(manager), reason="I am still reading it.")
     assert "I am still reading it." in manager.receive("removal", outcome="denied")["text"]
@@ -46,6 +48,7 @@ def test_a_denied_removal_changes_nothing_and_passes_on_the_reason(herd, manager
     assert herd.row(lead)["status"] == "idle"
 
 
+@pytest.mark.slow
 def test_the_approval_lists_the_ignored_files_as_they_were_when_last_asked(herd, manager, lead):
     lead.folder.write(".env")
     ask(manager)
@@ -83,6 +86,7 @@ def test_a_removal_is_unsafe_when_approved_and_when_asked(herd, manager, lead, s
     assert herd.ask("approvals")["approvals"] == []
 
 
+@pytest.mark.slow
 def test_a_new_commit_voids_the_approval(herd, manager, lead):
     superseded = ask(manager)
     lead.folder.commit("more.txt")
@@ -106,6 +110,7 @@ def test_what_a_lead_saves_as_it_is_stopped_is_not_lost(herd, manager, latch):
     assert herd.work()["state"] == "paused"
 
 
+@pytest.mark.slow
 def test_links_that_point_outside_go_and_what_they_point_at_stays(herd, manager, lead):
     outside = herd.new_repo("outside")
     (lead.folder.path / "tracked").symlink_to(outside.path)
@@ -136,6 +141,7 @@ def test_a_worktree_that_was_moved_and_left_a_link_is_not_removed_through_it(her
         manager.remove_worktree(branch="work")
 
 
+@pytest.mark.slow
 def test_a_policy_preauthorizes_only_what_it_names_and_never_a_loss(herd, manager, lead):
     herd.add_policy(MERGED_WORK_MAY_GO)
     ask(manager)

@@ -22,6 +22,7 @@ def ask(herd, manager):
     return ask_with
 
 
+@pytest.mark.slow
 def test_teardown_runs_in_the_worktree_once_that_is_approved_and_its_lead_is_gone(herd, manager, lead, ask):
     command = f"! kill -0 {lead.pid} && cat work.txt > {herd.root}/seen && touch down.log"
     request = ask(command)
@@ -53,6 +54,7 @@ def test_a_teardown_that_fails_or_leaves_work_keeps_the_worktree_which_is_set_up
     assert (herd.root / "set-up").exists()
 
 
+@pytest.mark.slow
 def test_no_teardown_runs_for_a_removal_that_would_lose_work(herd, manager, lead, ask):
     request = ask("rm draft.txt")
     lead.folder.write("draft.txt")
@@ -73,6 +75,7 @@ def test_a_crash_during_teardown_ends_it_and_runs_it_again(herd, manager, lead, 
     manager.receive("removal", outcome="removed")
 
 
+@pytest.mark.slow
 def test_a_teardown_that_has_lost_its_trust_since_the_request_keeps_the_worktree(herd, manager):
     herd.repo.commit(".herdsman/config.toml", '[worktrees]\nteardown = "true"\n')
     herd.cli("trust", "--yes")

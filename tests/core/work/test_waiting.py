@@ -52,6 +52,7 @@ def test_work_outlasts_a_fault_that_keeps_it_from_starting_and_then_starts_in_or
     until(lambda: not herd.ask("status")["concerns"])
 
 
+@pytest.mark.slow
 def test_work_that_could_start_at_once_fails_at_once_while_other_work_is_held(herd, manager):
     herd.configure(ONE_LEAD)
     first = herd.lead(manager, "first")
@@ -135,6 +136,7 @@ def test_work_does_not_start_while_its_account_is_barred(herd, manager):
     herd.launch_of().receive("task", text="Do held.")
 
 
+@pytest.mark.slow
 def test_a_stopped_lead_that_is_resumed_waits_for_a_slot_and_can_be_stopped_again(herd, manager):
     herd.configure(ONE_LEAD)
     herd.lead(manager)

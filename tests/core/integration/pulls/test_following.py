@@ -30,6 +30,7 @@ def test_each_thing_is_told_once_across_a_crash(herd, github, lead):
     assert any("conflicts with origin/main in: work.txt" in text for text in told)
 
 
+@pytest.mark.slow
 def test_a_run_is_told_when_it_is_over_with_the_log_of_each_failed_job(herd, github, lead):
     with github.lock:  # or the hub may see a run that consists of the first job
         lead.pull.run_job("linux", "failure", "Linux broke.\n##[error]Exit code 1.\nCleaning up.\n")
@@ -57,6 +58,7 @@ def test_other_ci_services_are_told_with_what_they_give(lead):
     assert "old/ci: No runner" in lead.receive("integration", outcome="ci_failed")["text"]
 
 
+@pytest.mark.slow
 def test_only_those_with_write_access_are_heard_until_others_are_named(herd, github, lead):
     for login in ("reader", "stranger", "helper[bot]", None, "maintainer"):
         lead.pull.comment(login, f"Words of {login}")

@@ -101,6 +101,7 @@ def test_its_own_commits_may_be_rewritten(manager, lead):
     assert lead.pull.head == lead.folder.head() != lead.head
 
 
+@pytest.mark.slow
 def test_commits_that_someone_else_pushed_are_never_forced_over(manager, github, lead):
     theirs = github.colleague_pushes("theirs.txt", branch="work")
     lead.folder.commit("more.txt")
@@ -259,6 +260,7 @@ def _fix_is_being_checked(herd, manager, lead):
     return latch
 
 
+@pytest.mark.slow
 def test_a_fix_for_a_pull_request_that_was_closed_meanwhile_is_not_pushed(herd, manager, github, lead):
     latch = _fix_is_being_checked(herd, manager, lead)
     lead.pull.close()
