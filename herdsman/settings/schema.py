@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from herdsman.model.roles import Role
 from herdsman.model.validation import StrictModel
@@ -14,13 +14,13 @@ from herdsman.settings.cluster import ClusterSettings
 HUB_SERVER = "herdsman"
 _BUDGETS = ("assignment_usd", "assignment_tokens", "project_usd")
 _DESTINATION = ("strategy", "target", "remote", "push_remote")
-_LARGEST_NUMBER = 10**9  # 31 years in seconds, which every timer, date and column can hold
-_MOST_TOKENS = 10**15
 
-Count = Annotated[int, Field(ge=0, le=_LARGEST_NUMBER)]
-PositiveCount = Annotated[int, Field(gt=0, le=_LARGEST_NUMBER)]
-Amount = Annotated[float, Field(ge=0, le=_LARGEST_NUMBER)]
-PositiveAmount = Annotated[float, Field(gt=0, le=_LARGEST_NUMBER)]
+# A larger number counts as 31 years in seconds, which every timer, date and column can hold.
+_CLAMPED = AfterValidator(lambda number: min(number, 10**9))
+Count = Annotated[int, Field(ge=0), _CLAMPED]
+PositiveCount = Annotated[int, Field(gt=0), _CLAMPED]
+Amount = Annotated[float, Field(ge=0), _CLAMPED]
+PositiveAmount = Annotated[float, Field(gt=0), _CLAMPED]
 
 
 def _inside_the_checkout(pattern: str) -> str:
@@ -128,7 +128,7 @@ class Limits(StrictModel):
     stall_after: Amount = 600
     park_after: Amount = 600
     assignment_usd: PositiveAmount | None = None
-    assignment_tokens: Annotated[int, Field(gt=0, le=_MOST_TOKENS)] | None = None
+    assignment_tokens: PositiveInt | None = None
     project_usd: PositiveAmount | None = None
 
 

@@ -43,6 +43,11 @@ def test_a_bom_and_crlf_change_nothing():
     assert parse("\ufeff" + text.replace("\n", "\r\n")).integration.check == "make\ncafé"
 
 
+def test_a_number_that_no_timer_could_hold_counts_as_the_largest_that_it_can():
+    limits = parse(f"[limits]\npark_after = 1e300\nleads = {10**30}").limits
+    assert (limits.park_after, limits.leads) == (10**9, 10**9)
+
+
 def test_a_project_overrides_the_user_key_by_key():
     integration = parse('[integration]\nmode = "auto"\ncheck = "mine"', '[integration]\ncheck = "ours"').integration
     assert (integration.mode, integration.check, integration.strategy) == ("auto", "ours", "merge")

@@ -18,6 +18,7 @@ Mailbox = Session | Project  # a project stands for its Manager seat
 _EXCERPT_LENGTH = 200
 _IS_QUEUED = Message.state == MessageState.QUEUED
 _IS_UNREAD = Message.state.in_([MessageState.QUEUED, MessageState.HELD]) & ~Message.in_flight
+_IS_GOAL = Message.attributes["via"].as_string() == "run"
 
 # These take the parameters that `addresses_of` gives.
 IS_ADDRESSED = (Message.receiver_id == bindparam("receiver")) | (Message.seat_id == bindparam("seat"))
@@ -137,7 +138,8 @@ def work_exists(mailbox: ColumnElement[bool]) -> Exists:
 
 
 def last_task_of(tx: Tx, session: Session) -> Message | None:
-    tasks = select(Message).where(Message.receiver_id == session.id, Message.kind == Kind.TASK)
+    """A session's saved task. A Manager's is its last goal."""
+    tasks = select(Message).where(Message.receiver_id == session.id, (Message.kind == Kind.TASK) | _IS_GOAL)
     return tx.scalar(tasks.order_by(Message.id.desc()).limit(1))
 
 

@@ -188,6 +188,19 @@ def test_a_conversation_that_no_compaction_cures_is_replaced_once(herd, manager,
     assert "too long" in manager.receive("result", outcome="failed")["text"]
 
 
+@pytest.mark.slow
+def test_a_managers_new_conversation_has_its_goal(herd):
+    herd.ask("run", goal="Greet the world.", folder=str(herd.repo.path), environment=herd.environment)
+    (manager := herd.launch_of()).receive("operator")
+    manager.offer("review")
+    herd.let_wait(manager)
+    herd.ask("say", session=manager.id, text="How is it going?")
+    manager.receive("operator")
+    overflow(manager)
+    (fresh := herd.launch_of(manager.id)).receive("operator", text="How is it going?")
+    assert "Your saved task:\n> Greet the world." in fresh.prompts[0]
+
+
 def test_a_manager_can_ask_for_a_fresh_conversation(herd, manager):
     lead = herd.lead(manager, task="Write the parser.")
     assert manager.resume_work(branch="work", instruction="Start over.", fresh=True)["relaunched"]
