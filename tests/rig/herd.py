@@ -71,7 +71,8 @@ class Herd:
             process.hang_up()
         (self.home.path / "reserve").unlink(missing_ok=True)  # pytest keeps each test's folder
         if self.home.log.exists():
-            errors = [line for line in self.home.log.read_text().splitlines() if json.loads(line)["level"] == "error"]
+            lines = self.home.log.read_text().splitlines()  # a full disk may have cut one short
+            errors = [line for line in lines if '"level": "error"' in line]
             assert not errors, "\n".join(json.loads(line).get("exception", line) for line in errors)
 
     def configure(self, settings="", played_as="played"):
