@@ -163,6 +163,7 @@ def test_a_check_cannot_approve_in_the_persons_place(herd, manager, lead, reques
 
 
 @pytest.mark.slow
+@pytest.mark.one_machine("it deletes the scratch folder of the hub's own home")
 def test_a_check_whose_folder_is_deleted_from_above_blames_no_branch(herd, manager, lead, request_merge, latch):
     herd.merge_unasked(check=f"{latch.line}; test -e README.md")
     request_merge(lead)
