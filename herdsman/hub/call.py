@@ -65,18 +65,24 @@ class Inbox:
         turn = None if session.attached else open_turn(tx, session)
         reads_results = session.attached or (turn and entry_of(session.conversation.harness).inbox)
         if session.lifecycle is Lifecycle.LIVE and reads_results:
-            messages = self.add(delivery.deliverable(tx, session), session, turn)
+            messages = self.add(tx, delivery.deliverable(tx, session), session, turn)
             if turn:
                 transcript.append_heard(tx, session, turn, messages)
 
     def add(
-        self, waiting: Sequence[Message], session: Session, turn: Turn | None = None, *, with_waking: bool = False
+        self,
+        tx: Tx,
+        waiting: Sequence[Message],
+        session: Session,
+        turn: Turn | None = None,
+        *,
+        with_waking: bool = False,
     ) -> Sequence[Message]:
         """Take as many of the waiting messages as fit, and return those."""
         if self._settled:
             return []
         messages = self._portion.oldest_with_waking(waiting) if with_waking else self._portion.oldest(waiting)
-        self.envelopes += delivery.hand_over(messages, session, turn, self._portion)
+        self.envelopes += delivery.hand_over(tx, messages, session, turn, self._portion)
         self.more = len(waiting) - len(messages)
         return messages
 

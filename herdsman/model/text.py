@@ -1,6 +1,7 @@
 """Text from people, models and programs."""
 
 import re
+import textwrap
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Control characters but for tab and the ends of lines, and those that reorder what is shown.
@@ -73,6 +74,11 @@ def searchable(text: str) -> str:
 
 def truncate(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length] + "…"
+
+
+def quoted(text: str) -> str:
+    """Quote a text, so that no line of it can pass for an envelope's."""
+    return textwrap.indent(text, "> ", lambda line: True)
 
 
 def tail(text: str, length: int) -> str:

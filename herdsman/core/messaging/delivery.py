@@ -32,9 +32,8 @@ def deliverable(tx: Tx, session: Session, *, at_rest: bool = False) -> Sequence[
     return [message for message in mailbox.waiting(tx, session) if at_rest or message.delivery is not Delivery.IDLE]
 
 
-def waking(tx: Tx, session: Session, *, at_rest: bool = False) -> Sequence[Message]:
-    """The messages for the next prompt, if any of them wakes the session. A request to compact comes first, alone."""
-    messages = deliverable(tx, session, at_rest=at_rest)
+def for_prompt(messages: Sequence[Message], session: Session) -> Sequence[Message]:
+    """Those of these messages that make the next prompt, if any wakes. A request to compact comes first, alone."""
     requests = [message for message in messages if message.kind is Kind.COMPACTION]
     portion = _BESIDE_A_RECAP if session.conversation.needs_recap else IN_A_PROMPT
     return portion.oldest_with_waking(requests[:1] or messages)
@@ -53,25 +52,23 @@ def steerable(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:
 
 
 def hand_over(
-    messages: Sequence[Message], session: Session, turn: Turn | None, portion: Portion = IN_A_PROMPT
+    tx: Tx, messages: Sequence[Message], session: Session, turn: Turn | None, portion: Portion = IN_A_PROMPT
 ) -> list[Envelope]:
     """Mark messages as in flight, and return their envelopes."""
     if turn:
         loop_guard.extend(session, turn, messages)
     envelopes = []
     for message in messages:
-        envelopes.append(_envelope(message, session, portion.cut(message.text)))
+        envelopes.append(_envelope(tx, message, session, portion.cut(message.text)))
         message.in_flight = True
         message.handovers += 1
         message.turn_id = turn.id if turn else None
     return envelopes
 
 
-def _envelope(message: Message, session: Session, shown: str) -> Envelope:
+def _envelope(tx: Tx, message: Message, session: Session, shown: str) -> Envelope:
     attributes = {"id": message.id, "kind": str(message.kind), **message.attributes, "tag": session.tag}
     if len(shown) < len(message.text):
-        tx = Tx.object_session(message)
-        assert isinstance(tx, Tx)
         attributes |= {"ref": evidence.ref_to_text(tx, message), "cut": str(len(shown))}
     if message.handovers:
         attributes["redelivered"] = "true"

@@ -62,7 +62,7 @@ def _steerable(tx: Tx, session: Session) -> Sequence[Message]:
 
 def _hand_over(tx: Tx, session: Session) -> tuple[list[str], str]:
     messages = _steerable(tx, session)
-    envelopes = delivery.hand_over(messages, session, open_turn(tx, session))
+    envelopes = delivery.hand_over(tx, messages, session, open_turn(tx, session))
     return [message.id for message in messages], "\n\n".join(envelope.in_prompt() for envelope in envelopes)
 
 

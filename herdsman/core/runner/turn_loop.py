@@ -88,7 +88,8 @@ class TurnLoop:
 
     def _begin(self, tx: Tx, session: Session, settings: Settings) -> str | Message | None:
         """Store the start of the next turn or compaction, if one may start, and return its prompt or request."""
-        if session.awaited_account or not (messages := delivery.waking(tx, session, at_rest=True)):
+        waiting = [] if session.awaited_account else delivery.deliverable(tx, session, at_rest=True)
+        if not (messages := delivery.for_prompt(waiting, session)):
             return None
         if self._is_bound_to_an_old_role(session) or self._needs_a_new_sandbox(session, settings):
             run_state.revoke_launch(tx, session)
@@ -107,8 +108,8 @@ class TurnLoop:
             parts += recap(tx, session, messages)
         cause = next(message for message in messages if message.wakes)
         turn = tx.insert(Turn(session_id=session.id, generation=session.generation, woken_by=cause.id))
-        parts += [envelope.in_prompt() for envelope in delivery.hand_over(messages, session, turn)]
-        if left := len(delivery.deliverable(tx, session, at_rest=True)):
+        parts += [envelope.in_prompt() for envelope in delivery.hand_over(tx, messages, session, turn)]
+        if left := len(waiting) - len(messages):
             parts.append(f"Messages that still wait for you, and come after these: {left}.")
         transcript.append_heard(tx, session, turn, messages)
         run_state.mark_in_turn(session)

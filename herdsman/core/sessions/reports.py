@@ -5,7 +5,6 @@ result has to wait too, and so may come to hold several reports.
 """
 
 import json
-import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from sqlalchemy import ColumnElement, func, literal_column, select
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from herdsman.model.messages import MEASURED, Kind, ResultOutcome, declares_blocked
-from herdsman.model.text import excerpt
+from herdsman.model.text import excerpt, quoted
 from herdsman.store.tables import Message, Session
 from herdsman.store.transaction import Tx
 
@@ -70,9 +69,8 @@ def without_headings(text: str) -> str:
 def quotations(tx: Tx, session: Session) -> list[str]:
     """What the person has said to a session since its last result: a paragraph a message, under one heading."""
     said = select(Message.text).where(received_since_last_result(session.id), Message.kind == Kind.OPERATOR)
-    texts = map(without_headings, tx.scalars(said.order_by(Message.id)))
-    quoted = [textwrap.indent(text, "> ", lambda line: True) for text in texts]
-    return [f"{_QUOTED}\n{quoted[0]}", *quoted[1:]] if quoted else []
+    texts = [quoted(without_headings(text)) for text in tx.scalars(said.order_by(Message.id))]
+    return [f"{_QUOTED}\n{texts[0]}", *texts[1:]] if texts else []
 
 
 def received_since_last_result(session_id: str | InstrumentedAttribute[str]) -> ColumnElement[bool]:

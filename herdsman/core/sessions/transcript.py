@@ -1,7 +1,6 @@
 """What a session heard, said and ran: writing it, and reading it for a model, for the person, or as a recap."""
 
 import itertools
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from herdsman.model.fixed_limits import PAGE_ENTRIES, PROMPT_LENGTH
 from herdsman.model.json_text import json_length
 from herdsman.model.messages import Kind
 from herdsman.model.states import EntryKind
-from herdsman.model.text import truncate
+from herdsman.model.text import quoted, truncate
 from herdsman.store.tables import Message, Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
 
@@ -179,7 +178,7 @@ def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
     They take the room that the `coming` messages leave in the prompt.
     """
     room = max(PROMPT_LENGTH - sum(map(IN_A_PROMPT.size_of, coming)), _SHORTEST_RECAP)
-    past = _quoted(read_page(tx, session, RECAP_ENTRIES)["text"])
+    past = quoted(read_page(tx, session, RECAP_ENTRIES)["text"])
     if len(past) > room // 2:
         past = f"> …{past[-(room // 2) :]}"
     parts = []
@@ -191,11 +190,6 @@ def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
 
 
 def _quoted_within(tx: Tx, message: Message, room: int) -> str:
-    if len(text := _quoted(message.text)) <= room:
+    if len(text := quoted(message.text)) <= room:
         return text
     return f"{text[:room]}\n[Cut here. read_evidence with the ref {evidence.ref_to_text(tx, message)} has all of it.]"
-
-
-def _quoted(text: str) -> str:
-    """Quote a text, so that no line of it can pass for an envelope's."""
-    return textwrap.indent(text, "> ", lambda line: True)

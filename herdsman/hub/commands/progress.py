@@ -50,18 +50,18 @@ async def progress(call: CommandContext, arguments: Progress) -> ProjectProgress
     limits = (await services.config.last_valid(manager.project)).limits
 
     def news(tx: Tx) -> ProjectProgress | None:
-        snapshot = _snapshot(tx, arguments, limits)
+        snapshot = _snapshot(tx, manager.id, arguments, limits)
         return snapshot if snapshot["events"] or snapshot["quiet"] else None
 
     snapshot = None
     with anyio.move_on_after(arguments.timeout):
         snapshot = await services.wait(Topic.FEED, EVERYONE, news)
-    return {**(snapshot or await services.store.run(_snapshot, arguments, limits)), "warnings": services.holdups()}
+    snapshot = snapshot or await services.store.run(_snapshot, manager.id, arguments, limits)
+    return {**snapshot, "warnings": services.holdups()}
 
 
-def _snapshot(tx: Tx, arguments: Progress, limits: Limits) -> ProjectProgress:
-    manager = find_session(tx, arguments.manager)
-    assert manager, "no session is ever deleted"
+def _snapshot(tx: Tx, manager_id: str, arguments: Progress, limits: Limits) -> ProjectProgress:
+    manager = tx.get_one(Session, manager_id)
     if manager.role is not Role.MANAGER or not (project := manager.project):
         advice = 'Its Leads and their work are kept for the next: `herdsman run "GOAL"`.'
         raise HerdsmanError(Code.OFFLINE, f"{manager.name} is now a {manager.role.title()}. {advice}")

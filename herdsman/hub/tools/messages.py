@@ -67,7 +67,7 @@ async def wait_for_messages(call: ToolContext, arguments: WaitForMessages) -> Re
             notices.notify_idle_watchers(tx, caller)  # the hub's only sign that an attached session is idle
             if arguments.waking_only:
                 return []
-        call.inbox.add(messages, caller, with_waking=arguments.waking_only)
+        call.inbox.add(tx, messages, caller, with_waking=arguments.waking_only)
         return call.inbox.envelopes
 
     if not await call.transact(collect):

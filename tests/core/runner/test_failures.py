@@ -138,11 +138,16 @@ def overflow(lead):
     lead.fail("Internal error: Prompt is too long")
 
 
-def test_a_conversation_that_is_too_long_is_compacted(herd, manager):
+def compacting_lead(herd, manager):
     lead = herd.lead(manager)
     lead.offer("compact")
     overflow(lead)
     until(lambda: lead.prompts[-1] == "/compact")
+    return lead
+
+
+def test_a_conversation_that_is_too_long_is_compacted(herd, manager):
+    lead = compacting_lead(herd, manager)
     lead.finish("")
     lead.receive("task", redelivered="true")
     lead.finish()
@@ -152,10 +157,7 @@ def test_a_conversation_that_is_too_long_is_compacted(herd, manager):
 
 @pytest.mark.slow
 def test_an_outage_during_that_compaction_does_not_cost_the_conversation(herd, manager):
-    lead = herd.lead(manager)
-    lead.offer("compact")
-    overflow(lead)
-    until(lambda: lead.prompts[-1] == "/compact")
+    lead = compacting_lead(herd, manager)
     lead.fail("API Error: Connection error.")
     manager.receive("session-status", outcome="stalled")
     herd.ask("resume")

@@ -17,9 +17,8 @@ _RUNNING = ("queued", "in_progress")
 _MOST_LOGS = 10
 _HUNK_LINES = 6
 _REMARK_LENGTH = 16_000
-_DECORATION = re.compile(
-    r"^\d{4}-\d\d-\d\dT[\d:.]+Z |\^\[\[[\d;]*m", re.MULTILINE
-)  # times, and colours as `gh` spells them
+# A log's times, and its colours as `gh` spells them.
+_DECORATION = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+Z |\^\[\[[\d;]*m", re.MULTILINE)
 _REVIEWS = {"APPROVED": "approved it", "CHANGES_REQUESTED": "asked for changes"}
 
 
