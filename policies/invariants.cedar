@@ -136,3 +136,8 @@ when { context.edits && ["chief", "manager"].contains(principal.role) && context
 @reason("Your definition does not give you this tool or command. Go on without it, or tell your owner what you need.")
 forbid (principal, action == Action::"use_harness_tool", resource)
 when { context.withheld };
+
+@id("shared-state-is-left-alone")
+@reason("The command would change what other checkouts share.")
+forbid (principal, action == Action::"use_harness_tool", resource)
+when { context.shared && context.permissions == "workspace" };

@@ -1,6 +1,7 @@
 """Registers a repository as a project, and checks that it is ready for work."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import get_args
 
 from sqlalchemy import select
@@ -10,7 +11,8 @@ from herdsman.core.integration.pulls.route import find_route
 from herdsman.core.services import Services
 from herdsman.core.sessions.status import is_suspended
 from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
-from herdsman.core.work.targets import choose_target, fetch
+from herdsman.core.work.goal_place import GoalPlace, look_at_place, target_for_goal
+from herdsman.core.work.targets import fetch
 from herdsman.model.environment import inheritable
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.cluster import ClusterJob
@@ -19,16 +21,20 @@ from herdsman.store.transaction import Tx
 
 
 async def check_ready_for_work(
-    services: Services, location: Location, config: ProjectConfig, environment: Mapping[str, str]
-) -> None:
-    """Refuse now what would make every delegation or merge fail, before a model is paid to find out."""
+    services: Services, location: Location, folder: Path, config: ProjectConfig, environment: Mapping[str, str]
+) -> GoalPlace:
+    """Refuse now what would make every delegation or merge fail, before a model is paid to find out.
+
+    Return where a goal that is given in this folder stands.
+    """
     repository, settings = services.workspaces.repository(location), config.current
-    target = await choose_target(repository, settings)
+    target = await target_for_goal(services, location, folder, settings, environment)
     if any(map(config.uses_cluster, get_args(ClusterJob))):
         await check_ready_for_cluster(services, location, config)
     if remote := settings.integration.target_remote:
         await find_route(services, repository, remote, settings.integration.push_remote, inheritable(environment))
         await fetch(repository.remote(remote, environment), target)
+    return await look_at_place(services, location, folder, settings, target)
 
 
 def find_project(tx: Tx, location: Location) -> Project | None:

@@ -16,6 +16,7 @@ from herdsman.core.services import Services
 from herdsman.core.sessions.auth import holder_of, session_subject
 from herdsman.core.sessions.queries import unended_sessions
 from herdsman.core.sessions.terminal import is_below_a_terminal_program
+from herdsman.core.work.relocation import follow_move, follow_move_to
 from herdsman.core.workers import UnexpectedError
 from herdsman.hub.arguments import InFolder, parse_arguments
 from herdsman.hub.call import CommandContext, Inbox, PolicyDenialError, ToolContext, check_turn_goes_on
@@ -53,7 +54,11 @@ class Dispatcher:
         self, session: Session, name: str, arguments: dict[str, Any], inbox: Inbox, *, code_mode: bool
     ) -> JsonObject:
         """Return a tool's result, or its `error`. In code mode it carries no messages, as no model would read them."""
-        call = ToolContext(self.services, name, session, await self.services.config.read(session.project), inbox)
+        config = await self.services.config.read(session.project)
+        if session.project and config.missing_root:
+            config = await self.services.config.read(await follow_move(self.services, session.project))
+            session = await self.services.store.run(Tx.get_one, Session, session.id)
+        call = ToolContext(self.services, name, session, config, inbox)
         with structlog.contextvars.bound_contextvars(session=session.id, tool=name):
             answer = await self._answer(session, name, self._run_tool(call, arguments, code_mode=code_mode))
         if "error" in answer:  # a transaction that took messages may have failed, and they still wait
@@ -108,6 +113,8 @@ class Dispatcher:
         if further := command.also(parsed):
             await self._authorize(session, pid, further, f"{typed} with these options")
         folder = await self._folder_in(parsed) if isinstance(parsed, InFolder) else None
+        if folder:
+            await follow_move_to(self.services, folder)
         return await command.run(CommandContext(self.services, session or Person(), folder), parsed)
 
     async def _folder_in(self, arguments: InFolder) -> Path | None:

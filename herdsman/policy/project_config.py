@@ -41,6 +41,7 @@ class ProjectConfig:
     last_trusted: Mapping[Source, Source] = field(default_factory=dict)  # of each untrusted settings file
     options: RunOptions = field(default_factory=RunOptions)
     earlier: Settings | None = None  # from the last snapshot whose settings parsed
+    missing_root: Path | None = None  # the project's folder, if it was moved or deleted
 
     @functools.cached_property
     def mistake(self) -> str | None:
@@ -111,6 +112,11 @@ class ProjectConfig:
         """What the person should know of these files."""
         if self.mistake:
             return [self.mistake]
+        if self.missing_root:
+            return [
+                f"{self.missing_root} is gone, so its work cannot go on. If you have moved it, run `herdsman status` "
+                "in its new place. If this warning stays, move it back, or end its sessions with `herdsman stop`."
+            ]
         misplaced = [
             f"{what} counts only in the config.toml of the hub's home. Move it there from {source.path}."
             for source in self.configs
@@ -158,6 +164,7 @@ def _read(home: Home, project: Path | None) -> ProjectConfig:
         policy_files=(*bundled_policies(), *policies_in(home.path), *policies),
         untrusted=untrusted,
         last_trusted={source: trust.last_trusted(source.path) for source in configs if source in untrusted},
+        missing_root=project if project and not project.exists() else None,
     )
 
 

@@ -88,6 +88,7 @@ class UsingTool(Context):
     command: str = ""
     risky: bool = False
     withheld: bool = False
+    shared: bool = False
 
 
 class Commanding(Context):

@@ -27,6 +27,10 @@ _WRITES_NO_FILE = re.compile(rb"<\s*[\w./-]+|[\d&]?>\s*/dev/null|\d?>&\d")
 _LITERALS = ("word", "raw_string", "string_content", "heredoc_content", "heredoc_body")
 
 
+def parse(command: str) -> Node:
+    return Parser(_BASH).parse(command.encode()).root_node
+
+
 def is_risky(command: str) -> bool:
     """Whether a command may push or run as root.
 
@@ -35,7 +39,7 @@ def is_risky(command: str) -> bool:
     if not _mentions_risk(command):
         return False
     script = bytearray(command.encode())
-    root = Parser(_BASH).parse(bytes(script)).root_node
+    root = parse(command)
     for node in [] if root.has_error else _mere_text(root):
         script[node.start_byte : node.end_byte] = b" " * (node.end_byte - node.start_byte)
     return _mentions_risk(script.decode())
@@ -43,7 +47,7 @@ def is_risky(command: str) -> bool:
 
 def steps_of(command: str) -> list[str] | None:
     """Each simple command, assignment and write to a file in a command. None if it does not parse."""
-    root = Parser(_BASH).parse(command.encode()).root_node
+    root = parse(command)
     return None if root.has_error else list(filter(None, map(_step, _descendants(root))))
 
 

@@ -32,5 +32,14 @@ class Trust:
         self._copies.mkdir(exist_ok=True)
         for source in sources:
             write_private(self._copies / source.version, source.text())
-        self._versions |= {str(source.path): source.version for source in sources}
+        self._add({str(source.path): source.version for source in sources})
+
+    def carry_over(self, old: Path, new: Path) -> None:
+        """Trust the files of a folder that was moved as they were trusted in its old place."""
+        moved = (path for path in map(Path, self._versions) if path.is_relative_to(old))
+        if versions := {str(new / path.relative_to(old)): self._versions[str(path)] for path in moved}:
+            self._add(versions)
+
+    def _add(self, versions: dict[str, str]) -> None:
+        self._versions |= versions
         write_private(self._file, json.dumps(self._versions, indent=2))

@@ -88,6 +88,7 @@ class Project(Row):
     suspended: Mapped[bool] = mapped_column(default=False, server_default="0")  # by `herdsman pause`
     options: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")  # a RunOptions
     plan_approved: Mapped[bool] = mapped_column(default=False, server_default="0")  # for its latest goal
+    goal_branch: Mapped[str | None]  # the target that its latest goal was given for
 
 
 class HubSuspension(Row):
@@ -356,6 +357,8 @@ class Worktree(Row):
     needs_teardown: Mapped[bool] = mapped_column(default=False, server_default="0")  # the approval named a `teardown`
     deleting: Mapped[bool] = mapped_column(default=False, server_default="0")  # Git may have begun on its files
     removal_error: Mapped[dict[str, str] | None]  # why the last removal came to nothing
+    # What its Lead shares with others, as it was before the work that the next result reports on.
+    surroundings: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
 
     machine: Mapped[str | None]  # None for the hub's own. Until one is chosen it is UNPLACED, and `path` is relative
     generation: Mapped[int] = mapped_column(default=0, server_default="0")  # moves on each time that it is placed
@@ -448,6 +451,10 @@ class Message(Row):
     @hybrid_property
     def wakes(self) -> bool:
         return self.delivery != Delivery.QUIET
+
+    @property
+    def is_hub_note(self) -> bool:
+        return self.kind is Kind.NOTE and not self.sender_id
 
     @property
     def calls_for_result(self) -> bool:

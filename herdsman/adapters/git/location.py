@@ -27,16 +27,16 @@ async def locate(folder: Path) -> Location | None:
         raise
     git_dir = Path(await anyio.Path(common).resolve())
     if inside == "true" and own == common:
-        return Location(git_dir, await _top_of(folder))
+        return Location(git_dir, await top_of(folder))
 
     primary, *linked = await Worktrees(git_dir).entries()
     if not primary.bare:
-        return Location(git_dir, await _top_of(primary.path))
+        return Location(git_dir, await top_of(primary.path))
     branch = await Repository(git_dir).primary_branch()
     checkouts = (entry for entry in linked if branch and entry.branch == branch and not entry.prunable)
     return Location(git_dir, next(checkouts, primary).path)
 
 
-async def _top_of(folder: Path) -> Path:
+async def top_of(folder: Path) -> Path:
     """Return the checkout that holds a folder, or that a submodule's Git folder serves; failing that, the folder."""
     return Path((await run_git(folder, "rev-parse", "--show-toplevel", accept=(0, 128))).text or folder)

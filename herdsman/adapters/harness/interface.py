@@ -112,6 +112,7 @@ class PermissionRequest:
     paths: Sequence[str] = ()
     command: str | None = None
     tool: str | None = None  # the tool's name, if the harness gives it. An MCP tool's is `mcp__SERVER__TOOL`
+    folder: str | None = None  # that the command runs in, if the harness names one
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from herdsman.core.integration.local_merge import LocalMerge
 from herdsman.core.integration.pulls.publish import PullRequestBatch
 from herdsman.core.services import Services
 from herdsman.core.work.queries import live_assignments
+from herdsman.core.work.relocation import follow_move
 from herdsman.core.workers import Worker
 from herdsman.settings.options import RunOptions
 from herdsman.store.signals import Topic
@@ -27,7 +28,8 @@ _LONGEST_GATHERING_SECONDS = 5
 async def _step(services: Services, project_id: str) -> None:
     await _gather(services, project_id)
     while oldest := await services.store.run(_oldest_request, project_id):
-        checker, project = await _checker_for(services, oldest), oldest.assignment.project
+        oldest.assignment.project = project = await follow_move(services, oldest.assignment.project)
+        checker = await _checker_for(services, oldest)
         if project.suspended:
             await undo_interrupted(project.git_dir)
             await checker.recover()

@@ -40,7 +40,7 @@ def for_prompt(messages: Sequence[Message], session: Session) -> Sequence[Messag
 
 
 def steerable(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:
-    """The messages to steer into a turn, if any of them wakes the session.
+    """The messages to steer into a turn, if any of them wakes the session. Else the hub's own notes, which concern it.
 
     What the turn carries already counts, or a whole backlog would follow its prompt at once.
     """
@@ -48,7 +48,7 @@ def steerable(tx: Tx, session: Session, turn: Turn) -> Sequence[Message]:
         return []
     room = _TURN_LENGTH - sum(map(IN_A_PROMPT.size_of, carried_by(tx, session, turn)))
     portion = IN_A_PROMPT if room >= PROMPT_LENGTH else replace(IN_A_PROMPT, room=room, at_least_one=False)
-    return portion.oldest_with_waking(messages)
+    return portion.oldest_with_waking(messages) or portion.oldest([each for each in messages if each.is_hub_note])
 
 
 def hand_over(

@@ -73,7 +73,7 @@ class Launch:
         if not self._session.machine:
             return True
         await ensure_folder_on_machine(self._services, self._session, self._machine)
-        self._lease.session = await self._lease.run(lambda _, session: session)
+        self._lease.session = await self._lease.read()
         return bool(self._machine and self._machine.name == self._session.machine)
 
     async def _handle(self, error: Exception) -> None:

@@ -27,6 +27,10 @@ class Lease:
         """Run a transaction on the session as it is now. Raises `LeaseLostError` once this launch is revoked."""
         return await self._store.run(lambda tx: work(tx, self._current(tx), *args, **kwargs))
 
+    async def read(self) -> Session:
+        """Read the session as it is now. Its role, its target or its project's folder may have changed."""
+        return await self._store.run(self._current)
+
     async def until(self, topic: Topic, look: Callable[[Tx, Session], T | None]) -> T:
         return await self._store.until(topic, self.session.id, lambda tx: look(tx, self._current(tx)))
 

@@ -1,10 +1,12 @@
 """Answers a harness's permission requests: by the policy, or by a person."""
 
 from herdsman.adapters.harness.interface import Editing, PermissionRequest
+from herdsman.adapters.workspace.interface import Workspace
 from herdsman.core import approvals
 from herdsman.core.messaging import mailbox
 from herdsman.core.messaging.notices import pass_on_reason
 from herdsman.core.runner.lease import Lease, LeaseLostError
+from herdsman.core.runner.shared_state import objection_to
 from herdsman.core.services import Services
 from herdsman.core.sessions.auth import session_subject
 from herdsman.core.sessions.definitions import withholds
@@ -13,6 +15,7 @@ from herdsman.model.fixed_limits import TEXT_BYTES
 from herdsman.model.harness_tools import Ability
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.states import ApprovalKind, ApprovalState
+from herdsman.model.text import one_line
 from herdsman.policy.engine import Verdict
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Hub, Request, UsingTool, unasked
@@ -25,7 +28,7 @@ _ACTION = "use_harness_tool"
 _EDITING_KINDS = ("edit", "delete", "move")
 _LONGEST_SHOWN = 20_000  # the person is shown all of what they approve, so a longer request is refused
 _MOST_PENDING = 20  # of one session
-_WHY_REFUSED = (
+_TOO_LARGE = (
     "A tool call of yours was refused for its size, and not for what it does. A command may have "
     f"{TEXT_BYTES} characters, or {_LONGEST_SHOWN} if the person must approve it, and {_MOST_PENDING} calls may "
     "wait for them at once. Put long text in a file, and make fewer calls at a time."
@@ -36,7 +39,6 @@ class Permissions:
     def __init__(self, services: Services, lease: Lease) -> None:
         self._services = services
         self._lease = lease
-        self._workspace = services.workspaces.of(lease.session)
 
     async def permits(self, request: PermissionRequest) -> bool:
         """Answer a request. Any failure, such as a broken settings file, is a no."""
@@ -47,13 +49,14 @@ class Permissions:
 
     async def _judge(self, request: PermissionRequest) -> bool:
         if sum(map(len, [request.command or "", *request.paths])) > TEXT_BYTES:
-            await self._lease.run(_explain_refusal)
+            await self._lease.run(_explain_refusal, _TOO_LARGE)
             return False
-        session = await self._lease.run(lambda _, current: current)  # its role may have changed
-        config = await self._services.config.read(session.project)
+        session = await self._lease.read()
+        config, workspace = await self._services.config.read(session.project), self._services.workspaces.of(session)
+        objection = await objection_to(self._services, session, request)
         edits = request.kind in _EDITING_KINDS
         # Harnesses read `~` as the home folder.
-        inside = [not path.startswith("~") and await self._workspace.holds(path) for path in request.paths]
+        inside = [not path.startswith("~") and await workspace.holds(path) for path in request.paths]
         context = UsingTool(
             permissions=config.current.permissions,
             kind=request.kind,
@@ -62,14 +65,20 @@ class Permissions:
             command=request.command or "",
             risky=is_risky(request.command or ""),
             withheld=withholds(session.toolset, request),
+            shared=bool(objection),
         )
         if not (verdict := _decide(config, session, _ACTION, context)).allowed:
             await self._lease.run(_note_denial, verdict)
+            if objection:
+                refused = f"Your command `{one_line(request.command or '')}` was refused, and none of it ran."
+                await self._lease.run(_explain_refusal, f"{refused} {objection}")
             return False
-        return _decide(config, session, unasked(_ACTION), context).allowed or await self._ask_person(request)
+        if _decide(config, session, unasked(_ACTION), context).allowed:
+            return True
+        return await self._ask_person(await _describe(workspace, request))
 
-    async def _ask_person(self, request: PermissionRequest) -> bool:
-        if not (approval := await self._lease.run(_ask, await self._describe(request))):
+    async def _ask_person(self, wish: str) -> bool:
+        if not (approval := await self._lease.run(_ask, wish)):
             return False
 
         def answer(tx: Tx) -> ApprovalState | None:
@@ -78,18 +87,20 @@ class Permissions:
 
         return await self._services.store.until(Topic.APPROVAL, approval.id, answer) is ApprovalState.APPROVED
 
-    async def _describe(self, request: PermissionRequest) -> str:
-        """Say what the harness wants to do, for the person."""
-        if request.command:
-            return f"run: {request.command}"
-        places = ", ".join([await self._describe_path(path) for path in request.paths])
-        if places and request.kind in (*_EDITING_KINDS, "read"):
-            return f"{request.kind}: {places}"
-        return f"use {request.title} {places}".strip()
 
-    async def _describe_path(self, path: str) -> str:
-        real = None if path.startswith("~") else await self._workspace.resolve(path)
-        return path if real is None or str(real) == path else f"{path}, which is {real}"
+async def _describe(workspace: Workspace, request: PermissionRequest) -> str:
+    """Say what the harness wants to do, for the person."""
+    if request.command:
+        return f"run: {request.command}"
+    places = ", ".join([await _describe_path(workspace, path) for path in request.paths])
+    if places and request.kind in (*_EDITING_KINDS, "read"):
+        return f"{request.kind}: {places}"
+    return f"use {request.title} {places}".strip()
+
+
+async def _describe_path(workspace: Workspace, path: str) -> str:
+    real = None if path.startswith("~") else await workspace.resolve(path)
+    return path if real is None or str(real) == path else f"{path}, which is {real}"
 
 
 def on_permission_decided(tx: Tx, approval: Approval) -> None:
@@ -113,15 +124,16 @@ def _decide(config: ProjectConfig, session: Session, action: str, context: Using
 def _ask(tx: Tx, session: Session, wish: str) -> Approval | None:
     """Store the request for the person. None if it is too long to show, or too many wait already."""
     if len(wish) > _LONGEST_SHOWN or len(approvals.pending_permissions(tx, session)) >= _MOST_PENDING:
-        _explain_refusal(tx, session)
+        _explain_refusal(tx, session, _TOO_LARGE)
         return None
     return approvals.ask(tx, ApprovalKind.PERMISSION, session, f"{session.name} wants to {wish}")
 
 
-def _explain_refusal(tx: Tx, session: Session) -> None:
-    """Tell a session of the limits, once until it has read that. ACP's answer has no room for a reason."""
-    if not any(message.kind is Kind.NOTE and not message.sender_id for message in mailbox.waiting(tx, session)):
-        mailbox.send(tx, session, Kind.NOTE, _WHY_REFUSED, delivery=Delivery.QUIET)
+def _explain_refusal(tx: Tx, session: Session, reason: str) -> None:
+    """Tell a session why it was refused, once until it has read that. ACP's answer has no room for a reason."""
+    unread = [message.text for message in mailbox.waiting(tx, session) if message.is_hub_note]
+    if reason not in unread and len(unread) < _MOST_PENDING:
+        mailbox.send(tx, session, Kind.NOTE, reason, delivery=Delivery.QUIET)
 
 
 def _note_denial(tx: Tx, session: Session, verdict: Verdict) -> None:

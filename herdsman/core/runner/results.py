@@ -3,6 +3,7 @@
 A Lead's result also has what Git shows of its branch, whatever the Lead says of it.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from herdsman.adapters.git.command import GitError
@@ -11,7 +12,10 @@ from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle, purposes, questions, reports
 from herdsman.core.sessions.hierarchy import agents_of, handle_of, supervisor_of
+from herdsman.core.work.mistakes import find_mistakes
 from herdsman.core.work.queries import live_assignments, worktree_of
+from herdsman.core.work.relocation import follow_move
+from herdsman.core.work.surroundings import changes_outside
 from herdsman.core.work.targets import Target, note_unmerged, read_target
 from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.messages import MEASURED, Kind, ResultOutcome, declares_blocked
@@ -47,10 +51,13 @@ async def measure(services: Services, assignment: Assignment, unsaved: str | Non
         return BranchSummary(None, f"{MEASURED}\nNothing could be measured. {unsaved}", is_ahead=False)
     head, is_ahead, lines = None, False, [f"The branch {assignment.branch} is gone."]
     try:
+        assignment.project = await follow_move(services, assignment.project)
         if head := await services.workspaces.repository(assignment.project).head_of(assignment.branch):
             lines, is_ahead = await _describe(services, assignment, head)
     except HerdsmanError as error:
         lines = [f"Nothing could be measured. {error.message}"]
+    with suppress(HerdsmanError):
+        lines += await changes_outside(services, assignment)
     facts = reports.without_headings(well_formed("\n".join(lines)))  # the Lead names the commits and the files
     return BranchSummary(head, f"{MEASURED}\n{facts}", is_ahead)
 
@@ -72,6 +79,7 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
     if not commits:
         return lines, False
 
+    lines += (mistake.text for mistake in await find_mistakes(services, assignment, baseline, head))
     if conflicts := (await repository.merge(baseline, head)).conflicts:
         lines.append(f"Conflicts with {assignment.target_ref} in: {join_names(conflicts)}")
     else:
@@ -185,5 +193,5 @@ def _note_head(assignment: Assignment, summary: BranchSummary) -> str:
         assignment.head, assignment.target_head, assignment.merged = summary.head, None, False
     if summary.head and summary.is_ahead:
         note_unmerged(worktree_of(assignment), summary.head)
-    assignment.reported_head = assignment.head
+    assignment.reported_head, worktree_of(assignment).surroundings = assignment.head, None
     return assignment.head or ""

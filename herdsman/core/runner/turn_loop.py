@@ -21,6 +21,7 @@ from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import is_due
 from herdsman.core.sessions.transcript import recap
 from herdsman.core.work.cluster.sync_back import push_before_turn, try_to_save
+from herdsman.core.work.surroundings import note_surroundings
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind, escape_envelope
 from herdsman.model.states import TurnEnding, TurnOutcome
@@ -84,14 +85,15 @@ class TurnLoop:
             await self._lease.run(parking.park_if_idle)
 
     async def _settings_now(self) -> Settings:
-        return await self._services.config.last_valid(self._lease.session.project)
+        return await self._services.config.last_valid((await self._lease.read()).project)
 
     def _begin(self, tx: Tx, session: Session, settings: Settings) -> str | Message | None:
         """Store the start of the next turn or compaction, if one may start, and return its prompt or request."""
         waiting = [] if session.awaited_account else delivery.deliverable(tx, session, at_rest=True)
         if not (messages := delivery.for_prompt(waiting, session)):
             return None
-        if self._is_bound_to_an_old_role(session) or self._needs_a_new_sandbox(session, settings):
+        has_moved = session.folder != self._lease.session.folder
+        if has_moved or self._is_bound_to_an_old_role(session) or self._needs_a_new_sandbox(session, settings):
             run_state.revoke_launch(tx, session)
             return None
         if not may_start_turn(tx, session, self._services, settings, self._account):
@@ -123,7 +125,8 @@ class TurnLoop:
         return other_servers or (self._conversation.opened.briefed and session.position != launched.position)
 
     def _needs_a_new_sandbox(self, session: Session, settings: Settings) -> bool:
-        return settings.sandbox and not (self._settings.sandbox and session.role is self._lease.session.role)
+        now, then = ((each.role, each.project and each.project.root) for each in (session, self._lease.session))
+        return settings.sandbox and not (self._settings.sandbox and now == then)
 
     async def _try_turn(self, prompt: str) -> None:
         try:
@@ -136,6 +139,8 @@ class TurnLoop:
 
     async def _take_turn(self, prompt: str) -> None:
         await push_before_turn(self._services, self._lease.session)
+        if self._lease.session.assignment and (assignment := (await self._lease.read()).assignment):
+            await note_surroundings(self._services, assignment)
         self._recorder.begin_turn()
         compactions = self._conversation.compactions
         try:
@@ -148,7 +153,7 @@ class TurnLoop:
         async with self._budget.concluding:
             await self._lease.run(charge_turn, end)
             await loop_guard.notice_commit(self._services, self._lease.session)
-            assignment = self._lease.session.assignment
+            assignment = (await self._lease.read()).assignment
             unsaved = await try_to_save(self._services, self._lease.session)  # or the turn is lost with its machine
             summary = await measure(self._services, assignment, unsaved) if assignment else None
             await self._lease.run(self._end_turn, end, summary, (await self._settings_now()).limits)

@@ -22,7 +22,7 @@ _ANSWER_SECONDS = 1
 
 async def watch_for_silence(services: Services, lease: Lease, recorder: Recorder) -> None:
     """Report each silence of a turn once. Nothing is ended for it, since a long, quiet build looks the same."""
-    while seconds := (await services.config.last_valid(lease.session.project)).limits.stall_after:
+    while seconds := (await services.config.last_valid((await lease.read()).project)).limits.stall_after:
         if (left := recorder.last_sign_of_life + seconds - anyio.current_time()) > 0:
             await anyio.sleep(left)
             continue
@@ -65,9 +65,8 @@ class BudgetWatchdog:
             await anyio.sleep(_ANSWER_SECONDS)
             with signals.expect(Topic.SPENDING, session.id) as more:
                 async with self.concluding:
-                    await self._lease.run(
-                        self._enforce_if_new, (await self._services.config.last_valid(session.project)).limits
-                    )
+                    settings = await self._services.config.last_valid((await self._lease.read()).project)
+                    await self._lease.run(self._enforce_if_new, settings.limits)
                 await more.wait()
 
     def enforce(self, tx: Tx, session: Session, limits: Limits) -> None:

@@ -54,7 +54,7 @@ def create_own_session(tx: Tx, environments: Environments, session: Session, env
     session.environment = harmless(environment)
     environments.remember(create_session(tx, session), environment)
     if session.project and session.role is Role.MANAGER:
-        session.project.options = {}
+        session.project.options, session.project.goal_branch = {}, None
     return session
 
 

@@ -43,7 +43,7 @@ async def look_for_merges(services: Services, project: Project) -> bool:
         work = await services.store.run(newest_assignment, project, dependency.branch)
         # A branch is often deleted as soon as it is merged.
         head = heads.get(dependency.branch) or (work and work.head) or dependency.head
-        target_head, merged = await head_of_target(repository, dependency.assignment, heads), False
+        target_head, merged = await head_of_target(services, dependency.assignment, heads), False
         if head and target_head and (head, target_head) != (dependency.head, dependency.target_head):
             target = await target_at(services, dependency.assignment, target_head)
             if work:

@@ -8,7 +8,7 @@ from herdsman.adapters.git.command import GitError
 from herdsman.core.services import Services
 from herdsman.core.sessions.status import WAITS_FOR_LEAD_SLOT, suspension_reason
 from herdsman.core.work.queries import live_assignments
-from herdsman.core.work.targets import Target, head_of_target, is_merged, target_at
+from herdsman.core.work.targets import Target, describe_lost_target, head_of_target, is_merged, target_at
 from herdsman.model.api.tools import AssignmentRow
 from herdsman.model.errors import join_names
 from herdsman.model.states import UNPLACED, AssignmentState, WorktreeState
@@ -59,23 +59,30 @@ def _reason_for_waiting(assignment: Assignment) -> str | None:
     return assignment.obstacle or WAITS_FOR_LEAD_SLOT
 
 
-async def refresh_heads(services: Services, project: Project) -> None:
-    """Bring `head` and `merged` up to date, merges by hand included. If Git fails or hangs, the old ones stay."""
+async def refresh_heads(services: Services, project: Project) -> list[str]:
+    """Bring `head` and `merged` up to date, merges by hand included. If Git fails or hangs, the old ones stay.
+
+    Return a warning for each target that is gone.
+    """
     repository = services.workspaces.repository(project)
     started = (Assignment.project_id == project.id, Assignment.lead_id.is_not(None))
     if not (assignments := await services.store.run(live_assignments, *started)):
-        return
+        return []
+    warnings = []
     with suppress(GitError), anyio.move_on_after(_PATIENCE_SECONDS):
         heads = await repository.branches()
         targets: dict[str, Target] = {}
         for assignment in assignments:
-            head, target_head = heads.get(assignment.branch), await head_of_target(repository, assignment, heads)
+            head, target_head = heads.get(assignment.branch), await head_of_target(services, assignment, heads)
+            if not (target_head or assignment.merged):
+                warnings.append(describe_lost_target(assignment))
             if not head or not target_head or (head, target_head) == (assignment.head, assignment.target_head):
                 continue
             if assignment.target_ref not in targets:
                 targets[assignment.target_ref] = await target_at(services, assignment, target_head)
             merged = await is_merged(services, assignment, head, targets[assignment.target_ref])
             await services.store.run(_note, assignment, head, target_head, merged)
+    return warnings
 
 
 def _note(tx: Tx, seen: Assignment, head: str, target_head: str, merged: bool) -> None:

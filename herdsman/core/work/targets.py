@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.moves import new_name_of
 from herdsman.adapters.git.remote import Remote, tracking_ref
 from herdsman.adapters.git.repository import Repository
 from herdsman.core.messaging.mailbox import manager_of
 from herdsman.core.services import Services
+from herdsman.core.work.renames import possible_new_targets, retarget
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import AssignmentState
 from herdsman.settings.schema import Settings
@@ -37,10 +39,10 @@ class Target:
         return await repository.as_if_merged(self.head, heads) if heads else self.head
 
 
-async def choose_target(repository: Repository, settings: Settings) -> str:
-    """The target for new work: `[integration] target`, or the primary checkout's branch."""
+async def choose_target(repository: Repository, settings: Settings, preferred: str | None) -> str:
+    """The target for new work: `[integration] target`, the preferred branch, or the primary checkout's."""
     branches = await repository.branches()
-    target = settings.integration.target or await repository.primary_branch()
+    target = settings.integration.target or preferred or await repository.primary_branch()
     if not target:
         raise HerdsmanError(
             Code.CONFLICT,
@@ -52,6 +54,8 @@ async def choose_target(repository: Repository, settings: Settings) -> str:
     if target in branches:
         return await repository.real_name(target)
     if settings.integration.target and branches:
+        if renamed := await new_name_of(repository, target):
+            return renamed
         message = f"[integration] target is `{target}`, which is no branch here. There are: {join_names(branches)}."
         raise HerdsmanError(Code.NOT_FOUND, message)
     raise HerdsmanError(
@@ -61,19 +65,35 @@ async def choose_target(repository: Repository, settings: Settings) -> str:
 
 
 async def head_of_target(
-    repository: Repository, assignment: Assignment, heads: Mapping[str, str] | None = None
+    services: Services, assignment: Assignment, heads: Mapping[str, str] | None = None
 ) -> str | None:
-    """The target's head, or None if it is gone. A remote's is as last fetched. `heads` saves a call of Git."""
+    """The target's head, or None if it is gone. A remote's is as last fetched. `heads` saves a call of Git.
+
+    If the target has a new name, the assignment is given that.
+    """
+    repository = services.workspaces.repository(assignment.project)
     if assignment.remote:
         return await repository.resolve(tracking_ref(assignment.remote, assignment.target))
-    return await repository.head_of(assignment.target) if heads is None else heads.get(assignment.target)
+    if head := (heads or {}).get(assignment.target) or await repository.head_of(assignment.target):
+        return head
+    for name in await possible_new_targets(services, assignment):
+        if head := await repository.head_of(name):
+            await retarget(services, assignment, await repository.real_name(name))
+            return head
+    return None
 
 
 async def read_target(services: Services, assignment: Assignment) -> Target:
-    if not (head := await head_of_target(services.workspaces.repository(assignment.project), assignment)):
-        message = f"The target branch {assignment.target_ref} no longer exists. The person must bring it back."
-        raise HerdsmanError(Code.NOT_FOUND, message)
+    if not (head := await head_of_target(services, assignment)):
+        raise HerdsmanError(Code.NOT_FOUND, describe_lost_target(assignment))
     return await target_at(services, assignment, head)
+
+
+def describe_lost_target(assignment: Assignment) -> str:
+    return (
+        f"The target branch {assignment.target_ref} no longer exists in {assignment.project.root}. "
+        "The person must bring it back, or name another as `target` under [integration]."
+    )
 
 
 async def target_at(services: Services, assignment: Assignment, head: str) -> Target:
@@ -159,20 +179,38 @@ async def credentials_for(services: Services, assignment: Assignment) -> Mapping
 
 
 async def fetch_target(services: Services, assignment: Assignment) -> None:
-    if assignment.remote:
-        environment = await credentials_for(services, assignment)
-        await fetch(
-            services.workspaces.repository(assignment.project).remote(assignment.remote, environment), assignment.target
-        )
+    """Fetch the target of work that goes by a pull request. If it has a new name, the assignment is given that."""
+    if not assignment.remote:
+        return
+    environment = await credentials_for(services, assignment)
+    remote = services.workspaces.repository(assignment.project).remote(assignment.remote, environment)
+    if await try_to_fetch(remote, assignment.target):
+        return
+    for name in await possible_new_targets(services, assignment):
+        if await try_to_fetch(remote, name):
+            await retarget(services, assignment, name)
+            return
+    raise _no_such_branch(remote, assignment.target)
 
 
 async def fetch(remote: Remote, target: str) -> None:
+    if not await try_to_fetch(remote, target):
+        raise _no_such_branch(remote, target)
+
+
+async def try_to_fetch(remote: Remote, branch: str) -> bool:
+    """Fetch a branch, and return False if the remote has none of that name."""
     await remote.check_exists()  # or Git would take an unknown name for a path
     try:
-        await remote.fetch(target)
+        await remote.fetch(branch)
     except GitError as error:
         if "couldn't find remote ref" in error.message:
-            message = f"{remote.name} has no branch {target} to open pull requests into."
-            raise HerdsmanError(Code.NOT_FOUND, f"{message} Push it, or set `target` under [integration].") from error
+            return False
         cure = f"It must work with no prompt: try `git fetch {remote.name}`."
-        raise GitError(f"{target} could not be fetched from {remote.name}. {cure} {error.message}") from error
+        raise GitError(f"{branch} could not be fetched from {remote.name}. {cure} {error.message}") from error
+    return True
+
+
+def _no_such_branch(remote: Remote, target: str) -> HerdsmanError:
+    message = f"{remote.name} has no branch {target} to open pull requests into."
+    return HerdsmanError(Code.NOT_FOUND, f"{message} Push it, or set `target` under [integration].")

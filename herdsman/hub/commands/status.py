@@ -13,6 +13,7 @@ from herdsman.core.attention import needing_attention
 from herdsman.core.sessions.queries import all_sessions, unended_sessions
 from herdsman.core.sessions.status import message_row, session_row
 from herdsman.core.work.queries import live_assignments
+from herdsman.core.work.relocation import follow_move
 from herdsman.core.work.status import assignment_row, refresh_heads
 from herdsman.hub.arguments import InFolder, NoArguments
 from herdsman.hub.call import CommandContext
@@ -61,15 +62,21 @@ class _Spender(NamedTuple):
 async def status(call: CommandContext, arguments: Status) -> StatusReport:
     """List the sessions, the work and what waits for the person. `all` adds what has ended."""
     services = call.services
-    projects = await services.store.run(_projects_in_use)
+    projects: list[Project] = []
+    of_projects: list[str] = []
+
+    async def refresh(project: Project) -> None:
+        projects.append(project := await follow_move(services, project))
+        of_projects.extend(await refresh_heads(services, project))
+
     async with anyio.create_task_group() as tasks:
-        for project in projects:
-            tasks.start_soon(refresh_heads, services, project)
+        for project in await services.store.run(_projects_in_use):
+            tasks.start_soon(refresh, project)
         here = await root_of(call.folder)  # its project gets warnings too, sessions or not
-    roots = dict.fromkeys([None, *(project.root for project in projects), here])
+    roots = dict.fromkeys([None, *sorted(project.root for project in projects), here])
     configs = [await services.config.read(root) for root in roots]
-    of_settings = dict.fromkeys(warning for config in configs for warning in config.warnings())
-    warnings = [*services.start_warnings, *services.holdups(), *of_settings]
+    of_projects += (warning for config in configs for warning in config.warnings())
+    warnings = [*services.start_warnings, *services.holdups(), *dict.fromkeys(of_projects)]
 
     def look(tx: Tx) -> StatusReport:
         sessions = all_sessions(tx) if arguments.all else unended_sessions(tx)

@@ -9,6 +9,7 @@ from herdsman.core.integration import gates
 from herdsman.core.integration.outcomes import no_check
 from herdsman.core.integration.pulls.route import Route, route_for
 from herdsman.core.integration.queries import IS_OPEN, newest_requests
+from herdsman.core.work.mistakes import LOST_SUBMODULE_COMMIT, Mistake, find_mistakes
 from herdsman.core.work.removal import PATH_SHOWN_LENGTH
 from herdsman.core.work.retirement import worktree_or_retire
 from herdsman.core.work.targets import fetch_target, read_target
@@ -39,6 +40,11 @@ class _Change:
     head: str
     commits: list[str]
     paths: list[str]
+    mistakes: list[Mistake]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [mistake.text for mistake in self.mistakes]
 
 
 @tool()
@@ -82,14 +88,17 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
             action = _describe_action(assignment, change, route, updated)
             warnings = [rule.reason for rule in verdict.rules]
             integration.approval_summary = "\n".join([action, *_describe_change(call, change), *warnings])
+        else:
+            _check_submodules_are_pushed(assignment, change)
         unreviewed = call.verdict_for("integrate_branch_unreviewed", assignment, context)
         return gates.submit(tx, integration, needs_review=not unreviewed.allowed)
 
     integration = await call.transact(request)
+    answer: MergeRequest = {"status": "queued"}
     if integration.state is IntegrationState.ASKING:
         assert integration.approval_id
-        return {"status": "confirmation_required", "request_id": integration.approval_id}
-    return {"status": "queued"}
+        answer = {"status": "confirmation_required", "request_id": integration.approval_id}
+    return {**answer, "warnings": change.warnings} if change.mistakes else answer
 
 
 async def _read_change(call: ToolContext, assignment: Assignment, expected_head: str) -> _Change:
@@ -123,7 +132,18 @@ async def _read_change(call: ToolContext, assignment: Assignment, expected_head:
             f"{branch} has {counted(len(commits), 'commit')} and changes {counted(len(paths), 'file')}, and a merge "
             f"may have {_MOST_LISTED} of each. Have its Lead take out what is generated, or leave it to the person.",
         )
-    return _Change(head, commits, paths)
+    return _Change(head, commits, paths, await find_mistakes(call.services, assignment, baseline, head))
+
+
+def _check_submodules_are_pushed(assignment: Assignment, change: _Change) -> None:
+    """Raise for the one mistake that breaks every checkout of the target, and so never merges unasked."""
+    for mistake in change.mistakes:
+        if mistake.problem == LOST_SUBMODULE_COMMIT:
+            raise HerdsmanError(
+                Code.UNSAFE,
+                f"{assignment.branch} points the submodule {join_names(mistake.names)} at a commit that only its "
+                "worktree has. Have its Lead push that commit, which the person must approve, and then ask again.",
+            )
 
 
 def _remote_for(tx: Tx, assignment: Assignment, config: ProjectConfig) -> str | None:
@@ -175,4 +195,5 @@ def _describe_change(call: ToolContext, change: _Change) -> list[str]:
     return [
         f"{counted(len(change.commits), 'commit')}, changing {join_names(paths)}",
         f"Check: {check}" if check else f"{no_check(trusted=not call.config.untrusted)}, so nothing is tested first.",
+        *change.warnings,
     ]

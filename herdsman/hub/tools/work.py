@@ -11,13 +11,14 @@ from herdsman.core.sessions.budgets import check_restarts
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
 from herdsman.core.work.dependencies import add_dependencies, look_for_merges
+from herdsman.core.work.goal_place import look_at_place, target_for_work
 from herdsman.core.work.lead_slots import leads_on_harness_of, next_to_start, queue_if_full
 from herdsman.core.work.plans import plan_context
 from herdsman.core.work.queries import live_assignments, require_under_way, retired_error
 from herdsman.core.work.retirement import retire, worktree_or_retire
 from herdsman.core.work.scheduler import branch_for, check_branch, fill_slots, resolve_base, start
 from herdsman.core.work.status import shown_state
-from herdsman.core.work.targets import choose_target, fetch
+from herdsman.core.work.targets import fetch
 from herdsman.hub.arguments import Files, OnBranch, OnlyIfNamed, Text, Word
 from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
@@ -73,7 +74,7 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
         assigned = [
             each.branch for each in await services.store.run(live_assignments, Assignment.project_id == project.id)
         ]
-        target = await choose_target(repository, settings)
+        target = await target_for_work(services, call.caller, project, settings)
         remote, published = settings.integration.target_remote, await _published_branches(call, target)
         branch = arguments.branch or await branch_for(repository, arguments.task, [*assigned, *published])
         await check_branch(repository, branch, target, assigned, published)
@@ -103,17 +104,22 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
             return assignment
 
         assignment = await call.transact(accept)
+        delegated: DelegatedWork = {"branch": branch, "state": assignment.state}
+        if not (project.goal_branch or arguments.base):  # else the goal has said it, or the start is chosen
+            place = await look_at_place(services, project, call.caller.folder, settings, target)
+            if place.lacks:
+                delegated["warnings"] = [f"The Lead starts from {target}, without {place.lacks} in {place.checkout}."]
         if arguments.after:
             await look_for_merges(services, project)
         first = await services.store.run(next_to_start, project.id, settings.limits, held.reasons)
         if not first or first.id != assignment.id:
-            return {"branch": branch, "state": assignment.state}
+            return delegated
         try:
             lead = await start(services, assignment, call.config)
         except HerdsmanError:
             await services.store.run(lambda tx: tx.delete(tx.get_one(Assignment, assignment.id)))
             raise
-    started: DelegatedWork = {"branch": branch, "state": AssignmentState.ACTIVE, "session": lead.id}
+    started: DelegatedWork = {**delegated, "state": AssignmentState.ACTIVE, "session": lead.id}
     return started if lead.machine else {**started, "worktree": str(lead.folder)}
 
 

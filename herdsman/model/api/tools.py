@@ -126,6 +126,7 @@ class WorkState(TypedDict):
 class DelegatedWork(WorkState):
     session: NotRequired[str]
     worktree: NotRequired[str]
+    warnings: NotRequired[list[str]]  # what the person has, and the Lead will not
 
 
 class ResumedWork(WorkState):
@@ -136,6 +137,7 @@ class ResumedWork(WorkState):
 class MergeRequest(TypedDict):
     status: Literal["queued", "confirmation_required"]
     request_id: NotRequired[str]
+    warnings: NotRequired[list[str]]  # what the branch holds by mistake
 
 
 class PlanRequest(TypedDict):

@@ -45,7 +45,7 @@ class Gemini(Dialect):
     _retrying = False  # its model's reply was cut off, and no other has been finished since
 
     def command(self) -> Sequence[str]:
-        words = "|".join(["push", "sudo", "doas", *self.words_of_limited_commands()])
+        words = "|".join(["push", "stash", "sudo", "doas", *self.words_of_limited_commands()])
         policy = _POLICY.format(commands=".*" if self.options.asks_for_commands else f".*({words})")
         if withheld := self.withheld(_OWN_TOOLS):
             policy += _DENY_RULE.format(tools=json.dumps(withheld))

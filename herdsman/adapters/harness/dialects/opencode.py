@@ -32,7 +32,7 @@ class OpenCode(Dialect):
         by_default = {"bash": {"*": "ask"}, "edit": {"*": "ask"}}
         in_any_case = {
             **self._rules_for_mcp(),
-            "bash": {f"*{words}*": "ask" for words in ("git*push", "sudo", *self.words_of_limited_commands())},
+            "bash": {f"*{words}*": "ask" for words in ("git*push", "git*stash", "sudo", *self.words_of_limited_commands())},
             "edit": "deny" if never_edits else {"../*": "ask"},
             "task": "deny",  # a subagent's requests never reach ACP, so it would wait for ever
             **dict.fromkeys(self.withheld(_OWN_TOOLS), "deny"),

@@ -19,6 +19,8 @@ Json = dict[str, Any]
 _HUB_TOOLS = f"mcp__{HUB_SERVER}__"
 _MCP_TOOL = re.compile(r"mcp__\S+")
 
+_FOLDER_KEYS = ("cwd", "workdir", "dir_path")  # of a command in Codex, OpenCode and Gemini CLI
+
 
 class Dialect:
     """Adapts one harness process to plain ACP. Each process has its own instance, which may keep state."""
@@ -89,7 +91,8 @@ class Dialect:
         tool = title if call.kind in (None, "other") and _MCP_TOOL.fullmatch(title) else None
         if tool and tool.startswith(_HUB_TOOLS):
             return None
-        command = call.raw_input.get("command") if isinstance(call.raw_input, dict) else None
+        given = call.raw_input if isinstance(call.raw_input, dict) else {}
+        command = given.get("command")
         if isinstance(command, list):
             command = shlex.join(map(str, command))
         return PermissionRequest(
@@ -99,6 +102,7 @@ class Dialect:
             # Some harnesses give the command as the title only.
             command=str(command) if command else title if call.kind == "execute" else None,
             tool=tool,
+            folder=next((str(given[key]) for key in _FOLDER_KEYS if given.get(key)), None),
         )
 
     def is_between_calls(self, open_calls: Collection[str], latest: str | None) -> bool:

@@ -1,0 +1,118 @@
+"""Tells whether a command would change what other checkouts share, and what the session should do instead."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+
+from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.location import locate
+from herdsman.adapters.harness.interface import PermissionRequest
+from herdsman.core.services import Services
+from herdsman.core.work.queries import live_assignments
+from herdsman.model.roles import Role
+from herdsman.policy.git_commands import Change, Subject
+from herdsman.policy.shell_changes import changes_by
+from herdsman.store.tables import Assignment, Project, Session
+
+_STASH = (
+    "All checkouts share one stash, so `git stash pop` can take the person's work. Commit instead. "
+    "To try older code, use `git worktree add --detach` with a temporary folder."
+)
+_REPOSITORY = (
+    "All checkouts share Git's settings, remotes, tags and reflogs. Give a setting to one command with `git -c`, "
+    "and name in your report any change that should last."
+)
+_SUPERVISOR = "Only the merge queue changes the person's checkout. Delegate the change, and call integrate_branch."
+
+
+async def objection_to(services: Services, session: Session, request: PermissionRequest) -> str | None:
+    """Say why a request's command must leave something alone, and what to do instead. None if it may run."""
+    if not (request.command and session.project):
+        return None
+    folder, environment = session.folder / (request.folder or ""), services.environments.of(session)
+    changes = await anyio.to_thread.run_sync(changes_by, request.command, folder, environment)
+    if not changes:
+        return None
+    judge = _Judge(services, session, session.project)
+    for change in sorted(changes, key=str):
+        if objection := await judge.objection_to(change):
+            return objection
+    return None
+
+
+class _Judge:
+    def __init__(self, services: Services, session: Session, project: Project) -> None:
+        self._services = services
+        self._session = session
+        self._project = project
+        self._workspace = services.workspaces.of(session)
+        self._repository = services.workspaces.repository(project)
+        # The person's own Lead does in their checkout what they would do themselves.
+        self._acts_for_the_person = (session.lead or session).role is Role.LEAD and not session.branch
+        self._checkouts: Sequence[Path] = ()
+
+    async def objection_to(self, change: Change) -> str | None:
+        path = change.path and await self._workspace.resolve(str(change.path))
+        if change.subject in (Subject.FILE, Subject.CHECKOUT):
+            return await self._objection_to_writing(change.subject, path) if path else None
+        if not await self._is_in_project(path):
+            return None
+        if change.subject is Subject.STASH:
+            return _STASH
+        if change.subject is Subject.REPOSITORY:  # in a folder that is not shown, it is most often a test's own
+            return _REPOSITORY if path and not self._acts_for_the_person else None
+        if await self._is_anothers_branch(change.branch):
+            return (
+                f"The branch {change.branch} is not yours to move, delete or check out. Work on your own. To see its "
+                "files, use `git show`, or `git worktree add --detach` with a temporary folder."
+            )
+        return None
+
+    async def _objection_to_writing(self, subject: Subject, path: Path) -> str | None:
+        is_supervisor = self._session.role is Role.MANAGER
+        if not is_supervisor and await self._workspace.holds(str(path)):
+            return None
+        if not (checkout := await self._checkout_of(path)):
+            return None
+        own = await self._workspace.resolve(".")
+        if is_supervisor and subject is Subject.CHECKOUT:
+            return _SUPERVISOR
+        if own and checkout == await self._checkout_of(own) and (is_supervisor or self._acts_for_the_person):
+            return None
+        if self._session.branch and path.is_relative_to((await self._workspace.git_dirs())[0]):  # a stale lock
+            return None
+        return f"{path} is another's. Read there, but change only your own folder, {self._session.folder}."
+
+    async def _checkout_of(self, path: Path) -> Path | None:
+        """The innermost checkout of the person's, or folder of the hub's worktrees, that holds a path."""
+        self._checkouts = self._checkouts or await self._list_checkouts()
+        return max(filter(path.is_relative_to, self._checkouts), key=lambda each: len(each.parts), default=None)
+
+    async def _list_checkouts(self) -> list[Path]:
+        if self._session.machine:
+            return [self._session.folder.parent]
+        home = self._services.home
+        of_the_hub = [Path(await anyio.Path(each).resolve()) for each in (home.worktrees, home.scratch)]
+        # A detached worktree elsewhere is most likely one that the session has added for a try.
+        with_a_branch = [entry.path for entry in await self._repository.worktrees.entries() if entry.branch]
+        return [self._project.root, self._project.git_dir, *of_the_hub, *with_a_branch]
+
+    async def _is_in_project(self, folder: Path | None) -> bool:
+        """Whether Git in a folder acts on the project's repository, and not on a submodule's or another."""
+        if not folder or folder == self._session.folder:
+            return True
+        if self._session.machine:
+            return await self._workspace.holds(str(folder))
+        with suppress(GitError):  # the command has yet to make the folder
+            return bool((location := await locate(folder)) and location.git_dir == self._project.git_dir)
+        return False
+
+    async def _is_anothers_branch(self, branch: str) -> bool:
+        if branch == self._session.branch:
+            return False
+        if self._acts_for_the_person:
+            assigned = (Assignment.project_id == self._project.id, Assignment.branch == branch)
+            return bool(await self._services.store.run(live_assignments, *assigned))
+        return branch in await self._repository.branches()

@@ -1,0 +1,138 @@
+"""Names what a branch holds by mistake, though it may merge cleanly and pass the check."""
+
+import posixpath
+import re
+import unicodedata
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import anyio
+
+from herdsman.adapters.git.branch_content import BranchContent, ChangedFile
+from herdsman.adapters.git.checkout import Checkout
+from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.repository import Repository
+from herdsman.adapters.workspace.copying import matches
+from herdsman.adapters.workspace.interface import Workspace
+from herdsman.core.services import Services
+from herdsman.model.errors import join_names
+from herdsman.model.fixed_limits import MIB
+from herdsman.model.text import one_line, well_formed
+from herdsman.store.tables import Assignment
+
+Found = dict[str, list[str]]  # what is wrong, with the files that it is wrong with
+
+LOST_SUBMODULE_COMMIT = "A submodule points at a commit that is not pushed, which nobody else could check out"
+
+_LARGE_MIB = 10
+_MOST_NAMED = 5
+_MOST_LINKS_READ = 50
+_NAME_LENGTH = 120
+_GENERATED = re.compile(r"(?:^|/)(?:node_modules/|__pycache__/|pyvenv\.cfg$|\.DS_Store$)|\.(?:orig|rej)$")
+_STORED_WITH = {"lfs": "^version https://git-lfs", "git-crypt": "GITCRYPT"}  # by filter
+
+
+@dataclass(frozen=True)
+class Mistake:
+    problem: str
+    names: list[str]
+
+    @property
+    def text(self) -> str:
+        names = (one_line(well_formed(name), _NAME_LENGTH) for name in self.names)
+        return f"Warning: {self.problem}: {join_names(names, _MOST_NAMED)}"
+
+
+async def find_mistakes(services: Services, assignment: Assignment, baseline: str, head: str) -> list[Mistake]:
+    project, workspace = assignment.project, services.workspaces.worktree(assignment)
+    content = BranchContent(project.root, baseline, head)
+    files = await content.changed_files()
+    found = {
+        **await _in_submodules(content, workspace, [file for file in files if file.is_submodule]),
+        **await _in_text(content, workspace),
+        "A symbolic link leads out of the repository": await _links_leading_out(content, files),
+        f"A file of {_LARGE_MIB} MiB or more would stay in the history": await content.large_files(_LARGE_MIB * MIB),
+    }
+    if added := [file.name for file in files if not file.old]:
+        patterns = (await services.config.last_valid(project)).worktrees.copy_
+        found |= {
+            "One of the person's local files, which `copy` gave the worktree, is committed": (
+                await anyio.to_thread.run_sync(_copied, project.root, patterns, added)
+            ),
+            "A generated or leftover file is committed": list(filter(_GENERATED.search, added)),
+            "Names differ only in case, so macOS and Windows cannot check out both": await _clashing(content, added),
+        }
+    if files and not workspace.machine:
+        found |= await _against_the_rules(content, Checkout(workspace.path), files)
+    return [Mistake(problem, names) for problem, names in found.items() if names]
+
+
+async def _in_submodules(content: BranchContent, workspace: Workspace, links: list[ChangedFile]) -> Found:
+    registered = await content.registered_submodules() if links else set()
+    unregistered, lost, moved_back = [], [], []
+    for link in links:
+        if link.name not in registered:
+            unregistered.append(link.name)
+        elif not await workspace.submodule_commit_exists_outside(link.name, link.new):
+            lost.append(link.name)
+        with suppress(GitError):  # the person's checkout need not have the submodule
+            if link.old and await Repository(content.root / link.name).contains(link.old, link.new):
+                moved_back.append(link.name)
+    return {
+        "A nested repository is committed as a submodule that .gitmodules lacks, with none of its files": unregistered,
+        LOST_SUBMODULE_COMMIT: lost,
+        "A submodule is moved back to an older commit, as `git commit --all` does after a merge": moved_back,
+    }
+
+
+async def _in_text(content: BranchContent, workspace: Workspace) -> Found:
+    """Find text that the branch adds to files which, in the target, have none of its kind."""
+    worktree = re.sub(r"[^\w-]", ".", workspace.path.name)  # it ends in random digits
+    patterns = {
+        "Conflict markers are committed": ("^<<<<<<< ", "^>>>>>>> "),
+        "A private key is committed": ("^-----BEGIN [A-Z ]*PRIVATE KEY",),
+        "A file has the path of the worktree, which will be removed": (f"/{worktree}",),
+    }
+    any_of_them = "|".join(each[0] for each in patterns.values())
+    names = [file.name for file in await content.changed_files(f"-G{any_of_them}")]
+    return {
+        problem: sorted(await content.holding(content.head, names, *each) - await content.holding(content.base, names, *each))
+        for problem, each in patterns.items()
+    }
+
+
+async def _links_leading_out(content: BranchContent, files: list[ChangedFile]) -> list[str]:
+    def leads_out(name: str, target: str) -> bool:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(name), target)).split("/")[0] in ("", "..")
+
+    links = [file for file in files if file.is_link][:_MOST_LINKS_READ]
+    return [link.name for link in links if leads_out(link.name, await content.link_target(link))]
+
+
+def _copied(root: Path, patterns: list[str], added: list[str]) -> list[str]:
+    if not (in_both := [name for name in added if (root / name).exists()]):  # which saves a search of the checkout
+        return []
+    copied = {file for file, _ in matches(root, patterns)}
+    return [name for name in in_both if root / name in copied]
+
+
+async def _clashing(content: BranchContent, added: list[str]) -> list[str]:
+    def folded(name: str) -> str:
+        return unicodedata.normalize("NFC", name).casefold()
+
+    counts = Counter(map(folded, await content.all_names()))
+    return [name for name in added if counts[folded(name)] > 1]
+
+
+async def _against_the_rules(content: BranchContent, checkout: Checkout, files: list[ChangedFile]) -> Found:
+    """Find files that go against the worktree's own .gitignore and .gitattributes."""
+    ignored = set(await checkout.tracked_though_ignored())
+    found = {"A file that Git is told to ignore is committed": [f.name for f in files if not f.old and f.name in ignored]}
+    filters = await checkout.filters_of([file.name for file in files if not (file.is_link or file.is_submodule)])
+    for program, sign in _STORED_WITH.items():
+        names = [name for name, its_filter in filters.items() if its_filter.startswith(program)]
+        raw = await content.holding(content.head, names, ".") - await content.holding(content.head, names, sign)
+        found[f"A file is committed as it is, without its `{program}` filter"] = sorted(raw)
+    return found

@@ -1,0 +1,130 @@
+"""Says which files, checkouts and branches a shell command would change, as far as its text shows.
+
+It follows `cd`, variables and `sh -c`, but reads no script and no program. So it stops only accidents.
+"""
+
+import itertools
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from tree_sitter import Node
+
+from herdsman.policy.git_commands import Change, Subject, changes_by_git
+from herdsman.policy.shell import parse
+
+_UNKNOWN = "\ufffd"  # stands for the part of a word that only running the command would show
+_LONGEST_WORD = 100_000  # a variable that is doubled again and again would fill the memory
+_DEEPEST_SCRIPT = 5
+_OWN_SHELL = ("subshell", "command_substitution", "process_substitution", "pipeline", "function_definition")
+_WRAPPERS = ("builtin", "command", "doas", "env", "exec", "nice", "nohup", "sudo", "time", "timeout", "xargs")
+_WRAPPERS_OWN_WORD = re.compile(r"-.*|\w+=.*|[\d.]+[smhd]?")
+_SHELLS = ("bash", "dash", "sh", "zsh")
+_WRITE_TO_EACH = ("chmod", "mkdir", "mv", "rm", "rmdir", "tee", "touch", "truncate", "unlink")
+_WRITE_TO_LAST = ("cp", "install", "ln", "rsync")
+_WRITING_REDIRECTS = (">", ">>", ">|", "&>", "&>>")
+_IN_PLACE = re.compile(r"-[a-zA-Z]{0,2}i|--in-place")
+
+
+@dataclass
+class _Shell:
+    """What a shell remembers from one command to the next. `PWD` and `OLDPWD` are among its variables."""
+
+    variables: dict[str, str]
+    depth: int = 0
+
+    def child(self, *, deeper: bool = False) -> "_Shell":
+        return _Shell(dict(self.variables), self.depth + deeper)
+
+    def path(self, *names: str) -> str:
+        return posixpath.normpath(posixpath.join(self.variables["PWD"], *names))[:_LONGEST_WORD]
+
+    def change_folder(self, name: str) -> None:
+        folder = self.variables.get("OLDPWD", _UNKNOWN) if name == "-" else self.path(name)
+        self.variables |= {"OLDPWD": self.variables["PWD"], "PWD": folder}
+
+    def expand(self, node: Node) -> str:
+        """Return the text of a word once its quotes are gone and its variables are replaced."""
+        text = (node.text or b"").decode()
+        match node.type:
+            case "raw_string":
+                return text[1:-1]
+            case "word" | "number":
+                home = self.variables.get("HOME", _UNKNOWN)
+                return re.sub(r"\\(.)|^~(?=/|$)", lambda found: found[1] or home, text)
+            case "simple_expansion" | "expansion":
+                return self.variables.get(text.strip("${}"), _UNKNOWN)
+            case "string_content":
+                return re.sub(r'\\([$`"\\])', r"\1", text)
+            case "string" | "concatenation" | "command_name":
+                return "".join(self._pieces(node))[:_LONGEST_WORD]
+        return _UNKNOWN
+
+    def _pieces(self, node: Node) -> Iterator[str]:
+        for before, child in itertools.pairwise([None, *node.children]):
+            if before and child:  # a line break in a string belongs to no child
+                yield "\n" * (child.start_point.row - before.end_point.row)
+            if child and child.is_named:
+                yield self.expand(child)
+
+
+def changes_by(command: str, folder: PurePosixPath, environment: Mapping[str, str]) -> set[Change]:
+    """List what a command would change if it were run in this folder."""
+    return set(_in_script(command, _Shell({**environment, "PWD": str(folder)})))
+
+
+def _in_script(script: str, first: _Shell) -> Iterator[Change]:
+    unvisited = [(parse(script), first)] if first.depth < _DEEPEST_SCRIPT else []
+    while unvisited:
+        node, shell = unvisited.pop()
+        if node.type in _OWN_SHELL:
+            shell = shell.child()
+        elif node.type == "variable_assignment" and node.named_child_count == 2:
+            name, value = node.named_children
+            shell.variables[(name.text or b"").decode()] = shell.expand(value)
+        elif node.type == "file_redirect" and any(each.type in _WRITING_REDIRECTS for each in node.children):
+            yield from _to_files(list(map(shell.expand, node.children_by_field_name("destination")))[:1], shell)
+        elif node.type == "command":
+            words = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
+            yield from _by_command(list(map(shell.expand, words)), shell)
+        unvisited += ((child, shell) for child in reversed(node.named_children))
+
+
+def _by_command(words: list[str], shell: _Shell) -> Iterator[Change]:
+    if words and posixpath.basename(words[0]) in _WRAPPERS:
+        words = list(itertools.dropwhile(lambda word: word in _WRAPPERS or _WRAPPERS_OWN_WORD.fullmatch(word), words[1:]))
+    program, *arguments = words or [""]
+    names = [word for word in arguments if word == "-" or not word.startswith("-")]
+    match posixpath.basename(program):
+        case "cd" | "pushd":
+            shell.change_folder(names[0] if names else shell.variables.get("HOME", _UNKNOWN))
+        case "popd":
+            shell.change_folder("-")
+        case "git":
+            for subject, folders, branch in changes_by_git(arguments):
+                yield Change(subject, _known(shell.path(*folders)), branch)
+        case "eval":
+            yield from _in_script(" ".join(arguments), shell.child(deeper=True))
+        case name if name in _SHELLS:
+            scripts = (word for option, word in itertools.pairwise(arguments) if re.fullmatch(r"-[a-z]*c", option))
+            yield from _in_script(next(scripts, ""), shell.child(deeper=True))
+        case "sed" | "perl" if any(map(_IN_PLACE.match, arguments)):
+            yield from _to_files(names[1:], shell)
+        case name if name in _WRITE_TO_EACH:
+            yield from _to_files(names, shell)
+        case name if name in _WRITE_TO_LAST:
+            folders = [word for option, word in itertools.pairwise(arguments) if option == "-t" and name != "rsync"]
+            yield from _to_files(folders or names[-1:], shell)
+
+
+def _to_files(names: list[str], shell: _Shell) -> Iterator[Change]:
+    for name in names:
+        # Where only the end of a path is unknown, its folder still tells whose it is.
+        if not name.startswith(_UNKNOWN) and _known(shell.path(name.partition(_UNKNOWN)[0])):
+            yield Change(Subject.FILE, PurePosixPath(shell.path(name)))
+
+
+def _known(path: str) -> PurePosixPath | None:
+    return None if _UNKNOWN in path else PurePosixPath(path)
