@@ -2,8 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 # One worker more than there are cores, since each waits for part of its time.
 WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+GIT3_DEFAULTS := init.defaultObjectFormat=sha256 init.defaultRefFormat=reftable init.defaultBranch=main safe.bareRepository=explicit
+GIT_TESTS := tests/adapters/git tests/adapters/workspace \
+	$(patsubst %,tests/core/work/test_%.py,unusual_repositories git_tools inventory removal) \
+	$(patsubst %,tests/core/integration/test_%.py,advancing recovery scratch strategies the_persons_repository)
 
-.PHONY: demo test test-slow test-cluster soak bench test-harnesses lint format reference picture constraints
+.PHONY: demo test test-slow test-cluster test-git3 soak bench test-harnesses lint format reference picture constraints
 
 demo: .venv/installed
 	$(BIN)/herdsman demo
@@ -17,6 +21,10 @@ test-slow: .venv/installed
 test-cluster: .venv/installed
 	$(BIN)/pytest -n auto tests/cluster
 	$(BIN)/pytest -n auto --on-cluster -m 'anywhere and not one_machine'
+
+# Needs micromamba. Runs the tests that lean most on Git with its newest version, and the defaults that 3.0 plans.
+test-git3: .venv/installed .git3/with-defaults/git
+	PATH="$(CURDIR)/.git3/with-defaults:$$PATH" $(BIN)/pytest -n $(WORKERS) --dist worksteal $(GIT_TESTS)
 
 # Needs Linux. The namespaces let it mount a small disk without being root.
 soak: .venv/installed
@@ -57,6 +65,13 @@ constraints:
 	"$$folder/bin/pip" install --quiet --editable '.[dev]' && \
 	versions=$$("$$folder/bin/pip" list --format=freeze --exclude-editable --exclude pip --exclude setuptools) && \
 	printf '%s\n' '# The versions for development and CI. `make constraints` renews them.' "$$versions" > constraints.txt
+
+# A wrapper sets the defaults, since the tests and the demo shut out all of Git's settings and variables.
+.git3/with-defaults/git:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.git3" --channel conda-forge git
+	mkdir -p $(@D)
+	printf '#!/bin/sh\nexec "%s" %s "$$@"\n' "$(CURDIR)/.git3/bin/git" "$(GIT3_DEFAULTS:%=-c %)" > $@
+	chmod +x $@
 
 # As a variable, the constraints also hold for the build backend. __init__.py has the version.
 .venv/installed: pyproject.toml constraints.txt herdsman/__init__.py

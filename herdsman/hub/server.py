@@ -77,6 +77,7 @@ async def serve(lock: HomeLock, announce: Callable[[JsonObject], None], foregrou
             services.start_warnings = warnings
             if services.address != previous:
                 home.write_address(services.address)
+            await store.run(services.environments.restore_for_git)
             await recover(services)
             home.fault.unlink(missing_ok=True)
             home.at_work.touch()

@@ -1,9 +1,7 @@
-"""A real Git repository. The `git` command changes it, and GitPython reads its refs as a second witness."""
+"""A real Git repository, changed and read with the `git` command."""
 
 import subprocess
 from pathlib import Path
-
-import git
 
 
 class Repo:
@@ -12,7 +10,8 @@ class Repo:
 
     def git(self, *arguments, check=True):
         """Run a Git command, and return its output."""
-        command = ["git", "-C", self.path, "-c", "maintenance.auto=false", *arguments]
+        where = ["-C", self.path, *["--git-dir=."] * (self.path.suffix == ".git")]  # for `safe.bareRepository`
+        command = ["git", *where, "-c", "maintenance.auto=false", *arguments]
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
         assert not (check and done.returncode), done.stderr
         return done.stdout.strip()
@@ -35,13 +34,10 @@ class Repo:
         return self.head()
 
     def head(self, revision="HEAD"):
-        with git.Repo(self.path) as reader:
-            if revision == "HEAD":  # the usual case needs no process
-                return git.SymbolicReference.dereference_recursive(reader, revision)
-            return reader.rev_parse(revision).hexsha
+        return self.git("rev-parse", "--verify", revision)
 
     def branches(self):
-        return sorted(branch.name for branch in git.Repo(self.path).branches)
+        return self.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines()
 
     def worktrees(self):
         lines = self.git("worktree", "list", "--porcelain", "-z").split("\0")

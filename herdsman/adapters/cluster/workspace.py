@@ -87,6 +87,9 @@ class RemoteWorkspace(Scratch):
     async def unsaved_work(self) -> UnsavedWork:
         return await self._call(LocalScratch.unsaved_work)
 
+    async def submodule_commit_exists_outside(self, path: str, commit: str) -> bool:
+        return await self._call(LocalScratch.submodule_commit_exists_outside, path, commit)
+
     async def inventory(self, branch: str) -> Inventory:
         return await self._call(LocalScratch.inventory, branch)
 

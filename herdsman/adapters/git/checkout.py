@@ -1,23 +1,17 @@
 """One working tree: its head, its files and the operation that it may be in the middle of."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
 
 from herdsman.adapters.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, NO_HOOKS, Output, run_git
+from herdsman.adapters.git.folders import worktree_named_by
 from herdsman.model.text import well_formed
 
-_OPERATIONS = {
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-    "sequencer": "cherry-pick or revert",
-    "BISECT_START": "bisect",
-}
+_OPERATION_FILES = {"rebase-merge": "rebase", "rebase-apply": "rebase", "MERGE_HEAD": "merge", "BISECT_START": "bisect"}
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}  # no files, in a reftable repository
+_FIRST_MATCH = ("core.warnAmbiguousRefs=false",)
 # A rebase or a bisect detaches the head, and notes in one of these files the branch that it will return to.
 _ORIGINAL_BRANCH_FILES = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
 
@@ -48,6 +42,7 @@ class Checkout:
     def __init__(self, path: Path, *, sandboxed: bool = False) -> None:
         """With `sandboxed`, Git runs no hook and no filter of a nested repository, which an agent could plant."""
         self.path = path
+        self.sandboxed = sandboxed
         self._submodules = f"--ignore-submodules={'dirty' if sandboxed else 'none'}"
         self._checking_out = (*EVERY_FILE, *NO_HOOKS) if sandboxed else EVERY_FILE
 
@@ -64,6 +59,14 @@ class Checkout:
 
     async def hooks_folder(self) -> Path:
         return Path((await self.git("rev-parse", "--path-format=absolute", "--git-path", "hooks")).text)
+
+    async def ignored_hooks(self) -> list[str]:
+        """List the ignored files in a `core.hooksPath` that is inside the checkout, as husky's is."""
+        folder = (await run_git(self.path, "config", "core.hooksPath", accept=(0, 1))).text
+        if not folder or folder.startswith(("/", "~")):
+            return []
+        options = ("-z", "--others", "--ignored", "--exclude-standard")
+        return (await run_git(self.path, "ls-files", *options, "--", f":(literal){folder}", accept=(0, 128))).fields
 
     async def is_linked_here(self) -> bool:
         """Whether this worktree and its Git folder point at each other, so that Git works on no other files."""
@@ -97,13 +100,24 @@ class Checkout:
         rows = (field.split("\t", 1) for field in (await self.git("ls-files", "-z", "-v", "--stage")).fields)
         return [Tracked(flag, mode, blob, name) for facts, name in rows for flag, mode, blob, _ in [facts.split()]]
 
+    async def has_submodules(self) -> bool:
+        """Whether the index has a submodule, or the Git folder still has a clone of one."""
+        return (
+            any(file.is_submodule for file in await self.tracked()) or await (await self.git_dir() / "modules").exists()
+        )
+
     async def operation(self) -> str | None:
         """Name the Git operation that is under way, such as a rebase, if there is one."""
         git_dir = await self.git_dir()
-        for marker, name in _OPERATIONS.items():
+        for marker, name in _OPERATION_FILES.items():
             if await (git_dir / marker).exists():
                 return name
-        return None
+        for ref, name in _OPERATION_REFS.items():
+            options = ("--verify", "--quiet", "--symbolic-full-name")  # a branch of that name has a longer full name
+            found = await run_git(self.path, "rev-parse", *options, ref, config=_FIRST_MATCH, accept=(0, 1))
+            if found.text == ref:
+                return name
+        return "cherry-pick or revert" if await (git_dir / "sequencer").exists() else None
 
     async def will_return_to(self, branch: str) -> bool:
         """Whether a paused rebase or bisect holds this branch, though the head is detached."""
@@ -124,11 +138,3 @@ class Checkout:
         await run_git(
             self.path, "checkout", *options, commit, "--", config=self._checking_out, seconds=CHECKOUT_SECONDS
         )
-
-
-def worktree_named_by(git_dir: Path) -> Path | None:
-    """Return the worktree that a linked worktree's own Git folder points back at."""
-    back_link = git_dir / "gitdir"
-    if not back_link.is_file():
-        return None
-    return (git_dir / os.fsdecode(back_link.read_bytes()).removesuffix("\n")).parent.resolve()

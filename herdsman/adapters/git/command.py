@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import subprocess
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,9 +12,11 @@ from pathlib import Path
 import anyio
 from anyio.abc import Process
 
+from herdsman.adapters.git.environment import environment_in, for_git
+from herdsman.adapters.git.folders import is_git_dir
 from herdsman.adapters.process.output import Head, Pipe, Tail
 from herdsman.adapters.process.trees import end_session
-from herdsman.model.environment import MARK, inheritable
+from herdsman.model.environment import MARK
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import KIB, MIB
 from herdsman.model.text import tail, version_in
@@ -36,6 +39,8 @@ _ENVIRONMENT = {
     "LANGUAGE": "C",  # callers match Git's messages in English
 }
 _NO_DAEMONS = ("gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false")
+# All branches share one lock in a reftable repository, and Git's own wait for it is a tenth of a second.
+_PATIENT = ("reftable.lockTimeout=5000",)
 _WHY_SLOW = "A hook, a filter, a remote or the signing of a commit may be waiting for something."
 
 _slow_commands: dict[object, str] = {}
@@ -68,23 +73,31 @@ async def run_git(
     accept: Container[int] = (0,),
     seconds: float = _USUAL_SECONDS,
     cancellable: bool = False,
-    environment: Mapping[str, str] = os.environ,
+    environment: Mapping[str, str] | None = None,
+    is_known: bool = True,
     index: Path | None = None,
     take: Callable[[bytes], bool] | None = None,
 ) -> Output:
     """Run Git in a folder, and raise `GitError` for an exit status that is not in `accept`.
 
     A cancellation gives the command a moment to finish, unless it is `cancellable`: safe to interrupt at any point.
-    With `take`, the output is not returned but goes there, as from a `Pipe`.
+    With `take`, the output is not returned but goes there, as from a `Pipe`. The `environment` defaults to the one that
+    was given for the folder's repository. `safe.bareRepository` refuses a bare repository only if it is not `is_known`.
     """
+
+    def prepare() -> tuple[list[str], dict[str, str]]:
+        variables = for_git(environment_in(folder) if environment is None else environment)
+        bare = ["safe.bareRepository=all"] if is_known and is_git_dir(folder) else []
+        options = [word for setting in (*_NO_DAEMONS, *_PATIENT, *bare, *config) for word in ("-c", setting)]
+        return [_program(variables), *options], variables | ({"GIT_INDEX_FILE": str(index)} if index else {})
+
+    git, variables = await anyio.to_thread.run_sync(prepare, abandon_on_cancel=True)
     await anyio.lowlevel.checkpoint_if_cancelled()
-    options = [word for setting in (*_NO_DAEMONS, *config) for word in ("-c", setting)]
-    variables = inheritable(environment) | ({"GIT_INDEX_FILE": str(index)} if index else {})
     output, errors = Head(_OUTPUT_BYTES), Tail(_ERRORS_KEPT_BYTES)
-    name = f"`git {arguments[0]}`"
+    name = f"`git {next(word for word in map(str, arguments) if not word.startswith('-'))}`"
     warning = f"{name} is taking long in {folder}, and is ended after {seconds:g} s. {_WHY_SLOW}"
     with Pipe(take or output.take) as stdout, Pipe(errors.take) as stderr, _listed_once_slow(warning):
-        process = await _start(["git", "-C", folder, *options, *arguments], variables, stdout, stderr)
+        process = await _start([*git, "-C", folder, *arguments], variables, stdout, stderr)
         status = await _finish(process, seconds, cancellable=cancellable)
     reason = tail(errors.text.strip(), 2000)
     if output.is_too_long:
@@ -125,6 +138,11 @@ async def check_version() -> str:
     if version_in(found) < _OLDEST_VERSION:
         raise GitError(f"Herdsman needs Git {'.'.join(map(str, _OLDEST_VERSION))} or later, and found {found}.")
     return found
+
+
+def _program(environment: Mapping[str, str]) -> str:
+    """Find Git on the given PATH, or else on this process's. A PATH without it must not lock the person out."""
+    return shutil.which("git", path=os.pathsep.join([*os.get_exec_path(environment), *os.get_exec_path()])) or "git"
 
 
 async def _start(command: list[str | Path], inherited: Mapping[str, str], stdout: Pipe, stderr: Pipe) -> Process:

@@ -129,6 +129,7 @@ async def _undo(backup: _Backup, cause: str, *, was_killed: bool) -> None:
         if await anyio.Path(folder, ".git").exists() and not await checkout.operation():
             if was_killed:
                 await anyio.to_thread.run_sync(_remove_stale, await _locks(checkout), checkout.path)
+                await anyio.to_thread.run_sync(_remove_stale_table_locks, await checkout.git_dirs())
             edited = await _put_back(backup, checkout, old, new)
     except (GitError, OSError) as error:
         message = f"{folder} holds a part of a merge that failed, which could not be undone yet: {error}"
@@ -217,6 +218,19 @@ def _remove_stale(locks: list[Path], root: Path) -> None:
             if is_git_here and process.info["ppid"] != os.getpid():
                 raise GitError(f"{lock} may belong to Git's process {process.pid}, which must end first.")
         lock.unlink()
+
+
+def _remove_stale_table_locks(git_dirs: list[Path]) -> None:
+    """Remove the reftable locks that a killed Git has left. Any worktree's Git may hold one, and then has it open."""
+    for lock in (git_dir / "reftable/tables.list.lock" for git_dir in git_dirs):
+        with suppress(FileNotFoundError):
+            taken = lock.stat().st_mtime_ns
+            for process in psutil.process_iter(["name"]):
+                with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
+                    if process.info["name"] == "git" and str(lock) in (file.path for file in process.open_files()):
+                        raise GitError(f"{lock} belongs to Git's process {process.pid}, which must end first.")
+            if lock.stat().st_mtime_ns == taken:
+                lock.unlink()
 
 
 def _with_folders(names: Iterable[str]) -> list[str]:

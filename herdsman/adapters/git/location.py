@@ -20,11 +20,12 @@ async def locate(folder: Path) -> Location | None:
     """Find a folder's repository, or None. Every worktree, subfolder and symlink of it gives the same answer."""
     paths = ("--path-format=absolute", "--git-common-dir", "--git-dir")
     try:
-        inside, common, own = (await run_git(folder, "rev-parse", "--is-inside-work-tree", *paths)).text.split("\n")
+        found = await run_git(folder, "rev-parse", "--is-inside-work-tree", *paths, is_known=False)
     except GitError as error:
         if "not a git repository" in error.message:
             return None
         raise
+    inside, common, own = found.text.split("\n")
     git_dir = Path(await anyio.Path(common).resolve())
     if inside == "true" and own == common:
         return Location(git_dir, await _top_of(folder))

@@ -4,14 +4,14 @@ import itertools
 import os
 import shutil
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import anyio
 
-from herdsman.adapters.git.checkout import Checkout, worktree_named_by
+from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import (
     BRANCHES,
     CHECKOUT_SECONDS,
@@ -21,6 +21,10 @@ from herdsman.adapters.git.command import (
     GitKilledError,
     run_git,
 )
+from herdsman.adapters.git.folders import git_dir_naming, git_dir_of
+from herdsman.adapters.git.git_crypt import keys_in, link_keys
+
+_HOOK_FAILED = "The `post-checkout` hook failed."
 
 
 @dataclass(frozen=True)
@@ -70,9 +74,9 @@ class Worktrees:
         """Add a detached worktree with every file, even if the primary checkout is sparse."""
         await self._add(path, commit, ["--detach"], EVERY_FILE + (() if hooks else NO_HOOKS))
 
-    async def remove(self, path: Path) -> None:
+    async def remove(self, path: Path, *, force: bool = False) -> None:
         await anyio.to_thread.run_sync(_make_deletable, path)
-        await self._change("remove", "--", path)
+        await self._change("remove", *["--force"] * force, "--", path)
 
     async def undo_partial_removal(self, path: Path) -> None:
         """Put back the tracked files that a `remove` had deleted when it was killed. No file is overwritten."""
@@ -88,14 +92,19 @@ class Worktrees:
         if find_entry(await self.entries(), path):
             await self._change("remove", "--force", "--force", "--", path)
 
-    async def _add(self, path: Path, start: str, options: list[str], config: Iterable[str]) -> None:
+    async def _add(self, path: Path, start: str, options: list[str], config: Sequence[str]) -> None:
+        if keys := await anyio.to_thread.run_sync(lambda: keys_in(git_dir_of(self._root))):
+            await self._change("add", "--quiet", "--no-checkout", *options, "--", path, start, config=config)
+            await _check_out_encrypted(path, keys, config)
+            return
+        was_checked_out = await anyio.to_thread.run_sync(_is_checked_out, path)
         try:
             await self._change("add", "--quiet", *options, "--", path, start, config=config)
         except GitKilledError:
             raise
         except GitError as error:
-            if await anyio.Path(path, ".git").exists():  # after any other failure Git removes the worktree
-                raise GitError(f"The `post-checkout` hook failed. {error.message}") from error
+            if not was_checked_out and await anyio.to_thread.run_sync(_is_checked_out, path):  # the hook comes last
+                raise GitError(f"{_HOOK_FAILED} {error.message}") from error
             raise
 
     async def _change(self, *arguments: str | Path, config: Iterable[str] = ()) -> None:
@@ -120,18 +129,38 @@ def _entry(fields: list[str]) -> Entry:
     )
 
 
+def _is_checked_out(path: Path) -> bool:
+    return (path / ".git").exists() and (git_dir_of(path) / "index").exists()
+
+
+async def _check_out_encrypted(path: Path, keys: list[Path], config: Sequence[str]) -> None:
+    """Give an empty worktree git-crypt's keys, and then do the rest of what `git worktree add` does."""
+    try:
+        await anyio.to_thread.run_sync(lambda: link_keys(keys, git_dir_of(path)))
+    except OSError as error:
+        raise GitError(f"git-crypt's keys could not be linked into {path}: {error}.") from error
+    options = ("--hard", "--quiet", "--no-recurse-submodules")
+    await run_git(path, "reset", *options, config=config, seconds=CHECKOUT_SECONDS)
+    head = await Checkout(path).head()
+    hook = ("--ignore-missing", "post-checkout", "--", "0" * len(head), head, "1")
+    try:
+        await run_git(path, "hook", "run", *hook, config=config, seconds=CHECKOUT_SECONDS)
+    except GitKilledError:
+        raise
+    except GitError as error:
+        raise GitError(f"{_HOOK_FAILED} {error.message}") from error
+
+
 def _restore_git_file(path: Path, common: Path) -> bool:
     """Write a worktree's `.git` file again if it is missing, and return whether the folder is a worktree.
 
     `git worktree repair` would do this too, but also to the person's own worktrees.
     """
-    link = path.resolve() / ".git"
     with suppress(OSError):
-        for git_dir in common.glob("worktrees/*"):
-            if worktree_named_by(git_dir) == link.parent:
-                if not link.exists():
-                    link.write_bytes(b"gitdir: " + os.fsencode(git_dir) + b"\n")
-                return True
+        if git_dir := git_dir_naming(path, common):
+            if not (link := path / ".git").exists():
+                link.write_bytes(b"gitdir: " + os.fsencode(git_dir) + b"\n")
+            return True
     return False
 
 

@@ -85,6 +85,9 @@ class Workspace(Protocol):
     async def unsaved_work(self) -> UnsavedWork:
         """Find what removing the worktree would destroy."""
 
+    async def submodule_commit_exists_outside(self, path: str, commit: str) -> bool:
+        """Whether a commit of the submodule at `path` is pushed, or is in the primary checkout's clone of it."""
+
     async def inventory(self, branch: str) -> Inventory:
         """Find out whether this branch's worktree exists. Raise if that is not certain."""
 

@@ -10,7 +10,9 @@ import anyio
 
 from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.folders import git_dir_naming
 from herdsman.adapters.git.repository import Repository
+from herdsman.adapters.git.submodules import exists_outside
 from herdsman.adapters.process.child import Child, Context, Finished, run_shell, spawn
 from herdsman.adapters.process.command_factory import CommandFactory, LaunchContext
 from herdsman.adapters.process.identity import ProcessId
@@ -21,7 +23,7 @@ from herdsman.adapters.workspace.host import Host
 from herdsman.adapters.workspace.interface import Inventory, RunEnvironment, Workspace
 from herdsman.adapters.workspace.inventory import take_inventory
 from herdsman.adapters.workspace.sandbox_paths import folders_for_commits, sandboxed_context, without_github_login
-from herdsman.adapters.workspace.unsaved_work import UnsavedWork, find_unsaved_work
+from herdsman.adapters.workspace.unsaved_work import UnsavedWork, find_unsaved_work, work_in_submodule_clones
 from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import FILE_BYTES
@@ -88,6 +90,9 @@ class LocalWorkspace(Workspace):
     async def unsaved_work(self) -> UnsavedWork:
         return await find_unsaved_work(self._checkout)
 
+    async def submodule_commit_exists_outside(self, path: str, commit: str) -> bool:
+        return await exists_outside(self._checkout, path, commit)
+
     async def git_dirs(self) -> list[Path]:
         """In a sandbox, return only the writable parts: Codex's own sandbox fails on a folder that is read-only."""
         found = await self._checkout.git_dirs()
@@ -122,10 +127,25 @@ class LocalWorkspace(Workspace):
         return await take_inventory(self._repository.worktrees, self.path, branch)
 
     async def remove(self) -> None:
-        await self._repository.worktrees.remove(await anyio.to_thread.run_sync(self.path.resolve))
+        path, force = await anyio.to_thread.run_sync(self.path.resolve), False
+        if not await self.exists():
+            await self._check_no_submodule_work_is_left()
+        elif await self._checkout.has_submodules():  # Git refuses any such worktree, so this look replaces its own
+            if work := (await self.unsaved_work()).work:
+                raise HerdsmanError(Code.UNSAFE, f"Removing {self.path} would lose {'; '.join(work)}.")
+            force = True
+        await self._repository.worktrees.remove(path, force=force)
 
     async def undo_partial_removal(self) -> None:
         await self._repository.worktrees.undo_partial_removal(self.path)
+
+    async def _check_no_submodule_work_is_left(self) -> None:
+        """Raise if the Git folder of a worktree that was deleted by hand holds the only copy of a submodule's work."""
+        common = (await Checkout(self._repository.root).git_dirs())[-1]
+        git_dir = await anyio.to_thread.run_sync(git_dir_naming, self.path, common)
+        if git_dir and (work := await work_in_submodule_clones(git_dir, common, sandboxed=self._sandboxed)):
+            message = f"{self.path} is gone, but {git_dir / 'modules'} still holds work: {'; '.join(work)}."
+            raise HerdsmanError(Code.UNSAFE, f"{message} Save that, or give it up with `git worktree prune`.")
 
     async def _context(self, run_env: RunEnvironment, variables: Mapping[str, str], *readable: Path) -> Context:
         host, added = self._host, {**variables, **run_env.added}

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.process.child import Finished
 from herdsman.adapters.workspace.interface import RunEnvironment, Workspace
 from herdsman.settings.schema import WorktreeSettings
@@ -10,7 +11,8 @@ from herdsman.settings.schema import WorktreeSettings
 async def prepare(
     workspace: Workspace, primary: Path, settings: WorktreeSettings, run_env: RunEnvironment, *, overwrite: bool = False
 ) -> Finished:
-    await workspace.copy_in(primary, settings.copy_, overwrite=overwrite)
+    hooks = [] if workspace.machine else await Checkout(primary).ignored_hooks()  # Git would skip them in silence
+    await workspace.copy_in(primary, [*settings.copy_, *hooks], overwrite=overwrite)
     return await _run(settings.setup, workspace, settings, run_env)
 
 

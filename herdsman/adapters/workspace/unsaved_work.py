@@ -8,8 +8,11 @@ from pathlib import Path
 import anyio
 
 from herdsman.adapters.git.checkout import Checkout, Tracked
+from herdsman.adapters.git.submodules import clones_in, work_in_clone
 from herdsman.model.errors import join_names
 from herdsman.model.text import well_formed
+
+_UNSEEN = "whatever is in clones of submodules, which the sandbox keeps Herdsman from reading,"
 
 
 @dataclass(frozen=True)
@@ -19,20 +22,55 @@ class UnsavedWork:
 
 
 async def find_unsaved_work(checkout: Checkout) -> UnsavedWork:
-    tracked = await checkout.tracked()
-    operation = await checkout.operation()
+    found, git_dirs = await _in_files(checkout), await checkout.git_dirs()
+    refs = {
+        "commits on no branch": await _unreachable_commits(checkout),
+        "refs of this worktree alone": await _private_refs(checkout),
+    }
+    clones = await work_in_submodule_clones(git_dirs[0], git_dirs[-1], sandboxed=checkout.sandboxed)
+    work = [*found.work, *_described(refs), *clones]
+    return UnsavedWork([*map(well_formed, work)], [*map(well_formed, found.ignored)])
+
+
+async def work_in_submodule_clones(git_dir: Path, common: Path | None = None, *, sandboxed: bool = False) -> list[str]:
+    """Describe what is only in the clones of submodules that a worktree's Git folder holds."""
+    clones = await anyio.to_thread.run_sync(clones_in, git_dir)
+    if sandboxed:
+        return _described({f"{_UNSEEN} in {git_dir / 'modules'}": list(clones)})
+    return [
+        f"in the submodule {name}, {work}"
+        for name, clone in clones.items()
+        for work in await work_in_clone(clone, common / "modules" / name if common else None)
+    ]
+
+
+async def _in_files(checkout: Checkout) -> UnsavedWork:
+    """Find the unsaved work in a checkout's folder, and in those of its submodules at any depth."""
+    tracked, operation = await checkout.tracked(), await checkout.operation()
+    filled = await anyio.to_thread.run_sync(_filled_submodules, checkout.path, tracked)
+    checked_out = [] if checkout.sandboxed else await _checked_out(checkout, filled)
     found = {
         "uncommitted files": await checkout.uncommitted(),
         "edits that Git is told to overlook": await _hidden_edits(checkout, tracked),
         "an unfinished Git operation": [operation] if operation else [],
-        "commits on no branch": await _unreachable_commits(checkout),
-        "refs of this worktree alone": await _private_refs(checkout),
-        "submodules that hold files": await anyio.to_thread.run_sync(_filled_submodules, checkout.path, tracked),
-        "this worktree's own clones of submodules": await _submodule_clones(checkout),
-        "nested repositories": await anyio.to_thread.run_sync(_nested_repositories, checkout.path, tracked),
+        "files in the folders of submodules": [name for name in filled if name not in checked_out],
+        "nested repositories": await anyio.to_thread.run_sync(
+            _nested_repositories, checkout.path, tracked, checked_out
+        ),
     }
-    work = [well_formed(f"{kind}: {join_names(names)}") for kind, names in found.items() if names]
-    return UnsavedWork(work, [well_formed(name) for name in await checkout.ignored()])
+    work, ignored = _described(found), await checkout.ignored()
+    for name in checked_out:
+        inner = await _in_files(Checkout(checkout.path / name))
+        work += [f"in the submodule {name}, {each}" for each in inner.work]
+        ignored += [f"{name}/{each}" for each in inner.ignored]
+        if await anyio.Path(clone := checkout.path / name / ".git").is_dir():  # it was cloned there by hand
+            work += [f"in the submodule {name}, {each}" for each in await work_in_clone(clone)]
+            work += await work_in_submodule_clones(clone)
+    return UnsavedWork(work, ignored)
+
+
+def _described(found: dict[str, list[str]]) -> list[str]:
+    return [f"{kind}: {join_names(names)}" for kind, names in found.items() if names]
 
 
 async def _hidden_edits(checkout: Checkout, tracked: list[Tracked]) -> list[str]:
@@ -63,23 +101,25 @@ def _filled_submodules(root: Path, tracked: list[Tracked]) -> list[str]:
     return [name for name in folders if (root / name).is_dir() and any((root / name).iterdir())]
 
 
-async def _submodule_clones(checkout: Checkout) -> list[str]:
-    """List the submodules' clones in the Git folder, which keep their commits even after `git submodule deinit`."""
-    clones = await checkout.git_dir() / "modules"
-    if not await clones.exists():
-        return []
-    return [f"{clones} ({join_names([clone.name async for clone in clones.iterdir()])})"]
+async def _checked_out(checkout: Checkout, submodules: list[str]) -> list[str]:
+    """List the submodules whose folders are checkouts. In any other, Git would answer for the repository around it."""
+    folders = {name: anyio.Path(checkout.path, name) for name in submodules}
+    return [
+        name for name, folder in folders.items() if await (folder / ".git").exists() and not await folder.is_symlink()
+    ]
 
 
-def _nested_repositories(root: Path, tracked: list[Tracked]) -> list[str]:
+def _nested_repositories(root: Path, tracked: list[Tracked], submodules: list[str]) -> list[str]:
     """Search the folder for repositories. `git status` shows none that is in an ignored or a tracked folder."""
     committed = {file.name for file in tracked}
     found = []
     for folder, subfolders, files in itertools.islice(os.walk(root), 1, None):
         name = os.path.relpath(folder, root)
         is_bare = "HEAD" in files and {"objects", "refs"} <= set(subfolders)
+        if name in (".git", *submodules):
+            subfolders.clear()
         # A bare repository that is committed is a test's fixture, and no work.
-        if ".git" in subfolders + files or (is_bare and f"{name}/HEAD" not in committed):
+        elif ".git" in subfolders + files or (is_bare and f"{name}/HEAD" not in committed):
             found.append(name)
             subfolders.clear()
     return found

@@ -40,13 +40,14 @@ class SampleProject:
 
     def log(self) -> list[str]:
         with self._repo() as repo:
-            return [f"{commit.hexsha[:7]} {commit.summary!s}" for commit in repo.iter_commits(TARGET, topo_order=True)]
+            return str(repo.git.log("--topo-order", "--abbrev=7", "--format=%h %s", TARGET)).splitlines()
 
     def merged_branches(self) -> list[str]:
         """List the branches that are merged into the target, leaving out any that is still at the first commit."""
         with self._repo() as repo:
-            merged = {commit for commit in repo.iter_commits(TARGET) if commit.parents}
-            return [branch.name for branch in repo.heads if branch.name != TARGET and branch.commit in merged]
+            first = repo.git.rev_list("--max-parents=0", TARGET)
+            lines = repo.git.branch("--merged", TARGET, "--format=%(objectname) %(refname:short)").splitlines()
+        return [branch for commit, branch in map(str.split, lines) if branch != TARGET and commit != first]
 
     def worktrees(self) -> list[str]:
         """List the paths of the worktrees, without the primary checkout."""
@@ -65,6 +66,7 @@ class SampleProject:
 
         GitPython is imported late, when the demo's environment is in place and the hub has found Git. Its import
         obeys the `GIT_PYTHON_*` variables, and fails without Git. Each later command copies `os.environ` afresh.
+        Only its `git` attribute is used: its own readers know neither reftable nor SHA-256.
         """
         import git
 

@@ -5,7 +5,7 @@
 | `store` | transactions, and the wake-ups that follow them |
 | `config` | a snapshot of a project's settings and policies |
 | `workspaces` | repositories, and the folders that sessions and checks work in, here or on a cluster |
-| `environments` | the variables and the harnesses that a session runs with |
+| `environments` | the variables and the harnesses that a session runs with, and the variables of the hub's own Git |
 | `locks` | mutual exclusion for work outside the store, such as Git's |
 
 Only the store is durable. The other parts hold caches, locks and secrets, and a new hub starts with them empty.

@@ -1,13 +1,18 @@
-"""The environment variables and the harnesses that each session runs with."""
+"""The environment variables and the harnesses that each session runs with, and the variables of the hub's own Git."""
 
 import os
 from collections.abc import Mapping
 
+from sqlalchemy import select
+
+from herdsman.adapters.git.environment import given_environment, use_environment
 from herdsman.adapters.harness.selection import Programs
-from herdsman.model.environment import inheritable
+from herdsman.model.environment import harmless, inheritable
+from herdsman.model.roles import Role
 from herdsman.settings.home import Home
 from herdsman.settings.schema import Settings
-from herdsman.store.tables import Session
+from herdsman.store.tables import Project, Session
+from herdsman.store.transaction import Tx
 
 
 class Environments:
@@ -19,6 +24,24 @@ class Environments:
 
     def remember(self, session: Session, environment: Mapping[str, str]) -> None:
         self._by_origin[session.id] = inheritable(environment)
+        # A Lead that the person opens beside a Manager may have few variables, as some programs hide theirs.
+        if session.project and (session.role is Role.MANAGER or not given_environment(session.project.git_dir)):
+            use_environment(session.project.git_dir, inheritable(environment))
+
+    def renew_for_git(self, manager: Session, project: Project, environment: Mapping[str, str]) -> None:
+        """Give the hub's own Git the environment of a later command for a Manager that is there already."""
+        manager.environment = harmless(environment)
+        use_environment(project.git_dir, inheritable(environment))
+
+    def restore_for_git(self, tx: Tx) -> None:
+        """As a hub starts, give its Git what was stored of the environment of each project's latest Manager."""
+        for manager in tx.scalars(select(Session).where(Session.role == Role.MANAGER).order_by(Session.created)):
+            if manager.project:
+                use_environment(manager.project.git_dir, self.of(manager))
+
+    def of_project(self, project: Project) -> Mapping[str, str]:
+        """The variables that the hub runs `git` and `gh` with: the latest that the person gave for a project."""
+        return given_environment(project.git_dir) or inheritable(os.environ)
 
     def of(self, session: Session) -> Mapping[str, str]:
         """A session's variables. After a restart they are the hub's own, with the harmless ones that were stored."""

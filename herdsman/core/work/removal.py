@@ -47,7 +47,8 @@ async def check_removable(services: Services, assignment: Assignment, entry: Ent
         raise HerdsmanError(
             Code.UNSAFE,
             f"Removing the worktree of {assignment.branch} would lose {'; '.join(losses.work)}. "
-            f"Have that committed to the branch or deleted in {entry.path}, then ask again.",
+            f"Have that committed to the branch, pushed if it is a submodule's, or deleted in {entry.path}. "
+            "Then ask again.",
         )
     if entry.locked:
         message = (

@@ -186,7 +186,7 @@ async def _published_branches(call: ToolContext, target: str) -> Collection[str]
     settings, repository = call.config.current.integration, call.services.workspaces.repository(call.project)
     if not settings.target_remote:
         return ()
-    environment = call.services.environments.of(call.caller)
+    environment = call.services.environments.of_project(call.project)
     await fetch(repository.remote(settings.remote, environment), target)
     return await repository.remote(settings.push_remote or settings.remote, environment).branches()
 

@@ -8,8 +8,6 @@ from tests.rig.repo import Repo
 
 pytestmark = pytest.mark.anyio
 
-FILL_SUBMODULE = "git -c protocol.file.allow=always submodule update --init"
-
 
 @pytest.fixture
 def losses_after(cold_herd, repo):
@@ -42,11 +40,11 @@ def losses_after(cold_herd, repo):
         ("git update-index --assume-unchanged link; ln -sf elsewhere link", "overlook: link"),
         ("git switch --detach; git commit --allow-empty --message Stray", "commits on no branch"),
         ("git rebase --exec false HEAD^ || true", "operation: rebase"),
+        ("git cherry-pick HEAD || true", "operation: cherry-pick"),
+        ("git revert --no-commit HEAD; git branch REVERT_HEAD", "operation: revert"),
         ("git bisect start", "operation: bisect"),
         ("git update-ref refs/worktree/mine HEAD", "refs/worktree/mine"),
         ("touch library/notes.txt", "library"),
-        (FILL_SUBMODULE, "library"),
-        (f"{FILL_SUBMODULE}; git submodule deinit library", "modules (library)"),
         ("git init build/deep/clone", "build/deep/clone"),
         ("git init --bare build/mirror.git", "build/mirror.git"),
         ("git init src", "nested repositories: src"),
@@ -61,6 +59,7 @@ async def test_work_that_a_removal_would_destroy_is_named(losses_after, script, 
     [
         "git commit --allow-empty --message Unmerged",
         "git switch --detach",
+        "git branch CHERRY_PICK_HEAD",
         "echo edit > README.md; git stash",
         "git update-index --assume-unchanged README.md link",
         "git sparse-checkout set nothing",

@@ -11,10 +11,8 @@ from herdsman.adapters.cluster.machine import Machine
 from herdsman.adapters.cluster.worker_context import WorkerContext
 from herdsman.adapters.git.location import Location
 from herdsman.adapters.git.remote import Remote
-from herdsman.core.messaging.mailbox import manager_of
 from herdsman.core.services import Services
 from herdsman.core.work.queries import live_assignments
-from herdsman.model.environment import inheritable
 from herdsman.model.errors import HerdsmanError
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.cluster import REMOTE_SETTING
@@ -50,10 +48,8 @@ async def check_ready_for_cluster(services: Services, project: Project | Locatio
 
 
 async def shared_remote(services: Services, project: Project) -> Remote:
-    manager = await services.store.run(manager_of, project)
-    environment = services.environments.of(manager) if manager else inheritable(os.environ)
     return services.workspaces.repository(project).remote(
-        (await services.config.last_valid(project)).cluster.remote, environment
+        (await services.config.last_valid(project)).cluster.remote, services.environments.of_project(project)
     )
 
 
