@@ -11,12 +11,14 @@ from pydantic_ai import ModelMessage, ModelRequest, ModelResponse, ToolCallPart,
 from pydantic_ai.messages import repair_messages
 
 from herdsman.builtin.error_codes import NOT_FOUND
+from herdsman.builtin.tool import Output
 from herdsman.settings.home import write_private
 
 _FORGOTTEN = (
     "[Older steps of this conversation were dropped here to fit the context. "
     "Their effects remain: look at the files and at Git before you repeat anything.]"
 )
+_IMAGES_DROPPED = "[The image is left out: the provider refused a request that held it.]"
 
 
 class _Saved(BaseModel):
@@ -64,8 +66,18 @@ class Conversation:
             self.usd = (self.usd or 0) + float(response.usage.cost)
         self._add(response)
 
-    def add_result(self, call: ToolCallPart, text: str) -> None:
-        self._add(ModelRequest([ToolReturnPart(call.tool_name, text, call.tool_call_id)]))
+    def add_result(self, call: ToolCallPart, output: Output) -> None:
+        content = [output.text, *output.images] if output.images else output.text
+        self._add(ModelRequest([ToolReturnPart(call.tool_name, content, call.tool_call_id)]))
+
+    def drop_images(self) -> bool:
+        """Replace the images in tools' results with a note, or return False if there are none."""
+        parts = (part for message in self.messages for part in message.parts)
+        results = [part for part in parts if isinstance(part, ToolReturnPart) and part.files]
+        for result in results:
+            result.content = f"{result.model_response_str()}\n{_IMAGES_DROPPED}"
+        self.save()
+        return bool(results)
 
     def withdraw_unanswered_prompt(self) -> None:
         match self.messages[-1].parts:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from http import HTTPStatus
 from typing import get_args
 
 import anyio
@@ -41,6 +42,7 @@ _HOW_TO_CHOOSE = (
 _THINKING_LEVELS: dict[str, ThinkingLevel] = {"off": False} | {level: level for level in get_args(ThinkingEffort)}
 _RETRY_SECONDS = (0.5, 1)
 _LONGEST_RETRY_SECONDS = 60
+_BAD_CONTENT = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
 # The errors that pass by themselves, each before its base class, and what ACP's client is told they are.
 _ERROR_KINDS: dict[type[ModelAPIError], str] = {
     ModelRateLimitError: "rate_limit",
@@ -136,6 +138,12 @@ class LanguageModel:
             case _:
                 message = f"{self._name} at {self._provider.base_url} failed: {error}"
                 return RequestError(INTERNAL_ERROR, message, _data_of(error))
+
+
+def may_be_about_an_image(error: RequestError) -> bool:
+    """Whether the provider refused what a request held. Some local servers say so with a 5xx that names the image."""
+    cause = error.__cause__
+    return isinstance(cause, ModelHTTPError) and (cause.status_code in _BAD_CONTENT or "image" in str(cause.body))
 
 
 def _data_of(error: Exception) -> dict[str, str | float] | None:

@@ -1,6 +1,7 @@
 """Offers the tools of MCP servers, the hub's among them, to the model."""
 
 import math
+from base64 import b64decode
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
@@ -13,11 +14,13 @@ from acp import RequestError
 from acp.schema import HttpMcpServer, McpServerStdio
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import TextContent
+from mcp.types import ContentBlock, ImageContent, TextContent
+from pydantic_ai import BinaryImage
 
 from herdsman.builtin.error_codes import INTERNAL_ERROR
-from herdsman.builtin.tool import MAX_OUTPUT, Action, Tool, ToolError
+from herdsman.builtin.tool import MAX_OUTPUT, Action, Output, Tool, ToolError
 from herdsman.model.harness_tools import Toolset
+from herdsman.model.media import image_type
 from herdsman.model.text import excerpt
 from herdsman.settings.schema import HUB_SERVER
 
@@ -84,20 +87,26 @@ async def _list_tools(client: mcp.Client) -> list[mcp.Tool]:
 
 
 def _action(client: mcp.Client, tool: mcp.Tool, arguments: dict[str, Any], *, of_hub: bool) -> Action:
-    async def call() -> str:
+    async def call() -> Output:
         # No limit: a call may wait many minutes for another session.
         result = await client.call_tool(tool.name, arguments, read_timeout_seconds=math.inf)
-        text = "\n".join(
-            block.text if isinstance(block, TextContent) else f"[{block.type} content left out]"
-            for block in result.content
-        )
+        parts = [_part_of(block) for block in result.content]
+        text = "\n".join(part for part in parts if isinstance(part, str))
         if not of_hub:  # the hub bounds its own, and a cut would lose the messages in one
             text = excerpt(text, MAX_OUTPUT)
         if result.is_error:
             raise ToolError(text)
-        return text
+        return Output(text, [part for part in parts if isinstance(part, BinaryImage)])
 
     return Action(tool.name, "other", call)
+
+
+def _part_of(block: ContentBlock) -> str | BinaryImage:
+    if isinstance(block, TextContent):
+        return block.text
+    if isinstance(block, ImageContent) and (media_type := image_type(content := b64decode(block.data))):
+        return BinaryImage(content, media_type=media_type)
+    return f"[{block.type} content left out]"
 
 
 def _sole_cause(error: Exception) -> Exception:

@@ -14,7 +14,7 @@ from herdsman.builtin.conversation import Conversation
 from herdsman.builtin.error_codes import INTERNAL_ERROR, INVALID_REQUEST
 from herdsman.builtin.file_tools import Edit, Read, Write
 from herdsman.builtin.instructions import instructions_for
-from herdsman.builtin.language_model import LanguageModel
+from herdsman.builtin.language_model import LanguageModel, may_be_about_an_image
 from herdsman.builtin.mcp_tools import McpServer, connect_tools
 from herdsman.builtin.tool import Tool
 from herdsman.builtin.tool_call import run_tool_call
@@ -92,6 +92,10 @@ class Session:
                     advice = "Even the latest step does not fit the model's context. Choose a model with a larger one."
                     data = {"errorKind": "context_overflow"}
                     raise RequestError(INTERNAL_ERROR, f"{advice} ({error})", data) from error
+            except RequestError as error:
+                # A model that cannot see, or a damaged image, would otherwise fail every later request too.
+                if not (may_be_about_an_image(error) and self.conversation.drop_images()):
+                    raise
 
     async def _report(self, response: ModelResponse) -> None:
         if response.text:

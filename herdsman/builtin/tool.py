@@ -1,13 +1,14 @@
 """What a tool is, whether it is the harness's own or comes from an MCP server."""
 
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from acp.schema import ToolKind
 from pydantic import BaseModel, ConfigDict
+from pydantic_ai import BinaryImage
 
 MAX_OUTPUT = 30_000
 """About how many characters one of the harness's own tools gives the model."""
@@ -18,12 +19,20 @@ class ToolError(Exception):
 
 
 @dataclass(frozen=True)
+class Output:
+    """What a call gives the model."""
+
+    text: str
+    images: Sequence[BinaryImage] = ()
+
+
+@dataclass(frozen=True)
 class Action:
     """A call that is ready to run, and how the client is shown it."""
 
     title: str
     kind: ToolKind
-    run: Callable[[], Awaitable[str]]
+    run: Callable[[], Awaitable[str | Output]]
     path: Path | None = None
 
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_ai import ToolCallPart
 
 from herdsman.builtin.conversation import Conversation
-from herdsman.builtin.tool import Action, Tool, ToolError
+from herdsman.builtin.tool import Action, Output, Tool, ToolError
 
 _NEEDS_PERMISSION: frozenset[schema.ToolKind] = frozenset({"edit", "execute"})
 _ALLOW = schema.PermissionOption(option_id="allow", name="Allow", kind="allow_once")
@@ -44,8 +44,9 @@ async def run_tool_call(
         result = f"{call.tool_name} failed: {type(error).__name__}: {error}"
 
     # Save before any await: a cancel there would lose the result, and the messages that it carries.
-    conversation.add_result(call, result)
-    content = schema.ContentToolCallContent(content=schema.TextContentBlock(text=result))
+    output = result if isinstance(result, Output) else Output(result)
+    conversation.add_result(call, output)
+    content = schema.ContentToolCallContent(content=schema.TextContentBlock(text=output.text))
     await client.session_update(
         conversation.id, schema.ToolCallProgress(tool_call_id=call_id, status=status, content=[content])
     )

@@ -118,6 +118,8 @@ def _describe_session(event: Event) -> tuple[str, str] | None:
 
 def _describe_message(event: MessageSent) -> tuple[str, str] | None:
     attributes, first_line = event["attributes"], event["excerpt"].strip().partition("\n")[0]
+    if "evidence" in attributes:
+        first_line = f"[evidence {attributes['evidence']}] {first_line}"
     match event["kind"]:
         case "task" | "instruction" | "message" | "prompt" | "note" | "question" | "reply":
             return attributes["from"], f"{event['kind']} to {event['to']}: {first_line}"

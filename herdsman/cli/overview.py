@@ -10,6 +10,7 @@ from herdsman.cli.render.figures import cost, count, duration
 from herdsman.client.feed import Feed, wait_for_hub
 from herdsman.client.startup import connect
 from herdsman.model.api.commands import Spending
+from herdsman.model.api.tools import MessageRow
 from herdsman.model.text import counted
 from herdsman.settings.home import Home
 
@@ -19,10 +20,12 @@ _FIGURES = ("SESSIONS", "TURNS", "TIME", "TOKENS", "COST")
 
 def messages(arguments: Namespace) -> None:
     answer = connect().messages(limit=arguments.limit)
-    rows = [[row["id"], row["kind"], row["state"], row["from"], row["to"], row["text"]] for row in answer["messages"]]
-    respond(
-        arguments, answer, table(("ID", "KIND", "STATE", "FROM", "TO", "TEXT"), rows) if rows else "No messages yet."
-    )
+    rows = [
+        [row["id"], row["kind"], row["state"], row["from"], row["to"], _refs(row), row["text"]]
+        for row in answer["messages"]
+    ]
+    heading = ("ID", "KIND", "STATE", "FROM", "TO", "EVIDENCE", "TEXT")
+    respond(arguments, answer, table(heading, rows) if rows else "No messages yet.")
 
 
 def events(arguments: Namespace) -> None:
@@ -61,6 +64,10 @@ def passive_feed(*, follows: bool) -> Feed:
         return follows and wait_for_hub(home)
 
     return Feed(Home.of_user(), reconnect)
+
+
+def _refs(row: MessageRow) -> str:
+    return f"{row.get('ref', '')} {row.get('evidence', '')}".strip()
 
 
 def _figures(row: Spending) -> list[object]:

@@ -73,6 +73,7 @@ def _add_work(parser: Parser) -> None:
     planning.add_argument("--plan", action="store_const", const=True, help="approve a plan before any Lead starts")
     planning.add_argument("--no-plan", action="store_const", const=False, dest="plan", help="lift an earlier --plan")
     run.add_argument("--issue", type=int, metavar="N", help="take the goal from this GitHub issue; a GOAL adds to it")
+    _add_attach(run)
 
     summary = "Talk with the Manager, or with any session. In a pipe, each line waits for the last one's answer."
     chat = parser.command("chat", "chat.chat", summary, "chat", "chat fix-login")
@@ -111,6 +112,12 @@ def _add_watching(parser: Parser) -> None:
     messages = parser.command("messages", "overview.messages", "Show recent messages.", "messages --limit 10")
     messages.add_argument("--limit", type=int, default=100, metavar="N", help="default: %(default)s")
 
+    summary = "List the files and outputs that were sent, or read one. In a pipe, it gives the exact bytes."
+    evidence = parser.command("evidence", "evidence.evidence", summary, "evidence", "evidence e7 --output screen.png")
+    evidence.add_argument("ref", nargs="?", metavar="REF", help="as `messages` and `log` show it; default: list them")
+    evidence.add_argument("--output", "-o", metavar="FILE", help="save it as this file")
+    evidence.add_argument("--limit", type=int, default=100, metavar="N", help="of the list; default: %(default)s")
+
     events = parser.command("events", "overview.events", "Show the audit log.", "events --follow --json")
     events.add_argument("--since", type=int, default=0, metavar="SEQ", help="only events after this one")
     events.add_argument("--follow", "-f", action="store_true", help="go on as more happen")
@@ -147,11 +154,13 @@ def _add_sessions(parser: Parser) -> None:
     start.add_argument("task", nargs="?", metavar="TASK", help="the first thing to say to it")
     start.add_argument("--harness", metavar="HARNESS", help="default: what the settings say")
     start.add_argument("--model", help="default: what the settings say")
+    _add_attach(start)
     _add_new_session(start)
 
     say = parser.command("say", "sessions.say", "Speak to a session, as the person.", 'say manager "Skip the docs"')
     _add_session(say)
     say.add_argument("text", metavar="TEXT")
+    _add_attach(say)
 
     summary = "Cancel a session's turn. It waits for its next message."
     _add_session(parser.command("interrupt", "sessions.interrupt", summary, "interrupt fix-login"))
@@ -231,6 +240,11 @@ def _add_session(command: Parser) -> None:
 
 def _add_branch(command: Parser) -> None:
     command.add_argument("branch", metavar="BRANCH", help="or its Lead's ID or name")
+
+
+def _add_attach(command: Parser) -> None:
+    about = "send this file along, such as a screenshot; repeat it for more"
+    command.add_argument("--attach", action="append", default=[], metavar="PATH", help=about)
 
 
 def _add_new_session(command: Parser) -> None:

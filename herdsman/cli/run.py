@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict, Unpack
@@ -14,6 +14,7 @@ from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, table, warn
 from herdsman.cli.status import as_flags, describe_attention_item
 from herdsman.cli.terminal import ask, current_folder, has_terminal
+from herdsman.client.attachments import attaching
 from herdsman.client.connection import Connection, HubGoneError, RefusalError
 from herdsman.client.feed import Feed
 from herdsman.client.startup import connect, revive
@@ -41,7 +42,7 @@ class _Flags(TypedDict, total=False):
 def run(arguments: Namespace) -> Exit:
     home = Home.of_user()
     options = {name: getattr(arguments, name) for name in _Flags.__annotations__}
-    given = give_goal(home, current_folder(), read_goal(arguments), **options)
+    given = give_goal(home, current_folder(), read_goal(arguments), arguments.attach, **options)
     try:
         end = follow(home, given, ask_person if has_terminal() else None)
     except KeyboardInterrupt:
@@ -76,10 +77,15 @@ def run(arguments: Namespace) -> Exit:
     return Exit.NEEDS_A_PERSON if end["approvals"] or end["unanswered"] or end.get("unfinished") else Exit.DONE
 
 
-def give_goal(home: Home, folder: Path, goal: str | None, **flags: Unpack[_Flags]) -> GoalGiven:
+def give_goal(
+    home: Home, folder: Path, goal: str | None, attach: Sequence[str] = (), **flags: Unpack[_Flags]
+) -> GoalGiven:
     """Give the project's Manager a goal, and tell the person which flags are in force."""
+    files = attaching(attach)
     hub = connect(home)
-    given = with_harness(hub, lambda: hub.run(goal=goal, folder=str(folder), environment=dict(os.environ), **flags))
+    given = with_harness(
+        hub, lambda: hub.run(goal=goal, folder=str(folder), environment=dict(os.environ), **files, **flags)
+    )
     for warning in given["warnings"]:
         warn(warning)
     for label, options in (("No longer in force", given["lapsed"]), ("In force", given["options"])):

@@ -10,6 +10,7 @@ from herdsman.cli.harnesses import with_harness
 from herdsman.cli.output import respond
 from herdsman.cli.render.delays import describe_delay
 from herdsman.cli.terminal import current_folder, here
+from herdsman.client.attachments import attaching
 from herdsman.client.startup import connect
 from herdsman.settings.home import Home
 
@@ -18,9 +19,13 @@ if TYPE_CHECKING:  # commands must start at once
 
 
 def start(arguments: Namespace) -> None:
+    files = attaching(arguments.attach)
     hub, new_session = connect(), _new_session(arguments)
     row = with_harness(
-        hub, lambda: hub.start(**new_session, task=arguments.task, harness=arguments.harness, model=arguments.model)
+        hub,
+        lambda: hub.start(
+            **new_session, **files, task=arguments.task, harness=arguments.harness, model=arguments.model
+        ),
     )
     respond(
         arguments, row, f"Started {row['name']} ({row['session']}). Speak to it with `herdsman say {row['name']} TEXT`."
@@ -44,7 +49,8 @@ def mcp(arguments: Namespace) -> None:
 
 
 def say(arguments: Namespace) -> None:
-    answer = connect().say(session=arguments.session, folder=here(), text=arguments.text)
+    files = attaching(arguments.attach)
+    answer = connect().say(session=arguments.session, folder=here(), text=arguments.text, **files)
     receiver = answer["receiver"]
     respond(arguments, answer, f"Queued {answer['id']} for {receiver['name']}{describe_delay(receiver)}.")
 

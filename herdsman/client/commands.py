@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # commands must start at once
         Cleaned,
         CleaningPlan,
         EventPage,
+        EvidenceFile,
+        EvidenceList,
         GoalGiven,
         HubStatus,
         InstallationPlan,
@@ -53,6 +55,7 @@ class Commands:
         *,
         folder: str | None = None,
         project: str | None = None,
+        attachments: dict[str, str] | None = None,
         environment: dict[str, str] | None = None,
         goal: str | None = None,
         starts: bool = False,
@@ -63,7 +66,10 @@ class Commands:
         plan: bool | None = None,
         issue: int | None = None,
     ) -> GoalGiven:
-        """Give a project's Manager a goal, and start a Manager if there is none. `progress` then follows the work."""
+        """Give a project's Manager a goal, and start a Manager if there is none. `progress` then follows the work.
+
+        attachments: Files as base64, by name. `attaching` in attachments.py reads them
+        """
 
     @RemoteMethod
     def progress(self, *, manager: str, began: float, since: int, timeout: float) -> ProjectProgress:
@@ -79,11 +85,15 @@ class Commands:
         role: Literal["chief", "manager", "lead"],
         name: str | None = None,
         inbound: Literal["deliver", "hold", "refuse"] | None = None,
+        attachments: dict[str, str] | None = None,
         task: str | None = None,
         harness: str | None = None,
         model: str | None = None,
     ) -> SessionRow:
-        """Start a session whose process the hub runs."""
+        """Start a session whose process the hub runs.
+
+        attachments: Files as base64, by name. `attaching` in attachments.py reads them
+        """
 
     @RemoteMethod
     def join(
@@ -101,8 +111,19 @@ class Commands:
         """Create an attached session, whose program the person runs, and return its token."""
 
     @RemoteMethod
-    def say(self, *, folder: str | None = None, project: str | None = None, session: str, text: str) -> Said:
-        """Send a session a message from the person."""
+    def say(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        session: str,
+        attachments: dict[str, str] | None = None,
+        text: str,
+    ) -> Said:
+        """Send a session a message from the person.
+
+        attachments: Files as base64, by name. `attaching` in attachments.py reads them
+        """
 
     @RemoteMethod
     def interrupt(self, *, folder: str | None = None, project: str | None = None, session: str) -> SessionRow:
@@ -229,6 +250,14 @@ class Commands:
     @RemoteMethod
     def last_check(self, *, folder: str | None = None, project: str | None = None, branch: str) -> LastCheck:
         """Show how a branch's last request to merge ended, preferring a request that ran the check."""
+
+    @RemoteMethod
+    def list_evidence(self, *, limit: int = 100) -> EvidenceList:
+        """List the newest evidence, oldest first."""
+
+    @RemoteMethod
+    def get_evidence(self, *, ref: str) -> EvidenceFile:
+        """Return all the bytes of one piece of evidence."""
 
     @RemoteMethod
     def approvals(self) -> ApprovalList:

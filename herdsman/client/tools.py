@@ -404,9 +404,9 @@ class Tools(BaseClient):
         """
 
     @RemoteMethod
-    def read_evidence(self, *, ref: str, offset: int = 0, limit: int = 20000) -> EvidencePage:
-        """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next
-        page. You can pass a ref on in `files`, but the person cannot read one.
+    def read_evidence(self, *, ref: str, offset: int = 0, limit: int = 20000, base64: bool = False) -> EvidencePage:
+        """Read a file, an image, a whole result or a check's output that was sent to you. `next_offset` leads to the
+        next page. You can pass a ref on in `files`.
 
         limit: Characters
         """

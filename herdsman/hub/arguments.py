@@ -1,6 +1,7 @@
 """The types of arguments that tools and commands share, and their validation."""
 
 import os
+from base64 import b64decode
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
@@ -10,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
-from herdsman.model.fixed_limits import FILES_PER_CALL, NAME_LENGTH, TEXT_BYTES
+from herdsman.model.fixed_limits import FILES_PER_CALL, NAME_LENGTH, TEXT_BYTES, check_attachments
 from herdsman.model.text import truncate
 from herdsman.model.validation import StrictModel, dotted, reason, suggestion
 
@@ -72,6 +73,20 @@ class OnSession(StrictModel):
 class OnPage(StrictModel):
     before: str | None = Field(None, pattern=ENTRY_ID, description="From the last page, for the one above it")
     limit: int = Field(50, ge=1, description="Entries")
+
+
+class WithAttachments(StrictModel):
+    attachments: dict[Text, str] = Field(
+        default_factory=dict, description="Files as base64, by name. `attaching` in attachments.py reads them"
+    )
+
+    def attached_files(self) -> dict[str, bytes]:
+        try:
+            files = {name: b64decode(encoded, validate=True) for name, encoded in self.attachments.items()}
+        except ValueError as error:
+            raise HerdsmanError(Code.INVALID_ARGUMENT, f"`attachments` must be base64: {error}.") from error
+        check_attachments(files)
+        return files
 
 
 class InFolder(StrictModel):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from herdsman.adapters.harness.catalog import entry_of
 from herdsman.core.messaging import delivery, evidence, mailbox
@@ -38,16 +38,22 @@ _WHY_THE_TURN_MUST_END = {
 }
 
 
-class Inbox:
-    """The messages that one call's result carries, and the request whose answer it carries.
+class Image(NamedTuple):
+    media_type: str
+    base64: str
 
-    They count as delivered only if the result reached the caller's connection.
+
+class Inbox:
+    """What one call's result carries: messages, the answer to a request, and an image.
+
+    The messages count as delivered only if the result reached the caller's connection.
     """
 
     def __init__(self, session_id: str, *, for_model: bool) -> None:
         self.for_model = for_model  # else a script reads the result, and gets whole texts
         self.envelopes: list[Envelope] = []
         self.more = 0  # how many found no room
+        self.image: Image | None = None
         self.handed_out = False
         self._portion = ON_A_RESULT if for_model else FOR_A_SCRIPT
         self._session_id = session_id

@@ -8,6 +8,7 @@ from herdsman.hub.commands import (
     approvals,
     attach,
     clean,
+    evidence,
     feeds,
     goals,
     inspection,
@@ -30,5 +31,18 @@ def _declared_in(kind: type[T], *modules: ModuleType) -> tuple[T, ...]:
 # Models and docs/tools.md get the tools in this order.
 TOOLS = _declared_in(Tool, work, integration, removal, plans, staff, agents, questions, handoffs, peers, messages)
 COMMANDS = _declared_in(
-    Command, goals, progress, sessions, pause, roles, attach, status, feeds, inspection, approvals, clean, admin
+    Command,
+    goals,
+    progress,
+    sessions,
+    pause,
+    roles,
+    attach,
+    status,
+    feeds,
+    inspection,
+    evidence,
+    approvals,
+    clean,
+    admin,
 )

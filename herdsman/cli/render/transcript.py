@@ -19,7 +19,8 @@ def speaker_of(item: TranscriptItem, name: str) -> str:
 
 
 def heading_of(item: TranscriptItem, name: str) -> str:
-    return f"{clock_of(item)} [{speaker_of(item, name)}]"
+    files = f" with evidence {item['evidence']}" if "evidence" in item else ""
+    return f"{clock_of(item)} [{speaker_of(item, name)}]{files}"
 
 
 def body_of(item: TranscriptItem) -> str:

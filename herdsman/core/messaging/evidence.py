@@ -29,6 +29,12 @@ def ref_to_text(tx: Tx, message: Message) -> str:
     return message.attributes["ref"]
 
 
+def files_of(tx: Tx, message: Message) -> dict[str, bytes]:
+    """The files that were sent with a message, by name."""
+    files = (tx.get_one(Evidence, ref) for ref in message.attributes.get("evidence", "").split())
+    return {file.name: file.content for file in files}
+
+
 def holds(tx: Tx, session: Session, ref: str) -> bool:
     """Whether a session may read this evidence."""
     return tx.scalar(_HELD.where(Evidence.id == ref), addresses_of(session)) is not None

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from sqlalchemy import select
 
 from herdsman.core import approvals
-from herdsman.core.messaging import delivery, inbound, mailbox, notices
+from herdsman.core.messaging import delivery, evidence, inbound, mailbox, notices
 from herdsman.core.services.environments import Environments
 from herdsman.core.sessions import awaited_requests, questions, reports, run_state, transcript
 from herdsman.core.sessions.briefs import role_brief_for
@@ -102,11 +102,12 @@ def resume(tx: Tx, session: Session) -> None:
     tx.record(session, {"type": "session.resumed", "name": session.name})
 
 
-def send_from_person(tx: Tx, session: Session, text: str) -> Message:
+def send_from_person(tx: Tx, session: Session, text: str, files: Mapping[str, bytes] | None = None) -> Message:
     """Send a message from the person. That resumes a paused session, unless it is a Lead that a Manager must resume."""
     if not session.assignment:
         resume(tx, session)
-    return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True)
+    refs = [evidence.keep(tx, name, content, None) for name, content in (files or {}).items()]
+    return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True, evidence=refs)
 
 
 def end(tx: Tx, session: Session) -> None:

@@ -107,7 +107,7 @@ def session_row(tx: Tx, session: Session) -> SessionRow:
 
 
 def message_row(message: Message) -> MessageRow:
-    return {
+    row: MessageRow = {
         "id": message.id,
         "kind": message.kind,
         "state": message.state,
@@ -116,6 +116,11 @@ def message_row(message: Message) -> MessageRow:
         "time": iso(message.created),
         "text": truncate(message.text, _EXCERPT_LENGTH),
     }
+    if "evidence" in message.attributes:
+        row["evidence"] = message.attributes["evidence"]
+    if "ref" in message.attributes:
+        row["ref"] = message.attributes["ref"]
+    return row
 
 
 def _usage(session: Session) -> Usage:

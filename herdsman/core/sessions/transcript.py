@@ -158,6 +158,8 @@ def _item(tx: Tx, entries: Sequence[TranscriptEntry]) -> TranscriptItem:
     if first.message_id:
         message = tx.get_one(Message, first.message_id)
         origin, text = _origin(message), truncate(message.text, _MESSAGE_LENGTH)
+        if "evidence" in message.attributes:
+            item["evidence"] = message.attributes["evidence"]
     else:  # from before entries named their message
         origin, _, text = text.partition(": ")
     if origin.startswith(f"{Kind.OPERATOR} "):
@@ -184,6 +186,8 @@ def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
     parts = []
     if (task := mailbox.last_task_of(tx, session)) and task not in coming:
         parts.append(f"Your saved task:\n{_quoted_within(tx, task, room - len(past))}")
+        if "evidence" in task.attributes:
+            parts.append(f"It came with the evidence {task.attributes['evidence']}.")
     if past:
         parts.append(f"Your earlier conversation may be lost. This is how it ended:\n{past}")
     return parts

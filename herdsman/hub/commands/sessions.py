@@ -16,7 +16,7 @@ from herdsman.core.sessions.awaited_requests import wait_until_over
 from herdsman.core.sessions.hierarchy import tell_supervisor
 from herdsman.core.sessions.queries import ended_error, open_turn, unended_sessions
 from herdsman.core.sessions.status import session_row
-from herdsman.hub.arguments import InFolder, Text, Word, environment_or_default
+from herdsman.hub.arguments import InFolder, Text, WithAttachments, Word, environment_or_default
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import locate_for
 from herdsman.hub.commands.resolve import NamedSession, session_named
@@ -42,7 +42,7 @@ class NewSession(InFolder):
     inbound: Inbound | None = None
 
 
-class Start(NewSession):
+class Start(WithAttachments, NewSession):
     task: Text | None = None
     harness: Word | None = None
     model: Word | None = None
@@ -53,7 +53,7 @@ class Join(NewSession):
     bridge_pid: int | None = None
 
 
-class Say(NamedSession):
+class Say(WithAttachments, NamedSession):
     text: Text
 
 
@@ -65,6 +65,8 @@ class Compact(NamedSession):
 async def start(call: CommandContext, arguments: Start) -> SessionRow:
     """Start a session whose process the hub runs."""
     services = call.services
+    if (files := arguments.attached_files()) and not arguments.task:
+        raise HerdsmanError(Code.INVALID_ARGUMENT, "Attached files go with a task. Say what to do with them.")
     folder, environment = call.require_folder(), environment_or_default(arguments.environment)
     location = await locate_for(arguments.role, folder)
     config = await services.config.read(location.root if location else None)
@@ -78,7 +80,7 @@ async def start(call: CommandContext, arguments: Start) -> SessionRow:
     def create(tx: Tx) -> SessionRow:
         session = _create(tx, services, arguments, folder, location, harness=arguments.harness, model=arguments.model)
         if arguments.task:
-            lifecycle.send_from_person(tx, session, arguments.task)
+            lifecycle.send_from_person(tx, session, arguments.task, files)
         return session_row(tx, session)
 
     return await services.store.run(create)
@@ -105,7 +107,7 @@ async def say(call: CommandContext, arguments: Say) -> Said:
 
     def send(tx: Tx) -> Said:
         session = unended_session(tx, named.id)
-        message = lifecycle.send_from_person(tx, session, arguments.text)
+        message = lifecycle.send_from_person(tx, session, arguments.text, arguments.attached_files())
         return {"id": message.id, "status": message.state, "receiver": session_row(tx, session)}
 
     return await call.services.store.run(send)

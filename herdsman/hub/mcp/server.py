@@ -137,8 +137,10 @@ def _sdk_server(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
             error["message"] = excerpt(error["message"], RESULT_LENGTH)  # it may quote any argument or program
         elif state.inbox.more:
             answer["more"] = state.inbox.more
-        text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
-        return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
+        content: list[types.ContentBlock] = [types.TextContent(text=json.dumps(answer, ensure_ascii=False))]
+        if image := state.inbox.image:
+            content.append(types.ImageContent(data=image.base64, mime_type=image.media_type))
+        return types.CallToolResult(content=content, structured_content=answer, is_error="error" in answer)
 
     async def listen(
         context: _RequestContext, wanted: types.SubscriptionsListenRequestParams

@@ -1,19 +1,22 @@
 """The tools that wait for messages and read evidence, and the send that other tools share."""
 
+from base64 import b64encode
+
 import anyio
 from pydantic import Field
 
 from herdsman.core.messaging import delivery, evidence, inbound, mailbox, notices
 from herdsman.hub.arguments import Word
-from herdsman.hub.call import FileCopies, ToolContext
+from herdsman.hub.call import FileCopies, Image, ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import EvidencePage, Received, Sent
 from herdsman.model.errors import Code, HerdsmanError, join_names
-from herdsman.model.fixed_limits import TEXT_BYTES, WAIT_SECONDS
+from herdsman.model.fixed_limits import IMAGE_LENGTH, TEXT_BYTES, WAIT_SECONDS
 from herdsman.model.json_text import cut_for_result
+from herdsman.model.media import image_type, text_in
 from herdsman.model.messages import Delivery, Envelope, Kind
 from herdsman.model.states import Lifecycle
-from herdsman.model.text import tail
+from herdsman.model.text import counted, tail
 from herdsman.model.validation import StrictModel
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Reading
@@ -29,6 +32,7 @@ class ReadEvidence(StrictModel):
     ref: Word
     offset: int = Field(0, ge=0)
     limit: int = Field(20_000, ge=1, description="Characters")
+    base64: bool = False
 
 
 class WaitForMessages(StrictModel):
@@ -38,8 +42,8 @@ class WaitForMessages(StrictModel):
 
 @tool(read_only=True)
 async def read_evidence(call: ToolContext, arguments: ReadEvidence) -> EvidencePage:
-    """Read a file, a whole result or a check's output that was sent to you. `next_offset` leads to the next page. You
-    can pass a ref on in `files`, but the person cannot read one."""
+    """Read a file, an image, a whole result or a check's output that was sent to you. `next_offset` leads to the next
+    page. You can pass a ref on in `files`."""
 
     def read(tx: Tx) -> Evidence:
         if not (found := tx.get(Evidence, arguments.ref)):
@@ -49,11 +53,30 @@ async def read_evidence(call: ToolContext, arguments: ReadEvidence) -> EvidenceP
         return found
 
     found = await call.transact(read)
-    text = found.content.decode(errors="replace")
-    page = text[arguments.offset : arguments.offset + min(arguments.limit, TEXT_BYTES)]
-    page = cut_for_result(page) if call.inbox.for_model else page
-    end = arguments.offset + len(page)
-    return {"name": tail(found.name, _NAME_LENGTH), "text": page, "next_offset": end if end < len(text) else None}
+    name, content = tail(found.name, _NAME_LENGTH), found.content
+
+    def page_of(whole: str) -> tuple[str, int | None]:
+        page = whole[arguments.offset : arguments.offset + min(arguments.limit, TEXT_BYTES)]
+        page = cut_for_result(page) if call.inbox.for_model else page
+        return page, end if (end := arguments.offset + len(page)) < len(whole) else None
+
+    if not arguments.base64 and (text := text_in(content)) is not None:
+        page, next_offset = page_of(text)
+        return {"name": name, "text": page, "next_offset": next_offset}
+
+    encoded, media_type = b64encode(content).decode(), image_type(content)
+    hint = (
+        f"This is {counted(len(content), 'byte')} of {media_type or 'data'}. "
+        f"To have it as a file, run `herdsman evidence {found.id} --output FILE`."
+    )
+    if media_type and call.inbox.for_model and not arguments.base64:
+        if len(encoded) <= IMAGE_LENGTH:
+            call.inbox.image = Image(media_type, encoded)
+        else:
+            hint += " It is too large to be shown, so look at a smaller copy of that file."
+        return {"name": name, "text": "", "next_offset": None, "hint": hint}
+    page, next_offset = page_of(encoded)
+    return {"name": name, "text": "", "next_offset": next_offset, "base64": page, "hint": hint}
 
 
 @tool(read_only=True)

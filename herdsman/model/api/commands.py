@@ -173,6 +173,23 @@ class MessageList(_Result):
     messages: list[MessageRow]
 
 
+class EvidenceRow(TypedDict):
+    ref: str
+    name: str
+    size: int  # in bytes
+    time: str
+    author: str | None  # a session's name. None for the person and the hub
+
+
+class EvidenceList(_Result):
+    evidence: list[EvidenceRow]
+
+
+class EvidenceFile(_Result):
+    name: str
+    base64: str
+
+
 class EventPage(_Result):
     events: list[Event]
 
@@ -224,6 +241,7 @@ class TranscriptItem(TypedDict):
     time: str
     origin: str  # the sender of any other message, such as "result from fix-login (lead)"
     text: str
+    evidence: NotRequired[str]  # the refs of a message's files, with spaces between
 
 
 class TranscriptChunk(_Result):

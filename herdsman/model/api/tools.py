@@ -80,6 +80,8 @@ class MessageRow(_From):
     to: str
     time: str
     text: str
+    evidence: NotRequired[str]  # refs, with spaces between
+    ref: NotRequired[str]  # of its whole text
 
 
 class InboxMessage(_From):
@@ -270,8 +272,10 @@ class Handoff(TypedDict):
 
 class EvidencePage(TypedDict):
     name: str
-    text: str
+    text: str  # empty for an image or another binary file
     next_offset: int | None
+    base64: NotRequired[str]  # in place of `text`. Join the pages, and then decode
+    hint: NotRequired[str]
 
 
 class Received(TypedDict):
