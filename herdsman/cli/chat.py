@@ -11,7 +11,7 @@ from herdsman.cli.output import warn
 from herdsman.cli.overview import FOLLOW_SECONDS
 from herdsman.cli.render.delays import describe_delay
 from herdsman.cli.status import describe_attention_item
-from herdsman.cli.terminal import current_folder, has_terminal
+from herdsman.cli.terminal import current_folder, has_terminal, here
 from herdsman.cli.transcripts import Printer, Reader
 from herdsman.client.feed import Feed, wait_for_hub
 from herdsman.client.startup import revive
@@ -98,17 +98,22 @@ class _Chat:
 
     def _say(self, text: str) -> None:
         self._typed.add(text)
-        receiver = self._feed.hub().say(session=self._reader.session, text=text)["receiver"]
-        if delay := describe_delay(receiver):
+        said = self._feed.hub().say(session=self._reader.session, text=text, folder=here())
+        for warning in said.get("warnings", []):
+            self._tell_once(warning, warning)
+        if delay := describe_delay(receiver := said["receiver"]):
             self._tell(f"Queued for {receiver['name']}{delay}.")
 
     def _show(self, chunk: TranscriptChunk) -> None:
         with self._printing:
             self._printer.print(chunk, self._typed)
         for item in chunk["concerns"]:
-            if item["id"] not in self._told:
-                self._told.add(item["id"])
-                self._tell(f"Waiting for you, {describe_attention_item(item)}")
+            self._tell_once(item["id"], f"Waiting for you, {describe_attention_item(item)}")
+
+    def _tell_once(self, key: str, remark: str) -> None:
+        if key not in self._told:
+            self._told.add(key)
+            self._tell(remark)
 
     def _tell(self, remark: str) -> None:
         with self._printing:

@@ -7,6 +7,7 @@ from typing import get_args
 from sqlalchemy import select
 
 from herdsman.adapters.git.location import Location
+from herdsman.adapters.git.worktree_warnings import worktree_warnings
 from herdsman.core.integration.pulls.route import find_route
 from herdsman.core.services import Services
 from herdsman.core.sessions.status import is_suspended
@@ -35,6 +36,14 @@ async def check_ready_for_work(
         await find_route(services, repository, remote, settings.integration.push_remote, inheritable(environment))
         await fetch(repository.remote(remote, environment), target)
     return await look_at_place(services, location, folder, settings, target)
+
+
+async def warnings_before_work(location: Location, config: ProjectConfig, environment: Mapping[str, str]) -> list[str]:
+    """Say what a Lead's worktree will lack that the person's checkout has."""
+    settings = config.current
+    return await worktree_warnings(
+        location.root, environment, settings.worktrees, on_cluster=config.uses_cluster("lead")
+    )
 
 
 def find_project(tx: Tx, location: Location) -> Project | None:

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from enum import Enum, auto
-from pathlib import PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 _GLOBAL_OPTIONS_WITH_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
@@ -27,7 +27,7 @@ class Subject(Enum):
 
 class Change(NamedTuple):
     subject: Subject
-    path: PurePosixPath | None  # the file, or the folder that Git runs in. None where the command does not show it
+    path: Path | None  # the file, or the folder that Git runs in. None where the command does not show it
     branch: str = ""
 
 
@@ -52,7 +52,7 @@ def changes_by_git(arguments: list[str]) -> Iterator[tuple[Subject, list[str], s
         yield Subject.FILE, [*folders, *names[1:2]], ""
     if subject := _shared_part(command, options, names):
         yield subject, folders, ""
-    for branch in _branches(command, options, names):
+    for branch in (*_taken_branches(command, options, names), *_moved_branches(command, options, names)):
         yield Subject.BRANCH, folders, branch.removeprefix("refs/heads/")
 
 
@@ -82,8 +82,22 @@ def _shared_part(command: str, options: set[str], names: list[str]) -> Subject |
     return Subject.REPOSITORY if changes else None
 
 
-def _branches(command: str, options: set[str], names: list[str]) -> list[str]:
-    """The branches that a command moves or deletes, or checks out so that the next commit would move them."""
+def _taken_branches(command: str, options: set[str], names: list[str]) -> list[str]:
+    """The branches that a command checks out, so that the next commit would move them."""
+    match command:
+        case "checkout" | "switch" if options & {"-B", "-C", "--force-create"}:
+            return names[:1]
+        case "checkout" | "switch" if len(names) == 1 and not options & {"-d", "--detach", "--", "-p", "-b", "-c"}:
+            return names
+        case "worktree" if names[:1] == ["add"] and not options & {"-d", "--detach", "-b"}:
+            return names[1:2] if "-B" in options else names[2:]
+        case "rebase" | "symbolic-ref":
+            return names[1:]
+    return []
+
+
+def _moved_branches(command: str, options: set[str], names: list[str]) -> list[str]:
+    """The branches that a command moves, renames or deletes."""
     match command:
         case "branch" if options & {"-d", "-D", "--delete", "-m", "-M", "--move"}:
             return names
@@ -91,18 +105,8 @@ def _branches(command: str, options: set[str], names: list[str]) -> list[str]:
             return names[-1:]
         case "branch" if options & {"-f", "--force"}:
             return names[:1]
-        case "checkout" | "switch" if options & {"-B", "-C", "--force-create"}:
-            return names[:1]
-        case "checkout" | "switch" if len(names) == 1 and not options & {"-d", "--detach", "--", "-p", "-b", "-c"}:
-            return names
-        case "worktree" if names[:1] == ["add"] and not options & {"-d", "--detach", "-b"}:
-            return names[1:2] if "-B" in options else names[2:]
-        case "rebase":
-            return names[1:]
         case "update-ref":
             return [name for name in names if name.startswith("refs/heads/")][:1]
-        case "symbolic-ref":
-            return names[1:]
         case "fetch" | "pull":
             return [name.partition(":")[2] for name in names[1:] if ":" in name]
         case "push" if names[:1] == ["."]:

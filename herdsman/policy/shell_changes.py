@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path
 
 from tree_sitter import Node
 
@@ -20,8 +20,6 @@ _LONGEST_WORD = 100_000  # a variable that is doubled again and again would fill
 _DEEPEST_SCRIPT = 5
 _OWN_SHELL = ("subshell", "command_substitution", "process_substitution", "pipeline", "function_definition")
 _WRAPPERS = ("builtin", "command", "doas", "env", "exec", "nice", "nohup", "sudo", "time", "timeout", "xargs")
-_WRAPPERS_OWN_WORD = re.compile(r"-.*|\w+=.*|[\d.]+[smhd]?")
-_SHELLS = ("bash", "dash", "sh", "zsh")
 _WRITE_TO_EACH = ("chmod", "mkdir", "mv", "rm", "rmdir", "tee", "touch", "truncate", "unlink")
 _WRITE_TO_LAST = ("cp", "install", "ln", "rsync")
 _WRITING_REDIRECTS = (">", ">>", ">|", "&>", "&>>")
@@ -44,6 +42,10 @@ class _Shell:
     def change_folder(self, name: str) -> None:
         folder = self.variables.get("OLDPWD", _UNKNOWN) if name == "-" else self.path(name)
         self.variables |= {"OLDPWD": self.variables["PWD"], "PWD": folder}
+
+    def assign(self, assignment: Node) -> None:
+        name, *value = assignment.named_children
+        self.variables[(name.text or b"").decode()] = "".join(map(self.expand, value))
 
     def expand(self, node: Node) -> str:
         """Return the text of a word once its quotes are gone and its variables are replaced."""
@@ -70,7 +72,7 @@ class _Shell:
                 yield self.expand(child)
 
 
-def changes_by(command: str, folder: PurePosixPath, environment: Mapping[str, str]) -> set[Change]:
+def changes_by(command: str, folder: Path, environment: Mapping[str, str]) -> set[Change]:
     """List what a command would change if it were run in this folder."""
     return set(_in_script(command, _Shell({**environment, "PWD": str(folder)})))
 
@@ -81,50 +83,61 @@ def _in_script(script: str, first: _Shell) -> Iterator[Change]:
         node, shell = unvisited.pop()
         if node.type in _OWN_SHELL:
             shell = shell.child()
-        elif node.type == "variable_assignment" and node.named_child_count == 2:
-            name, value = node.named_children
-            shell.variables[(name.text or b"").decode()] = shell.expand(value)
+        elif node.type == "variable_assignment":
+            shell.assign(node)
         elif node.type == "file_redirect" and any(each.type in _WRITING_REDIRECTS for each in node.children):
             yield from _to_files(list(map(shell.expand, node.children_by_field_name("destination")))[:1], shell)
         elif node.type == "command":
             words = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
-            yield from _by_command(list(map(shell.expand, words)), shell)
+            expanded = list(map(shell.expand, words))
+            for assignment in (each for each in node.children if each.type == "variable_assignment"):
+                (shell := shell.child()).assign(assignment)  # it lasts for this command only
+            yield from _by_command(expanded, shell)
         unvisited += ((child, shell) for child in reversed(node.named_children))
 
 
 def _by_command(words: list[str], shell: _Shell) -> Iterator[Change]:
     if words and posixpath.basename(words[0]) in _WRAPPERS:
-        words = list(itertools.dropwhile(lambda word: word in _WRAPPERS or _WRAPPERS_OWN_WORD.fullmatch(word), words[1:]))
+        words = list(itertools.dropwhile(_is_a_wrappers_word, words))
     program, *arguments = words or [""]
     names = [word for word in arguments if word == "-" or not word.startswith("-")]
-    match posixpath.basename(program):
+    match program := posixpath.basename(program):
         case "cd" | "pushd":
             shell.change_folder(names[0] if names else shell.variables.get("HOME", _UNKNOWN))
         case "popd":
             shell.change_folder("-")
         case "git":
-            for subject, folders, branch in changes_by_git(arguments):
+            for subject, folders, branch in changes_by_git(["-C", shell.variables.get("GIT_DIR", ""), *arguments]):
                 yield Change(subject, _known(shell.path(*folders)), branch)
         case "eval":
             yield from _in_script(" ".join(arguments), shell.child(deeper=True))
-        case name if name in _SHELLS:
+        case "bash" | "dash" | "sh" | "zsh":
             scripts = (word for option, word in itertools.pairwise(arguments) if re.fullmatch(r"-[a-z]*c", option))
             yield from _in_script(next(scripts, ""), shell.child(deeper=True))
-        case "sed" | "perl" if any(map(_IN_PLACE.match, arguments)):
-            yield from _to_files(names[1:], shell)
-        case name if name in _WRITE_TO_EACH:
-            yield from _to_files(names, shell)
-        case name if name in _WRITE_TO_LAST:
-            folders = [word for option, word in itertools.pairwise(arguments) if option == "-t" and name != "rsync"]
-            yield from _to_files(folders or names[-1:], shell)
+        case _:
+            yield from _to_files(_written_by(program, arguments, names), shell)
+
+
+def _is_a_wrappers_word(word: str) -> bool:
+    """Whether a word is a wrapper such as `timeout`, or one of its options, variables or numbers."""
+    return posixpath.basename(word) in _WRAPPERS or bool(re.fullmatch(r"-.*|\w+=.*|[\d.]+[smhd]?", word))
+
+
+def _written_by(program: str, arguments: list[str], names: list[str]) -> list[str]:
+    if program in ("sed", "perl") and any(map(_IN_PLACE.match, arguments)):
+        return names[1:]
+    if program in _WRITE_TO_LAST:
+        into = [word for option, word in itertools.pairwise(arguments) if option == "-t" and program != "rsync"]
+        return into or names[-1:]
+    return names if program in _WRITE_TO_EACH else []
 
 
 def _to_files(names: list[str], shell: _Shell) -> Iterator[Change]:
     for name in names:
         # Where only the end of a path is unknown, its folder still tells whose it is.
         if not name.startswith(_UNKNOWN) and _known(shell.path(name.partition(_UNKNOWN)[0])):
-            yield Change(Subject.FILE, PurePosixPath(shell.path(name)))
+            yield Change(Subject.FILE, Path(shell.path(name)))
 
 
-def _known(path: str) -> PurePosixPath | None:
-    return None if _UNKNOWN in path else PurePosixPath(path)
+def _known(path: str) -> Path | None:
+    return None if _UNKNOWN in path else Path(path)

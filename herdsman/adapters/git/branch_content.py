@@ -38,7 +38,9 @@ class BranchContent:
         options = ("--raw", "-z", "--no-abbrev", "--diff-filter=d", *_PLAIN, *filters)
         fields = (await run_git(self.root, "diff", *options, f"{self.base}...{self.head}", "--")).fields
         rows = ((facts.split(), name) for facts, name in zip(fields[::2], fields[1::2], strict=True))
-        return [ChangedFile(name, mode, None if status == "A" else old, new) for (_, mode, old, new, status), name in rows]
+        return [
+            ChangedFile(name, mode, None if status == "A" else old, new) for (_, mode, old, new, status), name in rows
+        ]
 
     async def all_names(self) -> list[str]:
         return (await run_git(self.root, "ls-tree", "-r", "-z", "--name-only", self.head)).fields
@@ -56,7 +58,9 @@ class BranchContent:
         """Name the large files that any of the commits brings, even those that a later one deletes."""
         options = ("--objects", f"{self.base}..{self.head}")
         omitting = ("--quiet", f"--filter=blob:limit={least_bytes}", "--filter-print-omitted")
-        if not (large := set((await run_git(self.root, "rev-list", *options, *omitting)).text.replace("~", "").split())):
+        if not (
+            large := set((await run_git(self.root, "rev-list", *options, *omitting)).text.replace("~", "").split())
+        ):
             return []
         rows = (line.partition(" ") for line in (await run_git(self.root, "rev-list", *options)).text.split("\n"))
         return list(dict.fromkeys(name for blob, _, name in rows if blob in large))

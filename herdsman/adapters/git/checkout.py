@@ -1,11 +1,12 @@
 """One working tree: its head, its files and the operation that it may be in the middle of."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
 
-from herdsman.adapters.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, NO_HOOKS, Output, run_git
+from herdsman.adapters.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, NO_HOOKS, Output, in_batches, run_git
 from herdsman.adapters.git.folders import worktree_named_by
 from herdsman.model.text import well_formed
 
@@ -99,6 +100,18 @@ class Checkout:
     async def tracked(self) -> list[Tracked]:
         rows = (field.split("\t", 1) for field in (await self.git("ls-files", "-z", "-v", "--stage")).fields)
         return [Tracked(flag, mode, blob, name) for facts, name in rows for flag, mode, blob, _ in [facts.split()]]
+
+    async def tracked_though_ignored(self) -> list[str]:
+        return (await self.git("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")).fields
+
+    async def filters_of(self, names: Sequence[str]) -> dict[str, str]:
+        """Return the `filter` attribute of each file, which is `unspecified` for most."""
+        fields = [
+            each
+            for batch in in_batches(names)
+            for each in (await self.git("check-attr", "-z", "filter", "--", *batch)).fields
+        ]
+        return dict(zip(fields[::3], fields[2::3], strict=True))
 
     async def has_submodules(self) -> bool:
         """Whether the index has a submodule, or the Git folder still has a clone of one."""

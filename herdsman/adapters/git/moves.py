@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from herdsman.adapters.git.checkout import worktree_named_by
 from herdsman.adapters.git.command import BRANCHES, run_git
+from herdsman.adapters.git.folders import worktree_named_by
 from herdsman.adapters.git.repository import Repository
 
 _RENAMED = "Branch: renamed"

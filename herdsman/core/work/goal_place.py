@@ -20,7 +20,7 @@ from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.text import counted, truncate, well_formed
 from herdsman.settings.schema import Settings
 from herdsman.settings.sources import PROJECT_FOLDER
-from herdsman.store.tables import Assignment, Project, Session
+from herdsman.store.tables import Assignment, Message, Project, Session
 
 _MOST_FILES = 10
 _PATH_LENGTH = 120
@@ -34,11 +34,11 @@ class GoalPlace:
     target: str
     lacks: str  # what the checkout has, and the target has not. Empty if there is nothing
 
-    @property
-    def attributes(self) -> dict[str, str]:
-        """What the Manager is told with the goal."""
-        told = {"folder": self.subfolder, "target": self.target, "lacks": self.lacks}
-        return {name: value for name, value in told.items() if value}
+    def apply_to(self, project: Project, message: Message) -> None:
+        """Make this the target of what the Manager delegates next, and add the facts to the person's message."""
+        facts = {"folder": self.subfolder, "target": self.target, "lacks": self.lacks}
+        message.attributes = message.attributes | {name: value for name, value in facts.items() if value}
+        project.goal_branch = self.target
 
     @property
     def warnings(self) -> list[str]:
@@ -74,7 +74,9 @@ async def target_for_goal(
 async def target_for_work(services: Services, manager: Session, project: Project, settings: Settings) -> str:
     """Choose the target of work that a Manager delegates now: its goal's, or else that of its own folder."""
     if not (branch := project.goal_branch) or settings.integration.target:
-        return await target_for_goal(services, project, manager.folder, settings, services.environments.of(manager))
+        return await target_for_goal(
+            services, project, manager.folder, settings, services.environments.of_project(project)
+        )
     repository = services.workspaces.repository(project)
     if settings.integration.target_remote or await repository.head_of(branch):
         return branch

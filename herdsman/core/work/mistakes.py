@@ -98,7 +98,9 @@ async def _in_text(content: BranchContent, workspace: Workspace) -> Found:
     any_of_them = "|".join(each[0] for each in patterns.values())
     names = [file.name for file in await content.changed_files(f"-G{any_of_them}")]
     return {
-        problem: sorted(await content.holding(content.head, names, *each) - await content.holding(content.base, names, *each))
+        problem: sorted(
+            await content.holding(content.head, names, *each) - await content.holding(content.base, names, *each)
+        )
         for problem, each in patterns.items()
     }
 
@@ -129,7 +131,9 @@ async def _clashing(content: BranchContent, added: list[str]) -> list[str]:
 async def _against_the_rules(content: BranchContent, checkout: Checkout, files: list[ChangedFile]) -> Found:
     """Find files that go against the worktree's own .gitignore and .gitattributes."""
     ignored = set(await checkout.tracked_though_ignored())
-    found = {"A file that Git is told to ignore is committed": [f.name for f in files if not f.old and f.name in ignored]}
+    found = {
+        "A file that Git is told to ignore is committed": [f.name for f in files if not f.old and f.name in ignored]
+    }
     filters = await checkout.filters_of([file.name for file in files if not (file.is_link or file.is_submodule)])
     for program, sign in _STORED_WITH.items():
         names = [name for name, its_filter in filters.items() if its_filter.startswith(program)]

@@ -12,6 +12,7 @@ import anyio
 from sqlalchemy import select
 
 from herdsman.adapters.git.command import GitError
+from herdsman.adapters.git.environment import use_environment
 from herdsman.adapters.git.location import Location, locate
 from herdsman.adapters.git.moves import linked_worktrees, relink
 from herdsman.core.services import Services
@@ -47,6 +48,7 @@ async def follow_move_to(services: Services, folder: Path) -> bool:
             with anyio.CancelScope(shield=True):
                 await anyio.to_thread.run_sync(relink, location.git_dir, services.home.path)
                 await anyio.to_thread.run_sync(lambda: Trust(services.home).carry_over(moved.root, location.root))
+                use_environment(location.git_dir, services.environments.of_project(moved))
                 await services.store.run(_relocate, moved, location)
             return True
     return False

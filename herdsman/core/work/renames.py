@@ -36,6 +36,7 @@ def _retarget(tx: Tx, seen: Assignment, target: str) -> None:
     if project.goal_branch == seen.target:
         project.goal_branch = target
     news = f"The target branch {seen.target_ref} is gone. {works[0].target_ref} takes its place."
-    for receiver in (project, *(work.lead for work in works if work.lead)):
+    receivers: list[mailbox.Mailbox] = [project, *(work.lead for work in works if work.lead)]
+    for receiver in receivers:
         mailbox.send(tx, receiver, Kind.NOTE, news, delivery=Delivery.QUIET)
     tx.wake(Topic.WAITING_WORK, project.id)

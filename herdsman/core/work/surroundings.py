@@ -94,13 +94,17 @@ async def _refs(repository: Repository) -> Snapshot:
     parts = ((*name.partition("/"), commit) for name, commit in refs.items())
     snapshot = {names[kind] + name: commit for kind, _, name, commit in parts if kind in names}
     if "stash" in refs:
-        snapshot["the stash"] = _digest((await run_git(repository.root, "rev-list", "--walk-reflogs", "refs/stash")).text)
+        snapshot["the stash"] = _digest(
+            (await run_git(repository.root, "rev-list", "--walk-reflogs", "refs/stash")).text
+        )
     return snapshot
 
 
 async def _settings(repository: Repository) -> Snapshot:
     """Take the repository's settings, but those that pushes and submodules write. A value may be a secret."""
-    entries = (field.partition("\n") for field in (await run_git(repository.root, "config", "--local", "--list", "-z")).fields)
+    entries = (
+        field.partition("\n") for field in (await run_git(repository.root, "config", "--local", "--list", "-z")).fields
+    )
     routine = ("branch.", "submodule.", "lfs.", "extensions.", "core.repositoryformatversion")
     return {f"Git's setting {key}": _digest(value) for key, _, value in entries if not key.startswith(routine)}
 

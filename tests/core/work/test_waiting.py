@@ -23,14 +23,15 @@ def break_a_hook(herd):
     return "`post-checkout` hook failed", (herd.repo.path / ".git/hooks/post-checkout").unlink
 
 
-def rename_the_target(herd):
-    herd.repo.git("branch", "--move", "main", "trunk")
-    return "main no longer exists", lambda: herd.repo.git("branch", "--move", "trunk", "main")
+def delete_the_target(herd):
+    herd.repo.git("switch", "--create", "other")
+    herd.repo.git("branch", "--delete", "main")
+    return "main no longer exists", lambda: herd.repo.git("branch", "main")
 
 
 @pytest.mark.slow
 @pytest.mark.one_machine("on a cluster, the hook runs once the Lead has its machine")
-@pytest.mark.parametrize("fault", [break_a_hook, rename_the_target])
+@pytest.mark.parametrize("fault", [break_a_hook, delete_the_target])
 def test_work_outlasts_a_fault_that_keeps_it_from_starting_and_then_starts_in_order(herd, manager, fault):
     herd.configure(ONE_LEAD)
     first = herd.lead(manager, "first")
