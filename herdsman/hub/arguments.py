@@ -80,7 +80,10 @@ class WithAttachments(StrictModel):
         default_factory=dict, description="Files as base64, by name. `attaching` in attachments.py reads them"
     )
 
-    def attached_files(self) -> dict[str, bytes]:
+    def attached_files(self, *, has_text: bool = True) -> dict[str, bytes]:
+        """Decode the files, and check them. They can only go with the text of a goal, a task or a message."""
+        if self.attachments and not has_text:
+            raise HerdsmanError(Code.INVALID_ARGUMENT, "Attached files need a goal or a task. Say what they are for.")
         try:
             files = {name: b64decode(encoded, validate=True) for name, encoded in self.attachments.items()}
         except ValueError as error:

@@ -7,7 +7,7 @@ import re
 _IMAGE_SIGNATURES = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
-    "image/gif": rb"GIF8[79]a",
+    "image/gif": rb"GIF8[79]a.*\0",  # the NUL tells it from a text that begins so
     "image/webp": rb"RIFF....WEBPVP8",
 }
 

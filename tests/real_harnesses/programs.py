@@ -154,7 +154,9 @@ class Pi(Program):
 
     def log_in(self, url, home):
         cost = {"input": 1, "output": 5, "cacheRead": 0, "cacheWrite": 0}
-        models = [{"id": name, "cost": cost, "reasoning": True} for name in ("large", "small")]
+        models = [
+            {"id": name, "cost": cost, "reasoning": True, "input": ["text", "image"]} for name in ("large", "small")
+        ]
         provider = {"baseUrl": url, "api": "anthropic-messages", "apiKey": KEY, "models": models}
         _write(home / ".pi/agent/models.json", json.dumps({"providers": {"played": provider}}))
         settings = {

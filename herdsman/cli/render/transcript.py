@@ -18,9 +18,12 @@ def speaker_of(item: TranscriptItem, name: str) -> str:
     return {"operator": "you", "said": f"{name} says", "ran": "runs"}.get(item["kind"], item["origin"])
 
 
+def evidence_of(item: TranscriptItem) -> str:
+    return f" with evidence {item['evidence']}" if "evidence" in item else ""
+
+
 def heading_of(item: TranscriptItem, name: str) -> str:
-    files = f" with evidence {item['evidence']}" if "evidence" in item else ""
-    return f"{clock_of(item)} [{speaker_of(item, name)}]{files}"
+    return f"{clock_of(item)} [{speaker_of(item, name)}]{evidence_of(item)}"
 
 
 def body_of(item: TranscriptItem) -> str:

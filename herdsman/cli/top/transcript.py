@@ -6,7 +6,7 @@ from textual import work
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from herdsman.cli.render.transcript import clock_of, describe_silence, speaker_of
+from herdsman.cli.render.transcript import clock_of, describe_silence, evidence_of, speaker_of
 from herdsman.cli.top.hub import Hub
 from herdsman.model.api.commands import TranscriptChunk, TranscriptItem
 from herdsman.model.api.tools import SessionRow
@@ -66,4 +66,4 @@ def _text(item: TranscriptItem, name: str) -> Text:
         return Text(f"▸ {escape_terminal(one_line(item['text'], _ITEM_LENGTH))}")
     heading = (escape_terminal(speaker_of(item, name)), _HEADING_STYLES[item["kind"]])
     body = escape_terminal(tail(item["text"].strip(), _ITEM_LENGTH))
-    return Text.assemble(heading, (f"  {clock_of(item)}", "dim"), "\n", body)
+    return Text.assemble(heading, (f"  {clock_of(item)}{evidence_of(item)}", "dim"), "\n", body)

@@ -55,8 +55,7 @@ class Run(WithAttachments, InFolder):
 async def run(call: CommandContext, arguments: Run) -> GoalGiven:
     """Give a project's Manager a goal, and start a Manager if there is none. `progress` then follows the work."""
     services = call.services
-    if (files := arguments.attached_files()) and not (arguments.goal or arguments.issue):
-        raise HerdsmanError(Code.INVALID_ARGUMENT, "Attached files go with a goal. Say what to do with them.")
+    files = arguments.attached_files(has_text=bool(arguments.goal or arguments.issue))
     location = await require_location(call.require_folder())
     environment = environment_or_default(arguments.environment)
     config = await services.config.read(location.root)

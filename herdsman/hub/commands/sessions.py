@@ -65,8 +65,7 @@ class Compact(NamedSession):
 async def start(call: CommandContext, arguments: Start) -> SessionRow:
     """Start a session whose process the hub runs."""
     services = call.services
-    if (files := arguments.attached_files()) and not arguments.task:
-        raise HerdsmanError(Code.INVALID_ARGUMENT, "Attached files go with a task. Say what to do with them.")
+    files = arguments.attached_files(has_text=bool(arguments.task))
     folder, environment = call.require_folder(), environment_or_default(arguments.environment)
     location = await locate_for(arguments.role, folder)
     config = await services.config.read(location.root if location else None)

@@ -20,11 +20,11 @@ from herdsman.adapters.concurrency import background
 from herdsman.adapters.harness.interface import BRIEF_HEADER
 from herdsman.core.services import Services
 from herdsman.core.sessions.briefs import brief_for
-from herdsman.hub.call import Inbox
+from herdsman.hub.call import Image, Inbox
 from herdsman.hub.declare import Tool
 from herdsman.hub.dispatch import Dispatcher
 from herdsman.hub.mcp.list_changed import standing_stream, subscription
-from herdsman.model.answers import CODE_MODE_HEADER, HOOK_HEADER
+from herdsman.model.answers import CODE_MODE_HEADER, HOOK_HEADER, JsonObject
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import NAME_LENGTH, REQUEST_BYTES, RESULT_LENGTH
 from herdsman.model.json_text import object_in
@@ -35,6 +35,7 @@ from herdsman.store.tables import Session
 _PROGRESS_SECONDS = 2
 _RequestContext = ServerRequestContext[Any, Request]
 _STATE_KEY = "herdsman.request_state"
+_CODEX_KEY = "x-codex-turn-metadata"  # in the `_meta` of each of its calls, also through the bridge
 _CANCELLED = "Your client cancelled this call. Whatever it had stored by then stands."
 
 
@@ -137,10 +138,7 @@ def _sdk_server(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
             error["message"] = excerpt(error["message"], RESULT_LENGTH)  # it may quote any argument or program
         elif state.inbox.more:
             answer["more"] = state.inbox.more
-        content: list[types.ContentBlock] = [types.TextContent(text=json.dumps(answer, ensure_ascii=False))]
-        if image := state.inbox.image:
-            content.append(types.ImageContent(data=image.base64, mime_type=image.media_type))
-        return types.CallToolResult(content=content, structured_content=answer, is_error="error" in answer)
+        return _result_of(call, answer, state.inbox.image)
 
     async def listen(
         context: _RequestContext, wanted: types.SubscriptionsListenRequestParams
@@ -165,6 +163,16 @@ def _sdk_server(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
     server.middleware.append(add_brief_and_capabilities)
     # Stateless, over SSE: in the other modes, a wait goes on when its caller has gone.
     return StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=REQUEST_BYTES)
+
+
+def _result_of(call: types.CallToolRequestParams, answer: JsonObject, image: Image | None) -> types.CallToolResult:
+    text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
+    if not image:
+        return types.CallToolResult(content=[text], structured_content=answer, is_error="error" in answer)
+    content: list[types.ContentBlock] = [text, types.ImageContent(data=image.base64, mime_type=image.media_type)]
+    if _CODEX_KEY in (call.meta or {}):  # given structured content, Codex shows its model nothing else
+        return types.CallToolResult(content=content)
+    return types.CallToolResult(content=content, structured_content=answer)
 
 
 async def _report_progress(context: ServerRequestContext[Any, Any]) -> None:

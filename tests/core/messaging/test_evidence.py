@@ -1,8 +1,16 @@
+import json
+from base64 import b64decode, b64encode
+
 import pytest
 
+from herdsman import Client
+from herdsman.client.attachments import attaching
+from tests.rig.images import png
 from tests.rig.waiting import refused
 
 pytestmark = pytest.mark.anywhere
+
+ARCHIVE = b"PK\3\4" + bytes(range(256)) * 200
 
 
 def read_all(reader, ref, limit):
@@ -82,3 +90,71 @@ def test_a_file_that_cannot_be_sent_starts_no_agent(herd, owner, name, code):
     with refused(code, name):
         owner.delegate_agent(definition="scout", task="Look.", files=["README.md", name])
     assert owner.list_agents()["agents"] == []
+
+
+@pytest.fixture
+def give(herd, manager):
+    """Sends the Manager a file from the person, and returns its ref."""
+
+    def give(content):
+        (file := herd.root / "some file").write_bytes(content)
+        herd.ask("say", session=manager.id, text="Look.", **attaching([file]))
+        return manager.receive("operator")["evidence"]
+
+    return give
+
+
+def read_bytes(reader, ref, **more):
+    pages, offset = [], 0
+    while offset is not None:
+        page = reader.read_evidence(ref=ref, offset=offset, **more)
+        assert page["text"] == ""
+        pages.append(page["base64"])
+        offset = page["next_offset"]
+    return b64decode("".join(pages))
+
+
+def test_the_persons_screenshot_is_passed_on_and_reaches_a_lead_as_an_image(herd, manager, give):
+    lead = herd.lead(manager, files=[give(png())])
+    call = {"name": "read_evidence", "arguments": {"ref": lead.task["evidence"]}}
+    result = lead.request("tools/call", **call)
+    text, image = result["content"]
+    assert image == {"type": "image", "mimeType": "image/png", "data": b64encode(png()).decode()}
+    assert json.loads(text["text"]) == result["structuredContent"]
+    assert result["structuredContent"].items() >= {"text": "", "next_offset": None}.items()
+
+    for_codex = lead.request("tools/call", **call, _meta={"x-codex-turn-metadata": {}})
+    assert (for_codex["content"], for_codex.get("structuredContent")) == (result["content"], None)
+    refusal = herd.join("lead").request("tools/call", **call)
+    assert (refusal["isError"], len(refusal["content"])) == (True, 1)
+
+
+def test_the_exact_bytes_of_any_file_can_be_read(manager, give):
+    script, latin = Client(token=manager.token, url=manager.url), "café\n".encode("latin-1")
+    assert read_bytes(manager, give(ARCHIVE), limit=9_999) == ARCHIVE
+    assert read_bytes(script, image := give(png())) == png()
+    assert read_bytes(manager, image, base64=True) == png()
+    assert read_bytes(manager, give(latin), base64=True) == latin
+
+
+def test_a_page_never_ends_inside_a_character(manager, give):
+    text = "\ufeffé設🐑\r\n"
+    assert read_all(manager, give(text.encode()), limit=1) == text
+
+
+@pytest.mark.slow
+def test_an_image_that_a_provider_would_refuse_is_not_shown(manager, give):
+    result = manager.request("tools/call", name="read_evidence", arguments={"ref": (ref := give(png(1200)))})
+    (text,) = result["content"]
+    assert "too large to be shown" in text["text"]
+    assert f"herdsman evidence {ref} --output" in text["text"]
+
+
+@pytest.mark.parametrize(
+    ("attachments", "code"),
+    [({"a.png": "not base64 é"}, "invalid_argument"), ({f"{number}.txt": "" for number in range(21)}, "too_large")],
+)
+def test_the_hub_checks_attachments_itself(herd, manager, attachments, code):
+    with refused(code):
+        herd.ask("say", session=manager.id, text="Look.", attachments=attachments)
+    assert manager.pending() == []
