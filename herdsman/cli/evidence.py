@@ -10,7 +10,7 @@ from herdsman.cli.grammar import UsageError
 from herdsman.cli.output import print_json, respond, show, table
 from herdsman.client.blocking import Client
 from herdsman.client.startup import connect
-from herdsman.model.answers import JsonObject
+from herdsman.model.api.commands import EvidenceFile
 from herdsman.model.environment import TOKEN
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import REQUEST_BYTES
@@ -22,7 +22,7 @@ def evidence(arguments: Namespace) -> None:
     if (ref := arguments.ref) is None:
         _list(arguments)
         return
-    file = _read_as_session(ref) if os.environ.get(TOKEN) else dict(connect().get_evidence(ref=ref))
+    file = _read_as_session(ref) if os.environ.get(TOKEN) else connect().get_evidence(ref=ref)
     content = b64decode(file["base64"])
     if arguments.output is not None:
         Path(arguments.output).write_bytes(content)
@@ -48,7 +48,7 @@ def _list(arguments: Namespace) -> None:
     respond(arguments, answer, table(("REF", "TIME", "AUTHOR", "BYTES", "NAME"), rows) if rows else "No evidence yet.")
 
 
-def _read_as_session(ref: str) -> JsonObject:
+def _read_as_session(ref: str) -> EvidenceFile:
     """Read through `read_evidence`, which gives a session only what it holds."""
     client, pages = Client(), []
     offset: int | None = 0

@@ -9,8 +9,9 @@ from herdsman.core.sessions.queries import unended_sessions
 from herdsman.core.sessions.transcript import RECAP_ENTRIES
 from herdsman.core.workers import Worker
 from herdsman.model.clock import now
+from herdsman.model.messages import Kind
 from herdsman.store.signals import EVERYONE
-from herdsman.store.tables import Event, Evidence, Integration, Session, TranscriptEntry
+from herdsman.store.tables import Enclosure, Event, Evidence, Integration, Message, Session, TranscriptEntry
 from herdsman.store.transaction import Tx
 
 _DAY_SECONDS = 86_400
@@ -57,7 +58,10 @@ def _trim_check_outputs(tx: Tx, cutoff: float) -> bool:
 def _trim_log_evidence(tx: Tx, cutoff: float) -> bool:
     """Empty the oldest expired logs, and return whether there may be more. The rows stay, as others hold their refs."""
     is_log = Evidence.author_id.is_(None) & (Evidence.name.startswith(CHECK_LOG) | Evidence.name.startswith(CI_LOG))
-    stored = select(Evidence.id, Evidence.created).where(is_log, Evidence.content != _EXPIRED)
+    attached = (
+        select(Enclosure).join(Message).where(Enclosure.evidence_id == Evidence.id, Message.kind == Kind.OPERATOR)
+    )
+    stored = select(Evidence.id, Evidence.created).where(is_log, ~attached.exists(), Evidence.content != _EXPIRED)
     oldest = tx.execute(stored.order_by(Evidence.id).limit(_LOGS_AT_ONCE))
     expired = [ref for ref, created in oldest if created < cutoff]
     tx.execute(update(Evidence).where(Evidence.id.in_(expired)).values(content=_EXPIRED))

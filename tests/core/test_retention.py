@@ -41,6 +41,7 @@ def test_old_transcripts_and_events_go_but_a_recap_the_messages_and_the_evidence
 @pytest.mark.slow
 def test_the_log_of_an_old_check_goes_and_its_ref_says_so(herd, manager):
     herd.merge_unasked(check="! ls *.txt")
+    herd.ask("say", session=manager.id, text="Mine stays.", attachments={"check of mine.txt": "bWluZQ=="})
     refs = {}
     for name in ("old", "young"):
         manager.integrate_branch(branch=name, expected_head=herd.finished_lead(manager, name).head)
@@ -49,4 +50,5 @@ def test_the_log_of_an_old_check_goes_and_its_ref_says_so(herd, manager):
     herd.configure("[hub]\nretention_days = 30")
     herd.skip_until(lambda: "retention_days" in manager.read_evidence(ref=refs["old"])["text"], seconds=3600)
     assert manager.read_evidence(ref=refs["young"])["text"] == "young.txt\n"
+    assert manager.read_evidence(ref=manager.receive("operator")["evidence"])["text"] == "mine"
     assert [herd.ask("last_check", branch=name)["output"] for name in refs] == ["", "young.txt\n"]
