@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from typing import Self, cast
+from typing import cast
 
 import anyio
-from pydantic import PositiveInt, model_validator
+from pydantic import PositiveInt
 from sqlalchemy import func, select
 
 from herdsman.adapters.git.location import Location, locate
@@ -54,18 +54,12 @@ class Run(WithAttachments, InFolder):
     plan: bool | None = None
     issue: PositiveInt | None = None
 
-    @model_validator(mode="after")
-    def _attaches_only_to_a_goal(self) -> Self:
-        if self.attachments and not (self.goal or self.issue):
-            raise ValueError("attached files go with a goal. Say what to do with them")
-        return self
-
 
 @command(also=lambda arguments: "trust" if _needs_trust(arguments) else None)
 async def run(call: CommandContext, arguments: Run) -> GoalGiven:
     """Give a project's Manager a goal, and start a Manager if there is none. `progress` then follows the work."""
     services = call.services
-    files = arguments.attached_files()
+    files = arguments.attached_files(has_text=bool(arguments.goal or arguments.issue))
     location = await require_location(folder := call.require_folder())
     environment = environment_or_default(arguments.environment)
     config = await services.config.read(location.root)
@@ -77,7 +71,7 @@ async def run(call: CommandContext, arguments: Run) -> GoalGiven:
         goal = await _goal_from_issue(services, location, settings, environment, arguments.issue, goal)
     if goal or arguments.starts:
         place = await check_ready_for_work(services, location, folder, config, environment)
-        warnings += await warnings_before_work(location, config, environment) + (place.warnings if goal else [])
+        warnings += await warnings_before_work(services, location, config, environment) + (place.warnings if goal else [])
     branches = await services.workspaces.repository(location).branches() if goal else {}
     programs = Programs(services.home, settings, environment)
     of_leads = Programs(services.home, settings, environment, elsewhere=config.uses_cluster("lead"))
