@@ -20,6 +20,7 @@ from tests.rig.waiting import until
 
 HOST, TOKEN, PERSON = "github.localhost", "dummy-token", "person"
 _HOURLY = 5000
+_JOB_FIELDS = ("id", "name", "status", "conclusion", "html_url")
 
 
 class RefusalError(Exception):
@@ -64,6 +65,27 @@ class Pull:
         }
         self.github.logs[str(number)] = log
         self.github.runs.setdefault(self.head, []).append(run)
+        return run
+
+    def run_workflow(self, conclusion, workflow=1, event="pull_request", **jobs):
+        """Add a run of GitHub Actions. `jobs` gives each job's conclusion."""
+        number, suite = next(self.github.ids), next(self.github.ids)
+        run = {
+            "id": number,
+            "name": f"Workflow {workflow}",
+            "status": "completed" if conclusion else "in_progress",
+            "conclusion": conclusion,
+            "html_url": f"https://{HOST}/acme/shop/actions/runs/{number}",
+            "head_sha": self.head,
+            "workflow_id": workflow,
+            "event": event,
+            "run_attempt": 1,
+            "check_suite_id": suite,
+        }
+        with self.github.lock:
+            self.github.workflow_runs.append(run)
+            for name, result in jobs.items():
+                self.run_job(name, result, f"The log of {name}.", suite)
         return run
 
     def set_status(self, context, state, description):
@@ -111,6 +133,7 @@ class GitHub:
         self._herd, self.lock = herd, threading.RLock()
         self.numbers, self.ids = itertools.count(1), itertools.count(1000)
         self.bare, self.pulls, self.issues, self.runs, self.statuses, self.logs = {}, [], {}, {}, {}, {}
+        self.workflow_runs = []
         self.permissions = {PERSON: "write", "maintainer": "admin", "reader": "read"}
         self.requests, self.remaining = [], _HOURLY  # each request's method, path and status
         self.fault = lambda method, path: None  # may raise a refusal, or a ConnectionError for no answer
@@ -174,6 +197,15 @@ class GitHub:
             **more,
         }
 
+    def refuse(self, *endings, status=403):
+        """Answer the paths with these endings as for a token that lacks the permission, and no others."""
+
+        def fault(method, path):
+            if path.endswith(endings):
+                raise RefusalError(status, "Resource not accessible by personal access token")
+
+        self.fault = fault
+
     def let_the_hub_look(self):
         """Return once a whole look at the open pull requests has begun and ended."""
 
@@ -226,11 +258,13 @@ class GitHub:
                 return 200, self._pull(number).as_json(), {}
             case "GET", ["actions", "jobs", job, "logs"] if self.logs[job] is not None:
                 return 302, "", {"Location": f"http://logs.localhost/{job}"}
-        return 200, *self._get(route, url)
+        return 200, *(self._get_ci if route[0] in ("commits", "actions") else self._get)(route, url)
 
     def _get(self, route, url):
         query = dict(parse_qsl(url.query))
         match route:
+            case ["pulls"] if "head" not in query:
+                return _page([each.as_json() for each in self.pulls if each.state == "open"], url)
             case ["pulls"]:
                 alike = (each for each in self.pulls if (each.state, each.base) == (query["state"], query["base"]))
                 return _page(
@@ -248,11 +282,30 @@ class GitHub:
                 )
             case ["collaborators", login, "permission"]:
                 return self._permission(login), {}
-            case ["commits", commit, "check-runs" | "status" as kind]:
-                key, everything = ("statuses", self.statuses) if kind == "status" else ("check_runs", self.runs)
-                items, link = _page(everything.get(commit, []), url)
-                return {"total_count": len(everything.get(commit, [])), key: items}, link
         raise RefusalError(404, "Not Found")
+
+    def _get_ci(self, route, url):
+        match route:
+            case ["commits", commit, "status"]:
+                key, everything = "statuses", self.statuses.get(commit, [])
+            case ["commits", commit, "check-runs"]:
+                key, everything = "check_runs", self.runs.get(commit, [])
+            case ["actions", "runs"]:
+                commit = dict(parse_qsl(url.query)).get("head_sha")
+                key, everything = (
+                    "workflow_runs",
+                    [r for r in self.workflow_runs[::-1] if commit in (None, r["head_sha"])],
+                )
+            case ["actions", "runs", number, "jobs"]:
+                (run,) = (each for each in self.workflow_runs if each["id"] == int(number))
+                checks = (
+                    c for c in self.runs.get(run["head_sha"], []) if c["check_suite"]["id"] == run["check_suite_id"]
+                )
+                key, everything = "jobs", [{name: check[name] for name in _JOB_FIELDS} for check in checks]
+            case _:
+                raise RefusalError(404, "Not Found")
+        items, link = _page(everything, url)
+        return {"total_count": len(everything), key: items}, link
 
     def _permission(self, login):
         if self.permissions[PERSON] == "read":

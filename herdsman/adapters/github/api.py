@@ -94,14 +94,17 @@ def _refusal(request: Request, response: Response) -> GitHubError:
     if response.status == HTTPStatus.UNAUTHORIZED:
         return logged_out(request.host)
     body = object_in(response.text) or {}
+    errors = body.get("errors")
     details = (
         each.get("message") or f"{each.get('field')} is {each.get('code')}" if isinstance(each, dict) else each
-        for each in body.get("errors", ())
+        for each in (errors if isinstance(errors, list) else ())
     )
     reason = truncate(": ".join(map(str, [body.get("message", "no reason"), *details])), 500)
     message = (
         f"{request.host} answered {request.method} {request.path.partition('?')[0]} with {response.status}, {reason}."
     )
+    if response.status == HTTPStatus.FORBIDDEN and (needed := response.headers.get("x-accepted-github-permissions")):
+        message += f" It asks for the permission {needed}."
     if response.status == HTTPStatus.NOT_FOUND:
         message += " It says that too of what the login may not see: see `gh auth status`."
     return GitHubError(message, response.status if response.status < HTTPStatus.INTERNAL_SERVER_ERROR else None)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from http import HTTPStatus
 from typing import TypeVar
 from urllib.parse import quote, urlencode
 
@@ -12,7 +13,17 @@ from pydantic import BaseModel
 from herdsman.adapters.github.api import Api
 from herdsman.adapters.github.gh import GitHubError, Request
 from herdsman.adapters.github.names import RepositoryName
-from herdsman.adapters.github.payloads import CheckRun, Issue, Permission, Pull, Remark, Repository, Status
+from herdsman.adapters.github.payloads import (
+    CheckRun,
+    Issue,
+    Job,
+    Permission,
+    Pull,
+    Remark,
+    Repository,
+    Status,
+    WorkflowRun,
+)
 
 S = TypeVar("S", bound=BaseModel)
 
@@ -81,18 +92,41 @@ class GitHub:
     async def statuses(self, commit: str) -> list[Status]:
         return await self._list(Status, f"/commits/{commit}/status", "statuses")
 
-    async def log_of(self, run: CheckRun) -> str:
-        """Return a check run's log. GitHub has logs only for Actions, so for other CI this is the run's own output."""
-        given = "\n\n".join(filter(None, (run.output.title, run.output.summary, run.output.text)))
-        if not (run.app and run.app.slug == "github-actions"):
-            return given
-        request = replace(self._request(f"/actions/jobs/{run.id}/logs"), is_for_a_log=True)
+    async def workflow_runs(self, commit: str) -> list[WorkflowRun]:
+        return await self._list(WorkflowRun, "/actions/runs", "workflow_runs", head_sha=commit)
+
+    async def jobs_of(self, workflow: WorkflowRun) -> list[Job]:
+        """List the jobs of a run's latest attempt. A run whose jobs GitHub does not find has none."""
+        try:
+            return await self._list(Job, f"/actions/runs/{workflow.id}/jobs", "jobs")
+        except GitHubError as error:
+            if error.status == HTTPStatus.NOT_FOUND:
+                return []
+            raise
+
+    async def log_of(self, job: Job) -> str:
+        """Return a job's log. GitHub has logs only for Actions, so for other CI this is the check run's own output."""
+        given = ""
+        if isinstance(job, CheckRun):
+            given = "\n\n".join(filter(None, (job.output.title, job.output.summary, job.output.text)))
+            if not (job.app and job.app.slug == "github-actions"):
+                return given
+        request = replace(self._request(f"/actions/jobs/{job.id}/logs"), is_for_a_log=True)
         try:
             return await self.api.ask(request, self._environment)
         except GitHubError as error:
-            if error.status:
-                return f"{given}\nIts log could not be read. {error.message}".strip()
-            raise
+            if not self.api.has_requests_to_spare:
+                raise
+            # Logs come from another host, which a firewall may block for good. The failure must still be told.
+            return f"{given}\nIts log could not be read. {error.message}".strip()
+
+    async def forbids(self, path: str) -> bool:
+        """Whether GitHub answers that the login lacks the permission to read a list."""
+        try:
+            await self.api.ask(self._request(f"{path}?per_page=1"), self._environment, cached=True)
+        except GitHubError as error:
+            return error.status == HTTPStatus.FORBIDDEN
+        return False
 
     async def _get(self, model: type[S], path: str) -> S:
         text = await self.api.ask(self._request(path), self._environment, cached=True)

@@ -44,6 +44,7 @@ class Remark(BaseModel):
     original_line: int | None = None
     diff_hunk: str = ""
     pull_request_review_id: int | None = None
+    in_reply_to_id: int | None = None
 
     @property
     def author(self) -> str:
@@ -73,12 +74,46 @@ class CheckOutput(BaseModel):
     text: str | None
 
 
-class CheckRun(BaseModel):
+class Run(BaseModel):
+    """What a check run, a workflow run and a job have in common."""
+
     id: int
-    name: str
-    status: str
+    name: str | None = None
+    status: str | None
     conclusion: str | None
-    html_url: str | None
+    html_url: str | None = None
+
+    @property
+    def is_running(self) -> bool:
+        """Whether it will end by itself. One that is `waiting` needs an approval, which may take days."""
+        return not self.conclusion and self.status in ("queued", "in_progress")
+
+    @property
+    def has_passed(self) -> bool:
+        return self.conclusion in ("success", "neutral", "skipped")
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether it ended in any way that a required check does not accept."""
+        return bool(self.conclusion) and not self.has_passed
+
+    @property
+    def was_cut_short(self) -> bool:
+        return self.conclusion in ("cancelled", "stale")
+
+
+class WorkflowRun(Run):
+    workflow_id: int | None = None
+    event: str = ""
+    run_attempt: int = 1  # a re-run keeps the id
+    check_suite_id: int | None = None
+
+
+class Job(Run):
+    """A job of a workflow run. Its id is that of its check run."""
+
+
+class CheckRun(Job):
     output: CheckOutput
     app: App | None
     check_suite: Suite | None

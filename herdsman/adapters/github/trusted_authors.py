@@ -19,12 +19,16 @@ class TrustedAuthors:
     def is_listed(self, remark: Remark) -> bool:
         return not self._named.isdisjoint([_ANYONE, remark.author.casefold()])
 
-    async def trusts(self, remark: Remark) -> bool:
-        if self.is_listed(remark):
+    async def trusts(self, *remarks: Remark) -> bool:
+        """Whether the author of any of these is trusted."""
+        if any(map(self.is_listed, remarks)):
             return True
-        if remark.author not in self._writers:
-            self._writers[remark.author] = await self._github.author_can_write(remark)
-        return self._writers[remark.author]
+        for remark in remarks:
+            if remark.author not in self._writers:
+                self._writers[remark.author] = await self._github.author_can_write(remark)
+            if self._writers[remark.author]:
+                return True
+        return False
 
 
 def quoted(text: str | None) -> str:

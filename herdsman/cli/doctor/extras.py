@@ -7,6 +7,7 @@ from herdsman.adapters.git.repository import Repository
 from herdsman.adapters.github.api import Api
 from herdsman.adapters.github.client import GitHub
 from herdsman.adapters.github.names import name_of
+from herdsman.adapters.github.sources import permission_warnings
 from herdsman.adapters.process.sandbox import find_bubblewrap
 from herdsman.cli.doctor.findings import Finding, Health
 from herdsman.model.errors import HerdsmanError
@@ -32,7 +33,10 @@ async def examine_sandbox(environment: Mapping[str, str]) -> Finding:
 async def _examine_github(project: Path, remote: str, environment: Mapping[str, str]) -> Finding:
     try:
         name = await name_of(Repository(project).remote(remote, environment), environment)
-        await GitHub(Api(), name, environment).describe()
+        github = GitHub(Api(), name, environment)
+        await github.describe()
     except HerdsmanError as error:
         return Finding("github", Health.FAILED, error.message, "gh auth status")
+    if warnings := await permission_warnings(github):
+        return Finding("github", Health.WARNING, " ".join(warnings), "gh auth status")
     return Finding("github", Health.OK, f"`gh` reaches {name}.")

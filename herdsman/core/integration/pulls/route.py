@@ -8,6 +8,7 @@ from herdsman.adapters.git.repository import Repository
 from herdsman.adapters.github import payloads
 from herdsman.adapters.github.client import GitHub
 from herdsman.adapters.github.names import name_of
+from herdsman.adapters.github.sources import permission_warnings
 from herdsman.core.services import Services
 from herdsman.core.work.targets import credentials_for
 from herdsman.settings.schema import IntegrationSettings
@@ -37,3 +38,13 @@ async def find_route(
     pushed_to = repository.remote(push_remote or remote, environment)
     source = services.github(await name_of(pushed_to, environment, for_push=True), environment)
     return Route(pushed_to, await source.describe(), services.github(base, environment))
+
+
+async def github_warnings(
+    services: Services, repository: Repository, settings: IntegrationSettings, environment: Mapping[str, str]
+) -> list[str]:
+    """Say what the hub will miss of a project's pull requests, as the login of `gh` may not read it."""
+    if not settings.target_remote:
+        return []
+    name = await name_of(repository.remote(settings.target_remote, environment), environment)
+    return await permission_warnings(services.github(name, environment))

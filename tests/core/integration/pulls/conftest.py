@@ -48,6 +48,12 @@ def propose(manager, lead, outcome):
     return manager.receive("integration", branch=lead.branch, outcome=outcome)
 
 
+def news_for(herd, lead):
+    """The text of all that the Lead was ever sent about its pull request."""
+    messages = herd.ask("messages", limit=1000)["messages"]
+    return [each["text"] for each in messages if each["kind"] == "integration" and each["to"] == lead.id]
+
+
 def report(manager, lead, text="Done."):
     lead.finish(text)
     return manager.receive("result", branch=lead.branch)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.core.integration.pulls.conftest import HASTY, propose, report
+from tests.core.integration.pulls.conftest import HASTY, news_for, propose, report
 from tests.rig.github import PERSON, RefusalError
 from tests.rig.waiting import until
 
@@ -8,12 +8,6 @@ from tests.rig.waiting import until
 @pytest.fixture
 def herd(hasty_herd):
     return hasty_herd
-
-
-def news_for(herd, lead):
-    """The text of all that the Lead was ever sent about its pull request."""
-    messages = herd.ask("messages", limit=1000)["messages"]
-    return [each["text"] for each in messages if each["kind"] == "integration" and each["to"] == lead.id]
 
 
 @pytest.mark.slow
@@ -39,7 +33,7 @@ def test_a_run_is_told_when_it_is_over_with_the_log_of_each_failed_job(herd, git
         last = lead.pull.run_job("macos", None)
     github.let_the_hub_look()
     assert not news_for(herd, lead)
-    last.update(status="completed", conclusion="cancelled")
+    last.update(status="completed", conclusion="success")
 
     told = lead.receive("integration", outcome="ci_failed", head=lead.head, url=lead.pull.url)
     linux, windows = (lead.read_evidence(ref=ref)["text"] for ref in told["evidence"].split())
