@@ -151,7 +151,7 @@ def _merge_item(tx: Tx, request: Integration) -> AttentionItem:
 
 
 def _unfollowed_item(tx: Tx, pull: PullRequest) -> AttentionItem:
-    summary = f"{pull.url} cannot be followed. {pull.trouble}"
+    summary = f"{pull.url} cannot be followed in full. {pull.trouble}"
     advice = "`gh auth status`. The hub goes on trying, and misses nothing"
     return _work_item(tx, pull.request.assignment, pull.id, "unfollowed", summary, advice)
 

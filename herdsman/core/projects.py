@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from herdsman.adapters.git.location import Location
 from herdsman.adapters.git.worktree_warnings import worktree_warnings
-from herdsman.core.integration.pulls.route import find_route
+from herdsman.core.integration.pulls.route import find_route, github_warnings
 from herdsman.core.services import Services
 from herdsman.core.sessions.status import is_suspended
 from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
@@ -38,12 +38,17 @@ async def check_ready_for_work(
     return await look_at_place(services, location, folder, settings, target)
 
 
-async def warnings_before_work(location: Location, config: ProjectConfig, environment: Mapping[str, str]) -> list[str]:
-    """Say what a Lead's worktree will lack that the person's checkout has."""
-    settings = config.current
-    return await worktree_warnings(
-        location.root, environment, settings.worktrees, on_cluster=config.uses_cluster("lead")
-    )
+async def warnings_before_work(
+    services: Services, location: Location, config: ProjectConfig, environment: Mapping[str, str]
+) -> list[str]:
+    """Say what a Lead's worktree will lack that the person's checkout has, and what the hub cannot read on GitHub."""
+    repository, settings = services.workspaces.repository(location), config.current
+    return [
+        *await worktree_warnings(
+            location.root, environment, settings.worktrees, on_cluster=config.uses_cluster("lead")
+        ),
+        *await github_warnings(services, repository, settings.integration, environment),
+    ]
 
 
 def find_project(tx: Tx, location: Location) -> Project | None:

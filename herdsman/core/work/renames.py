@@ -14,10 +14,13 @@ from herdsman.store.transaction import Tx
 
 async def possible_new_targets(services: Services, assignment: Assignment) -> list[str]:
     """The branches that may take the place of a target that is gone: its new name, then `[integration] target`."""
-    repository = services.workspaces.repository(assignment.project)
-    renamed = await new_name_of(repository, assignment.target, assignment.created)
+    stored = (await services.store.run(Tx.get_one, Assignment, assignment.id)).target  # it may be followed already
+    renamed = await new_name_of(
+        services.workspaces.repository(assignment.project), assignment.target, assignment.created
+    )
     configured = (await services.config.last_valid(assignment.project)).integration.target
-    return [name for name in (renamed, configured) if name and name not in (assignment.target, assignment.branch)]
+    names = (stored, renamed, configured)
+    return [name for name in names if name and name not in (assignment.target, assignment.branch)]
 
 
 async def retarget(services: Services, assignment: Assignment, target: str) -> None:

@@ -178,15 +178,18 @@ async def credentials_for(services: Services, assignment: Assignment) -> Mapping
     return services.environments.of(await services.store.run(manager))
 
 
-async def fetch_target(services: Services, assignment: Assignment) -> None:
-    """Fetch the target of work that goes by a pull request. If it has a new name, the assignment is given that."""
+async def fetch_target(services: Services, assignment: Assignment, *new_names: str) -> None:
+    """Fetch the target of work that goes by a pull request. If it has a new name, the assignment is given that.
+
+    `new_names` are the first to try.
+    """
     if not assignment.remote:
         return
     environment = await credentials_for(services, assignment)
     remote = services.workspaces.repository(assignment.project).remote(assignment.remote, environment)
     if await try_to_fetch(remote, assignment.target):
         return
-    for name in await possible_new_targets(services, assignment):
+    for name in (*new_names, *await possible_new_targets(services, assignment)):
         if await try_to_fetch(remote, name):
             await retarget(services, assignment, name)
             return

@@ -71,7 +71,9 @@ async def run(call: CommandContext, arguments: Run) -> GoalGiven:
         goal = await _goal_from_issue(services, location, settings, environment, arguments.issue, goal)
     if goal or arguments.starts:
         place = await check_ready_for_work(services, location, folder, config, environment)
-        warnings += await warnings_before_work(services, location, config, environment) + (place.warnings if goal else [])
+        warnings += await warnings_before_work(services, location, config, environment) + (
+            place.warnings if goal else []
+        )
     branches = await services.workspaces.repository(location).branches() if goal else {}
     programs = Programs(services.home, settings, environment)
     of_leads = Programs(services.home, settings, environment, elsewhere=config.uses_cluster("lead"))

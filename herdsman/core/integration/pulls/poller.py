@@ -56,8 +56,10 @@ async def _step(services: Services, project_id: str) -> float | None:
 
 async def look_for_an_end(services: Services, github: GitHub, followed: PullRequest) -> Pull:
     """Fetch a pull request. If it is merged or closed, store and tell that."""
-    pull = await github.pull(followed.number)
-    if pull.merged_at and pull.base.ref == followed.request.assignment.target:
+    pull, work = await github.pull(followed.number), followed.request.assignment
+    if pull.base.ref != work.target:  # GitHub changes it when that branch is renamed, or is merged and deleted
+        await fetch_target(services, work, pull.base.ref)
+    if pull.merged_at and pull.base.ref == work.target:
         await services.store.run(_store_merge, followed.id, pull, await _target_with(services, followed, pull))
     elif pull.state != "open":
         await services.store.run(_store_closing, followed, pull)

@@ -215,3 +215,13 @@ def test_a_rate_limit_is_waited_out(herd, github, lead, limit, seconds):
     lead.pull.comment("maintainer", "After the wait.")
     herd.skip(seconds)
     assert "After the wait." in lead.receive("integration")["text"]
+
+
+@pytest.mark.slow
+def test_work_follows_a_base_that_was_renamed_on_github(herd, manager, github, lead):
+    with github.lock:
+        github.origin.git("branch", "--move", "main", "trunk")
+        lead.pull.base = "trunk"
+    assert "origin/trunk takes its place" in manager.receive("note")["text"]
+    lead.pull.merge()
+    assert "merged into origin/trunk" in manager.receive("integration", outcome="merged")["text"]
