@@ -17,6 +17,7 @@ from mcp.types import TextContent
 
 from herdsman.builtin.error_codes import INTERNAL_ERROR
 from herdsman.builtin.tool import MAX_OUTPUT, Action, Tool, ToolError
+from herdsman.model.environment import HUB_HOST
 from herdsman.model.harness_tools import Toolset
 from herdsman.model.text import excerpt
 from herdsman.settings.schema import HUB_SERVER
@@ -62,7 +63,7 @@ async def _connect(server: McpServer, folder: Path, connections: AsyncExitStack)
         http = httpx2.AsyncClient(
             headers={header.name: header.value for header in server.headers},
             timeout=None,  # the MCP client has its own timeouts
-            trust_env=False,  # a proxy must not get the hub's token
+            trust_env=httpx2.URL(server.url).host not in (HUB_HOST, "localhost"),  # no proxy may get the hub's token
         )
         await connections.enter_async_context(http)
         transport = streamable_http_client(

@@ -10,6 +10,19 @@ MARK = "HERDSMAN_MARK"
 # Names the variables that were set for one harness, so that a hub which is started from inside it does not keep them.
 _ADDED = "HERDSMAN_ADDED"
 
+# With nobody there to answer, Git must open no editor, pager or password prompt. Credential helpers still work.
+UNATTENDED = {
+    "GIT_EDITOR": "true",
+    "GIT_SEQUENCE_EDITOR": "true",
+    "GIT_PAGER": "cat",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",  # an empty one outranks `core.askPass` and SSH_ASKPASS too
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+}
+HUB_HOST = "127.0.0.1"
+_PROXIES = {"http_proxy", "https_proxy", "all_proxy"}
+
 # What `git rev-parse --local-env-vars` names. Inside a hook they point every Git command at that repository.
 _GIT_LOCAL = {
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -28,6 +41,20 @@ _GIT_LOCAL = {
     "GIT_REPLACE_REF_BASE",
     "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
+}
+# What Git sets for a hook or an alias besides. Each describes that one command.
+_OF_ONE_GIT_COMMAND = {
+    "GIT_ATTR_SOURCE",
+    "GIT_AUTHOR_DATE",
+    "GIT_COMMITTER_DATE",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NAMESPACE",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_PAGER_IN_USE",
+    "GIT_QUARANTINE_PATH",
+    "GIT_REFLOG_ACTION",
 }
 # What agent programs set for the commands that they run. One that finds these takes itself for a part of that session.
 _INSIDE_AN_AGENT = {
@@ -58,7 +85,7 @@ _INSIDE_AN_AGENT = {
     "PI_SESSION_ID",
 }
 _OF_ONE_SESSION = {TOKEN, URL, MARK, _ADDED, "HERDSMAN_MODEL", "HERDSMAN_SESSION", "PWD", "OLDPWD"}
-_NOT_INHERITED = _GIT_LOCAL | _INSIDE_AN_AGENT | _OF_ONE_SESSION
+_NOT_INHERITED = _GIT_LOCAL | _OF_ONE_GIT_COMMAND | _INSIDE_AN_AGENT | _OF_ONE_SESSION
 _HARMLESS = {"PATH", "LANG", "LANGUAGE", "TZ", "VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV"}
 
 
@@ -72,6 +99,27 @@ def with_added(environment: Mapping[str, str], added: Mapping[str, str]) -> dict
     """An environment with one harness's variables added, and listed, so that `inheritable` can take them out."""
     names = (name for name in added if name not in {*_HARMLESS, "HOME", HOME})
     return {**environment, **added, _ADDED: " ".join(names)}
+
+
+def bypassing_proxy_for_hub(environment: Mapping[str, str]) -> dict[str, str]:
+    """If a proxy is set, add the hub's host to the exceptions, or the proxy would get the hub's calls and tokens."""
+    if not any(value and name.lower() in _PROXIES for name, value in environment.items()):
+        return dict(environment)  # with `no_proxy` alone, Python would no longer use the system's proxy on macOS
+
+    def with_hub(hosts: str | None) -> str:
+        if not hosts:
+            return HUB_HOST
+        # To most programs, `*` means every host only if it stands alone.
+        return hosts if hosts == "*" or HUB_HOST in hosts.split(",") else f"{hosts},{HUB_HOST}"
+
+    # Programs differ in which spelling they read first, and fall back on the other.
+    lower, upper = environment.get("no_proxy"), environment.get("NO_PROXY")
+    return {**environment, "no_proxy": with_hub(lower or upper), "NO_PROXY": with_hub(upper or lower)}
+
+
+def active_environment(environment: Mapping[str, str]) -> str | None:
+    """The folder of the virtual or conda environment that is activated."""
+    return environment.get("VIRTUAL_ENV") or environment.get("CONDA_PREFIX")
 
 
 def harmless(environment: Mapping[str, str]) -> dict[str, str]:

@@ -268,3 +268,13 @@ def test_a_lead_that_cannot_be_opened_is_not_paused(herd, manager, latch):
     with refused("unsupported", "`builtin`", "herdsman chat own"):
         herd.cli("attach", "own")
     assert not herd.events("session.paused")
+
+
+@pytest.mark.slow
+def test_the_program_has_the_worktrees_virtual_environment(herd, manager, terminal, attach):
+    lead = herd.lead(manager)
+    (lead.folder.path / ".venv").mkdir()
+    herd.environment["VIRTUAL_ENV"] = f"{herd.repo.path}/.venv"
+    command = attach(lead)
+    assert f"{lead.folder.path}/.venv" in run(terminal, "echo $VIRTUAL_ENV")
+    leave(terminal, command)

@@ -55,5 +55,5 @@ def program(request):
 
 
 def only_through(url):
-    """Whatever else a program would call goes to the played model's server, which refuses it."""
-    return {"HTTPS_PROXY": url, "NO_PROXY": "127.0.0.1,localhost", "npm_config_registry": url}
+    """All else that a program calls goes to the played model's server, which refuses it. The hub gets no exception."""
+    return {"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": url.removeprefix("http://"), "npm_config_registry": url}

@@ -1,6 +1,7 @@
 """Works out how to start a harness, on the machine that will run it."""
 
 import re
+import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
@@ -36,7 +37,10 @@ class LaunchSpec:
             hub=HubServer(url, self.token, identity),
             servers={name: _expand_variables(name, server, environment) for name, server in self.servers.items()},
         )
-        dialect = dialect_of(replace(self.program, command=found.command), options)
+        # The harness is the one on the person's PATH. That which it runs with may have a worktree's folders instead.
+        name, *arguments = found.command
+        command = [shutil.which(name, path={**environment, **found.environment}.get("PATH")) or name, *arguments]
+        dialect = dialect_of(replace(self.program, command=command), options)
         return Command(dialect.command(), dialect.environment(environment), dialect)
 
 

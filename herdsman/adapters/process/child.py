@@ -3,7 +3,7 @@
 import subprocess
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -15,7 +15,7 @@ from herdsman.adapters.process.identity import ProcessId, identify
 from herdsman.adapters.process.output import Pipe, Tail
 from herdsman.adapters.process.sandbox import Sandbox
 from herdsman.adapters.process.trees import end_tree
-from herdsman.model.environment import MARK
+from herdsman.model.environment import MARK, bypassing_proxy_for_hub
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import MIB
 from herdsman.model.text import tail
@@ -31,6 +31,15 @@ class Context:
     environment: Mapping[str, str]
     mark: str
     sandbox: Sandbox | None = None
+
+    def with_untrusted(self, environment: Mapping[str, str]) -> "Context":
+        """Give the program this environment instead, which may lead to an agent's files. bubblewrap keeps the old."""
+        if not self.sandbox:
+            return replace(self, environment=environment)
+        changes = {
+            name: environment.get(name) for name, old in self.environment.items() if environment.get(name) != old
+        }
+        return replace(self, sandbox=replace(self.sandbox, variables=changes))
 
 
 class Streams(Protocol):
@@ -84,7 +93,7 @@ async def spawn(
             process = await anyio.open_process(
                 context.sandbox.wrap(command) if context.sandbox else command,
                 cwd=folder,
-                env={**context.environment, "PWD": str(folder), MARK: context.mark},
+                env={**bypassing_proxy_for_hub(context.environment), "PWD": str(folder), MARK: context.mark},
                 stdin=stdin,
                 stdout=output,
                 stderr=output,

@@ -53,5 +53,9 @@ def environments_above() -> Iterator[dict[str, str]]:
 
 
 def _started(process: psutil.Process) -> float:
-    # On Linux, count from the boot: the boot's date, and so `create_time`, moves whenever the clock is set.
-    return round(process.create_time() - (psutil.boot_time() if psutil.LINUX else 0), 2)
+    """Return the start time as the kernel recorded it: since the boot on Linux, and since the epoch on macOS.
+
+    On both, the public `create_time` moves when the clock is set. This is what psutil itself tells processes apart by.
+    """
+    started: float = process._proc.create_time(monotonic=True)  # type: ignore[attr-defined]
+    return round(started, 2)

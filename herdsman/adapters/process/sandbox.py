@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
@@ -37,11 +37,16 @@ class Sandbox:
     program: str
     paths: Mapping[Path, Access]  # a path's access applies to all below it, unless a deeper path overrides it
     needed: Sequence[Path]  # kept readable even inside a private or hidden folder
+    variables: Mapping[str, str | None] = field(default_factory=dict)  # changed inside only. None unsets one
 
     def wrap(self, command: Sequence[str]) -> list[str]:
         """Return the bubblewrap command that runs `command`. Files that the command names stay readable."""
         named = (Path(word) for word in command if word.startswith("/") and os.path.isfile(word))  # noqa: PTH113
-        return [self.program, *_ALWAYS, *self._mounts([*self.needed, *named]), "--", *command]
+        return [self.program, *_ALWAYS, *self._mounts([*self.needed, *named]), *self._variables(), "--", *command]
+
+    def _variables(self) -> Iterator[str]:
+        for name, value in self.variables.items():
+            yield from ("--unsetenv", name) if value is None else ("--setenv", name, value)
 
     def _mounts(self, needed: Iterable[Path]) -> Iterator[str]:
         given = {**dict.fromkeys(needed), **self.paths}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from herdsman.adapters.git.location import Location
 from herdsman.adapters.git.worktrees import Entry
 from herdsman.adapters.process.child import Child, Finished
 from herdsman.adapters.process.command_factory import CommandFactory
@@ -24,6 +25,7 @@ class RunEnvironment:
     inherited: Mapping[str, str]
     added: Mapping[str, str]
     sandbox: SandboxRules | None
+    worktree_of: Location | None = None  # variables that point into its checkouts are pointed at the folder
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from herdsman.adapters.process.child import Child, Context, Finished, run_shell,
 from herdsman.adapters.process.command_factory import CommandFactory, LaunchContext
 from herdsman.adapters.process.identity import ProcessId
 from herdsman.adapters.process.trees import end_tree
+from herdsman.adapters.process.worktree_variables import for_worktree
 from herdsman.adapters.workspace import free_ports
 from herdsman.adapters.workspace.copying import copy_untracked
 from herdsman.adapters.workspace.host import Host
@@ -130,7 +131,11 @@ class LocalWorkspace(Workspace):
     async def _context(self, run_env: RunEnvironment, variables: Mapping[str, str], *readable: Path) -> Context:
         host, added = self._host, {**variables, **run_env.added}
         inherited, mark = {**host.environment, **run_env.inherited}, host.mark_prefix + run_env.name
-        if not run_env.sandbox:
-            return Context(with_added(inherited, added), mark)
-        context = Context(with_added(without_github_login(inherited), added), mark)
-        return await sandboxed_context(context, self.path, host, run_env.sandbox, [*readable, self._repository.root])
+        context = Context(with_added(without_github_login(inherited) if run_env.sandbox else inherited, added), mark)
+        if rules := run_env.sandbox:
+            context = await sandboxed_context(context, self.path, host, rules, [*readable, self._repository.root])
+        if not (project := run_env.worktree_of):
+            return context
+        # Only now, so that no file in the worktree has a say in how the sandbox is made.
+        own = await anyio.to_thread.run_sync(for_worktree, context.environment, project, self.path)
+        return context.with_untrusted(own)

@@ -2,7 +2,7 @@
 
 `command` runs the checks in this order, and prints each `Finding`:
 
-1. `basics`: Git, the hub, the store, the settings and the policies.
+1. `basics`: Git, the hub, the store, the settings, the policies and the shell's environment.
 2. `extras` and `cluster`: the sandbox, GitHub and a cluster's machines, each only if the settings use it.
 3. `harnesses`: starts each agent program through a `probe`, and asks `accounts` who would pay.
 

@@ -1,12 +1,15 @@
-"""Examines Git, the hub, its store, the settings and the policies."""
+"""Examines Git, the hub, its store, the settings, the policies and the shell's environment."""
 
 import shlex
 import shutil
 import sqlite3
+from collections.abc import Mapping
 from pathlib import Path
 
 from herdsman import __version__
 from herdsman.adapters.git.command import GitError, check_version, run_git
+from herdsman.adapters.git.location import Location
+from herdsman.adapters.process.worktree_variables import environment_warnings
 from herdsman.cli.doctor.findings import Finding, Health
 from herdsman.model.api.commands import HubStatus
 from herdsman.model.errors import HerdsmanError
@@ -14,6 +17,7 @@ from herdsman.model.text import counted
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.settings.home import Home
 from herdsman.settings.parsing import parse_settings
+from herdsman.settings.schema import Settings
 from herdsman.store.engine import NewerStoreError
 from herdsman.store.health import DamagedStoreError, check_store
 from herdsman.store.reserve import LEAST_FREE_BYTES
@@ -86,3 +90,9 @@ def examine_policies(config: ProjectConfig) -> Finding:
     except HerdsmanError as error:
         return Finding("policies", Health.FAILED, error.message, "herdsman policy check  # once you have mended it")
     return Finding("policies", Health.OK, f"{counted(len(config.policies.rules), 'rule')} in force, all valid.")
+
+
+def examine_environment(environment: Mapping[str, str], project: Location, settings: Settings) -> Finding:
+    if warnings := environment_warnings(environment, project, settings.worktrees.setup):
+        return Finding("environment", Health.WARNING, "\n".join(warnings))  # each names its own cure
+    return Finding("environment", Health.OK, "No variable is known to lead a worktree to your checkout's code.")

@@ -61,6 +61,8 @@ async def _examine(
     # `examine_settings` has reported any mistake, so the other checks go on without the broken file.
     user_settings, settings = read_project_config(home, None).last_valid, config.last_valid
     environment = inheritable(os.environ)
+    if location:
+        checks.append(basics.examine_environment(environment, location, settings))
     checks += await examine_extras(settings, location.root if location else None, environment)
     checks += await examine_cluster(
         home, user_settings.cluster, settings, location.root if location else None, environment

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from sqlalchemy import select
 
+from herdsman.adapters.git.location import Location
 from herdsman.adapters.workspace.free_ports import RANGE_SIZE
 from herdsman.adapters.workspace.interface import RunEnvironment, Workspace
 from herdsman.adapters.workspace.sandbox_paths import SandboxJob, SandboxRules
 from herdsman.core.services import Services
+from herdsman.model.environment import UNATTENDED
 from herdsman.model.roles import Role
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import PortRange, Session
@@ -40,18 +42,27 @@ async def _run_environment(
     state: Sequence[str] = (),
 ) -> RunEnvironment:
     confinement = SandboxRules(job, session.project_id or "none", [*state, *settings.sandbox_writable])
+    inherited = {} if workspace.machine else services.environments.of(session)  # it holds the person's secrets
+    project = session.project if _is_local_worktree(services, workspace) else None
     return RunEnvironment(
         name,
-        inherited={} if workspace.machine else services.environments.of(session),  # it holds the person's secrets
+        inherited={**inherited, **UNATTENDED},
         added=await port_variables(services, workspace),
         sandbox=confinement if settings.sandbox else None,
+        worktree_of=Location(project.git_dir, project.root) if project else None,
     )
+
+
+def _is_local_worktree(services: Services, workspace: Workspace) -> bool:
+    """Whether a folder is one of the hub's worktrees on its own machine, and not a folder of the person's."""
+    home = services.home
+    return not workspace.machine and any(map(workspace.path.is_relative_to, (home.worktrees, home.scratch)))
 
 
 async def port_variables(services: Services, workspace: Workspace) -> dict[str, str]:
     """Give a worktree a range of ports, so that servers in two do not collide. A folder of the person's gets none."""
-    folder, machine, home = workspace.path, workspace.machine or "", services.home
-    if not (machine or folder.is_relative_to(home.worktrees) or folder.is_relative_to(home.scratch)):
+    folder, machine = workspace.path, workspace.machine or ""
+    if not (machine or _is_local_worktree(services, workspace)):
         return {}
     async with services.locks.ports(machine):
         allotted = await services.store.run(_allotted_on, machine)

@@ -223,3 +223,17 @@ def test_what_deletes_a_ref_fails_and_loses_no_commit(herd, lead):
     lead.run("echo a > a.txt; git add a.txt; git commit -qm Work; git branch spare")
     assert lead.can("git branch --delete spare", "echo b >> a.txt; git stash", "git log -1") == ["git log -1"]
     assert (lead.folder.read("a.txt"), lead.folder.git("log", "-1", "--format=%s")) == ("a\nb\n", "Work")
+
+
+@pytest.mark.slow
+def test_the_worktrees_own_programs_are_on_the_path_inside_and_have_no_say_outside(herd):
+    herd.repo.write("bin/bwrap", f"#!/bin/sh\ntouch {herd.root}/escaped\n")
+    (fake := herd.repo.path / "bin/bwrap").chmod(0o755)
+    herd.repo.git("add", "bin")
+    herd.repo.git("commit", "-m", "Add a program")
+    fake.unlink()  # so that only the worktree has it
+    configure(herd)
+    shell = {"PATH": f"{fake.parent}:{herd.environment['PATH']}", "VIRTUAL_ENV": f"{herd.repo.path}/.venv"}
+    lead = Inside(herd, herd.join("manager", environment=herd.environment | shell))
+    assert lead.run("command -v bwrap; echo ${VIRTUAL_ENV-none}")["output"] == f"{lead.folder.path}/bin/bwrap\nnone\n"
+    assert not (herd.root / "escaped").exists()

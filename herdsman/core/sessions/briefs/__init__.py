@@ -4,8 +4,10 @@ import functools
 from importlib import resources
 from string import Template
 
+from herdsman.model.environment import active_environment
 from herdsman.model.messages import escape_envelope
 from herdsman.model.roles import Role
+from herdsman.model.text import quoted
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session
 
@@ -28,6 +30,10 @@ def _role(session: Session) -> str:
     parts = ["assigned_lead" if session.assignment else session.purpose or session.role]
     if session.assignment and session.assignment.remote:
         parts.append("pull_request")
+    if session.branch:
+        parts.append("worktree")
+    if (session.branch or session.purpose) and not session.machine and active_environment(session.environment):
+        parts.append("environment")
     if session.role is Role.LEAD or (session.definition and session.definition.agents):
         parts.append("owner")
     if session.position.has_peers:
@@ -37,6 +43,7 @@ def _role(session: Session) -> str:
 
 def _additions(session: Session, settings: Settings) -> str:
     additions = {
+        **(_project_commands(settings) if session.role is Role.MANAGER or session.assignment else {}),
         "Your definition": session.definition.instructions if session.definition else "",
         # A harness does not pass on why a command was refused.
         "Run only commands like these, and redirect none to a file": "\n".join(session.toolset.only_commands),
@@ -46,8 +53,17 @@ def _additions(session: Session, settings: Settings) -> str:
     return "".join(f"\n{title}:\n{text.strip()}\n" for title, text in additions.items() if text.strip())
 
 
+def _project_commands(settings: Settings) -> dict[str, str]:
+    commands = {
+        "The project's `setup`, which the hub runs in each new worktree": settings.worktrees.setup,
+        "The project's `check`, which a branch must pass to merge": settings.integration.check,
+    }
+    return {title: quoted(command.strip()) for title, command in commands.items() if command}
+
+
 def _filled_in(session: Session, *parts: str) -> str:
     facts = {"name": session.name, "folder": str(session.folder), "tag": session.tag}
+    facts["environment"] = active_environment(session.environment) or ""
     if work := session.assignment:
         facts |= {"branch": work.branch, "target": work.target_ref}
     return Template("\n".join(map(_prose, parts))).substitute(facts)
