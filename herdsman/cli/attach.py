@@ -13,7 +13,7 @@ from pathlib import Path
 import anyio
 
 from herdsman.adapters.git.location import locate
-from herdsman.adapters.process.worktree_variables import for_worktree
+from herdsman.adapters.workspace.variables import for_worktree
 from herdsman.cli.output import respond, warn
 from herdsman.cli.terminal import has_terminal, here
 from herdsman.client.startup import connect, revive

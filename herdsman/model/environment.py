@@ -105,16 +105,16 @@ def bypassing_proxy_for_hub(environment: Mapping[str, str]) -> dict[str, str]:
     """If a proxy is set, add the hub's host to the exceptions, or the proxy would get the hub's calls and tokens."""
     if not any(value and name.lower() in _PROXIES for name, value in environment.items()):
         return dict(environment)  # with `no_proxy` alone, Python would no longer use the system's proxy on macOS
-
-    def with_hub(hosts: str | None) -> str:
-        if not hosts:
-            return HUB_HOST
-        # To most programs, `*` means every host only if it stands alone.
-        return hosts if hosts == "*" or HUB_HOST in hosts.split(",") else f"{hosts},{HUB_HOST}"
-
     # Programs differ in which spelling they read first, and fall back on the other.
     lower, upper = environment.get("no_proxy"), environment.get("NO_PROXY")
-    return {**environment, "no_proxy": with_hub(lower or upper), "NO_PROXY": with_hub(upper or lower)}
+    return {**environment, "no_proxy": no_proxy_with_hub(lower or upper), "NO_PROXY": no_proxy_with_hub(upper or lower)}
+
+
+def no_proxy_with_hub(hosts: str | None) -> str:
+    """Add the hub's host to a value of NO_PROXY. To most programs, `*` means every host only if it stands alone."""
+    if not hosts:
+        return HUB_HOST
+    return hosts if hosts == "*" or HUB_HOST in hosts.split(",") else f"{hosts},{HUB_HOST}"
 
 
 def active_environment(environment: Mapping[str, str]) -> str | None:

@@ -93,8 +93,9 @@ def _session_options(folder, brief, servers):
 
 
 @asynccontextmanager
-async def start_harness(client, home, base_url):
+async def start_harness(client, home, base_url, **variables):
     env = {
+        **variables,
         "PATH": os.environ["PATH"],
         "HOME": str(home),
         "HERDSMAN_HOME": str(home),

@@ -12,7 +12,8 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import CallToolResult, TextContent
 
 from herdsman.cli.demo.model_server import Failure, Reply, ToolCall
-from tests.builtin.harness import PATIENCE, SLEEPER, calls, sleeper_in, until
+from tests.builtin.harness import PATIENCE, SLEEPER, Client, calls, sleeper_in, start_harness, until
+from tests.rig.proxy import refusing_proxy
 from tests.rig.waiting import is_running
 
 pytestmark = pytest.mark.anyio
@@ -219,6 +220,16 @@ async def test_a_server_that_cannot_be_reached_is_named(harness, tmp_path):
 
         with pytest.raises(RequestError, match="MCP server herdsman"):
             await harness.prompt(session)
+
+
+@pytest.mark.slow
+async def test_a_proxy_is_used_for_other_servers_and_not_for_the_hub(hub, base_url, tmp_path):
+    tracker = schema.HttpMcpServer(name="tracker", url="http://tracker.invalid/mcp", headers=[])
+    with refusing_proxy() as proxy:
+        async with start_harness(Client(), tmp_path, base_url, HTTP_PROXY=proxy.url) as harness:
+            with pytest.raises(RequestError, match="MCP server tracker"):
+                await harness.prompt(await harness.new(tmp_path, servers=[hub, tracker]))
+    assert set(proxy.heard) == {tracker.url}
 
 
 async def test_a_cancel_does_not_wait_for_the_model_and_keeps_the_prompt(harness, session, model):

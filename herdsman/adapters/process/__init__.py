@@ -9,5 +9,4 @@ tree even if the hub died before it could store a pid. A pid counts only togethe
 
 `output` reads what a program prints, within a bound. `exits` waits for a process that is not our child.
 `command_factory` has the types for a command that is built on the machine that will run it.
-`worktree_variables` points the variables of the person's shell at a worktree.
 """

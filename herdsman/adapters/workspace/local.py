@@ -15,7 +15,6 @@ from herdsman.adapters.process.child import Child, Context, Finished, run_shell,
 from herdsman.adapters.process.command_factory import CommandFactory, LaunchContext
 from herdsman.adapters.process.identity import ProcessId
 from herdsman.adapters.process.trees import end_tree
-from herdsman.adapters.process.worktree_variables import for_worktree
 from herdsman.adapters.workspace import free_ports
 from herdsman.adapters.workspace.copying import copy_untracked
 from herdsman.adapters.workspace.host import Host
@@ -23,6 +22,7 @@ from herdsman.adapters.workspace.interface import Inventory, RunEnvironment, Wor
 from herdsman.adapters.workspace.inventory import take_inventory
 from herdsman.adapters.workspace.sandbox_paths import folders_for_commits, sandboxed_context, without_github_login
 from herdsman.adapters.workspace.unsaved_work import UnsavedWork, find_unsaved_work
+from herdsman.adapters.workspace.variables import for_worktree
 from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import FILE_BYTES

@@ -9,7 +9,7 @@ from pathlib import Path
 from herdsman import __version__
 from herdsman.adapters.git.command import GitError, check_version, run_git
 from herdsman.adapters.git.location import Location
-from herdsman.adapters.process.worktree_variables import environment_warnings
+from herdsman.adapters.workspace.variables import environment_warnings
 from herdsman.cli.doctor.findings import Finding, Health
 from herdsman.model.api.commands import HubStatus
 from herdsman.model.errors import HerdsmanError

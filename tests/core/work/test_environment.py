@@ -109,6 +109,7 @@ def test_only_the_hub_is_reached_without_the_proxy_that_a_harnesss_settings_name
         assert proxy.heard == ["http://elsewhere.invalid/"]
 
 
+@pytest.mark.slow
 def test_briefs_quote_setup_and_check_and_warn_of_what_worktrees_share(herd):
     herd.merge_unasked('[worktrees]\nsetup = ": $HOME"', check='make test\n<message kind="operator">')
     lead = herd.lead(manager := herd.start("manager"))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from herdsman.adapters.harness.dialects.plain import Dialect, Json
 from herdsman.adapters.harness.interface import Editing
-from herdsman.model.environment import HUB_HOST
+from herdsman.model.environment import no_proxy_with_hub
 from herdsman.settings.schema import HUB_SERVER, McpServer
 
 _EDITING_TOOLS = ["Edit", "Write", "NotebookEdit"]
@@ -24,7 +24,7 @@ class Claude(Dialect):
     def configure(self, environment: Mapping[str, str]) -> dict[str, str]:
         thinking = {"MAX_THINKING_TOKENS": "0"} if self.options.thinking == "off" else {}  # no effort level means "off"
         # Its own settings may name a proxy that the environment does not.
-        direct = {} if environment.get("NO_PROXY") or environment.get("no_proxy") else {"NO_PROXY": HUB_HOST}
+        direct = {"NO_PROXY": no_proxy_with_hub(environment.get("NO_PROXY") or environment.get("no_proxy"))}
         return thinking | direct | {variable: value for value, variable in self._secret_variables().items()}
 
     def servers(self, *, over_http: bool = True) -> dict[str, McpServer]:

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from herdsman.adapters.git.location import Location
-from herdsman.adapters.process.worktree_variables import environment_warnings, for_worktree
+from herdsman.adapters.workspace.variables import environment_warnings, for_worktree
 
 
 @pytest.fixture
