@@ -10,9 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import anyio
-
-from herdsman.adapters.git.location import locate
+from herdsman.adapters.git.location import Location
 from herdsman.adapters.workspace.variables import for_worktree
 from herdsman.cli.output import respond, warn
 from herdsman.cli.terminal import has_terminal, here
@@ -36,7 +34,7 @@ def attach(arguments: Namespace) -> None:
     warn(f"{name} is paused, and yours until you quit. It has none of Herdsman's tools meanwhile.")
     try:
         status = _run(lead)
-    except (OSError, ValueError, HerdsmanError) as error:
+    except (OSError, ValueError) as error:
         raise HerdsmanError(Code.UNAVAILABLE, f"Could not start {program}: {error}. {_hand_back(lead)[1]}") from error
     if status < 0:  # it may be a mere wrapper, so the hub looks for what is left of it
         outcome = f"{name} is Herdsman's again once nothing of that program runs."
@@ -50,8 +48,8 @@ def attach(arguments: Namespace) -> None:
 def _run(lead: AttachedLead) -> int:
     """Run the terminal program, and return its exit status."""
     environment = with_added(inheritable(os.environ), lead["variables"]) | {"PWD": lead["folder"]}
-    if project := anyio.run(locate, folder := Path(lead["folder"])):
-        environment = for_worktree(environment, project, folder)
+    if root := lead["project"]:
+        environment = for_worktree(environment, Location(Path(root, ".git"), Path(root)), Path(lead["folder"]))
     modes = termios.tcgetattr(sys.stdin)
     # Ctrl-C and Ctrl-\ are for the program. They get an empty handler, because it would inherit SIG_IGN.
     for key in (signal.SIGINT, signal.SIGQUIT):
