@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from herdsman.adapters.git.location import Location
+from herdsman.adapters.workspace.variables import for_worktree
 from herdsman.cli.output import respond, warn
 from herdsman.cli.terminal import has_terminal, here
 from herdsman.client.startup import connect, revive
@@ -46,6 +48,8 @@ def attach(arguments: Namespace) -> None:
 def _run(lead: AttachedLead) -> int:
     """Run the terminal program, and return its exit status."""
     environment = with_added(inheritable(os.environ), lead["variables"]) | {"PWD": lead["folder"]}
+    if root := lead["project"]:
+        environment = for_worktree(environment, Location(Path(root, ".git"), Path(root)), Path(lead["folder"]))
     modes = termios.tcgetattr(sys.stdin)
     # Ctrl-C and Ctrl-\ are for the program. They get an empty handler, because it would inherit SIG_IGN.
     for key in (signal.SIGINT, signal.SIGQUIT):

@@ -24,6 +24,7 @@ from herdsman.adapters.workspace.interface import Inventory, RunEnvironment, Wor
 from herdsman.adapters.workspace.inventory import take_inventory
 from herdsman.adapters.workspace.sandbox_paths import folders_for_commits, sandboxed_context, without_github_login
 from herdsman.adapters.workspace.unsaved_work import UnsavedWork, find_unsaved_work, work_in_submodule_clones
+from herdsman.adapters.workspace.variables import for_worktree
 from herdsman.model.environment import with_added
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import FILE_BYTES
@@ -150,7 +151,11 @@ class LocalWorkspace(Workspace):
     async def _context(self, run_env: RunEnvironment, variables: Mapping[str, str], *readable: Path) -> Context:
         host, added = self._host, {**variables, **run_env.added}
         inherited, mark = {**host.environment, **run_env.inherited}, host.mark_prefix + run_env.name
-        if not run_env.sandbox:
-            return Context(with_added(inherited, added), mark)
-        context = Context(with_added(without_github_login(inherited), added), mark)
-        return await sandboxed_context(context, self.path, host, run_env.sandbox, [*readable, self._repository.root])
+        context = Context(with_added(without_github_login(inherited) if run_env.sandbox else inherited, added), mark)
+        if rules := run_env.sandbox:
+            context = await sandboxed_context(context, self.path, host, rules, [*readable, self._repository.root])
+        if not (project := run_env.worktree_of):
+            return context
+        # Only now, so that no file in the worktree has a say in how the sandbox is made.
+        own = await anyio.to_thread.run_sync(for_worktree, context.environment, project, self.path)
+        return context.with_untrusted(own)
