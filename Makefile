@@ -5,7 +5,8 @@ WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 GIT3_DEFAULTS := init.defaultObjectFormat=sha256 init.defaultRefFormat=reftable init.defaultBranch=main safe.bareRepository=explicit
 GIT_TESTS := tests/adapters/git tests/adapters/workspace \
 	$(patsubst %,tests/core/work/test_%.py,unusual_repositories git_tools inventory removal) \
-	$(patsubst %,tests/core/integration/test_%.py,advancing recovery scratch strategies the_persons_repository)
+	$(patsubst %,tests/core/integration/test_%.py,advancing recovery scratch strategies the_persons_repository) \
+	tests/core/integration/pulls/test_whole_job.py tests/cluster/test_whole_job.py
 
 .PHONY: demo test test-slow test-cluster test-git3 soak bench test-harnesses lint format reference picture constraints
 
@@ -25,6 +26,7 @@ test-cluster: .venv/installed
 # Needs micromamba. Runs the tests that lean most on Git with its newest version, and the defaults that 3.0 plans.
 test-git3: .venv/installed .git3/with-defaults/git
 	PATH="$(CURDIR)/.git3/with-defaults:$$PATH" $(BIN)/pytest -n $(WORKERS) --dist worksteal $(GIT_TESTS)
+	PATH="$(CURDIR)/.git3/with-defaults:$$PATH" $(BIN)/herdsman demo
 
 # Needs Linux. The namespaces let it mount a small disk without being root.
 soak: .venv/installed

@@ -22,7 +22,15 @@ import psutil
 
 from herdsman.adapters.disk import check_room
 from herdsman.adapters.git.checkout import Checkout
-from herdsman.adapters.git.command import CHECKOUT_SECONDS, NO_HOOKS, GitError, GitKilledError, in_batches, run_git
+from herdsman.adapters.git.command import (
+    BRANCHES,
+    CHECKOUT_SECONDS,
+    NO_HOOKS,
+    GitError,
+    GitKilledError,
+    in_batches,
+    run_git,
+)
 from herdsman.adapters.git.worktrees import delete
 from herdsman.model.errors import Code, HerdsmanError, TransientError, join_names
 
@@ -203,11 +211,10 @@ def _opened(file: Path) -> IO[bytes]:
 
 
 async def _locks(checkout: Checkout) -> list[Path]:
-    """List the lock files that a merge takes."""
-    names = ("index", "HEAD", "ORIG_HEAD", f"refs/heads/{await checkout.branch()}")
-    options = (word for name in names for word in ("--git-path", name))
-    found = await checkout.git("rev-parse", "--path-format=absolute", *options)
-    return [Path(f"{path}.lock") for path in found.text.split("\n")]
+    """List the lock files that a merge takes, but for those of reftable, which every other branch takes too."""
+    git_dirs = await checkout.git_dirs()
+    files = [git_dirs[0] / name for name in ("index", "HEAD", "ORIG_HEAD")]
+    return [Path(f"{file}.lock") for file in (*files, git_dirs[-1] / f"{BRANCHES}{await checkout.branch()}")]
 
 
 def _remove_stale(locks: list[Path], root: Path) -> None:

@@ -11,6 +11,8 @@ from herdsman.model.errors import HerdsmanError, TransientError
 
 pytestmark = pytest.mark.anyio
 
+LOCK_MAIN = "touch .git/refs/heads/main.lock || touch .git/reftable/tables.list.lock"
+
 
 @pytest.fixture
 def repo(repo):
@@ -67,7 +69,7 @@ async def advance_main(repo):
         ("git revert --no-commit HEAD", "revert"),
         ("git bisect start; git switch --detach HEAD^", "bisect"),
         ("touch .git/index.lock", "index.lock"),
-        ("echo mine > other.txt; git add other.txt; touch .git/refs/heads/main.lock", "main.lock"),
+        (f"echo mine > other.txt; git add other.txt; {LOCK_MAIN}", "main.lock|cannot lock references"),
     ],
 )
 async def test_whatever_is_in_the_way_is_named_and_nothing_is_touched(repo, script, cause):
