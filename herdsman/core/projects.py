@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import get_args
 
+import anyio
 from sqlalchemy import select
 
 from herdsman.adapters.git.location import Location
 from herdsman.adapters.git.worktree_warnings import worktree_warnings
+from herdsman.adapters.workspace.variables import environment_warnings
 from herdsman.core.integration.pulls.route import find_route, github_warnings
 from herdsman.core.services import Services
 from herdsman.core.sessions.status import is_suspended
@@ -47,6 +49,7 @@ async def warnings_before_work(
         *await worktree_warnings(
             location.root, environment, settings.worktrees, on_cluster=config.uses_cluster("lead")
         ),
+        *await anyio.to_thread.run_sync(environment_warnings, environment, location, settings.worktrees.setup),
         *await github_warnings(services, repository, settings.integration, environment),
     ]
 

@@ -11,12 +11,11 @@ MARK = "HERDSMAN_MARK"
 _ADDED = "HERDSMAN_ADDED"
 
 # With nobody there to answer, Git must open no editor, pager or password prompt. Credential helpers still work.
-UNATTENDED = {
+_UNATTENDED = {
     "GIT_EDITOR": "true",
     "GIT_SEQUENCE_EDITOR": "true",
     "GIT_PAGER": "cat",
     "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",  # an empty one outranks `core.askPass` and SSH_ASKPASS too
     "GCM_INTERACTIVE": "never",
     "SSH_ASKPASS_REQUIRE": "never",
 }
@@ -54,6 +53,7 @@ _OF_ONE_GIT_COMMAND = {
     "GIT_NOGLOB_PATHSPECS",
     "GIT_PAGER_IN_USE",
     "GIT_QUARANTINE_PATH",
+    "GIT_REFERENCE_BACKEND",
     "GIT_REFLOG_ACTION",
 }
 # What agent programs set for the commands that they run. One that finds these takes itself for a part of that session.
@@ -99,6 +99,13 @@ def with_added(environment: Mapping[str, str], added: Mapping[str, str]) -> dict
     """An environment with one harness's variables added, and listed, so that `inheritable` can take them out."""
     names = (name for name in added if name not in {*_HARMLESS, "HOME", HOME})
     return {**environment, **added, _ADDED: " ".join(names)}
+
+
+def unattended(environment: Mapping[str, str]) -> dict[str, str]:
+    """Turn Git's prompts off. A GIT_ASKPASS stays, as it is most often a script that prints a token, but VS Code's."""
+    # An empty one outranks `core.askPass` and SSH_ASKPASS too.
+    askpass = "" if "VSCODE_GIT_ASKPASS_MAIN" in environment else environment.get("GIT_ASKPASS", "")
+    return {**environment, **_UNATTENDED, "GIT_ASKPASS": askpass}
 
 
 def bypassing_proxy_for_hub(environment: Mapping[str, str]) -> dict[str, str]:

@@ -12,11 +12,11 @@ from pathlib import Path
 import anyio
 from anyio.abc import Process
 
-from herdsman.adapters.git.environment import environment_in, for_git
+from herdsman.adapters.git.environment import environment_in
 from herdsman.adapters.git.folders import is_git_dir
 from herdsman.adapters.process.output import Head, Pipe, Tail
 from herdsman.adapters.process.trees import end_session
-from herdsman.model.environment import MARK
+from herdsman.model.environment import MARK, inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import KIB, MIB
 from herdsman.model.text import tail, version_in
@@ -86,7 +86,7 @@ async def run_git(
     """
 
     def prepare() -> tuple[list[str], dict[str, str]]:
-        variables = for_git(environment_in(folder) if environment is None else environment)
+        variables = inheritable(environment_in(folder) if environment is None else environment)
         bare = ["safe.bareRepository=all"] if is_known and is_git_dir(folder) else []
         options = [word for setting in (*_NO_DAEMONS, *_PATIENT, *bare, *config) for word in ("-c", setting)]
         return [_program(variables), *options], variables | ({"GIT_INDEX_FILE": str(index)} if index else {})

@@ -8,22 +8,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from herdsman.adapters.git.folders import git_dir_of
-from herdsman.model.environment import inheritable
-
-# A hook or an editor sets these for one command of its own. They would change what a ref, a path or a commit is.
-_OF_ONE_COMMAND = {
-    "GIT_ATTR_SOURCE",
-    "GIT_AUTHOR_DATE",
-    "GIT_COMMITTER_DATE",
-    "GIT_GLOB_PATHSPECS",
-    "GIT_ICASE_PATHSPECS",
-    "GIT_LITERAL_PATHSPECS",
-    "GIT_NAMESPACE",
-    "GIT_NOGLOB_PATHSPECS",
-    "GIT_QUARANTINE_PATH",
-    "GIT_REFERENCE_BACKEND",
-    "GIT_REFLOG_ACTION",
-}
 
 _by_git_dir: dict[Path, Mapping[str, str]] = {}
 
@@ -41,8 +25,3 @@ def environment_in(folder: Path) -> Mapping[str, str]:
     """Return the variables that were given for a checkout's repository, or else this process's own."""
     git_dir = git_dir_of(folder)
     return next(filter(None, map(given_environment, (git_dir, *git_dir.parents))), os.environ)
-
-
-def for_git(environment: Mapping[str, str]) -> dict[str, str]:
-    """Leave out the variables that would point Git at another repository, or change what its arguments mean."""
-    return {name: value for name, value in inheritable(environment).items() if name not in _OF_ONE_COMMAND}

@@ -9,6 +9,8 @@ from pathlib import Path
 from herdsman import __version__
 from herdsman.adapters.git.command import GitError, check_version, run_git
 from herdsman.adapters.git.location import Location
+from herdsman.adapters.git.repository import Repository
+from herdsman.adapters.git.worktree_warnings import worktree_warnings
 from herdsman.adapters.workspace.variables import environment_warnings
 from herdsman.cli.doctor.findings import Finding, Health
 from herdsman.model.api.commands import HubStatus
@@ -90,6 +92,19 @@ def examine_policies(config: ProjectConfig) -> Finding:
     except HerdsmanError as error:
         return Finding("policies", Health.FAILED, error.message, "herdsman policy check  # once you have mended it")
     return Finding("policies", Health.OK, f"{counted(len(config.policies.rules), 'rule')} in force, all valid.")
+
+
+async def examine_worktrees(environment: Mapping[str, str], project: Location, config: ProjectConfig) -> Finding:
+    """Find what a new worktree would lack, and a target that it could not start from."""
+    settings, repository = config.last_valid, Repository(project.root)
+    on_cluster = not config.mistake and config.uses_cluster("lead")
+    warnings = await worktree_warnings(project.root, environment, settings.worktrees, on_cluster=on_cluster)
+    target = None if settings.integration.target_remote else settings.integration.target
+    if target and not await repository.head_of(target):
+        warnings.append(f"[integration] target is `{target}`, which is no branch here. Correct it.")
+    if warnings:
+        return Finding("worktrees", Health.WARNING, "\n".join(warnings))
+    return Finding("worktrees", Health.OK, "A new worktree has what Git and its tools need.")
 
 
 def examine_environment(environment: Mapping[str, str], project: Location, settings: Settings) -> Finding:

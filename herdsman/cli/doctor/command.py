@@ -62,6 +62,7 @@ async def _examine(
     user_settings, settings = read_project_config(home, None).last_valid, config.last_valid
     environment = inheritable(os.environ)
     if location:
+        checks.append(await basics.examine_worktrees(environment, location, config))
         checks.append(basics.examine_environment(environment, location, settings))
     checks += await examine_extras(settings, location.root if location else None, environment)
     checks += await examine_cluster(

@@ -10,7 +10,7 @@ from herdsman.adapters.workspace.free_ports import RANGE_SIZE
 from herdsman.adapters.workspace.interface import RunEnvironment, Workspace
 from herdsman.adapters.workspace.sandbox_paths import SandboxJob, SandboxRules
 from herdsman.core.services import Services
-from herdsman.model.environment import UNATTENDED
+from herdsman.model.environment import unattended
 from herdsman.model.roles import Role
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import PortRange, Session
@@ -46,7 +46,7 @@ async def _run_environment(
     project = session.project if _is_local_worktree(services, workspace) else None
     return RunEnvironment(
         name,
-        inherited={**inherited, **UNATTENDED},
+        inherited=unattended(inherited),
         added=await port_variables(services, workspace),
         sandbox=confinement if settings.sandbox else None,
         worktree_of=Location(project.git_dir, project.root) if project else None,

@@ -89,11 +89,20 @@ def test_git_opens_no_editor_pager_or_password_prompt(herd):
     for key in ("core.editor", "sequence.editor", "core.pager", "core.askPass"):
         herd.repo.git("config", key, str(asks))
     herd.configure('[worktrees]\nsetup = "git commit --amend --allow-empty"')
-    lead = herd.lead(manager_with(herd, GIT_EDITOR=str(asks), GIT_ASKPASS=str(asks), SSH_ASKPASS=str(asks)))
+    prompts = dict.fromkeys(["GIT_EDITOR", "GIT_ASKPASS", "VSCODE_GIT_ASKPASS_MAIN", "SSH_ASKPASS"], str(asks))
+    lead = herd.lead(manager_with(herd, **prompts))
     assert run_as(lead, "git commit --amend && git rebase -i --root && git var GIT_PAGER").stdout.endswith("cat\n")
     with refusing_proxy(401) as server:
         assert "terminal prompts disabled" in run_as(lead, f"git ls-remote {server.url}/private").stderr
     assert not (herd.root / "asked").exists()
+
+
+@pytest.mark.slow
+def test_a_script_that_gives_git_a_token_still_works(herd):
+    (token := herd.root / "token").write_text("#!/bin/sh\necho dummy\n")
+    token.chmod(0o700)
+    lead = herd.lead(manager_with(herd, GIT_ASKPASS=str(token)))
+    assert "password=dummy" in run_as(lead, "echo url=https://example.invalid | git credential fill").stdout
 
 
 @pytest.mark.slow
