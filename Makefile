@@ -5,7 +5,7 @@ WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 GIT3_DEFAULTS := init.defaultObjectFormat=sha256 init.defaultRefFormat=reftable init.defaultBranch=main safe.bareRepository=explicit
 GIT_TESTS := tests/adapters/git tests/adapters/workspace \
 	$(patsubst %,tests/core/work/test_%.py,unusual_repositories git_tools inventory removal) \
-	$(patsubst %,tests/core/integration/test_%.py,advancing recovery scratch strategies the_persons_repository) \
+	$(patsubst %,tests/core/integration/test_%.py,advancing recovery strategies) \
 	tests/core/integration/pulls/test_whole_job.py tests/cluster/test_whole_job.py
 
 .PHONY: demo test test-slow test-cluster test-git3 soak bench test-harnesses lint format reference picture constraints

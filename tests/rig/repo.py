@@ -10,7 +10,7 @@ class Repo:
 
     def git(self, *arguments, check=True):
         """Run a Git command, and return its output."""
-        where = ["-C", self.path, *["--git-dir=."] * (self.path.suffix == ".git")]  # for `safe.bareRepository`
+        where = ["-C", self.path, *["--git-dir=."] * self.has("HEAD")]  # for `safe.bareRepository`
         command = ["git", *where, "-c", "maintenance.auto=false", *arguments]
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
         assert not (check and done.returncode), done.stderr

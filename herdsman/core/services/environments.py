@@ -28,10 +28,11 @@ class Environments:
         if session.project and (session.role is Role.MANAGER or not given_environment(session.project.git_dir)):
             use_environment(session.project.git_dir, inheritable(environment))
 
-    def renew_for_git(self, manager: Session, project: Project, environment: Mapping[str, str]) -> None:
-        """Give the hub's own Git the environment of a later command for a Manager that is there already."""
-        manager.environment = harmless(environment)
-        use_environment(project.git_dir, inheritable(environment))
+    def renew_for_git(self, manager: Session, project: Project, environment: Mapping[str, str] | None) -> None:
+        """Give the hub's own Git the environment of a later command for a Manager, if that command brings one."""
+        if environment:
+            manager.environment = harmless(environment)
+            use_environment(project.git_dir, inheritable(environment))
 
     def restore_for_git(self, tx: Tx) -> None:
         """As a hub starts, give its Git what was stored of the environment of each project's latest Manager."""

@@ -95,7 +95,7 @@ async def run(call: CommandContext, arguments: Run) -> GoalGiven:
         if manager.lifecycle is Lifecycle.PAUSED:  # it had failed, and this shell may hold the cure, such as a key
             services.environments.remember(manager, environment)
             lifecycle.resume(tx, manager)
-        services.environments.renew_for_git(manager, project, environment)
+        services.environments.renew_for_git(manager, project, arguments.environment)
         if goal and not _is_queued(tx, manager, goal):
             _send_goal(tx, project, manager, goal)
         lapsed = {name: value for name, value in earlier.items() if name not in project.options}
