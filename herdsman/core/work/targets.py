@@ -10,13 +10,12 @@ from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.moves import new_name_of
 from herdsman.adapters.git.remote import Remote, tracking_ref
 from herdsman.adapters.git.repository import Repository
-from herdsman.core.messaging.mailbox import manager_of
 from herdsman.core.services import Services
 from herdsman.core.work.renames import possible_new_targets, retarget
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import AssignmentState
 from herdsman.settings.schema import Settings
-from herdsman.store.tables import Assignment, Integration, Session, Worktree
+from herdsman.store.tables import Assignment, Integration, Worktree
 from herdsman.store.transaction import Tx
 
 _SQUASHES_REMEMBERED = 1000
@@ -169,15 +168,6 @@ async def _was_copied(repository: Repository, head: str, baseline: str) -> bool:
     return False
 
 
-async def credentials_for(services: Services, assignment: Assignment) -> Mapping[str, str]:
-    """The environment that Git and `gh` run with: that of the project's present Manager, as it is the freshest."""
-
-    def manager(tx: Tx) -> Session:
-        return manager_of(tx, assignment.project) or tx.get_one(Session, assignment.delegator_id)
-
-    return services.environments.of(await services.store.run(manager))
-
-
 async def fetch_target(services: Services, assignment: Assignment, *new_names: str) -> None:
     """Fetch the target of work that goes by a pull request. If it has a new name, the assignment is given that.
 
@@ -185,7 +175,7 @@ async def fetch_target(services: Services, assignment: Assignment, *new_names: s
     """
     if not assignment.remote:
         return
-    environment = await credentials_for(services, assignment)
+    environment = services.environments.of_project(assignment.project)
     remote = services.workspaces.repository(assignment.project).remote(assignment.remote, environment)
     if await try_to_fetch(remote, assignment.target):
         return

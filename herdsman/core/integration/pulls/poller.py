@@ -18,7 +18,7 @@ from herdsman.core.integration.queries import newest_requests
 from herdsman.core.messaging import evidence
 from herdsman.core.services import Services
 from herdsman.core.work.queries import newest_assignment
-from herdsman.core.work.targets import credentials_for, fetch_target, read_target
+from herdsman.core.work.targets import fetch_target, read_target
 from herdsman.core.workers import Worker
 from herdsman.model.errors import join_names
 from herdsman.model.messages import Delivery, PullOutcome
@@ -42,7 +42,7 @@ async def _step(services: Services, project_id: str) -> float | None:
     if not (pulls := [each for each in all_open if each.request.assignment.project_id == project_id]):
         return None
     for followed in pulls:
-        environment = await credentials_for(services, followed.request.assignment)
+        environment = services.environments.of_project(followed.request.assignment.project)
         github = services.github(RepositoryName.parse(followed.repository), environment)
         if github.api.has_requests_to_spare:
             reader = SourceReader()

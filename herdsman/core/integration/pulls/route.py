@@ -10,7 +10,6 @@ from herdsman.adapters.github.client import GitHub
 from herdsman.adapters.github.names import name_of
 from herdsman.adapters.github.sources import permission_warnings
 from herdsman.core.services import Services
-from herdsman.core.work.targets import credentials_for
 from herdsman.settings.schema import IntegrationSettings
 from herdsman.store.tables import Assignment
 
@@ -24,7 +23,7 @@ class Route:
 
 async def route_for(services: Services, work: Assignment, settings: IntegrationSettings) -> Route:
     assert work.remote
-    environment = await credentials_for(services, work)
+    environment = services.environments.of_project(work.project)
     return await find_route(
         services, services.workspaces.repository(work.project), work.remote, settings.push_remote, environment
     )
