@@ -25,7 +25,7 @@ def evidence(arguments: Namespace) -> None:
     file = _read_as_session(ref) if os.environ.get(TOKEN) else connect().get_evidence(ref=ref)
     content = b64decode(file["base64"])
     if arguments.output is not None:
-        Path(arguments.output).write_bytes(content)
+        _save(content, Path(arguments.output))
         saved = {"hub": file["hub"], "name": file["name"], "output": arguments.output}
         respond(arguments, saved, f"Saved {file['name']} as {arguments.output}: {counted(len(content), 'byte')}.")
     elif arguments.json:
@@ -38,6 +38,12 @@ def evidence(arguments: Namespace) -> None:
     else:
         what = f"{ref} is {file['name']}: {counted(len(content), 'byte')} of {image_type(content) or 'binary data'}"
         raise HerdsmanError(Code.UNSUPPORTED, f"{what}. Save it with `herdsman evidence {ref} --output FILE`.")
+
+
+def _save(content: bytes, path: Path) -> None:
+    if path.is_dir() or (path.is_file() and path.read_bytes() != content):
+        raise HerdsmanError(Code.CONFLICT, f"{path} is there already. Name a new file, or delete that one.")
+    path.write_bytes(content)
 
 
 def _list(arguments: Namespace) -> None:

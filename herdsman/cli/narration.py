@@ -86,7 +86,7 @@ def _describe_branch(event: Event) -> tuple[str, str] | None:
             return (first, f"checking the merge{company}: {event['check']}") if event["branch"] == first else None
         case "review.ended" if event["passed"]:
             return event["branch"], "has passed its review"
-        case "pull_request.unfollowed" | "pull_request.withheld":
+        case "integration.warned" | "pull_request.unfollowed" | "pull_request.withheld":
             return event["branch"], event["reason"]
         case "work.placed" if left := event["left"]:
             machine = event["machine"] or "this machine"

@@ -115,7 +115,7 @@ def _add_watching(parser: Parser) -> None:
     summary = "List the files and outputs that were sent, or read one. In a pipe, it gives the exact bytes."
     evidence = parser.command("evidence", "evidence.evidence", summary, "evidence", "evidence e7 --output screen.png")
     evidence.add_argument("ref", nargs="?", metavar="REF", help="as `messages` and `log` show it; default: list them")
-    evidence.add_argument("--output", "-o", metavar="FILE", help="save it as this file")
+    evidence.add_argument("--output", "-o", metavar="FILE", help="save it as this new file")
     evidence.add_argument("--limit", type=int, default=100, metavar="N", help="of the list; default: %(default)s")
 
     events = parser.command("events", "overview.events", "Show the audit log.", "events --follow --json")

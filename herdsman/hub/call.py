@@ -13,6 +13,7 @@ from herdsman.core.services import Services
 from herdsman.core.sessions import awaited_requests, transcript
 from herdsman.core.sessions.auth import definition_subject, session_subject, still_holder, work_subject
 from herdsman.core.sessions.queries import open_turn
+from herdsman.core.work.goal_place import checkouts_named_to
 from herdsman.core.work.queries import find_assignment, require_under_way
 from herdsman.hub.shortening import shortened
 from herdsman.model.answers import JsonObject
@@ -215,8 +216,13 @@ class ToolContext:
         held = await self.services.store.run(
             lambda tx: {name for name in names if evidence.holds(tx, self.caller, name)}
         )
-        workspace = self.services.workspaces.of(self.caller)
-        return {name: None if name in held else await workspace.read(name) for name in names}
+        checkouts = await self.services.store.run(checkouts_named_to, self.caller)
+
+        async def read(name: str) -> bytes:
+            checkout = next(filter(Path(name).is_relative_to, checkouts), None)
+            return await self.services.workspaces.of(self.caller, checkout).read(name)
+
+        return {name: None if name in held else await read(name) for name in names}
 
     def keep_files(self, tx: Tx, files: FileCopies) -> list[str]:
         """Turn what `read_files` gave into refs."""

@@ -1,13 +1,18 @@
 """Says what a Git command changes, from its arguments."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
 _GLOBAL_OPTIONS_WITH_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-_OPTIONS_WITH_A_VALUE = ("--onto", "--reason", "--type", "--default", "--exec", "-x", "-X", "--strategy")
+_OPTIONS_WITH_A_VALUE = {
+    *("--onto", "--reason", "--type", "--default", "--message", "--exec", "-x"),
+    *("--strategy", "-s", "--strategy-option", "-X"),
+}
+_OPTION = re.compile(r"--[\w-]*(=.*)?|-[^\W_]+", re.DOTALL)  # and not a message such as "- fix the parser"
 _CHANGE_A_CHECKOUT = {
     *("add", "am", "apply", "bisect", "checkout", "checkout-index", "cherry-pick", "clean", "commit", "merge", "mv"),
     *("pull", "read-tree", "rebase", "reset", "restore", "revert", "rm", "sparse-checkout", "switch", "update-index"),
@@ -41,10 +46,10 @@ def changes_by_git(arguments: list[str]) -> Iterator[tuple[Subject, list[str], s
         if option in ("-C", "--git-dir", "--work-tree"):
             folders.append(value.removesuffix("/.git"))
     command, rest = word, list(words)
-    options = {flag for each in rest if each.startswith("-") for flag in _flags_in(each)}
+    options = {flag for each in rest if _OPTION.fullmatch(each) for flag in _flags_in(each)}
     pairs = itertools.pairwise(["", *rest])
     names = [each for before, each in pairs if not each.startswith("-") and before not in _OPTIONS_WITH_A_VALUE]
-    if options & {"-h", "--help", "--dry-run"}:
+    if _only_reads(command, options, names):
         return
     if command in _CHANGE_A_CHECKOUT:
         yield Subject.CHECKOUT, folders, ""
@@ -58,6 +63,17 @@ def changes_by_git(arguments: list[str]) -> Iterator[tuple[Subject, list[str], s
 
 def _flags_in(word: str) -> list[str]:
     return [word.partition("=")[0]] if word.startswith("--") else [f"-{letter}" for letter in word[1:]]
+
+
+def _only_reads(command: str, options: set[str], names: list[str]) -> bool:
+    match command:
+        case "apply":
+            return bool(options & {"--check", "--stat"})
+        case "add" | "clean" | "rm" | "worktree" if "-n" in options:
+            return True
+        case "bisect" | "sparse-checkout":
+            return names[:1] in (["log"], ["list"])
+    return bool(options & {"--help", "--dry-run"}) or options == {"-h"}
 
 
 def _shared_part(command: str, options: set[str], names: list[str]) -> Subject | None:

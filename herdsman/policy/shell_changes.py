@@ -16,6 +16,7 @@ from herdsman.policy.git_commands import Change, Subject, changes_by_git
 from herdsman.policy.shell import parse
 
 _UNKNOWN = "\ufffd"  # stands for the part of a word that only running the command would show
+_NEW_TEMPORARY_PATH = "/mktemp"
 _LONGEST_WORD = 100_000  # a variable that is doubled again and again would fill the memory
 _DEEPEST_SCRIPT = 5
 _OWN_SHELL = ("subshell", "command_substitution", "process_substitution", "pipeline", "function_definition")
@@ -32,9 +33,10 @@ class _Shell:
 
     variables: dict[str, str]
     depth: int = 0
+    pushed: tuple[str, ...] = ()  # the folders that `popd` goes back to
 
     def child(self, *, deeper: bool = False) -> "_Shell":
-        return _Shell(dict(self.variables), self.depth + deeper)
+        return _Shell(dict(self.variables), self.depth + deeper, self.pushed)
 
     def path(self, *names: str) -> str:
         return posixpath.normpath(posixpath.join(self.variables["PWD"], *names))[:_LONGEST_WORD]
@@ -58,6 +60,8 @@ class _Shell:
                 return re.sub(r"\\(.)|^~(?=/|$)", lambda found: found[1] or home, text)
             case "simple_expansion" | "expansion":
                 return self.variables.get(text.strip("${}"), _UNKNOWN)
+            case "command_substitution" if text.startswith(("$(mktemp", "`mktemp")):
+                return _NEW_TEMPORARY_PATH
             case "string_content":
                 return re.sub(r'\\([$`"\\])', r"\1", text)
             case "string" | "concatenation" | "command_name":
@@ -103,9 +107,11 @@ def _by_command(words: list[str], shell: _Shell) -> Iterator[Change]:
     names = [word for word in arguments if word == "-" or not word.startswith("-")]
     match program := posixpath.basename(program):
         case "cd" | "pushd":
+            shell.pushed += (shell.variables["PWD"],) * (program == "pushd")
             shell.change_folder(names[0] if names else shell.variables.get("HOME", _UNKNOWN))
-        case "popd":
-            shell.change_folder("-")
+        case "popd" if shell.pushed:
+            shell.change_folder(shell.pushed[-1])
+            shell.pushed = shell.pushed[:-1]
         case "git":
             for subject, folders, branch in changes_by_git(["-C", shell.variables.get("GIT_DIR", ""), *arguments]):
                 yield Change(subject, _known(shell.path(*folders)), branch)
@@ -127,8 +133,8 @@ def _written_by(program: str, arguments: list[str], names: list[str]) -> list[st
     if program in ("sed", "perl") and any(map(_IN_PLACE.match, arguments)):
         return names[1:]
     if program in _WRITE_TO_LAST:
-        into = [word for option, word in itertools.pairwise(arguments) if option == "-t" and program != "rsync"]
-        return into or names[-1:]
+        into = [word for option, word in itertools.pairwise(arguments) if re.fullmatch("-[a-z]*t", option)]
+        return into if into and program != "rsync" else names[1:][-1:] or ["."]
     return names if program in _WRITE_TO_EACH else []
 
 

@@ -358,7 +358,7 @@ class Worktree(Row):
     deleting: Mapped[bool] = mapped_column(default=False, server_default="0")  # Git may have begun on its files
     removal_error: Mapped[dict[str, str] | None]  # why the last removal came to nothing
     # What its Lead shares with others, as it was before the work that the next result reports on.
-    surroundings: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
+    shared_state: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
 
     machine: Mapped[str | None]  # None for the hub's own. Until one is chosen it is UNPLACED, and `path` is relative
     generation: Mapped[int] = mapped_column(default=0, server_default="0")  # moves on each time that it is placed

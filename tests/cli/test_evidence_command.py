@@ -93,7 +93,9 @@ def test_a_terminal_gets_only_safe_text_and_a_file_gets_the_exact_bytes(herd, ma
         with copy.open("wb") as redirected:
             outcome_of(herd.spawn("evidence", ref, stdout=redirected))
         assert copy.read_bytes() == file.read_bytes()
-    herd.cli("evidence", "e1", "--output", copy)
+    with refused("conflict", "is there already"):
+        herd.cli("evidence", "e1", "--output", copy)
+    herd.cli("evidence", "e1", "--output", copy := herd.root / "new")
     assert copy.read_bytes() == b64decode(herd.cli("evidence", "e1")["base64"]) == png(300)
 
 

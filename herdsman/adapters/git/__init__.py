@@ -4,8 +4,8 @@ Every command goes through `command.run_git`, which raises `GitError`. On top of
 and merges that need no files, `Checkout` one working tree, `Worktrees` the list of them, and `Remote` fetches and
 pushes. `location.locate` finds the repository that a folder belongs to, and `fast_forward` advances a checkout wholly
 or not at all. `environment` holds the variables that Git runs with in each repository, `submodules` finds the commits
-that only one worktree has, and `worktree_warnings` names what a new worktree would lack. `moves` follows renames
-and moves, and `branch_content` reads what a branch brings.
+that only one worktree has, and `worktree_warnings` names what a new worktree would lack. `branch_content` reads
+what a branch brings.
 
 The repository is the person's, and they and the agents use it at the same time. So:
 

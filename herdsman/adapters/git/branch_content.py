@@ -67,8 +67,3 @@ class BranchContent:
 
     async def link_target(self, link: ChangedFile) -> str:
         return (await run_git(self.root, "cat-file", "blob", link.new)).text
-
-    async def registered_submodules(self) -> set[str]:
-        options = ("-z", f"--blob={self.head}:.gitmodules", "--get-regexp", r"^submodule\..*\.path$")
-        listed = await run_git(self.root, "config", *options, accept=(0, 1, 128))
-        return {field.partition("\n")[2] for field in listed.fields}

@@ -83,6 +83,13 @@ class Checkout:
         found = await run_git(self.path, "symbolic-ref", "--quiet", "HEAD", accept=(0, 1))
         return found.text.removeprefix(BRANCHES) or None
 
+    async def has_been_on(self, branch: str) -> bool:
+        """Whether this worktree has ever switched to a branch, as far as its reflog tells."""
+        entries = (
+            await self.git("log", "--walk-reflogs", "-z", "--no-show-signature", "--format=%gs", "HEAD", "--")
+        ).fields
+        return any(entry.startswith("checkout: ") and entry.endswith(f" to {branch}") for entry in entries)
+
     async def uncommitted(self) -> list[str]:
         """List changed, staged and untracked files, even those that the person's Git settings hide."""
         return [well_formed(name) for _, name in await self.status()]

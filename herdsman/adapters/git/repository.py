@@ -1,5 +1,6 @@
 """A repository's refs, history and objects: everything that needs no working tree."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,8 @@ _SUBJECT_LENGTH = 300
 # For commits that only Git and Herdsman ever see.
 _PLACEHOLDER_IDENTITY = ("user.name=Herdsman", "user.email=herdsman@localhost")
 _COMMITTING = ("commit", "cherry-pick", "revert", "am:")  # how the reflog's entries for new commits begin
+_RENAMED = "Branch: renamed"
+_RENAME = re.compile(rf"^(\S+)@\{{(\d+)\}} {_RENAMED} {BRANCHES}(\S+) to {BRANCHES}(\S+)$", re.MULTILINE | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,18 @@ class Repository:
         """Follow a branch that is a symbolic ref, such as a `master` that was kept as an alias of `main`."""
         named = await run_git(self.root, "symbolic-ref", "--quiet", BRANCHES + branch, accept=(0, 1))
         return named.text.removeprefix(BRANCHES) or branch
+
+    async def new_name_of(self, branch: str, since: float = 0) -> str | None:
+        """Return what a branch is called now, if `git branch --move` has renamed it since that time."""
+        options = ("--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%gD %gs", f"--glob={BRANCHES}*")
+        listed = await run_git(self.root, "log", *options, f"--grep-reflog=^{_RENAMED}", "--")
+        last_names: dict[str, str] = {}
+        for ref, time, old, new in _RENAME.findall(listed.text):  # newest first
+            # A reflog moves with its branch. A copy of the branch has it too, but was never renamed to its own name.
+            is_its_own = last_names.setdefault(ref, new) == ref.removeprefix(BRANCHES)
+            if is_its_own and old == branch and int(time) >= int(since):
+                return last_names[ref]
+        return None
 
     async def resolve(self, revision: str) -> str | None:
         """Return the commit that a revision names, or None."""

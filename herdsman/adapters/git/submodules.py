@@ -58,12 +58,19 @@ async def work_in_clone(clone: Path, primary_clone: Path | None = None) -> list[
     return work
 
 
+async def registered(folder: Path, commit: str | None = None) -> dict[str, str]:
+    """Map each submodule's path to its name, as the .gitmodules of a checkout or of a commit has them."""
+    source = f"--blob={commit}:.gitmodules" if commit else "--file=.gitmodules"
+    options = ("-z", source, "--get-regexp", r"^submodule\..*\.path$")
+    entries = (
+        field.partition("\n") for field in (await run_git(folder, "config", *options, accept=(0, 1, 128))).fields
+    )
+    return {path: key.removeprefix("submodule.").removesuffix(".path") for key, _, path in entries}
+
+
 async def _name_of(checkout: Checkout, path: str) -> str:
     """Return a submodule's name, which is its path unless it was moved or named."""
-    options = ("-z", "--file=.gitmodules", "--get-regexp", r"^submodule\..*\.path$")
-    listed = await run_git(checkout.path, "config", *options, accept=(0, 1))
-    keys = (key for key, _, value in (field.partition("\n") for field in listed.fields) if value == path)
-    name = next(keys, path).removeprefix("submodule.").removesuffix(".path")
+    name = (await registered(checkout.path)).get(path, path)
     return path if name.startswith("/") or ".." in name.split("/") else name  # Git ignores such a name too
 
 

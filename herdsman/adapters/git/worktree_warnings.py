@@ -12,6 +12,7 @@ import anyio
 from herdsman.adapters.git.command import GitError, run_git
 from herdsman.adapters.git.folders import git_dir_of
 from herdsman.adapters.git.git_crypt import keys_in
+from herdsman.adapters.git.submodules import registered
 from herdsman.model.errors import join_names
 from herdsman.model.text import escape_terminal, well_formed
 from herdsman.settings.schema import WorktreeSettings
@@ -146,8 +147,7 @@ async def _hooks(primary: _Primary, settings: WorktreeSettings) -> list[str]:
 
 
 async def _submodules(primary: _Primary, settings: WorktreeSettings) -> list[str]:
-    listed = await primary.git("config", "-z", "--file=.gitmodules", "--get-regexp", r"^submodule\..*\.path$")
-    paths = [field.partition("\n")[2] for field in listed.split("\0")[:-1]]
+    paths = await registered(primary.root)
     if not paths or "submodule" in (settings.setup or ""):
         return []
     cure = "To fill them, add `git submodule update --init --recursive` to `setup` under [worktrees]."

@@ -21,7 +21,7 @@ from herdsman.adapters.git.command import (
     GitKilledError,
     run_git,
 )
-from herdsman.adapters.git.folders import git_dir_naming, git_dir_of
+from herdsman.adapters.git.folders import git_dir_naming, git_dir_of, link
 from herdsman.adapters.git.git_crypt import keys_in, link_keys
 
 _HOOK_FAILED = "The `post-checkout` hook failed."
@@ -152,14 +152,11 @@ async def _check_out_encrypted(path: Path, keys: list[Path], config: Sequence[st
 
 
 def _restore_git_file(path: Path, common: Path) -> bool:
-    """Write a worktree's `.git` file again if it is missing, and return whether the folder is a worktree.
-
-    `git worktree repair` would do this too, but also to the person's own worktrees.
-    """
+    """Write a worktree's `.git` file again if it is missing, and return whether the folder is a worktree."""
     with suppress(OSError):
         if git_dir := git_dir_naming(path, common):
-            if not (link := path / ".git").exists():
-                link.write_bytes(b"gitdir: " + os.fsencode(git_dir) + b"\n")
+            if not (path / ".git").exists():
+                link(path, git_dir)
             return True
     return False
 

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import anyio
@@ -52,6 +53,19 @@ async def copy_matches(
     except (OSError, ValueError) as error:  # ValueError: a bad pattern
         message = f"Could not copy into {folder}: {error}. Check `copy` under [worktrees]."
         raise HerdsmanError(Code.UNAVAILABLE, message) from error
+
+
+async def copied_among(names: Sequence[str], source: Path, patterns: Sequence[str]) -> list[str]:
+    """Return those of these files that `source` has and a pattern matches."""
+
+    def look() -> list[str]:
+        with suppress(OSError, ValueError):  # a bad pattern, which the copying reports
+            if present := [name for name in names if (source / name).exists()]:  # which saves most searches
+                copied = {file for file, _ in matches(source, patterns)}
+                return [name for name in present if source / name in copied]
+        return []
+
+    return await anyio.to_thread.run_sync(look, abandon_on_cancel=True) if patterns else []
 
 
 async def tracked_in(folder: Path) -> set[str]:

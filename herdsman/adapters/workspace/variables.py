@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
+from herdsman.adapters.git.folders import linked_worktrees
 from herdsman.adapters.git.location import Location
 from herdsman.model.environment import active_environment
 from herdsman.model.json_text import object_in
@@ -71,14 +72,8 @@ def environment_warnings(environment: Mapping[str, str], project: Location, setu
 
 
 def _checkouts(project: Location, environment: Mapping[str, str]) -> set[str]:
-    """Return the real paths of a repository's checkouts, but for one of dotfiles, which holds all the person's tools.
-
-    This reads Git's records, since `git worktree list` would have to wait while a worktree is being added.
-    """
-    folders = [project.root]
-    for record in project.git_dir.glob("worktrees/*/gitdir"):
-        with suppress(OSError):  # it is being removed
-            folders.append((record.parent / os.fsdecode(record.read_bytes().rstrip(b"\n"))).parent)
+    """Return the real paths of a repository's checkouts, but for one of dotfiles, which holds every tool."""
+    folders = [project.root, *linked_worktrees(project.git_dir)]
     return set(map(os.path.realpath, folders)) - {os.path.realpath(environment.get("HOME") or Path.home())}
 
 

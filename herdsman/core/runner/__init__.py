@@ -8,7 +8,7 @@ One step of `worker.py` is the whole life of one process, so that a single `asyn
 4. `turn_loop.py` gives it its messages, one turn at a time, each after `admission.py` has checked the suspension, the
    budgets and the account's quota.
 5. During a turn, `recorder.py` stores what the harness says, `steering.py` hands it new messages, `permissions.py`
-   answers its requests with the help of `shared_state.py`, and `watchdogs.py` watches for silence and spending.
+   answers its requests with the help of `command_guard.py`, and `watchdogs.py` watches for silence and spending.
 6. After a turn, `results.py` sends the result if one is due. After an error, `failures.py` retries or gives up.
 
 Each launch and each stop moves the session's `generation` on. A launch stores everything through its `Lease`, which

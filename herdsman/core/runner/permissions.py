@@ -5,8 +5,8 @@ from herdsman.adapters.workspace.interface import Workspace
 from herdsman.core import approvals
 from herdsman.core.messaging import mailbox
 from herdsman.core.messaging.notices import pass_on_reason
+from herdsman.core.runner.command_guard import objection_to
 from herdsman.core.runner.lease import Lease, LeaseLostError
-from herdsman.core.runner.shared_state import objection_to
 from herdsman.core.services import Services
 from herdsman.core.sessions.auth import session_subject
 from herdsman.core.sessions.definitions import withholds

@@ -13,9 +13,9 @@ from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle, purposes, questions, reports
 from herdsman.core.sessions.hierarchy import agents_of, handle_of, supervisor_of
 from herdsman.core.work.mistakes import find_mistakes
+from herdsman.core.work.outside_changes import changes_outside, forget_shared_state
 from herdsman.core.work.queries import live_assignments, worktree_of
 from herdsman.core.work.relocation import follow_move
-from herdsman.core.work.surroundings import changes_outside
 from herdsman.core.work.targets import Target, note_unmerged, read_target
 from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.messages import MEASURED, Kind, ResultOutcome, declares_blocked
@@ -43,6 +43,7 @@ class BranchSummary:
     head: str | None
     text: str
     is_ahead: bool  # it has commits that the target lacks
+    has_outside_changes: bool = False
 
 
 async def measure(services: Services, assignment: Assignment, unsaved: str | None) -> BranchSummary:
@@ -56,10 +57,11 @@ async def measure(services: Services, assignment: Assignment, unsaved: str | Non
             lines, is_ahead = await _describe(services, assignment, head)
     except HerdsmanError as error:
         lines = [f"Nothing could be measured. {error.message}"]
+    outside: list[str] = []
     with suppress(HerdsmanError):
-        lines += await changes_outside(services, assignment)
+        lines += (outside := await changes_outside(services, assignment))
     facts = reports.without_headings(well_formed("\n".join(lines)))  # the Lead names the commits and the files
-    return BranchSummary(head, f"{MEASURED}\n{facts}", is_ahead)
+    return BranchSummary(head, f"{MEASURED}\n{facts}", is_ahead, bool(outside))
 
 
 async def _describe(services: Services, assignment: Assignment, head: str) -> tuple[list[str], bool]:
@@ -79,7 +81,6 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
     if not commits:
         return lines, False
 
-    lines += (mistake.text for mistake in await find_mistakes(services, assignment, baseline, head))
     if conflicts := (await repository.merge(baseline, head)).conflicts:
         lines.append(f"Conflicts with {assignment.target_ref} in: {join_names(conflicts)}")
     else:
@@ -87,6 +88,11 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
     for branch, other_head in (await _rivals(services, assignment, target.head)).items():
         if conflicts := await _conflicts_between(repository, target, head, other_head):
             lines.append(f"Conflicts with the live branch {branch} in: {join_names(conflicts)}")
+    if mistakes := await find_mistakes(services, assignment, baseline, head):
+        lines += [
+            *(mistake.text for mistake in mistakes),
+            "Unless the task asks for that, have the Lead mend it first.",
+        ]
     return [*lines, f"To review: git diff {baseline[:10]}...{head[:10]}"], True
 
 
@@ -127,6 +133,8 @@ def report_if_due(tx: Tx, session: Session, text: str, summary: BranchSummary | 
     head = summary.head if summary else None
     committed = session.assignment and head not in (session.assignment.reported_head, None)
     if not (called_for or committed or session.owed_result is not None):
+        if session.assignment and summary and not summary.has_outside_changes:
+            forget_shared_state([session.assignment])  # or the next result would list what others did while it was idle
         return
     reports.add(session, text, replaces=called_for)
     if questions.is_asking(tx, session) or agents_of(tx, session):
@@ -193,5 +201,6 @@ def _note_head(assignment: Assignment, summary: BranchSummary) -> str:
         assignment.head, assignment.target_head, assignment.merged = summary.head, None, False
     if summary.head and summary.is_ahead:
         note_unmerged(worktree_of(assignment), summary.head)
-    assignment.reported_head, worktree_of(assignment).surroundings = assignment.head, None
+    assignment.reported_head = assignment.head
+    forget_shared_state([assignment])
     return assignment.head or ""

@@ -21,7 +21,7 @@ from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import is_due
 from herdsman.core.sessions.transcript import recap
 from herdsman.core.work.cluster.sync_back import push_before_turn, try_to_save
-from herdsman.core.work.surroundings import note_surroundings
+from herdsman.core.work.outside_changes import note_shared_state
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind, escape_envelope
 from herdsman.model.states import TurnEnding, TurnOutcome
@@ -140,7 +140,7 @@ class TurnLoop:
     async def _take_turn(self, prompt: str) -> None:
         await push_before_turn(self._services, self._lease.session)
         if self._lease.session.assignment and (assignment := (await self._lease.read()).assignment):
-            await note_surroundings(self._services, assignment)
+            await note_shared_state(self._services, assignment)
         self._recorder.begin_turn()
         compactions = self._conversation.compactions
         try:

@@ -27,8 +27,9 @@ class Workspaces:
     def repository(self, project: Project | Location) -> Repository:
         return self._repositories.setdefault(project.root, Repository(project.root))
 
-    def of(self, session: Session) -> Workspace:
-        return self._open(session.project, session.folder, session.machine)
+    def of(self, session: Session, folder: Path | None = None) -> Workspace:
+        """The session's own folder, or another of its project on its machine."""
+        return self._open(session.project, folder or session.folder, session.machine)
 
     def worktree(self, work: Assignment) -> Workspace:
         assert work.worktree, "only an assignment that has not started lacks one"

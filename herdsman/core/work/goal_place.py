@@ -1,26 +1,30 @@
 """Where the person gives a goal: on which branch, in which subfolder, and with what work that no Lead will have."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import anyio
+from sqlalchemy import select
 
 from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.location import Location, top_of
-from herdsman.adapters.git.moves import new_name_of
 from herdsman.adapters.git.remote import tracking_ref
-from herdsman.adapters.workspace.copying import matches
+from herdsman.adapters.workspace.copying import copied_among
 from herdsman.core.services import Services
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.targets import choose_target, try_to_fetch
 from herdsman.model.errors import Code, HerdsmanError, join_names
+from herdsman.model.messages import Kind
 from herdsman.model.text import counted, truncate, well_formed
 from herdsman.settings.schema import Settings
 from herdsman.settings.sources import PROJECT_FOLDER
 from herdsman.store.tables import Assignment, Message, Project, Session
+from herdsman.store.transaction import Tx
 
 _MOST_FILES = 10
 _PATH_LENGTH = 120
@@ -32,13 +36,14 @@ class GoalPlace:
     subfolder: str  # empty at the top of the checkout
     branch: str | None  # that the checkout is on
     target: str
-    lacks: str  # what the checkout has, and the target has not. Empty if there is nothing
+    uncommitted: Sequence[str]
+    commits: str  # in words, those of the checkout that the target lacks. Empty if there are none
 
-    def apply_to(self, project: Project, message: Message) -> None:
-        """Make this the target of what the Manager delegates next, and add the facts to the person's message."""
-        facts = {"folder": self.subfolder, "target": self.target, "lacks": self.lacks}
-        message.attributes = message.attributes | {name: value for name, value in facts.items() if value}
-        project.goal_branch = self.target
+    @property
+    def lacks(self) -> str:
+        """Say what the checkout has, and the target has not."""
+        names = join_names((truncate(name, _PATH_LENGTH) for name in self.uncommitted), _MOST_FILES)
+        return "; ".join(filter(None, [f"uncommitted changes to {names}" if self.uncommitted else "", self.commits]))
 
     @property
     def warnings(self) -> list[str]:
@@ -51,6 +56,25 @@ class GoalPlace:
             cure = f"If the work needs any of that, commit it to {self.target}, or give a file with --attach."
             warnings.append(f"Leads will not have what only {self.checkout} has: {self.lacks}. {cure}")
         return warnings
+
+    def with_attached(self, names: Iterable[str]) -> Self:
+        """A copy that does not lack these files, which are named as from the subfolder."""
+        attached = {Path(os.path.normpath(self.checkout / self.subfolder / name)) for name in names}
+        return replace(self, uncommitted=[name for name in self.uncommitted if self.checkout / name not in attached])
+
+    def apply_to(self, project: Project, message: Message) -> None:
+        """Make this the target of what the Manager delegates next, and add the facts to the person's message."""
+        checkout = "" if self.checkout == project.root else str(self.checkout)
+        facts = {"checkout": checkout, "folder": self.subfolder, "target": self.target, "lacks": self.lacks}
+        message.attributes = message.attributes | {name: value for name, value in facts.items() if value}
+        project.goal_branch = self.target
+
+
+def checkouts_named_to(tx: Tx, session: Session) -> set[Path]:
+    """The person's own worktrees in which they have given a session a goal, and from which it may pass files on."""
+    checkout = Message.attributes["checkout"].as_string()
+    from_them = (Message.receiver_id == session.id, Message.kind == Kind.OPERATOR, checkout.is_not(None))
+    return set(map(Path, tx.scalars(select(checkout).where(*from_them))))
 
 
 async def target_for_goal(
@@ -80,7 +104,7 @@ async def target_for_work(services: Services, manager: Session, project: Project
     repository = services.workspaces.repository(project)
     if settings.integration.target_remote or await repository.head_of(branch):
         return branch
-    if renamed := await new_name_of(repository, branch, manager.created):
+    if renamed := await repository.new_name_of(branch, manager.created):
         return renamed
     raise HerdsmanError(
         Code.NOT_FOUND,
@@ -94,24 +118,19 @@ async def look_at_place(
 ) -> GoalPlace:
     """Compare the checkout that holds a folder with the target, as that was last fetched."""
     repository, checkout = services.workspaces.repository(project), Checkout(await top_of(folder))
-    remote, lacks, branch = settings.integration.target_remote, [], None
+    remote, branch, files, commits = settings.integration.target_remote, None, [], ""
     with suppress(GitError):  # a bare repository has no files, and a new branch no commit
-        branch = await checkout.branch()
-        if files := await _not_copied(await checkout.uncommitted(), project.root, settings):
-            names = (truncate(name, _PATH_LENGTH) for name in files)
-            lacks.append(f"uncommitted changes to {join_names(names, _MOST_FILES)}")
+        branch = (name := await checkout.branch()) and await repository.real_name(name)
+        files = await _not_copied(await checkout.uncommitted(), project.root, settings)
         if remote or branch != target:
             start = await (repository.resolve(tracking_ref(remote, target)) if remote else repository.head_of(target))
-            if start and (commits := await repository.commit_ids(start, await checkout.head())):
-                lacks.append(f"{counted(len(commits), 'commit')} not on {remote + '/' if remote else ''}{target}")
+            if start and (own := await repository.commit_ids(start, await checkout.head())):
+                commits = f"{counted(len(own), 'commit')} not on {f'{remote}/{target}' if remote else target}"
     inside = (await anyio.Path(folder).resolve()).parts[len(checkout.path.parts) :]
-    branch = branch and await repository.real_name(branch)
-    return GoalPlace(checkout.path, well_formed("/".join(inside)), branch, target, "; ".join(lacks))
+    return GoalPlace(checkout.path, well_formed("/".join(inside)), branch, target, files, commits)
 
 
 async def _not_copied(names: list[str], root: Path, settings: Settings) -> list[str]:
     """Leave out the project's settings, which Leads do not need, and the files that `copy` gives them."""
-    if not (names := [name for name in names if name.split("/")[0] != PROJECT_FOLDER]):
-        return []
-    copied = await anyio.to_thread.run_sync(lambda: {file for file, _ in matches(root, settings.worktrees.copy_)})
-    return [name for name in names if root / name not in copied]
+    copied = set(await copied_among(names, root, settings.worktrees.copy_))
+    return [name for name in names if name not in copied and name.split("/")[0] != PROJECT_FOLDER]

@@ -4,28 +4,30 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import anyio
 
+from herdsman.adapters.git import submodules
 from herdsman.adapters.git.branch_content import BranchContent, ChangedFile
 from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.repository import Repository
-from herdsman.adapters.workspace.copying import matches
+from herdsman.adapters.workspace.copying import copied_among
 from herdsman.adapters.workspace.interface import Workspace
 from herdsman.core.services import Services
-from herdsman.model.errors import join_names
+from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.fixed_limits import MIB
 from herdsman.model.text import one_line, well_formed
 from herdsman.store.tables import Assignment
 
 Found = dict[str, list[str]]  # what is wrong, with the files that it is wrong with
 
-LOST_SUBMODULE_COMMIT = "A submodule points at a commit that is not pushed, which nobody else could check out"
+LOST_SUBMODULE_COMMIT = "A submodule points at a commit that is not pushed, as far as this repository shows"
 
+_PATIENCE_SECONDS = 20
 _LARGE_MIB = 10
 _MOST_NAMED = 5
 _MOST_LINKS_READ = 50
@@ -46,31 +48,41 @@ class Mistake:
 
 
 async def find_mistakes(services: Services, assignment: Assignment, baseline: str, head: str) -> list[Mistake]:
-    project, workspace = assignment.project, services.workspaces.worktree(assignment)
-    content = BranchContent(project.root, baseline, head)
+    """Look through a branch. If Git fails or takes long, that is one more warning, and stops no result and no merge."""
+    content, found = BranchContent(assignment.project.root, baseline, head), Found()
+    patterns = (await services.config.last_valid(assignment.project)).worktrees.copy_
+    is_complete = False
+    with suppress(HerdsmanError), anyio.move_on_after(_PATIENCE_SECONDS):
+        async for more in _findings(content, services.workspaces.worktree(assignment), patterns):
+            found |= more
+        is_complete = True
+    if not is_complete:
+        found["Git failed or took too long, so the search for mistakes is not complete"] = [assignment.branch]
+    return [Mistake(problem, names) for problem, names in found.items() if names]
+
+
+async def _findings(content: BranchContent, workspace: Workspace, copy_patterns: list[str]) -> AsyncIterator[Found]:
     files = await content.changed_files()
-    found = {
-        **await _in_submodules(content, workspace, [file for file in files if file.is_submodule]),
-        **await _in_text(content, workspace),
+    yield await _in_submodules(content, workspace, [file for file in files if file.is_submodule])
+    yield await _in_text(content, workspace)
+    yield {
         "A symbolic link leads out of the repository": await _links_leading_out(content, files),
         f"A file of {_LARGE_MIB} MiB or more would stay in the history": await content.large_files(_LARGE_MIB * MIB),
     }
     if added := [file.name for file in files if not file.old]:
-        patterns = (await services.config.last_valid(project)).worktrees.copy_
-        found |= {
+        yield {
             "One of the person's local files, which `copy` gave the worktree, is committed": (
-                await anyio.to_thread.run_sync(_copied, project.root, patterns, added)
+                await copied_among(added, content.root, copy_patterns)
             ),
             "A generated or leftover file is committed": list(filter(_GENERATED.search, added)),
             "Names differ only in case, so macOS and Windows cannot check out both": await _clashing(content, added),
         }
     if files and not workspace.machine:
-        found |= await _against_the_rules(content, Checkout(workspace.path), files)
-    return [Mistake(problem, names) for problem, names in found.items() if names]
+        yield await _against_the_rules(content, Checkout(workspace.path), files)
 
 
 async def _in_submodules(content: BranchContent, workspace: Workspace, links: list[ChangedFile]) -> Found:
-    registered = await content.registered_submodules() if links else set()
+    registered = await submodules.registered(content.root, content.head) if links else {}
     unregistered, lost, moved_back = [], [], []
     for link in links:
         if link.name not in registered:
@@ -113,13 +125,6 @@ async def _links_leading_out(content: BranchContent, files: list[ChangedFile]) -
     return [link.name for link in links if leads_out(link.name, await content.link_target(link))]
 
 
-def _copied(root: Path, patterns: list[str], added: list[str]) -> list[str]:
-    if not (in_both := [name for name in added if (root / name).exists()]):  # which saves a search of the checkout
-        return []
-    copied = {file for file, _ in matches(root, patterns)}
-    return [name for name in in_both if root / name in copied]
-
-
 async def _clashing(content: BranchContent, added: list[str]) -> list[str]:
     def folded(name: str) -> str:
         return unicodedata.normalize("NFC", name).casefold()
@@ -137,6 +142,13 @@ async def _against_the_rules(content: BranchContent, checkout: Checkout, files: 
     filters = await checkout.filters_of([file.name for file in files if not (file.is_link or file.is_submodule)])
     for program, sign in _STORED_WITH.items():
         names = [name for name, its_filter in filters.items() if its_filter.startswith(program)]
+        if (
+            program == "git-crypt"
+            and names
+            and not await Repository(content.root).setting(f"filter.{filters[names[0]]}.smudge")
+        ):
+            found["An encrypted file is changed while the repository is locked, so it may no longer decrypt"] = names
+            continue
         raw = await content.holding(content.head, names, ".") - await content.holding(content.head, names, sign)
         found[f"A file is committed as it is, without its `{program}` filter"] = sorted(raw)
     return found

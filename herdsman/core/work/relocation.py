@@ -13,11 +13,13 @@ from sqlalchemy import select
 
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.environment import use_environment
+from herdsman.adapters.git.folders import link, linked_worktrees
 from herdsman.adapters.git.location import Location, locate
-from herdsman.adapters.git.moves import linked_worktrees, relink
 from herdsman.core.services import Services
 from herdsman.core.sessions.queries import unended_sessions
+from herdsman.core.work.outside_changes import forget_shared_state
 from herdsman.core.work.queries import live_assignments
+from herdsman.settings.home import Home
 from herdsman.settings.trust import Trust
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Project, Session, Worktree
@@ -46,8 +48,7 @@ async def follow_move_to(services: Services, folder: Path) -> bool:
         location = await locate(folder)
         if location and (moved := await _project_moved_to(services, location, projects)):
             with anyio.CancelScope(shield=True):
-                await anyio.to_thread.run_sync(relink, location.git_dir, services.home.path)
-                await anyio.to_thread.run_sync(lambda: Trust(services.home).carry_over(moved.root, location.root))
+                await anyio.to_thread.run_sync(_update_files, services.home, moved, location)
                 use_environment(location.git_dir, services.environments.of_project(moved))
                 await services.store.run(_relocate, moved, location)
             return True
@@ -71,6 +72,14 @@ async def _project_moved_to(services: Services, location: Location, projects: Se
     return None
 
 
+def _update_files(home: Home, project: Project, location: Location) -> None:
+    """Point the hub's worktrees at the new place, and trust the settings there as they were trusted before."""
+    for folder, git_dir in linked_worktrees(location.git_dir).items():
+        if folder.is_relative_to(home.path.resolve()) and (folder / ".git").is_file():
+            link(folder, git_dir)
+    Trust(home).carry_over(project.root, location.root)
+
+
 def _projects_with_worktrees(tx: Tx) -> list[Project]:
     return list({work.project_id: work.project for work in live_assignments(tx, Assignment.worktree.has())}.values())
 
@@ -88,5 +97,6 @@ def _relocate(tx: Tx, seen: Project, location: Location) -> None:
         if session.folder.is_relative_to(project.root) and not session.branch:
             session.folder = location.root / session.folder.relative_to(project.root)
     project.git_dir, project.root = location.git_dir, location.root
+    forget_shared_state(live_assignments(tx, Assignment.project_id == project.id))
     tx.wake(Topic.WAITING_WORK, project.id)
     tx.wake(Topic.MERGES, project.id)

@@ -1,25 +1,30 @@
 """Moves work to its target's new name, once the old one is gone."""
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
-from herdsman.adapters.git.moves import new_name_of
+from herdsman.core import approvals
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
+from herdsman.core.work.outside_changes import forget_shared_state
 from herdsman.core.work.queries import live_assignments
 from herdsman.model.messages import Delivery, Kind
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Assignment, Project
+from herdsman.store.tables import Approval, Assignment, Integration, Project
 from herdsman.store.transaction import Tx
 
 
 async def possible_new_targets(services: Services, assignment: Assignment) -> list[str]:
-    """The branches that may take the place of a target that is gone: its new name, then `[integration] target`."""
-    stored = (await services.store.run(Tx.get_one, Assignment, assignment.id)).target  # it may be followed already
-    renamed = await new_name_of(
-        services.workspaces.repository(assignment.project), assignment.target, assignment.created
+    """The branches that may take the place of a target that is gone: its new name, then `[integration] target`.
+
+    The second is another branch, so it must wait until no request is open that was judged for the old one.
+    """
+    repository, settings = (
+        services.workspaces.repository(assignment.project),
+        await services.config.last_valid(assignment.project),
     )
-    configured = (await services.config.last_valid(assignment.project)).integration.target
-    names = (stored, renamed, configured)
+    stored, is_asked = await services.store.run(_look, assignment)  # another call may have followed it already
+    renamed = await repository.new_name_of(assignment.target, assignment.created)
+    names = (stored, renamed, None if is_asked else settings.integration.target)
     return [name for name in names if name and name not in (assignment.target, assignment.branch)]
 
 
@@ -29,13 +34,25 @@ async def retarget(services: Services, assignment: Assignment, target: str) -> N
     assignment.target = target
 
 
+def _with_the_target_of(seen: Assignment) -> tuple[ColumnElement[bool], ...]:
+    return Assignment.project_id == seen.project_id, Assignment.target == seen.target, Assignment.remote == seen.remote
+
+
+def _look(tx: Tx, seen: Assignment) -> tuple[str, bool]:
+    """Return an assignment's target as it is stored, and whether a request to merge into the old one is open."""
+    requests = select(Integration.id).join(Assignment).where(*_with_the_target_of(seen), Integration.outcome.is_(None))
+    return tx.get_one(Assignment, seen.id).target, bool(tx.scalar(requests.limit(1)))
+
+
 def _retarget(tx: Tx, seen: Assignment, target: str) -> None:
-    project = tx.get_one(Project, seen.project_id)
-    alike = (Assignment.project_id == project.id, Assignment.target == seen.target, Assignment.remote == seen.remote)
+    project, alike = tx.get_one(Project, seen.project_id), _with_the_target_of(seen)
     if not (works := live_assignments(tx, *alike)):
         return
     for work in tx.scalars(select(Assignment).where(*alike)).all():  # retired ones hold the record of squashes
         work.target = target
+    forget_shared_state(works)
+    for approval in approvals.pending(tx, Approval.assignment_id.in_([work.id for work in works])):
+        approval.summary = approval.summary.replace(f" into {seen.target}", f" into {target}", 1)
     if project.goal_branch == seen.target:
         project.goal_branch = target
     news = f"The target branch {seen.target_ref} is gone. {works[0].target_ref} takes its place."

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from herdsman.adapters.git.command import GitError
-from herdsman.adapters.git.moves import new_name_of
 from herdsman.adapters.git.remote import Remote, tracking_ref
 from herdsman.adapters.git.repository import Repository
 from herdsman.core.services import Services
@@ -53,7 +52,7 @@ async def choose_target(repository: Repository, settings: Settings, preferred: s
     if target in branches:
         return await repository.real_name(target)
     if settings.integration.target and branches:
-        if renamed := await new_name_of(repository, target):
+        if renamed := await repository.new_name_of(target):
             return renamed
         message = f"[integration] target is `{target}`, which is no branch here. There are: {join_names(branches)}."
         raise HerdsmanError(Code.NOT_FOUND, message)
@@ -91,7 +90,7 @@ async def read_target(services: Services, assignment: Assignment) -> Target:
 def describe_lost_target(assignment: Assignment) -> str:
     return (
         f"The target branch {assignment.target_ref} no longer exists in {assignment.project.root}. "
-        "The person must bring it back, or name another as `target` under [integration]."
+        "Its work waits until that branch is back, or trusted settings name another as `target` under [integration]."
     )
 
 

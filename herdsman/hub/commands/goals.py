@@ -36,7 +36,7 @@ from herdsman.model.states import Lifecycle
 from herdsman.model.text import counted
 from herdsman.settings.options import RunOptions
 from herdsman.settings.schema import Limits, Settings
-from herdsman.store.tables import Assignment, Event, Project, Session
+from herdsman.store.tables import Event, Project, Session
 from herdsman.store.transaction import Tx
 
 _PATIENCE_SECONDS = 5
@@ -70,10 +70,9 @@ async def run(call: CommandContext, arguments: Run) -> GoalGiven:
     if arguments.issue:
         goal = await _goal_from_issue(services, location, settings, environment, arguments.issue, goal)
     if goal or arguments.starts:
-        place = await check_ready_for_work(services, location, folder, config, environment)
-        warnings += await warnings_before_work(services, location, config, environment) + (
-            place.warnings if goal else []
-        )
+        place = (await check_ready_for_work(services, location, folder, config, environment)).with_attached(files)
+        warnings += await warnings_before_work(services, location, config, environment)
+        warnings += place.warnings if goal else []
     branches = await services.workspaces.repository(location).branches() if goal else {}
     programs = Programs(services.home, settings, environment)
     of_leads = Programs(services.home, settings, environment, elsewhere=config.uses_cluster("lead"))
@@ -150,7 +149,7 @@ def _send_goal(
 async def place_of_message(call: CommandContext, receiver: Session) -> GoalPlace | None:
     """Find where the person stands who speaks to a managed Manager from inside its project.
 
-    The message is a new goal, for the branch that they are on, only if the work of the last one is over.
+    It keeps its target, unless it is idle and they have left that branch: most messages are answers, not new goals.
     """
     services, project, folder = call.services, receiver.project, call.folder
     if not (project and folder and receiver.role is Role.MANAGER) or receiver.attached:
@@ -158,21 +157,15 @@ async def place_of_message(call: CommandContext, receiver: Session) -> GoalPlace
     with suppress(HerdsmanError), anyio.move_on_after(_PATIENCE_SECONDS):  # the message must get through in any case
         if (location := await locate(folder)) and location.git_dir == project.git_dir:
             settings = await services.config.last_valid(project)
-            if await services.store.run(_awaits_a_goal, receiver, project, settings.limits):
+            worktrees = services.workspaces.repository(project).worktrees
+            has_left = not (project.goal_branch and await worktrees.holder_of(project.goal_branch))
+            if has_left and await services.store.run(_is_idle, project, receiver, settings.limits):
                 environment = services.environments.of_project(project)
                 target = await target_for_goal(services, project, folder, settings, environment)
             else:
                 target = await target_for_work(services, receiver, project, settings)
             return await look_at_place(services, project, folder, settings, target)
     return None
-
-
-def _awaits_a_goal(tx: Tx, manager: Session, project: Project, limits: Limits) -> bool:
-    """Whether a Manager is idle, and has had no goal yet, or has delegated for its last and all of that is over."""
-    since = (Assignment.project_id == project.id, Assignment.created >= goal_began(tx, manager))
-    works = tx.scalars(select(Assignment).where(*since)).all()
-    is_over = all(work.merged or work.retired for work in works) and bool(works or not project.goal_branch)
-    return is_over and _is_idle(tx, project, tx.get_one(Session, manager.id), limits)
 
 
 def goal_began(tx: Tx, manager: Session) -> float:

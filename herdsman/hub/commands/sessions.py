@@ -82,7 +82,7 @@ async def start(call: CommandContext, arguments: Start) -> SessionRow:
         if arguments.task:
             message = lifecycle.send_from_person(tx, session, arguments.task, files)
             if place and session.project:
-                place.apply_to(session.project, message)
+                place.with_attached(files).apply_to(session.project, message)
         return session_row(tx, session)
 
     return await services.store.run(create)
@@ -106,7 +106,7 @@ async def join(call: CommandContext, arguments: Join) -> JoinedSession:
 async def say(call: CommandContext, arguments: Say) -> Said:
     """Send a session a message from the person."""
     named = await session_named(call, arguments.session)
-    place = await place_of_message(call, named)
+    place = (typed_in := await place_of_message(call, named)) and typed_in.with_attached(arguments.attachments)
 
     def send(tx: Tx) -> Said:
         session = unended_session(tx, named.id)

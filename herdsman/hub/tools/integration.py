@@ -90,6 +90,8 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
             integration.approval_summary = "\n".join([action, *_describe_change(call, change), *warnings])
         else:
             _check_submodules_are_pushed(assignment, change)
+            for warning in change.warnings:  # the person is shown no request that could carry it
+                tx.record(manager, {"type": "integration.warned", "branch": assignment.branch, "reason": warning})
         unreviewed = call.verdict_for("integrate_branch_unreviewed", assignment, context)
         return gates.submit(tx, integration, needs_review=not unreviewed.allowed)
 
@@ -142,7 +144,8 @@ def _check_submodules_are_pushed(assignment: Assignment, change: _Change) -> Non
             raise HerdsmanError(
                 Code.UNSAFE,
                 f"{assignment.branch} points the submodule {join_names(mistake.names)} at a commit that only its "
-                "worktree has. Have its Lead push that commit, which the person must approve, and then ask again.",
+                "worktree is known to have. Have its Lead push that commit, which the person must approve. If it is "
+                "pushed, the person must run `git fetch` in their own checkout of the submodule. Then ask again.",
             )
 
 

@@ -189,6 +189,14 @@ class WorkSuspended(_Stored):
     type: Literal["work.paused", "work.resumed"]
 
 
+class IntegrationWarned(_Stored):
+    """A branch that merges unasked holds something that is most likely a mistake."""
+
+    type: Literal["integration.warned"]
+    branch: str
+    reason: str
+
+
 class IntegrationStarted(_Stored):
     type: Literal["integration.started"]
     branch: str
@@ -273,6 +281,7 @@ Event = (
     | WorkPlaced
     | DependencyMet
     | WorkSuspended
+    | IntegrationWarned
     | IntegrationStarted
     | ReviewEnded
     | PullRequestUnfollowed

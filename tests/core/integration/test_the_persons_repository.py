@@ -33,14 +33,14 @@ def test_the_target_stays_the_branch_that_the_work_was_delegated_from(herd, mana
     assert not herd.repo.has("work.txt")
 
 
-def test_a_target_that_is_renamed_during_the_check_is_not_made_again(herd, manager, lead, request_merge, latch):
+def test_a_target_that_is_renamed_during_the_check_is_followed(herd, manager, lead, request_merge, latch):
     herd.merge_unasked(check=latch.line)
     request_merge(lead)
     latch.wait()
     herd.repo.git("branch", "--move", "trunk")
     latch.release()
 
-    assert "main no longer exists" in manager.receive("integration", outcome="blocked")["text"]
+    assert "into trunk" in manager.receive("integration", outcome="merged")["text"]
     assert herd.repo.branches() == ["trunk", "work"]
 
 

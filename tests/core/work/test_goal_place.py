@@ -17,7 +17,7 @@ def give_goal(herd, folder, **more):
 
 
 @pytest.mark.slow
-def test_work_goes_into_the_branch_of_the_goal_until_that_goal_is_over(herd, mine):
+def test_work_goes_into_the_branch_of_the_goal_until_the_person_leaves_it(herd, mine):
     assert give_goal(herd, mine.path, auto_merge=True)["warnings"] == []
     manager = herd.launch_of()
     assert manager.receive("operator")["target"] == "feature"
@@ -39,21 +39,30 @@ def test_work_goes_into_the_branch_of_the_goal_until_that_goal_is_over(herd, min
     assert (lead.folder.has("feature.txt"), mine.has("work.txt"), herd.repo.has("work.txt")) == (True, True, False)
     herd.let_wait(manager)
 
-    assert herd.ask("say", session=manager.id, text="Next.", folder=str(herd.repo.path))["warnings"] == []
-    assert manager.receive("operator")["target"] == "main"
+    herd.ask("say", session=manager.id, text="Go on.", folder=str(herd.repo.path))
+    assert manager.receive("operator")["target"] == "feature"
+    herd.let_wait(manager)
+    mine.git("switch", "--create", "next")
+    assert herd.ask("say", session=manager.id, text="Next.", folder=str(mine.path))["warnings"] == []
+    assert manager.receive("operator")["target"] == "next"
 
 
 def test_the_manager_and_the_person_learn_what_the_work_starts_without(herd, mine):
     herd.configure('[integration]\ntarget = "main"\n[worktrees]\ncopy = ["local.env"]')
-    for name in ("packages/café/PLAN.md", "local.env", ".herdsman/agents/mine.txt"):
+    for name in ("packages/café/PLAN.md", "packages/café/a.png", "local.env", ".herdsman/agents/mine.txt"):
         mine.write(name)
     herd.repo.write("local.env")
-    elsewhere, lacking = give_goal(herd, mine.path / "packages/café")["warnings"]
-    goal = herd.launch_of().receive("operator")
-    assert (goal["folder"], goal["target"]) == ("packages/café", "main")
+    elsewhere, lacking = give_goal(herd, mine.path / "packages/café", attachments={"a.png": "AA=="})["warnings"]
+    goal = (manager := herd.launch_of()).receive("operator")
+    assert (goal["checkout"], goal["folder"], goal["target"]) == (str(mine.path), "packages/café", "main")
     assert goal["lacks"] == "uncommitted changes to packages/café/PLAN.md; 1 commit not on main"
     assert goal["lacks"] in lacking
     assert "is on feature, but the work starts from main" in elsewhere
+
+    with refused("denied", "leads outside"):
+        manager.delegate_work(task="Do it.", files=[f"{mine.path}/../.gitconfig"])
+    lead = herd.lead(manager, files=[f"{mine.path}/packages/café/PLAN.md"])
+    assert lead.read_evidence(ref=lead.task["evidence"])["text"] == "text\n"
 
 
 def test_an_attached_manager_works_for_the_branch_of_its_folder(herd, mine):

@@ -29,7 +29,7 @@ def add_submodule(herd):
 def test_the_result_and_the_request_name_each_mistake(herd, manager):
     herd.configure('[worktrees]\ncopy = ["local.*"]')
     herd.repo.commit(".gitignore", "*.log\n")
-    herd.repo.commit(".gitattributes", "*.psd filter=lfs\n")
+    herd.repo.commit(".gitattributes", "*.psd filter=lfs\n*.secret filter=git-crypt\n")
     herd.repo.commit("about conflicts.md", MARKERS)
     herd.repo.write("local.env")
     folder = (lead := herd.lead(manager)).folder
@@ -44,6 +44,7 @@ def test_the_result_and_the_request_name_each_mistake(herd, manager):
         "node_modules/a.js": "",
         "run.log": "",
         "art.psd": "pixels",
+        "a.secret": "\0GITCRYPT\0 and more",
         "local.example": "",
     }
     for name, text in files.items():
@@ -62,6 +63,7 @@ def test_the_result_and_the_request_name_each_mistake(herd, manager):
         "node_modules/a.js": "generated",
         "run.log": "told to ignore",
         "art.psd": "`lfs` filter",
+        "a.secret": "locked",
         "local.env": "`copy`",
         "outward": "symbolic link",
         "nested": "nested repository",
@@ -82,7 +84,7 @@ def test_a_submodule_commit_that_only_the_worktree_has_merges_unasked_only_once_
     (library := Repo(lead.folder.path / "library", herd.environment)).commit("fix.txt")
     head = commit_all(lead)
     assert "not pushed" in warnings_in(manager.receive("result")["text"])["library"]
-    with refused("unsafe", "only its worktree has"):
+    with refused("unsafe", "only its worktree is known to have"):
         manager.integrate_branch(branch="work", expected_head=head)
 
     library.git("push", "--quiet", "origin", "HEAD:refs/heads/fix")
@@ -90,10 +92,13 @@ def test_a_submodule_commit_that_only_the_worktree_has_merges_unasked_only_once_
     manager.receive("integration", outcome="merged")
 
 
-def test_a_submodule_that_is_moved_back_is_named(herd, manager):
+def test_a_submodule_that_is_moved_back_is_named_even_if_it_merges_unasked(herd, manager):
     add_submodule(herd)
+    herd.merge_unasked()
     lead = herd.lead(manager)
     lead.folder.git("submodule", "--quiet", "update", "--init")
     lead.folder.git("-C", "library", "checkout", "--quiet", "HEAD~")
-    commit_all(lead)
+    head = commit_all(lead)
     assert "moved back" in warnings_in(manager.receive("result")["text"])["library"]
+    manager.integrate_branch(branch="work", expected_head=head)
+    assert "moved back" in herd.events("integration.warned")[0]["reason"]

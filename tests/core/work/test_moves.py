@@ -35,10 +35,13 @@ def test_work_follows_a_target_through_its_renames_and_not_to_a_copy(herd, manag
 
 def test_status_says_that_a_target_is_gone_until_another_is_named(herd, manager):
     lead = herd.finished_lead(manager)
+    manager.integrate_branch(branch="work", expected_head=lead.head)
     herd.repo.git("switch", "--create", "other")
     herd.repo.git("branch", "--delete", "main")
     assert "main no longer exists" in warnings(herd, herd.repo.path)
     herd.merge_unasked(target="other")
+    herd.ask("approve", id=herd.approval()["id"])
+    manager.receive("integration", outcome="blocked")  # the approval was for main
     assert warnings(herd, herd.repo.path) == ""
     assert land(manager, lead) == "merged"
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import anyio
 
+from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.location import locate
 from herdsman.adapters.harness.interface import PermissionRequest
@@ -18,11 +19,11 @@ from herdsman.store.tables import Assignment, Project, Session
 
 _STASH = (
     "All checkouts share one stash, so `git stash pop` can take the person's work. Commit instead. "
-    "To try older code, use `git worktree add --detach` with a temporary folder."
+    "To try older code, use `git worktree add --detach` with a temporary folder, and then `git worktree remove`."
 )
 _REPOSITORY = (
     "All checkouts share Git's settings, remotes, tags and reflogs. Give a setting to one command with `git -c`, "
-    "and name in your report any change that should last."
+    "remove a worktree of your own with `git worktree remove`, and name in your report any change that should last."
 )
 _SUPERVISOR = "Only the merge queue changes the person's checkout. Delegate the change, and call integrate_branch."
 
@@ -50,7 +51,7 @@ class _Judge:
         self._workspace = services.workspaces.of(session)
         self._repository = services.workspaces.repository(project)
         # The person's own Lead does in their checkout what they would do themselves.
-        self._acts_for_the_person = (session.lead or session).role is Role.LEAD and not session.branch
+        self._is_the_persons_lead = (session.lead or session).role is Role.LEAD and not session.branch
         self._checkouts: Sequence[Path] = ()
 
     async def objection_to(self, change: Change) -> str | None:
@@ -62,7 +63,7 @@ class _Judge:
         if change.subject is Subject.STASH:
             return _STASH
         if change.subject is Subject.REPOSITORY:  # in a folder that is not shown, it is most often a test's own
-            return _REPOSITORY if path and not self._acts_for_the_person else None
+            return _REPOSITORY if path and not self._is_the_persons_lead else None
         if await self._is_anothers_branch(change.branch):
             return (
                 f"The branch {change.branch} is not yours to move, delete or check out. Work on your own. To see its "
@@ -79,11 +80,12 @@ class _Judge:
         own = await self._workspace.resolve(".")
         if is_supervisor and subject is Subject.CHECKOUT:
             return _SUPERVISOR
-        if own and checkout == await self._checkout_of(own) and (is_supervisor or self._acts_for_the_person):
+        if own and checkout == await self._checkout_of(own) and (is_supervisor or self._is_the_persons_lead):
             return None
         if self._session.branch and path.is_relative_to((await self._workspace.git_dirs())[0]):  # a stale lock
             return None
-        return f"{path} is another's. Read there, but change only your own folder, {self._session.folder}."
+        whose = f"{path} is in the person's checkout or another's worktree."
+        return f"{whose} Read there, but change only your own folder, {self._session.folder}."
 
     async def _checkout_of(self, path: Path) -> Path | None:
         """The innermost checkout of the person's, or folder of the hub's worktrees, that holds a path."""
@@ -97,7 +99,9 @@ class _Judge:
         of_the_hub = [Path(await anyio.Path(each).resolve()) for each in (home.worktrees, home.scratch)]
         # A detached worktree elsewhere is most likely one that the session has added for a try.
         with_a_branch = [entry.path for entry in await self._repository.worktrees.entries() if entry.branch]
-        return [self._project.root, self._project.git_dir, *of_the_hub, *with_a_branch]
+        checkouts = [self._project.root, self._project.git_dir, *of_the_hub, *with_a_branch]
+        user_home = self._services.environments.of(self._session).get("HOME")  # with dotfiles, it holds every cache
+        return [each for each in checkouts if str(each) != user_home]
 
     async def _is_in_project(self, folder: Path | None) -> bool:
         """Whether Git in a folder acts on the project's repository, and not on a submodule's or another."""
@@ -112,7 +116,12 @@ class _Judge:
     async def _is_anothers_branch(self, branch: str) -> bool:
         if branch == self._session.branch:
             return False
-        if self._acts_for_the_person:
-            assigned = (Assignment.project_id == self._project.id, Assignment.branch == branch)
-            return bool(await self._services.store.run(live_assignments, *assigned))
+        named = Assignment.branch == branch
+        if not self._is_the_persons_lead:
+            named |= Assignment.target == branch
+        if await self._services.store.run(live_assignments, Assignment.project_id == self._project.id, named):
+            return True
+        is_in_a_worktree = self._session.branch and not self._session.machine
+        if self._is_the_persons_lead or (is_in_a_worktree and await Checkout(self._session.folder).has_been_on(branch)):
+            return False
         return branch in await self._repository.branches()

@@ -27,6 +27,8 @@ def test_a_lead_and_its_agent_change_only_their_own_folder_and_branch(herd, mana
     (lead.folder.path / "link").symlink_to(primary)
     lead.folder.git("init", "--quiet", "nested")
     lead.folder.git("worktree", "add", "--quiet", "--detach", herd.root / "try")
+    lead.folder.git("switch", "--quiet", "--create", "scratch")
+    lead.folder.git("switch", "--quiet", "work")
     refused = [
         f"cd {primary} && git commit -m x",
         f"git -C {mine} reset --hard",
@@ -35,15 +37,16 @@ def test_a_lead_and_its_agent_change_only_their_own_folder_and_branch(herd, mana
         "rm -rf ..",
         "git checkout other",
         "git branch -f main",
+        "git branch -D feature",
         "git config user.name Lead",
     ]
     allowed = [
         f"cp {primary}/README.md . && git -C {primary} log",
-        "git checkout work && git branch -D never-made",
+        "git checkout work && git branch -D scratch",
         "cd nested && git config user.name Lead && git checkout main && git stash",
         f"git -C {herd.root}/try reset --hard && git worktree remove {herd.root}/try",
         f"rm {lead.folder.git('rev-parse', '--absolute-git-dir')}/index.lock",
-        'cd "$(mktemp -d)" && git init && git config user.name Test && git commit',
+        'cd "$(mktemp -d)" && git init && git config user.name Test && git branch -M main',
     ]
     for player in (lead, herd.agent(lead)):
         assert [command for command in refused if may_run(player, command)] == []

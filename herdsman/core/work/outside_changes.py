@@ -30,12 +30,18 @@ _NAME_LENGTH = 200
 _BRANCH = "the branch "
 
 
-async def note_surroundings(services: Services, assignment: Assignment) -> None:
+async def note_shared_state(services: Services, assignment: Assignment) -> None:
     """Take a snapshot before a turn, unless there is one that no result has reported on yet."""
     if worktree_of(assignment).machine or await services.store.run(_snapshot_of, assignment) is not None:
         return
     if (snapshot := await _take_snapshot(services, assignment)) is not None:
         await services.store.run(_store, assignment, snapshot)
+
+
+def forget_shared_state(assignments: Iterable[Assignment]) -> None:
+    """Drop the snapshots of these assignments, so that each takes a new one at its next turn."""
+    for worktree in (each.worktree for each in assignments if each.worktree):
+        worktree.shared_state = None
 
 
 async def changes_outside(services: Services, assignment: Assignment) -> list[str]:
@@ -123,11 +129,11 @@ def _digest(text: str) -> str:
 
 
 def _snapshot_of(tx: Tx, assignment: Assignment) -> Snapshot | None:
-    return tx.get_one(Worktree, assignment.id).surroundings
+    return tx.get_one(Worktree, assignment.id).shared_state
 
 
 def _store(tx: Tx, assignment: Assignment, snapshot: Snapshot) -> None:
-    tx.get_one(Worktree, assignment.id).surroundings = snapshot
+    tx.get_one(Worktree, assignment.id).shared_state = snapshot
 
 
 def _hubs_own_changes(tx: Tx, assignment: Assignment) -> tuple[set[str], dict[str, str]]:

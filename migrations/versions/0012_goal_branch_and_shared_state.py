@@ -1,4 +1,4 @@
-"""The branch on which a goal was given, and how a worktree's surroundings were when its Lead began."""
+"""The branch on which a goal was given, and what a worktree shared with others when its Lead began."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,4 +9,4 @@ down_revision = "0011"
 
 def upgrade() -> None:
     op.add_column("projects", sa.Column("goal_branch", sa.Text(), nullable=True))
-    op.add_column("worktrees", sa.Column("surroundings", sa.JSON(), nullable=True))
+    op.add_column("worktrees", sa.Column("shared_state", sa.JSON(), nullable=True))
