@@ -74,6 +74,7 @@ def test_a_lead_at_work_is_the_persons_until_they_quit_and_then_goes_on_and_repo
     assert [message["outcome"] for message in manager.unread] == ["paused", "resumed"]
 
 
+@pytest.mark.slow
 def test_a_prompt_that_the_lead_had_not_begun_on_comes_again(herd, manager, terminal, attach):
     leave(terminal, attach(lead := herd.lead(manager)))
     assert herd.launch_of(lead.id).receive("task")["redelivered"] == "true"
@@ -126,6 +127,7 @@ def test_nothing_but_the_hand_back_takes_the_lead_or_its_worktree_from_the_perso
     assert not lead.folder.path.exists()
 
 
+@pytest.mark.slow
 def test_a_stop_meanwhile_takes_effect_at_the_hand_back(herd, manager, terminal, attach):
     command = attach(lead := herd.lead(manager))
     manager.stop_lead(branch="work")
@@ -190,6 +192,7 @@ def test_quitting_does_not_start_a_stopped_hub_and_its_next_start_hands_back(her
     herd.launch_of(lead.id).receive("instruction")
 
 
+@pytest.mark.slow
 def test_ctrl_c_is_the_programs_and_one_that_crashes_leaves_the_terminal_as_it_was(herd, manager, terminal, attach):
     modes = termios.tcgetattr(terminal.theirs)
     command = attach(lead := herd.lead(manager))
@@ -222,6 +225,7 @@ def test_json_has_the_output_to_itself(herd, manager, terminal):
     terminal.wait_for("on the screen")
 
 
+@pytest.mark.slow
 def test_an_adapter_that_came_with_no_terminal_program_gets_the_persons_own(herd, manager, terminal):
     herd.configure(played_as="claude")
     lead, path = herd.finished_lead(manager), herd.bare_path()

@@ -31,6 +31,7 @@ def test_it_removes_only_merged_work_that_is_finished_and_loses_nothing(herd, ma
     assert (manager.receive("removal")["outcome"], herd.ask("approvals")["approvals"]) == ("removed", [])
 
 
+@pytest.mark.slow
 def test_it_keeps_a_paused_lead_that_has_yet_to_read_the_persons_words(herd, manager):
     merged_lead(herd, manager, "work")
     herd.ask("stop", session="work")

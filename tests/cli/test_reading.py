@@ -159,6 +159,7 @@ def test_a_diff_is_the_branchs_own_before_and_after_its_merge_and_can_be_applied
     assert herd.shell("diff", "work", "--check").stdout.endswith("7 passed\n")
 
 
+@pytest.mark.slow
 def test_stats_adds_an_agents_share_to_its_assignment(herd, manager):
     lead = herd.lead(manager)
     agent = herd.agent(lead)

@@ -85,6 +85,7 @@ def test_ctrl_c_leaves_the_work_running_and_says_how_to_come_back(herd):
     assert herd.row(manager)["status"] == "thinking"
 
 
+@pytest.mark.slow
 def test_a_manager_that_cannot_log_in_ends_the_run_and_the_goal_is_kept_once(herd):
     run = herd.spawn("run", "Greet.")
     manager = herd.launch_of()

@@ -31,6 +31,7 @@ def fail_a_lead(herd, manager):
     return lead
 
 
+@pytest.mark.slow
 def test_a_failed_lead_fails_the_run_and_is_named(herd, manager):
     fail_a_lead(herd, manager)
     herd.ask("say", session=manager.id, text="This is no new goal.")

@@ -54,6 +54,7 @@ def test_a_branch_stands_for_its_request_if_it_has_just_one(herd, manager):
     assert lead.receive("operator")["text"] == "I said no to the removal of your worktree: Not yet."
 
 
+@pytest.mark.slow
 def test_a_denied_merges_reason_brings_a_new_result_and_the_manager_knows(herd, manager):
     lead = herd.finished_lead(manager)
     manager.integrate_branch(branch="work", expected_head=lead.head)

@@ -43,6 +43,7 @@ def test_run_status_top_and_notify_agree_on_what_waits_for_the_person(herd, mana
     assert sum(not line.startswith("Waiting for you") for line in notified.read_text().splitlines()) == 5
 
 
+@pytest.mark.slow
 def test_a_request_stays_in_its_project_when_its_manager_leaves_that(herd, manager):
     herd.finished_lead(manager)
     request = manager.remove_worktree(branch="work")["request_id"]
@@ -63,6 +64,7 @@ def interrupt(herd, player):
     herd.wait_status(player, "idle")
 
 
+@pytest.mark.slow
 def test_an_interrupted_lead_waits_for_the_person_whatever_its_peers_say(herd, manager):
     herd.configure("notify = 'cat >> ../notified'")
     interrupt(herd, lead := herd.lead(manager))

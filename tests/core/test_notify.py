@@ -47,6 +47,7 @@ def test_a_merge_that_the_persons_own_files_block_waits_for_them_until_it_is_ask
     assert herd.ask("status")["concerns"] == []
 
 
+@pytest.mark.slow
 def test_a_command_that_fails_is_reported_and_holds_nothing_up(herd, manager):
     herd.configure('notify = "echo no display; false"')
     herd.finished_lead(manager)

@@ -83,6 +83,7 @@ def test_a_holdup_outlasts_its_hub_and_ends_under_the_next(herd, manager):
     until(lambda: not waiting(herd))
 
 
+@pytest.mark.slow
 def test_a_removal_is_not_approved_while_its_teardown_cannot_be_read(herd, manager):
     herd.finished_lead(manager)
     request = manager.remove_worktree(branch="work")["request_id"]

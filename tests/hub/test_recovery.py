@@ -9,7 +9,8 @@ from herdsman.client.startup import revive
 from tests.rig.waiting import is_running, refused
 
 
-@pytest.mark.parametrize("halt", ["kill_hub", pytest.param("stop_hub", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("halt", ["kill_hub", "stop_hub"])
 def test_an_unfinished_turn_comes_again_in_a_new_process_and_reports_once(herd, manager, halt):
     lead = herd.lead(manager)
     rider = manager.message_staff(branch="work", message="Mid-turn.")["id"]

@@ -42,12 +42,13 @@ def trust(herd):
     herd.ask("trust", versions=[file["version"] for file in herd.ask("untrusted", **here)["files"]], **here)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "broken",
     [
         "own settings",
-        pytest.param("project's settings", marks=pytest.mark.slow),
-        pytest.param("policy", marks=pytest.mark.slow),
+        "project's settings",
+        "policy",
         "trust",
     ],
 )

@@ -8,7 +8,8 @@ from tests.rig.waiting import until
 pytestmark = pytest.mark.anywhere
 
 
-@pytest.mark.parametrize("strategy", ["merge", pytest.param("squash", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("strategy", ["merge", "squash"])
 def test_branches_that_wait_together_share_one_check_and_one_move(herd, queue, leads, strategy):
     messages = queue.land(leads("a b c"), strategy=strategy)
 

@@ -39,19 +39,14 @@ def test_a_hub_that_is_stopped_ends_its_check_and_the_next_carries_on(herd, mana
     assert_merged_once(herd, manager, lead)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("hook", "when", "git_dies_too"),
     [
-        pytest.param("post-checkout", "true", True, id="cutting the scratch worktree", marks=pytest.mark.slow),
+        pytest.param("post-checkout", "true", True, id="cutting the scratch worktree"),
         pytest.param("reference-transaction", "grep -q refs/heads/main", False, id="Git goes on"),
-        pytest.param(
-            "reference-transaction",
-            "grep -q refs/heads/main",
-            True,
-            id="the files moved, not the branch",
-            marks=pytest.mark.slow,
-        ),
-        pytest.param("post-merge", "true", True, id="the branch moved", marks=pytest.mark.slow),
+        pytest.param("reference-transaction", "grep -q refs/heads/main", True, id="the files moved, not the branch"),
+        pytest.param("post-merge", "true", True, id="the branch moved"),
     ],
 )
 def test_a_crash_while_git_is_at_work_merges_once(herd, manager, lead, request_merge, latch, hook, when, git_dies_too):

@@ -87,6 +87,7 @@ def test_moving_a_file_out_of_herdsmans_own_folder_needs_the_person_even_in_auto
     assert "changes .herdsman/" in herd.approval()["summary"]
 
 
+@pytest.mark.slow
 def test_a_merge_is_not_left_unchecked_because_the_settings_lost_their_trust(herd, manager, request_merge):
     herd.repo.write(".herdsman/config.toml", '[integration]\ncheck = "false"\n')
     [file] = herd.ask("untrusted", folder=str(herd.repo.path))["files"]

@@ -99,9 +99,8 @@ def test_a_pass_does_not_cover_a_later_commit(herd, manager, lead):
     assert not herd.repo.has("work.txt")
 
 
-@pytest.mark.parametrize(
-    "fate", [pytest.param("silent", marks=pytest.mark.slow), "logged out", "stopped", "interrupted", "over budget"]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("fate", ["silent", "logged out", "stopped", "interrupted", "over budget"])
 def test_a_review_with_no_verdict_blocks_the_merge(herd, manager, lead, fate):
     reviewer = reviewer_of(herd, manager, lead)
     if fate == "silent":

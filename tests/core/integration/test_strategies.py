@@ -56,6 +56,7 @@ def test_a_squash_of_what_the_target_has_already_makes_no_empty_commit(herd, lea
     assert herd.repo.head() == before
 
 
+@pytest.mark.slow
 def test_ff_only_has_the_lead_catch_up_and_then_moves_to_its_very_commit(herd, lead, merge):
     herd.merge_unasked(strategy="ff-only")
     before = herd.repo.commit("theirs.txt")
@@ -81,6 +82,7 @@ def test_a_conflict_names_its_files_and_the_lead_owes_a_new_result(herd, manager
     merge(lead)
 
 
+@pytest.mark.slow
 def test_a_conflict_waits_for_a_paused_lead_and_says_how_to_wake_it(herd, manager, lead, merge):
     herd.repo.commit("work.txt", "theirs\n")
     manager.stop_lead(branch="work")

@@ -33,6 +33,7 @@ def test_the_target_stays_the_branch_that_the_work_was_delegated_from(herd, mana
     assert not herd.repo.has("work.txt")
 
 
+@pytest.mark.slow
 def test_a_target_that_is_renamed_during_the_check_is_followed(herd, manager, lead, request_merge, latch):
     herd.merge_unasked(check=latch.line)
     request_merge(lead)

@@ -41,6 +41,7 @@ def test_a_wait_whose_caller_has_gone_consumes_nothing(herd, manager):
     until(lambda: states(herd)[sent] == "delivered")
 
 
+@pytest.mark.slow
 def test_what_a_stopped_manager_had_not_dealt_with_reaches_the_next(herd):
     first = herd.start("manager")
     lead = herd.lead(first)

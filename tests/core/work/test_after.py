@@ -27,7 +27,8 @@ def remove(herd, manager, branch):
     herd.ask("approve", id=manager.remove_worktree(branch=branch)["request_id"])
 
 
-@pytest.mark.parametrize("strategy", ["merge", pytest.param("squash", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("strategy", ["merge", "squash"])
 def test_work_starts_from_the_target_once_all_that_it_needs_is_merged(herd, manager, schema, strategy):
     herd.merge_unasked(strategy=strategy)
     other = herd.finished_lead(manager, "other")

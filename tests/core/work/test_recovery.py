@@ -56,7 +56,8 @@ def crash_during_removal(herd, manager, latch):
     return lead
 
 
-@pytest.mark.parametrize("git_had_finished", [pytest.param(False, marks=pytest.mark.slow), True])
+@pytest.mark.slow
+@pytest.mark.parametrize("git_had_finished", [False, True])
 def test_a_crash_during_a_removal_ends_with_it_done_and_reported_once(herd, manager, latch, git_had_finished):
     lead = crash_during_removal(herd, manager, latch)
     if git_had_finished:

@@ -59,18 +59,19 @@ def with_worktrees_behind_a_symlink(herd):
     return herd.repo
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "make",
     [
-        pytest.param(with_another_default_branch, marks=pytest.mark.slow),
-        pytest.param(with_spaces_and_accents, marks=pytest.mark.slow),
-        pytest.param(shallow, marks=pytest.mark.slow),
-        pytest.param(bare_with_worktrees, marks=pytest.mark.slow),
-        pytest.param(with_its_git_folder_elsewhere, marks=pytest.mark.slow),
+        with_another_default_branch,
+        with_spaces_and_accents,
+        shallow,
+        bare_with_worktrees,
+        with_its_git_folder_elsewhere,
         with_a_submodule,
-        pytest.param(that_is_a_submodule, marks=pytest.mark.slow),
-        pytest.param(with_tags_named_like_the_branches, marks=pytest.mark.slow),
-        pytest.param(with_worktrees_behind_a_symlink, marks=pytest.mark.slow),
+        that_is_a_submodule,
+        with_tags_named_like_the_branches,
+        with_worktrees_behind_a_symlink,
     ],
 )
 def test_work_is_delegated_checked_merged_and_removed_in_a_repository(herd, make):

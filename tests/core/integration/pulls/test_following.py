@@ -119,9 +119,8 @@ def test_news_for_a_lead_that_cannot_act_goes_to_the_manager(herd, manager, lead
     assert "Three." in heir.receive("integration")["text"]
 
 
-@pytest.mark.parametrize(
-    "how", [pytest.param("merge", marks=pytest.mark.slow), pytest.param("squash", marks=pytest.mark.slow), "rebase"]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("how", ["merge", "squash", "rebase"])
 def test_a_merge_there_is_merged_here_and_releases_what_waits(herd, manager, github, lead, how):
     assert manager.delegate_work(task="Build on it.", branch="next", after=["work"])["state"] == "waiting"
     with github.lock:  # before the hub has seen the merge, the same lines change again

@@ -240,6 +240,7 @@ def test_work_follows_a_change_of_the_strategy_until_it_has_a_pull_request(herd,
     assert herd.repo.head() == before
 
 
+@pytest.mark.slow
 def test_an_edit_that_is_not_trusted_does_not_change_where_work_goes(herd, manager, github):
     fork, settings = github.add_remote("mine", "person/shop"), '[integration]\nstrategy = "pr"\npush_remote = "mine"\n'
     herd.configure()
@@ -287,6 +288,7 @@ def test_a_pull_request_that_was_given_another_base_is_still_the_one_to_update(m
     assert [pull.head for pull in github.pulls] == [newer]
 
 
+@pytest.mark.slow
 def test_waiting_work_whose_target_has_gone_holds_up_no_other(herd, manager, github):
     github.colleague_pushes("theirs.txt", branch="release")
     herd.merge_unasked("[limits]\nleads = 1", strategy="pr", target="release")
