@@ -4,7 +4,9 @@ Imports point down this table:
 
 | Part | Subject |
 |---|---|
-| `attention.py`, `decisions.py` | what waits for the person; what follows from their yes or no |
+| `decisions.py` | what follows from the person's yes or no |
+| `goals/` | the backlog, shifts, a goal's own branch and its landing, and questions to the person |
+| `attention.py` | what waits for the person |
 | `projects.py` | registering a repository, and checking that it is ready for work |
 | `integration/` | the merge queue, reviews and pull requests |
 | `runner/` | a managed session's process, its turns, its retries and its results |
@@ -12,6 +14,7 @@ Imports point down this table:
 | `work/` | assignments: scheduling, dependencies, targets, removal, and placement on a cluster |
 | `sessions/` | a session's lifecycle, place in the hierarchy, status, budget, transcript and brief |
 | `messaging/` | mailboxes, delivery, held messages and evidence |
+| `goal_state.py` | a goal's state, and a shift's end |
 | `approvals.py`, `workers.py` | requests that wait for the person; how workers are run |
 | `services/` | the store, the configuration, workspaces and locks, which all of the above are given |
 

@@ -1,6 +1,7 @@
 """Requests that wait for the person. Only `herdsman approve` says yes to one."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from sqlalchemy import ColumnElement, bindparam, select
 
@@ -28,9 +29,14 @@ def ask(
     summary: str,
     assignment: Assignment | None = None,
     head: str | None = None,
+    *,
+    goal_id: str | None = None,
 ) -> Approval:
     """Store a request for the person, and have `notify` tell them of it."""
-    approval = tx.insert(Approval(kind=kind, session=asker, summary=summary, assignment=assignment, head=head))
+    goal_id = goal_id or (assignment or asker).goal_id
+    approval = tx.insert(
+        Approval(kind=kind, session=asker, summary=summary, assignment=assignment, head=head, goal_id=goal_id)
+    )
     tx.record(asker, {"type": "approval.requested", "id": approval.id, "kind": kind, "summary": summary})
     tx.wake(Topic.ATTENTION, EVERYONE)
     return approval
@@ -65,7 +71,7 @@ def denial(approval: Approval) -> str:
 
 def approval_row(approval: Approval) -> ApprovalRow:
     project = approval.session.project
-    return {
+    row: ApprovalRow = {
         "id": approval.id,
         "kind": approval.kind,
         "state": approval.state,
@@ -74,4 +80,15 @@ def approval_row(approval: Approval) -> ApprovalRow:
         "project": str(project.root) if project else None,
         "branch": approval.assignment.branch if approval.assignment else None,
         "time": iso(approval.created),
+        "goal": approval.goal_id,
     }
+    if request := approval.request:
+        row |= {"checked": bool(request.checked), "checking": is_being_checked(approval)}
+        if request.outcome:
+            row |= {"outcome": request.outcome, "ending": request.ending}
+    return cast("ApprovalRow", row | (request or approval).facts)
+
+
+def is_being_checked(approval: Approval) -> bool:
+    """Whether a request is for a merge whose check has yet to end. Nobody is told of it until then."""
+    return bool(approval.request and approval.request.checked is None and not approval.request.outcome)

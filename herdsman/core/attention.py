@@ -5,14 +5,15 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, select
 
 from herdsman.adapters.process.child import Context, Finished, run_shell
-from herdsman.core import approvals
-from herdsman.core.integration.batch import queued_in
+from herdsman.core import approvals, goal_state
+from herdsman.core.integration.batch import in_queue_or_unchecked
 from herdsman.core.integration.review import has_pending_review_step
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
@@ -21,13 +22,14 @@ from herdsman.core.sessions.hierarchy import is_below, owner_of
 from herdsman.core.sessions.queries import last_turn, unended_sessions
 from herdsman.core.sessions.status import BlockedOn, blocked_on
 from herdsman.core.work import unfinished
-from herdsman.core.work.lead_slots import takes_new_work
+from herdsman.core.work.lead_slots import lets_work_start, takes_new_work
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.scheduler import START_WORKER
 from herdsman.core.workers import Worker
 from herdsman.model.api.commands import AttentionItem
 from herdsman.model.errors import HerdsmanError, join_names
-from herdsman.model.states import AssignmentState, IntegrationOutcome, Lifecycle, PauseCause, WorktreeState
+from herdsman.model.roles import Role
+from herdsman.model.states import ApprovalKind, AssignmentState, GoalState, IntegrationOutcome, Lifecycle, PauseCause, WorktreeState
 from herdsman.model.text import escape_terminal, one_line, truncate
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
@@ -35,6 +37,7 @@ from herdsman.store.tables import (
     Approval,
     Assignment,
     Dependency,
+    Goal,
     Holdup,
     Integration,
     Message,
@@ -58,6 +61,8 @@ _UNFOLLOWED = (
     .where(PullRequest.trouble.is_not(None), Assignment.state != AssignmentState.RETIRED)
 )
 
+_STUCK_GOALS = select(Goal).where(Goal.in_backlog, Goal.state == GoalState.STUCK).order_by(Goal.id)
+
 
 class Attention(NamedTuple):
     """`items` is all that waits for the person. The other two give the rows behind its requests and questions."""
@@ -80,8 +85,12 @@ def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
     asking = unended_sessions(tx, Session.nudges > 0)
     unanswered = [agent for agent in asking if questions.is_overlooked(agent) and in_scope(agent.project)]
     paused = unended_sessions(tx, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET]))
+    stuck = tx.scalars(_STUCK_GOALS).all()
+    # A goal that is over its budget stands for the Leads that this has paused.
+    paused = [each for each in paused if each.pause_cause is PauseCause.FAILED or each.goal_id not in {goal.id for goal in stuck}]
     items = [
         *map(_request_item, requests),
+        *(_goal_item(tx, goal) for goal in stuck),
         *(_question_item(tx, agent) for agent in unanswered),
         *(_merge_item(tx, request) for request in unfinished.failed_merges(tx)),
         *(_unfollowed_item(tx, pull) for pull in tx.scalars(_UNFOLLOWED)),
@@ -107,17 +116,31 @@ def team_of(tx: Tx, manager: Session) -> list[Session]:
 
 def is_quiet(tx: Tx, project: Project, team: Sequence[Session], limits: Limits) -> bool:
     """Whether nothing more will happen in a project unless the person acts."""
-    work = live_assignments(tx, Assignment.project_id == project.id)
+    running = goal_state.goals_of(tx, project.id, Goal.state == GoalState.RUNNING)
+    # The worker of the goals is about to wake the Manager for these.
+    is_deferred = any(not goal.is_held and mailbox.about_goal(tx, goal, Message.deferred) for goal in running)
+    return not is_deferred and _is_quiet(tx, project, team, limits)
+
+
+def is_goal_quiet(tx: Tx, project: Project, goal: Goal, limits: Limits) -> bool:
+    """Whether nothing is under way for a goal, but for what its Manager may do."""
+    team = [each for each in unended_sessions(tx, Session.goal_id == goal.id) if each.branch]
+    return _is_quiet(tx, project, team, limits, Assignment.goal_id == goal.id)
+
+
+def _is_quiet(tx: Tx, project: Project, team: Sequence[Session], limits: Limits, *of_work: ColumnElement[bool]) -> bool:
+    work = live_assignments(tx, Assignment.project_id == project.id, *of_work)
     with_work = (each for each in team if each.lifecycle is Lifecycle.LIVE and mailbox.has_work(tx, each))
     awaited = {blocked_on(tx, session) for session in with_work}
-    ready = any(each.state is AssignmentState.WAITING and not (each.dependencies or each.obstacle) for each in work)
+    waiting = (each for each in work if each.state is AssignmentState.WAITING and lets_work_start(each.goal))
+    ready = any(not (each.dependencies or each.obstacle) for each in waiting)
     needs_slot = BlockedOn.SLOT in awaited or (ready and takes_new_work(tx, project, limits))
     return not (
         awaited - {BlockedOn.PERMISSION, BlockedOn.SLOT}
         or (needs_slot and BlockedOn.PERMISSION not in awaited)  # a session that waits for the person frees no slot
         or any(each.worktree and each.worktree.state is WorktreeState.REMOVING for each in work)
-        or tx.scalar(queued_in(project.id).limit(1))
-        or has_pending_review_step(tx, project)
+        or tx.scalar(in_queue_or_unchecked(project.id).where(*of_work).limit(1))
+        or has_pending_review_step(tx, project, *of_work)
     )
 
 
@@ -128,10 +151,27 @@ def _project_of(approval: Approval) -> Project | None:
 
 def _request_item(approval: Approval) -> AttentionItem:
     advice = f"`herdsman approve {approval.id}` or `herdsman deny {approval.id}`"
+    if approval.kind is ApprovalKind.QUESTION:
+        advice = f"`herdsman answer {approval.id} TEXT`"
     item = _item(approval.session, approval.id, approval.kind, approval.summary, advice)
     if work := approval.assignment:
         item["project"], item["branch"] = str(work.project.root), work.branch
     return {**item, "is_request": True}
+
+
+def _goal_item(tx: Tx, goal: Goal) -> AttentionItem:
+    project, reason = tx.get_one(Project, goal.project_id), truncate(goal.reason or "", _QUOTED_LENGTH)
+    managers = select(Session.id).where(Session.project_id == project.id, Session.role == Role.MANAGER)
+    return {
+        "id": f"{goal.id}/{zlib.crc32(reason.encode()):x}",
+        "kind": "stuck_goal",
+        "is_request": False,
+        "session": tx.scalar(managers.order_by(Session.id.desc()).limit(1)) or "",
+        "project": str(project.root),
+        "branch": goal.branch,
+        "summary": f"{goal.id} ({goal.title}) is stuck. {reason}",
+        "advice": f"`herdsman edit {goal.id} [TEXT]` to have it tried again",
+    }
 
 
 def _question_item(tx: Tx, agent: Session) -> AttentionItem:
@@ -248,26 +288,37 @@ async def _notify(services: Services, _: str) -> None:
     by_project = defaultdict(list)
     for item in await services.store.run(_not_yet_notified):
         by_project[item["project"]].append(item)
-    for items in by_project.values():
-        session = await services.store.run(Tx.get_one, Session, items[0]["session"])
-        if command := (await services.config.last_valid(session.project)).notify:
-            await _run_notify_command(services, command, session, _notification_text(items))
+    for root, items in by_project.items():
+        session, project = await services.store.run(_behind, items[0]["session"], root)
+        if command := (await services.config.last_valid(project)).notify:
+            environments = services.environments
+            environment = environments.of(session) if session else environments.of_project(project) if project else {}
+            await _run_notify_command(services, command, project, environment, _notification_text(items))
             await services.store.run(Tx.add_all, [NotifiedItem(item_id=item["id"]) for item in items])
 
 
-async def _run_notify_command(services: Services, command: str, session: Session, text: str) -> None:
-    context = Context({**services.environments.of(session), "HERDSMAN_TEXT": text}, services.address.mark("notify"))
+def _behind(tx: Tx, session_id: str, root: str | None) -> tuple[Session | None, Project | None]:
+    """Find an item's session and project. A goal may be stuck before its project has had a session."""
+    return tx.get(Session, session_id), tx.scalar(select(Project).where(Project.root == Path(root))) if root else None
+
+
+async def _run_notify_command(
+    services: Services, command: str, project: Project | None, environment: Mapping[str, str], text: str
+) -> None:
+    context = Context({**environment, "HERDSMAN_TEXT": text}, services.address.mark("notify"))
     try:
         finished = await run_shell(command, services.home.path, context, _NOTIFY_TIMEOUT_SECONDS, given=f"{text}\n")
     except HerdsmanError as error:
         finished = Finished(error.message, "could not start")
     if finished.failure:
         reason = f"The `notify` command {finished.summary}"
-        await services.store.run(Tx.record, session.project, {"type": "notify.failed", "reason": reason})
+        await services.store.run(Tx.record, project, {"type": "notify.failed", "reason": reason})
 
 
 def _not_yet_notified(tx: Tx) -> list[AttentionItem]:
-    waiting = {item["id"]: item for item in needing_attention(tx).items}
+    attention = needing_attention(tx)
+    unchecked = {request.id for request in attention.requests if approvals.is_being_checked(request)}
+    waiting = {item["id"]: item for item in attention.items if item["id"] not in unchecked}
     tx.execute(delete(NotifiedItem).where(NotifiedItem.item_id.not_in(waiting)))
     told = set(tx.scalars(select(NotifiedItem.item_id)))
     return [item for item in waiting.values() if item["id"] not in told]

@@ -1,6 +1,8 @@
 """Every worker that the hub runs."""
 
 from herdsman.core.attention import NOTIFY_WORKER
+from herdsman.core.goals.watch import GOAL_WATCH_WORKER
+from herdsman.core.goals.worker import GOAL_WORKER
 from herdsman.core.integration.pulls.poller import PULL_WORKER
 from herdsman.core.integration.queue import MERGE_WORKER
 from herdsman.core.integration.review import REVIEW_WORKER
@@ -14,6 +16,8 @@ from herdsman.core.work.scheduler import START_WORKER
 
 WORKERS = (
     SESSION_WORKER,
+    GOAL_WORKER,
+    GOAL_WATCH_WORKER,
     START_WORKER,
     REVIEW_WORKER,
     MERGE_WORKER,

@@ -9,6 +9,7 @@ MIB = 1024 * KIB
 
 TEXT_BYTES = 256 * KIB
 FILE_BYTES = MIB
+DEFAULT_PRIORITY = 3  # of a goal. 1 is first
 FILES_PER_CALL = 20
 REQUEST_BYTES = 8 * MIB
 ATTACHMENT_BYTES = 5 * MIB  # of all that the person attaches to one message, which must fit a request as base64

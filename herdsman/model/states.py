@@ -77,11 +77,25 @@ class EntryKind(StrEnum):
     RAN = auto()
 
 
+class GoalState(StrEnum):
+    QUEUED = auto()
+    RUNNING = auto()
+    READY = auto()  # finished and checked. It waits for the person, or as a pull request
+    DONE = auto()
+    STUCK = auto()  # it cannot go on without the person
+    DROPPED = auto()
+
+    @property
+    def is_final(self) -> bool:
+        return self in (self.DONE, self.DROPPED)
+
+
 class AssignmentState(StrEnum):
     WAITING = auto()
     ACTIVE = auto()
     PAUSED = auto()
     RETIRED = auto()
+    DROPPED = auto()  # only shown. It is stored as paused, with the reason, until its worktree is removed
 
 
 class WorktreeState(StrEnum):
@@ -108,6 +122,8 @@ class ApprovalKind(StrEnum):
     MESSAGE = auto()
     PERMISSION = auto()
     PLAN = auto()
+    GOAL = auto()
+    QUESTION = auto()
 
 
 class ApprovalState(StrEnum):
@@ -119,7 +135,7 @@ class ApprovalState(StrEnum):
 
 class IntegrationState(StrEnum):
     REVIEWING = auto()
-    ASKING = auto()
+    ASKING = auto()  # it is checked meanwhile. A goal also waits here for the goals before it
     QUEUED = auto()
     DONE = auto()
 
@@ -160,6 +176,14 @@ _MOVES: Mapping[type[StrEnum], Mapping[StrEnum, set[StrEnum]]] = {
         ProcessState.QUEUED: {ProcessState.NONE, ProcessState.RUNNING},
         ProcessState.RUNNING: {ProcessState.STOPPING},
         ProcessState.STOPPING: {ProcessState.NONE},
+    },
+    GoalState: {
+        GoalState.QUEUED: {GoalState.RUNNING, GoalState.STUCK, GoalState.DROPPED},
+        GoalState.RUNNING: {GoalState.READY, GoalState.DONE, GoalState.STUCK, GoalState.DROPPED},
+        GoalState.READY: {GoalState.RUNNING, GoalState.DONE, GoalState.STUCK, GoalState.DROPPED},
+        GoalState.STUCK: {GoalState.QUEUED, GoalState.RUNNING, GoalState.READY, GoalState.DONE, GoalState.DROPPED},
+        GoalState.DONE: {GoalState.RUNNING},  # one from `run`, for which the Manager delegates again
+        GoalState.DROPPED: {GoalState.DONE},  # it was landing just then
     },
     AssignmentState: {
         AssignmentState.WAITING: {AssignmentState.ACTIVE, AssignmentState.RETIRED},

@@ -8,8 +8,9 @@ running already reads `last_valid`, and goes on.
 import functools
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from herdsman.model.errors import Code, HerdsmanError, TransientError
 from herdsman.policy.engine import Policies
@@ -97,6 +98,10 @@ class ProjectConfig:
     def policies(self) -> Policies:
         """The rules in force. While a policy file is broken, they deny every call."""
         return combine(self.policy_files, self.untrusted)
+
+    def for_goal(self, options: Mapping[str, Any]) -> "ProjectConfig":
+        """A copy with a goal's own options, in place of those that are in force for the project."""
+        return replace(self, options=RunOptions(**options))
 
     def uses_cluster(self, job: ClusterJob) -> bool:
         return bool(self.home_settings.cluster.scheduler) and self.current.cluster.wants(job)

@@ -119,6 +119,7 @@ class IntegrationSettings(StrictModel):
 
 
 class Limits(StrictModel):
+    goals: PositiveCount = 3
     leads: PositiveCount = 8
     agents: Count = 8
     depth: Count = 3

@@ -15,7 +15,7 @@ def shown_in(row: object) -> list[str]:
             return [EVERYONE]
         case tables.Assignment(state=AssignmentState.RETIRED):  # after a takeover, a whole tree has no branch
             return [EVERYONE]
-        case tables.Session() | tables.Assignment():
+        case tables.Session() | tables.Assignment() | tables.Goal():
             return [row.id]
         case tables.TranscriptEntry() | tables.Approval() | tables.SessionUsage():
             return [row.session_id]

@@ -21,6 +21,8 @@ class Topic(Enum):
     SPENDING = auto()  # session: it was charged
     QUOTA = auto()  # account: it is barred, or no longer
     PROCESS_SLOTS = auto()  # EVERYONE: a process has ended or gone idle, or the line for one has changed
+    GOALS = auto()  # project: something has happened there that may move a goal on
+    GOAL_WATCH = auto()  # project: a goal has changed, and may now depend on Git or GitHub
     WAITING_WORK = auto()  # project: waiting work, or how many Leads are at work
     MERGES = auto()  # project: its merge queue, its suspension, or whether it still needs a scratch worktree
     REVIEW = auto()  # request to merge: it needs a review

@@ -4,13 +4,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, CheckConstraint, Enum, ForeignKey, Index, MetaData, UniqueConstraint, column, table, text
+from sqlalchemy import JSON, CheckConstraint, ColumnElement, bindparam, select, Enum, ForeignKey, Index, MetaData, UniqueConstraint, column, table, text
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship, validates
 
 from herdsman.adapters.process.identity import ProcessId
 from herdsman.model.clock import now
 from herdsman.model.definitions import Definition
+from herdsman.model.fixed_limits import DEFAULT_PRIORITY
 from herdsman.model.harness_tools import Toolset
 from herdsman.model.messages import Delivery, Inbound, Kind
 from herdsman.model.roles import Position, Purpose, Role
@@ -20,6 +21,7 @@ from herdsman.model.states import (
     ApprovalState,
     AssignmentState,
     EntryKind,
+    GoalState,
     IntegrationOutcome,
     IntegrationState,
     Lifecycle,
@@ -65,6 +67,7 @@ class Row(DeclarativeBase):
         list[str]: JSON,
         dict[str, str]: JSON,
         dict[str, Any]: JSON,
+        list[dict[str, Any]]: JSON,
     }
 
     created: Mapped[float] = mapped_column(default=now, sort_order=1)
@@ -86,9 +89,74 @@ class Project(Row):
     git_dir: Mapped[Path] = mapped_column(unique=True)
     root: Mapped[Path]
     suspended: Mapped[bool] = mapped_column(default=False, server_default="0")  # by `herdsman pause`
+    # As the latest `run` left them. The next inherits the options, and all three apply to work that has no goal.
     options: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")  # a RunOptions
-    plan_approved: Mapped[bool] = mapped_column(default=False, server_default="0")  # for its latest goal
-    goal_branch: Mapped[str | None]  # the target that its latest goal was given for
+    plan_approved: Mapped[bool] = mapped_column(default=False, server_default="0")
+    goal_branch: Mapped[str | None]  # the target
+
+
+class Shift(Row):
+    """A time in which the hub works through a project's backlog, with its limits and its spending."""
+
+    __tablename__ = "shifts"
+    __table_args__ = (
+        _index("one_shift_a_project", "project_id", unique=True, where="ended IS NULL"),
+        _IDS_ARE_NEVER_REUSED,
+    )
+
+    id: Mapped[str] = mapped_column(Serial("h"), primary_key=True, autoincrement=True)
+    project_id: Mapped[str] = mapped_column(ForeignKey("projects.id"))
+    until: Mapped[float | None]
+    budget_usd: Mapped[float | None]
+    budget_tokens: Mapped[int | None]
+    usd: Mapped[float] = mapped_column(default=0)
+    tokens: Mapped[int] = mapped_column(default=0)
+    environment: Mapped[dict[str, str]]  # the storable part of that of `work`, for the Manager that it starts
+    ended: Mapped[float | None]
+    ending: Mapped[str | None]  # why, in words
+
+
+class Goal(Row):
+    """What the person asked for, in their words."""
+
+    __tablename__ = "goals"
+    __table_args__ = _IDS_ARE_NEVER_REUSED
+
+    id: Mapped[str] = mapped_column(Serial("g"), primary_key=True, autoincrement=True)
+    project_id: Mapped[str] = mapped_column(ForeignKey("projects.id"), index=True)
+    state: Mapped[GoalState]
+    reason: Mapped[str | None]
+    title: Mapped[str]
+    text: Mapped[str] = mapped_column(deferred=True)
+    evidence: Mapped[list[str]] = mapped_column(default=list)
+    place: Mapped[dict[str, str]] = mapped_column(default=dict)  # where it was given, as its message's attributes
+    source: Mapped[str | None]  # an issue's address, or a file
+    issue: Mapped[int | None]
+    target: Mapped[str]
+    options: Mapped[dict[str, Any]] = mapped_column(default=dict)  # a RunOptions
+    plan_approved: Mapped[bool] = mapped_column(default=False)
+    budget_usd: Mapped[float | None]
+    held_from: Mapped[float | None]  # from this time on, messages about it wake nobody
+    summary: Mapped[str | None] = mapped_column(deferred=True)  # the Manager's, from finish_goal
+    idle_since: Mapped[float | None]  # nothing has been under way for it, and its Manager is attached
+
+    # Of a goal from the backlog. One from `run` starts at once, and has no branch.
+    in_backlog: Mapped[bool] = mapped_column(default=False)
+    priority: Mapped[int] = mapped_column(default=DEFAULT_PRIORITY)
+    after: Mapped[list[str]] = mapped_column(default=list)
+    shift_id: Mapped[str | None] = mapped_column(ForeignKey("shifts.id"))  # the latest that took it
+    branch: Mapped[str | None]  # stored with `start` before Git makes it
+    start: Mapped[str | None]
+    reminded: Mapped[bool] = mapped_column(default=False)
+    failures: Mapped[int] = mapped_column(default=0)  # of its landing
+    removals: Mapped[list[dict[str, Any]]] = mapped_column(default=list)  # of worktrees, once it has landed
+
+    @property
+    def is_held(self) -> bool:
+        return self.held_from is not None and self.held_from <= now()
+
+
+HELD_GOALS = select(Goal.id).where(Goal.held_from <= bindparam("now", callable_=now)).correlate(None)
 
 
 class HubSuspension(Row):
@@ -135,6 +203,7 @@ class Session(Row):
     machine: Mapped[str | None]  # that its folder is on, as for a worktree
     tag: Mapped[str]
     note: Mapped[str | None]
+    goal_id: Mapped[str | None] = mapped_column(Serial("g"), index=True)  # that it spends for, as a Lead or below one
 
     inbound: Mapped[Inbound | None]  # as asked for; else its role's settings say
     refuses: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # senders that the person denied
@@ -282,7 +351,10 @@ class SessionUsage(Row):
 
 
 class Assignment(Row):
-    """A task on a branch, with its own worktree and Lead."""
+    """A task on a branch, with its own worktree and Lead.
+
+    A goal's own branch has a row too, with neither, so that it lands through the queue as any other branch does.
+    """
 
     __tablename__ = "assignments"
     __table_args__ = (
@@ -313,12 +385,28 @@ class Assignment(Row):
     merged: Mapped[bool] = mapped_column(default=False)
     retired: Mapped[float | None]
 
+    goal_id: Mapped[str | None] = mapped_column(Serial("g"))  # SQLite cannot add a foreign key
+    is_goal_branch: Mapped[bool] = mapped_column(default=False, server_default="0")
+    builds_on: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # its Lead gets their reports
+    dropped: Mapped[str | None]  # why it was stopped for good
+
     project: Mapped[Project] = relationship(lazy="joined")
+    goal: Mapped[Goal | None] = relationship(primaryjoin="foreign(Assignment.goal_id) == Goal.id", lazy="joined")
     lead: Mapped[Session | None] = relationship(back_populates="assignment", foreign_keys=lead_id)
     worktree: Mapped["Worktree | None"] = relationship(lazy="joined", cascade="all, delete-orphan")
     dependencies: Mapped[list["Dependency"]] = relationship(
         back_populates="assignment", cascade="all, delete-orphan", order_by="Dependency.branch"
     )
+
+    @property
+    def joins_goal(self) -> bool:
+        """Whether its target is a goal's own branch."""
+        return bool(self.goal and self.goal.in_backlog and not self.is_goal_branch)
+
+    @property
+    def real_target(self) -> str:
+        """The branch of the person's that it is bound for."""
+        return self.goal.target if self.goal and self.joins_goal else self.target
 
     @property
     def target_ref(self) -> str:
@@ -448,9 +536,22 @@ class Message(Row):
     handovers: Mapped[int] = mapped_column(default=0)
     turn_id: Mapped[str | None] = mapped_column(ForeignKey("turns.id"))  # the last that carried it
 
+    goal_id: Mapped[str | None] = mapped_column(Serial("g"))  # that it is about. SQLite cannot add a foreign key
+    # It wakes nobody until nothing else is under way for its goal.
+    deferred: Mapped[bool] = mapped_column(default=False, server_default="0")
+
+    goal: Mapped[Goal | None] = relationship(primaryjoin="foreign(Message.goal_id) == Goal.id")
+
     @hybrid_property
     def wakes(self) -> bool:
-        return self.delivery != Delivery.QUIET
+        is_held = bool(self.goal and self.goal.is_held) and not self.in_flight
+        return self.delivery != Delivery.QUIET and not self.deferred and not is_held
+
+    @wakes.inplace.expression
+    @classmethod
+    def _wakes(cls) -> ColumnElement[bool]:
+        is_free = cls.goal_id.is_(None) | cls.in_flight | cls.goal_id.not_in(HELD_GOALS)
+        return (cls.delivery != Delivery.QUIET) & ~cls.deferred & is_free
 
     @property
     def is_hub_note(self) -> bool:
@@ -519,9 +620,12 @@ class Approval(Row):
     head: Mapped[str | None]  # the commit that the question is about
     ignored: Mapped[list[str] | None]  # for a removal: the files that the summary lists
     summary: Mapped[str]
-    reason: Mapped[str | None]  # why it was denied, or came to nothing
+    reason: Mapped[str | None]  # why it was denied, or came to nothing, or the answer
+    goal_id: Mapped[str | None] = mapped_column(Serial("g"))  # SQLite cannot add a foreign key
+    facts: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")  # further keys of its row
 
     session: Mapped[Session] = relationship()
+    request: Mapped["Integration | None"] = relationship(back_populates="approval")
     assignment: Mapped[Assignment | None] = relationship()
 
 
@@ -575,9 +679,12 @@ class Integration(Row):
     outcome: Mapped[IntegrationOutcome | None]
     ending: Mapped[str] = mapped_column(default="", server_default="")  # the outcome, in words
     output: Mapped[str] = mapped_column(default="", server_default="", deferred=True)  # the end of its check's output
+    facts: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}", deferred=True)  # for its approval
+    checked: Mapped[bool | None]  # while it waits for approval: whether it has passed. False if it could not be checked
+    passed: Mapped[str | None]  # the tree that passed then, and the commands that ran on it
 
     assignment: Mapped[Assignment] = relationship(lazy="joined")
-    approval: Mapped[Approval | None] = relationship()
+    approval: Mapped[Approval | None] = relationship(back_populates="request")
 
 
 class Review(Row):

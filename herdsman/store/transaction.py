@@ -39,6 +39,8 @@ class Tx(orm.Session):
             row.project_id = about.id
         self.add(row)
         self.wake(Topic.FEED, EVERYONE)
+        if row.project_id and row.type != "tool.call":
+            self.wake(Topic.GOALS, row.project_id)
 
 
 @event.listens_for(Tx, "after_flush")

@@ -44,6 +44,11 @@ class GitHub:
     async def issue(self, number: int) -> Issue:
         return await self._get(Issue, f"/issues/{number}")
 
+    async def open_issues(self, label: str) -> list[Issue]:
+        """List the open issues that have a label, oldest first."""
+        found = await self._list(Issue, "/issues", state="open", labels=label, sort="created", direction="asc")
+        return [issue for issue in found if not issue.pull_request]
+
     async def pull(self, number: int) -> Pull:
         return await self._get(Pull, f"/pulls/{number}")
 

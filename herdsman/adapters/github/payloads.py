@@ -52,6 +52,7 @@ class Remark(BaseModel):
 
 
 class Issue(Remark):
+    number: int
     title: str
     pull_request: object = None  # a pull request is an issue too
 

@@ -20,6 +20,7 @@ from herdsman.core.integration.outcomes import (
     moved_meanwhile,
 )
 from herdsman.core.integration.target_branch import TargetCheckout
+from herdsman.core.integration.queries import AWAITS_CHECK
 from herdsman.core.services import Services
 from herdsman.core.work.cluster.sync_back import current_heads
 from herdsman.core.work.targets import Target
@@ -63,14 +64,16 @@ async def _build_candidate(
     # The target may have renamed a file since, into a folder that the policy or the person would mind.
     if others := _unlisted(await repository.differing_paths(on.head, merge.tree), request.listed_paths):
         return outcomes.brings_more(request, "changes to files", others)
+    goal = request.assignment.goal if request.assignment.is_goal_branch else None
+    closes = f"\n\nCloses #{goal.issue}" if goal and goal.issue else ""
     if strategy != "squash":
-        commit = await repository.commit(merge.tree, [on.head, head], f"Merge branch '{branch}' into {into}")
+        commit = await repository.commit(merge.tree, [on.head, head], f"Merge branch '{branch}' into {into}{closes}")
         return Candidate(request, Target(commit, on.squashed))
     if merge.tree == await repository.tree_of(on.head):
         commit = on.head
     else:
-        message = _squash_message(branch, await repository.commits(baseline, head))
-        commit = await repository.commit(merge.tree, [on.head], message)
+        message = _squash_message(branch, await repository.commits(baseline, head), goal and goal.title)
+        commit = await repository.commit(merge.tree, [on.head], message + closes)
     return Candidate(request, Target(commit, {**on.squashed, head: commit}))
 
 
@@ -79,11 +82,11 @@ def _unlisted(brought: list[str], listed: list[str] | None) -> list[str]:
     return [] if listed is None else sorted(set(brought).difference(listed))
 
 
-def _squash_message(branch: str, commits: list[str]) -> str:
+def _squash_message(branch: str, commits: list[str], title: str | None) -> str:
     subjects = [commit.partition(" ")[2] for commit in commits[:_MOST_SUBJECTS]]
     if len(subjects) == 1:
         return f"{subjects[0]}\n\nSquashed from the branch '{branch}'."
-    return "\n".join([f"Squash branch '{branch}'", "", *(f"- {subject}" for subject in subjects)])
+    return "\n".join([title or f"Squash branch '{branch}'", "", *(f"- {subject}" for subject in subjects)])
 
 
 class OutdatedError(Exception):
@@ -211,6 +214,8 @@ class MergeBatch(ABC):
         for commit in filter(None, (request.candidate, request.head)):
             if await self._repository.contains(baseline, commit):  # just before a crash, or by hand
                 return merged(request, self._target.head)
+        if dropped := (await self._services.store.run(Tx.get_one, Assignment, request.assignment_id)).dropped:
+            return MergeResult(IntegrationOutcome.DENIED, f"{request.assignment.branch} was dropped: {dropped}")
         if heads.get(request.assignment.branch) != request.head:
             return moved_meanwhile(request)
         if others := _unlisted(await self._repository.commit_ids(baseline, request.head), request.listed_commits):
@@ -222,6 +227,8 @@ class MergeBatch(ABC):
     ) -> Candidate | MergeResult | None:
         """Build a request's candidate on the chain. None if it conflicts only with the chain, which may yet fail."""
         strategy = self._checker.config.current.integration.strategy
+        if request.assignment.joins_goal and strategy != "ff-only":  # any other applies to the goal's landing
+            strategy = "merge"
         tip = chain[-1].target if chain else self._target
         built = await _build_candidate(self._repository, request, tip, strategy)
         if isinstance(built, MergeResult) and chain:
@@ -234,10 +241,17 @@ class MergeBatch(ABC):
     async def _check(self, batch: list[Candidate]) -> CheckResult:
         """Run the check on the last candidate, or on the target alone if there is none."""
         await self._ensure_current(batch)
+        if len(batch) == 1 and (passed := batch[0].request.passed) and passed == await self._what_is_checked(batch[0].target):
+            return CheckResult(None, "", 0, is_earlier=True)
         await self._services.store.run(_note_start, self._work.project_id, batch, self._command)
         result = await self._checker.check((batch[-1].target if batch else self._target).head)
         await self._ensure_current(batch)
         return result
+
+    async def _what_is_checked(self, target: Target) -> str:
+        """Name all that a check's result follows from."""
+        setup = self._checker.config.current.worktrees.setup
+        return repr([await self._repository.tree_of(target.head), setup, self._command])
 
     async def _ensure_current(self, batch: list[Candidate]) -> None:
         """Raise `OutdatedError` if the target or one of these branches has moved."""
@@ -255,11 +269,14 @@ class MergeBatch(ABC):
     async def _conclude_all(self, endings: list[tuple[Integration, MergeResult]]) -> None:
         def store(tx: Tx) -> None:
             for request, end in endings:
-                conclude(tx, request.id, end)
+                self._store_ending(tx, request.id, end)
 
         await self._services.store.run(store)
         for request, _ in endings:
             del self._open[request.id]
+
+    def _store_ending(self, tx: Tx, request_id: str, end: MergeResult) -> None:
+        conclude(tx, request_id, end)
 
     @property
     def _command(self) -> str | None:
@@ -271,9 +288,16 @@ def queued_in(project_id: str) -> Select[Integration]:
     return select(Integration).join(Assignment).where(*in_queue).order_by(Integration.id)
 
 
+def in_queue_or_unchecked(project_id: str) -> Select[Integration]:
+    """The requests that the queue has yet to deal with, those that may land first."""
+    is_queued = Integration.state == IntegrationState.QUEUED
+    query = select(Integration).join(Assignment).where(Assignment.project_id == project_id, is_queued | AWAITS_CHECK)
+    return query.order_by(is_queued.desc(), Integration.id)
+
+
 def _note_start(tx: Tx, project_id: str, batch: list[Candidate], command: str | None) -> None:
     checked = {each.request.id for each in batch}
-    for request in tx.scalars(queued_in(project_id)).all():
+    for request in tx.scalars(in_queue_or_unchecked(project_id)).all():
         request.checking = request.id in checked
     works = [each.request.assignment for each in batch]
     together = [work.branch for work in works]
@@ -289,5 +313,7 @@ def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, re
         others = [each.request.assignment.branch for each in batch if each is not candidate]
         request = tx.get_one(Integration, candidate.request.id)
         request.base = base
+        if result.is_earlier:
+            continue
         request.retries, request.output = result.retries, tail(result.output, OUTPUT_KEPT_LENGTH)
         request.report = outcomes.passed(request, command, result, others)

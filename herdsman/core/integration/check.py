@@ -31,6 +31,7 @@ class CheckResult:
     output: str  # of the last try
     retries: int
     flake: str = ""  # the output of the try before one that passed
+    is_earlier: bool = False  # it was not run, since that very tree has passed for the same request
 
 
 class Checker:

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from herdsman.core import approvals
-from herdsman.core.integration.outcomes import MergeResult, conclude, moved_meanwhile
+from herdsman.core.integration.outcomes import MergeResult, close, conclude, moved_meanwhile
 from herdsman.core.messaging.notices import pass_on_reason
 from herdsman.core.sessions import purposes
 from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, IntegrationOutcome, IntegrationState
@@ -28,30 +28,45 @@ def submit(tx: Tx, request: Integration, *, needs_review: bool) -> Integration:
 def ask_or_enqueue(tx: Tx, request: Integration) -> None:
     """Ask the person about a request that needs no more review, or queue it if it may merge unasked."""
     if not request.approval_summary:
-        _enqueue(tx, request)
+        enqueue(tx, request)
         return
+    hold(tx, request)
     summary, asker = request.approval_summary, tx.get_one(Session, request.requester_id)
     if review := _passed_review(tx, request):
         summary += f"\nA reviewer has passed it:\n{truncate(review.report or '', _REVIEW_SHOWN_LENGTH)}"
     request.approval = approvals.ask(tx, ApprovalKind.INTEGRATE, asker, summary, request.assignment, request.head)
+
+
+def hold(tx: Tx, request: Integration) -> None:
+    """Have a request wait, and the queue check it meanwhile."""
     request.state = IntegrationState.ASKING
+    tx.wake(Topic.MERGES, request.assignment.project_id)
 
 
 def withdraw(tx: Tx, request: Integration) -> None:
     """End a request whose branch has a newer head. A queued one is left for the queue to end."""
     if request.state is IntegrationState.QUEUED:
         return
-    if request.approval:
-        approvals.close(tx, request.approval, ApprovalState.VOID, "The branch has a new commit.")
-    if review := review_of(tx, request.id):
-        purposes.abort(tx, review.reviewer, "The branch has a new commit.")
+    _stop_review(tx, request, "The branch has a new commit.")
     conclude(tx, request.id, moved_meanwhile(request))
 
 
+def cancel(tx: Tx, request: Integration, reason: str) -> None:
+    """End a request that is no longer wanted. Nobody is told, since whoever ends it has said why."""
+    _stop_review(tx, request, reason)
+    close(tx, request, IntegrationOutcome.STALE, reason)
+
+
+def _stop_review(tx: Tx, request: Integration, reason: str) -> None:
+    if review := review_of(tx, request.id):
+        purposes.abort(tx, review.reviewer, reason)
+
+
 def on_integration_decided(tx: Tx, approval: Approval) -> None:
-    request = tx.scalars(select(Integration).where(Integration.approval_id == approval.id)).one()
+    request = approval.request
+    assert request
     if approval.state is ApprovalState.APPROVED:
-        _enqueue(tx, request)
+        enqueue(tx, request)
         return
     text, work = approvals.denial(approval), request.assignment
     if pass_on_reason(tx, approval, work.lead, "the merge of your branch"):
@@ -70,7 +85,7 @@ def _passed_review(tx: Tx, request: Integration) -> Review | None:
     return tx.scalar(select(Review).join(Integration).where(*same_head, Review.passed.is_(True)).limit(1))
 
 
-def _enqueue(tx: Tx, request: Integration) -> None:
+def enqueue(tx: Tx, request: Integration) -> None:
     request.state = IntegrationState.QUEUED
     tx.record(request.assignment.project, {"type": "integration.queued", "branch": request.assignment.branch})
     tx.wake(Topic.MERGES, request.assignment.project_id)

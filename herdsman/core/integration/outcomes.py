@@ -3,20 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from herdsman.core import approvals, goal_state
 from herdsman.core.integration.check import NO_CHECKOUT, CheckResult
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.work.dependencies import note_merged
 from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.messages import Delivery, Kind
-from herdsman.model.states import IntegrationOutcome, IntegrationState, Lifecycle
+from herdsman.model.states import ApprovalState, GoalState, IntegrationOutcome, IntegrationState, Lifecycle
 from herdsman.model.text import tail
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Assignment, Integration
+from herdsman.store.tables import Assignment, Goal, Integration
 from herdsman.store.transaction import Tx
 
 OUTPUT_KEPT_LENGTH = 200_000
 _OUTPUT_SHOWN_LENGTH = 3000
 _FLAKE_SHOWN_LENGTH = 500
+_MOST_FAILED_LANDINGS = 3
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class MergeResult:
     target_head: str | None = None  # once it is merged
     advice: str = ""  # for the Lead, where that is not to merge the target and mend the branch
     evidence: Sequence[str] = ()
+    cause: str = ""  # of `blocked`
 
 
 def merged(request: Integration, target_head: str) -> MergeResult:
@@ -39,7 +42,7 @@ def merged(request: Integration, target_head: str) -> MergeResult:
 
 def blocked(request: Integration, cause: str, output: str = "") -> MergeResult:
     text = f"{request.assignment.branch} was not merged, and nothing was touched. {cause}"
-    return MergeResult(IntegrationOutcome.BLOCKED, f"{text}\nAsk again once that is cured.", output)
+    return MergeResult(IntegrationOutcome.BLOCKED, f"{text}\nAsk again once that is cured.", output, cause=cause)
 
 
 def partly_merged(request: Integration, error: HerdsmanError) -> MergeResult:
@@ -63,11 +66,19 @@ def moved_meanwhile(request: Integration) -> MergeResult:
     return MergeResult(IntegrationOutcome.STALE, f"{text} The new one needs a review and a request of its own.")
 
 
+def close(tx: Tx, request: Integration, outcome: IntegrationOutcome, ending: str) -> None:
+    """Store a request's end, and void its approval if that still waits."""
+    request.state, request.outcome = IntegrationState.DONE, outcome
+    request.ending, request.listed_commits, request.listed_paths = ending, None, None
+    if request.approval and request.approval.state is ApprovalState.PENDING:
+        approvals.close(tx, request.approval, ApprovalState.VOID, ending)
+
+
 def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
     """End a request, and tell the Manager. The Lead is told too if the cure is more work on the branch."""
     request = tx.get_one(Integration, request_id)
-    request.state, request.outcome = IntegrationState.DONE, end.outcome
-    request.ending, request.listed_commits, request.listed_paths = end.text, None, None
+    was_opened = request.outcome is IntegrationOutcome.OPENED
+    close(tx, request, end.outcome, end.text)
     if end.outcome is IntegrationOutcome.BLOCKED:
         tx.wake(Topic.ATTENTION, EVERYONE)
     if end.output or not request.report:  # otherwise keep the output of the check that passed
@@ -77,17 +88,21 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
     if end.outcome is IntegrationOutcome.MERGED:
         work.head, work.target_head, work.merged = request.head, end.target_head, True
         note_merged(tx, work)
+        if work.goal and work.joins_goal:  # it gets on, so it may have its reminder again
+            work.goal.reminded = False
     if has_passed := end.outcome in (IntegrationOutcome.MERGED, IntegrationOutcome.OPENED):
         attributes |= {"retries": str(request.retries)} if request.retries else {}
     refs = [evidence.keep(tx, evidence.CHECK_LOG + work.branch, end.output.encode(), None)] if end.output else []
     notice = IntegrationNotice(end.text, attributes, end.output, [*end.evidence, *refs])
-    if end.outcome.is_for_the_lead:
+    if work.goal and work.is_goal_branch:
+        _conclude_landing(tx, work.goal, request, notice, was_opened=was_opened)
+    elif end.outcome.is_for_the_lead:
         usual = (
             f"Run `git merge {work.target_ref}`, which may have moved. Then fix this, test, commit and report again."
         )
         tell_both(tx, work, notice, end.advice or usual)
     else:
-        tell_manager(tx, work, notice, request.report if has_passed else "")
+        tell_manager(tx, work, notice, request.report if has_passed else "", can_wait=end.outcome is IntegrationOutcome.MERGED)
 
 
 @dataclass(frozen=True)
@@ -100,17 +115,56 @@ class IntegrationNotice:
     evidence: Sequence[str] = ()
 
 
+def _conclude_landing(tx: Tx, goal: Goal, request: Integration, notice: IntegrationNotice, *, was_opened: bool) -> None:
+    """Move a goal by how its request has ended, and tell the Manager, who is woken only if the goal runs again."""
+    work, outcome = request.assignment, request.outcome
+    if outcome is IntegrationOutcome.MERGED:
+        if request.approval_summary and not (request.approval and request.approval.state is ApprovalState.APPROVED):
+            goal.removals = []  # it was merged by hand, so nobody has allowed those
+        goal_state.move(tx, goal, GoalState.DONE)
+    elif goal.state.is_final:
+        return
+    elif outcome is IntegrationOutcome.OPENED:
+        goal_state.move(tx, goal, GoalState.READY)
+    elif outcome is IntegrationOutcome.DENIED and was_opened:  # its pull request is closed
+        goal_state.move(tx, goal, GoalState.STUCK, notice.text)
+    else:
+        goal.failures += outcome is not IntegrationOutcome.DENIED
+        if goal.failures < _MOST_FAILED_LANDINGS:
+            _run_again(tx, goal, work, notice, _advice_for_a_goal(work, outcome))
+            return
+        goal_state.move(tx, goal, GoalState.STUCK, f"Its landing has failed {goal.failures} times. {notice.text}")
+    tell_manager(tx, work, notice, "", can_wait=True)
+
+
+def _advice_for_a_goal(work: Assignment, outcome: IntegrationOutcome | None) -> str:
+    if outcome and outcome.is_for_the_lead:
+        return f"Have a Lead of this goal run `git merge {work.target_ref}` in its own branch, fix this, and commit."
+    return "If more work would not cure that, call ask_person, or give up." if outcome is IntegrationOutcome.BLOCKED else ""
+
+
+def _run_again(tx: Tx, goal: Goal, work: Assignment, notice: IntegrationNotice, advice: str) -> None:
+    if goal.state is GoalState.READY:
+        goal_state.move(tx, goal, GoalState.RUNNING)
+    goal.reminded = False
+    sequel = "The goal runs again. Once what it needs is merged into its branch, call finish_goal again."
+    tell_manager(tx, work, notice, f"{advice} {sequel}".lstrip())
+
+
 def tell_manager(
-    tx: Tx, work: Assignment, notice: IntegrationNotice, advice: str, delivery: Delivery = Delivery.NOW
+    tx: Tx, work: Assignment, notice: IntegrationNotice, advice: str, delivery: Delivery = Delivery.NOW, *, can_wait: bool = False
 ) -> None:
-    _tell(tx, work.project, work, notice, advice, delivery)
+    _tell(tx, work.project, work, notice, advice, delivery, can_wait=can_wait)
 
 
 def tell_both(
     tx: Tx, work: Assignment, notice: IntegrationNotice, advice: str, to_manager: Delivery = Delivery.NOW
 ) -> None:
     """Tell the Lead, with `advice`, and the Manager. If the Lead cannot act, the Manager is always woken."""
-    if not (lead := work.lead):
+    if work.goal and work.is_goal_branch:
+        if not work.goal.state.is_final:
+            _run_again(tx, work.goal, work, notice, f"If that needs a change, tell a Lead of this goal: {advice}")
+    elif not (lead := work.lead):
         tell_manager(tx, work, notice, "The person has taken this work over, so it is theirs to mend.")
     elif lead.lifecycle is Lifecycle.ENDED:
         tell_manager(tx, work, notice, "Its Lead is gone. To have it mended, call delegate_work with this branch.")
@@ -118,14 +172,13 @@ def tell_both(
         if lead.lifecycle is Lifecycle.PAUSED:
             tell_manager(tx, work, notice, "Its Lead is paused: call resume_work.")
         else:
-            tell_manager(
-                tx, work, notice, "Its Lead is mending that. Review its next result, and ask again.", to_manager
-            )
+            mending = "Its Lead is mending that. Review its next result, and ask again."
+            tell_manager(tx, work, notice, mending, to_manager, can_wait=True)
         _tell(tx, lead, work, notice, advice, Delivery.NOW)
 
 
 def _tell(
-    tx: Tx, to: mailbox.Mailbox, work: Assignment, notice: IntegrationNotice, advice: str, delivery: Delivery
+    tx: Tx, to: mailbox.Mailbox, work: Assignment, notice: IntegrationNotice, advice: str, delivery: Delivery, *, can_wait: bool = False
 ) -> None:
     address = {"url": work.pull_request} if work.pull_request else {}
     mailbox.send(
@@ -137,6 +190,8 @@ def _tell(
         delivery=delivery,
         attributes={"branch": work.branch, **address, **notice.attributes},
         evidence=notice.evidence,
+        goal_id=work.goal_id,
+        can_wait=can_wait,
     )
 
 

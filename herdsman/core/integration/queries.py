@@ -5,17 +5,24 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, func, select
 
 from herdsman.model.api.commands import MergeRow
+from herdsman.model.clock import now
 from herdsman.model.messages import MEASURED, Kind, ResultOutcome
 from herdsman.model.states import IntegrationOutcome, IntegrationState
-from herdsman.store.tables import Assignment, Integration, Message
+from herdsman.store.tables import Assignment, Goal, Integration, Message
 from herdsman.store.transaction import Tx
 
 IS_OPEN = Integration.state.in_([IntegrationState.REVIEWING, IntegrationState.ASKING, IntegrationState.QUEUED])
+
+AWAITS_CHECK = (Integration.state == IntegrationState.ASKING) & Integration.checked.is_(None)
 
 
 def newest_requests(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> Sequence[Integration]:
     query = select(Integration).join(Assignment).where(*conditions)
     return tx.scalars(query.order_by(Integration.id.desc()).limit(limit)).all()
+
+
+def open_request(tx: Tx, work: Assignment) -> Integration | None:
+    return next(iter(newest_requests(tx, Assignment.id == work.id, IS_OPEN, limit=1)), None)
 
 
 def merge_row(request: Integration) -> MergeRow:
@@ -33,11 +40,17 @@ def merge_row(request: Integration) -> MergeRow:
 
 
 def reports_before(tx: Tx, request: Integration) -> dict[str, str]:
-    """The Lead's reports on a request's work, by message ID, oldest first. A later one tells only what changed."""
+    """The Lead's reports on a request's work, by message ID, oldest first. A later one tells only what changed.
+
+    A goal has the Manager's summary instead, by the request's ID.
+    """
     work = request.assignment
+    if work.is_goal_branch and work.goal:
+        closes = f"\n\nCloses #{work.goal.issue}" if work.goal.issue else ""
+        return {request.id: f"{tx.get_one(Goal, work.goal_id).summary}{closes}"}
     merged = (Integration.assignment_id == work.id, Integration.outcome == IntegrationOutcome.MERGED)
     since = tx.scalar(select(func.max(Integration.created)).where(*merged)) or 0
     of_its_lead = (Message.sender_id == work.lead_id, Message.kind == Kind.RESULT)
-    query = select(Message).where(*of_its_lead, Message.created.between(since, request.created)).order_by(Message.id)
+    query = select(Message).where(*of_its_lead, Message.created.between(since, request.created or now())).order_by(Message.id)
     done = (result for result in tx.scalars(query) if result.attributes["outcome"] == ResultOutcome.DONE)
     return {result.id: result.text.rsplit(MEASURED, 1)[0].strip() for result in done}

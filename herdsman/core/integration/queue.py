@@ -8,14 +8,16 @@ from sqlalchemy import select
 
 from herdsman.adapters.concurrency import cancelled_when
 from herdsman.adapters.git.fast_forward import undo_interrupted
-from herdsman.core.integration.batch import queued_in
+from herdsman.core.integration.batch import in_queue_or_unchecked
 from herdsman.core.integration.check import Checker
+from herdsman.core.integration.early_check import EarlyCheck
 from herdsman.core.integration.local_merge import LocalMerge
 from herdsman.core.integration.pulls.publish import PullRequestBatch
 from herdsman.core.services import Services
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.relocation import follow_move
 from herdsman.core.workers import Worker
+from herdsman.model.states import IntegrationState
 from herdsman.settings.options import RunOptions
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Integration, Project, Session
@@ -36,7 +38,8 @@ async def _step(services: Services, project_id: str) -> None:
             return
         # A batch may be cut anywhere, as it is when the hub stops.
         async with services.locks.merge(project), cancelled_when(lambda: _until_suspended(services, project_id)):
-            await (PullRequestBatch if oldest.assignment.remote else LocalMerge)(services, oldest, checker).run()
+            landing = PullRequestBatch if oldest.assignment.remote else LocalMerge
+            await (landing if oldest.state is IntegrationState.QUEUED else EarlyCheck)(services, oldest, checker).run()
     if last := await services.store.run(_last_request_of_finished_work, project_id):
         await (await _checker_for(services, last)).close()
 
@@ -44,9 +47,9 @@ async def _step(services: Services, project_id: str) -> None:
 async def _gather(services: Services, project_id: str) -> None:
     """Wait for a lull. Requests come in bursts, and one that just misses a check has to wait for the whole of it."""
     oldest = await services.store.run(_oldest_request, project_id)
-    if not (
-        oldest and (oldest.own_check or (await services.config.last_valid(oldest.assignment.project)).integration.check)
-    ):
+    if not oldest or oldest.state is not IntegrationState.QUEUED:  # an early check is of one request alone
+        return
+    if not (oldest.own_check or (await services.config.last_valid(oldest.assignment.project)).integration.check):
         return
     with anyio.move_on_after(_LONGEST_GATHERING_SECONDS), anyio.move_on_after(_LULL_SECONDS) as lull:
         while True:
@@ -65,7 +68,7 @@ async def _checker_for(services: Services, request: Integration) -> Checker:
 
 
 def _oldest_request(tx: Tx, project_id: str) -> Integration | None:
-    return tx.scalar(queued_in(project_id).limit(1))
+    return tx.scalar(in_queue_or_unchecked(project_id).limit(1))
 
 
 def _last_request_of_finished_work(tx: Tx, project_id: str) -> Integration | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.core.integration.gates import ask_or_enqueue, review_of
@@ -117,11 +117,11 @@ def _task(tx: Tx, request: Integration, base: str) -> str:
     return "\n\n".join([heading, *quoted])
 
 
-def has_pending_review_step(tx: Tx, project: Project) -> bool:
+def has_pending_review_step(tx: Tx, project: Project, *of_work: ColumnElement[bool]) -> bool:
     """Whether a review has yet to be started, or to be acted on."""
     under_way = select(Review.request_id).where(mailbox.work_exists(Message.receiver_id == Review.reviewer_id))
     waiting = (Assignment.project_id == project.id, _IS_REVIEWING, Integration.id.not_in(under_way))
-    return bool(tx.scalar(select(Integration.id).join(Assignment).where(*waiting).limit(1)))
+    return bool(tx.scalar(select(Integration.id).join(Assignment).where(*waiting, *of_work).limit(1)))
 
 
 async def _step(services: Services, request_id: str) -> None:

@@ -7,10 +7,10 @@ from sqlalchemy.orm import defer
 
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.roles import Role
-from herdsman.model.states import Lifecycle, MessageState
+from herdsman.model.states import GoalState, Lifecycle, MessageState
 from herdsman.model.text import truncate
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Enclosure, Message, Project, Session
+from herdsman.store.tables import Enclosure, Goal, Message, Project, Session
 from herdsman.store.transaction import Tx
 
 Mailbox = Session | Project  # a project stands for its Manager seat
@@ -43,12 +43,17 @@ def send(
     evidence: Sequence[str] = (),
     ref: str | None = None,
     held: bool = False,
+    goal_id: str | None = None,
+    can_wait: bool = False,
 ) -> Message:
     """Store a message, and wake its receiver.
 
-    With no `sender`, it is from the person or the hub. `ref` is evidence that holds the whole text.
+    With no `sender`, it is from the person or the hub. `ref` is evidence that holds the whole text. One that
+    `can_wait` wakes a managed Manager only once nothing else is under way for its goal.
     """
-    extras = {"ref": ref, "evidence": " ".join(evidence)}
+    goal = tx.get_one(Goal, about) if (about := goal_id or _goal_between(sender, to, kind)) else None
+    is_told_the_goal = goal and (goal_id or isinstance(to, Project))
+    extras = {"ref": ref, "evidence": " ".join(evidence), "goal": about if is_told_the_goal else None}
     message = tx.insert(
         Message(
             receiver_id=to.id if isinstance(to, Session) else None,
@@ -60,6 +65,8 @@ def send(
             gives_work=gives_work,
             delivery=delivery,
             chain=sender.chain if sender else 0,
+            goal=goal,
+            deferred=bool(goal and can_wait and _saves_a_turn(tx, to, goal)),
             attributes={
                 **_signature(kind, sender),
                 **(attributes or {}),
@@ -70,6 +77,22 @@ def send(
     tx.add_all(Enclosure(evidence_id=each, message_id=message.id) for each in {*evidence, ref} if each)
     _announce(tx, to, message)
     return message
+
+
+def _goal_between(sender: Session | None, to: Mailbox, kind: Kind) -> str | None:
+    """The goal that a message is about: that of its receiver, or of a Lead that writes to the Manager.
+
+    The person's own words, a request that is waited for, and a review are about none, so that no hold keeps them back.
+    """
+    worker = to if isinstance(to, Session) else sender
+    if not worker or worker.purpose or kind in (Kind.OPERATOR, Kind.PROMPT, Kind.COMPACTION):
+        return None
+    return worker.goal_id if worker.branch else None  # a Lead that is taken over works for the person
+
+
+def _saves_a_turn(tx: Tx, to: Mailbox, goal: Goal) -> bool:
+    reader = reader_of(tx, to)
+    return not (reader and reader.attached) and (goal.in_backlog or goal.state is GoalState.RUNNING)
 
 
 def release(tx: Tx, message: Message) -> None:
@@ -112,6 +135,13 @@ def addresses_of(mailbox: Mailbox) -> dict[str, str | None]:
 def undelivered(tx: Tx, session: Session) -> Sequence[Message]:
     """A session's queued messages, oldest first, whether or not they are in flight."""
     return tx.scalars(_UNDELIVERED, addresses_of(session)).all()
+
+
+def about_goal(tx: Tx, goal: Goal, *conditions: ColumnElement[bool]) -> Sequence[Message]:
+    """The queued messages about a goal that are for its project's Manager."""
+    seat = tx.get_one(Project, goal.project_id)
+    query = _UNDELIVERED.where(Message.goal_id == goal.id, *conditions)
+    return tx.scalars(query, addresses_of(manager_of(tx, seat) or seat)).all()
 
 
 def backlog(tx: Tx, mailbox: Mailbox) -> int:
@@ -158,6 +188,8 @@ def settle(tx: Tx, message: Message, state: MessageState) -> None:
     """Take a message out of the queue for good. Nothing else may do that."""
     message.state, message.in_flight = state, False
     tx.wake(Topic.FEED, EVERYONE)
+    if message.goal:
+        tx.wake(Topic.GOALS, message.goal.project_id)
 
 
 def drop_all(tx: Tx, session: Session, kind: Kind | None = None) -> None:

@@ -41,5 +41,5 @@ def pass_on_reason(tx: Tx, approval: Approval, to: Session | None, what: str, *,
     if not approval.reason or not to or to.lifecycle is Lifecycle.ENDED:
         return False
     text, delivery = f"I said no to {what}: {approval.reason}", Delivery.NOW if wakes else Delivery.QUIET
-    mailbox.send(tx, to, Kind.OPERATOR, text, gives_work=wakes, delivery=delivery)
+    mailbox.send(tx, to, Kind.OPERATOR, text, gives_work=wakes, delivery=delivery, goal_id=approval.goal_id)
     return True

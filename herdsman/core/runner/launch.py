@@ -140,7 +140,8 @@ class Launch:
         if setup.failure:
             raise HerdsmanError(Code.UNAVAILABLE, f"The worktree's `setup` command {setup.summary}")
         await self._lease.run(_note_prepared, assignment.id)
-        self._config = await self._services.config.read(assignment.project)  # a right may have ended during `setup`
+        # A right may have ended during `setup`.
+        self._config = await self._services.config.read(assignment.project, assignment.goal)
 
 
 def _note_prepared(tx: Tx, session: Session, assignment_id: str) -> None:

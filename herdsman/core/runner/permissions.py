@@ -2,7 +2,7 @@
 
 from herdsman.adapters.harness.interface import Editing, PermissionRequest
 from herdsman.adapters.workspace.interface import Workspace
-from herdsman.core import approvals
+from herdsman.core import approvals, goal_state
 from herdsman.core.messaging import mailbox
 from herdsman.core.messaging.notices import pass_on_reason
 from herdsman.core.runner.command_guard import objection_to
@@ -10,10 +10,12 @@ from herdsman.core.runner.lease import Lease, LeaseLostError
 from herdsman.core.services import Services
 from herdsman.core.sessions.auth import session_subject
 from herdsman.core.sessions.definitions import withholds
+from herdsman.core.sessions.queries import open_turn
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.fixed_limits import TEXT_BYTES
 from herdsman.model.harness_tools import Ability
 from herdsman.model.messages import Delivery, Kind
+from herdsman.model.roles import Role
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.model.text import one_line
 from herdsman.policy.engine import Verdict
@@ -21,7 +23,7 @@ from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Hub, Request, UsingTool, unasked
 from herdsman.policy.shell import is_risky
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Approval, Session
+from herdsman.store.tables import Approval, Message, Session
 from herdsman.store.transaction import Tx
 
 _ACTION = "use_harness_tool"
@@ -32,6 +34,11 @@ _TOO_LARGE = (
     "A tool call of yours was refused for its size, and not for what it does. A command may have "
     f"{TEXT_BYTES} characters, or {_LONGEST_SHOWN} if the person must approve it, and {_MOST_PENDING} calls may "
     "wait for them at once. Put long text in a file, and make fewer calls at a time."
+)
+
+_NOBODY_THERE = (
+    "A tool call of yours needs the person's leave, and was refused, since all goals would wait with you. "
+    "Go on without it, have a Lead do it, or call ask_person."
 )
 
 
@@ -126,7 +133,19 @@ def _ask(tx: Tx, session: Session, wish: str) -> Approval | None:
     if len(wish) > _LONGEST_SHOWN or len(approvals.pending_permissions(tx, session)) >= _MOST_PENDING:
         _explain_refusal(tx, session, _TOO_LARGE)
         return None
+    if session.role is Role.MANAGER and _serves_a_shift(tx, session):
+        _explain_refusal(tx, session, _NOBODY_THERE)
+        return None
+    if session.assignment:  # it may free its slot
+        tx.wake(Topic.WAITING_WORK, session.assignment.project_id)
     return approvals.ask(tx, ApprovalKind.PERMISSION, session, f"{session.name} wants to {wish}")
+
+
+def _serves_a_shift(tx: Tx, manager: Session) -> bool:
+    """Whether a Manager has goals of a shift, which would all wait with it, and the person has not begun its turn."""
+    turn, shift = open_turn(tx, manager), goal_state.current_shift(tx, manager.project_id)
+    goal = tx.get_one(Message, turn.woken_by).goal if turn else None
+    return bool(shift and goal and goal.in_backlog)
 
 
 def _explain_refusal(tx: Tx, session: Session, reason: str) -> None:

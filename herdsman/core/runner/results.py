@@ -12,6 +12,7 @@ from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle, purposes, questions, reports
 from herdsman.core.sessions.hierarchy import agents_of, handle_of, supervisor_of
+from herdsman.core.work.conflicts import conflicts_with_branches, conflicts_with_goals
 from herdsman.core.work.mistakes import find_mistakes
 from herdsman.core.work.outside_changes import changes_outside, forget_shared_state
 from herdsman.core.work.queries import live_assignments, worktree_of
@@ -85,47 +86,14 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
         lines.append(f"Conflicts with {assignment.target_ref} in: {join_names(conflicts)}")
     else:
         lines.append(f"Merges cleanly into {assignment.target_ref}, as that is now ({target.head[:10]}).")
-    for branch, other_head in (await _rivals(services, assignment, target.head)).items():
-        if conflicts := await _conflicts_between(repository, target, head, other_head):
-            lines.append(f"Conflicts with the live branch {branch} in: {join_names(conflicts)}")
+    lines += await conflicts_with_branches(services, assignment, target, head)
+    lines += await conflicts_with_goals(services, assignment, head)
     if mistakes := await find_mistakes(services, assignment, baseline, head):
         lines += [
             *(mistake.text for mistake in mistakes),
             "Unless the task asks for that, have the Lead mend it first.",
         ]
     return [*lines, f"To review: git diff {baseline[:10]}...{head[:10]}"], True
-
-
-async def _conflicts_between(repository: Repository, target: Target, one: str, other: str) -> list[str]:
-    """The files in which two branches conflict, less those that one of them only has from newer target commits."""
-    try:
-        conflicts = (await repository.merge(other, one)).conflicts
-        for head, rival in ((one, other), (other, one)):
-            if conflicts and (inherited := set(await repository.changed_paths(head, target.head))):
-                own = await repository.changed_paths(await target.baseline_for(repository, rival), rival)
-                conflicts = [path for path in conflicts if path in own or path not in inherited]
-    except GitError:  # they have no history in common
-        return []
-    return conflicts
-
-
-async def _rivals(services: Services, assignment: Assignment, target_head: str) -> dict[str, str]:
-    """The heads of the other live branches that have work still to merge into the same target."""
-    repository = services.workspaces.repository(assignment.project)
-    heads, merged = await repository.branches(), await repository.branches(merged_into=target_head)
-    others = await services.store.run(
-        live_assignments,
-        Assignment.project_id == assignment.project_id,
-        Assignment.target == assignment.target,
-        Assignment.id != assignment.id,
-    )
-    return {
-        other.branch: head
-        for other in others
-        if (head := heads.get(other.branch))
-        and other.branch not in merged
-        and not (other.merged and other.head == head)
-    }
 
 
 def report_if_due(tx: Tx, session: Session, text: str, summary: BranchSummary | None, *, called_for: bool) -> None:

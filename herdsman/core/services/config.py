@@ -11,7 +11,7 @@ from herdsman.settings.home import Home
 from herdsman.settings.options import RunOptions
 from herdsman.settings.schema import Settings
 from herdsman.settings.sources import PROJECT_FOLDER
-from herdsman.store.tables import Project
+from herdsman.store.tables import Goal, Project
 
 _PATIENCE_SECONDS = 5
 _STALLED = f"It could not be read in {_PATIENCE_SECONDS} s. Check the disk or the mount that it is on."
@@ -31,9 +31,12 @@ class ConfigReader:
         self._locks: defaultdict[Path | None, anyio.Lock] = defaultdict(anyio.Lock)
         self._being_read: set[Path | None] = set()
 
-    async def read(self, project: Project | Path | None) -> ProjectConfig:
-        """Take a snapshot for a project or its root, or of the home alone. A broken file does not raise here."""
-        root, options = (project.root, project.options) if isinstance(project, Project) else (project, {})
+    async def read(self, project: Project | Path | None, goal: Goal | None = None) -> ProjectConfig:
+        """Take a snapshot for a project or its root, or of the home alone. A broken file does not raise here.
+
+        It has the options of the goal, or else those that are in force for the project.
+        """
+        root, options = (project.root, (goal or project).options) if isinstance(project, Project) else (project, {})
         async with self._locks[root]:
             config = replace(
                 await self._read_in_time(root), options=RunOptions(**options), earlier=self._last_valid.get(root)

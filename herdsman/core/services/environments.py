@@ -11,7 +11,7 @@ from herdsman.model.environment import harmless, inheritable
 from herdsman.model.roles import Role
 from herdsman.settings.home import Home
 from herdsman.settings.schema import Settings
-from herdsman.store.tables import Project, Session
+from herdsman.store.tables import Project, Session, Shift
 from herdsman.store.transaction import Tx
 
 
@@ -33,6 +33,14 @@ class Environments:
         if environment:
             manager.environment = harmless(environment)
             use_environment(project.git_dir, inheritable(environment))
+
+    def remember_for_shift(self, shift: Shift, project: Project, environment: Mapping[str, str]) -> None:
+        self._by_origin[shift.id] = inheritable(environment)
+        use_environment(project.git_dir, inheritable(environment))
+
+    def of_shift(self, shift: Shift) -> Mapping[str, str]:
+        """The variables of `herdsman work`, for a Manager that its shift starts."""
+        return self._by_origin.get(shift.id) or inheritable(os.environ) | shift.environment
 
     def restore_for_git(self, tx: Tx) -> None:
         """As a hub starts, give its Git what was stored of the environment of each project's latest Manager."""

@@ -57,7 +57,7 @@ def session_subject(session: Session) -> requests.Session:
 
 
 def work_subject(assignment: Assignment) -> requests.Work:
-    return requests.Work(branch=assignment.branch, target=assignment.target, project=str(assignment.project.root))
+    return requests.Work(branch=assignment.branch, target=assignment.real_target, project=str(assignment.project.root))
 
 
 def definition_subject(definition: Definition, caller: requests.Session) -> requests.Definition:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, func, select, update
 
+from herdsman.core import goal_state
 from herdsman.core.messaging import mailbox
 from herdsman.core.sessions import lifecycle, purposes
 from herdsman.core.sessions.hierarchy import agents_of, tell_supervisor
@@ -12,11 +13,11 @@ from herdsman.core.sessions.queries import open_turn, unended_sessions
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind, StatusOutcome
 from herdsman.model.roles import Role
-from herdsman.model.states import Lifecycle, PauseCause, TurnOutcome
+from herdsman.model.states import GoalState, Lifecycle, PauseCause, TurnOutcome
 from herdsman.model.text import counted
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Project, Retries, Session, SessionUsage, Turn
+from herdsman.store.tables import Goal, Project, Retries, Session, SessionUsage, Shift, Turn
 from herdsman.store.transaction import Tx
 
 _TO_WIND_UP = 0.1  # the share of its project's budget that a Manager may spend once that is reached
@@ -25,8 +26,17 @@ _ADVICE = "Do not start the same work anew. Say in your report what is done and 
 
 
 def overrun(tx: Tx, session: Session, limits: Limits) -> str | None:
-    """Say which budget of a session's work is spent: its project's or its assignment's. None if neither is."""
-    return project_overrun(tx, session.project, limits) or _assignment_overrun(tx, session.lead or session, limits)
+    """Say which budget of a session's work is spent: its project's, its goal's or its assignment's. None if none is."""
+    head = session.lead or session
+    of_others = project_overrun(tx, session.project, limits) or goal_overrun(tx, head.assignment and head.assignment.goal)
+    return of_others or _assignment_overrun(tx, head, limits)
+
+
+def goal_overrun(tx: Tx, goal: Goal | None) -> str | None:
+    if not (goal and goal.budget_usd and (usd := _spent(tx, Session.goal_id == goal.id)[0]) >= goal.budget_usd):
+        return None
+    cure = f"The person can raise that with `herdsman edit {goal.id} --budget USD`."
+    return f"The goal {goal.id} has spent ${usd:.2f}, and its budget is ${goal.budget_usd:.2f}. {cure}"
 
 
 def project_overrun(tx: Tx, project: Project | None, limits: Limits) -> str | None:
@@ -53,13 +63,19 @@ def enforce(tx: Tx, session: Session, limits: Limits) -> None:
         return
     if session.project and limits.project_usd and (manager := mailbox.manager_of(tx, session.project)):
         manager.usage.usd_at_budget = None
-    if cause := _assignment_overrun(tx, head, limits):
+    if (goal := head.assignment and head.assignment.goal) and (cause := goal_overrun(tx, goal)):
+        _halt_goal(tx, goal, head, cause)
+    elif cause := _assignment_overrun(tx, head, limits):
         _halt(tx, head, cause)
 
 
 def warn_if_unpriced(tx: Tx, session: Session, limits: Limits) -> None:
     """Record that a budget in dollars cannot hold a session whose harness reports no cost."""
-    if session.usage.usd is None and (limits.project_usd or (limits.assignment_usd and session.branch)):
+    if session.usage.usd is not None:
+        return
+    goal, shift = session.goal_id and tx.get_one(Goal, session.goal_id), _shift_of(tx, session)
+    of_its_goal = (goal and goal.budget_usd) or (shift and shift.budget_usd)
+    if limits.project_usd or (limits.assignment_usd and session.branch) or of_its_goal:
         cause = f"{session.name} runs on a harness that gives no cost, so no budget in dollars holds it."
         tx.record(
             session,
@@ -93,9 +109,7 @@ def _reached(spender: str, spent: str, setting: str, limits: Limits) -> str:
 
 def _halt_project(tx: Tx, project: Project, spender: Session, cause: str, to_wind_up: float) -> None:
     """Pause a project's Leads that are at work. Its Manager may spend `to_wind_up` more, to hear of it and report."""
-    leads = unended_sessions(tx, Session.project_id == project.id, Session.role == Role.LEAD)
-    at_work = [lead for lead in leads if lead is spender or agents_of(tx, lead) or mailbox.has_work(tx, lead)]
-    told = [lead for lead in at_work if _halt(tx, lead, cause)]
+    told = _halt_leads(tx, Session.project_id == project.id, spender, cause)
     if not (manager := mailbox.manager_of(tx, project)):
         return
     if manager.usage.usd_at_budget is None:
@@ -106,6 +120,19 @@ def _halt_project(tx: Tx, project: Project, spender: Session, cause: str, to_win
             mailbox.send(tx, project, Kind.SESSION_STATUS, f"{cause} {_ADVICE}", attributes=attributes)
     elif (manager.usage.usd or 0) - manager.usage.usd_at_budget >= to_wind_up:
         _halt(tx, manager, cause)
+
+
+def _halt_goal(tx: Tx, goal: Goal, spender: Session, cause: str) -> None:
+    _halt_leads(tx, (Session.goal_id == goal.id) & Session.assignment.has(), spender, cause)
+    if goal.state is GoalState.RUNNING:
+        goal_state.move(tx, goal, GoalState.STUCK, cause)
+
+
+def _halt_leads(tx: Tx, who: ColumnElement[bool], spender: Session, cause: str) -> list[Session]:
+    """Pause those of these Leads that are at work, and return the ones that were not paused already."""
+    leads = unended_sessions(tx, who, Session.role == Role.LEAD)
+    at_work = [lead for lead in leads if lead is spender or agents_of(tx, lead) or mailbox.has_work(tx, lead)]
+    return [lead for lead in at_work if _halt(tx, lead, cause)]
 
 
 def _halt(tx: Tx, session: Session, cause: str) -> bool:
@@ -125,13 +152,23 @@ def _halt(tx: Tx, session: Session, cause: str) -> bool:
 
 def charge(tx: Tx, session: Session, *, tokens: int | None = None, usd: float | None = None) -> None:
     """Add to what a session and its open turn have spent. That counts whatever then becomes of the turn."""
-    payers: list[SessionUsage | Turn] = [session.usage, turn] if (turn := open_turn(tx, session)) else [session.usage]
-    for payer in payers:
+    payers: list[SessionUsage | Turn | Shift | None] = [session.usage, open_turn(tx, session), _shift_of(tx, session)]
+    for payer in filter(None, payers):
         if tokens is not None:
             payer.tokens = (payer.tokens or 0) + tokens
         if usd is not None:
             payer.usd = round((payer.usd or 0) + usd, 9)
+    if payers[-1]:
+        goal_state.current_shift(tx, session.project_id)  # which ends it, if that was its last cent
     tx.wake(Topic.SPENDING, session.id)
+
+
+def _shift_of(tx: Tx, session: Session) -> Shift | None:
+    """The shift that pays for a session: that which has its goal, or the project's if it is the Manager."""
+    if session.role is Role.MANAGER:
+        return goal_state.current_shift(tx, session.project_id)
+    goal = tx.get_one(Goal, session.goal_id) if session.goal_id and session.branch else None
+    return tx.get_one(Shift, goal.shift_id) if goal and goal.shift_id else None
 
 
 def failed_since_last_answer(tx: Tx, *who: ColumnElement[bool]) -> Sequence[Retries]:

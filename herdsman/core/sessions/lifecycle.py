@@ -35,7 +35,7 @@ from herdsman.model.states import (
 from herdsman.settings.schema import Settings
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.store import Store
-from herdsman.store.tables import Approval, Message, Project, Session, TerminalCheckout
+from herdsman.store.tables import Approval, Assignment, Goal, Message, Project, Session, TerminalCheckout
 from herdsman.store.transaction import Tx
 
 
@@ -44,7 +44,13 @@ def create_session(tx: Tx, session: Session) -> Session:
     _check_role_is_free(tx, session.role, session.project)
     session.name = _free_name(tx, session.name)
     session.tag = secrets.token_hex(4)
+    if session.lead and session.lead.assignment:
+        session.goal_id = session.lead.goal_id
     _appear(tx, tx.insert(session))
+    if session.goal_id:
+        goal = tx.get_one(Goal, session.goal_id)
+        text = transcript.describe_goal(goal)
+        mailbox.send(tx, session, Kind.NOTE, text, delivery=Delivery.QUIET, evidence=goal.evidence, goal_id=goal.id)
     return session
 
 
@@ -96,6 +102,7 @@ def resume(tx: Tx, session: Session) -> None:
     if session.lifecycle is not Lifecycle.PAUSED:
         return
     check_not_in_terminal(session)
+    check_not_dropped(session.assignment)
     run_state.make_live(tx, session)
     if session.assignment:
         session.assignment.state = AssignmentState.ACTIVE
@@ -210,6 +217,12 @@ def _check_role_is_free(tx: Tx, role: Role, project: Project | None) -> None:
             f"{place} already has a {role.title()}: {holder.name} ({holder.id}). "
             f"Talk to it with `herdsman say {holder.id} TEXT`, or end it with `herdsman stop {holder.id}`.",
         )
+
+
+def check_not_dropped(work: Assignment | None) -> None:
+    if work and work.dropped:
+        message = f"The work on {work.branch} was dropped for good: {work.dropped}"
+        raise HerdsmanError(Code.RETIRED, f"{message}\nTo use its commits, delegate new work with it as `base`.")
 
 
 def check_not_in_terminal(session: Session | None) -> None:

@@ -16,7 +16,7 @@ from herdsman.model.json_text import json_length
 from herdsman.model.messages import Kind
 from herdsman.model.states import EntryKind
 from herdsman.model.text import quoted, truncate
-from herdsman.store.tables import Message, Session, TranscriptEntry, Turn
+from herdsman.store.tables import Goal, Message, Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
 
 _ENTRY_LENGTH = 2000
@@ -188,9 +188,16 @@ def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
         parts.append(f"Your saved task:\n{_quoted_within(tx, task, room - len(past))}")
         if "evidence" in task.attributes:
             parts.append(f"It came with the evidence {task.attributes['evidence']}.")
+    if session.goal_id and not any(each.is_hub_note and "goal" in each.attributes for each in coming):
+        parts.append(quoted(truncate(describe_goal(tx.get_one(Goal, session.goal_id)), _SHORTEST_RECAP)))
     if past:
         parts.append(f"Your earlier conversation may be lost. This is how it ended:\n{past}")
     return parts
+
+
+def describe_goal(goal: Goal) -> str:
+    """Tell a Lead, an Agent or a reviewer what the person asked for."""
+    return f"Your task serves this goal of the person's. Others may do the rest of it.\n\n{goal.text}"
 
 
 def _quoted_within(tx: Tx, message: Message, room: int) -> str:

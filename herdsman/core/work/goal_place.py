@@ -15,6 +15,7 @@ from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.location import Location, top_of
 from herdsman.adapters.git.remote import tracking_ref
 from herdsman.adapters.workspace.copying import copied_among
+from herdsman.core.messaging.mailbox import IS_ADDRESSED, addresses_of
 from herdsman.core.services import Services
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.targets import choose_target, try_to_fetch
@@ -23,7 +24,7 @@ from herdsman.model.messages import Kind
 from herdsman.model.text import counted, truncate, well_formed
 from herdsman.settings.schema import Settings
 from herdsman.settings.sources import PROJECT_FOLDER
-from herdsman.store.tables import Assignment, Message, Project, Session
+from herdsman.store.tables import Assignment, Goal, Message, Project, Session
 from herdsman.store.transaction import Tx
 
 _MOST_FILES = 10
@@ -62,19 +63,22 @@ class GoalPlace:
         attached = {Path(os.path.normpath(self.checkout / self.subfolder / name)) for name in names}
         return replace(self, uncommitted=[name for name in self.uncommitted if self.checkout / name not in attached])
 
-    def apply_to(self, project: Project, message: Message) -> None:
-        """Make this the target of what the Manager delegates next, and add the facts to the person's message."""
+    def attributes(self, project: Project) -> dict[str, str]:
+        """What the Manager is told with the person's message."""
         checkout = "" if self.checkout == project.root else str(self.checkout)
         facts = {"checkout": checkout, "folder": self.subfolder, "target": self.target, "lacks": self.lacks}
-        message.attributes = message.attributes | {name: value for name, value in facts.items() if value}
-        project.goal_branch = self.target
+        return {name: value for name, value in facts.items() if value}
+
+    def apply_to(self, project: Project, message: Message) -> None:
+        """Make this the target of the work that has no goal, and add the facts to the person's message."""
+        message.attributes, project.goal_branch = message.attributes | self.attributes(project), self.target
 
 
 def checkouts_named_to(tx: Tx, session: Session) -> set[Path]:
     """The person's own worktrees in which they have given a session a goal, and from which it may pass files on."""
     checkout = Message.attributes["checkout"].as_string()
-    from_them = (Message.receiver_id == session.id, Message.kind == Kind.OPERATOR, checkout.is_not(None))
-    return set(map(Path, tx.scalars(select(checkout).where(*from_them))))
+    from_them = (IS_ADDRESSED, Message.kind == Kind.OPERATOR, checkout.is_not(None))
+    return set(map(Path, tx.scalars(select(checkout).where(*from_them), addresses_of(session))))
 
 
 async def target_for_goal(
@@ -95,16 +99,20 @@ async def target_for_goal(
     return await choose_target(repository, settings, branch)
 
 
-async def target_for_work(services: Services, manager: Session, project: Project, settings: Settings) -> str:
+async def target_for_work(
+    services: Services, manager: Session, project: Project, settings: Settings, goal: Goal | None = None
+) -> str:
     """Choose the target of work that a Manager delegates now: its goal's, or else that of its own folder."""
-    if not (branch := project.goal_branch) or settings.integration.target:
+    if goal and goal.branch:
+        return goal.branch
+    if not (branch := goal.target if goal else project.goal_branch) or settings.integration.target:
         return await target_for_goal(
             services, project, manager.folder, settings, services.environments.of_project(project)
         )
     repository = services.workspaces.repository(project)
     if settings.integration.target_remote or await repository.head_of(branch):
         return branch
-    if renamed := await repository.new_name_of(branch, manager.created):
+    if renamed := await repository.new_name_of(branch, (goal or manager).created):
         return renamed
     raise HerdsmanError(
         Code.NOT_FOUND,

@@ -2,20 +2,20 @@
 
 A Lead holds a slot from when a message calls for its turn until that turn is over, so it keeps it through retries. New
 work and a Lead that is resumed after a pause wait for a slot. A message to an idle Lead does not, since the sender may
-hold the last one while it waits for the answer.
+hold the last one while it waits for the answer. A Lead of the backlog holds none while it waits for a permission.
 """
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, exists, func, select
 
 from herdsman.core.messaging import mailbox
 from herdsman.core.sessions import budgets, run_state
 from herdsman.core.work.queries import live_assignments
 from herdsman.model.roles import Role
-from herdsman.model.states import AssignmentState
+from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, GoalState
 from herdsman.settings.schema import Limits
-from herdsman.store.tables import Assignment, Message, Project, Quota, Session
+from herdsman.store.tables import Approval, Assignment, Goal, Message, Project, Quota, Session
 from herdsman.store.transaction import Tx
 
 
@@ -23,10 +23,15 @@ def takes_new_work(tx: Tx, project: Project, limits: Limits) -> bool:
     return not (project.suspended or budgets.project_overrun(tx, project, limits))
 
 
+def lets_work_start(goal: Goal | None) -> bool:
+    return not goal or (goal.state is GoalState.RUNNING and not goal.is_held)
+
+
 def ready_to_start(tx: Tx, project_id: str) -> Sequence[Assignment]:
-    """The waiting work that waits for no other branch, oldest first."""
+    """The waiting work that waits for no other branch and not for its goal, oldest first."""
     ready = (Assignment.state == AssignmentState.WAITING, ~Assignment.dependencies.any())
-    return live_assignments(tx, Assignment.project_id == project_id, *ready)
+    waiting = live_assignments(tx, Assignment.project_id == project_id, *ready)
+    return [each for each in waiting if each.worktree or lets_work_start(each.goal)]
 
 
 def next_to_start(tx: Tx, project_id: str, limits: Limits, passed_over: Collection[str]) -> Assignment | None:
@@ -55,7 +60,9 @@ def grant_free_slots(tx: Tx, project_id: str, limits: Limits) -> None:
 
 def _count_at_work(tx: Tx, project_id: str, *conditions: ColumnElement[bool]) -> int:
     active = (Assignment.project_id == project_id, Assignment.state == AssignmentState.ACTIVE)
-    at_work = (*active, mailbox.work_exists(Message.receiver_id == Assignment.lead_id))
+    asks = exists().where(Approval.session_id == Assignment.lead_id, Approval.state == ApprovalState.PENDING)
+    waits_for_the_person = asks.where(Approval.kind == ApprovalKind.PERMISSION) & Assignment.goal.has(Goal.in_backlog)
+    at_work = (*active, mailbox.work_exists(Message.receiver_id == Assignment.lead_id), ~waits_for_the_person)
     return tx.scalars(select(func.count(Assignment.id)).where(*at_work, *conditions)).one()
 
 

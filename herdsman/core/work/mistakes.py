@@ -51,9 +51,9 @@ async def find_mistakes(services: Services, assignment: Assignment, baseline: st
     """Look through a branch. If Git fails or takes long, that is one more warning, and stops no result and no merge."""
     content, found = BranchContent(assignment.project.root, baseline, head), Found()
     patterns = (await services.config.last_valid(assignment.project)).worktrees.copy_
-    is_complete = False
+    workspace, is_complete = services.workspaces.worktree(assignment) if assignment.worktree else None, False
     with suppress(HerdsmanError), anyio.move_on_after(_PATIENCE_SECONDS):
-        async for more in _findings(content, services.workspaces.worktree(assignment), patterns):
+        async for more in _findings(content, workspace, patterns):
             found |= more
         is_complete = True
     if not is_complete:
@@ -61,9 +61,11 @@ async def find_mistakes(services: Services, assignment: Assignment, baseline: st
     return [Mistake(problem, names) for problem, names in found.items() if names]
 
 
-async def _findings(content: BranchContent, workspace: Workspace, copy_patterns: list[str]) -> AsyncIterator[Found]:
+async def _findings(content: BranchContent, workspace: Workspace | None, copy_patterns: list[str]) -> AsyncIterator[Found]:
+    """Yield what each search finds. A goal's branch has no workspace, and its parts were searched as they joined it."""
     files = await content.changed_files()
-    yield await _in_submodules(content, workspace, [file for file in files if file.is_submodule])
+    if workspace:
+        yield await _in_submodules(content, workspace, [file for file in files if file.is_submodule])
     yield await _in_text(content, workspace)
     yield {
         "A symbolic link leads out of the repository": await _links_leading_out(content, files),
@@ -77,7 +79,7 @@ async def _findings(content: BranchContent, workspace: Workspace, copy_patterns:
             "A generated or leftover file is committed": list(filter(_GENERATED.search, added)),
             "Names differ only in case, so macOS and Windows cannot check out both": await _clashing(content, added),
         }
-    if files and not workspace.machine:
+    if files and workspace and not workspace.machine:
         yield await _against_the_rules(content, Checkout(workspace.path), files)
 
 
@@ -99,14 +101,15 @@ async def _in_submodules(content: BranchContent, workspace: Workspace, links: li
     }
 
 
-async def _in_text(content: BranchContent, workspace: Workspace) -> Found:
+async def _in_text(content: BranchContent, workspace: Workspace | None) -> Found:
     """Find text that the branch adds to files which, in the target, have none of its kind."""
-    worktree = re.sub(r"[^\w-]", ".", workspace.path.name)  # it ends in random digits
-    patterns = {
+    patterns: dict[str, tuple[str, ...]] = {
         "Conflict markers are committed": ("^<<<<<<< ", "^>>>>>>> "),
         "A private key is committed": ("^-----BEGIN [A-Z ]*PRIVATE KEY",),
-        "A file has the path of the worktree, which will be removed": (f"/{worktree}",),
     }
+    if workspace:
+        worktree = re.sub(r"[^\w-]", ".", workspace.path.name)  # it ends in random digits
+        patterns["A file has the path of the worktree, which will be removed"] = (f"/{worktree}",)
     any_of_them = "|".join(each[0] for each in patterns.values())
     names = [file.name for file in await content.changed_files(f"-G{any_of_them}")]
     return {

@@ -15,6 +15,7 @@ from sqlalchemy import select
 from herdsman.adapters.git.checkout import Checkout
 from herdsman.adapters.git.command import GitError, run_git
 from herdsman.adapters.git.repository import Repository
+from herdsman.core.goal_state import goals_of
 from herdsman.core.services import Services
 from herdsman.core.work.queries import worktree_of
 from herdsman.model.errors import join_names
@@ -85,7 +86,7 @@ async def _take_snapshot(services: Services, assignment: Assignment) -> Snapshot
     with suppress(GitError), anyio.move_on_after(_PATIENCE_SECONDS):
         snapshot = await _refs(repository) | await _settings(repository)
         primary, *linked = await repository.worktrees.entries()
-        for entry in (primary, *(each for each in linked if each.branch == assignment.target)):
+        for entry in (primary, *(each for each in linked if each.branch == assignment.real_target)):
             if not (entry.bare or entry.prunable):
                 snapshot[f"which branch {entry.path} is on"] = entry.branch or ""
                 names = (await Checkout(entry.path).uncommitted())[:_MOST_FILES]
@@ -140,5 +141,6 @@ def _hubs_own_changes(tx: Tx, assignment: Assignment) -> tuple[set[str], dict[st
     """The branches that Leads work on, and each commit of the queue with the head that it was made on."""
     of_project = Assignment.project_id == assignment.project_id
     assigned = set(tx.scalars(select(Assignment.branch).where(of_project))) - {assignment.target}
+    assigned.update(goal.branch for goal in goals_of(tx, assignment.project_id) if goal.branch and goal.id != assignment.goal_id)
     merges = tx.execute(select(Integration.candidate, Integration.base).join(Assignment).where(of_project))
     return assigned, {commit: base for commit, base in merges if commit and base and commit != base}

@@ -8,7 +8,7 @@ from herdsman.model.messages import Delivery, Kind, PlanOutcome
 from herdsman.model.states import ApprovalKind, ApprovalState
 from herdsman.policy.requests import Delegating
 from herdsman.settings.options import RunOptions
-from herdsman.store.tables import Approval, Project, Session
+from herdsman.store.tables import Approval, Goal, Project, Session
 from herdsman.store.transaction import Tx
 
 _REQUIRED = (
@@ -21,30 +21,33 @@ _REQUIRED = (
 def on_plan_decided(tx: Tx, approval: Approval) -> None:
     project = tx.get_one(Project, approval.session.project_id)
     project.plan_approved = approval.state is ApprovalState.APPROVED
+    if approval.goal_id:
+        tx.get_one(Goal, approval.goal_id).plan_approved = project.plan_approved
     if project.plan_approved:
         outcome, text = PlanOutcome.APPROVED, "The person has approved your plan. Delegate it as it stands."
     else:
         sequel = "Call propose_plan with one that meets that." if approval.reason else "Ask them what they want."
         outcome, text = PlanOutcome.DENIED, f"Your plan is not approved. {approvals.denial(approval)}\n{sequel}"
-    mailbox.send(tx, project, Kind.PLAN, text, attributes={"outcome": outcome})
+    mailbox.send(tx, project, Kind.PLAN, text, attributes={"outcome": outcome}, goal_id=approval.goal_id)
 
 
-def withdraw_plan(tx: Tx, project: Project, reason: str) -> None:
-    """Void a project's plan, whether it is approved or still waits."""
+def withdraw_plan(tx: Tx, project: Project, goal: Goal | None, reason: str) -> None:
+    """Void the plan of a goal, or of the work that has none, whether it is approved or still waits."""
     project.plan_approved = False
-    for earlier in approvals.pending(tx, *plans_of(project)):
+    if goal:
+        goal.plan_approved = False
+    for earlier in approvals.pending(tx, *plans_of(project), Approval.goal_id.is_not_distinct_from(goal and goal.id)):
         approvals.close(tx, earlier, ApprovalState.VOID, reason)
 
 
-def require_plan(tx: Tx, manager: Session) -> None:
+def require_plan(tx: Tx, manager: Session, goal: Goal) -> None:
     """Tell the Manager that a plan is required. The message is quiet, so it arrives in the goal's turn."""
-    mailbox.send(
-        tx, manager, Kind.PLAN, _REQUIRED, delivery=Delivery.QUIET, attributes={"outcome": PlanOutcome.REQUIRED}
-    )
+    attributes = {"outcome": PlanOutcome.REQUIRED}
+    mailbox.send(tx, manager, Kind.PLAN, _REQUIRED, delivery=Delivery.QUIET, attributes=attributes, goal_id=goal.id)
 
 
-def plan_context(project: Project) -> Delegating:
-    return Delegating(plan=bool(RunOptions(**project.options).plan), plan_approved=project.plan_approved)
+def plan_context(planned: Goal | Project) -> Delegating:
+    return Delegating(plan=bool(RunOptions(**planned.options).plan), plan_approved=planned.plan_approved)
 
 
 def plans_of(project: Project) -> tuple[ColumnElement[bool], ...]:

@@ -10,9 +10,20 @@ from herdsman.store.tables import Assignment, Project, Session, Worktree
 from herdsman.store.transaction import Tx
 
 
-def live_assignments(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Assignment]:
-    query = select(Assignment).where(Assignment.state != AssignmentState.RETIRED, *conditions)
+def assignments(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Assignment]:
+    """The assignments that meet these conditions, oldest first. A goal's own branch is none."""
+    query = select(Assignment).where(~Assignment.is_goal_branch, *conditions)
     return tx.scalars(query.order_by(Assignment.id)).all()
+
+
+def live_assignments(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Assignment]:
+    return assignments(tx, Assignment.state != AssignmentState.RETIRED, *conditions)
+
+
+def goal_branches(tx: Tx, project_id: str) -> Sequence[Assignment]:
+    """The rows that stand for the branches of a project's unfinished goals."""
+    unfinished = (Assignment.is_goal_branch, Assignment.state != AssignmentState.RETIRED)
+    return tx.scalars(select(Assignment).where(Assignment.project_id == project_id, *unfinished)).all()
 
 
 def newest_assignment(tx: Tx, project: Project, branch: str) -> Assignment | None:
@@ -22,7 +33,10 @@ def newest_assignment(tx: Tx, project: Project, branch: str) -> Assignment | Non
 
 
 def find_assignment(tx: Tx, project: Project, branch: str) -> Assignment:
-    if assignment := newest_assignment(tx, project, branch):
+    if (assignment := newest_assignment(tx, project, branch)) and assignment.is_goal_branch:
+        message = f"`{branch}` is the branch of the goal {assignment.goal_id}, and has no Lead. finish_goal lands it."
+        raise HerdsmanError(Code.CONFLICT, message)
+    if assignment:
         return assignment
     known = join_names(each.branch for each in live_assignments(tx, Assignment.project_id == project.id))
     raise HerdsmanError(Code.NOT_FOUND, f"This project has no work on the branch `{branch}`. It has: {known}.")
@@ -32,6 +46,8 @@ def require_under_way(assignment: Assignment) -> Session:
     """Return an assignment's Lead, or raise the reason why it cannot be worked on."""
     if assignment.state is AssignmentState.RETIRED:
         raise retired_error(assignment)
+    if assignment.is_goal_branch:
+        raise HerdsmanError(Code.CONFLICT, f"{assignment.branch} is a goal's own branch, and has no Lead.")
     if not assignment.lead:
         awaited = [each.branch for each in assignment.dependencies]
         cause = f"the merge of {join_names(awaited)}" if awaited else "its start"

@@ -18,7 +18,7 @@ from herdsman.core.services import Services
 from herdsman.core.sessions import budgets
 from herdsman.core.sessions.lifecycle import create_session
 from herdsman.core.work.cluster.placement import folder_name
-from herdsman.core.work.dependencies import look_for_merges
+from herdsman.core.work.dependencies import look_for_merges, reports_to_build_on
 from herdsman.core.work.lead_slots import (
     barred_account,
     failing_harness,
@@ -30,7 +30,7 @@ from herdsman.core.work.queries import live_assignments, worktree_of
 from herdsman.core.work.targets import fetch_target, is_in_target, read_target
 from herdsman.core.workers import Worker
 from herdsman.model.errors import Code, HerdsmanError, TransientError, join_names
-from herdsman.model.messages import Kind, StatusOutcome
+from herdsman.model.messages import Delivery, Kind, StatusOutcome
 from herdsman.model.names import collide, first_free, name_from, slug
 from herdsman.model.roles import Role
 from herdsman.model.states import UNPLACED, AssignmentState, WorktreeState
@@ -99,7 +99,8 @@ def _hold_for_fault(tx: Tx, failed: Assignment, fault: HerdsmanError, branches: 
             "It stays `waiting`, and starts by itself once that is cured. The person is told. cancel_work calls it off."
         )
         attributes = {"outcome": StatusOutcome.STALLED, "branch": failed.branch}
-        mailbox.send(tx, tx.get_one(Project, failed.project_id), Kind.SESSION_STATUS, text, attributes=attributes)
+        seat = tx.get_one(Project, failed.project_id)
+        mailbox.send(tx, seat, Kind.SESSION_STATUS, text, attributes=attributes, goal_id=failed.goal_id)
 
 
 def _store_obstacles(tx: Tx, project: Project, limits: Limits, held: Held) -> None:
@@ -180,13 +181,17 @@ def _activate(tx: Tx, assignment_id: str) -> Session:
         environment=manager.environment,
         harness=assignment.harness,
         model=assignment.model,
+        goal_id=assignment.goal_id,
     )
     assignment.lead = create_session(tx, lead)
     assignment.state, worktree.state = AssignmentState.ACTIVE, WorktreeState.PRESENT
     assignment.head = assignment.reported_head = worktree.start
     assignment.obstacle = None
     tx.record(lead, {"type": "work.started", "branch": assignment.branch, "worktree": str(worktree.path)})
-    mailbox.send(tx, lead, Kind.TASK, assignment.task, sender=manager, gives_work=True, evidence=assignment.evidence)
+    if reports := reports_to_build_on(tx, assignment):
+        mailbox.send(tx, lead, Kind.NOTE, reports, delivery=Delivery.QUIET)
+    task, goal_id = assignment.task, assignment.goal_id
+    mailbox.send(tx, lead, Kind.TASK, task, sender=manager, gives_work=True, evidence=assignment.evidence, goal_id=goal_id)
     return lead
 
 

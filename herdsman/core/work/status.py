@@ -7,6 +7,7 @@ import anyio
 from herdsman.adapters.git.command import GitError
 from herdsman.core.services import Services
 from herdsman.core.sessions.status import WAITS_FOR_LEAD_SLOT, suspension_reason
+from herdsman.core.work.lead_slots import lets_work_start
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.targets import Target, describe_lost_target, head_of_target, is_merged, target_at
 from herdsman.model.api.tools import AssignmentRow
@@ -25,7 +26,7 @@ def assignment_row(assignment: Assignment) -> AssignmentRow:
         "branch": assignment.branch,
         "project": str(assignment.project.root),
         "state": shown_state(assignment),
-        "reason": _reason_for_waiting(assignment),
+        "reason": assignment.dropped or _reason_for_waiting(assignment),
         "task": assignment.task,
         "session": assignment.lead_id,
         "worktree": str(worktree.path) if worktree and is_cut else None,
@@ -35,11 +36,14 @@ def assignment_row(assignment: Assignment) -> AssignmentRow:
         "head": assignment.head,
         "merged": assignment.merged,
         "pull_request": assignment.pull_request,
+        "goal": assignment.goal_id,
     }
 
 
 def shown_state(assignment: Assignment) -> AssignmentState:
     """An assignment's state, with `herdsman pause` and a resumed Lead's wait for a slot taken into account."""
+    if assignment.dropped and assignment.state is not AssignmentState.RETIRED:
+        return AssignmentState.DROPPED
     if assignment.state is not AssignmentState.ACTIVE:
         return assignment.state
     if assignment.project.suspended:
@@ -54,6 +58,8 @@ def _reason_for_waiting(assignment: Assignment) -> str | None:
         return f"waits for the merge of {join_names(awaited)}"
     if assignment.project.suspended:
         return suspension_reason(assignment.project)
+    if (goal := assignment.goal) and not lets_work_start(goal):
+        return f"waits for its goal, {goal.id}, to go on"
     if assignment.state is AssignmentState.WAITING and assignment.worktree and not assignment.obstacle:
         return "its worktree is being made"
     return assignment.obstacle or WAITS_FOR_LEAD_SLOT

@@ -14,7 +14,7 @@ from herdsman.core.work.renames import possible_new_targets, retarget
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import AssignmentState
 from herdsman.settings.schema import Settings
-from herdsman.store.tables import Assignment, Integration, Worktree
+from herdsman.store.tables import Assignment, Integration, Project, Worktree
 from herdsman.store.transaction import Tx
 
 _SQUASHES_REMEMBERED = 1000
@@ -88,27 +88,41 @@ async def read_target(services: Services, assignment: Assignment) -> Target:
 
 
 def describe_lost_target(assignment: Assignment) -> str:
+    if assignment.joins_goal:
+        return f"{assignment.target}, the branch of the goal {assignment.goal_id}, is gone. The person must bring it back."
     return (
         f"The target branch {assignment.target_ref} no longer exists in {assignment.project.root}. "
         "Its work waits until that branch is back, or trusted settings name another as `target` under [integration]."
     )
 
 
+async def read_branch(services: Services, project: Project, branch: str, remote: str | None) -> Target:
+    """Read a target that no assignment has yet. A remote's is fetched first."""
+    repository = services.workspaces.repository(project)
+    if remote:
+        await fetch(repository.remote(remote, services.environments.of_project(project)), branch)
+    head = await (repository.resolve(tracking_ref(remote, branch)) if remote else repository.head_of(branch))
+    if not head:
+        raise HerdsmanError(Code.NOT_FOUND, f"{project.root} has no branch {branch}.")
+    return await _with_squashes(services, project, branch, head)
+
+
 async def target_at(services: Services, assignment: Assignment, head: str) -> Target:
     """The target at this head, with the squashes that it holds."""
-    repository, passed = (
-        services.workspaces.repository(assignment.project),
-        await services.store.run(_passed, assignment),
-    )
+    return await _with_squashes(services, assignment.project, assignment.target, head)
+
+
+async def _with_squashes(services: Services, project: Project, branch: str, head: str) -> Target:
+    repository, passed = services.workspaces.repository(project), await services.store.run(_passed, project, branch)
     if not (outside := passed and await repository.lacking(head, {theirs for theirs, _ in passed})):
         return Target(head, {})
     landed = await repository.holding(head, {commit for theirs, commit in passed if theirs in outside})
     return Target(head, {theirs: commit for theirs, commit in passed if theirs in outside and commit in landed})
 
 
-def _passed(tx: Tx, assignment: Assignment) -> Sequence[tuple[str, str]]:
+def _passed(tx: Tx, project: Project, target: str) -> Sequence[tuple[str, str]]:
     """The heads that passed the check for this target, each with the commit that was made of it."""
-    same_target = (Assignment.project_id == assignment.project_id, Assignment.target == assignment.target)
+    same_target = (Assignment.project_id == project.id, Assignment.target == target)
     query = select(Integration.head, Integration.candidate).join(Assignment)
     newest = query.where(*same_target, Integration.candidate.is_not(None)).order_by(Integration.id.desc())
     return [(head, candidate) for head, candidate in tx.execute(newest.limit(_SQUASHES_REMEMBERED)) if candidate]

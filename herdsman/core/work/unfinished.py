@@ -24,7 +24,7 @@ from herdsman.model.states import (
     TurnOutcome,
     WorktreeState,
 )
-from herdsman.store.tables import Approval, Assignment, Dependency, Integration, Message, Project, Session, Worktree
+from herdsman.store.tables import HELD_GOALS, Approval, Assignment, Dependency, Goal, Integration, Message, Project, Session, Worktree
 from herdsman.store.transaction import Tx
 
 _other_session, _other_message, _later_request = aliased(Session), aliased(Message), aliased(Integration)
@@ -40,7 +40,9 @@ _IS_ASLEEP = (Session.lifecycle == Lifecycle.LIVE) & ~(
 )
 
 # Conditions on an assignment.
-_IS_UNMERGED = (Assignment.state != AssignmentState.RETIRED) & ~Assignment.merged
+# A goal of the backlog that nothing moves on gets stuck, and is then the one thing that waits for the person.
+_IS_ON_ITS_OWN = ~Assignment.goal.has(Goal.in_backlog | Goal.id.in_(HELD_GOALS)) & Assignment.dropped.is_(None)
+_IS_UNMERGED = (Assignment.state != AssignmentState.RETIRED) & ~Assignment.merged & _IS_ON_ITS_OWN
 _IS_BEING_SETTLED = (
     exists().where(Integration.assignment_id == Assignment.id, Integration.outcome.is_(None)).correlate(Assignment)
     | exists().where(Approval.assignment_id == Assignment.id, Approval.state == ApprovalState.PENDING)
@@ -80,23 +82,28 @@ _BLOCKED_RESULTS = (
     .where(_IS_UNMERGED, Message.attributes["outcome"].as_string() == ResultOutcome.BLOCKED, _IS_LEFT)
     .order_by(Assignment.id)
 )
-_UNMET = select(Dependency).join(Assignment).where(Assignment.state == AssignmentState.WAITING)
-_UNDER_WAY = _WORK.where(~_IS_LEFT)
+_UNMET = select(Dependency).join(Assignment).where(Assignment.state == AssignmentState.WAITING, _IS_ON_ITS_OWN)
+_UNDER_WAY = _WORK.where(~_IS_LEFT, Assignment.dropped.is_(None))
 _HELD_UP = _WORK.where(Assignment.state == AssignmentState.WAITING, Assignment.obstacle.is_not(None))
-_INTERRUPTED = _SESSIONS.where(Session.owner_id.is_not(None) | Session.assignment.has(), _IS_ASLEEP, _OWES_RESULT)
+_INTERRUPTED = _SESSIONS.where(
+    Session.owner_id.is_not(None) | Session.assignment.has(),
+    Session.goal_id.is_(None) | Session.goal_id.not_in(HELD_GOALS),
+    _IS_ASLEEP,
+    _OWES_RESULT,
+)
 _IDLE_MANAGERS = _SESSIONS.where(
     Session.role == Role.MANAGER, _IS_ASLEEP, ~work_exists(Message.seat_id == Session.project_id)
 )
 _STOPPED = _SESSIONS.where(
     Session.pause_cause.in_([PauseCause.STOPPED, PauseCause.IN_TERMINAL]),
-    Session.assignment.has(~_IS_BEING_SETTLED),
+    Session.assignment.has(~_IS_BEING_SETTLED & Assignment.dropped.is_(None)),
     _OWES_RESULT,
 )
 _HAS_MANAGER = exists().where(
     Session.project_id == Assignment.project_id, Session.role == Role.MANAGER, Session.lifecycle != Lifecycle.ENDED
 )
 _UNATTENDED = _WORK.where(
-    Assignment.project.has(Project.suspended) | ~_HAS_MANAGER,
+    Assignment.project.has(Project.suspended) | (~_HAS_MANAGER & _IS_ON_ITS_OWN),
     ~Assignment.merged | work_exists(Message.seat_id.is_not(None) & (Message.sender_id == Assignment.lead_id)),
 )
 

@@ -7,9 +7,9 @@ As in tools.py, a state is `Annotated[str, ITS_ENUM]`, because it reaches a clie
 from typing import Annotated, NotRequired, TypedDict
 
 from herdsman.model.api.events import Event
-from herdsman.model.api.tools import AssignmentRow, Match, MessageRow, Sent, SessionRow
+from herdsman.model.api.tools import AssignmentRow, GoalRow, Match, MessageRow, Sent, SessionRow, Usage
 from herdsman.model.roles import Role
-from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState
+from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, GoalState
 
 
 class _Result(TypedDict, total=False):
@@ -32,6 +32,20 @@ class ApprovalRow(TypedDict):
     project: str | None
     branch: str | None
     time: str
+    goal: NotRequired[str | None]
+    options: NotRequired[list[str]]  # of a question
+    # Of a merge, be it a branch's or a goal's.
+    checked: NotRequired[bool]  # it has passed the check
+    checking: NotRequired[bool]  # that is not known yet
+    task: NotRequired[str]
+    report: NotRequired[str]  # the Lead's
+    review: NotRequired[str | None]  # the Manager's
+    outcome: NotRequired[str]  # if its check has ended it
+    ending: NotRequired[str]  # that, in words
+
+
+class Decision(ApprovalRow):
+    warnings: NotRequired[list[str]]  # why nobody acts on it yet
 
 
 class AttentionItem(TypedDict):
@@ -82,6 +96,33 @@ class GoalGiven(_Result):
     options: RunFlags
     lapsed: RunFlags  # those of the last goal that no longer apply
     warnings: list[str]
+    goal: NotRequired[str | None]
+
+
+class ShiftRow(TypedDict):
+    """A shift, with its limits. `usage` is that of its goals and of the Manager."""
+
+    project: str
+    started: str
+    until: str | None
+    budget: float | None
+    tokens: int | None
+    usage: Usage
+    ended: str | None
+    ending: str | None
+    goals: list[str]
+
+
+class GoalList(_Result):
+    goals: list[GoalRow]
+    shift: ShiftRow | None  # the project's latest
+    warnings: list[str]
+
+
+class ShiftPlan(GoalList):
+    """`terms` says in words what is in force for the shift."""
+
+    terms: list[str]
 
 
 class ProjectProgress(_Result):
@@ -156,6 +197,8 @@ class StatusReport(_Result):
     unanswered: list[SessionRow]  # Agents whose owners have left a question unanswered
     concerns: list[AttentionItem]
     options: dict[str, RunFlags]  # by project
+    goals: NotRequired[list[GoalRow]]
+    shifts: NotRequired[list[ShiftRow]]  # those under way
     warnings: list[str]
 
 
@@ -212,6 +255,13 @@ class AssignmentSpending(Spending):
     merged: bool
 
 
+class GoalSpending(Spending):
+    goal: str
+    title: str
+    project: str
+    state: Annotated[str, GoalState]
+
+
 class RoleSpending(Spending):
     role: Annotated[str, Role]
 
@@ -220,6 +270,7 @@ class Stats(_Result):
     assignments: list[AssignmentSpending]
     roles: list[RoleSpending]
     total: Spending
+    goals: NotRequired[list[GoalSpending]]
 
 
 class Board(_Result):
@@ -232,6 +283,7 @@ class Board(_Result):
     assignments: dict[str, AssignmentRow]
     concerns: list[AttentionItem]
     merges: list[MergeRow]
+    goals: NotRequired[list[GoalRow]]  # all that are unfinished
 
 
 class TranscriptItem(TypedDict):

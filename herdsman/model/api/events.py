@@ -148,7 +148,7 @@ class PolicyDenied(_Stored):
 
 
 class BranchChanged(_Stored):
-    type: Literal["work.delegated", "work.retired", "work.cleaned", "integration.queued"]
+    type: Literal["work.delegated", "work.retired", "work.cleaned", "work.dropped", "integration.queued", "integration.checked"]
     branch: str
 
 
@@ -187,6 +187,19 @@ class WorkSuspended(_Stored):
     """The person has paused or resumed a project, or the whole hub."""
 
     type: Literal["work.paused", "work.resumed"]
+
+
+class GoalChanged(_Stored):
+    type: Literal["goal.changed"]
+    goal: str
+    title: str
+    state: str
+    reason: str | None
+
+
+class ShiftChanged(_Stored):
+    type: Literal["shift.started", "shift.ended"]
+    reason: str  # its limits, or why it has ended
 
 
 class IntegrationWarned(_Stored):
@@ -275,6 +288,8 @@ Event = (
     | TurnEnded
     | ToolCalled
     | PolicyDenied
+    | GoalChanged
+    | ShiftChanged
     | BranchChanged
     | WorkOutOfStep
     | WorkStarted

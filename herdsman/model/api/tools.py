@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 
 from herdsman.model.messages import Inbound, Kind
 from herdsman.model.roles import Role
-from herdsman.model.states import AssignmentState, MessageState, Status
+from herdsman.model.states import AssignmentState, GoalState, MessageState, Status
 
 
 class ContextWindow(TypedDict):
@@ -65,6 +65,27 @@ class AssignmentRow(TypedDict):
     after: list[str]
     head: str | None
     merged: bool
+    pull_request: str | None
+    goal: NotRequired[str | None]
+
+
+class GoalRow(TypedDict):
+    """What the person asked for. `branch` is its own, `work` its assignments' branches, and `usage` their spending."""
+
+    goal: str
+    project: str
+    title: str
+    text: str
+    state: Annotated[str, GoalState]
+    reason: str | None
+    priority: int
+    after: list[str]
+    source: str | None
+    target: str
+    branch: str | None
+    work: list[str]
+    usage: Usage
+    budget: float | None
     pull_request: str | None
 
 
@@ -128,6 +149,7 @@ class WorkState(TypedDict):
 class DelegatedWork(WorkState):
     session: NotRequired[str]
     worktree: NotRequired[str]
+    goal: NotRequired[str | None]
     warnings: NotRequired[list[str]]  # what the person has, and the Lead will not
 
 
@@ -140,6 +162,16 @@ class MergeRequest(TypedDict):
     status: Literal["queued", "confirmation_required"]
     request_id: NotRequired[str]
     warnings: NotRequired[list[str]]  # what the branch holds by mistake
+
+
+class FinishedGoal(TypedDict):
+    goal: str
+    state: Annotated[str, GoalState]
+    warnings: NotRequired[list[str]]
+
+
+class QuestionAsked(TypedDict):
+    request_id: str
 
 
 class PlanRequest(TypedDict):
@@ -155,6 +187,7 @@ class RemovalRequest(TypedDict):
 class Staff(TypedDict):
     staff: list[SessionRow]
     work: NotRequired[list[AssignmentRow]]
+    goals: NotRequired[list[GoalRow]]
 
 
 class StaffMember(SessionRow):

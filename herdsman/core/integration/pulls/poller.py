@@ -152,7 +152,7 @@ def _store_closing(tx: Tx, seen: PullRequest, pull: Pull) -> None:
         return
     followed.is_open, followed.trouble, work = False, None, followed.request.assignment
     fate = f"merged into {pull.base.ref}, and not into {work.target}" if pull.merged_at else "closed without a merge"
-    text = f"{followed.url} was {fate}. {work.branch} and its worktree stay. Ask again only if the person wants that."
+    text = f"{followed.url} was {fate}. {work.branch} and any worktree stay. Ask again only if the person wants that."
     conclude(tx, followed.request_id, MergeResult(IntegrationOutcome.DENIED, text))
 
 

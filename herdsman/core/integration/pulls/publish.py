@@ -28,7 +28,7 @@ _TITLE_LENGTH = 120
 _SEQUEL = "Keep its worktree. Its Lead hears of failed CI, conflicts and comments, and you of its merge or its closing."
 _LONGEST = 65_536  # that GitHub takes
 _LONGEST_REPORT = 20_000
-_MARK = re.compile(r"<!-- herdsman: m([0-9]{1,18}) -->")  # GitHub does not show it
+_MARK = re.compile(r"<!-- herdsman: [im]([0-9]{1,18}) -->")  # GitHub does not show it
 
 
 class PullRequestBatch(MergeBatch):
@@ -101,7 +101,8 @@ class PullRequestBatch(MergeBatch):
         commits = await self._repository.commits(
             await self._target.baseline_for(self._repository, request.head), request.head
         )
-        title = one_line(commits[0].partition(" ")[2], _TITLE_LENGTH) or work.branch
+        subject = work.goal.title if work.goal and work.is_goal_branch else commits[0].partition(" ")[2]
+        title = one_line(subject, _TITLE_LENGTH) or work.branch
         return await github.open_pull(source, work.branch, work.target, title, with_reports("", reports)), True
 
 
@@ -116,7 +117,7 @@ def _note_opened(tx: Tx, request_id: str, repository: str, pull: Pull, *, is_new
     text = (
         f"{'Opened' if is_new else 'Updated'} {pull.html_url} with {request.assignment.branch} at {request.head[:10]}."
     )
-    conclude(tx, request_id, MergeResult(IntegrationOutcome.OPENED, f"{text}\n{_SEQUEL}"))
+    conclude(tx, request_id, MergeResult(IntegrationOutcome.OPENED, text if request.assignment.is_goal_branch else f"{text}\n{_SEQUEL}"))
 
 
 async def _push(services: Services, remote: Remote, request: Integration) -> MergeResult | None:
@@ -124,7 +125,7 @@ async def _push(services: Services, remote: Remote, request: Integration) -> Mer
     work, repository = request.assignment, services.workspaces.repository(request.assignment.project)
     found, earlier = (await remote.branches()).get(work.branch), await services.store.run(_pushes_of, work)
     ours = next((each for each in earlier if each.head == found), None)
-    if found and not earlier and worktree_of(work).owns_branch and found != request.head:
+    if found and not earlier and (work.is_goal_branch or worktree_of(work).owns_branch) and found != request.head:
         cause = f"{remote.name} has a branch of that name, which is not this work's."
         return blocked(request, f"{cause} Delegate under another name, with this branch as `base`.")
     # A head of ours may hold commits of others, which it took in before it was pushed.
@@ -163,6 +164,6 @@ def with_reports(body: str, reports: Mapping[str, str]) -> str:
     for message_id, report in reports.items():
         section = f"{truncate(report, _LONGEST_REPORT)}\n\n<!-- herdsman: {message_id} -->"
         longer = f"{body}\n\n---\n\n{section}" if body else section
-        if int(message_id.removeprefix("m")) > last and len(longer) <= _LONGEST:
+        if int(message_id[1:]) > last and len(longer) <= _LONGEST:
             body = longer
     return body

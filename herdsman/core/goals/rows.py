@@ -1,0 +1,109 @@
+"""The rows of a goal and of a shift, as tools and commands show them."""
+
+from collections.abc import Iterable
+from graphlib import TopologicalSorter
+
+from sqlalchemy import func, select
+
+from herdsman.core import approvals, goal_state
+from herdsman.core.integration.queries import open_request
+from herdsman.core.sessions.status import suspension_reason
+from herdsman.core.work.queries import assignments
+from herdsman.model.api.commands import ShiftRow
+from herdsman.model.api.tools import GoalRow, Usage
+from herdsman.model.clock import iso
+from herdsman.model.errors import join_names
+from herdsman.model.states import ApprovalKind, GoalState, IntegrationState
+from herdsman.model.text import one_line
+from herdsman.store.tables import Approval, Assignment, Goal, Project, Session, SessionUsage, Shift
+from herdsman.store.transaction import Tx
+
+_ORDER = [GoalState.READY, GoalState.STUCK, GoalState.RUNNING, GoalState.QUEUED, GoalState.DONE, GoalState.DROPPED]
+_QUOTED_LENGTH = 200
+
+
+def goal_row(tx: Tx, goal: Goal) -> GoalRow:
+    own = goal_state.branch_of(tx, goal)
+    return {
+        "goal": goal.id,
+        "project": str(tx.get_one(Project, goal.project_id).root),
+        "title": goal.title,
+        "text": goal.text,
+        "state": goal.state,
+        "reason": goal.reason or _what_it_waits_for(tx, goal, own),
+        "priority": goal.priority,
+        "after": goal.after,
+        "source": goal.source,
+        "target": goal.target,
+        "branch": goal.branch,
+        "work": [each.branch for each in assignments(tx, Assignment.goal_id == goal.id)],
+        "usage": _usage(tx, goal),
+        "budget": goal.budget_usd,
+        "pull_request": own.pull_request if own else None,
+    }
+
+
+def in_order(goals: Iterable[Goal]) -> list[Goal]:
+    """Sort goals as they would run: those that have started first, and each after those that it builds on."""
+    left = sorted(goals, key=lambda goal: (_ORDER.index(goal.state), goal.priority, int(goal.id[1:])))
+    by_id = {goal.id: goal for goal in left}
+    sorter = TopologicalSorter({goal.id: by_id.keys() & goal.after for goal in left})
+    sorter.prepare()
+    ordered: list[Goal] = []
+    free: set[str] = set()
+    while free := free.union(sorter.get_ready()):
+        ordered.append(first := next(goal for goal in left if goal.id in free))
+        free.remove(first.id)
+        sorter.done(first.id)
+    return ordered
+
+
+def shift_row(tx: Tx, shift: Shift) -> ShiftRow:
+    return {
+        "project": str(tx.get_one(Project, shift.project_id).root),
+        "started": iso(shift.created),
+        "until": iso(shift.until) if shift.until else None,
+        "budget": shift.budget_usd,
+        "tokens": shift.budget_tokens,
+        "usage": {"tokens": shift.tokens, "usd": shift.usd},
+        "ended": iso(shift.ended) if shift.ended else None,
+        "ending": shift.ending,
+        "goals": [goal.id for goal in in_order(goal_state.goals_of(tx, shift.project_id, Goal.shift_id == shift.id))],
+    }
+
+
+def _usage(tx: Tx, goal: Goal) -> Usage:
+    totals = select(func.sum(SessionUsage.tokens), func.sum(SessionUsage.usd), func.max(SessionUsage.usd_estimated))
+    tokens, usd, is_estimated = tx.execute(totals.join(Session).where(Session.goal_id == goal.id)).one()
+    usage: Usage = {"tokens": tokens, "usd": usd and round(usd, 9)}
+    return {**usage, "estimated": True} if is_estimated else usage
+
+
+def _what_it_waits_for(tx: Tx, goal: Goal, own: Assignment | None) -> str | None:
+    if goal.state.is_final:
+        return None
+    earlier = goal_state.unlanded_before(tx, goal)
+    request = own and open_request(tx, own)
+    asked = [each for each in approvals.pending(tx, Approval.goal_id == goal.id) if not approvals.is_being_checked(each)]
+    if (project := tx.get_one(Project, goal.project_id)).suspended:
+        return suspension_reason(project)
+    if goal.state is GoalState.READY and earlier:
+        return f"lands after {join_names(each.id for each in earlier)}"
+    if asked:
+        wish = "answer" if asked[0].kind is ApprovalKind.QUESTION else "approval"
+        return f"waits for your {wish} ({asked[0].id}): {one_line(asked[0].summary, _QUOTED_LENGTH)}"
+    if request and (request.checked is None or request.state is IntegrationState.QUEUED):
+        return "is landing" if request.state is IntegrationState.QUEUED else "is being checked"
+    if own and (goal.state is GoalState.READY or request):
+        return f"waits as {own.pull_request}" if own.pull_request else f"waits for you to merge {own.branch}"
+    return _what_holds_up(tx, goal, earlier)
+
+
+def _what_holds_up(tx: Tx, goal: Goal, earlier: list[Goal]) -> str | None:
+    if goal.is_held:
+        return "waits for `herdsman work`"
+    if goal.state is GoalState.QUEUED:
+        unfinished = [each.id for each in earlier if each.state is not GoalState.READY]
+        return f"waits for {join_names(unfinished)}" if unfinished else None
+    held_up = assignments(tx, Assignment.goal_id == goal.id, Assignment.obstacle.is_not(None), Assignment.retired.is_(None))
+    return f"{held_up[0].branch} cannot start. {held_up[0].obstacle}" if held_up else None

@@ -1,0 +1,145 @@
+"""Makes a request to merge, for a Lead's branch or a goal's: reads what it would bring, and words it for the person."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from herdsman.core.integration import gates
+from herdsman.core.integration.outcomes import no_check
+from herdsman.core.integration.pulls.route import Route, route_for
+from herdsman.core.integration.queries import IS_OPEN, newest_requests
+from herdsman.core.services import Services
+from herdsman.core.work.conflicts import conflicts_with_goals
+from herdsman.core.work.mistakes import Mistake, find_mistakes
+from herdsman.core.work.removal import PATH_SHOWN_LENGTH
+from herdsman.core.work.targets import fetch_target, read_target
+from herdsman.model.errors import Code, HerdsmanError, join_names
+from herdsman.model.text import counted, truncate
+from herdsman.policy.engine import Verdict
+from herdsman.policy.project_config import ProjectConfig
+from herdsman.policy.requests import Merging
+from herdsman.settings.sources import PROJECT_FOLDER
+from herdsman.store.tables import Assignment, Integration, PullRequest, Session
+from herdsman.store.transaction import Tx
+
+_MOST_LISTED = 100_000  # commits, and files. Each list is stored, and the policy reads every path
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a branch would bring to its target, and by which way."""
+
+    work: Assignment
+    config: ProjectConfig
+    route: Route | None  # if it goes by a pull request
+    head: str
+    commits: list[str]
+    paths: list[str]
+    mistakes: list[Mistake]
+    rivals: list[str]  # a line for each goal that it conflicts with
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*(mistake.text for mistake in self.mistakes), *self.rivals]
+
+    @property
+    def context(self) -> Merging:
+        """What the policy is told. `mode` applies to a goal's landing, and not to the work that joins its branch."""
+        settings = self.config.current.integration
+        return Merging(
+            mode="auto" if self.work.joins_goal else settings.mode,
+            trusted=not self.config.untrusted,
+            paths=tuple(self.paths),
+            changes_settings=any(path.split("/")[0].casefold() == PROJECT_FOLDER for path in self.paths),
+            review=settings.review,
+            pull_request=bool(self.route),
+        )
+
+
+async def read_change(services: Services, work: Assignment, head: str, config: ProjectConfig) -> Change:
+    """Read what a head would bring. This fetches the target, if that is a remote's."""
+    repository = services.workspaces.repository(work.project)
+    work.remote, route = await services.store.run(_remote_for, work, config), None
+    if work.remote:
+        route = await route_for(services, work, config.current.integration)
+        await fetch_target(services, work)
+    target = await read_target(services, work)
+    baseline = await target.baseline_for(repository, head)
+    paths, commits = await repository.changed_paths(baseline, head), await repository.commit_ids(baseline, head)
+    if paths and not (merge := await repository.merge(baseline, head)).conflicts:
+        # Where the target has renamed a file, the merge changes a path that the branch never touched.
+        paths = list(dict.fromkeys([*paths, *await repository.differing_paths(target.head, merge.tree)]))
+    if max(len(commits), len(paths)) > _MOST_LISTED:
+        raise HerdsmanError(
+            Code.TOO_LARGE,
+            f"{work.branch} has {counted(len(commits), 'commit')} and changes {counted(len(paths), 'file')}, and a merge "
+            f"may have {_MOST_LISTED} of each. Have its Lead take out what is generated, or leave it to the person.",
+        )
+    mistakes, rivals = await find_mistakes(services, work, baseline, head), await conflicts_with_goals(services, work, head)
+    return Change(work, config, route, head, commits, paths, mistakes, rivals)
+
+
+def supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration | None:
+    """Withdraw what was asked about an older head. Return the open request for this one, if there is one."""
+    earlier = newest_requests(tx, Assignment.id == assignment.id, IS_OPEN)
+    for request in earlier:
+        if request.head != head:
+            gates.withdraw(tx, request)
+    return next((request for request in earlier if request.head == head), None)
+
+
+def new_request(tx: Tx, change: Change, manager: Session, unasked: Verdict | None) -> Integration:
+    """Make a request, which is not stored yet. It needs the person if the policy's verdict on `unasked` is a no."""
+    work = tx.get_one(Assignment, change.work.id)
+    work.remote, updated = change.work.remote, _open_pull_request(tx, work)
+    request = Integration(
+        assignment=work,
+        requester_id=manager.id,
+        head=change.head,
+        listed_commits=change.commits,
+        listed_paths=change.paths,
+        trusted=not change.config.untrusted,
+        own_check=change.config.options.check,
+        updates_id=updated and updated.id,
+    )
+    if unasked and not unasked.allowed:
+        reasons = [rule.reason for rule in unasked.rules]
+        request.approval_summary = "\n".join([_describe_action(change, updated), *_describe_change(change), *reasons])
+    else:
+        for mistake in change.mistakes:  # the person is shown no request that could carry it
+            tx.record(manager, {"type": "integration.warned", "branch": work.branch, "reason": mistake.text})
+    return request
+
+
+def _remote_for(tx: Tx, assignment: Assignment, config: ProjectConfig) -> str | None:
+    """Choose the remote for a request. Work follows a new strategy, unless it is under way by the old one."""
+    if assignment.joins_goal:
+        return None
+    if config.untrusted or assignment.pull_request or newest_requests(tx, Assignment.id == assignment.id, IS_OPEN):
+        return assignment.remote
+    return config.current.integration.target_remote
+
+
+def _open_pull_request(tx: Tx, work: Assignment) -> PullRequest | None:
+    """Find the open pull request of an assignment, or of earlier work on its branch."""
+    same_branch = (Assignment.project_id == work.project_id, Assignment.branch == work.branch)
+    return tx.scalar(select(PullRequest).join(Integration).join(Assignment).where(*same_branch, PullRequest.is_open))
+
+
+def _describe_action(change: Change, updated: PullRequest | None) -> str:
+    work, route = change.work, change.route
+    what = f"{f'the goal {work.goal_id}' if work.is_goal_branch else work.branch} at {change.head[:10]}"
+    if not route:
+        return f"Merge {what} into {work.target}."
+    where = updated.url if updated else f"a pull request into {work.target} of {route.base.name}"
+    return f"Push {what} to {route.remote.name}, for {where}"
+
+
+def _describe_change(change: Change) -> list[str]:
+    check = change.config.current.integration.check
+    paths = (truncate(path, PATH_SHOWN_LENGTH) for path in change.paths)
+    return [
+        f"{counted(len(change.commits), 'commit')}, changing {join_names(paths)}",
+        f"Check: {check}" if check else f"{no_check(trusted=not change.config.untrusted)}, so nothing is tested first.",
+        *change.warnings,
+    ]
