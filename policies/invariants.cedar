@@ -6,7 +6,7 @@ forbid (principal is Session, action in Action::"commands", resource);
 
 @id("no-approval-below-an-agent")
 @reason("An agent started this process. The person must run the command in a terminal of their own.")
-forbid (principal, action in [Action::"approve", Action::"trust", Action::"install"], resource)
+forbid (principal, action in [Action::"approve", Action::"answer", Action::"work", Action::"trust", Action::"install"], resource)
 when { context.below_agent };
 
 @id("project-work-is-the-managers")
@@ -31,6 +31,11 @@ unless {
   (principal.role == "manager" && resource.role == "lead" && resource.project == principal.project) ||
   (principal.role == "chief" && (resource.role == "manager" || (resource.role == "lead" && !resource.assigned)))
 };
+
+@id("only-supervisors-ask-the-person")
+@reason("Only a Chief or a Manager asks the person. Ask your supervisor or your owner.")
+forbid (principal, action == Action::"ask_person", resource)
+unless { ["chief", "manager"].contains(principal.role) };
 
 @id("no-supervisor")
 @reason("A Chief answers to the person, and an Agent to its owner. Say it in your answer instead.")

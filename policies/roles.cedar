@@ -12,6 +12,8 @@ permit (
     Action::"resume_work",
     Action::"stop_lead",
     Action::"cancel_work",
+    Action::"drop_work",
+    Action::"finish_goal",
     Action::"integrate_branch",
     Action::"remove_worktree"
   ],
@@ -28,6 +30,10 @@ permit (principal, action == Action::"integrate_branch_unreviewed", resource);
 
 @id("supervisors-see-staff")
 permit (principal, action in Action::"staff", resource)
+when { ["chief", "manager"].contains(principal.role) };
+
+@id("supervisors-ask-the-person")
+permit (principal, action == Action::"ask_person", resource)
 when { ["chief", "manager"].contains(principal.role) };
 
 @id("staff-reach-supervisor")

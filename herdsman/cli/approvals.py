@@ -6,15 +6,18 @@ import textwrap
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from herdsman.cli.output import respond, warn
+from herdsman.cli.grammar import UsageError
+from herdsman.cli.output import Exit, respond, warn
 from herdsman.cli.terminal import confirm, current_folder, here
+from herdsman.client.connection import Connection, RefusalError
 from herdsman.client.startup import connect
 
 if TYPE_CHECKING:  # commands must start at once
-    from herdsman.model.api.commands import ApprovalRow
+    from herdsman.model.api.commands import ApprovalRow, Decision
 
 _AFTER_APPROVAL = {
     "integrate": "The branch is queued, and goes ahead if its check passes.",
+    "goal": "The goal is queued to land. `herdsman goals` shows how that ends.",
     "remove_worktree": "The worktree is removed.",
     "message": "The message is on its way, once any earlier ones of its sender are decided.",
     "permission": "The session goes on.",
@@ -27,19 +30,56 @@ def approvals(arguments: Namespace) -> None:
     respond(arguments, answer, describe_approvals(answer["approvals"]) or "No request waits for your approval.")
 
 
-def approve(arguments: Namespace) -> None:
-    hub, named = connect(), arguments.id
-    if not arguments.yes:
-        warn(describe_approval(shown := hub.review(id=named, folder=here())))
-        confirm("Approve?")
-        named = shown["id"]  # a branch may have another request by now
-    row = hub.approve(id=named, folder=here())
-    respond(arguments, row, f"Approved {row['id']}. {_AFTER_APPROVAL[row['kind']]}")
+def approve(arguments: Namespace) -> Exit:
+    if bool(arguments.ids) == arguments.all:
+        raise UsageError("Give IDs or --all, and not both." if arguments.all else "Give an ID, or --all.")
+    hub, names = connect(), arguments.ids
+    if arguments.all or not arguments.yes:
+        named = (hub.review(id=name, folder=here()) for name in names)
+        shown = hub.approvable(folder=str(current_folder()))["approvals"] if arguments.all else list(named)
+        if shown and not arguments.yes:
+            warn("\n".join(map(describe_approval, shown)))
+            confirm("Approve?" if len(shown) == 1 else f"Approve all {len(shown)}?")
+        names = [row["id"] for row in shown]  # a branch may have another request by now
+    if len(arguments.ids) == 1:
+        _respond(arguments, row := hub.approve(id=names[0], folder=here()), _describe_outcome(row))
+        return Exit.DONE
+    return _approve_each(arguments, hub, names)
+
+
+def _approve_each(arguments: Namespace, hub: Connection, names: list[str]) -> Exit:
+    """Approve several requests in turn. One that is refused holds up no other."""
+    rows, refusals = [], []
+    for name in dict.fromkeys(names):
+        try:
+            rows.append(hub.approve(id=name, folder=here()))
+        except RefusalError as error:
+            refusals.append(error)
+    lines = [*map(_describe_outcome, rows), *(error.message for error in refusals)]
+    failure = {"error": refusals[0].as_json()} if refusals else {}
+    answer = {**hub.approvals(), "approvals": rows, **failure}
+    respond(arguments, answer, "\n".join(lines) or "No checked merge or goal waits here. See `herdsman approvals`.")
+    return Exit.FAILED if refusals else Exit.DONE
+
+
+def _describe_outcome(row: Decision) -> str:
+    if row["state"] == "void":
+        return f"{row['id']} has ended before your approval, as `{row['outcome']}`. {row['ending']}"
+    return f"Approved {row['id']}. {_AFTER_APPROVAL[row['kind']]}"
+
+
+def answer(arguments: Namespace) -> None:
+    row = connect().answer(id=arguments.id, folder=here(), text=arguments.text)
+    _respond(arguments, row, f"Answered {row['id']}.")
 
 
 def deny(arguments: Namespace) -> None:
     row = connect().deny(id=arguments.id, folder=here(), reason=arguments.reason)
-    respond(arguments, row, f"Denied {row['id']}.")
+    _respond(arguments, row, f"Denied {row['id']}.")
+
+
+def _respond(arguments: Namespace, row: Decision, text: str) -> None:
+    respond(arguments, row, " ".join([text, *row.get("warnings", [])]))
 
 
 def trust(arguments: Namespace) -> None:
@@ -55,9 +95,13 @@ def trust(arguments: Namespace) -> None:
 
 def describe_approval(row: ApprovalRow) -> str:
     # Indented, so that no line of an agent's command can pose as a request of its own.
-    return f"{row['id']}  {row['kind']}  {row['project'] or ''}\n{textwrap.indent(row['summary'], '    ')}"
+    check = "checked" if row.get("checked") else "being checked" if row.get("checking") else None
+    heading = "  ".join(filter(None, [row["id"], row["kind"], row.get("goal"), check, row["project"]]))
+    return f"{heading}\n{textwrap.indent(row['summary'], '    ')}"
 
 
 def describe_approvals(rows: list[ApprovalRow]) -> str:
-    advice = ["Answer with `herdsman approve ID` or `herdsman deny ID`."] if rows else []
+    is_question = {row["kind"] == "question" for row in rows}
+    advice = ["Answer with `herdsman approve ID` or `herdsman deny ID`."] * (False in is_question)
+    advice += ["Answer a question with `herdsman answer ID TEXT`."] * (True in is_question)
     return "\n".join([*map(describe_approval, rows), *advice])

@@ -27,7 +27,7 @@ def read_goal(arguments: Namespace) -> str | None:
         return _text(_read(Path(arguments.file)), arguments.file)
     # Reading it unasked would hang a script whose input stays open, or take the rest of that script for a goal.
     if arguments.goal is None and _has_input():
-        warn("Standard input is not read. To take the goal from there, use `herdsman run -`.")
+        warn("Standard input is not read. To take the goal from there, give `-` as the goal.")
     return None if arguments.goal is None else str(arguments.goal)
 
 

@@ -71,6 +71,8 @@ def _describe(event: Event) -> tuple[str, str] | None:
             return _NEEDS_YOU, f"work is held up: {event['reason']}"
         case "session.over_budget" | "session.unpriced" | "notify.failed" | "work.out_of_step":
             return _NEEDS_YOU, event["reason"]
+        case "goal.changed" if event["state"] == "stuck":
+            return event["goal"], f"is stuck. {event['reason']}"
         case "message.queued":
             return _describe_message(event)
     return _describe_branch(event) or _describe_session(event)

@@ -46,7 +46,9 @@ def stats(arguments: Namespace) -> None:
     several = len({work["project"] for work in works}) > 1
     by_work = ([f"{Path(row['project']).name}: " * several + row["branch"], *_figures(row)] for row in works)
     by_role = [*([row["role"], *_figures(row)] for row in answer["roles"]), ["total", *_figures(total)]]
+    by_goal = [[row["goal"], *_figures(row), row["title"]] for row in answer.get("goals", [])]
     parts = [
+        table(["GOAL", *_FIGURES, "TITLE"], by_goal) if by_goal else "",
         table(["ASSIGNMENT", *_FIGURES], by_work) if works else "",
         table(["ROLE", *_FIGURES], by_role),
         "~ is reckoned from list prices." if total["estimated"] else "",

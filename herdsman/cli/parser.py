@@ -1,6 +1,7 @@
 """Every command, with its arguments. Both `--help` and docs/commands.md are made from this."""
 
 from herdsman import __version__
+from herdsman.cli.deadlines import deadline
 from herdsman.cli.grammar import Parser
 
 _ROLES = ("chief", "manager", "lead")
@@ -74,6 +75,31 @@ def _add_work(parser: Parser) -> None:
     planning.add_argument("--no-plan", action="store_const", const=False, dest="plan", help="lift an earlier --plan")
     run.add_argument("--issue", type=int, metavar="N", help="take the goal from this GitHub issue; a GOAL adds to it")
     _add_attach(run)
+    _add_budget(run, "its Leads may spend this much")
+    _add_until(run)
+
+    summary = "Queue goals in this project's backlog. Nothing starts until `work`."
+    examples = ('add "Drop Python 3.9" --priority 1', "add --label agent-ready", "add --issue 12 --after g3 --budget 5")
+    add = parser.command("add", "goals.add", summary, *examples)
+    add.add_argument("goal", nargs="?", metavar="GOAL", help="- reads standard input; with issues, it adds to each")
+    add.add_argument("--label", metavar="LABEL", help="a goal for each open GitHub issue with it that has none yet")
+    summary = "Change a goal. One that is stuck is tried again."
+    edit = parser.command("edit", "goals.edit", summary, 'edit g3 "Keep the old API too"', "edit g3 --budget 10")
+    edit.add_argument("id", metavar="GOAL", help="such as g3")
+    edit.add_argument("goal", nargs="?", metavar="TEXT", help="replaces its text; - reads standard input")
+    for command in (add, edit):
+        _add_goal_flags(command)
+
+    summary = "List this project's goals, in the order in which they would run."
+    goals = parser.command("goals", "goals.goals", summary, "goals --all")
+    goals.add_argument("--all", action="store_true", help="those that are done or dropped too")
+
+    summary = "Start a shift on this project's backlog. It returns at once, and the hub works on."
+    work = parser.command("work", "goals.work", summary, "work --until 07:00 --budget 40", "work --stop")
+    _add_until(work)
+    _add_budget(work, "the whole shift may spend this much")
+    work.add_argument("--tokens", type=int, metavar="N", help="or this many tokens")
+    work.add_argument("--stop", action="store_true", help="end the shift; open turns, checks and merges go on")
 
     summary = "Talk with the Manager, or with any session. In a pipe, each line waits for the last one's answer."
     chat = parser.command("chat", "chat.chat", summary, "chat", "chat fix-login")
@@ -107,7 +133,9 @@ def _add_watching(parser: Parser) -> None:
     grep.add_argument("--session", metavar="SESSION", help="only this one")
     grep.add_argument("--limit", type=int, default=200, metavar="N", help="lines; default: %(default)s")
 
-    parser.command("stats", "overview.stats", "Show time, turns, tokens and cost, by assignment and role.", "stats")
+    parser.command(
+        "stats", "overview.stats", "Show time, turns, tokens and cost, by goal, assignment and role.", "stats"
+    )
 
     messages = parser.command("messages", "overview.messages", "Show recent messages.", "messages --limit 10")
     messages.add_argument("--limit", type=int, default=100, metavar="N", help="default: %(default)s")
@@ -126,22 +154,31 @@ def _add_watching(parser: Parser) -> None:
 def _add_decisions(parser: Parser) -> None:
     parser.command("approvals", "approvals.approvals", "List the requests that wait for you.", "approvals")
 
-    summary = "Show what a branch changes, or its check's output."
+    summary = "Show what a branch or a goal changes, or its check's output."
     diff = parser.command("diff", "branches.diff", summary, "diff fix-login", "diff fix-login --check")
     _add_branch(diff)
     instead = diff.add_mutually_exclusive_group()
     instead.add_argument("--stat", action="store_true", help="only the files, and how much of each")
     instead.add_argument("--check", action="store_true", help="how its last check ended, with the output")
 
-    summary = "Say yes to a request. A removal is done when this returns."
-    approve = parser.command("approve", "approvals.approve", summary, "approve a3", "approve fix-login --yes")
-    deny = parser.command("deny", "approvals.deny", "Say no to a request.", 'deny a3 --reason "It needs a test"')
-    for command in (approve, deny):
-        command.add_argument("id", metavar="ID", help="a request's, or a branch or a session that has just one")
+    summary = "Say yes to requests. A removal is done when this returns."
+    approve = parser.command(
+        "approve", "approvals.approve", summary, "approve a3", "approve g7 fix-login --yes", "approve --all"
+    )
+    about = "a request's, or a goal, a branch or a session that has just one"
+    approve.add_argument("ids", nargs="*", metavar="ID", help=about)
+    approve.add_argument(
+        "--all", action="store_true", help="this project's merges and goals that have passed the check"
+    )
     _add_yes(approve)
+    answer = parser.command("answer", "approvals.answer", "Answer a question.", 'answer a4 "Use a comma"')
+    deny = parser.command("deny", "approvals.deny", "Say no to a request.", 'deny a3 --reason "It needs a test"')
+    for command in (answer, deny):
+        command.add_argument("id", metavar="ID", help=about)
+    answer.add_argument("text", metavar="TEXT")
     deny.add_argument("--reason", metavar="TEXT", help="reaches the session that asked, and the branch's Lead")
 
-    summary = "Remove the worktrees of merged work. It asks once, and keeps any that would lose something."
+    summary = "Remove the worktrees of merged or dropped work. It asks once, and keeps any that would lose something."
     clean = parser.command("clean", "branches.clean", summary, "clean")
     clean.add_argument("--all", action="store_true", help="of every project")
     _add_yes(clean)
@@ -240,6 +277,26 @@ def _add_session(command: Parser) -> None:
 
 def _add_branch(command: Parser) -> None:
     command.add_argument("branch", metavar="BRANCH", help="or its Lead's ID or name")
+
+
+def _add_goal_flags(command: Parser) -> None:
+    command.add_argument("--file", metavar="FILE", help="read the text from this file")
+    command.add_argument(
+        "--issue", type=int, action="append", default=[], metavar="N", help="take it from this GitHub issue"
+    )
+    about = "build on this goal, and land after it; repeat it for more, or give `none`"
+    command.add_argument("--after", action="append", metavar="GOAL", help=about)
+    command.add_argument("--priority", type=int, metavar="N", help="1 is first; default: 3")
+    _add_budget(command, "its Leads may spend this much")
+    _add_attach(command)
+
+
+def _add_budget(command: Parser, about: str) -> None:
+    command.add_argument("--budget", type=float, metavar="USD", help=about)
+
+
+def _add_until(command: Parser) -> None:
+    command.add_argument("--until", type=deadline, metavar="TIME", help="start no turn after it: 07:00, 8h or 30s")
 
 
 def _add_attach(command: Parser) -> None:

@@ -12,6 +12,7 @@ from herdsman.cli.goal import read_goal
 from herdsman.cli.harnesses import with_harness
 from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, table, warn
+from herdsman.cli.render.goals import goal_table
 from herdsman.cli.status import as_flags, describe_attention_item
 from herdsman.cli.terminal import ask, current_folder, has_terminal
 from herdsman.client.attachments import attaching
@@ -37,11 +38,14 @@ class _Flags(TypedDict, total=False):
     auto_merge: bool | None
     plan: bool | None
     issue: int | None
+    budget: float | None
+    until: float | None
 
 
 def run(arguments: Namespace) -> Exit:
     home = Home.of_user()
     options = {name: getattr(arguments, name) for name in _Flags.__annotations__}
+    options = {name: value for name, value in options.items() if value is not None}  # an older hub lacks some
     given = give_goal(home, current_folder(), read_goal(arguments), arguments.attach, **options)
     try:
         end = follow(home, given, ask_person if has_terminal() else None)
@@ -52,6 +56,8 @@ def run(arguments: Namespace) -> Exit:
     parts = [end["answer"], _work_table(end["assignments"]) if end["assignments"] else ""]
     if end["approvals"]:
         parts.append(f"{describe_approvals(end['approvals'])}\nThen `herdsman run` follows the rest.")
+    if stopped := end.get("goals", []):
+        parts.append(goal_table(stopped))
     parts += map(_describe_unanswered, end["unanswered"])
     waiting, failures = end.get("concerns", []), end.get("failures", [])
     if others := [
@@ -61,6 +67,7 @@ def run(arguments: Namespace) -> Exit:
     answer: dict[str, object] = {
         "hub": end["hub"],
         "answer": end["answer"],
+        "goal": given.get("goal"),
         "assignments": end["assignments"],
         "approvals": end["approvals"],
         "unanswered": end["unanswered"],
@@ -74,7 +81,12 @@ def run(arguments: Namespace) -> Exit:
     respond(arguments, answer, "\n\n".join(filter(None, parts)) or "All is quiet.")
     if failures:
         return Exit.FAILED
-    return Exit.NEEDS_A_PERSON if end["approvals"] or end["unanswered"] or end.get("unfinished") else Exit.DONE
+    is_stopped = any(row["goal"] == given.get("goal") for row in stopped)
+    return (
+        Exit.NEEDS_A_PERSON
+        if end["approvals"] or end["unanswered"] or end.get("unfinished") or is_stopped
+        else Exit.DONE
+    )
 
 
 def give_goal(
@@ -113,7 +125,8 @@ def follow(home: Home, given: GoalGiven, decide: Callable[[Connection, ApprovalR
             narrator.update(state)
             since = state["events"][-1]["seq"] if state["events"] else since
             _check_manager(state["sessions"][0])
-            if decide and (request := next((row for row in state["approvals"] if row["id"] not in seen), None)):
+            due = (row for row in state["approvals"] if row["id"] not in seen and not row.get("checking"))
+            if decide and (request := next(due, None)):
                 narrator.clear()
                 seen.add(request["id"])
                 decide(feed.hub(), request)
@@ -129,12 +142,18 @@ def ask_person(hub: Connection, request: ApprovalRow) -> None:
             return True
 
     warn(f"\n{describe_approval(request)}")
-    reply = ask("Approve? [y]es, [n]o, or Enter for later:", is_open).lower()
+    is_question = request["kind"] == "question"
+    reply = ask(
+        "Your answer, or Enter for later:" if is_question else "Approve? [y]es, [n]o, or Enter for later:", is_open
+    )
     with suppress(HubGoneError):  # the request is stored, and is listed at the end
         try:
-            if reply in ("y", "yes"):
+            if is_question:
+                if reply:
+                    hub.answer(id=request["id"], text=reply)
+            elif reply.lower() in ("y", "yes"):
                 hub.approve(id=request["id"])
-            elif reply in ("n", "no"):
+            elif reply.lower() in ("n", "no"):
                 hub.deny(id=request["id"], reason=ask("Why? (optional)") or None)
         except RefusalError as error:
             warn(error.message)

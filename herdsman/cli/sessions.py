@@ -54,7 +54,8 @@ def say(arguments: Namespace) -> None:
     receiver = answer["receiver"]
     for warning in answer.get("warnings", []):
         warn(warning)
-    respond(arguments, answer, f"Queued {answer['id']} for {receiver['name']}{describe_delay(receiver)}.")
+    queued = f"Queued {answer['id']} for {receiver['name']}{describe_delay(receiver)}."
+    respond(arguments, answer, f"Added to the task of {answer['added_to']}." if "added_to" in answer else queued)
 
 
 def interrupt(arguments: Namespace) -> None:

@@ -8,13 +8,15 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from herdsman.cli.output import is_screen, print_json, show, table
+from herdsman.cli.render.goals import describe_shift, goal_table
 from herdsman.cli.render.tree import BLANK, DRAWN, NO_PROJECT, Node, arrange
 from herdsman.cli.terminal import here
 from herdsman.client.startup import connect
 from herdsman.model.text import one_line
 
 if TYPE_CHECKING:  # commands must start at once
-    from herdsman.model.api.commands import AttentionItem, RunFlags
+    from herdsman.model.api.commands import AttentionItem, RunFlags, ShiftRow
+    from herdsman.model.api.tools import GoalRow
 
 _HEADING = ("NAME", "ID", "ROLE", "STATUS", "CONTEXT", "COST", "DOING")
 _STYLES = {"blocked": "yellow", "paused": "yellow", "ended": "dim", "retired": "dim", "waiting": "dim"}
@@ -27,11 +29,18 @@ def status(arguments: Namespace) -> None:
         print_json(answer)
         return
     trees = arrange(answer["sessions"], answer["assignments"], DRAWN if is_screen(sys.stdout) else BLANK)
+    goals = [row for row in answer.get("goals", []) if row["branch"] or row["state"] == "queued" or arguments.all]
+    trees |= {row["project"]: [] for row in goals if row["project"] not in trees}
     if not trees:
         show('Nothing is going on. Start with `herdsman run "GOAL"`.')
     for number, (project, nodes) in enumerate(trees.items()):
         show("\n" * bool(number) + (project or NO_PROJECT), "bold")
-        _show_tree(nodes)
+        if nodes:
+            _show_tree(nodes)
+        _show_backlog(
+            [row for row in goals if row["project"] == project],
+            [row for row in answer.get("shifts", []) if row["project"] == project],
+        )
         if project and (options := answer["options"].get(project)):
             show(f"In force from `herdsman run`: {as_flags(options)}")
     if answer["concerns"]:
@@ -53,6 +62,13 @@ def as_flags(options: RunFlags) -> str:
         flag = name.replace("_", "-")
         words += [f"--{flag}", value] if isinstance(value, str) else [f"--{flag}" if value else f"--no-{flag}"]
     return shlex.join(words)
+
+
+def _show_backlog(goals: list[GoalRow], shifts: list[ShiftRow]) -> None:
+    if goals:
+        show(f"\n{goal_table(goals)}")
+    for shift in shifts:
+        show(describe_shift(shift))
 
 
 def _show_tree(nodes: list[Node]) -> None:

@@ -20,10 +20,12 @@ if TYPE_CHECKING:  # commands must start at once
         BranchDiff,
         Cleaned,
         CleaningPlan,
+        Decision,
         EventPage,
         EvidenceFile,
         EvidenceList,
         GoalGiven,
+        GoalList,
         HubStatus,
         InstallationPlan,
         Installed,
@@ -38,6 +40,7 @@ if TYPE_CHECKING:  # commands must start at once
         ResumedSession,
         Said,
         SearchResults,
+        ShiftPlan,
         Stats,
         StatusReport,
         TakenOver,
@@ -65,6 +68,8 @@ class Commands:
         auto_merge: bool | None = None,
         plan: bool | None = None,
         issue: int | None = None,
+        budget: float | None = None,
+        until: float | None = None,
     ) -> GoalGiven:
         """Give a project's Manager a goal, and start a Manager if there is none. `progress` then follows the work.
 
@@ -74,6 +79,69 @@ class Commands:
     @RemoteMethod
     def progress(self, *, manager: str, began: float, since: int, timeout: float) -> ProjectProgress:
         """Wait, for `timeout` seconds at most, until something happens in a Manager's project or all is quiet."""
+
+    @RemoteMethod
+    def add(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        attachments: dict[str, str] | None = None,
+        text: str | None = None,
+        source: str | None = None,
+        environment: dict[str, str] | None = None,
+        issues: list[int] | None = None,
+        after: list[str] | None = None,
+        priority: int | None = None,
+        budget: float | None = None,
+        label: str | None = None,
+    ) -> GoalList:
+        """Queue goals, from the person's words or from issues on GitHub, and start nothing. Return the new ones.
+
+        attachments: Files as base64, by name. `attaching` in attachments.py reads them
+        """
+
+    @RemoteMethod
+    def edit(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        attachments: dict[str, str] | None = None,
+        text: str | None = None,
+        source: str | None = None,
+        environment: dict[str, str] | None = None,
+        issues: list[int] | None = None,
+        after: list[str] | None = None,
+        priority: int | None = None,
+        budget: float | None = None,
+        goal: str,
+    ) -> GoalList:
+        """Change a goal. One that is stuck is tried again.
+
+        attachments: Files as base64, by name. `attaching` in attachments.py reads them
+        """
+
+    @RemoteMethod
+    def goals(self, *, folder: str | None = None, project: str | None = None, all: bool = False) -> GoalList:
+        """List a project's goals, in the order in which they would run. `all` adds those that are over."""
+
+    @RemoteMethod
+    def work(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        environment: dict[str, str] | None = None,
+        until: float | None = None,
+        budget: float | None = None,
+        tokens: int | None = None,
+    ) -> ShiftPlan:
+        """Start a shift on a project's unfinished goals. While goals run, it replaces only the limits that it gives."""
+
+    @RemoteMethod
+    def end_shift(self, *, folder: str | None = None, project: str | None = None) -> GoalList:
+        """End a project's shift. Open turns, checks and merges go on, and no new turn starts for its goals."""
 
     @RemoteMethod
     def start(
@@ -120,7 +188,7 @@ class Commands:
         attachments: dict[str, str] | None = None,
         text: str,
     ) -> Said:
-        """Send a session a message from the person.
+        """Send a session a message from the person. For work that has no Lead yet, add it to the task.
 
         attachments: Files as base64, by name. `attaching` in attachments.py reads them
         """
@@ -268,13 +336,25 @@ class Commands:
         """Show the request that `approve` would say yes to."""
 
     @RemoteMethod
-    def approve(self, *, folder: str | None = None, project: str | None = None, id: str) -> ApprovalRow:
-        """Approve a request. For a removal, return once the worktree is gone."""
+    def approvable(self, *, folder: str | None = None, project: str | None = None) -> ApprovalList:
+        """List what `approve --all` takes: a project's checked merges and goals, in the order in which they can
+        land.
+        """
+
+    @RemoteMethod
+    def answer(self, *, folder: str | None = None, project: str | None = None, id: str, text: str) -> Decision:
+        """Answer a question of a Manager's or a Chief's."""
+
+    @RemoteMethod
+    def approve(self, *, folder: str | None = None, project: str | None = None, id: str) -> Decision:
+        """Approve a request. For a removal, return once the worktree is gone. If its check has ended it, give
+        `outcome`.
+        """
 
     @RemoteMethod
     def deny(
         self, *, folder: str | None = None, project: str | None = None, id: str, reason: str | None = None
-    ) -> ApprovalRow:
+    ) -> Decision:
         """Deny a request, and pass the reason on to whoever asked."""
 
     @RemoteMethod

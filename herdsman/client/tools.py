@@ -31,6 +31,14 @@ class RemovalRequest(tools.RemovalRequest):
     hub: str
 
 
+class FinishedGoal(tools.FinishedGoal):
+    hub: str
+
+
+class QuestionAsked(tools.QuestionAsked):
+    hub: str
+
+
 class PlanRequest(tools.PlanRequest):
     hub: str
 
@@ -121,6 +129,7 @@ class Tools(BaseClient):
         self,
         *,
         task: str,
+        goal: str | None = None,
         branch: str | None = None,
         base: str | None = None,
         after: list[str] | None = None,
@@ -132,6 +141,7 @@ class Tools(BaseClient):
         `waiting` means that it starts by itself when a slot is free and all of `after` is merged.
 
         task: All that the Lead will know: purpose, files, limits, and how to test it
+        goal: That it is for
         branch: Default: named after the task
         base: Where a new branch starts. Default: the target branch
         after: Branches to be merged before it starts
@@ -170,11 +180,12 @@ class Tools(BaseClient):
         """Call off work that is still `waiting`."""
 
     @RemoteMethod
-    def integrate_branch(self, *, branch: str, expected_head: str) -> MergeRequest:
+    def integrate_branch(self, *, branch: str, expected_head: str, review: str | None = None) -> MergeRequest:
         """Queue a reviewed branch to be checked and merged into the target, or opened as a pull request. The person
         may have to approve. The outcome comes as an `integration` message.
 
         expected_head: The commit that you reviewed
+        review: Your findings, for the person
         """
 
     @RemoteMethod
@@ -184,7 +195,28 @@ class Tools(BaseClient):
         """
 
     @RemoteMethod
-    def propose_plan(self, *, plan: str) -> PlanRequest:
+    def finish_goal(self, *, goal: str, summary: str, stuck: bool = False) -> FinishedGoal:
+        """End a goal whose work is all merged or dropped. The hub checks it and asks the person. Only a failure
+        comes back, as an `integration` message.
+
+        summary: For the person: what was done, what was not, and why
+        stuck: You give up
+        """
+
+    @RemoteMethod
+    def drop_work(self, *, branch: str, reason: str) -> WorkState:
+        """Stop a branch's work for good, unmerged. Its worktree waits for the person."""
+
+    @RemoteMethod
+    def ask_person(self, *, question: str, options: list[str] | None = None, goal: str | None = None) -> QuestionAsked:
+        """Ask the person what only they can decide. It returns at once, so go on with other work. The answer comes
+        as an `operator` message with `about`, perhaps after hours.
+
+        goal: That must wait for it
+        """
+
+    @RemoteMethod
+    def propose_plan(self, *, plan: str, goal: str | None = None) -> PlanRequest:
         """Ask the person to approve your plan, if you are told to. The answer comes as a `plan` message.
 
         plan: The tasks that you would delegate
@@ -192,9 +224,7 @@ class Tools(BaseClient):
 
     @RemoteMethod
     def list_staff(self) -> Staff:
-        """Your direct reports and, if you are a Manager, your project's work. Never poll this: results come as
-        messages.
-        """
+        """Your direct reports, and a Manager's goals and work. Never poll this: results come as messages."""
 
     @RemoteMethod
     def inspect_staff(self, *, branch: str | None = None, session: str | None = None) -> StaffMember | WorkWithoutLead:

@@ -29,7 +29,15 @@ from herdsman.core.workers import Worker
 from herdsman.model.api.commands import AttentionItem
 from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.roles import Role
-from herdsman.model.states import ApprovalKind, AssignmentState, GoalState, IntegrationOutcome, Lifecycle, PauseCause, WorktreeState
+from herdsman.model.states import (
+    ApprovalKind,
+    AssignmentState,
+    GoalState,
+    IntegrationOutcome,
+    Lifecycle,
+    PauseCause,
+    WorktreeState,
+)
 from herdsman.model.text import escape_terminal, one_line, truncate
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
@@ -87,7 +95,11 @@ def needing_attention(tx: Tx, project: Project | None = None) -> Attention:
     paused = unended_sessions(tx, Session.pause_cause.in_([PauseCause.FAILED, PauseCause.BUDGET]))
     stuck = tx.scalars(_STUCK_GOALS).all()
     # A goal that is over its budget stands for the Leads that this has paused.
-    paused = [each for each in paused if each.pause_cause is PauseCause.FAILED or each.goal_id not in {goal.id for goal in stuck}]
+    paused = [
+        each
+        for each in paused
+        if each.pause_cause is PauseCause.FAILED or each.goal_id not in {goal.id for goal in stuck}
+    ]
     items = [
         *map(_request_item, requests),
         *(_goal_item(tx, goal) for goal in stuck),

@@ -29,16 +29,18 @@ def decide(tx: Tx, approval_id: str, state: ApprovalState, reason: str | None) -
     """Approve or deny a pending request, and carry out what follows. For a question, `reason` is the answer."""
     is_yes = state is ApprovalState.APPROVED
     if is_yes and (ended := ended_by_its_check(tx, approval_id)):
-        return {**approvals.approval_row(ended)}
+        return {**approvals.approval_row(ended), "warnings": []}
     approval = require_pending(tx, approval_id)
     if is_yes and (approval.kind is ApprovalKind.QUESTION) != (reason is not None):
         command = f"approve {approval.id}" if reason else f"answer {approval.id} TEXT"
-        raise HerdsmanError(Code.INVALID_ARGUMENT, f"{approval.id} is of the kind `{approval.kind}`. Use `herdsman {command}`.")
+        raise HerdsmanError(
+            Code.INVALID_ARGUMENT, f"{approval.id} is of the kind `{approval.kind}`. Use `herdsman {command}`."
+        )
     if is_yes and approval.kind is ApprovalKind.GOAL:
         check_may_land(tx, approval)
     approvals.close(tx, approval, state, reason)
     _CONSEQUENCES[approval.kind](tx, approval)
-    decision: Decision = {**approvals.approval_row(approval)}
+    decision: Decision = {**approvals.approval_row(approval), "warnings": []}
     goal = tx.get(Goal, approval.goal_id) if approval.goal_id else None
     needs_a_turn = not is_yes or approval.kind in (ApprovalKind.QUESTION, ApprovalKind.PLAN)
     if goal and goal.is_held and needs_a_turn and approval.kind is not ApprovalKind.PERMISSION:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, bindparam, select
+from sqlalchemy import ColumnExpressionArgument, bindparam, select
 
 from herdsman.core import approvals
 from herdsman.model.clock import now
@@ -16,7 +16,7 @@ IS_UNFINISHED = Goal.state.in_([state for state in GoalState if not state.is_fin
 _CURRENT_SHIFT = select(Shift).where(Shift.project_id == bindparam("project"), Shift.ended.is_(None))
 
 
-def goals_of(tx: Tx, project_id: str, *conditions: ColumnElement[bool]) -> Sequence[Goal]:
+def goals_of(tx: Tx, project_id: str, *conditions: ColumnExpressionArgument[bool]) -> Sequence[Goal]:
     """A project's goals, by priority and then by age."""
     query = select(Goal).where(Goal.project_id == project_id, *conditions)
     return tx.scalars(query.order_by(Goal.priority, Goal.id)).all()

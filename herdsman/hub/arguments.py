@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
+from herdsman.model.clock import now
 from herdsman.model.environment import inheritable
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import FILES_PER_CALL, NAME_LENGTH, TEXT_BYTES, check_attachments
@@ -21,6 +22,7 @@ _LONGEST_WORD_BYTES = 200  # a branch is a file to Git, and file names are limit
 _LONGEST_SEARCH = 1000
 _LARGEST_NUMBER = 2**53  # more than there is of anything, and well within SQLite's 64 bits
 _MOST_PROBLEMS = 10
+_LONGEST_WAIT_SECONDS = 366 * 86400
 
 
 def _not_blank(text: str) -> str:
@@ -47,9 +49,17 @@ def _few(files: list[str]) -> list[str]:
     return files
 
 
+def _in_the_future(moment: float) -> float:
+    if not now() < moment < now() + _LONGEST_WAIT_SECONDS:
+        raise ValueError("must be a time within the next year, in seconds since 1970")
+    return moment
+
+
 ENTRY_ID = "^l[0-9]{1,18}$"  # of a transcript
 Text = Annotated[str, AfterValidator(_not_blank)]
 Word = Annotated[Text, AfterValidator(_short_line)]
+Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Deadline = Annotated[float, AfterValidator(_in_the_future)]
 SearchText = Annotated[Text, AfterValidator(_short_search)]
 OnlyIfNamed = Annotated[Word | None, Field(None, description="Leave it out, unless the person named one")]
 Paths = Annotated[

@@ -7,19 +7,33 @@ from herdsman.hub.commands import (
     admin,
     approvals,
     attach,
+    backlog,
     clean,
     evidence,
     feeds,
-    goals,
     inspection,
     pause,
     progress,
     roles,
+    run,
     sessions,
+    shifts,
     status,
 )
 from herdsman.hub.declare import Command, Tool
-from herdsman.hub.tools import agents, handoffs, integration, messages, peers, plans, questions, removal, staff, work
+from herdsman.hub.tools import (
+    agents,
+    goals,
+    handoffs,
+    integration,
+    messages,
+    peers,
+    plans,
+    questions,
+    removal,
+    staff,
+    work,
+)
 
 T = TypeVar("T", Tool, Command)
 
@@ -29,11 +43,15 @@ def _declared_in(kind: type[T], *modules: ModuleType) -> tuple[T, ...]:
 
 
 # Models and docs/tools.md get the tools in this order.
-TOOLS = _declared_in(Tool, work, integration, removal, plans, staff, agents, questions, handoffs, peers, messages)
+TOOLS = _declared_in(
+    Tool, work, integration, removal, goals, plans, staff, agents, questions, handoffs, peers, messages
+)
 COMMANDS = _declared_in(
     Command,
-    goals,
+    run,
     progress,
+    backlog,
+    shifts,
     sessions,
     pause,
     roles,

@@ -16,9 +16,9 @@ class Action:
 
 
 ACTIONS = {
-    "propose_plan": Action(),
+    **dict.fromkeys(["propose_plan", "finish_goal", "ask_person"], Action()),
     "delegate_work": Action(Delegating, has_target=True),
-    **dict.fromkeys(["resume_work", "stop_lead", "cancel_work"], Action(has_target=True)),
+    **dict.fromkeys(["resume_work", "stop_lead", "cancel_work", "drop_work"], Action(has_target=True)),
     **dict.fromkeys(["integrate_branch", "integrate_branch_unasked"], Action(Merging, has_target=True)),
     "integrate_branch_unreviewed": Action(Merging, has_target=True),
     **dict.fromkeys(["remove_worktree", "remove_worktree_unasked"], Action(Removing, has_target=True)),
@@ -32,6 +32,7 @@ ACTIONS = {
     "read_evidence": Action(Reading),
     **dict.fromkeys(["use_harness_tool", "use_harness_tool_unasked"], Action(UsingTool)),
     **dict.fromkeys(["run", "start", "join", "say", "stop", "approve", "deny", "trust"], Action(Commanding)),
+    **dict.fromkeys(["add", "edit", "work", "answer"], Action(Commanding)),
     **dict.fromkeys(["compact", "install", "role", "takeover", "attach", "pause", "resume"], Action(Commanding)),
     **dict.fromkeys(["status", "approvals", "messages", "events", "hub_status", "hub_stop"], Action(Commanding)),
 }

@@ -4,7 +4,21 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, CheckConstraint, ColumnElement, bindparam, select, Enum, ForeignKey, Index, MetaData, UniqueConstraint, column, table, text
+from sqlalchemy import (
+    JSON,
+    CheckConstraint,
+    ColumnElement,
+    Enum,
+    ForeignKey,
+    Index,
+    MetaData,
+    UniqueConstraint,
+    bindparam,
+    column,
+    select,
+    table,
+    text,
+)
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship, validates
 
@@ -292,6 +306,12 @@ class Session(Row):
         """The branch of the assignment that the session works on, as its Lead or as an Agent below that."""
         assignment = (self.lead or self).assignment
         return assignment.branch if assignment else None
+
+    @property
+    def goal(self) -> Goal | None:
+        """The goal of that assignment."""
+        assignment = (self.lead or self).assignment
+        return assignment.goal if assignment else None
 
     @property
     def process(self) -> ProcessId | None:

@@ -138,7 +138,7 @@ def test_each_role_has_little_to_read(herd, manager, owner):
     players = [herd.start("chief"), manager, managed, owner, assigned, herd.agent(assigned)]
     for player in players:
         tools = [[tool["name"], tool["description"], tool["inputSchema"]] for tool in player.tools().values()]
-        assert len(json.dumps(tools)) / 4 <= 2500
+        assert len(json.dumps(tools)) / 4 <= 3000
         attached = isinstance(player, Attached)
         brief = player.request("initialize", **HELLO)["instructions"] if attached else player.prompts[0]
         assert 200 < len(brief.partition("\n<message ")[0].replace(str(herd.root), "/home/me")) / 4 <= 800

@@ -73,7 +73,9 @@ class Node(NamedTuple):
             return now
         if not (work := self.work):
             return "attached" if self.session and self.session["attached"] else ""
-        facts = [f"on {work['branch']}"] * (work["branch"] != self.name) + ["merged"] * work["merged"]
+        facts = [goal] if (goal := work.get("goal")) else []
+        facts += [f"on {work['branch']}"] * (work["branch"] != self.name) + ["merged"] * work["merged"]
+        facts += ["dropped"] * (work["state"] == "dropped")
         facts += [work["pull_request"]] if work["pull_request"] and not work["merged"] else []
         waits = f"after {join_names(work['after'], 3)}" if work["after"] else work.get("reason")
         facts += [waits] if waits else []

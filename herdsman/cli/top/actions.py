@@ -64,10 +64,17 @@ class Actions:
         request = self._request_of(selection)
 
         async def approve(_: bool) -> str:
-            await self._hub.approve(id=request["id"])
-            return f"Approved {request['id']}."
+            row = await self._hub.approve(id=request["id"])
+            return row["ending"] if row["state"] == "void" else f"Approved {request['id']}."
 
-        await self._ask(Confirm(f"Approve {request['id']}?", request["summary"]), approve)
+        async def answer(text: str) -> str:
+            row = await self._hub.answer(id=request["id"], text=text)
+            return " ".join([f"Answered {request['id']}.", *row.get("warnings", [])])
+
+        if request["kind"] == "question":
+            await self._prompt(request["id"], f"Answer {request['id']}", request["summary"], answer)
+        else:
+            await self._ask(Confirm(f"Approve {request['id']}?", request["summary"]), approve)
 
     async def deny(self, selection: Selection) -> None:
         request = self._request_of(selection)

@@ -4,16 +4,18 @@ from pathlib import Path
 
 from rich.text import Text
 
+from herdsman.cli.render.goals import spent_on
 from herdsman.cli.render.tree import DRAWN, NO_PROJECT, Node, arrange
 from herdsman.cli.top.listing import Row, cell
 from herdsman.cli.top.state import HubState, Selection
+from herdsman.model.api.tools import GoalRow
 
 SESSION_HEADINGS = ("NAME", "STATUS", "CTX", "COST", "DOING")
 AT_WORK = ("starting", "thinking", "tool", "compacting")
 _STYLES = {
-    **dict.fromkeys([*AT_WORK, "merged"], "green"),
-    **dict.fromkeys(["blocked", "paused", "asking"], "yellow"),
-    **dict.fromkeys(["conflict", "check_failed", "review_failed", "needs_update"], "red"),
+    **dict.fromkeys([*AT_WORK, "merged", "running"], "green"),
+    **dict.fromkeys(["blocked", "paused", "asking", "ready"], "yellow"),
+    **dict.fromkeys(["conflict", "check_failed", "review_failed", "needs_update", "stuck"], "red"),
     **dict.fromkeys(["queued", "checking"], "cyan"),
 }
 
@@ -33,6 +35,7 @@ def attention_rows(state: HubState) -> dict[str, Row]:
 
 def session_rows(state: HubState) -> dict[str, Row]:
     trees = arrange(state.sessions.values(), state.assignments.values(), DRAWN)
+    trees |= {goal["project"]: [] for goal in state.goals if goal["project"] not in trees}
     needy = set(map(state.subject_of, state.attention))
     rows = {}
     for project, nodes in trees.items():
@@ -41,6 +44,7 @@ def session_rows(state: HubState) -> dict[str, Row]:
             rows[f"in {project}"] = Row(Selection(None, project), [*cells, cell(project or "", "dim")])
         for node in nodes:
             rows[node.id or f"{node.name} in {project}"] = _session_row(node, project, needs_you=node.id in needy)
+        rows |= {goal["goal"]: _goal_row(goal) for goal in state.goals if goal["project"] == project}
     return rows
 
 
@@ -56,6 +60,13 @@ def merge_rows(state: HubState) -> dict[str, Row]:
         )
         for merge in state.merges
     }
+
+
+def _goal_row(goal: GoalRow) -> Row:
+    remark = "\n".join(filter(None, [goal["reason"], goal["text"]]))
+    status = cell(goal["state"], _STYLES.get(goal["state"], "dim"))
+    cells = [cell(goal["goal"], "bold"), status, cell(""), cell(spent_on(goal)), cell(goal["title"])]
+    return Row(Selection(None, goal["project"], goal["branch"], remark=remark), cells)
 
 
 def _session_row(node: Node, project: str | None, *, needs_you: bool) -> Row:

@@ -3,7 +3,7 @@
 from typing import NamedTuple, TypeVar
 
 from herdsman.model.api.commands import AttentionItem, Board, MergeRow
-from herdsman.model.api.tools import AssignmentRow, SessionRow
+from herdsman.model.api.tools import AssignmentRow, GoalRow, SessionRow
 
 R = TypeVar("R")
 
@@ -24,11 +24,12 @@ class HubState:
         self.assignments: dict[str, AssignmentRow] = {}
         self.attention: list[AttentionItem] = []
         self.merges: list[MergeRow] = []
+        self.goals: list[GoalRow] = []
 
     def update(self, board: Board) -> None:
         self.sessions = _merged(self.sessions, board["sessions"], board)
         self.assignments = _merged(self.assignments, board["assignments"], board)
-        self.attention, self.merges = board["concerns"], board["merges"]
+        self.attention, self.merges, self.goals = board["concerns"], board["merges"], board.get("goals", [])
 
     def lead_of(self, project: str | None, branch: str | None) -> str | None:
         works = (work for work in self.assignments.values() if (work["project"], work["branch"]) == (project, branch))
@@ -45,7 +46,14 @@ class HubState:
     def requests_of(self, selection: Selection) -> list[AttentionItem]:
         if selection.waiting:
             return [each for each in self.attention if each["id"] == selection.waiting["id"] and each["is_request"]]
-        return [each for each in self.attention if each["is_request"] and self.subject_of(each) == selection.session]
+        requests = [each for each in self.attention if each["is_request"]]
+        if not selection.session:  # a goal
+            return [
+                each
+                for each in requests
+                if selection.branch and (each["project"], each["branch"]) == (selection.project, selection.branch)
+            ]
+        return [each for each in requests if self.subject_of(each) == selection.session]
 
 
 def _merged(known: dict[str, R], news: dict[str, R], board: Board) -> dict[str, R]:

@@ -11,5 +11,6 @@
 5. `worker.py` moves all of this on, and finds the goals that nothing else will. `watch.py` looks at Git and GitHub.
 
 A goal from `run` starts at once, has no branch, and ends when all is quiet. `questions.py` has the Manager's questions
-to the person, and `rows.py` a goal's row. `core/goal_state.py` stores each change of state.
+to the person, `choice.py` the goal that a call is about, and `rows.py` a goal's row.
+`core/goal_state.py` stores each change of state.
 """

@@ -1,6 +1,6 @@
 """Adds goals to a project's backlog, changes them, and stops them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from herdsman.core import goal_state
@@ -17,6 +17,8 @@ from herdsman.model.messages import Delivery, Kind
 from herdsman.model.states import GoalState, IntegrationState, Lifecycle, PauseCause, WorktreeState
 from herdsman.store.tables import Assignment, Goal, Project
 from herdsman.store.transaction import Tx
+
+_AGAIN = "This goal was stuck, and I want it tried again. list_staff shows what was done for it. It now reads:"
 
 
 def new_goal(tx: Tx, project: Project, words: Wording, place: GoalPlace, **columns: object) -> Goal:
@@ -53,13 +55,22 @@ def set_after(tx: Tx, goal: Goal, names: Sequence[str]) -> None:
 
 def reword(tx: Tx, goal: Goal, words: Wording) -> None:
     """Replace a goal's text. One that has started runs again, and its Manager and its Leads are told."""
-    goal.text, goal.title = words.text, words.title
+    goal.text, goal.source = words.text, words.source or goal.source
+    goal.title, goal.issue = words.title, words.issue or goal.issue
     if goal.state not in (GoalState.RUNNING, GoalState.READY):
         return
     cancel_landing(tx, goal, "The person has changed its goal.")
     goal_state.move(tx, goal, GoalState.RUNNING)
     text = f"I have changed this goal. It now reads:\n\n{goal.text}"
-    mailbox.send(tx, tx.get_one(Project, goal.project_id), Kind.OPERATOR, text, gives_work=True, goal_id=goal.id)
+    mailbox.send(
+        tx,
+        tx.get_one(Project, goal.project_id),
+        Kind.OPERATOR,
+        text,
+        gives_work=True,
+        evidence=goal.evidence,
+        goal_id=goal.id,
+    )
     for work in live_assignments(tx, Assignment.goal_id == goal.id, ~Assignment.merged):
         if work.lead:
             news = f"The person has changed the goal that your task serves. It now reads:\n\n{goal.text}"
@@ -69,10 +80,25 @@ def reword(tx: Tx, goal: Goal, words: Wording) -> None:
 def try_again(tx: Tx, goal: Goal) -> None:
     """Have a stuck goal handed to the Manager again, once there is room for it."""
     budgets.raise_if_over(budgets.goal_overrun(tx, goal))
-    goal_state.move(tx, goal, GoalState.QUEUED)
+    if goal.in_backlog:
+        goal_state.move(tx, goal, GoalState.QUEUED)
+    else:  # one from `run` waits for no shift
+        goal.held_from, goal.summary = None, None
+        send_to_manager(tx, goal, {"target": goal.target})
 
 
-def resume_leads(tx: Tx, goal: Goal) -> None:
+def send_to_manager(tx: Tx, goal: Goal, attributes: Mapping[str, str], *, is_new: bool = False) -> None:
+    """Have a goal run, and send it to the Manager."""
+    goal_state.start_afresh(goal)
+    goal_state.move(tx, goal, GoalState.RUNNING)
+    _resume_leads(tx, goal)
+    seat, text = tx.get_one(Project, goal.project_id), goal.text if is_new else f"{_AGAIN}\n\n{goal.text}"
+    mailbox.send(
+        tx, seat, Kind.OPERATOR, text, gives_work=True, attributes=attributes, evidence=goal.evidence, goal_id=goal.id
+    )
+
+
+def _resume_leads(tx: Tx, goal: Goal) -> None:
     """Resume the Leads that a goal's budget has paused. One that is still over a budget pauses again by itself."""
     for work in live_assignments(tx, Assignment.goal_id == goal.id, Assignment.dropped.is_(None)):
         is_paused = work.lead and work.lead.pause_cause is PauseCause.BUDGET
@@ -101,7 +127,9 @@ def drop_goal(tx: Tx, goal: Goal, reason: str) -> None:
         drop_work(tx, work, reason)
     if goal.state is not GoalState.QUEUED:
         news = f"The goal {goal.id} is dropped, and its work is stopped. {reason}"
-        mailbox.send(tx, tx.get_one(Project, goal.project_id), Kind.NOTE, news, delivery=Delivery.QUIET, goal_id=goal.id)
+        mailbox.send(
+            tx, tx.get_one(Project, goal.project_id), Kind.NOTE, news, delivery=Delivery.QUIET, goal_id=goal.id
+        )
     goal_state.move(tx, goal, GoalState.DROPPED, reason)
 
 

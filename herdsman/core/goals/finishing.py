@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TypedDict
 
 from herdsman.core import approvals, goal_state
+from herdsman.core.goals.rows import in_order
 from herdsman.core.integration import gates
 from herdsman.core.integration.outcomes import MergeResult, conclude
 from herdsman.core.integration.queries import open_request
@@ -15,7 +16,14 @@ from herdsman.core.work.queries import live_assignments, worktree_of
 from herdsman.core.work.removal import PATH_SHOWN_LENGTH, begin_removal, check_removable
 from herdsman.core.work.retirement import worktree_or_retire
 from herdsman.model.errors import Code, HerdsmanError, join_names
-from herdsman.model.states import ApprovalKind, ApprovalState, GoalState, IntegrationOutcome, IntegrationState, WorktreeState
+from herdsman.model.states import (
+    ApprovalKind,
+    ApprovalState,
+    GoalState,
+    IntegrationOutcome,
+    IntegrationState,
+    WorktreeState,
+)
 from herdsman.model.text import truncate
 from herdsman.store.tables import Approval, Assignment, Goal, Integration, Session
 from herdsman.store.transaction import Tx
@@ -46,7 +54,9 @@ async def find_removals(services: Services, goal: Goal, teardown: str | None) ->
         with suppress(HerdsmanError):  # it stays, and `clean` says why
             ignored = await check_removable(services, work, entry := await worktree_or_retire(services, work))
             if entry.head == work.head:
-                removals.append(Removal(work=work.id, branch=work.branch, head=entry.head, ignored=ignored, teardown=bool(teardown)))
+                removals.append(
+                    Removal(work=work.id, branch=work.branch, head=entry.head, ignored=ignored, teardown=bool(teardown))
+                )
     return removals
 
 
@@ -54,8 +64,9 @@ def describe_removals(removals: Sequence[Removal], teardown: str | None) -> list
     if not removals:
         return []
     ignored = dict.fromkeys(truncate(name, PATH_SHOWN_LENGTH) for each in removals for name in each["ignored"])
+    branches = ", ".join(each["branch"] for each in removals)
     return [
-        f"Once it has landed, these worktrees go, and their branches stay: {', '.join(each['branch'] for each in removals)}",
+        f"Once it has landed, these worktrees go, and their branches stay: {branches}",
         *[f"Ignored files that go with them: {join_names(ignored, _MOST_IGNORED_NAMED)}"] * bool(ignored),
         *[f"Teardown, which runs in each first: {teardown}"] * bool(teardown),
     ]
@@ -69,7 +80,9 @@ def advance(tx: Tx, goal: Goal, request: Integration, mode: str) -> None:
         goal_state.move(tx, goal, GoalState.READY)
     if request.approval_summary and not request.approval and mode != "off":
         asker = tx.get_one(Session, request.requester_id)
-        request.approval = approvals.ask(tx, ApprovalKind.GOAL, asker, request.approval_summary, request.assignment, request.head)
+        request.approval = approvals.ask(
+            tx, ApprovalKind.GOAL, asker, request.approval_summary, request.assignment, request.head
+        )
     if _is_allowed(request) and not goal_state.unlanded_before(tx, goal):
         gates.enqueue(tx, request)
 
@@ -80,6 +93,17 @@ def check_may_land(tx: Tx, approval: Approval) -> None:
     if waiting := [each.id for each in goal_state.unlanded_before(tx, goal) if not _is_about_to_land(tx, each)]:
         message = f"{goal.id} builds on {join_names(waiting)}, which must land first."
         raise HerdsmanError(Code.CONFLICT, f"{message} `herdsman goals` shows where that stands.")
+
+
+def in_landing_order(tx: Tx, goals: Sequence[Goal]) -> list[Goal]:
+    """Sort goals that are to be approved together. Leave out any that builds on one which would not land before it."""
+    taken: list[Goal] = []
+    for goal in in_order(goals):
+        lands_here = (each for each in taken if (own := goal_state.branch_of(tx, each)) and not own.remote)
+        earlier = set(goal_state.unlanded_before(tx, goal)).difference(lands_here)
+        if all(_is_about_to_land(tx, each) for each in earlier):
+            taken.append(goal)
+    return taken
 
 
 def on_goal_decided(tx: Tx, approval: Approval) -> None:

@@ -25,15 +25,13 @@ _HOW = (
     "Do not call remove_worktree. Once all of its work is merged, or dropped with drop_work, call finish_goal: the "
     "person decides on your `summary` alone, and reads none of your turns."
 )
-_AGAIN = "This goal was stuck, and I want it tried again. list_staff shows what was done for it. It now reads:"
 
 
 async def hand_over(services: Services, project: Project, goal: Goal, settings: Settings) -> None:
     """Start a queued goal. If its branch cannot be made, it is stuck."""
     await look_at_issues(services, project, [goal])
     try:
-        if goal.in_backlog:
-            await _make_branch(services, project, goal, settings)
+        await _make_branch(services, project, goal, settings)
     except TransientError:
         raise
     except HerdsmanError as error:
@@ -84,8 +82,10 @@ async def _start_of(services: Services, project: Project, goal: Goal, target: st
             tip = Target(head, tip.squashed)
         elif not await repository.contains(baseline, head):
             if (merge := await repository.merge(baseline, head)).conflicts:
-                message = f"The goals that it builds on, {join_names(goal.after)}, conflict in: {join_names(merge.conflicts)}."
-                raise HerdsmanError(Code.CONFLICT, f"{message} Land them first, and then run `herdsman edit {goal.id}`.")
+                message = f"The goals that it builds on conflict in: {join_names(merge.conflicts)}."
+                raise HerdsmanError(
+                    Code.CONFLICT, f"{message} Land them first, and then run `herdsman edit {goal.id}`."
+                )
             tip = Target(await repository.commit(merge.tree, [tip.head, head], f"Merge the goal {name}"), tip.squashed)
     return tip.head
 
@@ -123,14 +123,11 @@ def _send(tx: Tx, services: Services, goal_id: str, settings: Settings) -> None:
         tx.insert(own)
     if not goal_state.goals_of(tx, project.id, Goal.state == GoalState.RUNNING):
         _begin_afresh(tx, manager)
+    if not any(message.is_hub_note and message.text == _HOW for message in mailbox.waiting(tx, manager)):
         mailbox.send(tx, project, Kind.NOTE, _HOW, delivery=Delivery.QUIET)
-    goal_state.start_afresh(goal)
-    goal_state.move(tx, goal, GoalState.RUNNING)
-    backlog.resume_leads(tx, goal)
     attributes = {**goal.place, "target": goal.target, "branch": goal.branch or ""}
     attributes |= {"after": " ".join(goal.after)} if goal.after else {}
-    text = goal.text if is_new else f"{_AGAIN}\n\n{goal.text}"
-    mailbox.send(tx, project, Kind.OPERATOR, text, gives_work=True, attributes=attributes, evidence=goal.evidence, goal_id=goal.id)
+    backlog.send_to_manager(tx, goal, attributes, is_new=is_new)
 
 
 def _begin_afresh(tx: Tx, manager: Session) -> None:

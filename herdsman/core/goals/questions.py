@@ -27,7 +27,9 @@ def ask_person(tx: Tx, asker: Session, question: str, options: Sequence[str], go
     if same := next((each for each in earlier if (each.summary, each.goal_id) == (summary, goal_id)), None):
         return same
     if len(earlier) >= _MOST_OPEN:
-        raise HerdsmanError(Code.LIMIT, f"{_MOST_OPEN} questions wait already. Decide this yourself, or give its goal up.")
+        raise HerdsmanError(
+            Code.LIMIT, f"{_MOST_OPEN} questions wait already. Decide this yourself, or give its goal up."
+        )
     approval = approvals.ask(tx, ApprovalKind.QUESTION, asker, summary, goal_id=goal_id)
     approval.facts = {"options": list(options)}
     return approval
@@ -47,7 +49,9 @@ def on_question_decided(tx: Tx, approval: Approval) -> None:
     if reader := mailbox.reader_of(tx, receiver):
         lifecycle.resume(tx, reader)
     text = f"{answer}\n\nYou had asked:\n{quoted(approval.summary)}"
-    mailbox.send(tx, receiver, Kind.OPERATOR, text, gives_work=True, attributes={"about": approval.id}, goal_id=approval.goal_id)
+    mailbox.send(
+        tx, receiver, Kind.OPERATOR, text, gives_work=True, attributes={"about": approval.id}, goal_id=approval.goal_id
+    )
 
 
 def _receiver(tx: Tx, approval: Approval, goal: Goal | None) -> mailbox.Mailbox:

@@ -84,7 +84,9 @@ def _what_it_waits_for(tx: Tx, goal: Goal, own: Assignment | None) -> str | None
         return None
     earlier = goal_state.unlanded_before(tx, goal)
     request = own and open_request(tx, own)
-    asked = [each for each in approvals.pending(tx, Approval.goal_id == goal.id) if not approvals.is_being_checked(each)]
+    asked = [
+        each for each in approvals.pending(tx, Approval.goal_id == goal.id) if not approvals.is_being_checked(each)
+    ]
     if (project := tx.get_one(Project, goal.project_id)).suspended:
         return suspension_reason(project)
     if goal.state is GoalState.READY and earlier:
@@ -105,5 +107,7 @@ def _what_holds_up(tx: Tx, goal: Goal, earlier: list[Goal]) -> str | None:
     if goal.state is GoalState.QUEUED:
         unfinished = [each.id for each in earlier if each.state is not GoalState.READY]
         return f"waits for {join_names(unfinished)}" if unfinished else None
-    held_up = assignments(tx, Assignment.goal_id == goal.id, Assignment.obstacle.is_not(None), Assignment.retired.is_(None))
+    held_up = assignments(
+        tx, Assignment.goal_id == goal.id, Assignment.obstacle.is_not(None), Assignment.retired.is_(None)
+    )
     return f"{held_up[0].branch} cannot start. {held_up[0].obstacle}" if held_up else None

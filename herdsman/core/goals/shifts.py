@@ -39,7 +39,9 @@ def start_shift(
     shift.until, shift.environment = limits.until or shift.until, harmless(environment)
     shift.budget_usd, shift.budget_tokens = limits.usd or shift.budget_usd, limits.tokens or shift.budget_tokens
     environments.remember_for_shift(shift, project, environment)
-    for goal in goal_state.goals_of(tx, project.id, goal_state.IS_UNFINISHED, Goal.in_backlog | Goal.held_from.is_not(None)):
+    for goal in goal_state.goals_of(
+        tx, project.id, goal_state.IS_UNFINISHED, Goal.in_backlog | Goal.held_from.is_not(None)
+    ):
         if goal.in_backlog or goal.is_held:  # one from `run` keeps its own deadline until that has passed
             goal.shift_id, goal.held_from, goal.idle_since = shift.id, shift.until, None
     wake_sessions(tx, project)

@@ -44,7 +44,10 @@ async def look_at_issues(services: Services, project: Project, goals: Sequence[G
     for goal in goals:
         if goal.issue:
             with suppress(HerdsmanError):
-                settings, environment = await services.config.last_valid(project), services.environments.of_project(project)
+                settings, environment = (
+                    await services.config.last_valid(project),
+                    services.environments.of_project(project),
+                )
                 issue = await (await Issues.of(services, project, settings, environment)).github.issue(goal.issue)
                 if issue.state != "open":
                     await services.store.run(_drop, goal.id, f"Its issue, {issue.html_url}, was closed.")
@@ -81,7 +84,12 @@ def _drop(tx: Tx, goal_id: str, reason: str) -> None:
 def _watched(tx: Tx, project_id: str) -> tuple[Project, Sequence[Goal], bool]:
     """Return the project, the goals of its shift, and whether any goal waits for one that may be merged by hand."""
     goals = goal_state.goals_of(tx, project_id, goal_state.IS_UNFINISHED, Goal.in_backlog)
-    awaited = (each for goal in goals if goal.state is GoalState.READY or not goal.is_held for each in goal_state.unlanded_before(tx, goal))
+    awaited = (
+        each
+        for goal in goals
+        if goal.state is GoalState.READY or not goal.is_held
+        for each in goal_state.unlanded_before(tx, goal)
+    )
     is_awaited = any(each.state in (GoalState.READY, GoalState.STUCK) for each in awaited)
     return tx.get_one(Project, project_id), [goal for goal in goals if not goal.is_held], is_awaited
 

@@ -19,8 +19,8 @@ from herdsman.core.integration.outcomes import (
     merged,
     moved_meanwhile,
 )
-from herdsman.core.integration.target_branch import TargetCheckout
 from herdsman.core.integration.queries import AWAITS_CHECK
+from herdsman.core.integration.target_branch import TargetCheckout
 from herdsman.core.services import Services
 from herdsman.core.work.cluster.sync_back import current_heads
 from herdsman.core.work.targets import Target
@@ -72,7 +72,7 @@ async def _build_candidate(
     if merge.tree == await repository.tree_of(on.head):
         commit = on.head
     else:
-        message = _squash_message(branch, await repository.commits(baseline, head), goal and goal.title)
+        message = _squash_message(branch, await repository.commits(baseline, head), goal.title if goal else None)
         commit = await repository.commit(merge.tree, [on.head], message + closes)
     return Candidate(request, Target(commit, {**on.squashed, head: commit}))
 
@@ -241,7 +241,11 @@ class MergeBatch(ABC):
     async def _check(self, batch: list[Candidate]) -> CheckResult:
         """Run the check on the last candidate, or on the target alone if there is none."""
         await self._ensure_current(batch)
-        if len(batch) == 1 and (passed := batch[0].request.passed) and passed == await self._what_is_checked(batch[0].target):
+        if (
+            len(batch) == 1
+            and (passed := batch[0].request.passed)
+            and passed == await self._what_is_checked(batch[0].target)
+        ):
             return CheckResult(None, "", 0, is_earlier=True)
         await self._services.store.run(_note_start, self._work.project_id, batch, self._command)
         result = await self._checker.check((batch[-1].target if batch else self._target).head)

@@ -102,7 +102,9 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
         )
         tell_both(tx, work, notice, end.advice or usual)
     else:
-        tell_manager(tx, work, notice, request.report if has_passed else "", can_wait=end.outcome is IntegrationOutcome.MERGED)
+        tell_manager(
+            tx, work, notice, request.report if has_passed else "", can_wait=end.outcome is IntegrationOutcome.MERGED
+        )
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,11 @@ def _conclude_landing(tx: Tx, goal: Goal, request: Integration, notice: Integrat
 def _advice_for_a_goal(work: Assignment, outcome: IntegrationOutcome | None) -> str:
     if outcome and outcome.is_for_the_lead:
         return f"Have a Lead of this goal run `git merge {work.target_ref}` in its own branch, fix this, and commit."
-    return "If more work would not cure that, call ask_person, or give up." if outcome is IntegrationOutcome.BLOCKED else ""
+    return (
+        "If more work would not cure that, call ask_person, or give up."
+        if outcome is IntegrationOutcome.BLOCKED
+        else ""
+    )
 
 
 def _run_again(tx: Tx, goal: Goal, work: Assignment, notice: IntegrationNotice, advice: str) -> None:
@@ -152,7 +158,13 @@ def _run_again(tx: Tx, goal: Goal, work: Assignment, notice: IntegrationNotice, 
 
 
 def tell_manager(
-    tx: Tx, work: Assignment, notice: IntegrationNotice, advice: str, delivery: Delivery = Delivery.NOW, *, can_wait: bool = False
+    tx: Tx,
+    work: Assignment,
+    notice: IntegrationNotice,
+    advice: str,
+    delivery: Delivery = Delivery.NOW,
+    *,
+    can_wait: bool = False,
 ) -> None:
     _tell(tx, work.project, work, notice, advice, delivery, can_wait=can_wait)
 
@@ -178,7 +190,14 @@ def tell_both(
 
 
 def _tell(
-    tx: Tx, to: mailbox.Mailbox, work: Assignment, notice: IntegrationNotice, advice: str, delivery: Delivery, *, can_wait: bool = False
+    tx: Tx,
+    to: mailbox.Mailbox,
+    work: Assignment,
+    notice: IntegrationNotice,
+    advice: str,
+    delivery: Delivery,
+    *,
+    can_wait: bool = False,
 ) -> None:
     address = {"url": work.pull_request} if work.pull_request else {}
     mailbox.send(

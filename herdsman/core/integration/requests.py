@@ -72,10 +72,13 @@ async def read_change(services: Services, work: Assignment, head: str, config: P
     if max(len(commits), len(paths)) > _MOST_LISTED:
         raise HerdsmanError(
             Code.TOO_LARGE,
-            f"{work.branch} has {counted(len(commits), 'commit')} and changes {counted(len(paths), 'file')}, and a merge "
-            f"may have {_MOST_LISTED} of each. Have its Lead take out what is generated, or leave it to the person.",
+            f"{work.branch} has {counted(len(commits), 'commit')} and changes {counted(len(paths), 'file')}, and a "
+            f"merge may have {_MOST_LISTED} of each. Have what is generated taken out, or leave it to the person.",
         )
-    mistakes, rivals = await find_mistakes(services, work, baseline, head), await conflicts_with_goals(services, work, head)
+    mistakes, rivals = (
+        await find_mistakes(services, work, baseline, head),
+        await conflicts_with_goals(services, work, head),
+    )
     return Change(work, config, route, head, commits, paths, mistakes, rivals)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import ColumnElement, Exists, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, ColumnExpressionArgument, Exists, bindparam, exists, func, select
 from sqlalchemy.orm import defer
 
 from herdsman.model.messages import Delivery, Kind
@@ -137,7 +137,7 @@ def undelivered(tx: Tx, session: Session) -> Sequence[Message]:
     return tx.scalars(_UNDELIVERED, addresses_of(session)).all()
 
 
-def about_goal(tx: Tx, goal: Goal, *conditions: ColumnElement[bool]) -> Sequence[Message]:
+def about_goal(tx: Tx, goal: Goal, *conditions: ColumnExpressionArgument[bool]) -> Sequence[Message]:
     """The queued messages about a goal that are for its project's Manager."""
     seat = tx.get_one(Project, goal.project_id)
     query = _UNDELIVERED.where(Message.goal_id == goal.id, *conditions)

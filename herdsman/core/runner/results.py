@@ -6,8 +6,6 @@ A Lead's result also has what Git shows of its branch, whatever the Lead says of
 from contextlib import suppress
 from dataclasses import dataclass
 
-from herdsman.adapters.git.command import GitError
-from herdsman.adapters.git.repository import Repository
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle, purposes, questions, reports
@@ -15,9 +13,9 @@ from herdsman.core.sessions.hierarchy import agents_of, handle_of, supervisor_of
 from herdsman.core.work.conflicts import conflicts_with_branches, conflicts_with_goals
 from herdsman.core.work.mistakes import find_mistakes
 from herdsman.core.work.outside_changes import changes_outside, forget_shared_state
-from herdsman.core.work.queries import live_assignments, worktree_of
+from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.relocation import follow_move
-from herdsman.core.work.targets import Target, note_unmerged, read_target
+from herdsman.core.work.targets import note_unmerged, read_target
 from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.messages import MEASURED, Kind, ResultOutcome, declares_blocked
 from herdsman.model.text import counted, truncate, well_formed

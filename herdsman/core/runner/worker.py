@@ -92,7 +92,7 @@ async def _wait_for_process_slot(services: Services, session: Session) -> tuple[
     while True:
         overdue = anyio.current_time() >= overdue_at
         with services.store.signals.expect(Topic.PROCESS_SLOTS, EVERYONE) as change:
-            config = await services.config.read(session.project, session.assignment and session.assignment.goal)
+            config = await services.config.read(session.project, session.goal)
             session, token = await services.store.run(_begin_launch, session.id, capacity.cap_of(config), overdue)
             if token:
                 return session, token, config

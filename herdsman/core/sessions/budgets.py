@@ -27,9 +27,8 @@ _ADVICE = "Do not start the same work anew. Say in your report what is done and 
 
 def overrun(tx: Tx, session: Session, limits: Limits) -> str | None:
     """Say which budget of a session's work is spent: its project's, its goal's or its assignment's. None if none is."""
-    head = session.lead or session
-    of_others = project_overrun(tx, session.project, limits) or goal_overrun(tx, head.assignment and head.assignment.goal)
-    return of_others or _assignment_overrun(tx, head, limits)
+    shared = project_overrun(tx, session.project, limits) or goal_overrun(tx, session.goal)
+    return shared or _assignment_overrun(tx, session.lead or session, limits)
 
 
 def goal_overrun(tx: Tx, goal: Goal | None) -> str | None:
@@ -63,7 +62,7 @@ def enforce(tx: Tx, session: Session, limits: Limits) -> None:
         return
     if session.project and limits.project_usd and (manager := mailbox.manager_of(tx, session.project)):
         manager.usage.usd_at_budget = None
-    if (goal := head.assignment and head.assignment.goal) and (cause := goal_overrun(tx, goal)):
+    if (goal := head.goal) and (cause := goal_overrun(tx, goal)):
         _halt_goal(tx, goal, head, cause)
     elif cause := _assignment_overrun(tx, head, limits):
         _halt(tx, head, cause)
@@ -73,7 +72,7 @@ def warn_if_unpriced(tx: Tx, session: Session, limits: Limits) -> None:
     """Record that a budget in dollars cannot hold a session whose harness reports no cost."""
     if session.usage.usd is not None:
         return
-    goal, shift = session.goal_id and tx.get_one(Goal, session.goal_id), _shift_of(tx, session)
+    goal, shift = session.goal, _shift_of(tx, session)
     of_its_goal = (goal and goal.budget_usd) or (shift and shift.budget_usd)
     if limits.project_usd or (limits.assignment_usd and session.branch) or of_its_goal:
         cause = f"{session.name} runs on a harness that gives no cost, so no budget in dollars holds it."
@@ -167,8 +166,7 @@ def _shift_of(tx: Tx, session: Session) -> Shift | None:
     """The shift that pays for a session: that which has its goal, or the project's if it is the Manager."""
     if session.role is Role.MANAGER:
         return goal_state.current_shift(tx, session.project_id)
-    goal = tx.get_one(Goal, session.goal_id) if session.goal_id and session.branch else None
-    return tx.get_one(Shift, goal.shift_id) if goal and goal.shift_id else None
+    return tx.get_one(Shift, goal.shift_id) if (goal := session.goal) and goal.shift_id else None
 
 
 def failed_since_last_answer(tx: Tx, *who: ColumnElement[bool]) -> Sequence[Retries]:

@@ -109,12 +109,14 @@ def resume(tx: Tx, session: Session) -> None:
     tx.record(session, {"type": "session.resumed", "name": session.name})
 
 
-def send_from_person(tx: Tx, session: Session, text: str, files: Mapping[str, bytes] | None = None) -> Message:
+def send_from_person(
+    tx: Tx, session: Session, text: str, files: Mapping[str, bytes] | None = None, goal_id: str | None = None
+) -> Message:
     """Send a message from the person. That resumes a paused session, unless it is a Lead that a Manager must resume."""
     if not session.assignment:
         resume(tx, session)
     refs = [evidence.keep(tx, name, content, None) for name, content in (files or {}).items()]
-    return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True, evidence=refs)
+    return mailbox.send(tx, session, Kind.OPERATOR, text, gives_work=True, evidence=refs, goal_id=goal_id)
 
 
 def end(tx: Tx, session: Session) -> None:

@@ -14,7 +14,9 @@ async def conflicts_with_branches(services: Services, assignment: Assignment, ta
     repository = services.workspaces.repository(assignment.project)
     heads, merged = await repository.branches(), await repository.branches(merged_into=target.head)
     alike = (Assignment.project_id == assignment.project_id, Assignment.target == assignment.target)
-    others = await services.store.run(live_assignments, *alike, Assignment.id != assignment.id, Assignment.dropped.is_(None))
+    others = await services.store.run(
+        live_assignments, *alike, Assignment.id != assignment.id, Assignment.dropped.is_(None)
+    )
     lines = []
     for other in others:
         theirs = heads.get(other.branch)

@@ -34,7 +34,7 @@ def reports_to_build_on(tx: Tx, assignment: Assignment) -> str | None:
     for before in (tx.get_one(Goal, each) for each in (assignment.goal.after if assignment.goal else ())):
         found[f"The goal {before.id}, {before.title}"] = before.summary
     for work in filter(None, (newest_assignment(tx, assignment.project, each) for each in assignment.builds_on)):
-        result = work.lead and mailbox.last_result_of(tx, work.lead)
+        result = mailbox.last_result_of(tx, work.lead) if work.lead else None
         found[f"The branch {work.branch}"] = result and result.rpartition(MEASURED)[0].strip()
     quotations = [f"{title}:\n{quoted(report)}" for title, report in found.items() if report]
     if not quotations:
@@ -78,7 +78,11 @@ def _must_wait_for(tx: Tx, assignment: Assignment, branch: str, heads: Mapping[s
     is_live = work and work.state is not AssignmentState.RETIRED
     if work and is_live and work.target != assignment.target:
         message = f"`{branch}` is to be merged into {work.target}, and this work would start from {assignment.target}."
-        cure = "Work cannot wait for another goal's: do without it." if work.joins_goal else "Use `base` in place of `after`."
+        cure = (
+            "Work cannot wait for another goal's: do without it."
+            if work.joins_goal
+            else "Use `base` in place of `after`."
+        )
         raise HerdsmanError(Code.CONFLICT, f"{message} {cure}")
     if is_live or branch in heads:
         return True
@@ -139,7 +143,10 @@ def _report_abandoned(tx: Tx, dependency: Dependency) -> None:
     if work and work.worktree and work.worktree.state is WorktreeState.RELEASED:
         fate, cure = "taken over by the person", "Wait for them to merge it"
     else:
-        fate, cure = "dropped, retired or deleted", f"Call delegate_work with the branch {awaited} to have that finished"
+        fate, cure = (
+            "dropped, retired or deleted",
+            f"Call delegate_work with the branch {awaited} to have that finished",
+        )
     text = (
         f"BLOCKED: {waiting.branch} waits for {awaited}, which is not merged into {waiting.target} and is now {fate}.\n"
         f"It goes on waiting. {cure}, or call cancel_work on {waiting.branch}."

@@ -61,7 +61,9 @@ async def find_mistakes(services: Services, assignment: Assignment, baseline: st
     return [Mistake(problem, names) for problem, names in found.items() if names]
 
 
-async def _findings(content: BranchContent, workspace: Workspace | None, copy_patterns: list[str]) -> AsyncIterator[Found]:
+async def _findings(
+    content: BranchContent, workspace: Workspace | None, copy_patterns: list[str]
+) -> AsyncIterator[Found]:
     """Yield what each search finds. A goal's branch has no workspace, and its parts were searched as they joined it."""
     files = await content.changed_files()
     if workspace:

@@ -141,6 +141,8 @@ def _hubs_own_changes(tx: Tx, assignment: Assignment) -> tuple[set[str], dict[st
     """The branches that Leads work on, and each commit of the queue with the head that it was made on."""
     of_project = Assignment.project_id == assignment.project_id
     assigned = set(tx.scalars(select(Assignment.branch).where(of_project))) - {assignment.target}
-    assigned.update(goal.branch for goal in goals_of(tx, assignment.project_id) if goal.branch and goal.id != assignment.goal_id)
+    assigned.update(
+        goal.branch for goal in goals_of(tx, assignment.project_id) if goal.branch and goal.id != assignment.goal_id
+    )
     merges = tx.execute(select(Integration.candidate, Integration.base).join(Assignment).where(of_project))
     return assigned, {commit: base for commit, base in merges if commit and base and commit != base}

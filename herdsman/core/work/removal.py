@@ -82,7 +82,12 @@ async def wait_for_removal(services: Services, assignment_id: str) -> None:
 
 
 def report_removal(tx: Tx, assignment: Assignment, outcome: RemovalOutcome, text: str) -> None:
-    if outcome is RemovalOutcome.REMOVED and assignment.joins_goal and assignment.goal and assignment.goal.state.is_final:
+    if (
+        outcome is RemovalOutcome.REMOVED
+        and assignment.joins_goal
+        and assignment.goal
+        and assignment.goal.state.is_final
+    ):
         return  # the Manager has not asked for it, and has nothing left to do there
     attributes, goal_id = {"branch": assignment.branch, "outcome": outcome}, assignment.goal_id
     mailbox.send(tx, assignment.project, Kind.REMOVAL, text, attributes=attributes, goal_id=goal_id, can_wait=True)

@@ -191,7 +191,9 @@ def _activate(tx: Tx, assignment_id: str) -> Session:
     if reports := reports_to_build_on(tx, assignment):
         mailbox.send(tx, lead, Kind.NOTE, reports, delivery=Delivery.QUIET)
     task, goal_id = assignment.task, assignment.goal_id
-    mailbox.send(tx, lead, Kind.TASK, task, sender=manager, gives_work=True, evidence=assignment.evidence, goal_id=goal_id)
+    mailbox.send(
+        tx, lead, Kind.TASK, task, sender=manager, gives_work=True, evidence=assignment.evidence, goal_id=goal_id
+    )
     return lead
 
 

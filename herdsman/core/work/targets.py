@@ -89,7 +89,9 @@ async def read_target(services: Services, assignment: Assignment) -> Target:
 
 def describe_lost_target(assignment: Assignment) -> str:
     if assignment.joins_goal:
-        return f"{assignment.target}, the branch of the goal {assignment.goal_id}, is gone. The person must bring it back."
+        return (
+            f"{assignment.target}, the branch of the goal {assignment.goal_id}, is gone. The person must bring it back."
+        )
     return (
         f"The target branch {assignment.target_ref} no longer exists in {assignment.project.root}. "
         "Its work waits until that branch is back, or trusted settings name another as `target` under [integration]."

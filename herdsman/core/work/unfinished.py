@@ -24,7 +24,18 @@ from herdsman.model.states import (
     TurnOutcome,
     WorktreeState,
 )
-from herdsman.store.tables import HELD_GOALS, Approval, Assignment, Dependency, Goal, Integration, Message, Project, Session, Worktree
+from herdsman.store.tables import (
+    HELD_GOALS,
+    Approval,
+    Assignment,
+    Dependency,
+    Goal,
+    Integration,
+    Message,
+    Project,
+    Session,
+    Worktree,
+)
 from herdsman.store.transaction import Tx
 
 _other_session, _other_message, _later_request = aliased(Session), aliased(Message), aliased(Integration)

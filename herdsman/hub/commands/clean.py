@@ -49,7 +49,7 @@ async def review_cleaning(call: CommandContext, arguments: InFolder) -> Cleaning
     kept: list[KeptWorktree] = []
     for project in await services.store.run(lambda tx: tx.scalars(query).all()):
         await refresh_heads(services, project)
-        merged = (Assignment.project_id == project.id, Assignment.merged.is_(True))
+        merged = (Assignment.project_id == project.id, Assignment.merged | Assignment.dropped.is_not(None))
         for work in await services.store.run(live_assignments, *merged):
             try:
                 offers.append(await _offer(services, work))
@@ -102,7 +102,7 @@ def _finished_work(tx: Tx, assignment_id: str) -> Assignment:
     check_not_in_terminal(lead := require_under_way(work))
     if lead.lifecycle is Lifecycle.LIVE and (mailbox.has_work(tx, lead) or agents_of(tx, lead)):
         raise HerdsmanError(Code.BUSY, f"Its Lead is at work. Wait for that, or run `herdsman stop {lead.id}`.")
-    if any(message.gives_work for message in mailbox.undelivered(tx, lead)):
+    if not work.dropped and any(message.gives_work for message in mailbox.undelivered(tx, lead)):
         raise HerdsmanError(Code.BUSY, f"Its Lead is paused, with work unread. Run `herdsman resume {lead.id}`.")
     return work
 

@@ -4,8 +4,11 @@ from collections.abc import Callable
 
 import anyio
 from pydantic import Field, NonNegativeFloat
+from sqlalchemy import select
 
 from herdsman.core.attention import needing_attention
+from herdsman.core.goal_state import IS_UNFINISHED
+from herdsman.core.goals.rows import goal_row, in_order
 from herdsman.core.integration.queries import IS_OPEN, merge_row, newest_requests
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
@@ -24,7 +27,7 @@ from herdsman.model.states import Lifecycle
 from herdsman.model.text import truncate
 from herdsman.model.validation import StrictModel
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Assignment, Session
+from herdsman.store.tables import Assignment, Goal, Session
 from herdsman.store.transaction import Tx
 
 _PAST_MERGES = 20
@@ -60,6 +63,10 @@ async def watch(call: CommandContext, arguments: Watch) -> Board:
                 work.id: {**assignment_row(work), "task": truncate(work.task, _TASK_LENGTH)} for work in works
             },
             "concerns": needing_attention(tx).items,
+            "goals": [
+                {**goal_row(tx, goal), "text": truncate(goal.text, _TASK_LENGTH)}
+                for goal in in_order(tx.scalars(select(Goal).where(IS_UNFINISHED, Goal.in_backlog)))
+            ],
             "merges": list(map(merge_row, requests)),
         }
 

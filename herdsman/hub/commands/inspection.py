@@ -5,6 +5,7 @@ from contextlib import suppress
 from pydantic import Field
 
 from herdsman.adapters.cluster.channels import MachineAwayError
+from herdsman.core.goal_state import unlanded_before
 from herdsman.core.integration.queries import IS_OPEN, merge_row, newest_requests
 from herdsman.core.services import Services
 from herdsman.core.sessions.search import Search
@@ -53,12 +54,16 @@ async def diff(call: CommandContext, arguments: Diff) -> BranchDiff:
     repository = services.workspaces.repository(work.project)
     with suppress(HerdsmanError):  # what was last saved is then shown
         await fetch_from_machine(services, work.id)
-    if not work.worktree or not (head := await repository.head_of(work.branch)):
-        cause = "is no longer in Git" if work.worktree else "has not been started"
+    has_started = work.worktree or work.is_goal_branch
+    if not has_started or not (head := await repository.head_of(work.branch)):
+        cause = "is no longer in Git" if has_started else "has not been started"
         raise HerdsmanError(Code.CONFLICT, f"{work.branch} {cause}, so it has no changes. See `herdsman status --all`.")
     base = await (await read_target(services, work)).baseline_for(repository, head)
     if in_target := await repository.contains(base, head):
         base = await services.store.run(_base_before_merge, work)
+    elif work.goal and work.goal.start and work.is_goal_branch:
+        earlier = await services.store.run(unlanded_before, work.goal)
+        base = work.goal.start if earlier else base  # leave out the goals that it builds on
     stat = await repository.patch(base, head, stat_only=True)
     patch = "" if arguments.stat_only else await repository.patch(base, head)
     if len(patch) > _PATCH_LENGTH:
@@ -83,10 +88,10 @@ async def last_check(call: CommandContext, arguments: NamedWork) -> LastCheck:
     work = await work_named(call, arguments.branch)
 
     def look(tx: Tx) -> LastCheck:
-        ended = (Assignment.id == work.id, Integration.outcome.is_not(None))
+        ended = (Assignment.id == work.id, Integration.outcome.is_not(None) | Integration.checked.is_(True))
         checked = (Integration.output != "") | (Integration.report != "")
         if not (found := newest_requests(tx, *ended, checked, limit=1) or newest_requests(tx, *ended, limit=1)):
-            message = f"{work.branch} has not been checked yet. The check runs once its merge is approved."
+            message = f"{work.branch} has not been checked yet. The check runs once its merge is asked for."
             raise HerdsmanError(Code.NOT_FOUND, message)
         return {**merge_row(found[0]), "report": found[0].report, "output": found[0].output}
 
@@ -100,14 +105,15 @@ def _asked_head(tx: Tx, work: Assignment) -> str | None:
 def _base_before_merge(tx: Tx, work: Assignment) -> str:
     """Return the commit that merged work went onto. For a merge by hand, that is where the branch started."""
     merged = newest_requests(tx, Assignment.id == work.id, Integration.outcome == IntegrationOutcome.MERGED, limit=1)
-    return (merged[0].base if merged else None) or worktree_of(work).start
+    start = work.goal.start if work.goal and work.is_goal_branch else None
+    return (merged[0].base if merged else None) or start or worktree_of(work).start
 
 
 async def _uncommitted(services: Services, work: Assignment) -> list[str]:
     """List a worktree's uncommitted paths, from its last snapshot if its machine is away."""
-    workspace, worktree = services.workspaces.worktree(work), worktree_of(work)
-    if worktree.state is not WorktreeState.PRESENT or worktree.machine == UNPLACED:
+    if not (worktree := work.worktree) or worktree.state is not WorktreeState.PRESENT or worktree.machine == UNPLACED:
         return []
+    workspace = services.workspaces.worktree(work)
     try:
         return await workspace.uncommitted() if await workspace.exists() else []
     except MachineAwayError:

@@ -8,13 +8,15 @@ from sqlalchemy import func, select
 
 from herdsman.core import approvals
 from herdsman.core.attention import is_quiet, needing_attention, team_of
+from herdsman.core.goal_state import IS_UNFINISHED, goals_of
+from herdsman.core.goals.rows import goal_row
 from herdsman.core.sessions import status
 from herdsman.core.sessions.queries import find_session, unended_sessions, unknown_session_error
 from herdsman.core.sessions.status import session_row
-from herdsman.core.work.queries import newest_assignment
+from herdsman.core.work.queries import assignments, newest_assignment
 from herdsman.core.work.status import assignment_row
 from herdsman.hub.call import CommandContext
-from herdsman.hub.commands.goals import goal_began
+from herdsman.hub.commands.run import goal_began
 from herdsman.hub.commands.status import event_row, events_after
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import AttentionItem, ProjectProgress
@@ -25,7 +27,7 @@ from herdsman.model.states import TurnOutcome
 from herdsman.model.validation import StrictModel
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Assignment, Event, Integration, Message, Project, Session, Turn
+from herdsman.store.tables import Assignment, Event, Goal, Integration, Message, Project, Session, Turn
 from herdsman.store.transaction import Tx
 
 _FROM_ABOVE = (Kind.INSTRUCTION, Kind.MESSAGE, Kind.OPERATOR)
@@ -85,6 +87,11 @@ def _snapshot(tx: Tx, manager_id: str, arguments: Progress, limits: Limits) -> P
         "unanswered": [session_row(tx, agent) for agent in attention.unanswered],
         "concerns": attention.items,
         "answer": _last_answer(tx, manager),
+        "goals": [
+            goal_row(tx, goal)
+            for goal in goals_of(tx, project.id, ~Goal.in_backlog, IS_UNFINISHED)
+            if goal.is_held or (goal.summary and goal.reason)
+        ],
         "assignments": [assignment_row(work) for work in _work_since(tx, project, arguments.began)],
     }
 
@@ -111,5 +118,4 @@ def _last_answer(tx: Tx, manager: Session) -> str | None:
 def _work_since(tx: Tx, project: Project, began: float) -> Sequence[Assignment]:
     """Return the project's assignments, but for those that were retired before `began`."""
     of_this_run = Assignment.retired.is_(None) | (Assignment.retired >= began)
-    work = select(Assignment).where(Assignment.project_id == project.id, of_this_run).order_by(Assignment.id)
-    return tx.scalars(work).all()
+    return assignments(tx, Assignment.project_id == project.id, of_this_run)

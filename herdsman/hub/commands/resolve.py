@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.location import locate
+from herdsman.core import goal_state
 from herdsman.core.services import Services
 from herdsman.core.sessions.queries import find_session, unended_sessions, unknown_session_error
 from herdsman.core.work.queries import live_assignments
@@ -14,7 +15,7 @@ from herdsman.hub.arguments import InFolder, Word
 from herdsman.hub.call import CommandContext
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import AssignmentState, Lifecycle
-from herdsman.store.tables import Assignment, Session
+from herdsman.store.tables import Assignment, Goal, Session
 from herdsman.store.transaction import Tx
 
 
@@ -39,8 +40,20 @@ async def session_named(call: CommandContext, handle: str) -> Session:
     return session or await call.services.store.run(_raise_unknown_session, handle)
 
 
+async def waiting_work_named(call: CommandContext, handle: str) -> Assignment | None:
+    """Find work that has no Lead yet, unless a live session has that name."""
+    session, works = await call.services.store.run(_candidates, handle)
+    if (session and session.lifecycle is not Lifecycle.ENDED) or not works:
+        return None
+    work = await _work_in(works, call.folder) or _only_work(works)
+    return work if work and work.state is AssignmentState.WAITING else None
+
+
 async def work_or_session_named(call: CommandContext, handle: str) -> Assignment | Session:
-    """Find work or a session. A branch of this project comes first, and an assigned Lead stands for its work."""
+    """Find work or a session. A branch of this project comes first, and an assigned Lead stands for its work.
+
+    A goal's ID stands for its own branch.
+    """
     if work := await _work_in((await call.services.store.run(_candidates, handle))[1], call.folder):
         return work
     try:
@@ -48,7 +61,7 @@ async def work_or_session_named(call: CommandContext, handle: str) -> Assignment
     except HerdsmanError as error:
         if error.code is not Code.NOT_FOUND:
             raise
-        return await call.services.store.run(_raise_unknown_work, handle)
+        return await call.services.store.run(_branch_of_goal, handle)
     if not session.assignment:
         return session
     return await call.services.store.run(Tx.get_one, Assignment, session.assignment.id)
@@ -64,6 +77,10 @@ async def work_named(call: CommandContext, handle: str) -> Assignment:
 async def lead_of(services: Services, work: Assignment) -> Session:
     if work.lead_id:
         return await services.store.run(Tx.get_one, Session, work.lead_id)
+    if work.is_goal_branch:
+        raise HerdsmanError(
+            Code.CONFLICT, f"{work.goal_id} is a goal, and has no Lead. Use `herdsman edit {work.goal_id}`."
+        )
     state = "is over, and has no Lead" if work.state is AssignmentState.RETIRED else "has no Lead yet"
     raise HerdsmanError(Code.CONFLICT, f"The work on {work.branch} {state}. See `herdsman status`.")
 
@@ -101,6 +118,15 @@ async def _check_unambiguous(session: Session, works: list[Assignment], folder: 
     if session.project and (work := await _work_in(others, folder)):
         choices = f"{session.id} of {session.project.root}, and the branch of {work.lead_id or 'waiting work'} here"
         raise HerdsmanError(Code.CONFLICT, f"`{session.name}` is both the session {choices}. Give an ID.")
+
+
+def _branch_of_goal(tx: Tx, handle: str) -> Assignment:
+    if not (goal := tx.get(Goal, handle)):
+        return _raise_unknown_work(tx, handle)
+    if own := goal_state.branch_of(tx, goal):
+        return own
+    cause = "has not started" if goal.in_backlog else "merges branch by branch"
+    raise HerdsmanError(Code.CONFLICT, f"{goal.id} {cause}, and has no branch of its own. See `herdsman goals --all`.")
 
 
 def _only_work(works: list[Assignment]) -> Assignment | None:

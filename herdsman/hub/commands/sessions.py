@@ -9,6 +9,7 @@ from herdsman.adapters.git.location import Location
 from herdsman.adapters.harness.selection import Programs
 from herdsman.adapters.process.identity import identify
 from herdsman.adapters.process.sandbox import find_bubblewrap
+from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.projects import check_ready_for_work, register_project
 from herdsman.core.services import Services
 from herdsman.core.sessions import awaited_requests, lifecycle, purposes, run_state
@@ -18,9 +19,9 @@ from herdsman.core.sessions.queries import ended_error, open_turn, unended_sessi
 from herdsman.core.sessions.status import session_row
 from herdsman.hub.arguments import InFolder, Text, WithAttachments, Word, environment_or_default
 from herdsman.hub.call import CommandContext
-from herdsman.hub.commands.goals import place_of_message
 from herdsman.hub.commands.projects import locate_for
-from herdsman.hub.commands.resolve import NamedSession, session_named
+from herdsman.hub.commands.resolve import NamedSession, session_named, waiting_work_named
+from herdsman.hub.commands.run import place_of_message
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import JoinedSession, Said
 from herdsman.model.api.tools import SessionRow
@@ -28,9 +29,9 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Delivery, Inbound, Kind, StatusOutcome
 from herdsman.model.names import check_name
 from herdsman.model.roles import Role
-from herdsman.model.states import Lifecycle, TurnEnding
+from herdsman.model.states import AssignmentState, Lifecycle, TurnEnding
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Session
+from herdsman.store.tables import Assignment, Session
 from herdsman.store.transaction import Tx
 
 OwnRole = Literal[Role.CHIEF, Role.MANAGER, Role.LEAD]  # an Agent is its owner's to start
@@ -104,7 +105,9 @@ async def join(call: CommandContext, arguments: Join) -> JoinedSession:
 
 @command()
 async def say(call: CommandContext, arguments: Say) -> Said:
-    """Send a session a message from the person."""
+    """Send a session a message from the person. For work that has no Lead yet, add it to the task."""
+    if waiting := await waiting_work_named(call, arguments.session):
+        return await call.services.store.run(_add_to_task, waiting.id, arguments)
     named = await session_named(call, arguments.session)
     place = (typed_in := await place_of_message(call, named)) and typed_in.with_attached(arguments.attachments)
 
@@ -177,6 +180,18 @@ async def compact(call: CommandContext, arguments: Compact) -> SessionRow:
     )
     await services.store.run(awaited_requests.answer_to, await wait_until_over(services, request))
     return await services.store.run(lambda tx: session_row(tx, tx.get_one(Session, request.receiver_id)))
+
+
+def _add_to_task(tx: Tx, assignment_id: str, arguments: Say) -> Said:
+    work = tx.get_one(Assignment, assignment_id)
+    if work.state is not AssignmentState.WAITING:
+        raise HerdsmanError(Code.CONFLICT, f"{work.branch} has just started. Say that again, and its Lead gets it.")
+    work.task = f"{work.task}\n\nThe person has added this since, and it outranks the above:\n{arguments.text}"
+    work.evidence = [*work.evidence, *(evidence.keep(tx, *file, None) for file in arguments.attached_files().items())]
+    news = f"I have added this to the task of {work.branch}, which still waits:\n{arguments.text}"
+    message = mailbox.send(tx, work.project, Kind.OPERATOR, news, delivery=Delivery.QUIET, goal_id=work.goal_id)
+    manager = mailbox.manager_of(tx, work.project) or tx.get_one(Session, work.delegator_id)
+    return {"id": message.id, "status": message.state, "receiver": session_row(tx, manager), "added_to": work.branch}
 
 
 def _create(

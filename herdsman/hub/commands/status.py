@@ -8,11 +8,13 @@ import anyio
 from pydantic import Field
 from sqlalchemy import ColumnElement, func, select
 
-from herdsman.core import approvals
+from herdsman.core import approvals, goal_state
 from herdsman.core.attention import needing_attention
+from herdsman.core.goals.rows import goal_row, in_order, shift_row
+from herdsman.core.goals.watch import look_for_merged_goals
 from herdsman.core.sessions.queries import all_sessions, unended_sessions
 from herdsman.core.sessions.status import message_row, session_row
-from herdsman.core.work.queries import live_assignments
+from herdsman.core.work.queries import assignments, live_assignments
 from herdsman.core.work.relocation import follow_move
 from herdsman.core.work.status import assignment_row, refresh_heads
 from herdsman.hub.arguments import InFolder, NoArguments
@@ -26,7 +28,7 @@ from herdsman.model.roles import Role
 from herdsman.model.states import Lifecycle
 from herdsman.model.validation import StrictModel
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Assignment, Event, Message, Project, Session, SessionUsage, Turn
+from herdsman.store.tables import Assignment, Event, Goal, Message, Project, Session, SessionUsage, Turn
 from herdsman.store.transaction import Tx
 
 _EVENTS_A_PAGE = 1000
@@ -51,6 +53,7 @@ class _Spender(NamedTuple):
 
     lead_id: str  # its own, unless it is an Agent
     role: Role
+    goal_id: str | None
     turns: int
     seconds: float | None
     tokens: int | None
@@ -67,6 +70,7 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
 
     async def refresh(project: Project) -> None:
         projects.append(project := await follow_move(services, project))
+        await look_for_merged_goals(services, project)
         of_projects.extend(await refresh_heads(services, project))
 
     async with anyio.create_task_group() as tasks:
@@ -80,7 +84,9 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
 
     def look(tx: Tx) -> StatusReport:
         sessions = all_sessions(tx) if arguments.all else unended_sessions(tx)
-        work = tx.scalars(select(Assignment).order_by(Assignment.id)) if arguments.all else live_assignments(tx)
+        work = assignments(tx) if arguments.all else live_assignments(tx)
+        goals = tx.scalars(select(Goal) if arguments.all else select(Goal).where(goal_state.IS_UNFINISHED))
+        shifts = filter(None, (goal_state.current_shift(tx, project.id) for project in projects))
         attention = needing_attention(tx)
         return {
             "sessions": [session_row(tx, session) for session in sessions],
@@ -89,6 +95,8 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
             "unanswered": [session_row(tx, agent) for agent in attention.unanswered],
             "concerns": attention.items,
             "options": {str(each.root): cast("RunFlags", each.options) for each in projects if each.options},
+            "goals": [goal_row(tx, goal) for goal in in_order(goals)],
+            "shifts": [shift_row(tx, shift) for shift in shifts],
             "warnings": warnings,
         }
 
@@ -139,7 +147,8 @@ def event_row(event: Event) -> api.Event:
 
 def _projects_in_use(tx: Tx) -> Sequence[Project]:
     in_use = select(Session.project_id).where(Session.lifecycle != Lifecycle.ENDED)
-    return tx.scalars(select(Project).where(Project.id.in_(in_use))).all()
+    with_goals = select(Goal.project_id).where(goal_state.IS_UNFINISHED, Goal.in_backlog)
+    return tx.scalars(select(Project).where(Project.id.in_(in_use) | Project.id.in_(with_goals))).all()
 
 
 def _stats(tx: Tx) -> Stats:
@@ -160,6 +169,17 @@ def _stats(tx: Tx) -> Stats:
             }
             for work in works
         ],
+        "goals": [
+            {
+                "goal": goal.id,
+                "title": goal.title,
+                "project": str(tx.get_one(Project, goal.project_id).root),
+                "state": goal.state,
+                **_sum(its_own),
+            }
+            for goal in tx.scalars(select(Goal).order_by(Goal.id))
+            if (its_own := [spender for spender in spenders if spender.goal_id == goal.id])
+        ],
         "roles": [{"role": role, **_sum(holders)} for role, holders in by_role.items() if holders],
         "total": _sum(spenders),
     }
@@ -167,7 +187,7 @@ def _stats(tx: Tx) -> Stats:
 
 def _spenders(tx: Tx) -> list[_Spender]:
     in_turns = func.sum(func.max(func.coalesce(Turn.ended, now()) - Turn.created, 0))  # a clock may have been set back
-    who = (func.coalesce(Session.lead_id, Session.id), Session.role)
+    who = (func.coalesce(Session.lead_id, Session.id), Session.role, Session.goal_id)
     query = select(
         *who, func.count(Turn.id), in_turns, SessionUsage.tokens, SessionUsage.usd, SessionUsage.usd_estimated
     )

@@ -4,9 +4,12 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from herdsman.core.goal_state import IS_UNFINISHED, goals_of
+from herdsman.core.goals.rows import goal_row, in_order
 from herdsman.core.messaging import mailbox
 from herdsman.core.sessions import transcript
 from herdsman.core.sessions.hierarchy import agents_of, supervisor_of
+from herdsman.core.sessions.lifecycle import check_not_dropped
 from herdsman.core.sessions.queries import ended_error, find_session, unended_sessions, unknown_session_error
 from herdsman.core.sessions.status import message_row, session_row
 from herdsman.core.work.queries import live_assignments, require_under_way
@@ -51,7 +54,7 @@ class MessageSupervisor(StrictModel):
 
 @tool(read_only=True)
 async def list_staff(call: ToolContext, arguments: NoArguments) -> Staff:
-    """Your direct reports and, if you are a Manager, your project's work. Never poll this: results come as messages."""
+    """Your direct reports, and a Manager's goals and work. Never poll this: results come as messages."""
     await _refresh_heads(call)
 
     def look(tx: Tx) -> Staff:
@@ -60,6 +63,8 @@ async def list_staff(call: ToolContext, arguments: NoArguments) -> Staff:
         if caller.role is Role.MANAGER:
             work = live_assignments(tx, Assignment.project_id == caller.project_id)
             answer["work"] = [assignment_row(assignment) for assignment in work]
+            goals = goals_of(tx, call.project.id, IS_UNFINISHED)
+            answer["goals"] = [goal_row(tx, goal) for goal in in_order(goals)]
         return answer
 
     return await call.transact(look)
@@ -104,6 +109,7 @@ async def message_staff(call: ToolContext, arguments: MessageStaff) -> Sent:
         member = _as_session(_authorized_target(tx, call, arguments))
         if member.assignment and arguments.branch:
             require_under_way(member.assignment)
+        check_not_dropped(member.assignment)
         if member.lifecycle is Lifecycle.ENDED:
             raise ended_error(member, _staff_of(tx, call.caller))
         return send_with_inbound_rules(tx, call, member, arguments.message, files, gives_work=True)

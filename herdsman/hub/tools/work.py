@@ -6,6 +6,8 @@ from pydantic import Field
 
 from herdsman.adapters.git.repository import Repository
 from herdsman.adapters.process.sandbox import find_bubblewrap
+from herdsman.core import goal_state
+from herdsman.core.goals.choice import check_takes_work, goal_for_work
 from herdsman.core.sessions import budgets, lifecycle, run_state, status
 from herdsman.core.sessions.budgets import check_restarts
 from herdsman.core.sessions.queries import open_turn
@@ -14,7 +16,7 @@ from herdsman.core.work.dependencies import add_dependencies, look_for_merges
 from herdsman.core.work.goal_place import look_at_place, target_for_work
 from herdsman.core.work.lead_slots import leads_on_harness_of, next_to_start, queue_if_full
 from herdsman.core.work.plans import plan_context
-from herdsman.core.work.queries import live_assignments, require_under_way, retired_error
+from herdsman.core.work.queries import goal_branches, live_assignments, require_under_way, retired_error
 from herdsman.core.work.retirement import retire, worktree_or_retire
 from herdsman.core.work.scheduler import branch_for, check_branch, fill_slots, resolve_base, start
 from herdsman.core.work.status import shown_state
@@ -26,8 +28,9 @@ from herdsman.model.api.tools import DelegatedWork, ResumedWork, WorkState
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.roles import Role
-from herdsman.model.states import AssignmentState, Lifecycle, TurnOutcome
+from herdsman.model.states import AssignmentState, GoalState, Lifecycle, TurnOutcome
 from herdsman.model.validation import StrictModel
+from herdsman.settings.options import RunOptions
 from herdsman.settings.schema import Limits
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Session
@@ -36,6 +39,7 @@ from herdsman.store.transaction import Tx
 
 class DelegateWork(StrictModel):
     task: Text = Field(description="All that the Lead will know: purpose, files, limits, and how to test it")
+    goal: Word | None = Field(None, description="That it is for")
     branch: Word | None = Field(None, description="Default: named after the task")
     base: Word | None = Field(None, description="Where a new branch starts. Default: the target branch")
     after: list[Word] = Field(
@@ -60,7 +64,8 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
     `waiting` means that it starts by itself when a slot is free and all of `after` is merged."""
     services, project, settings = call.services, call.project, call.config.current
     repository = services.workspaces.repository(project)
-    harness, model = call.config.options.program(arguments.harness, arguments.model)
+    goal = await services.store.run(goal_for_work, project.id, arguments.goal)
+    harness, model = RunOptions(**(goal or project).options).program(arguments.harness, arguments.model)
     elsewhere = call.config.uses_cluster("lead")
     services.environments.programs(call.caller, settings, elsewhere=elsewhere).choose(Role.LEAD, harness, model)
     if elsewhere:
@@ -71,11 +76,10 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
 
     async with services.locks.new_worktree(project):
         held = await fill_slots(services, project, call.config)  # older work goes first
-        assigned = [
-            each.branch for each in await services.store.run(live_assignments, Assignment.project_id == project.id)
-        ]
-        target = await target_for_work(services, call.caller, project, settings)
-        remote, published = settings.integration.target_remote, await _published_branches(call, target)
+        assigned = await services.store.run(_branches_in_use, project.id)
+        target = await target_for_work(services, call.caller, project, settings, goal)
+        remote = None if goal and goal.branch else settings.integration.target_remote
+        published = await _published_branches(call, target) if remote else ()
         branch = arguments.branch or await branch_for(repository, arguments.task, [*assigned, *published])
         await check_branch(repository, branch, target, assigned, published)
         base = None if remote and arguments.base == target else await _choose_base(repository, arguments)
@@ -94,18 +98,22 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
                 harness=harness,
                 model=model,
                 worktree=None,
+                goal=goal_for_work(tx, project.id, goal.id) if goal else None,
+                builds_on=list(dict.fromkeys([*arguments.after, *filter(None, [arguments.base])])),
             )
-            call.authorize(tx, assignment, plan_context(assignment.project))
+            call.authorize(tx, assignment, plan_context(assignment.goal or assignment.project))
             _check_within_limits(tx, assignment, settings.limits)
             assignment.evidence = call.keep_files(tx, files)
             add_dependencies(tx, tx.insert(assignment), arguments.after, heads)
+            if assignment.goal:
+                goal_state.move(tx, assignment.goal, GoalState.RUNNING)
             tx.record(manager, {"type": "work.delegated", "branch": branch})
             tx.wake(Topic.WAITING_WORK, project.id)  # if this call is cut short, the worker finishes it
             return assignment
 
         assignment = await call.transact(accept)
-        delegated: DelegatedWork = {"branch": branch, "state": assignment.state}
-        if not (project.goal_branch or arguments.base):  # else the goal has said it, or the start is chosen
+        delegated: DelegatedWork = {"branch": branch, "state": assignment.state, "goal": assignment.goal_id}
+        if not (goal or project.goal_branch or arguments.base):  # else the goal has said it, or the start is chosen
             place = await look_at_place(services, project, call.caller.folder, settings, target)
             if place.lacks:
                 delegated["warnings"] = [f"The Lead starts from {target}, without {place.lacks} in {place.checkout}."]
@@ -134,8 +142,12 @@ async def resume_work(call: ToolContext, arguments: ResumeWork) -> ResumedWork:
     def resume(tx: Tx) -> ResumedWork:
         assignment, lead = _authorized_work(tx, call, arguments.branch)
         status.check_not_suspended(tx, lead.project)
+        lifecycle.check_not_dropped(assignment)
         budgets.raise_if_over(budgets.overrun(tx, lead, limits))
+        check_takes_work(assignment.goal)
         check_restarts(tx, limits, Session.id == lead.id)
+        if assignment.goal:
+            goal_state.move(tx, assignment.goal, GoalState.RUNNING)
         moved = bool(arguments.harness or arguments.model) and _switch_program(tx, call, lead, arguments)
         if arguments.fresh:
             lifecycle.close_turn(tx, lead, TurnOutcome.LOST)
@@ -188,19 +200,24 @@ async def cancel_work(call: ToolContext, arguments: OnBranch) -> WorkState:
 
 
 async def _published_branches(call: ToolContext, target: str) -> Collection[str]:
-    """Fetch the target and return the branches of the remote to push to, if work goes by pull requests."""
+    """Fetch the target and return the branches of the remote to push to."""
     settings, repository = call.config.current.integration, call.services.workspaces.repository(call.project)
-    if not settings.target_remote:
-        return ()
     environment = call.services.environments.of_project(call.project)
     await fetch(repository.remote(settings.remote, environment), target)
     return await repository.remote(settings.push_remote or settings.remote, environment).branches()
 
 
+def _branches_in_use(tx: Tx, project_id: str) -> list[str]:
+    return [
+        each.branch
+        for each in (*live_assignments(tx, Assignment.project_id == project_id), *goal_branches(tx, project_id))
+    ]
+
+
 def _check_within_limits(tx: Tx, assignment: Assignment, limits: Limits) -> None:
     project = assignment.project
     status.check_not_suspended(tx, project)
-    budgets.raise_if_over(budgets.project_overrun(tx, project, limits))
+    budgets.raise_if_over(budgets.project_overrun(tx, project, limits) or budgets.goal_overrun(tx, assignment.goal))
     check_restarts(tx, limits, *leads_on_harness_of(assignment))
 
 

@@ -139,6 +139,7 @@ class ProjectProgress(_Result):
     unfinished: NotRequired[list[AttentionItem]]  # its other work that goes on only if the person acts
     answer: NotRequired[str | None]  # the last text of the Manager's last turn
     assignments: NotRequired[list[AssignmentRow]]
+    goals: NotRequired[list[GoalRow]]  # those from `run` that are past their deadline, or that the Manager gave up
 
 
 # Sessions
@@ -151,6 +152,7 @@ class JoinedSession(SessionRow):
 
 class Said(Sent):
     receiver: SessionRow
+    added_to: NotRequired[str]  # the branch whose task has it, as that has no Lead yet. `receiver` is then the Manager
     warnings: NotRequired[list[str]]  # for a Manager: where its work differs from the person's checkout
 
 

@@ -148,7 +148,9 @@ class PolicyDenied(_Stored):
 
 
 class BranchChanged(_Stored):
-    type: Literal["work.delegated", "work.retired", "work.cleaned", "work.dropped", "integration.queued", "integration.checked"]
+    type: Literal[
+        "work.delegated", "work.retired", "work.cleaned", "work.dropped", "integration.queued", "integration.checked"
+    ]
     branch: str
 
 

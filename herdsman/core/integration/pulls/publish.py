@@ -117,7 +117,11 @@ def _note_opened(tx: Tx, request_id: str, repository: str, pull: Pull, *, is_new
     text = (
         f"{'Opened' if is_new else 'Updated'} {pull.html_url} with {request.assignment.branch} at {request.head[:10]}."
     )
-    conclude(tx, request_id, MergeResult(IntegrationOutcome.OPENED, text if request.assignment.is_goal_branch else f"{text}\n{_SEQUEL}"))
+    conclude(
+        tx,
+        request_id,
+        MergeResult(IntegrationOutcome.OPENED, text if request.assignment.is_goal_branch else f"{text}\n{_SEQUEL}"),
+    )
 
 
 async def _push(services: Services, remote: Remote, request: Integration) -> MergeResult | None:

@@ -1,0 +1,56 @@
+"""Goals and shifts, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from herdsman.cli.output import table
+from herdsman.cli.render.figures import cost, count
+from herdsman.model.errors import join_names
+from herdsman.model.text import one_line
+
+if TYPE_CHECKING:  # commands must start at once
+    from herdsman.model.api.commands import ShiftRow
+    from herdsman.model.api.tools import GoalRow
+
+_REASON_LENGTH = 300
+
+
+def goal_table(goals: Sequence[GoalRow]) -> str:
+    """Lay goals out, each with its reason on a line below, since that is what the person acts on."""
+    rows = (
+        [
+            row["goal"],
+            row["state"],
+            row["priority"],
+            join_names(row["after"], 3) if row["after"] else "",
+            spent_on(row),
+            row["title"],
+        ]
+        for row in goals
+    )
+    heading, *lines = table(("GOAL", "STATE", "PRIORITY", "AFTER", "COST", "TITLE"), rows).split("\n")
+    reasons = (f"\n    {one_line(row['reason'], _REASON_LENGTH)}" if row["reason"] else "" for row in goals)
+    return "\n".join([heading, *map(str.__add__, lines, reasons)])
+
+
+def spent_on(goal: GoalRow) -> str:
+    spent = cost(goal["usage"]["usd"], estimated=goal["usage"].get("estimated", False))
+    return f"{spent or '$0'} of {cost(goal['budget'])}" if goal["budget"] else spent
+
+
+def describe_shift(shift: ShiftRow) -> str:
+    usage = shift["usage"]
+    spent = cost(usage["usd"]) + (f" of {cost(shift['budget'])}" if shift["budget"] else "")
+    spent += f" and {count(usage['tokens'])} of {count(shift['tokens'])} tokens" if shift["tokens"] else ""
+    if shift["ended"]:
+        return f"The last shift ended on {_local(shift['ended'])}, having spent {spent}. {shift['ending']}"
+    until = f"until {_local(shift['until'])}" if shift["until"] else "with no deadline"
+    unlimited = "" if shift["budget"] or shift["tokens"] else ", with no budget"
+    return f"A shift is under way {until}, and has spent {spent}{unlimited}."
+
+
+def _local(moment: str) -> str:
+    return f"{datetime.fromisoformat(moment).astimezone():%a %H:%M}"
