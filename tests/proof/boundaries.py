@@ -56,7 +56,7 @@ def die_at_new_boundaries(record):
 
     async def open_process(command, **options):
         site, process = _site(), await true_open(command, **options)
-        if command[0] != "git":
+        if Path(command[0]).name != "git":
             reach(f"{site} as its process starts")
         elif verb := next((word for word in command if word in _CHANGING), None):
             reach(f"{site} during git {verb}")

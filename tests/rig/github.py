@@ -11,6 +11,7 @@ import re
 import sys
 import threading
 import time
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
@@ -205,6 +206,26 @@ class GitHub:
                 raise RefusalError(status, "Resource not accessible by personal access token")
 
         self.fault = fault
+
+    @contextmanager
+    def between_looks(self):
+        """Have all that the block does appear at once to the hub, which reads each source by a request of its own."""
+        fault, resumed, has_begun = self.fault, threading.Condition(self.lock), threading.Event()
+
+        def hold_a_new_look(method, path):
+            if re.search(r"/pulls/\d+$", path):
+                has_begun.set()
+                resumed.wait()
+            fault(method, path)
+
+        self.fault = hold_a_new_look
+        until(has_begun.is_set)
+        with resumed:
+            try:
+                yield
+            finally:
+                self.fault = fault
+                resumed.notify_all()
 
     def let_the_hub_look(self):
         """Return once a whole look at the open pull requests has begun and ended."""

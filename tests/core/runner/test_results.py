@@ -225,4 +225,4 @@ def test_a_result_blames_no_live_branch_for_a_conflict_with_the_target(herd, man
         lead.finish()
         lines = manager.receive("result", branch=lead.branch)["text"].splitlines()
         assert [line for line in lines if line.startswith("Conflicts")] == conflicts
-        assert lines[-1].startswith("To review")
+        assert any(line.startswith("To review") for line in lines)

@@ -55,7 +55,7 @@ def test_every_red_ending_is_told_and_no_other(github, lead, news, refused):
 def test_a_run_that_a_later_one_replaced_is_not_told(github, lead, news, refused):
     github.refuse(*refused)
     run = lead.pull.run_workflow
-    with github.lock:
+    with github.between_looks():
         run("failure", 1, title="failure")
         run("success", 1, title="success")
         run("cancelled", 2, "push", doubled="cancelled")
@@ -72,7 +72,7 @@ def test_a_run_that_a_later_one_replaced_is_not_told(github, lead, news, refused
 
 def test_check_runs_alone_show_what_was_replaced(herd, github, lead, news):
     github.refuse(ACTIONS, status=404)
-    with github.lock:
+    with github.between_looks():
         for name, ending, suite in [("again", "failure", 1), ("doubled", "cancelled", 2), ("build", "failure", 2)]:
             lead.pull.run_job(name, ending, "Log.")
             lead.pull.run_job(name, "success", suite=suite)
@@ -166,7 +166,7 @@ def test_an_author_who_cannot_be_looked_up_hides_no_other(github, lead, news):
 
 
 def test_the_line_comments_of_a_trusted_review_are_trusted_and_replies_are_not(herd, github, lead, news):
-    with github.lock:
+    with github.between_looks():
         review = lead.pull.review(COPILOT, "", "COMMENTED", [("work.txt", 1, "This leaks.")])
         (line,) = lead.pull.line_comments
         line["user"] = {"login": "Copilot"}
@@ -183,7 +183,7 @@ def test_the_line_comments_of_a_trusted_review_are_trusted_and_replies_are_not(h
 
 def test_line_comments_that_depend_on_their_review_wait_until_it_can_be_read(herd, github, lead, news):
     github.refuse("/reviews", status=502)
-    with github.lock:
+    with github.between_looks():
         lead.pull.review(PERSON, "", "PENDING", [("work.txt", 1, "A draft.")])
         lead.pull.review("maintainer", "", "COMMENTED", [("work.txt", 1, "Under another login.")])
         lead.pull.line_comments[-1]["user"] = {"login": "alias"}
