@@ -295,6 +295,9 @@ class GitHub:
                 return self._pull(number).as_json() | {"mergeable": self._pull(number).mergeable}, {}
             case ["pulls", number, "reviews" | "comments" as kind]:
                 return _page(self._pull(number).reviews if kind == "reviews" else self._pull(number).line_comments, url)
+            case ["issues"]:
+                labelled = (each for each, _ in self.issues.values() if query["labels"] in each.get("labels", ()))
+                return _page([each for each in labelled if each["state"] == query["state"]], url)
             case ["issues", number] if int(number) in self.issues:
                 return self.issues[int(number)][0], {}
             case ["issues", number, "comments"]:

@@ -13,6 +13,7 @@ from herdsman.core.work.targets import Target, describe_lost_target, head_of_tar
 from herdsman.model.api.tools import AssignmentRow
 from herdsman.model.errors import join_names
 from herdsman.model.states import UNPLACED, AssignmentState, WorktreeState
+from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Project
 from herdsman.store.transaction import Tx
 
@@ -95,3 +96,5 @@ def _note(tx: Tx, seen: Assignment, head: str, target_head: str, merged: bool) -
     assignment = tx.get_one(Assignment, seen.id)
     if (assignment.head, assignment.target_head) == (seen.head, seen.target_head):  # else there is later news
         assignment.head, assignment.target_head, assignment.merged = head, target_head, merged
+    if assignment.goal_id:
+        tx.wake(Topic.GOALS, assignment.project_id)

@@ -104,7 +104,7 @@ async def run(call: CommandContext, arguments: Run) -> GoalGiven:
             services.environments.remember(manager, environment)
             lifecycle.resume(tx, manager)
         services.environments.renew_for_git(manager, project, arguments.environment)
-        stored = _goal_waiting(tx, manager, goal.text, files) if goal else _latest_goal(tx, project)
+        stored = _goal_waiting(tx, manager, goal.text, files, place) if goal and place else _latest_goal(tx, project)
         if goal and place and not stored:
             stored = _send_goal(tx, project, manager, goal, files, place, afresh=afresh)
         _set_terms(tx, project, stored, arguments)
@@ -206,9 +206,10 @@ def _is_idle(tx: Tx, project: Project, manager: Session, limits: Limits) -> bool
     return not any(open_turn(tx, session) for session in team) and is_quiet(tx, project, team, limits)
 
 
-def _goal_waiting(tx: Tx, manager: Session, text: str, files: Mapping[str, bytes]) -> Goal | None:
+def _goal_waiting(tx: Tx, manager: Session, text: str, files: Mapping[str, bytes], place: GoalPlace) -> Goal | None:
     """Find this goal, if it waits already. Typing the same command again, after a Ctrl-C, must not double the work."""
-    goals = (each for each in mailbox.undelivered(tx, manager) if each.attributes.get("via") == "run")
+    alike = {"via": "run", "target": place.target}.items()
+    goals = (each for each in mailbox.undelivered(tx, manager) if each.attributes.items() >= alike)
     return next((each.goal for each in goals if each.text == text and evidence.files_of(tx, each) == files), None)
 
 

@@ -21,8 +21,6 @@ def test_work_goes_into_the_branch_of_the_goal_until_the_person_leaves_it(herd, 
     assert give_goal(herd, mine.path, auto_merge=True)["warnings"] == []
     manager = herd.launch_of()
     assert manager.receive("operator")["target"] == "feature"
-    with refused("conflict", "at work on a goal for feature, and this one is for main"):
-        give_goal(herd, herd.repo.path)
     herd.let_wait(manager)
 
     (warning,) = herd.ask("say", session=manager.id, text="Yes.", folder=str(herd.repo.path))["warnings"]
@@ -90,3 +88,15 @@ def test_a_goals_branch_is_followed_when_renamed_and_never_replaced_when_deleted
     mine.git("branch", "-D", "better")
     with refused("not_found", "given on the branch feature, which is gone"):
         manager.delegate_work(task="Do more.")
+
+
+@pytest.mark.slow
+def test_goals_for_two_branches_run_side_by_side(herd, mine):
+    goals = {
+        give_goal(herd, folder)["goal"]: target for folder, target in ((mine.path, "feature"), (herd.repo.path, "main"))
+    }
+    manager = herd.launch_of()
+    with refused("invalid_argument", "Several goals are running"):
+        manager.delegate_work(task="For which?")
+    for goal, target in goals.items():
+        assert herd.work(manager.delegate_work(task="Do it.", goal=goal)["branch"])["target"] == target
