@@ -14,7 +14,8 @@ def test_a_lead_commits_and_resumes_inside_and_cannot_reach_the_hub_or_the_hooks
     lead.use(program.write(lead.folder.path / "a.txt", "text\n"))
     lead.use(program.run("git add a.txt && git commit -q -m 'Write a.txt'"))
     hook = herd.repo.path / ".git/hooks/planted"
-    shown = lead.use(program.run_unconfined(f"touch {hook}; cat {herd.home.path}/hub.json"))
+    lead.folder.write("reach.sh", f"touch {hook}; cat {herd.home.path}/hub.json")  # the policy reads no script
+    shown = lead.use(program.run_unconfined("sh reach.sh"))
     assert not hook.exists()
     assert herd.home.read_address().token not in shown
     assert "No such file" in shown

@@ -99,7 +99,7 @@ class _Judge:
         of_the_hub = [Path(await anyio.Path(each).resolve()) for each in (home.worktrees, home.scratch)]
         # A detached worktree elsewhere is most likely one that the session has added for a try.
         with_a_branch = [entry.path for entry in await self._repository.worktrees.entries() if entry.branch]
-        checkouts = [self._project.root, self._project.git_dir, *of_the_hub, *with_a_branch]
+        checkouts = [self._project.root, *of_the_hub, *with_a_branch]
         user_home = self._services.environments.of(self._session).get("HOME")  # with dotfiles, it holds every cache
         return [each for each in checkouts if str(each) != user_home]
 

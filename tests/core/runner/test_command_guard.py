@@ -63,7 +63,7 @@ def test_a_manager_leaves_the_persons_checkout_to_the_queue(herd):
 
 def test_the_persons_own_lead_works_in_their_checkout_but_leaves_assigned_work_alone(herd, manager):
     work, own = herd.lead(manager), herd.start("lead")
-    assert may_run(own, "git config a.b c && git checkout main && git commit -m x && rm README.md")
+    assert may_run(own, "git config a.b c && git checkout main && git commit -m x && rm README.md .git/index.lock")
     assert not may_run(own, "git branch -D work")
     assert not may_run(own, f"touch {work.folder.path}/a.txt")
 
