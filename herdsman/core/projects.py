@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import get_args
 
 import anyio
-from sqlalchemy import select
 
 from herdsman.adapters.git.location import Location
 from herdsman.adapters.git.worktree_warnings import worktree_warnings
@@ -15,6 +14,7 @@ from herdsman.core.services import Services
 from herdsman.core.sessions.status import is_suspended
 from herdsman.core.work.cluster.sync_out import check_ready_for_cluster
 from herdsman.core.work.goal_place import GoalPlace, look_at_place, target_for_goal
+from herdsman.core.work.queries import find_project
 from herdsman.core.work.targets import fetch
 from herdsman.model.environment import inheritable
 from herdsman.policy.project_config import ProjectConfig
@@ -52,10 +52,6 @@ async def warnings_before_work(
         *await anyio.to_thread.run_sync(environment_warnings, environment, location, settings.worktrees.setup),
         *await github_warnings(services, repository, settings.integration, environment),
     ]
-
-
-def find_project(tx: Tx, location: Location) -> Project | None:
-    return tx.scalar(select(Project).where(Project.git_dir == location.git_dir))
 
 
 def register_project(tx: Tx, location: Location) -> Project:

@@ -230,6 +230,11 @@ class Herd:
         manager.receive("result", branch=branch)
         return lead
 
+    def land(self, manager, lead):
+        """Ask to merge a Lead's branch, and return the outcome."""
+        manager.integrate_branch(branch=lead.branch, expected_head=lead.folder.head())
+        return manager.receive("integration")["outcome"]
+
     def agent(self, owner, label="helper", definition="implementer", task="Do a part.", **more):
         """Delegate an Agent, and return it once it has received its task."""
         agent = self.launch_of(owner.delegate_agent(definition=definition, task=task, label=label, **more)["session"])

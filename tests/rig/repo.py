@@ -49,6 +49,11 @@ class Repo:
         self.git("init", "--quiet", "--bare", self.remote.path)
         self.git("remote", "add", name, self.remote.path)
 
+    def add_submodule(self, source, *options):
+        """Commit another repository as the submodule in `library`."""
+        self.git("-c", "protocol.file.allow=always", "submodule", "add", *options, source.path, "library")
+        self.git("commit", "--message", "Add a library")
+
     def hook(self, name, script):
         """Install a shell script as a hook."""
         self.write(f".git/hooks/{name}", f"#!/bin/sh\n{script}\n")

@@ -5,25 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from herdsman.adapters.git.command import in_batches, run_git
+from herdsman.adapters.git.file_entry import FileEntry
 
 _PLAIN = ("--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 _NAMES_ONLY = ("-z", "--text", "--no-color", "--no-textconv", "--no-recurse-submodules", "--extended-regexp")
 
 
 @dataclass(frozen=True)
-class ChangedFile:
-    name: str
-    mode: str
+class ChangedFile(FileEntry):
     old: str | None  # the object that it was. None for a new file
     new: str
-
-    @property
-    def is_submodule(self) -> bool:
-        return self.mode == "160000"
-
-    @property
-    def is_link(self) -> bool:
-        return self.mode == "120000"
 
 
 @dataclass(frozen=True)

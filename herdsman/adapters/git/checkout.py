@@ -7,6 +7,7 @@ from pathlib import Path
 import anyio
 
 from herdsman.adapters.git.command import BRANCHES, CHECKOUT_SECONDS, EVERY_FILE, NO_HOOKS, Output, in_batches, run_git
+from herdsman.adapters.git.file_entry import FileEntry
 from herdsman.adapters.git.folders import worktree_named_by
 from herdsman.model.text import well_formed
 
@@ -18,25 +19,15 @@ _ORIGINAL_BRANCH_FILES = ("rebase-merge/head-name", "rebase-apply/head-name", "B
 
 
 @dataclass(frozen=True)
-class Tracked:
+class Tracked(FileEntry):
     """A file in the index, as `git ls-files -v --stage` lists it."""
 
     flag: str
-    mode: str
     blob: str
-    name: str
 
     @property
     def is_hidden_from_status(self) -> bool:
         return self.flag.islower() or self.flag == "S"  # assume-unchanged, skip-worktree
-
-    @property
-    def is_submodule(self) -> bool:
-        return self.mode == "160000"
-
-    @property
-    def is_link(self) -> bool:
-        return self.mode == "120000"
 
 
 class Checkout:
@@ -106,7 +97,7 @@ class Checkout:
 
     async def tracked(self) -> list[Tracked]:
         rows = (field.split("\t", 1) for field in (await self.git("ls-files", "-z", "-v", "--stage")).fields)
-        return [Tracked(flag, mode, blob, name) for facts, name in rows for flag, mode, blob, _ in [facts.split()]]
+        return [Tracked(name, mode, flag, blob) for facts, name in rows for flag, mode, blob, _ in [facts.split()]]
 
     async def tracked_though_ignored(self) -> list[str]:
         return (await self.git("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")).fields

@@ -185,6 +185,15 @@ class Repository:
     async def setting(self, key: str) -> str:
         return (await self._ask("config", "--", key)).text
 
+    async def local_settings(self) -> dict[str, str]:
+        """Return the repository's own settings. A key that is set twice has its last value."""
+        fields = (await run_git(self.root, "config", "--local", "--list", "-z")).fields
+        return {key: value for key, _, value in (field.partition("\n") for field in fields)}
+
+    async def stashes(self) -> list[str]:
+        """List the commits in the stash, which must not be empty."""
+        return (await run_git(self.root, "rev-list", "--walk-reflogs", "refs/stash")).text.split()
+
     async def move_branch(self, branch: str, to: str, *, was: str | None) -> None:
         """Move a branch that is checked out nowhere, if it is still at `was`. With `was=None`, create it."""
         await run_git(self.root, "update-ref", "-m", "herdsman", BRANCHES + branch, to, was or "")

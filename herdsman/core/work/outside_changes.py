@@ -13,7 +13,7 @@ import anyio
 from sqlalchemy import select
 
 from herdsman.adapters.git.checkout import Checkout
-from herdsman.adapters.git.command import GitError, run_git
+from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.repository import Repository
 from herdsman.core.services import Services
 from herdsman.core.work.queries import worktree_of
@@ -100,19 +100,15 @@ async def _refs(repository: Repository) -> Snapshot:
     parts = ((*name.partition("/"), commit) for name, commit in refs.items())
     snapshot = {names[kind] + name: commit for kind, _, name, commit in parts if kind in names}
     if "stash" in refs:
-        snapshot["the stash"] = _digest(
-            (await run_git(repository.root, "rev-list", "--walk-reflogs", "refs/stash")).text
-        )
+        snapshot["the stash"] = _digest("\n".join(await repository.stashes()))
     return snapshot
 
 
 async def _settings(repository: Repository) -> Snapshot:
     """Take the repository's settings, but those that pushes and submodules write. A value may be a secret."""
-    entries = (
-        field.partition("\n") for field in (await run_git(repository.root, "config", "--local", "--list", "-z")).fields
-    )
+    settings = await repository.local_settings()
     routine = ("branch.", "submodule.", "lfs.", "extensions.", "core.repositoryformatversion")
-    return {f"Git's setting {key}": _digest(value) for key, _, value in entries if not key.startswith(routine)}
+    return {f"Git's setting {key}": _digest(value) for key, value in settings.items() if not key.startswith(routine)}
 
 
 def _files(paths: Iterable[Path]) -> Snapshot:

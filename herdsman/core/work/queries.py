@@ -1,13 +1,18 @@
-"""Finds assignments by their handle, the branch."""
+"""Finds a repository's project, and assignments by their handle, the branch."""
 
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, select
 
+from herdsman.adapters.git.location import Location
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import AssignmentState, WorktreeState
 from herdsman.store.tables import Assignment, Project, Session, Worktree
 from herdsman.store.transaction import Tx
+
+
+def find_project(tx: Tx, location: Location) -> Project | None:
+    return tx.scalar(select(Project).where(Project.git_dir == location.git_dir))
 
 
 def live_assignments(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Assignment]:

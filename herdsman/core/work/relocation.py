@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import anyio
-from sqlalchemy import select
 
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.environment import use_environment
@@ -18,7 +17,7 @@ from herdsman.adapters.git.location import Location, locate
 from herdsman.core.services import Services
 from herdsman.core.sessions.queries import unended_sessions
 from herdsman.core.work.outside_changes import forget_shared_state
-from herdsman.core.work.queries import live_assignments
+from herdsman.core.work.queries import find_project, live_assignments
 from herdsman.settings.home import Home
 from herdsman.settings.trust import Trust
 from herdsman.store.signals import Topic
@@ -57,7 +56,7 @@ async def follow_move_to(services: Services, folder: Path) -> bool:
 
 async def _project_moved_to(services: Services, location: Location, projects: Sequence[Project]) -> Project | None:
     """The project whose worktrees a new repository has on record, and its old one has not. That rules out a copy."""
-    if await services.store.run(lambda tx: tx.scalar(select(Project).where(Project.git_dir == location.git_dir))):
+    if await services.store.run(find_project, location):
         return None
 
     def has_moved(project: Project, worktrees: list[Path]) -> bool:

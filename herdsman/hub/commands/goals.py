@@ -15,13 +15,14 @@ from herdsman.adapters.harness.selection import Programs
 from herdsman.adapters.process.sandbox import find_bubblewrap
 from herdsman.core.attention import is_quiet, team_of
 from herdsman.core.messaging import evidence, mailbox
-from herdsman.core.projects import check_ready_for_work, find_project, register_project, warnings_before_work
+from herdsman.core.projects import check_ready_for_work, register_project, warnings_before_work
 from herdsman.core.services import Services
 from herdsman.core.sessions import budgets, lifecycle, run_state, status
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import session_row
 from herdsman.core.work.goal_place import GoalPlace, look_at_place, target_for_goal, target_for_work
 from herdsman.core.work.plans import require_plan, withdraw_plan
+from herdsman.core.work.queries import find_project
 from herdsman.hub.arguments import InFolder, Text, WithAttachments, Word, environment_or_default
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import require_location

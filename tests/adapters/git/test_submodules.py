@@ -22,8 +22,7 @@ NESTED = (
 def work(cold_herd, repo):
     """A worktree with its submodule filled. That is named `third/party`, and lies in `library`."""
     repo.git("config", "--global", "protocol.file.allow", "always")
-    repo.git("submodule", "add", "--name", "third/party", cold_herd.new_repo("source").path, "library")
-    repo.git("commit", "--message", "Add a library")
+    repo.add_submodule(cold_herd.new_repo("source"), "--name", "third/party")
     repo.git("worktree", "add", cold_herd.root / "work")
     (work := Repo(cold_herd.root / "work", repo.environment)).git("submodule", "update", "--init")
     return work

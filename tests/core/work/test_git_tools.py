@@ -10,11 +10,6 @@ from tests.rig.repo import Repo
 from tests.rig.waiting import refused
 
 
-def land(manager, lead):
-    manager.integrate_branch(branch=lead.branch, expected_head=lead.folder.head())
-    manager.receive("integration", outcome="merged")
-
-
 def remove(herd, manager, lead):
     herd.ask("approve", id=manager.remove_worktree(branch=lead.branch)["request_id"])
     assert not lead.folder.path.exists()
@@ -23,8 +18,7 @@ def remove(herd, manager, lead):
 @pytest.fixture
 def with_submodule(herd):
     herd.repo.git("config", "--global", "protocol.file.allow", "always")
-    herd.repo.git("submodule", "add", herd.new_repo("library").path, "library")
-    herd.repo.git("commit", "--message", "Add a library")
+    herd.repo.add_submodule(herd.new_repo("library"))
     herd.configure('[worktrees]\nsetup = "git submodule update --init"')
 
 
@@ -43,7 +37,7 @@ def test_hooks_get_the_latest_environment_of_their_own_project_and_nothing_of_th
     lead = herd.finished_lead(manager)
 
     herd.ask("run", folder=str(herd.repo.path), environment=shell | {"SHELL_NAME": "third"})
-    land(manager, lead)
+    assert herd.land(manager, lead) == "merged"
     assert log.read_text().splitlines() == ["post-checkout second", "post-merge third"]
 
 
@@ -74,7 +68,7 @@ def test_encrypted_files_are_plain_for_the_lead_and_the_check_and_land_encrypted
     lead = herd.finished_lead(manager, file="new.yml", text="green\n")
     assert herd.repo.read("../log") == f"{herd.repo.head()} 1 blue\n"
 
-    land(manager, lead)
+    assert herd.land(manager, lead) == "merged"
     assert herd.repo.git("grep", "--files-with-matches", "GITCRYPT", "main").split() == ["main:new.yml", "main:old.yml"]
     remove(herd, manager, lead)
     assert herd.repo.has(".git/git-crypt/keys/default")

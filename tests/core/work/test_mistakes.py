@@ -19,11 +19,9 @@ def warnings_in(text):
 
 
 def add_submodule(herd):
-    with (herd.root / ".gitconfig").open("a") as settings:
-        settings.write('[protocol "file"]\nallow = always\n')
+    herd.repo.git("config", "--global", "protocol.file.allow", "always")
     (library := herd.new_repo("library")).commit("second.txt")
-    herd.repo.git("submodule", "--quiet", "add", library.path, "library")
-    herd.repo.git("commit", "--quiet", "--message", "Add the library")
+    herd.repo.add_submodule(library)
 
 
 def test_the_result_and_the_request_name_each_mistake(herd, manager):

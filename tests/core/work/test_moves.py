@@ -7,11 +7,6 @@ from tests.rig.repo import Repo
 pytestmark = pytest.mark.slow
 
 
-def land(manager, lead):
-    manager.integrate_branch(branch=lead.branch, expected_head=lead.folder.head())
-    return manager.receive("integration")["outcome"]
-
-
 def move(herd, name="moved é"):
     herd.repo = Repo(herd.repo.path.rename(herd.root / name), herd.environment)
 
@@ -29,7 +24,7 @@ def test_work_follows_a_target_through_its_renames_and_not_to_a_copy(herd, manag
     lead.finish()
     assert "main is gone. trunk takes its place" in manager.receive("note")["text"]
     assert "Merges cleanly into trunk" in manager.receive("result")["text"]
-    assert land(manager, lead) == "merged"
+    assert herd.land(manager, lead) == "merged"
     assert herd.lead(manager, "next").folder.has("work.txt")
 
 
@@ -43,7 +38,7 @@ def test_status_says_that_a_target_is_gone_until_another_is_named(herd, manager)
     herd.ask("approve", id=herd.approval()["id"])
     manager.receive("integration", outcome="blocked")  # the approval was for main
     assert warnings(herd, herd.repo.path) == ""
-    assert land(manager, lead) == "merged"
+    assert herd.land(manager, lead) == "merged"
 
 
 def test_a_command_in_the_new_place_brings_along_the_work_and_the_trust(herd, manager):
@@ -56,7 +51,7 @@ def test_a_command_in_the_new_place_brings_along_the_work_and_the_trust(herd, ma
     lead.folder.commit("work.txt")
     lead.finish()
     assert "Merges cleanly" in manager.receive("result")["text"]
-    assert land(manager, lead) == "merged"
+    assert herd.land(manager, lead) == "merged"
     assert herd.repo.has("work.txt")
     assert herd.row(manager)["folder"] == str(herd.repo.path)
 

@@ -10,11 +10,6 @@ def clone(herd, name, *options):
     return Repo(herd.root / name, herd.environment)
 
 
-def add_submodule(repo, source):
-    repo.git("-c", "protocol.file.allow=always", "submodule", "add", source.path, "library")
-    repo.git("commit", "--message", "Add a library")
-
-
 def with_another_default_branch(herd):
     return herd.new_repo("other", branch="trunk")
 
@@ -38,7 +33,7 @@ def with_its_git_folder_elsewhere(herd):
 
 
 def with_a_submodule(herd):
-    add_submodule(herd.repo, herd.new_repo("library"))
+    herd.repo.add_submodule(herd.new_repo("library"))
     return herd.repo
 
 
