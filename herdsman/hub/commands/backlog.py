@@ -13,9 +13,10 @@ from herdsman.core.goals.rows import goal_row, in_order, shift_row
 from herdsman.core.goals.shifts import latest_shift
 from herdsman.core.goals.watch import look_for_merged_goals
 from herdsman.core.messaging import evidence
-from herdsman.core.projects import find_project, register_project
+from herdsman.core.projects import register_project
 from herdsman.core.services import Services
 from herdsman.core.work.goal_place import look_at_place, target_for_goal
+from herdsman.core.work.queries import find_project
 from herdsman.core.work.status import refresh_heads
 from herdsman.hub.arguments import Amount, InFolder, Text, WithAttachments, Word, environment_or_default
 from herdsman.hub.call import CommandContext

@@ -17,13 +17,14 @@ from herdsman.core.goals import backlog
 from herdsman.core.goals.issues import Issues, Wording
 from herdsman.core.goals.shifts import wake_sessions
 from herdsman.core.messaging import evidence, mailbox
-from herdsman.core.projects import check_ready_for_work, find_project, register_project, warnings_before_work
+from herdsman.core.projects import check_ready_for_work, register_project, warnings_before_work
 from herdsman.core.services import Services
 from herdsman.core.sessions import budgets, lifecycle, run_state, status
 from herdsman.core.sessions.queries import open_turn
 from herdsman.core.sessions.status import session_row
 from herdsman.core.work.goal_place import GoalPlace, look_at_place, target_for_goal, target_for_work
 from herdsman.core.work.plans import require_plan, withdraw_plan
+from herdsman.core.work.queries import find_project
 from herdsman.hub.arguments import Amount, Deadline, InFolder, Text, WithAttachments, Word, environment_or_default
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import require_location

@@ -11,8 +11,9 @@ from herdsman.core import goal_state
 from herdsman.core.goals.shifts import ShiftLimits, start_shift
 from herdsman.core.goals.watch import look_at_issues
 from herdsman.core.messaging import mailbox
-from herdsman.core.projects import check_ready_for_work, find_project, register_project, warnings_before_work
+from herdsman.core.projects import check_ready_for_work, register_project, warnings_before_work
 from herdsman.core.sessions import budgets, lifecycle, status
+from herdsman.core.work.queries import find_project
 from herdsman.hub.arguments import Amount, Deadline, InFolder, environment_or_default
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.backlog import goal_list
