@@ -24,8 +24,7 @@ def add(arguments: Namespace) -> None:
     if not (flags["text"] or arguments.issue or arguments.label):
         raise UsageError("Give a GOAL, --file, --issue or --label.")
     answer = connect().add(folder=str(current_folder()), label=arguments.label, **flags)
-    sequel = "Nothing starts until `herdsman work`."
-    _respond(arguments, answer, f"{goal_table(answer['goals'])}\n{sequel}" if answer["goals"] else "No goal is new.")
+    _respond(arguments, answer, goal_table(answer["goals"]) if answer["goals"] else "No goal is new.")
 
 
 def edit(arguments: Namespace) -> None:

@@ -700,7 +700,7 @@ class Integration(Row):
     ending: Mapped[str] = mapped_column(default="", server_default="")  # the outcome, in words
     output: Mapped[str] = mapped_column(default="", server_default="", deferred=True)  # the end of its check's output
     facts: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}", deferred=True)  # for its approval
-    checked: Mapped[bool | None]  # while it waits for approval: whether it has passed. False if it could not be checked
+    checked: Mapped[bool | None]  # whether it passed the check while it waited for approval. None until that ends
     passed: Mapped[str | None]  # the tree that passed then, and the commands that ran on it
 
     assignment: Mapped[Assignment] = relationship(lazy="joined")

@@ -103,6 +103,7 @@ def test_a_followed_speech_that_a_wait_breaks_is_neither_repeated_nor_cut(herd):
 def test_a_diff_says_where_it_is_not_exact_or_not_what_was_asked_for(herd, manager):
     lead = herd.finished_lead(manager)
     manager.integrate_branch(branch="work", expected_head=lead.head)
+    herd.checked_approval()
     lead.folder.commit("late.txt", "\x1b[2J\n")
     shown = herd.shell("diff", "work")
     assert "+\\x1b[2J" in shown.stdout

@@ -31,7 +31,7 @@ def test_a_goal_that_cannot_be_read_is_explained(herd):
     with refused("not_found", "absent"):
         herd.cli("run", "--file", "absent")
     assert herd.shell("run", "Greet.", "--file", str(file)).returncode == 2
-    assert "herdsman run -" in herd.shell("run", stdin=subprocess.PIPE).stderr
+    assert "give `-` as the goal" in herd.shell("run", stdin=subprocess.PIPE).stderr
 
 
 @pytest.mark.slow

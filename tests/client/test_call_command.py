@@ -15,7 +15,7 @@ def test_call_prints_the_result_or_the_error_as_one_object(herd, manager):
     as_manager = {"env": {"HERDSMAN_TOKEN": manager.token}}
     herd.join("lead").message_supervisor(message="Not for a script's result.")
     listed = herd.shell("call", "list_staff", **as_manager)
-    assert (listed.returncode, json.loads(listed.stdout).keys()) == (0, {"hub", "staff", "work"})
+    assert (listed.returncode, json.loads(listed.stdout).keys()) == (0, {"hub", "staff", "work", "goals"})
 
     failed = herd.shell("call", "stop_lead", '{"branch": "absent"}', "--json", **as_manager)
     assert status_and_code(failed) == (1, "not_found")

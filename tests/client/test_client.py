@@ -22,7 +22,7 @@ def test_a_method_gives_what_the_tool_gives_and_only_a_wait_takes_messages(herd,
     until(lambda: client.inspect_staff(branch="work")["last_result"])
     listed = client.list_staff()
     assert listed == client.call("list_staff")
-    assert (listed.keys(), listed["work"][0]["branch"]) == ({"hub", "staff", "work"}, "work")
+    assert (listed.keys(), listed["work"][0]["branch"]) == ({"hub", "staff", "work", "goals"}, "work")
 
     (result,) = client.wait_for_messages()["inbox"]
     assert (result["kind"], result["outcome"]) == ("result", "done")

@@ -11,6 +11,7 @@ from tests.rig.waiting import refused
 
 STAFF = {"list_staff", "inspect_staff", "read_staff_transcript", "message_staff"}
 WORK = {"delegate_work", "resume_work", "stop_lead", "cancel_work", "integrate_branch", "remove_worktree"}
+GOALS = {"propose_plan", "finish_goal", "drop_work", "ask_person"}
 OWNING = {tool.name for tool in TOOLS if "agent" in tool.name} | {"compact_session"}
 SEEING = {"list_sessions", "search_output", "read_activity", "leave_note", "compact_session"}
 PEERS = SEEING | {"list_peers", "message_peer", "prompt_peer"}
@@ -38,8 +39,8 @@ def test_every_tool_has_a_bundled_case_for_every_role_and_is_both_allowed_and_de
 
 def test_each_role_is_listed_its_own_tools(herd, manager):
     attached = {"read_evidence", "wait_for_messages"}
-    assert manager.tools().keys() == WORK | STAFF | PEERS | attached | {"message_supervisor", "propose_plan"}
-    assert herd.join("chief").tools().keys() == STAFF | SEEING | attached
+    assert manager.tools().keys() == WORK | GOALS | STAFF | PEERS | attached | {"message_supervisor"}
+    assert herd.join("chief").tools().keys() == STAFF | SEEING | attached | {"ask_person"}
     assert herd.join("lead").tools().keys() == OWNING | PEERS | attached | {"message_supervisor"}
     lead, of_an_agent = herd.lead(manager), {"ask_owner", "attach_handoff", "read_evidence"}
     assert lead.tools().keys() == OWNING | PEERS | {"message_supervisor", "attach_handoff", "read_evidence"}

@@ -279,6 +279,10 @@ class Herd:
         """Wait for a request to the person, and return the oldest."""
         return until(lambda: self.ask("approvals")["approvals"])[0]
 
+    def checked_approval(self):
+        """Wait until the oldest request's check is over, and return the request."""
+        return until(lambda: not (row := self.approval())["checking"] and row)
+
     def events(self, kind):
         return [event for event in self.ask("events")["events"] if event["type"] == kind]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -19,7 +20,7 @@ _REASON_LENGTH = 300
 
 
 def goal_table(goals: Sequence[GoalRow]) -> str:
-    """Lay goals out, each with its reason on a line below, since that is what the person acts on."""
+    """Lay goals out, each with its reason on a line below. A reason that several share is given once, at the end."""
     rows = (
         [
             row["goal"],
@@ -32,8 +33,14 @@ def goal_table(goals: Sequence[GoalRow]) -> str:
         for row in goals
     )
     heading, *lines = table(("GOAL", "STATE", "PRIORITY", "AFTER", "COST", "TITLE"), rows).split("\n")
-    reasons = (f"\n    {one_line(row['reason'], _REASON_LENGTH)}" if row["reason"] else "" for row in goals)
-    return "\n".join([heading, *map(str.__add__, lines, reasons)])
+    sharing: defaultdict[str, list[str]] = defaultdict(list)
+    for row in goals:
+        sharing[one_line(row["reason"] or "", _REASON_LENGTH)].append(row["goal"])
+    own = {names[0]: f"\n    {reason}" for reason, names in sharing.items() if reason and len(names) == 1}
+    shared = [f"{', '.join(names)}: {reason}" for reason, names in sharing.items() if reason and len(names) > 1]
+    return "\n".join(
+        [heading, *(line + own.get(row["goal"], "") for line, row in zip(lines, goals, strict=True)), *shared]
+    )
 
 
 def spent_on(goal: GoalRow) -> str:

@@ -4,7 +4,8 @@ A request to merge one head of a branch is a row of `integrations`:
 
     reviewing ──► asking ──► queued ──► done, with an `IntegrationOutcome`
 
-1. `gates.py` takes it through a reviewer (`review.py`) and then the person, each only if the policy says so.
+1. `requests.py` makes it, for a Lead's branch or a goal's. `gates.py` takes it through a reviewer (`review.py`) and
+   then the person, each only if the policy says so. While it waits for the person, `early_check.py` checks it.
 2. `queue.py`, the worker of each project, takes the queued requests in batches.
 3. `batch.py` builds one chain of commits on the target, so that any first part of it can land as it is. `check.py`
    checks the chain's tip in a scratch worktree, and a batch that fails is halved.

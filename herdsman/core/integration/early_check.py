@@ -39,6 +39,7 @@ class EarlyCheck(MergeBatch):
         if (request := tx.get_one(Integration, request_id)).outcome:
             return
         if end.outcome is not IntegrationOutcome.BLOCKED:
+            request.checked = False
             conclude(tx, request_id, end)
             return
         # It is no fault of the branch, and may be cured by the time that the person approves.

@@ -5,7 +5,8 @@ import psutil
 from pydantic import PositiveInt
 from sqlalchemy import select
 
-from herdsman.adapters.harness.selection import Programs
+from herdsman.adapters.harness.catalog import CATALOG
+from herdsman.adapters.harness.selection import BUILTIN, Programs
 from herdsman.adapters.process.sandbox import find_bubblewrap
 from herdsman.core import goal_state
 from herdsman.core.goals.shifts import ShiftLimits, start_shift
@@ -138,12 +139,18 @@ def _about_sleep() -> list[str]:
 
 
 def _about_costs(tx: Tx, harnesses: set[str]) -> list[str]:
-    """Warn of each harness whose latest session that has answered a turn reported no cost."""
-    answered = select(SessionUsage.usd).join(Turn, Turn.session_id == SessionUsage.session_id)
+    """Warn of each harness that reported no cost in its latest turn, or that is the person's own and has had none."""
+    answered = select(SessionUsage.usd.is_not(None)).join(Turn, Turn.session_id == SessionUsage.session_id)
     answered = answered.join(SavedConversation, SavedConversation.session_id == Turn.session_id)
     latest = answered.where(Turn.outcome == TurnOutcome.ANSWERED).order_by(Turn.id.desc()).limit(1)
+
+    def reports_cost(name: str) -> bool:
+        has_reported = tx.scalar(latest.where(SavedConversation.harness == name))
+        return name in (*CATALOG, BUILTIN) if has_reported is None else has_reported
+
     return [
-        f"The harness `{name}` has reported no cost, so no budget in dollars holds it. Use --tokens or --until."
+        f"The harness `{name}` has reported no cost so far, and a budget in dollars holds only one that does. "
+        "Add --tokens or --until."
         for name in sorted(harnesses)
-        if tx.scalars(latest.where(SavedConversation.harness == name)).all() == [None]
+        if not reports_cost(name)
     ]

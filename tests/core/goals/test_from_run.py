@@ -33,13 +33,9 @@ def test_each_goal_keeps_its_own_flags_and_plan_and_ends_when_all_is_quiet(herd,
     assert (backlog.row(first)["branch"], herd.work()["goal"]) == (None, first)
 
     herd.let_wait(lead)
-    answered = []
-    until(
-        lambda: (
-            herd.row(manager)["status"] == "idle"
-            or (manager.turn not in answered and answered.append(manager.turn) is None and manager.finish())
-        )
-    )
+    manager.finish()
+    manager.receive("result")
+    manager.finish()
     for goal in (first, second):
         backlog.wait(goal, "done")
 

@@ -150,7 +150,13 @@ def test_a_goal_past_its_budget_is_stuck_until_that_is_raised(herd, manager, bac
     herd.launch_of(lead.id).receive("task")
 
 
-def test_work_warns_of_a_harness_that_has_reported_no_cost(herd):
-    backlog = Backlog(herd)
+def test_work_warns_of_a_harness_until_it_has_reported_a_cost(herd):
+    def is_warned():
+        return "`played` has reported no cost" in "".join(Backlog(herd).work(budget=40)["warnings"])
+
+    assert is_warned()
     herd.start_idle("lead")
-    assert "`played` has reported no cost" in "".join(backlog.work(budget=40)["warnings"])
+    assert is_warned()
+    spend(lead := herd.start("lead"), 0.5)
+    herd.let_wait(lead)
+    assert not is_warned()

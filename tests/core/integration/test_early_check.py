@@ -11,10 +11,6 @@ def ask(herd, manager, check, settings=""):
     return lead, manager.integrate_branch(branch="work", expected_head=lead.head, review="Sound.")["request_id"]
 
 
-def checked(herd):
-    return until(lambda: not (row := herd.approval())["checking"] and row)
-
-
 @pytest.mark.parametrize(("target_moves", "checks"), [(False, 1), (True, 2)])
 def test_the_person_is_told_once_the_check_has_passed_and_that_tree_is_not_checked_again(
     herd, manager, latch, target_moves, checks
@@ -43,6 +39,15 @@ def test_a_failure_ends_a_request_and_a_late_approval_gives_that_outcome(herd, m
     assert not herd.repo.has("work.txt")
 
 
+def test_approving_a_request_that_its_check_found_stale_gives_that_outcome(herd, manager, latch):
+    lead, request = ask(herd, manager, latch.line)
+    latch.wait()
+    lead.folder.commit("late.txt")
+    latch.release()
+    manager.receive("integration", outcome="stale")
+    assert herd.ask("approve", id=request)["outcome"] == "stale"
+
+
 @pytest.mark.parametrize(("command", "outcome"), [("approve", "merged"), ("deny", "denied")])
 def test_the_person_may_answer_during_the_check(herd, manager, latch, command, outcome):
     _, request = ask(herd, manager, latch.line)
@@ -55,7 +60,7 @@ def test_the_person_may_answer_during_the_check(herd, manager, latch, command, o
 
 def test_what_blocks_a_merge_ends_no_request_before_its_approval(herd, manager):
     _, request = ask(herd, manager, f"test -e {herd.root}/cured")
-    row = checked(herd)
+    row = herd.checked_approval()
     assert not row["checked"]
     assert "Not checked: main fails the check by itself" in row["summary"]
     assert herd.ask("approvable", folder=str(herd.repo.path))["approvals"] == []

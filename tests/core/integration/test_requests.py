@@ -36,7 +36,7 @@ def test_an_approval_covers_only_the_head_that_it_was_asked_for(herd, manager, r
     second_head = lead.folder.commit("more.txt")
     outdated = request_merge(lead)["request_id"]
     manager.receive("integration", outcome="stale", head=lead.head)
-    with refused("conflict", "new commit"):
+    with refused("conflict", "has moved on"):
         herd.ask("approve", id=superseded)
 
     lead.folder.commit("unreviewed.txt")
