@@ -13,7 +13,7 @@ from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions.hierarchy import agents_of
 from herdsman.core.work.queries import live_assignments, worktree_of
-from herdsman.core.work.removal import PATH_SHOWN_LENGTH, begin_removal, check_removable
+from herdsman.core.work.removal import begin_removal, check_removable, describe_ignored
 from herdsman.core.work.retirement import worktree_or_retire
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import (
@@ -24,11 +24,8 @@ from herdsman.model.states import (
     IntegrationState,
     WorktreeState,
 )
-from herdsman.model.text import truncate
 from herdsman.store.tables import Approval, Assignment, Goal, Integration, Session
 from herdsman.store.transaction import Tx
-
-_MOST_IGNORED_NAMED = 100
 
 
 class Removal(TypedDict):
@@ -63,11 +60,11 @@ async def find_removals(services: Services, goal: Goal, teardown: str | None) ->
 def describe_removals(removals: Sequence[Removal], teardown: str | None) -> list[str]:
     if not removals:
         return []
-    ignored = dict.fromkeys(truncate(name, PATH_SHOWN_LENGTH) for each in removals for name in each["ignored"])
+    ignored = dict.fromkeys(name for each in removals for name in each["ignored"])
     branches = ", ".join(each["branch"] for each in removals)
     return [
         f"Once it has landed, these worktrees go, and their branches stay: {branches}",
-        *[f"Ignored files that go with them: {join_names(ignored, _MOST_IGNORED_NAMED)}"] * bool(ignored),
+        *[f"Ignored files that go with them: {describe_ignored(ignored)}"] * bool(ignored),
         *[f"Teardown, which runs in each first: {teardown}"] * bool(teardown),
     ]
 

@@ -93,7 +93,8 @@ def _what_it_waits_for(tx: Tx, goal: Goal, own: Assignment | None) -> str | None
         return f"lands after {join_names(each.id for each in earlier)}"
     if asked:
         wish = "answer" if asked[0].kind is ApprovalKind.QUESTION else "approval"
-        return f"waits for your {wish} ({asked[0].id}): {one_line(asked[0].summary, _QUOTED_LENGTH)}"
+        about = "" if asked[0].kind is ApprovalKind.GOAL else f": {one_line(asked[0].summary, _QUOTED_LENGTH)}"
+        return f"waits for your {wish} ({asked[0].id}){about}"
     if request and (request.checked is None or request.state is IntegrationState.QUEUED):
         return "is landing" if request.state is IntegrationState.QUEUED else "is being checked"
     if own and (goal.state is GoalState.READY or request):

@@ -1,7 +1,9 @@
 """Removes a worktree whose removal was allowed, if it still loses nothing."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from sqlalchemy import select
 
@@ -37,6 +39,7 @@ from herdsman.store.transaction import Tx
 
 PATH_SHOWN_LENGTH = 200  # in the summary of an approval
 _MOST_IGNORED_NAMED = 100
+_MOST_NAMESAKES = 3
 
 
 async def check_removable(services: Services, assignment: Assignment, entry: Entry) -> list[str]:
@@ -113,11 +116,20 @@ def describe_removal(assignment: Assignment, ignored: list[str], teardown: str |
         *(f"An earlier copy stays, with whatever was never saved: {place}" for place in worktree.left_behind or ()),
     ]
     if ignored:
-        names = (truncate(name, PATH_SHOWN_LENGTH) for name in ignored)
-        lines.append(f"Ignored files that go with it: {join_names(names, _MOST_IGNORED_NAMED)}")
+        lines.append(f"Ignored files that go with it: {describe_ignored(ignored)}")
     if teardown:
         lines.append(f"Teardown, which runs there first: {teardown}")
     return "\n".join(lines)
+
+
+def describe_ignored(paths: Collection[str]) -> str:
+    """List ignored files. A name that many folders have, such as `__pycache__`, is given once."""
+    folders = Counter(PurePosixPath(path).name for path in paths)
+    names = (
+        f"{name} in {folders[name]} folders" if folders[name := PurePosixPath(path).name] > _MOST_NAMESAKES else path
+        for path in paths
+    )
+    return join_names(dict.fromkeys(truncate(each, PATH_SHOWN_LENGTH) for each in names), _MOST_IGNORED_NAMED)
 
 
 async def _step(services: Services, assignment_id: str) -> None:

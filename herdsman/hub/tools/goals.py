@@ -144,11 +144,8 @@ def _ask_to_land(
     request = new_request(tx, change, manager, call.verdict_for(unasked("integrate_branch"), own, context))
     request.facts, own.head = {"task": goal.text, "report": goal.summary, "review": None}, change.head
     if request.approval_summary:
-        after = (
-            [f"It lands after {join_names(each.id for each in earlier)}, and holds their commits too."]
-            if (earlier := goal_state.unlanded_before(tx, goal))
-            else []
-        )
+        earlier = [each.id for each in goal_state.unlanded_before(tx, goal)]
+        after = [f"It lands after {join_names(earlier)}, whose changes are counted here too."] * bool(earlier)
         action, _, details = request.approval_summary.partition("\n")
         summary = quoted(truncate(goal.summary or "", _SHOWN_LENGTH))
         tidying = finishing.describe_removals(removals, change.config.current.worktrees.teardown)

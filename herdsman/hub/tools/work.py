@@ -107,6 +107,7 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
             add_dependencies(tx, tx.insert(assignment), arguments.after, heads)
             if assignment.goal:
                 goal_state.move(tx, assignment.goal, GoalState.RUNNING)
+                assignment.goal.reminded = False  # the Manager has heeded it
             tx.record(manager, {"type": "work.delegated", "branch": branch})
             tx.wake(Topic.WAITING_WORK, project.id)  # if this call is cut short, the worker finishes it
             return assignment

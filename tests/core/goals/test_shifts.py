@@ -59,6 +59,20 @@ def test_a_manager_is_started_only_for_a_goal_and_is_reminded_once(herd):
     assert len(manager.prompts) == 2
 
 
+def test_a_manager_that_heeds_its_reminder_gets_another(herd):
+    backlog = Backlog(herd)
+    goal = backlog.add()
+    backlog.work()
+    (manager := managed(herd, backlog, goal)).finish()
+    manager.receive("note", goal=goal)
+    lead = herd.lead(manager)
+    herd.let_wait(manager)
+    lead.finish()
+    manager.receive("result")
+    manager.finish()
+    assert "Nothing is under way" in manager.receive("note", goal=goal)["text"]
+
+
 def test_for_an_attached_manager_each_step_takes_the_time_of_a_stall(herd, manager, backlog):
     goal = backlog.start()
     for has_happened in (

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from herdsman.core.work.removal import describe_ignored
 from tests.rig.waiting import is_running, refused
 
 pytestmark = pytest.mark.anywhere
@@ -177,3 +178,8 @@ def test_an_ignored_file_that_the_request_did_not_list_is_not_removed(herd, mana
 
     herd.ask("approve", id=manager.remove_worktree(branch="work")["request_id"])
     assert not lead.folder.path.exists()
+
+
+def test_an_ignored_name_that_many_folders_have_is_listed_once():
+    caches = [f"{folder}/__pycache__/" for folder in "abcd"]
+    assert describe_ignored([*caches, ".env", "a/.env"]) == "__pycache__ in 4 folders, .env, a/.env"
