@@ -6,6 +6,7 @@ A Lead's result also has what Git shows of its branch, whatever the Lead says of
 from contextlib import suppress
 from dataclasses import dataclass
 
+from herdsman.core import goal_state
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle, purposes, questions, reports
@@ -15,7 +16,7 @@ from herdsman.core.work.mistakes import find_mistakes
 from herdsman.core.work.outside_changes import changes_outside, forget_shared_state
 from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.relocation import follow_move
-from herdsman.core.work.targets import note_unmerged, read_target
+from herdsman.core.work.targets import head_of_target, note_unmerged, read_target
 from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.messages import MEASURED, Kind, ResultOutcome, declares_blocked
 from herdsman.model.text import counted, truncate, well_formed
@@ -91,7 +92,18 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
             *(mistake.text for mistake in mistakes),
             "Unless the task asks for that, have the Lead mend it first.",
         ]
+    if assignment.joins_goal and (real := await _real_target_merged_in(services, assignment, baseline, head)):
+        lines.append(f"It has merged {assignment.real_target}, so this diff is of all that its goal would bring there.")
+        baseline = real
     return [*lines, f"To review: git diff {baseline[:10]}...{head[:10]}"], True
+
+
+async def _real_target_merged_in(services: Services, work: Assignment, baseline: str, head: str) -> str | None:
+    """Return the head of a goal's target, if a branch of the goal has taken in newer commits from there."""
+    repository = services.workspaces.repository(work.project)
+    own = await services.store.run(goal_state.branch_of, work.goal) if work.goal else None
+    real = await head_of_target(services, own) if own else None
+    return real if real and await repository.holding(real, await repository.commit_ids(baseline, head)) else None
 
 
 def report_if_due(tx: Tx, session: Session, text: str, summary: BranchSummary | None, *, called_for: bool) -> None:

@@ -49,7 +49,7 @@ def create_session(tx: Tx, session: Session) -> Session:
     _appear(tx, tx.insert(session))
     if session.goal_id:
         goal = tx.get_one(Goal, session.goal_id)
-        text = transcript.describe_goal(goal)
+        text = transcript.describe_goal(tx, goal)
         mailbox.send(tx, session, Kind.NOTE, text, delivery=Delivery.QUIET, evidence=goal.evidence, goal_id=goal.id)
     return session
 

@@ -14,9 +14,9 @@ from herdsman.model.clock import iso
 from herdsman.model.fixed_limits import PAGE_ENTRIES, PROMPT_LENGTH
 from herdsman.model.json_text import json_length
 from herdsman.model.messages import Kind
-from herdsman.model.states import EntryKind
+from herdsman.model.states import ApprovalKind, ApprovalState, EntryKind
 from herdsman.model.text import quoted, truncate
-from herdsman.store.tables import Goal, Message, Session, TranscriptEntry, Turn
+from herdsman.store.tables import Approval, Goal, Message, Session, TranscriptEntry, Turn
 from herdsman.store.transaction import Tx
 
 _ENTRY_LENGTH = 2000
@@ -189,15 +189,22 @@ def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
         if "evidence" in task.attributes:
             parts.append(f"It came with the evidence {task.attributes['evidence']}.")
     if session.goal_id and not any(each.is_hub_note and "goal" in each.attributes for each in coming):
-        parts.append(quoted(truncate(describe_goal(tx.get_one(Goal, session.goal_id)), _SHORTEST_RECAP)))
+        parts.append(quoted(truncate(describe_goal(tx, tx.get_one(Goal, session.goal_id)), _SHORTEST_RECAP)))
     if past:
         parts.append(f"Your earlier conversation may be lost. This is how it ended:\n{past}")
     return parts
 
 
-def describe_goal(goal: Goal) -> str:
-    """Tell a Lead, an Agent or a reviewer what the person asked for."""
-    return f"Your task serves this goal of the person's. Others may do the rest of it.\n\n{goal.text}"
+def describe_goal(tx: Tx, goal: Goal) -> str:
+    """Tell a Lead, an Agent or a reviewer what the person asked for, and what they have said of it since."""
+    parts = [f"Your task serves this goal of the person's. Others may do the rest of it.\n\n{goal.text}"]
+    decided = select(Approval).where(Approval.goal_id == goal.id, Approval.reason.is_not(None)).order_by(Approval.id)
+    for each in tx.scalars(decided):
+        if (each.kind, each.state) == (ApprovalKind.QUESTION, ApprovalState.APPROVED):
+            parts.append(f"The Manager asked:\n{quoted(each.summary)}\nThe person answered: {each.reason}")
+        elif (each.kind, each.state) == (ApprovalKind.GOAL, ApprovalState.DENIED):
+            parts.append(f"The person sent an earlier result back: {each.reason}")
+    return "\n\n".join(parts)
 
 
 def _quoted_within(tx: Tx, message: Message, room: int) -> str:

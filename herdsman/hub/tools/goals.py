@@ -6,6 +6,7 @@ from herdsman.core import goal_state
 from herdsman.core.goals import backlog, finishing, questions
 from herdsman.core.goals.choice import check_takes_work, running_goals
 from herdsman.core.goals.finishing import Removal
+from herdsman.core.goals.rows import goal_row
 from herdsman.core.integration import gates
 from herdsman.core.integration.requests import Change, new_request, read_change, supersede_earlier
 from herdsman.core.sessions import lifecycle
@@ -44,8 +45,8 @@ class AskPerson(StrictModel):
 
 @tool()
 async def finish_goal(call: ToolContext, arguments: FinishGoal) -> FinishedGoal:
-    """End a goal whose work is all merged or dropped. The hub checks it and asks the person. Only a failure comes
-    back, as an `integration` message."""
+    """End a goal whose work is all merged or dropped. The hub checks it and asks the person. Do not wait: if that
+    fails, an `integration` message wakes you."""
     services = call.services
     await refresh_heads(services, call.project)
     goal, own = await services.store.run(_finishable, call, arguments)
@@ -63,7 +64,7 @@ async def finish_goal(call: ToolContext, arguments: FinishGoal) -> FinishedGoal:
                 _ask_to_land(tx, call, manager, goal, change, removals)
             else:
                 goal_state.move(tx, goal, GoalState.DONE, "It needed no change." if own else None)
-        answer: FinishedGoal = {"goal": goal.id, "state": goal.state}
+        answer: FinishedGoal = {"goal": goal.id, "state": goal.state, "reason": goal_row(tx, goal)["reason"]}
         return {**answer, "warnings": change.warnings} if change and change.warnings else answer
 
     return await call.transact(finish)

@@ -167,6 +167,7 @@ class MergeRequest(TypedDict):
 class FinishedGoal(TypedDict):
     goal: str
     state: Annotated[str, GoalState]
+    reason: str | None
     warnings: NotRequired[list[str]]
 
 

@@ -69,6 +69,7 @@ def test_a_conflict_is_named_beforehand_and_mended_by_a_merge_that_changes_no_fi
     lead.receive("instruction")
     lead.folder.git("merge", "--quiet", "--strategy=ours", "--no-edit", "main")
     backlog.join(lead)
+    assert f"git diff {herd.repo.head()[:10]}..." in lead.result["text"]
     backlog.finish(other)
     backlog.ask("approve", id=other)
     backlog.wait(other, "done")
@@ -86,13 +87,18 @@ def test_the_third_failed_landing_makes_a_goal_stuck(herd, manager, backlog):
     assert herd.events("approval.requested") == []
 
 
-def test_a_denial_has_a_goal_run_again(herd, manager, backlog):
+def test_a_denial_has_a_goal_run_again_and_new_leads_get_the_persons_words(herd, manager, backlog):
     backlog.build(goal := backlog.start(), "work")
     backlog.finish(goal)
     backlog.ask("end_shift")
     assert "`herdsman work` carries it on" in backlog.ask("deny", id=goal, reason="Use a table.")["warnings"][0]
     assert "Use a table." in manager.receive("integration", goal=goal, outcome="denied")["text"]
     assert (backlog.row(goal)["state"], herd.repo.has("work.txt")) == ("running", False)
+
+    herd.ask("answer", id=manager.ask_person(question="How wide?")["request_id"], text="Two columns.")
+    backlog.work()
+    first_prompt = herd.lead(manager, "table").prompts[0]
+    assert ("Use a table." in first_prompt, "answered: Two columns." in first_prompt) == (True, True)
 
 
 def test_goals_build_on_each_other_and_land_in_that_order(herd, manager, backlog):
