@@ -81,13 +81,11 @@ async def test_it_advertises_what_the_hub_relies_on(harness):
     assert harness.capabilities.session_capabilities.system_prompt is not None
 
 
-async def test_the_model_gets_the_folder_its_notes_the_brief_and_the_tools(harness, session, model, client, tmp_path):
-    (tmp_path / "AGENTS.md").write_text("Indent with {tabs}.")
-
+async def test_the_model_gets_the_folder_the_brief_and_the_tools(harness, session, model, client, tmp_path):
     reply = await harness.prompt(session, "Hello.")
 
     [request] = model.requests
-    assert all(text in request.system for text in (str(tmp_path), "Indent with {tabs}.", "You are a Lead."))
+    assert all(text in request.system for text in (str(tmp_path), "You are a Lead."))
     assert request.tools == ["read", "search", "edit", "write", "shell"]
     assert model.last_saw("user") == ["Hello."]
     assert (reply.stop_reason, client.said) == ("end_turn", ["Done."])

@@ -175,6 +175,15 @@ class Pi(Program):
         return ToolCall("write", {"path": str(path), "content": text})
 
 
+class Builtin(Program):
+    """Herdsman's own harness, which tests/builtin covers, and so is not among `PROGRAMS`."""
+
+    name, model = "builtin", "anthropic:claude-haiku-4-5"
+
+    def log_in(self, url, home):
+        return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": KEY}
+
+
 PROGRAMS = {program.name: program for program in (Claude(), Codex(), OpenCode(), Gemini(), Pi())}
 
 

@@ -35,6 +35,8 @@ class Entry(StrictModel):
     # How its brief reaches it: as ACP's system prompt, or failing that in a prompt; as the instructions of the hub's
     # MCP server; or in a way that its dialect arranges.
     brief: Literal["acp", "mcp", "dialect"] = "acp"
+    # The project's file that it reads by itself. Unless that is AGENTS.md, the brief includes AGENTS.md.
+    instructions_file: str | None = None
 
     # How a message reaches it mid-turn: by `_session/steering`, or by a second prompt that joins the turn. With
     # `inbox`, messages also ride on the results of the hub's tools.

@@ -11,7 +11,8 @@ from herdsman.adapters.harness.catalog import Entry
 from herdsman.model.harness_tools import Toolset
 from herdsman.settings.schema import McpServer
 
-BRIEF_HEADER = "Herdsman-Brief"  # asks the hub's MCP server to give the brief as its instructions
+# Asks the hub's MCP server to give the brief as its instructions. The value is the harness's name.
+BRIEF_HEADER = "Herdsman-Brief"
 
 
 @dataclass(frozen=True)

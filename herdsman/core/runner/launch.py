@@ -26,6 +26,7 @@ from herdsman.core.runner.turn_loop import TurnLoop
 from herdsman.core.services import Services
 from herdsman.core.sessions import run_state
 from herdsman.core.sessions.briefs import brief_for
+from herdsman.core.sessions.briefs.agents_md import agents_md_for
 from herdsman.core.sessions.definitions import thinking_of, with_model_of
 from herdsman.core.work.cluster.sync_back import save_what_is_left
 from herdsman.core.work.environment import command_environment, harness_environment
@@ -117,7 +118,8 @@ class Launch:
 
         async with background() as tasks, AsyncExitStack() as running:
             tasks.start_soon(recorder.keep_writing)
-            spec = await _launch_spec(services, self._config, session, self._token, program)
+            agents_md = await agents_md_for(services, session, settings, program.name)
+            spec = await _launch_spec(services, self._config, session, self._token, program, agents_md)
             environment = await harness_environment(services, settings, session, program.state)
             async with services.locks.launch(session.machine, program.name):
                 dialect, child = await running.enter_async_context(
@@ -128,7 +130,8 @@ class Launch:
                 opened = await shake_hands(connection, dialect.options.resume)
             await self._lease.run(_note_conversation, program, opened)
             conversation = Conversation(connection, opened)
-            await TurnLoop(services, self._lease, conversation, recorder, settings, program.account).take_turns()
+            turns = TurnLoop(services, self._lease, conversation, recorder, settings, program.account, agents_md)
+            await turns.take_turns()
 
     async def _prepare_worktree(self, settings: Settings) -> None:
         assignment = self._session.assignment
@@ -173,7 +176,7 @@ def _note_conversation(tx: Tx, session: Session, program: Program, conversation:
 
 
 async def _launch_spec(
-    services: Services, config: ProjectConfig, session: Session, token: str, program: Program
+    services: Services, config: ProjectConfig, session: Session, token: str, program: Program, agents_md: str
 ) -> LaunchSpec:
     """Describe how to start a session's harness, and what to open its conversation with."""
     settings = config.current
@@ -182,7 +185,7 @@ async def _launch_spec(
     opening = functools.partial(
         ConversationOptions,
         folder=session.folder,
-        brief=brief_for(session, settings),
+        brief=brief_for(session, settings) + agents_md,
         resume=saved.id if saved.harness == program.name else None,
         editing=editing_for(config, session),
         asks_for_commands=settings.permissions == "ask",

@@ -43,6 +43,7 @@ class TurnLoop:
         recorder: Recorder,
         settings: Settings,
         account: str,
+        agents_md: str,
     ) -> None:
         self._services = services
         self._lease = lease
@@ -50,6 +51,7 @@ class TurnLoop:
         self._recorder = recorder
         self._settings = settings  # as they were at the launch
         self._account = account
+        self._agents_md = agents_md  # the end of the brief
         self._budget = BudgetWatchdog(services, lease)
         # How often it had compacted when a prompt last gave it the brief. A resumed one may have, unseen.
         self._briefed_at: int | None = None
@@ -105,7 +107,8 @@ class TurnLoop:
                 session.conversation.id = None  # not to be resumed unless it succeeds
             return request
         remembers = self._briefed_at == self._conversation.compactions and not session.conversation.needs_recap
-        parts = [] if remembers or self._conversation.opened.briefed else [brief_for(session, self._settings)]
+        is_briefed = remembers or self._conversation.opened.briefed
+        parts = [] if is_briefed else [brief_for(session, self._settings) + self._agents_md]
         if session.conversation.needs_recap:
             parts += recap(tx, session, messages)
         cause = next(message for message in messages if message.wakes)

@@ -20,6 +20,7 @@ from herdsman.adapters.concurrency import background
 from herdsman.adapters.harness.interface import BRIEF_HEADER
 from herdsman.core.services import Services
 from herdsman.core.sessions.briefs import brief_for
+from herdsman.core.sessions.briefs.agents_md import agents_md_for
 from herdsman.hub.call import Image, Inbox
 from herdsman.hub.declare import Tool
 from herdsman.hub.dispatch import Dispatcher
@@ -150,7 +151,7 @@ def _sdk_server(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
         result = await call_next(ctx)
         if ctx.method not in ("initialize", "server/discover") or not isinstance(result, dict):
             return result
-        brief = {"instructions": await _brief(dispatcher.services, _state_of(ctx).session)} if _wants_brief(ctx) else {}
+        brief = {"instructions": await _brief(dispatcher.services, ctx)} if _wants_brief(ctx) else {}
         return overlay(result, {"capabilities": {"tools": {"listChanged": True}}, **brief})
 
     server: Server[Any] = Server(
@@ -190,8 +191,12 @@ def _has_header(context: _RequestContext, name: str) -> bool:
     return name in context.request.headers
 
 
-async def _brief(services: Services, session: Session) -> str:
-    return brief_for(session, await services.config.last_valid(session.project))
+async def _brief(services: Services, context: _RequestContext) -> str:
+    assert context.request
+    session, harness = _state_of(context).session, context.request.headers.get(BRIEF_HEADER, "")
+    settings = await services.config.last_valid(session.project)
+    agents_md = "" if session.attached else await agents_md_for(services, session, settings, harness)
+    return brief_for(session, settings) + agents_md
 
 
 def _state_of(context: _RequestContext) -> _RequestState:

@@ -40,9 +40,11 @@ class Claude(Dialect):
         sdk_options = {
             "allowedTools": [f"mcp__{HUB_SERVER}"],
             "disallowedTools": _UNSUPERVISED_TOOLS + (_EDITING_TOOLS if never_edits else []),
-            # `ask` outranks the person's own `allow` rules, and not their `deny` rules.
             "settings": {
-                "permissions": {"ask": ["Bash", *_EDITING_TOOLS, *(["mcp__*"] if toolset.is_limited else [])]}
+                # `ask` outranks the person's own `allow` rules, and not their `deny` rules.
+                "permissions": {"ask": ["Bash", *_EDITING_TOOLS, *(["mcp__*"] if toolset.is_limited else [])]},
+                # By default it passes over AGENTS.md in a project that has a CLAUDE.md.
+                "pluginConfigs": {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}},
             },
             "promptSuggestions": False,
             # Keeps `@/some/path` in a message from attaching that file. It also turns slash commands off.

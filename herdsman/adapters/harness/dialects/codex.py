@@ -16,6 +16,7 @@ from herdsman.settings.schema import HUB_SERVER, McpServer
 _SETTINGS = "CODEX_CONFIG"
 _TOOL_SECONDS = 3600
 _FAILURE_LENGTH = 4000
+_AGENTS_MD_BYTES = 128 * 1024
 
 
 class Codex(Dialect):
@@ -28,6 +29,7 @@ class Codex(Dialect):
         ours: Json = self._tool_settings() | ({"model": self.program.model} if self.program.model else {})
         ours["mcp_optional_startup_grace_ms"] = 0  # or a turn would lack the tools of a server that starts slowly
         ours["features"]["unbounded_connection_retries"] = False  # or with no network its turn would never end
+        ours["project_doc_max_bytes"] = _AGENTS_MD_BYTES  # or it silently drops what AGENTS.md has after 32 KiB
         if hub := self.options.hub:
             # Set here and not with the conversation, the hub's tools need no approval and are listed from the start.
             server = {

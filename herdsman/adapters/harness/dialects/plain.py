@@ -72,7 +72,7 @@ class Dialect:
         if not (hub := self.options.hub):
             return {}
         if over_http:
-            brief = {BRIEF_HEADER: "instructions"} if self.program.entry.brief == "mcp" else {}
+            brief = {BRIEF_HEADER: self.program.name} if self.program.entry.brief == "mcp" else {}
             own = McpServer(url=hub.url, headers={"Authorization": f"Bearer {hub.token}", **brief})
         else:
             own = McpServer(command=[hub.python, "-P", "-m", "herdsman", "mcp"], env=dict(hub.variables))
