@@ -90,7 +90,7 @@ def _squash_message(branch: str, commits: list[str], title: str | None) -> str:
 
 
 class OutdatedError(Exception):
-    """The target or a branch has moved, so what was checked is no longer what would land."""
+    """The target or a branch has moved, or the work was dropped, so what was checked is not what would land."""
 
 
 class MergeBatch(ABC):
@@ -316,6 +316,8 @@ def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, re
     for candidate in batch:
         others = [each.request.assignment.branch for each in batch if each is not candidate]
         request = tx.get_one(Integration, candidate.request.id)
+        if request.assignment.dropped:  # during the check
+            raise OutdatedError
         request.base = base
         if result.is_earlier:
             continue

@@ -67,3 +67,12 @@ def test_what_blocks_a_merge_ends_no_request_before_its_approval(herd, manager):
     (herd.root / "cured").touch()
     herd.ask("approve", id=request)
     manager.receive("integration", outcome="merged")
+
+
+def test_work_that_is_dropped_during_its_check_does_not_land(herd, manager, latch):
+    herd.merge_unasked(check=latch.line)
+    manager.integrate_branch(branch="work", expected_head=herd.finished_lead(manager).head)
+    latch.wait()
+    manager.drop_work(branch="work", reason="Not needed.")
+    latch.release()
+    assert (manager.receive("integration")["outcome"], herd.repo.has("work.txt")) == ("denied", False)
