@@ -135,13 +135,13 @@ class Repository:
         options = ("--name-only", "-z", "--no-renames", "--ignore-submodules=none")
         return _readable(await run_git(self.root, "diff", *options, f"{base}...{head}", "--"))
 
-    async def patch(self, base: str, head: str, *, stat_only: bool = False) -> str:
+    async def patch(self, base: str, head: str, *paths: str, stat_only: bool = False) -> str:
         """Return the diff of `head` since it left `base`. Runs no diff program that the attributes name."""
         options = ["--no-color", "--no-ext-diff", "--no-textconv", "--find-renames", "--ignore-submodules=none"]
         options += ["--stat=120"] if stat_only else ["--src-prefix=a/", "--dst-prefix=b/"]
         shown, config = Head(_PATCH_BYTES), ["core.quotePath=false"]
         try:
-            await run_git(self.root, "diff", *options, f"{base}...{head}", "--", config=config, take=shown.take)
+            await run_git(self.root, "diff", *options, f"{base}...{head}", "--", *paths, config=config, take=shown.take)
         except GitError:
             if not shown.is_too_long:
                 raise

@@ -2,14 +2,13 @@
 
 import re
 
-from herdsman.adapters.git.command import run_git
+from herdsman.adapters.git.command import BRANCHES
 from herdsman.adapters.git.remote import tracking_ref
 from herdsman.adapters.harness.catalog import entry_of
 from herdsman.adapters.workspace.interface import Workspace
 from herdsman.core.services import Services
 from herdsman.model.errors import Code, HerdsmanError, TransientError
 from herdsman.model.messages import escape_envelope
-from herdsman.model.text import well_formed
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Session
 
@@ -63,11 +62,12 @@ async def _changes_in_target(services: Services, session: Session, settings: Set
     if not (work and work.goal and work.joins_goal):
         return ""
     target, remote = work.goal.target, settings.integration.target_remote
-    since = f"refs/heads/{work.branch}...{tracking_ref(remote, target) if remote else f'refs/heads/{target}'}"
-    options = ("--no-color", "--no-ext-diff", "--no-textconv", "--unified=0")
-    # A branch that is gone is for the goal to report, and must not stop a launch.
-    diff = await run_git(work.project.root, "diff", *options, since, "--", _AGENTS_MD, accept=(0, 128))
-    _, first, rest = well_formed(diff.text).partition("\n@@")
+    ref = tracking_ref(remote, target) if remote else BRANCHES + target
+    try:
+        diff = await services.workspaces.repository(work.project).patch(BRANCHES + work.branch, ref, _AGENTS_MD)
+    except HerdsmanError:  # a branch that is gone is for the goal to report, and must not stop a launch
+        return ""
+    _, first, rest = diff.partition("\n@@")
     advice = "Follow these changes too, and do not copy them to your branch"
     return first and f"{_AGENTS_MD} has changed in {target} since your goal began. {advice}:{_shortened(first + rest)}"
 
