@@ -6,7 +6,19 @@ forbid (principal is Session, action in Action::"commands", resource);
 
 @id("no-approval-below-an-agent")
 @reason("An agent started this process. The person must run the command in a terminal of their own.")
-forbid (principal, action in [Action::"approve", Action::"answer", Action::"work", Action::"trust", Action::"install"], resource)
+forbid (
+  principal,
+  action in [
+    Action::"approve",
+    Action::"answer",
+    Action::"work",
+    Action::"drop",
+    Action::"revert",
+    Action::"trust",
+    Action::"install"
+  ],
+  resource
+)
 when { context.below_agent };
 
 @id("project-work-is-the-managers")

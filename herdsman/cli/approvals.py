@@ -11,10 +11,12 @@ from herdsman.cli.output import Exit, respond, warn
 from herdsman.cli.terminal import confirm, current_folder, here
 from herdsman.client.connection import Connection, RefusalError
 from herdsman.client.startup import connect
+from herdsman.model.text import excerpt, quoted
 
 if TYPE_CHECKING:  # commands must start at once
     from herdsman.model.api.commands import ApprovalRow, Decision
 
+_QUOTED_LENGTH = 1500
 _AFTER_APPROVAL = {
     "integrate": "The branch is queued, and goes ahead if its check passes.",
     "goal": "The goal is queued to land. `herdsman goals` shows how that ends.",
@@ -97,7 +99,19 @@ def describe_approval(row: ApprovalRow) -> str:
     # Indented, so that no line of an agent's command can pose as a request of its own.
     check = "checked" if row.get("checked") else "being checked" if row.get("checking") else None
     heading = "  ".join(filter(None, [row["id"], row["kind"], row.get("goal"), check, row["project"]]))
-    return f"{heading}\n{textwrap.indent(row['summary'], '    ')}"
+    body = "\n".join([row["summary"], *_background(row)])
+    return f"{heading}\n{textwrap.indent(body, '    ')}"
+
+
+def _background(row: ApprovalRow) -> list[str]:
+    """Quote the task of a merge, and what was said of the work. A goal's summary has the Manager's word already."""
+    texts = {
+        "Goal" if row["kind"] == "goal" else "Task": row.get("task"),
+        "You told its Lead": "\n".join(row.get("said", [])),
+        "Its Leads' reports" if row["kind"] == "goal" else "Its Lead's report": row.get("report"),
+        "The Manager's review": row.get("review") if row["kind"] != "goal" else None,
+    }
+    return [f"{title}:\n{quoted(excerpt(text.strip(), _QUOTED_LENGTH))}" for title, text in texts.items() if text]
 
 
 def describe_approvals(rows: list[ApprovalRow]) -> str:

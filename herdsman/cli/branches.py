@@ -1,13 +1,16 @@
 """The commands diff and clean."""
 
 import re
+import sys
 import textwrap
 from argparse import Namespace
+from typing import TextIO
 
 from herdsman.cli.output import Exit, print_json, respond, show, warn
 from herdsman.cli.render.changes import colour_of, describe_check, remarks_on
 from herdsman.cli.terminal import confirm, current_folder, here
 from herdsman.client.startup import connect
+from herdsman.model.api.commands import BranchDiff
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.text import counted
 
@@ -22,9 +25,13 @@ def diff(arguments: Namespace) -> None:
     answer = connect().diff(branch=arguments.branch, folder=here(), stat_only=arguments.stat)
     if arguments.json:
         print_json(answer)
-        return
-    for line, end in _LINE.findall(f"{answer['stat']}\n".lstrip("\n") if arguments.stat else answer["diff"]):
-        show(line, colour_of(line), end)
+    else:
+        show_diff(answer, sys.stdout, stat_only=arguments.stat)
+
+
+def show_diff(answer: BranchDiff, stream: TextIO, *, stat_only: bool = False) -> None:
+    for line, end in _LINE.findall(f"{answer['stat']}\n".lstrip("\n") if stat_only else answer["diff"]):
+        show(line, colour_of(line), end, stream)
     for remark in remarks_on(answer):
         warn(remark)
 

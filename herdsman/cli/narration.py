@@ -1,7 +1,9 @@
 """Tells a project's events as they happen, on standard error."""
 
 import sys
-import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
 from typing import Self
 
 from herdsman.cli.output import is_screen, warn, width_of
@@ -11,6 +13,9 @@ from herdsman.model.errors import join_names
 from herdsman.model.text import escape_terminal, one_line
 
 _ERASE_LINE = "\r\x1b[K"
+# Scroll if the cursor is in the last row, save its place, and insert a row there. Then go back, one row lower.
+_OPEN_LINE_ABOVE = "\x1bD\x1b[A\x1b7\r\x1b[L"
+_BACK_TO_QUESTION = "\x1b8\x1b[B"
 _NAME_WIDTH = 12
 _SHORTEST_TEXT = 20
 _NEEDS_YOU = "needs you"
@@ -19,11 +24,12 @@ _NEEDS_YOU = "needs you"
 class Narrator:
     """Prints a line for each event worth one. On a terminal, a last line also says who is doing what."""
 
-    def __init__(self, *, tells_requests: bool) -> None:
+    def __init__(self, began: float, *, tells_requests: bool) -> None:
         self._tells_requests = tells_requests
         self._live = is_screen(sys.stderr)
         self._warnings: list[str] = []
-        self._began = time.monotonic()
+        self._began = began
+        self._is_asking = False
         self.timeout = 1 if self._live else 30  # seconds between updates when nothing happens
 
     def __enter__(self) -> Self:
@@ -35,13 +41,12 @@ class Narrator:
     def update(self, state: ProjectProgress) -> None:
         for event in state["events"]:
             if (self._tells_requests or event["type"] != "approval.requested") and (line := _describe(event)):
-                self.tell(*line)
+                self.tell(*line, datetime.fromisoformat(event["time"]).timestamp())
         told, self._warnings = self._warnings, state.get("warnings", [])
         for warning in self._warnings:
             if warning not in told:
-                self.clear()
-                warn(warning)
-        if self._live:
+                self._print(warning)
+        if self._live and not self._is_asking:
             busy = (row for row in state["sessions"] if row["status"] not in ("idle", "paused"))
             doing = " · ".join(f"{row['name']}: {row['tool'] or row['status']}" for row in busy)
             print(
@@ -51,15 +56,32 @@ class Narrator:
                 flush=True,
             )
 
-    def tell(self, who: str, what: str) -> None:
-        self.clear()
-        minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
+    def tell(self, who: str, what: str, moment: float) -> None:
+        minutes, seconds = divmod(int(max(moment - self._began, 0)), 60)
         heading = f"{minutes:>2}:{seconds:02}  {who:<{_NAME_WIDTH}} "
-        warn(heading + one_line(what, max(width_of(sys.stderr) - len(heading), _SHORTEST_TEXT)))
+        self._print(heading + one_line(what, max(width_of(sys.stderr) - len(heading), _SHORTEST_TEXT)))
+
+    @contextmanager
+    def above_a_question(self) -> Iterator[None]:
+        """For the length of a block, leave the last line to a question, and to what the person has typed there."""
+        self.clear()
+        self._is_asking = True
+        try:
+            yield
+        finally:
+            self._is_asking = False
 
     def clear(self) -> None:
         if self._live:
             print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+
+    def _print(self, line: str) -> None:
+        if self._live and self._is_asking:
+            text = escape_terminal(line).replace("\n", " ")[: width_of(sys.stderr)]
+            print(_OPEN_LINE_ABOVE + text + _BACK_TO_QUESTION, end="", file=sys.stderr, flush=True)
+        else:
+            self.clear()
+            warn(line)
 
 
 def _describe(event: Event) -> tuple[str, str] | None:

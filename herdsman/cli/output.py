@@ -32,12 +32,12 @@ def width_of(stream: TextIO) -> int:
     return columns - 1 if columns else _WIDTH_IN_A_PIPE
 
 
-def show(text: str, style: str = "", end: str = "\n") -> None:
+def show(text: str, style: str = "", end: str = "\n", stream: TextIO | None = None) -> None:
     """Print escaped text. `style` is a key of _STYLES, and applies on a terminal only."""
-    text = escape_terminal(text)
-    if style and is_screen(sys.stdout) and not os.environ.get("NO_COLOR"):
+    text, stream = escape_terminal(text), stream or sys.stdout
+    if style and is_screen(stream) and not os.environ.get("NO_COLOR"):
         text = f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
-    print(text, end=end, flush=True)
+    print(text, end=end, file=stream, flush=True)
 
 
 def warn(text: str) -> None:

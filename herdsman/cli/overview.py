@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from herdsman.cli.output import respond, table, warn
-from herdsman.cli.render.figures import cost, count, duration
 from herdsman.client.feed import Feed, wait_for_hub
 from herdsman.client.startup import connect
 from herdsman.model.api.commands import Spending
 from herdsman.model.api.tools import MessageRow
+from herdsman.model.figures import cost, count, duration
 from herdsman.model.text import counted
 from herdsman.settings.home import Home
 

@@ -1,8 +1,8 @@
 """Every command, with its arguments. Both `--help` and docs/commands.md are made from this."""
 
 from herdsman import __version__
-from herdsman.cli.deadlines import deadline
 from herdsman.cli.grammar import Parser
+from herdsman.cli.times import deadline, past_moment
 
 _ROLES = ("chief", "manager", "lead")
 _INBOUND = ("deliver", "hold", "refuse")
@@ -92,7 +92,7 @@ def _add_work(parser: Parser) -> None:
 
     summary = "List this project's goals, in the order in which they would run."
     goals = parser.command("goals", "goals.goals", summary, "goals --all")
-    goals.add_argument("--all", action="store_true", help="those that are done or dropped too")
+    goals.add_argument("--all", action="store_true", help="those that have ended too")
 
     summary = "Start a shift on this project's backlog. It returns at once, and the hub works on."
     work = parser.command("work", "goals.work", summary, "work --until 07:00 --budget 40", "work --stop")
@@ -116,6 +116,15 @@ def _add_work(parser: Parser) -> None:
 
 
 def _add_watching(parser: Parser) -> None:
+    summary = "Tell what needs you, and how each goal has ended. It covers this project's last shift and since."
+    report = parser.command("report", "report.report", summary, "report", "report --since 3d --markdown")
+    report.add_argument("--since", type=past_moment, metavar="TIME", help="such as 22:00, 12h or 2026-12-24")
+    report.add_argument("--markdown", action="store_true", help="with whole summaries, and the files")
+
+    summary = "Show the goal, the task and the report behind a line or a commit."
+    why = parser.command("why", "report.why", summary, "why src/cart.py:42", "why 9c1e5d2")
+    why.add_argument("subject", metavar="FILE:LINE", help="or a commit")
+
     summary = "Follow and steer the whole herd on one screen. With no terminal, it is `status`."
     parser.command("top", "top.command.top", summary, "top")
 
@@ -127,7 +136,7 @@ def _add_watching(parser: Parser) -> None:
     log.add_argument("--follow", "-f", action="store_true", help="go on until the session ends")
     log.add_argument("--tail", type=int, metavar="N", help="only the last N entries, up to 1000")
 
-    summary = "Find a text in what sessions said and ran."
+    summary = "Find a text in what sessions said and ran, and in what you wrote."
     grep = parser.command("grep", "transcripts.grep", summary, 'grep "No such file" --session fix-login')
     grep.add_argument("text", metavar="TEXT", help="literal, in any case")
     grep.add_argument("--session", metavar="SESSION", help="only this one")
@@ -177,6 +186,15 @@ def _add_decisions(parser: Parser) -> None:
         command.add_argument("id", metavar="ID", help=about)
     answer.add_argument("text", metavar="TEXT")
     deny.add_argument("--reason", metavar="TEXT", help="reaches the session that asked, and the branch's Lead")
+
+    summary = "Give up a goal or a branch. Its uncommitted files are saved in a commit, and its worktrees go."
+    drop = parser.command("drop", "undoing.drop", summary, "drop g4", 'drop fix-login --reason "Not needed" --yes')
+    drop.add_argument("--reason", metavar="TEXT", help="reaches the Manager, and stays in the report")
+    summary = "Take a goal or a branch out of its target, by a new commit that passes the check."
+    revert = parser.command("revert", "undoing.revert", summary, "revert g7")
+    for command in (drop, revert):
+        command.add_argument("name", metavar="GOAL_OR_BRANCH")
+        _add_yes(command)
 
     summary = "Remove the worktrees of merged or dropped work. It asks once, and keeps any that would lose something."
     clean = parser.command("clean", "branches.clean", summary, "clean")

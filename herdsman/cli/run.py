@@ -3,24 +3,26 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from herdsman.cli.approvals import describe_approval, describe_approvals
+from herdsman.cli.approvals import describe_approvals
+from herdsman.cli.asking import ask_person
 from herdsman.cli.goal import read_goal
 from herdsman.cli.harnesses import with_harness
 from herdsman.cli.narration import Narrator
 from herdsman.cli.output import Exit, respond, table, warn
 from herdsman.cli.render.goals import goal_table
 from herdsman.cli.status import as_flags, describe_attention_item
-from herdsman.cli.terminal import ask, current_folder, has_terminal
+from herdsman.cli.terminal import current_folder, has_terminal
 from herdsman.client.attachments import attaching
-from herdsman.client.connection import Connection, HubGoneError, RefusalError
+from herdsman.client.connection import Connection
 from herdsman.client.feed import Feed
 from herdsman.client.startup import connect, revive
 from herdsman.model.api.commands import ApprovalRow, GoalGiven, ProjectProgress
 from herdsman.model.api.tools import AssignmentRow, SessionRow
+from herdsman.model.clock import now
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.settings.home import Home
 
@@ -29,6 +31,9 @@ The work goes on without you.
   herdsman run         comes back to it
   herdsman top         shows every agent at work
   herdsman pause       stops it, until `herdsman resume`"""
+
+
+Decide = Callable[[Callable[[], Connection], ApprovalRow, Callable[[], bool]], None]  # as `ask_person` is
 
 
 class _Flags(TypedDict, total=False):
@@ -108,55 +113,38 @@ def give_goal(
     return given
 
 
-def follow(home: Home, given: GoalGiven, decide: Callable[[Connection, ApprovalRow], None] | None) -> ProjectProgress:
+def follow(home: Home, given: GoalGiven, decide: Decide | None) -> ProjectProgress:
     """Narrate until all is quiet, and put each request to `decide` once. Return the last state."""
     since, seen = given["since"], set[str]()
-    manager, began = given["manager"]["session"], given["began"]
-    with Narrator(tells_requests=not decide) as narrator:
+    with Narrator(given["began"], tells_requests=not decide) as narrator:
 
         def reconnect(home: Home) -> bool:
             if revived := revive(home):
-                narrator.tell("hub", "went away, and runs again")
+                narrator.tell("hub", "went away, and runs again", now())
             return revived
+
+        def look(timeout: float) -> ProjectProgress:
+            nonlocal since
+            state = feed.progress(
+                manager=given["manager"]["session"], began=given["began"], since=since, timeout=timeout
+            )
+            narrator.update(state)
+            since = state["events"][-1]["seq"] if state["events"] else since
+            return state
+
+        def is_open(request_id: str) -> bool:
+            return any(row["id"] == request_id for row in look(0)["approvals"])
 
         feed = Feed(home, reconnect)
         while True:
-            state = feed.progress(manager=manager, began=began, since=since, timeout=narrator.timeout)
-            narrator.update(state)
-            since = state["events"][-1]["seq"] if state["events"] else since
-            _check_manager(state["sessions"][0])
+            _check_manager((state := look(narrator.timeout))["sessions"][0])
             due = (row for row in state["approvals"] if row["id"] not in seen and not row.get("checking"))
             if decide and (request := next(due, None)):
-                narrator.clear()
                 seen.add(request["id"])
-                decide(feed.hub(), request)
+                with narrator.above_a_question():
+                    decide(feed.hub, request, partial(is_open, request["id"]))
             elif state["quiet"]:
                 return state
-
-
-def ask_person(hub: Connection, request: ApprovalRow) -> None:
-    def is_open() -> bool:
-        try:
-            return any(row["id"] == request["id"] for row in hub.approvals()["approvals"])
-        except HubGoneError:
-            return True
-
-    warn(f"\n{describe_approval(request)}")
-    is_question = request["kind"] == "question"
-    reply = ask(
-        "Your answer, or Enter for later:" if is_question else "Approve? [y]es, [n]o, or Enter for later:", is_open
-    )
-    with suppress(HubGoneError):  # the request is stored, and is listed at the end
-        try:
-            if is_question:
-                if reply:
-                    hub.answer(id=request["id"], text=reply)
-            elif reply.lower() in ("y", "yes"):
-                hub.approve(id=request["id"])
-            elif reply.lower() in ("n", "no"):
-                hub.deny(id=request["id"], reason=ask("Why? (optional)") or None)
-        except RefusalError as error:
-            warn(error.message)
 
 
 def _check_manager(manager: SessionRow) -> None:

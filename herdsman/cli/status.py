@@ -19,7 +19,10 @@ if TYPE_CHECKING:  # commands must start at once
     from herdsman.model.api.tools import GoalRow
 
 _HEADING = ("NAME", "ID", "ROLE", "STATUS", "CONTEXT", "COST", "DOING")
-_STYLES = {"blocked": "yellow", "paused": "yellow", "ended": "dim", "retired": "dim", "waiting": "dim"}
+_STYLES = {
+    **dict.fromkeys(["blocked", "paused", "waiting for you"], "yellow"),
+    **dict.fromkeys(["ended", "retired", "waiting"], "dim"),
+}
 _SUMMARY_LENGTH = 500
 
 

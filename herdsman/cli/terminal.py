@@ -11,7 +11,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.text import escape_terminal
 
 _QUICK_CHECKS = 60  # a second apart, while the person is likely to be near
-_SECONDS_BETWEEN_LATER_CHECKS = 15
+_SECONDS_BETWEEN_LATER_CHECKS = 5
 
 
 def current_folder() -> Path:

@@ -20,7 +20,9 @@ if TYPE_CHECKING:  # commands must start at once
         BranchDiff,
         Cleaned,
         CleaningPlan,
+        Confirmation,
         Decision,
+        Dropped,
         EventPage,
         EvidenceFile,
         EvidenceList,
@@ -32,12 +34,15 @@ if TYPE_CHECKING:  # commands must start at once
         JoinedSession,
         LastCheck,
         MessageList,
+        Origin,
         Paused,
         ProjectList,
         ProjectProgress,
         RemovalOffer,
+        Report,
         Resumed,
         ResumedSession,
+        Reverted,
         Said,
         SearchResults,
         ShiftPlan,
@@ -280,6 +285,14 @@ class Commands:
         """Sum up turns, time, tokens and cost, by assignment and by role."""
 
     @RemoteMethod
+    def report(self, *, folder: str | None = None, project: str | None = None, since: float | None = None) -> Report:
+        """Tell what has happened in a project since a time, by default in its last shift and since, and what waits."""
+
+    @RemoteMethod
+    def why(self, *, folder: str | None = None, project: str | None = None, subject: str) -> Origin:
+        """Find the goal, the task and the report behind a commit, or behind FILE:LINE as that is in the folder."""
+
+    @RemoteMethod
     def watch(self, *, cursor: str = "", timeout: float = 0) -> Board:
         """Return the rows that have changed since `cursor`, after waiting up to `timeout` seconds for a change."""
 
@@ -307,7 +320,7 @@ class Commands:
         session: str | None = None,
         limit: int = 200,
     ) -> SearchResults:
-        """Search what sessions have said and run."""
+        """Search what sessions have said and run, and what the person wrote, whose row is named `operator`."""
 
     @RemoteMethod
     def diff(
@@ -356,6 +369,24 @@ class Commands:
         self, *, folder: str | None = None, project: str | None = None, id: str, reason: str | None = None
     ) -> Decision:
         """Deny a request, and pass the reason on to whoever asked."""
+
+    @RemoteMethod
+    def review_drop(self, *, folder: str | None = None, project: str | None = None, name: str) -> Confirmation:
+        """Say what `drop` would do."""
+
+    @RemoteMethod
+    def drop(
+        self, *, folder: str | None = None, project: str | None = None, name: str, reason: str | None = None
+    ) -> Dropped:
+        """Give up a goal or a branch. Its uncommitted files are saved in commits, and its worktrees go."""
+
+    @RemoteMethod
+    def review_revert(self, *, folder: str | None = None, project: str | None = None, name: str) -> Confirmation:
+        """Say what `revert` would do, or why it cannot."""
+
+    @RemoteMethod
+    def revert(self, *, folder: str | None = None, project: str | None = None, name: str) -> Reverted:
+        """Take a goal or a branch out of its target by a new commit, through the check. Return once that has ended."""
 
     @RemoteMethod
     def review_cleaning(self, *, folder: str | None = None, project: str | None = None) -> CleaningPlan:

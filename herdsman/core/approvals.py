@@ -75,7 +75,7 @@ def approval_row(approval: Approval) -> ApprovalRow:
         "id": approval.id,
         "kind": approval.kind,
         "state": approval.state,
-        "summary": approval.summary,
+        "summary": current_summary(approval),
         "session": approval.session_id,
         "project": str(project.root) if project else None,
         "branch": approval.assignment.branch if approval.assignment else None,
@@ -87,6 +87,24 @@ def approval_row(approval: Approval) -> ApprovalRow:
         if request.outcome:
             row |= {"outcome": request.outcome, "ending": request.ending}
     return cast("ApprovalRow", row | (request or approval).facts)
+
+
+def current_summary(approval: Approval) -> str:
+    """A request's summary, with what has become of its branch while it waits."""
+    if approval.state is not ApprovalState.PENDING or not (work := approval.assignment):
+        return approval.summary
+    if approval.kind is ApprovalKind.REMOVE_WORKTREE:
+        return "\n".join([removal_heading(work), *approval.summary.split("\n")[1:]])
+    if approval.request and work.head and work.head != approval.head:
+        return f"{approval.summary}\n{work.branch} has moved on to {work.head[:10]}, so an approval merges nothing."
+    if approval.request and work.merged:
+        return f"{approval.summary}\n{work.target_ref} holds it already, so an approval only tells the Manager so."
+    return approval.summary
+
+
+def removal_heading(work: Assignment) -> str:
+    merged = "merged" if work.merged else "NOT merged"
+    return f"Remove the worktree of {work.branch} ({merged} into {work.target_ref}). The branch stays."
 
 
 def is_being_checked(approval: Approval) -> bool:

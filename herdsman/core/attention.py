@@ -1,22 +1,18 @@
-"""Says what waits for the person and whether a project is quiet, and runs `notify` when something new waits.
+"""Says what waits for the person and whether a project is quiet.
 
-`run`, `status`, `top`, `chat` and `notify` all read `needing_attention`, so they cannot disagree.
+`run`, `status`, `top`, `chat`, `report` and `notify` all read `needing_attention`, so they cannot disagree.
 """
 
 import zlib
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, select
 
-from herdsman.adapters.process.child import Context, Finished, run_shell
 from herdsman.core import approvals, goal_state
 from herdsman.core.integration.batch import in_queue_or_unchecked
 from herdsman.core.integration.review import has_pending_review_step
 from herdsman.core.messaging import mailbox
-from herdsman.core.services import Services
 from herdsman.core.sessions import questions
 from herdsman.core.sessions.hierarchy import is_below, owner_of
 from herdsman.core.sessions.queries import last_turn, unended_sessions
@@ -25,9 +21,8 @@ from herdsman.core.work import unfinished
 from herdsman.core.work.lead_slots import lets_work_start, takes_new_work
 from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.scheduler import START_WORKER
-from herdsman.core.workers import Worker
 from herdsman.model.api.commands import AttentionItem
-from herdsman.model.errors import HerdsmanError, join_names
+from herdsman.model.errors import join_names
 from herdsman.model.roles import Role
 from herdsman.model.states import (
     ApprovalKind,
@@ -38,9 +33,8 @@ from herdsman.model.states import (
     PauseCause,
     WorktreeState,
 )
-from herdsman.model.text import escape_terminal, one_line, truncate
+from herdsman.model.text import truncate
 from herdsman.settings.schema import Limits
-from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import (
     Approval,
     Assignment,
@@ -49,7 +43,6 @@ from herdsman.store.tables import (
     Holdup,
     Integration,
     Message,
-    NotifiedItem,
     Project,
     PullRequest,
     Session,
@@ -59,9 +52,6 @@ from herdsman.store.transaction import Tx
 _QUOTED_LENGTH = 2000
 _TELL_MANAGER = "`herdsman chat` to tell the Manager what to do"
 _ONCE_CURED = "`herdsman status` to see the work go on, once you have cured that. The hub keeps trying"
-_NOTIFY_TIMEOUT_SECONDS = 30
-_NOTIFY_SUMMARY_LENGTH = 500
-_NOTIFY_MOST_LINES = 20
 _UNFOLLOWED = (
     select(PullRequest)
     .join(Integration)
@@ -165,7 +155,7 @@ def _request_item(approval: Approval) -> AttentionItem:
     advice = f"`herdsman approve {approval.id}` or `herdsman deny {approval.id}`"
     if approval.kind is ApprovalKind.QUESTION:
         advice = f"`herdsman answer {approval.id} TEXT`"
-    item = _item(approval.session, approval.id, approval.kind, approval.summary, advice)
+    item = _item(approval.session, approval.id, approval.kind, approvals.current_summary(approval), advice)
     if work := approval.assignment:
         item["project"], item["branch"] = str(work.project.root), work.branch
     return {**item, "is_request": True}
@@ -293,58 +283,3 @@ def _item(session: Session, occurrence: str, kind: str, summary: str, advice: st
         "summary": summary,
         "advice": advice,
     }
-
-
-async def _notify(services: Services, _: str) -> None:
-    """Run `notify` once for each project with new items. A failure becomes an event, and is not tried again."""
-    by_project = defaultdict(list)
-    for item in await services.store.run(_not_yet_notified):
-        by_project[item["project"]].append(item)
-    for root, items in by_project.items():
-        session, project = await services.store.run(_behind, items[0]["session"], root)
-        if command := (await services.config.last_valid(project)).notify:
-            environments = services.environments
-            environment = environments.of(session) if session else environments.of_project(project) if project else {}
-            await _run_notify_command(services, command, project, environment, _notification_text(items))
-            await services.store.run(Tx.add_all, [NotifiedItem(item_id=item["id"]) for item in items])
-
-
-def _behind(tx: Tx, session_id: str, root: str | None) -> tuple[Session | None, Project | None]:
-    """Find an item's session and project. A goal may be stuck before its project has had a session."""
-    return tx.get(Session, session_id), tx.scalar(select(Project).where(Project.root == Path(root))) if root else None
-
-
-async def _run_notify_command(
-    services: Services, command: str, project: Project | None, environment: Mapping[str, str], text: str
-) -> None:
-    context = Context({**environment, "HERDSMAN_TEXT": text}, services.address.mark("notify"))
-    try:
-        finished = await run_shell(command, services.home.path, context, _NOTIFY_TIMEOUT_SECONDS, given=f"{text}\n")
-    except HerdsmanError as error:
-        finished = Finished(error.message, "could not start")
-    if finished.failure:
-        reason = f"The `notify` command {finished.summary}"
-        await services.store.run(Tx.record, project, {"type": "notify.failed", "reason": reason})
-
-
-def _not_yet_notified(tx: Tx) -> list[AttentionItem]:
-    attention = needing_attention(tx)
-    unchecked = {request.id for request in attention.requests if approvals.is_being_checked(request)}
-    waiting = {item["id"]: item for item in attention.items if item["id"] not in unchecked}
-    tx.execute(delete(NotifiedItem).where(NotifiedItem.item_id.not_in(waiting)))
-    told = set(tx.scalars(select(NotifiedItem.item_id)))
-    return [item for item in waiting.values() if item["id"] not in told]
-
-
-def _notification_text(items: list[AttentionItem]) -> str:
-    """Word a notification. It starts with the hub's own words, so that no program takes it for an option."""
-    lines = [f"Waiting for you{f' in {project}' if (project := items[0]['project']) else ''}:"]
-    for item in items[:_NOTIFY_MOST_LINES]:
-        summary = one_line(item["summary"], _NOTIFY_SUMMARY_LENGTH)
-        lines.append(f"{item['id']}: {summary}" if item["is_request"] else summary)
-    if len(items) > _NOTIFY_MOST_LINES:
-        lines.append(f"And {len(items) - _NOTIFY_MOST_LINES} more.")
-    return escape_terminal("\n".join(lines))
-
-
-NOTIFY_WORKER = Worker("notify", "scope", (Topic.ATTENTION,), lambda _: [EVERYONE], _notify)

@@ -42,13 +42,14 @@ def unlanded_before(tx: Tx, goal: Goal) -> list[Goal]:
 
 
 def move(tx: Tx, goal: Goal, state: GoalState, reason: str | None = None) -> None:
-    """Put a goal in a state. A final one also voids its questions."""
+    """Put a goal in a state. A final one also voids its questions and plans."""
     if (goal.state, goal.reason) == (state, reason):
         return
-    goal.state, goal.reason, goal.idle_since = state, reason, None
+    goal.state, goal.reason, goal.changed, goal.idle_since = state, reason, now(), None
     if state.is_final:
-        for question in approvals.pending(tx, Approval.goal_id == goal.id, Approval.kind == ApprovalKind.QUESTION):
-            approvals.close(tx, question, ApprovalState.VOID, f"Its goal is {state}.")
+        about_it = (Approval.goal_id == goal.id, Approval.kind.in_([ApprovalKind.QUESTION, ApprovalKind.PLAN]))
+        for request in approvals.pending(tx, *about_it):
+            approvals.close(tx, request, ApprovalState.VOID, f"Its goal is {state}.")
         if branch := branch_of(tx, goal):
             branch.state, branch.retired = AssignmentState.RETIRED, now()
     announce(tx, goal)
@@ -83,9 +84,18 @@ def current_shift(tx: Tx, project_id: str | None) -> Shift | None:
     return None if shift.ended else shift
 
 
+def note_busy(tx: Tx, shift: Shift, *, is_busy: bool) -> None:
+    """Store whether a shift has something left to do. Once it no longer has, `notify` gets its report."""
+    if shift.is_busy and not is_busy:
+        shift.report_due = True
+        tx.wake(Topic.ATTENTION, EVERYONE)
+    shift.is_busy = is_busy
+
+
 def end_shift(tx: Tx, shift: Shift, ending: str) -> None:
     """End a shift. From now on, messages about its goals wake nobody."""
     shift.ended, shift.ending = min(shift.until or now(), now()), ending
+    note_busy(tx, shift, is_busy=False)
     for goal in goals_of(tx, shift.project_id, Goal.shift_id == shift.id):
         goal.held_from = 0  # and not the time, which a clock that is set back would undo
     tx.record(tx.get_one(Project, shift.project_id), {"type": "shift.ended", "reason": ending})

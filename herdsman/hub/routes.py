@@ -14,11 +14,13 @@ from herdsman.hub.commands import (
     inspection,
     pause,
     progress,
+    report,
     roles,
     run,
     sessions,
     shifts,
     status,
+    undoing,
 )
 from herdsman.hub.declare import Command, Tool
 from herdsman.hub.tools import (
@@ -57,10 +59,12 @@ COMMANDS = _declared_in(
     roles,
     attach,
     status,
+    report,
     feeds,
     inspection,
     evidence,
     approvals,
+    undoing,
     clean,
     admin,
 )

@@ -1,11 +1,11 @@
 """Every worker that the hub runs."""
 
-from herdsman.core.attention import NOTIFY_WORKER
 from herdsman.core.goals.watch import GOAL_WATCH_WORKER
 from herdsman.core.goals.worker import GOAL_WORKER
 from herdsman.core.integration.pulls.poller import PULL_WORKER
 from herdsman.core.integration.queue import MERGE_WORKER
 from herdsman.core.integration.review import REVIEW_WORKER
+from herdsman.core.notify import NOTIFY_WORKER
 from herdsman.core.retention import RETENTION_WORKER
 from herdsman.core.runner.admission import QUOTA_WORKER
 from herdsman.core.runner.worker import SESSION_WORKER

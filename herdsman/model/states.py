@@ -84,10 +84,20 @@ class GoalState(StrEnum):
     DONE = auto()
     STUCK = auto()  # it cannot go on without the person
     DROPPED = auto()
+    REVERTED = auto()
 
     @property
     def is_final(self) -> bool:
-        return self in (self.DONE, self.DROPPED)
+        return self in (self.DONE, self.DROPPED, self.REVERTED)
+
+    @property
+    def has_landed(self) -> bool:
+        return self in (self.DONE, self.REVERTED)
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether the person wants it no more, so that nothing can build on it."""
+        return self in (self.DROPPED, self.REVERTED)
 
 
 class AssignmentState(StrEnum):
@@ -96,6 +106,20 @@ class AssignmentState(StrEnum):
     PAUSED = auto()
     RETIRED = auto()
     DROPPED = auto()  # only shown. It is stored as paused, with the reason, until its worktree is removed
+
+
+class Stage(StrEnum):
+    """Where the work on a branch stands, which its Lead's status does not tell. It is derived, never stored."""
+
+    WORKING = auto()
+    BLOCKED = auto()  # its Lead has said so, or something is in the way of its merge
+    IN_REVIEW = "in review"  # by the Manager or a reviewer
+    CHECKING = auto()
+    WAITING_FOR_YOU = "waiting for you"
+    PULL_REQUEST = "pull request"
+    MERGED = auto()
+    REVERTED = auto()
+    DROPPED = auto()
 
 
 class WorktreeState(StrEnum):
@@ -182,7 +206,7 @@ _MOVES: Mapping[type[StrEnum], Mapping[StrEnum, set[StrEnum]]] = {
         GoalState.RUNNING: {GoalState.READY, GoalState.DONE, GoalState.STUCK, GoalState.DROPPED},
         GoalState.READY: {GoalState.RUNNING, GoalState.DONE, GoalState.STUCK, GoalState.DROPPED},
         GoalState.STUCK: {GoalState.QUEUED, GoalState.RUNNING, GoalState.READY, GoalState.DONE, GoalState.DROPPED},
-        GoalState.DONE: {GoalState.RUNNING},  # one from `run`, for which the Manager delegates again
+        GoalState.DONE: {GoalState.RUNNING, GoalState.REVERTED},  # one from `run` runs again if it gets more work
         GoalState.DROPPED: {GoalState.DONE},  # it was landing just then
     },
     AssignmentState: {

@@ -128,6 +128,8 @@ class Shift(Row):
     environment: Mapped[dict[str, str]]  # the storable part of that of `work`, for the Manager that it starts
     ended: Mapped[float | None]
     ending: Mapped[str | None]  # why, in words
+    is_busy: Mapped[bool] = mapped_column(default=False, server_default="0")  # it has something left to do
+    report_due: Mapped[bool] = mapped_column(default=False, server_default="0")  # for `notify`
 
 
 class Goal(Row):
@@ -140,6 +142,7 @@ class Goal(Row):
     project_id: Mapped[str] = mapped_column(ForeignKey("projects.id"), index=True)
     state: Mapped[GoalState]
     reason: Mapped[str | None]
+    changed: Mapped[float | None]  # when its state last did
     title: Mapped[str]
     text: Mapped[str] = mapped_column(deferred=True)
     evidence: Mapped[list[str]] = mapped_column(default=list)
@@ -373,7 +376,7 @@ class SessionUsage(Row):
 class Assignment(Row):
     """A task on a branch, with its own worktree and Lead.
 
-    A goal's own branch has a row too, with neither, so that it lands through the queue as any other branch does.
+    A goal's own branch and a revert have rows too, with neither, so that they land through the queue as any branch does.
     """
 
     __tablename__ = "assignments"
@@ -409,6 +412,8 @@ class Assignment(Row):
     is_goal_branch: Mapped[bool] = mapped_column(default=False, server_default="0")
     builds_on: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # its Lead gets their reports
     dropped: Mapped[str | None]  # why it was stopped for good
+    reverts: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))  # the assignments that it undoes
+    reverted_head: Mapped[str | None]  # its last merged head that a revert has undone
 
     project: Mapped[Project] = relationship(lazy="joined")
     goal: Mapped[Goal | None] = relationship(primaryjoin="foreign(Assignment.goal_id) == Goal.id", lazy="joined")
@@ -422,6 +427,10 @@ class Assignment(Row):
     def joins_goal(self) -> bool:
         """Whether its target is a goal's own branch."""
         return bool(self.goal and self.goal.in_backlog and not self.is_goal_branch)
+
+    @property
+    def is_reverted(self) -> bool:
+        return bool(self.reverted_head) and self.reverted_head == self.head
 
     @property
     def real_target(self) -> str:
@@ -690,7 +699,7 @@ class Integration(Row):
     listed_paths: Mapped[list[str] | None]
     checking: Mapped[bool] = mapped_column(default=False, server_default="0")  # it is in the latest batch
     candidate: Mapped[str | None]  # its commit in a chain that passed, stored before the target moves. Or GitHub's
-    base: Mapped[str | None]  # the target's head below that chain
+    base: Mapped[str | None]  # the commit that it was checked on: the target's head, or the candidate before it
     updates_id: Mapped[str | None] = mapped_column(Serial("u"))  # the pull request that was open when it was made
     pushed: Mapped[bool] = mapped_column(default=False, server_default="0")  # stored before the push
     pushed_onto: Mapped[str | None]  # the last head of that branch which someone else had pushed

@@ -87,6 +87,9 @@ class RemoteWorkspace(Scratch):
     async def unsaved_work(self) -> UnsavedWork:
         return await self._call(LocalScratch.unsaved_work)
 
+    async def commit_everything(self, branch: str, ref: str) -> str:
+        return await self._call(LocalScratch.commit_everything, branch, ref)
+
     async def submodule_commit_exists_outside(self, path: str, commit: str) -> bool:
         return await self._call(LocalScratch.submodule_commit_exists_outside, path, commit)
 

@@ -149,3 +149,10 @@ class Checkout:
         await run_git(
             self.path, "checkout", *options, commit, "--", config=self._checking_out, seconds=CHECKOUT_SECONDS
         )
+
+    async def detach_in_place(self, commit: str) -> None:
+        """Move the head and the index to a commit, and forget any operation under way. No file changes."""
+        for command in ("rebase", "cherry-pick"):  # the second also forgets a revert
+            await run_git(self.path, command, "--quit", config=NO_HOOKS, accept=(0, 128))
+        await run_git(self.path, "update-ref", "--no-deref", "HEAD", commit, config=NO_HOOKS)
+        await run_git(self.path, "reset", "--quiet", "--no-refresh", config=NO_HOOKS, seconds=CHECKOUT_SECONDS)

@@ -8,7 +8,7 @@ from pathlib import Path
 import anyio
 
 from herdsman.adapters.git.checkout import Checkout
-from herdsman.adapters.git.command import BRANCHES, GitError, Output, run_git
+from herdsman.adapters.git.command import BRANCHES, GitError, Output, in_batches, run_git
 from herdsman.adapters.git.remote import Remote
 from herdsman.adapters.git.worktrees import Worktrees
 from herdsman.adapters.process.output import Head
@@ -120,15 +120,43 @@ class Repository:
         pairs = (entry.partition(" ") for entry in entries)
         return {commit for commit, _, action in pairs if action.startswith(_COMMITTING)}
 
-    async def commits(self, base: str, head: str) -> list[str]:
+    async def commits(self, base: str, head: str, *, without: str | None = None) -> list[str]:
         """List the short ID and subject of each commit that `head` adds to `base`, oldest first."""
         options = ("-z", "--reverse", "--no-show-signature", "--format=%h %s")
-        listed = await run_git(self.root, "log", *options, f"{base}..{head}", "--")
+        listed = await run_git(self.root, "log", *options, f"{base}..{head}", f"^{without or base}", "--")
         return [truncate(commit, _SUBJECT_LENGTH) for commit in _readable(listed)]
 
     async def commit_ids(self, base: str, head: str) -> list[str]:
         """List the commits that `head` adds to `base`."""
         return (await run_git(self.root, "rev-list", f"{base}..{head}", "--")).text.split()
+
+    async def commits_changing(self, paths: list[str], head: str, *, without: list[str]) -> dict[str, str]:
+        """Return the subject of each commit that changes one of these paths, newest first, and no merge's."""
+        options = ("-z", "--no-merges", "--no-show-signature", "--format=%H %s", head, "--not", *without)
+        names = [f":(top,literal){path}" for path in in_batches(paths)[0]]
+        pairs = (each.partition(" ") for each in _readable(await run_git(self.root, "log", *options, "--", *names)))
+        return {commit: subject for commit, _, subject in pairs}
+
+    async def merge_of(self, commit: str, head: str) -> str | None:
+        """Find the merge on `head`'s own line that has brought a commit in. None if that came by a fast-forward."""
+        span = (f"{commit}..{head}", "--")
+        holders = set((await run_git(self.root, "rev-list", "--ancestry-path", *span)).text.split())
+        own_line = (await run_git(self.root, "rev-list", "--first-parent", "--reverse", *span)).text.split()
+        first = next((each for each in own_line if each in holders), None)
+        return first if first and (await self.parents_of(first))[0] != commit else None
+
+    async def depth_of(self, commit: str) -> int:
+        """Count the commits in a commit's history."""
+        return int((await run_git(self.root, "rev-list", "--count", commit, "--")).text)
+
+    async def changed_lines(self, base: str, head: str) -> dict[str, tuple[int, int]]:
+        """Count the lines that `head` has added to and removed from each file since it left `base`."""
+        options = ("--numstat", "-z", "--no-renames", "--no-textconv", "--ignore-submodules=none")
+        rows = (
+            each.split("\t", 2)
+            for each in _readable(await run_git(self.root, "diff", *options, f"{base}...{head}", "--"))
+        )
+        return {path: (0, 0) if added == "-" else (int(added), int(removed)) for added, removed, path in rows}
 
     async def changed_paths(self, base: str, head: str) -> list[str]:
         """List the paths that `head` has changed since it left `base`. A rename counts as both of its paths."""
@@ -163,6 +191,20 @@ class Repository:
             raise GitError(f"Git could not merge {head} into {base} in {self.root}: one of them is missing.")
         tree, *conflicts = _readable(merged)
         return Merge(tree, conflicts or ["(Git names no file)"] * merged.status)
+
+    async def undo(self, base: str, head: str, tree: str) -> Merge:
+        """Take out of a tree what merging `head` into `base` has changed.
+
+        Git 2.39 cannot be given a merge base, so this makes three commits that have the right one.
+        """
+        fork = (await run_git(self.root, "merge-base", base, head)).text
+        # A conflict that the person resolved by hand leaves only the branch's own changes to go by.
+        before, after = (
+            (fork, f"{head}^{{tree}}") if (merge := await self.merge(base, head)).conflicts else (base, merge.tree)
+        )
+        with_it = await self.synthetic_commit(after, [], "With the change")
+        without_it = await self.synthetic_commit(f"{before}^{{tree}}", [with_it], "Without the change")
+        return await self.merge(await self.synthetic_commit(tree, [with_it], "Now"), without_it)
 
     async def commit(self, tree: str, parents: list[str], message: str) -> str:
         """Make a commit as the person, signed if theirs are."""

@@ -87,6 +87,9 @@ class Workspace(Protocol):
     async def unsaved_work(self) -> UnsavedWork:
         """Find what removing the worktree would destroy."""
 
+    async def commit_everything(self, branch: str, ref: str) -> str:
+        """Commit all that is uncommitted under `ref`, detach the head there, and return it. The branch stays."""
+
     async def submodule_commit_exists_outside(self, path: str, commit: str) -> bool:
         """Whether a commit of the submodule at `path` is pushed, or is in the primary checkout's clone of it."""
 

@@ -17,7 +17,7 @@ from herdsman.adapters.process.child import Child, Context, Finished, run_shell,
 from herdsman.adapters.process.command_factory import CommandFactory, LaunchContext
 from herdsman.adapters.process.identity import ProcessId
 from herdsman.adapters.process.trees import end_tree
-from herdsman.adapters.workspace import free_ports
+from herdsman.adapters.workspace import free_ports, snapshots
 from herdsman.adapters.workspace.copying import copy_untracked
 from herdsman.adapters.workspace.host import Host
 from herdsman.adapters.workspace.interface import Inventory, RunEnvironment, Workspace
@@ -90,6 +90,9 @@ class LocalWorkspace(Workspace):
 
     async def unsaved_work(self) -> UnsavedWork:
         return await find_unsaved_work(self._checkout)
+
+    async def commit_everything(self, branch: str, ref: str) -> str:
+        return await snapshots.commit_everything(self._repository, self._checkout, branch, ref)
 
     async def submodule_commit_exists_outside(self, path: str, commit: str) -> bool:
         return await exists_outside(self._checkout, path, commit)

@@ -34,6 +34,21 @@ async def take_snapshot(repository: Repository, checkout: Checkout, branch: str,
     return await repository.synthetic_commit(tree, parents, f"The worktree of {branch}, as Herdsman saved it")
 
 
+async def commit_everything(repository: Repository, checkout: Checkout, branch: str, ref: str) -> str:
+    """Commit a worktree's state under `ref`, and detach its head there, so that it is clean. No file changes."""
+    head, tree = await checkout.head(), await _tree_of_files(checkout)
+    staged = (await run_git(checkout.path, "write-tree", accept=(0, 128))).text  # there is none during a conflict
+    parents, committed = [head, await repository.head_of(branch) or head], await repository.tree_of(head)
+    if staged not in ("", tree, committed):
+        parents.append(await repository.synthetic_commit(staged, [head], f"What was staged in {branch}"))
+    if tree != committed or set(parents) != {head}:
+        message = f"The worktree of {branch}, as it was when it was dropped"
+        head = await repository.synthetic_commit(tree, list(dict.fromkeys(parents)), message)
+    await repository.set_ref(ref, head)
+    await checkout.detach_in_place(head)
+    return head
+
+
 async def branch_head_in(repository: Repository, snapshot: str) -> str:
     return (await repository.parents_of(snapshot))[-1]
 

@@ -12,6 +12,7 @@ from herdsman.adapters.git.submodules import clones_in, work_in_clone
 from herdsman.model.errors import join_names
 from herdsman.model.text import well_formed
 
+DROPPED_REFS = "refs/herdsman/dropped/"
 _UNSEEN = "whatever is in clones of submodules, which the sandbox keeps Herdsman from reading,"
 
 
@@ -88,7 +89,7 @@ async def _differs(checkout: Checkout, file: Tracked) -> bool:
 
 
 async def _unreachable_commits(checkout: Checkout) -> list[str]:
-    elsewhere = ("--not", "--branches", "--tags", "--remotes")
+    elsewhere = ("--not", "--branches", "--tags", "--remotes", f"--glob={DROPPED_REFS}*")
     return (await checkout.git("rev-list", "--abbrev-commit", "HEAD", *elsewhere, "--")).text.split()
 
 

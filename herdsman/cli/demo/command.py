@@ -1,13 +1,15 @@
 """The `demo` command: runs a whole job on a sample project with a scripted model, and prints the outcome."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import asdict
 
+from herdsman.cli.asking import ask_person
 from herdsman.cli.demo.isolation import isolated_demo
 from herdsman.cli.demo.scenario import GOAL, TARGET, TASKS
 from herdsman.cli.demo.summary import Summary, summarize
 from herdsman.cli.output import Exit, respond, warn
-from herdsman.cli.run import ask_person, follow, give_goal
+from herdsman.cli.run import follow, give_goal
 from herdsman.cli.terminal import has_terminal
 from herdsman.cli.top.command import has_screen, open_top
 from herdsman.client.connection import Connection
@@ -54,8 +56,8 @@ def _watch_in_top() -> int:
     return status
 
 
-def _approve(hub: Connection, request: ApprovalRow) -> None:
-    hub.approve(id=request["id"])
+def _approve(hub: Callable[[], Connection], request: ApprovalRow, _: object) -> None:
+    hub().approve(id=request["id"])
 
 
 def _describe(summary: Summary, *, attended: bool) -> str:

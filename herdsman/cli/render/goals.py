@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from herdsman.cli.output import table
-from herdsman.cli.render.figures import cost, count
+from herdsman.model.clock import local_time
 from herdsman.model.errors import join_names
+from herdsman.model.figures import cost, count
 from herdsman.model.text import one_line
 
 if TYPE_CHECKING:  # commands must start at once
@@ -53,11 +53,7 @@ def describe_shift(shift: ShiftRow) -> str:
     spent = cost(usage["usd"]) + (f" of {cost(shift['budget'])}" if shift["budget"] else "")
     spent += f" and {count(usage['tokens'])} of {count(shift['tokens'])} tokens" if shift["tokens"] else ""
     if shift["ended"]:
-        return f"The last shift ended on {_local(shift['ended'])}, having spent {spent}. {shift['ending']}"
-    until = f"until {_local(shift['until'])}" if shift["until"] else "with no deadline"
+        return f"The last shift ended on {local_time(shift['ended'])}, having spent {spent}. {shift['ending']}"
+    until = f"until {local_time(shift['until'])}" if shift["until"] else "with no deadline"
     unlimited = "" if shift["budget"] or shift["tokens"] else ", with no budget"
     return f"A shift is under way {until}, and has spent {spent}{unlimited}."
-
-
-def _local(moment: str) -> str:
-    return f"{datetime.fromisoformat(moment).astimezone():%a %H:%M}"

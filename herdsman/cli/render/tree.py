@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from herdsman.cli.render.figures import cost, fullness
 from herdsman.model.errors import join_names
+from herdsman.model.figures import cost, fullness
 
 if TYPE_CHECKING:  # commands must start at once
     from herdsman.model.api.tools import AssignmentRow, SessionRow
@@ -49,7 +49,9 @@ class Node(NamedTuple):
 
     @property
     def status(self) -> str:
-        return self.session["status"] if self.session else self.work["state"] if self.work else ""
+        """The session's status. For an idle Lead, where its work stands, which tells more."""
+        status = self.session["status"] if self.session else self.work["state"] if self.work else ""
+        return (status == "idle" and self.work and self.work.get("stage")) or status
 
     @property
     def context(self) -> str:
@@ -74,8 +76,8 @@ class Node(NamedTuple):
         if not (work := self.work):
             return "attached" if self.session and self.session["attached"] else ""
         facts = [goal] if (goal := work.get("goal")) else []
-        facts += [f"on {work['branch']}"] * (work["branch"] != self.name) + ["merged"] * work["merged"]
-        facts += ["dropped"] * (work["state"] == "dropped")
+        facts += [f"on {work['branch']}"] * (work["branch"] != self.name)
+        facts += [stage] if (stage := work.get("stage")) and stage not in ("working", self.status) else []
         facts += [work["pull_request"]] if work["pull_request"] and not work["merged"] else []
         waits = f"after {join_names(work['after'], 3)}" if work["after"] else work.get("reason")
         facts += [waits] if waits else []

@@ -10,7 +10,6 @@ from textual.containers import Container, Vertical
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from herdsman.cli.render.figures import cost
 from herdsman.cli.top import pages
 from herdsman.cli.top.actions import Actions
 from herdsman.cli.top.dialogs import show_error
@@ -22,6 +21,7 @@ from herdsman.cli.top.search import Hit, Search
 from herdsman.cli.top.state import HubState, Selection
 from herdsman.cli.top.transcript import Transcript
 from herdsman.model.errors import HerdsmanError
+from herdsman.model.figures import cost
 from herdsman.model.text import counted, escape_terminal, truncate
 
 _REMARK_LENGTH = 1000

@@ -14,9 +14,9 @@ SESSION_HEADINGS = ("NAME", "STATUS", "CTX", "COST", "DOING")
 AT_WORK = ("starting", "thinking", "tool", "compacting")
 _STYLES = {
     **dict.fromkeys([*AT_WORK, "merged", "running"], "green"),
-    **dict.fromkeys(["blocked", "paused", "asking", "ready"], "yellow"),
+    **dict.fromkeys(["blocked", "paused", "asking", "ready", "waiting for you"], "yellow"),
     **dict.fromkeys(["conflict", "check_failed", "review_failed", "needs_update", "stuck"], "red"),
-    **dict.fromkeys(["queued", "checking"], "cyan"),
+    **dict.fromkeys(["queued", "checking", "in review"], "cyan"),
 }
 
 

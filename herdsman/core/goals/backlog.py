@@ -40,8 +40,8 @@ def new_goal(tx: Tx, project: Project, words: Wording, place: GoalPlace, **colum
 def set_after(tx: Tx, goal: Goal, names: Sequence[str]) -> None:
     """Have a goal build on others, or say why it cannot."""
     for earlier in (goal_state.find_goal(tx, goal.project_id, name) for name in names):
-        if earlier.state is GoalState.DROPPED:
-            raise HerdsmanError(Code.CONFLICT, f"{earlier.id} is dropped, so no goal can build on it.")
+        if earlier.state.is_withdrawn:
+            raise HerdsmanError(Code.CONFLICT, f"{earlier.id} is {earlier.state}, so no goal can build on it.")
         if earlier.state is not GoalState.DONE and earlier.target != goal.target:
             message = f"{earlier.id} is for {earlier.target}, and this goal for {goal.target}. Leave out --after."
             raise HerdsmanError(Code.CONFLICT, message)
@@ -122,9 +122,11 @@ def give_up(tx: Tx, goal: Goal, reason: str) -> None:
 
 def drop_goal(tx: Tx, goal: Goal, reason: str) -> None:
     """Stop a goal and all of its work for good. Its branches and worktrees stay."""
-    cancel_landing(tx, goal, reason)
+    goal.held_from = 0  # so that no message about it wakes anybody
     for work in live_assignments(tx, Assignment.goal_id == goal.id, Assignment.dropped.is_(None)):
         drop_work(tx, work, reason)
+    if own := goal_state.branch_of(tx, goal):
+        _stop_merging(tx, own, reason)
     if goal.state is not GoalState.QUEUED:
         news = f"The goal {goal.id} is dropped, and its work is stopped. {reason}"
         mailbox.send(
@@ -135,11 +137,15 @@ def drop_goal(tx: Tx, goal: Goal, reason: str) -> None:
 
 def drop_work(tx: Tx, work: Assignment, reason: str) -> None:
     """Stop an assignment for good. Its worktree waits for the person, and one that has none is retired."""
-    work.dropped = reason
-    if (request := open_request(tx, work)) and request.state is not IntegrationState.QUEUED:  # the queue ends that one
-        gates.cancel(tx, request, "The work was dropped.")
+    _stop_merging(tx, work, reason)
     if work.lead and work.lead.lifecycle is not Lifecycle.ENDED:
         lifecycle.pause_by_request(tx, work.lead)
     elif not work.worktree:
         retire(tx, work.id)
     tx.record(work.project, {"type": "work.dropped", "branch": work.branch})
+
+
+def _stop_merging(tx: Tx, work: Assignment, reason: str) -> None:
+    work.dropped = reason
+    if (request := open_request(tx, work)) and request.state is not IntegrationState.QUEUED:  # the queue ends that one
+        gates.cancel(tx, request, "The work was dropped.")

@@ -25,8 +25,8 @@ def running_goals(tx: Tx, project_id: str) -> list[Goal]:
 
 
 def check_takes_work(goal: Goal | None) -> None:
-    """Raise if a goal of the backlog is not running. One from `run` takes work again unless it is dropped."""
-    if not goal or goal.state is GoalState.RUNNING or not (goal.in_backlog or goal.state is GoalState.DROPPED):
+    """Raise if a goal of the backlog is not running. One from `run` takes work again unless it is withdrawn."""
+    if not goal or goal.state is GoalState.RUNNING or not (goal.in_backlog or goal.state.is_withdrawn):
         return
     sequel = {
         GoalState.QUEUED: "It comes to you as a message when it is its turn.",

@@ -18,7 +18,10 @@ from herdsman.model.text import one_line
 from herdsman.store.tables import Approval, Assignment, Goal, Project, Session, SessionUsage, Shift
 from herdsman.store.transaction import Tx
 
-_ORDER = [GoalState.READY, GoalState.STUCK, GoalState.RUNNING, GoalState.QUEUED, GoalState.DONE, GoalState.DROPPED]
+_ORDER = [
+    *(GoalState.READY, GoalState.STUCK, GoalState.RUNNING, GoalState.QUEUED),
+    *(GoalState.DONE, GoalState.REVERTED, GoalState.DROPPED),
+]
 _QUOTED_LENGTH = 200
 
 

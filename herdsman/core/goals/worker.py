@@ -66,18 +66,29 @@ def _review(tx: Tx, services: Services, project_id: str, config: ProjectConfig) 
         return None, due
     if any(mailbox.about_goal(tx, goal, Message.wakes) for goal in goals if goal.shift_id == shift.id):
         ensure_manager(tx, services.environments, project, shift)
-    return (None if budgets.project_overrun(tx, project, limits) else _next_goal(tx, goals, limits)), due
+    upcoming = None if budgets.project_overrun(tx, project, limits) else _next_goal(tx, goals, limits)
+    moving = (goal for goal in goals if goal.shift_id == shift.id and _is_moving(tx, project, goal, limits))
+    goal_state.note_busy(tx, shift, is_busy=bool(upcoming) or any(moving))
+    return upcoming, due
+
+
+def _is_moving(tx: Tx, project: Project, goal: Goal, limits: Limits) -> bool:
+    """Whether a goal gets on without the person."""
+    has_turn = goal.state is GoalState.RUNNING and not _waits_for_person(tx, goal)
+    return has_turn or not (goal.state.is_final or is_goal_quiet(tx, project, goal, limits))
 
 
 def _review_goal(tx: Tx, project: Project, goal: Goal, settings: Settings) -> list[float]:
     own = goal_state.branch_of(tx, goal)
     request = own and open_request(tx, own)
-    dropped = [each.id for each in goal_state.unlanded_before(tx, goal) if each.state is GoalState.DROPPED]
+    lost = [
+        f"{each.id}, which is {each.state}" for each in goal_state.unlanded_before(tx, goal) if each.state.is_withdrawn
+    ]
     if goal.state is GoalState.DONE:
         finishing.remove_worktrees(tx, goal)
-    elif dropped and goal.state is not GoalState.STUCK and not (request and request.state is IntegrationState.QUEUED):
+    elif lost and goal.state is not GoalState.STUCK and not (request and request.state is IntegrationState.QUEUED):
         cure = f"To do without that, run `herdsman edit {goal.id} --after none`."
-        backlog.give_up(tx, goal, f"It builds on {join_names(dropped)}, which is dropped. {cure}")
+        backlog.give_up(tx, goal, f"It builds on {', and on '.join(lost)}. {cure}")
     elif request:
         finishing.advance(tx, goal, request, settings.integration.mode)
     elif goal.state is GoalState.RUNNING:
@@ -135,7 +146,9 @@ def _end_goal_of_run(tx: Tx, goal: Goal) -> None:
     if unmerged := [work.branch for work in left if not work.pull_request]:
         goal_state.move(tx, goal, GoalState.STUCK, f"Not merged: {join_names(unmerged)}.")
     else:
-        goal_state.move(tx, goal, GoalState.READY if left else GoalState.DONE)
+        dropped = assignments(tx, Assignment.goal_id == goal.id, Assignment.dropped.is_not(None), ~Assignment.merged)
+        reason = f"Dropped: {join_names(work.branch for work in dropped)}." if dropped and not left else None
+        goal_state.move(tx, goal, GoalState.READY if left else GoalState.DONE, reason)
 
 
 def _is_all_merged(tx: Tx, goal: Goal) -> bool:

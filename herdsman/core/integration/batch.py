@@ -8,9 +8,9 @@ from sqlalchemy import Select, select
 
 from herdsman.adapters.disk import check_room
 from herdsman.adapters.git.fast_forward import PartlyMergedError, undo_interrupted
-from herdsman.adapters.git.repository import Repository
 from herdsman.core.integration import outcomes
 from herdsman.core.integration.check import Checker, CheckResult
+from herdsman.core.integration.commit_messages import merge_message, squash_message
 from herdsman.core.integration.outcomes import (
     OUTPUT_KEPT_LENGTH,
     MergeResult,
@@ -30,7 +30,6 @@ from herdsman.model.text import tail
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
-_MOST_SUBJECTS = 100
 _TRUST_LOST = "The project's settings have changed or gone since the request, and need `herdsman trust`."
 
 
@@ -43,10 +42,11 @@ class Candidate:
 
 
 async def _build_candidate(
-    repository: Repository, request: Integration, on: Target, strategy: str
+    services: Services, request: Integration, on: Target, strategy: str
 ) -> Candidate | MergeResult:
     """Build the commit that merges a request onto `on`, or say why there is none. No ref and no file changes."""
-    branch, into, head = request.assignment.branch, request.assignment.target_ref, request.head
+    work, repository = request.assignment, services.workspaces.repository(request.assignment.project)
+    branch, into, head = work.branch, work.target_ref, request.head
     baseline = await on.baseline_for(repository, head)
     if await repository.contains(baseline, head):  # a branch before it has brought it along
         return Candidate(request, on)
@@ -64,29 +64,20 @@ async def _build_candidate(
     # The target may have renamed a file since, into a folder that the policy or the person would mind.
     if others := _unlisted(await repository.differing_paths(on.head, merge.tree), request.listed_paths):
         return outcomes.brings_more(request, "changes to files", others)
-    goal = request.assignment.goal if request.assignment.is_goal_branch else None
-    closes = f"\n\nCloses #{goal.issue}" if goal and goal.issue else ""
     if strategy != "squash":
-        commit = await repository.commit(merge.tree, [on.head, head], f"Merge branch '{branch}' into {into}{closes}")
+        commit = await repository.commit(merge.tree, [on.head, head], await services.store.run(merge_message, work))
         return Candidate(request, Target(commit, on.squashed))
     if merge.tree == await repository.tree_of(on.head):
         commit = on.head
     else:
-        message = _squash_message(branch, await repository.commits(baseline, head), goal.title if goal else None)
-        commit = await repository.commit(merge.tree, [on.head], message + closes)
+        message = await services.store.run(squash_message, work, await repository.commits(baseline, head))
+        commit = await repository.commit(merge.tree, [on.head], message)
     return Candidate(request, Target(commit, {**on.squashed, head: commit}))
 
 
 def _unlisted(brought: list[str], listed: list[str] | None) -> list[str]:
     """What a merge would bring that its request did not list. An earlier release stored no lists."""
     return [] if listed is None else sorted(set(brought).difference(listed))
-
-
-def _squash_message(branch: str, commits: list[str], title: str | None) -> str:
-    subjects = [commit.partition(" ")[2] for commit in commits[:_MOST_SUBJECTS]]
-    if len(subjects) == 1:
-        return f"{subjects[0]}\n\nSquashed from the branch '{branch}'."
-    return "\n".join([title or f"Squash branch '{branch}'", "", *(f"- {subject}" for subject in subjects)])
 
 
 class OutdatedError(Exception):
@@ -229,10 +220,12 @@ class MergeBatch(ABC):
         strategy = self._checker.config.current.integration.strategy
         if request.assignment.joins_goal and strategy != "ff-only":  # any other applies to the goal's landing
             strategy = "merge"
+        elif request.assignment.reverts:  # one commit on the target, which suits every strategy
+            strategy = "squash"
         tip = chain[-1].target if chain else self._target
-        built = await _build_candidate(self._repository, request, tip, strategy)
+        built = await _build_candidate(self._services, request, tip, strategy)
         if isinstance(built, MergeResult) and chain:
-            alone = await _build_candidate(self._repository, request, self._target, strategy)
+            alone = await _build_candidate(self._services, request, self._target, strategy)
             return alone if isinstance(alone, MergeResult) else None
         if isinstance(built, Candidate) and checkout:
             await checkout.check_clear(self._repository, tip.head, built.target.head)
@@ -318,7 +311,7 @@ def note_pass(tx: Tx, batch: list[Candidate], base: str, command: str | None, re
         request = tx.get_one(Integration, candidate.request.id)
         if request.assignment.dropped:  # during the check
             raise OutdatedError
-        request.base = base
+        request.base, base = base, candidate.target.head
         if result.is_earlier:
             continue
         request.retries, request.output = result.retries, tail(result.output, OUTPUT_KEPT_LENGTH)

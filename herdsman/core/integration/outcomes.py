@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 from herdsman.core import approvals, goal_state
 from herdsman.core.integration.check import NO_CHECKOUT, CheckResult
+from herdsman.core.integration.queries import last_merged_head
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.work.dependencies import note_merged
+from herdsman.core.work.queries import assignments
+from herdsman.core.work.retirement import retire
 from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.states import ApprovalState, GoalState, IntegrationOutcome, IntegrationState, Lifecycle
@@ -19,6 +22,7 @@ OUTPUT_KEPT_LENGTH = 200_000
 _OUTPUT_SHOWN_LENGTH = 3000
 _FLAKE_SHOWN_LENGTH = 500
 _MOST_FAILED_LANDINGS = 3
+_UNTESTED = ", so nothing was tested."
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,9 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
         attributes |= {"retries": str(request.retries)} if request.retries else {}
     refs = [evidence.keep(tx, evidence.CHECK_LOG + work.branch, end.output.encode(), None)] if end.output else []
     notice = IntegrationNotice(end.text, attributes, end.output, [*end.evidence, *refs])
-    if work.goal and work.is_goal_branch:
+    if work.reverts:
+        _conclude_revert(tx, work, end.outcome)
+    elif work.goal and work.is_goal_branch:
         _conclude_landing(tx, work.goal, request, notice, was_opened=was_opened)
     elif end.outcome.is_for_the_lead:
         usual = (
@@ -103,7 +109,12 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
         tell_both(tx, work, notice, end.advice or usual)
     else:
         tell_manager(
-            tx, work, notice, request.report if has_passed else "", can_wait=end.outcome is IntegrationOutcome.MERGED
+            tx,
+            work,
+            notice,
+            request.report if has_passed else "",
+            Delivery.QUIET if work.dropped else Delivery.NOW,
+            can_wait=end.outcome is IntegrationOutcome.MERGED,
         )
 
 
@@ -137,6 +148,22 @@ def _conclude_landing(tx: Tx, goal: Goal, request: Integration, notice: Integrat
             return
         goal_state.move(tx, goal, GoalState.STUCK, f"Its landing has failed {goal.failures} times. {notice.text}")
     tell_manager(tx, work, notice, "", can_wait=True)
+
+
+def _conclude_revert(tx: Tx, revert: Assignment, outcome: IntegrationOutcome) -> None:
+    """End a revert, unless it now waits as a pull request. If it has landed, mark what it has undone."""
+    tx.wake(Topic.MERGES, revert.project_id)  # for the command that waits
+    if outcome is not IntegrationOutcome.OPENED:
+        retire(tx, revert.id)
+    for work in (tx.get_one(Assignment, each) for each in revert.reverts or () if outcome is IntegrationOutcome.MERGED):
+        parts = assignments(tx, Assignment.goal_id == work.goal_id, Assignment.merged.is_(True)) if work.goal else ()
+        for undone in (work, *parts) if work.is_goal_branch else (work,):
+            undone.reverted_head = last_merged_head(tx, undone)
+        tx.record(work.project, {"type": "work.reverted", "branch": work.branch})
+        news = f"The person has reverted {work.branch}, so {work.real_target} no longer has its changes."
+        mailbox.send(tx, work.project, Kind.NOTE, news, delivery=Delivery.QUIET, goal_id=work.goal_id)
+        if work.goal and work.goal.state is GoalState.DONE and all(each.is_reverted for each in parts):
+            goal_state.move(tx, work.goal, GoalState.REVERTED)
 
 
 def _advice_for_a_goal(work: Assignment, outcome: IntegrationOutcome | None) -> str:
@@ -173,6 +200,8 @@ def tell_both(
     tx: Tx, work: Assignment, notice: IntegrationNotice, advice: str, to_manager: Delivery = Delivery.NOW
 ) -> None:
     """Tell the Lead, with `advice`, and the Manager. If the Lead cannot act, the Manager is always woken."""
+    if work.reverts or work.dropped:  # nobody is to work on it
+        return
     if work.goal and work.is_goal_branch:
         if not work.goal.state.is_final:
             _run_again(tx, work.goal, work, notice, f"If that needs a change, tell a Lead of this goal: {advice}")
@@ -224,10 +253,19 @@ def no_check(*, trusted: bool) -> str:
     return "No check is set" if trusted else "The project's settings are not trusted"
 
 
+def check_verdict(request: Integration) -> str | None:
+    """Say in a word or two how a request's check went. None if it has not run."""
+    if request.outcome is IntegrationOutcome.CHECK_FAILED:
+        return "failed"
+    if request.report.endswith(_UNTESTED):
+        return "not set"
+    return ("passed on a retry" if request.retries else "passed") if request.report else None
+
+
 def passed(request: Integration, command: str | None, result: CheckResult, others: list[str]) -> str:
     """Say what a request's check has proved."""
     if not command:
-        return f"{no_check(trusted=request.trusted)}, so nothing was tested."
+        return f"{no_check(trusted=request.trusted)}{_UNTESTED}"
     company = f", which held {join_names(others, 5)} too" if others else ""
     text = f"The check `{command}` passed on the merged tree{company}."
     if result.retries:

@@ -25,6 +25,12 @@ def open_request(tx: Tx, work: Assignment) -> Integration | None:
     return next(iter(newest_requests(tx, Assignment.id == work.id, IS_OPEN, limit=1)), None)
 
 
+def last_merged_head(tx: Tx, work: Assignment) -> str | None:
+    """The newest head of a branch that its target has, if any. The branch may have moved on since."""
+    merges = newest_requests(tx, Assignment.id == work.id, Integration.outcome == IntegrationOutcome.MERGED, limit=1)
+    return work.head if work.merged else merges[0].head if merges else None
+
+
 def merge_row(request: Integration) -> MergeRow:
     work = request.assignment
     return {
@@ -45,6 +51,8 @@ def reports_before(tx: Tx, request: Integration) -> dict[str, str]:
     A goal has the Manager's summary instead, by the request's ID.
     """
     work = request.assignment
+    if work.reverts:
+        return {request.id: work.task}
     if work.is_goal_branch and work.goal:
         closes = f"\n\nCloses #{work.goal.issue}" if work.goal.issue else ""
         return {request.id: f"{tx.get_one(Goal, work.goal_id).summary}{closes}"}
@@ -58,3 +66,9 @@ def reports_before(tx: Tx, request: Integration) -> dict[str, str]:
     )
     done = (result for result in tx.scalars(query) if result.attributes["outcome"] == ResultOutcome.DONE)
     return {result.id: result.text.rsplit(MEASURED, 1)[0].strip() for result in done}
+
+
+def said_to_lead(tx: Tx, work: Assignment) -> list[str]:
+    """What the person has told a branch's Lead, which may have changed its task."""
+    said = select(Message.text).where(Message.receiver_id == work.lead_id, Message.kind == Kind.OPERATOR)
+    return list(tx.scalars(said.order_by(Message.id)))

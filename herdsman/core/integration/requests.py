@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
+from herdsman.core import approvals
 from herdsman.core.integration import gates
 from herdsman.core.integration.outcomes import no_check
 from herdsman.core.integration.pulls.route import Route, route_for
@@ -14,14 +15,16 @@ from herdsman.core.work.mistakes import Mistake, find_mistakes
 from herdsman.core.work.removal import PATH_SHOWN_LENGTH
 from herdsman.core.work.targets import fetch_target, read_target
 from herdsman.model.errors import Code, HerdsmanError, join_names
+from herdsman.model.states import ApprovalState, IntegrationOutcome
 from herdsman.model.text import counted, truncate
 from herdsman.policy.engine import Verdict
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Merging
 from herdsman.settings.sources import PROJECT_FOLDER
-from herdsman.store.tables import Assignment, Integration, PullRequest, Session
+from herdsman.store.tables import Approval, Assignment, Integration, PullRequest, Session
 from herdsman.store.transaction import Tx
 
+_MOST_NEW_COMMITS = 10
 _MOST_LISTED = 100_000  # commits, and files. Each list is stored, and the policy reads every path
 
 
@@ -37,6 +40,7 @@ class Change:
     paths: list[str]
     mistakes: list[Mistake]
     rivals: list[str]  # a line for each goal that it conflicts with
+    news: list[str]  # what has changed since the person was last asked about this branch
 
     @property
     def warnings(self) -> list[str]:
@@ -79,7 +83,31 @@ async def read_change(services: Services, work: Assignment, head: str, config: P
         await find_mistakes(services, work, baseline, head),
         await conflicts_with_goals(services, work, head),
     )
-    return Change(work, config, route, head, commits, paths, mistakes, rivals)
+    news = await _since_last_asked(services, work, baseline, head)
+    return Change(work, config, route, head, commits, paths, mistakes, rivals, news)
+
+
+async def _since_last_asked(services: Services, work: Assignment, baseline: str, head: str) -> list[str]:
+    """Describe what a head adds to the one that the person saw, less what it has only taken in from the target."""
+    repository = services.workspaces.repository(work.project)
+    if not (earlier := await services.store.run(_last_shown, work)) or not await repository.resolve(earlier.head or ""):
+        return []
+    before, fate = str(earlier.head), f" ({approvals.denial(earlier)})" * (earlier.state is ApprovalState.DENIED)
+    own = {path for each in (before, head) for path in await repository.changed_paths(baseline, each)}
+    if not (paths := [path for path in await repository.differing_paths(before, head) if path in own]):
+        return [f"Since {earlier.id}{fate}, none of its files has changed."]
+    commits = await repository.commits(baseline, head, without=before)
+    return [
+        f"Since {earlier.id}{fate}, it has changed {join_names(truncate(path, PATH_SHOWN_LENGTH) for path in paths)}:",
+        *(f"  {commit}" for commit in commits[-_MOST_NEW_COMMITS:]),
+        f"To see only that: git diff {before[:10]} {head[:10]}",
+    ]
+
+
+def _last_shown(tx: Tx, work: Assignment) -> Approval | None:
+    """The last request about a branch that was put to the person, unless the branch was merged by it."""
+    asked = newest_requests(tx, Assignment.id == work.id, Integration.approval_id.is_not(None), limit=1)
+    return asked[0].approval if asked and asked[0].outcome is not IntegrationOutcome.MERGED else None
 
 
 def supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration | None:
@@ -94,6 +122,7 @@ def supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration 
 def new_request(tx: Tx, change: Change, manager: Session, unasked: Verdict | None) -> Integration:
     """Make a request, which is not stored yet. It needs the person if the policy's verdict on `unasked` is a no."""
     work = tx.get_one(Assignment, change.work.id)
+    work.head, work.merged = change.head, False
     work.remote, updated = change.work.remote, _open_pull_request(tx, work)
     request = Integration(
         assignment=work,
@@ -108,6 +137,7 @@ def new_request(tx: Tx, change: Change, manager: Session, unasked: Verdict | Non
     if unasked and not unasked.allowed:
         reasons = [rule.reason for rule in unasked.rules]
         request.approval_summary = "\n".join([_describe_action(change, updated), *_describe_change(change), *reasons])
+        request.facts = {"notes": [*change.warnings, *filter(None, reasons), *change.news[:1]]}
     else:
         for mistake in change.mistakes:  # the person is shown no request that could carry it
             tx.record(manager, {"type": "integration.warned", "branch": work.branch, "reason": mistake.text})
@@ -145,4 +175,5 @@ def _describe_change(change: Change) -> list[str]:
         f"{counted(len(change.commits), 'commit')}, changing {join_names(paths)}",
         f"Check: {check}" if check else f"{no_check(trusted=not change.config.untrusted)}, so nothing is tested first.",
         *change.warnings,
+        *change.news,
     ]

@@ -1,14 +1,16 @@
-"""Finds a text in what sessions said and ran. It is literal, but for case."""
+"""Finds a text in what sessions said and ran, and in what the person wrote. It is literal, but for case."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from sqlalchemy import ColumnElement, Row, select, true
+from sqlalchemy import ColumnElement, Row, select, true, union_all
 
+from herdsman.core.messaging.mailbox import IS_ADDRESSED, addresses_of
 from herdsman.model.api.tools import Match
-from herdsman.model.states import EntryKind
+from herdsman.model.messages import Kind
+from herdsman.model.states import ApprovalState, EntryKind
 from herdsman.model.text import searchable, tail, truncate
-from herdsman.store.tables import OUTPUT_INDEX, Session, TranscriptEntry
+from herdsman.store.tables import OUTPUT_INDEX, Approval, Goal, Message, Session, TranscriptEntry
 from herdsman.store.transaction import Tx
 
 _SHORTEST_INDEXED = 3
@@ -28,7 +30,7 @@ class Search:
         self.left_some_out = False
         self.is_done = False
         self._text = searchable(text)  # as it is stored
-        self._room = limit
+        self.room = limit
         self._only = only
         self._before: str | None = None
         self._passed_over: set[str] = set()
@@ -44,7 +46,7 @@ class Search:
                 self._take(tx, tx.get_one(TranscriptEntry, entry_id))
             else:
                 self._passed_over.add(session_id)
-            if self.left_some_out and not self._room:
+            if self.left_some_out and not self.room:
                 self.is_done = True
                 return
 
@@ -71,13 +73,25 @@ class Search:
         session = tx.get_one(Session, entry.session_id)
         for line in reversed(list(_lines(entry.text, self._text))):
             match = self.matches.get(session.id) or Match(session=session.id, name=session.name, lines=[])
-            if not self._room or (len(match["lines"]) == _LINES_A_SESSION and not self._only):
+            if not self.room or (len(match["lines"]) == _LINES_A_SESSION and not self._only):
                 self.left_some_out = True
                 self._passed_over.add(session.id)
                 return
             match["lines"].insert(0, line)
             self.matches[session.id] = match
-            self._room -= 1
+            self.room -= 1
+
+
+def persons_lines(tx: Tx, text: str, only: Session | None) -> list[str]:
+    """The lines that hold a text in what the person wrote, oldest first: in goals, messages, answers and reasons."""
+    pattern, to_it = f"(?i){re.escape(text)}", [IS_ADDRESSED.params(addresses_of(only))] if only else []
+    sources = [select(Message.created, Message.text).where(Message.kind == Kind.OPERATOR, *to_it)]
+    if not only:
+        sources.append(select(Goal.created, Goal.text))
+        sources.append(select(Approval.created, Approval.reason).where(Approval.state == ApprovalState.DENIED))
+    written = union_all(*sources).subquery()
+    found = tx.scalars(select(written.c.text).where(written.c.text.regexp_match(pattern)).order_by(written.c.created))
+    return list(dict.fromkeys(line for each in found for line in _lines(each, text)))
 
 
 def _lines(entry: str, text: str) -> Iterator[str]:

@@ -16,8 +16,8 @@ def find_project(tx: Tx, location: Location) -> Project | None:
 
 
 def assignments(tx: Tx, *conditions: ColumnElement[bool]) -> Sequence[Assignment]:
-    """The assignments that meet these conditions, oldest first. A goal's own branch is none."""
-    query = select(Assignment).where(~Assignment.is_goal_branch, *conditions)
+    """The assignments that meet these conditions, oldest first. A goal's own branch is none, nor is a revert."""
+    query = select(Assignment).where(~Assignment.is_goal_branch, Assignment.reverts.is_(None), *conditions)
     return tx.scalars(query.order_by(Assignment.id)).all()
 
 
@@ -31,6 +31,12 @@ def goal_branches(tx: Tx, project_id: str) -> Sequence[Assignment]:
     return tx.scalars(select(Assignment).where(Assignment.project_id == project_id, *unfinished)).all()
 
 
+def live_reverts(tx: Tx, project_id: str) -> Sequence[Assignment]:
+    """The rows of a project's reverts that are in the merge queue, or wait as pull requests."""
+    unfinished = (Assignment.reverts.is_not(None), Assignment.state != AssignmentState.RETIRED)
+    return tx.scalars(select(Assignment).where(Assignment.project_id == project_id, *unfinished)).all()
+
+
 def newest_assignment(tx: Tx, project: Project, branch: str) -> Assignment | None:
     """The latest assignment on a branch, which is the live one if there is one."""
     query = select(Assignment).where(Assignment.project_id == project.id, Assignment.branch == branch)
@@ -41,7 +47,7 @@ def find_assignment(tx: Tx, project: Project, branch: str) -> Assignment:
     if (assignment := newest_assignment(tx, project, branch)) and assignment.is_goal_branch:
         message = f"`{branch}` is the branch of the goal {assignment.goal_id}, and has no Lead. finish_goal lands it."
         raise HerdsmanError(Code.CONFLICT, message)
-    if assignment:
+    if assignment and not assignment.reverts:
         return assignment
     known = join_names(each.branch for each in live_assignments(tx, Assignment.project_id == project.id))
     raise HerdsmanError(Code.NOT_FOUND, f"This project has no work on the branch `{branch}`. It has: {known}.")

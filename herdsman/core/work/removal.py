@@ -23,7 +23,7 @@ from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.retirement import keep_last_head, retire, take_inventory
 from herdsman.core.workers import Worker
 from herdsman.model.errors import Code, HerdsmanError, TransientError, join_names
-from herdsman.model.messages import Kind
+from herdsman.model.messages import Delivery, Kind
 from herdsman.model.states import (
     ApprovalState,
     AssignmentState,
@@ -93,7 +93,17 @@ def report_removal(tx: Tx, assignment: Assignment, outcome: RemovalOutcome, text
     ):
         return  # the Manager has not asked for it, and has nothing left to do there
     attributes, goal_id = {"branch": assignment.branch, "outcome": outcome}, assignment.goal_id
-    mailbox.send(tx, assignment.project, Kind.REMOVAL, text, attributes=attributes, goal_id=goal_id, can_wait=True)
+    delivery = Delivery.QUIET if assignment.dropped else Delivery.NOW
+    mailbox.send(
+        tx,
+        assignment.project,
+        Kind.REMOVAL,
+        text,
+        delivery=delivery,
+        attributes=attributes,
+        goal_id=goal_id,
+        can_wait=True,
+    )
 
 
 def on_removal_decided(tx: Tx, approval: Approval) -> None:
@@ -109,9 +119,9 @@ def on_removal_decided(tx: Tx, approval: Approval) -> None:
 
 def describe_removal(assignment: Assignment, ignored: list[str], teardown: str | None) -> str:
     """Say what a removal would do, for the person to approve."""
-    worktree, merged = worktree_of(assignment), "merged" if assignment.merged else "NOT merged"
+    worktree = worktree_of(assignment)
     lines = [
-        f"Remove the worktree of {assignment.branch} ({merged} into {assignment.target_ref}). The branch stays.",
+        approvals.removal_heading(assignment),
         f"Folder: {worktree.path}{f', on {worktree.machine}' if worktree.machine else ''}",
         *(f"An earlier copy stays, with whatever was never saved: {place}" for place in worktree.left_behind or ()),
     ]

@@ -3,8 +3,11 @@
 from contextlib import suppress
 
 import anyio
+from sqlalchemy import bindparam, select
 
 from herdsman.adapters.git.command import GitError
+from herdsman.core import approvals
+from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions.status import WAITS_FOR_LEAD_SLOT, suspension_reason
 from herdsman.core.work.lead_slots import lets_work_start
@@ -12,21 +15,40 @@ from herdsman.core.work.queries import live_assignments
 from herdsman.core.work.targets import Target, describe_lost_target, head_of_target, is_merged, target_at
 from herdsman.model.api.tools import AssignmentRow
 from herdsman.model.errors import join_names
-from herdsman.model.states import UNPLACED, AssignmentState, WorktreeState
+from herdsman.model.messages import Kind, ResultOutcome
+from herdsman.model.states import (
+    UNPLACED,
+    AssignmentState,
+    IntegrationOutcome,
+    IntegrationState,
+    Lifecycle,
+    Stage,
+    WorktreeState,
+)
 from herdsman.store.signals import Topic
-from herdsman.store.tables import Assignment, Project
+from herdsman.store.tables import Assignment, Integration, Message, Project
 from herdsman.store.transaction import Tx
 
 _PATIENCE_SECONDS = 3
+_LAST_REQUEST = (
+    select(Integration).where(Integration.assignment_id == bindparam("work")).order_by(Integration.id.desc()).limit(1)
+)
+_LAST_RESULT = (
+    select(Message)
+    .where(Message.sender_id == bindparam("lead"), Message.kind == Kind.RESULT)
+    .order_by(Message.id.desc())
+    .limit(1)
+)
 
 
-def assignment_row(assignment: Assignment) -> AssignmentRow:
+def assignment_row(tx: Tx, assignment: Assignment) -> AssignmentRow:
     worktree, is_waiting = assignment.worktree, assignment.state is AssignmentState.WAITING
     is_cut = worktree and worktree.state is not WorktreeState.CUTTING and worktree.machine != UNPLACED
     return {
         "branch": assignment.branch,
         "project": str(assignment.project.root),
         "state": shown_state(assignment),
+        "stage": _stage(tx, assignment),
         "reason": assignment.dropped or _reason_for_waiting(assignment),
         "task": assignment.task,
         "session": assignment.lead_id,
@@ -50,6 +72,40 @@ def shown_state(assignment: Assignment) -> AssignmentState:
     if assignment.project.suspended:
         return AssignmentState.PAUSED
     return AssignmentState.WAITING if assignment.awaits_slot else AssignmentState.ACTIVE
+
+
+def _stage(tx: Tx, work: Assignment) -> Stage | None:
+    """Say where the work on a branch stands. None before it has started, and for what is over and left no trace."""
+    if work.dropped or work.is_reverted:
+        return Stage.REVERTED if work.is_reverted else Stage.DROPPED
+    if work.state is AssignmentState.RETIRED or not work.lead:
+        return Stage.MERGED if work.merged else None
+    request = tx.scalar(_LAST_REQUEST, {"work": work.id})
+    if request and not request.outcome:
+        return _stage_of_request(request)
+    if approvals.pending_permissions(tx, work.lead):
+        return Stage.WAITING_FOR_YOU
+    if work.lead.lifecycle is Lifecycle.LIVE and not mailbox.is_asleep(tx, work.lead):
+        return Stage.WORKING
+    if work.merged:
+        return Stage.MERGED
+    return _stage_at_rest(request, tx.scalar(_LAST_RESULT, {"lead": work.lead_id}))
+
+
+def _stage_of_request(request: Integration) -> Stage:
+    if request.state is IntegrationState.REVIEWING:
+        return Stage.IN_REVIEW
+    is_asking = request.state is IntegrationState.ASKING and request.checked is not None
+    return Stage.WAITING_FOR_YOU if is_asking else Stage.CHECKING
+
+
+def _stage_at_rest(request: Integration | None, result: Message | None) -> Stage | None:
+    """The stage of unmerged work whose Lead does nothing, by the later of its last request and its last result."""
+    if request and not (result and result.created > request.created):
+        return Stage.PULL_REQUEST if request.outcome is IntegrationOutcome.OPENED else Stage.BLOCKED
+    if not result:
+        return None
+    return Stage.IN_REVIEW if result.attributes["outcome"] == ResultOutcome.DONE else Stage.BLOCKED
 
 
 def _reason_for_waiting(assignment: Assignment) -> str | None:

@@ -52,7 +52,11 @@ _IS_ASLEEP = (Session.lifecycle == Lifecycle.LIVE) & ~(
 
 # Conditions on an assignment.
 # A goal of the backlog that nothing moves on gets stuck, and is then the one thing that waits for the person.
-_IS_ON_ITS_OWN = ~Assignment.goal.has(Goal.in_backlog | Goal.id.in_(HELD_GOALS)) & Assignment.dropped.is_(None)
+_IS_ON_ITS_OWN = (
+    ~Assignment.goal.has(Goal.in_backlog | Goal.id.in_(HELD_GOALS))
+    & Assignment.dropped.is_(None)
+    & Assignment.reverts.is_(None)
+)
 _IS_UNMERGED = (Assignment.state != AssignmentState.RETIRED) & ~Assignment.merged & _IS_ON_ITS_OWN
 _IS_BEING_SETTLED = (
     exists().where(Integration.assignment_id == Assignment.id, Integration.outcome.is_(None)).correlate(Assignment)

@@ -4,6 +4,8 @@ from sqlalchemy import ColumnElement, select
 
 from herdsman.core import approvals, decisions
 from herdsman.core.goals import finishing
+from herdsman.core.goals.watch import refresh_work
+from herdsman.core.services import Services
 from herdsman.core.work.removal import wait_for_removal
 from herdsman.hub.arguments import InFolder, NoArguments, Text, Word
 from herdsman.hub.call import CommandContext
@@ -32,6 +34,7 @@ class Deny(OnApproval):
 @command(name="approvals")
 async def list_approvals(call: CommandContext, arguments: NoArguments) -> ApprovalList:
     """List the requests that wait for the person."""
+    await _refresh_branches(call.services)
     return {
         "approvals": await call.services.store.run(lambda tx: list(map(approvals.approval_row, approvals.pending(tx))))
     }
@@ -40,6 +43,7 @@ async def list_approvals(call: CommandContext, arguments: NoArguments) -> Approv
 @command(action="approve")
 async def review(call: CommandContext, arguments: OnApproval) -> ApprovalRow:
     """Show the request that `approve` would say yes to."""
+    await _refresh_branches(call.services)
     approval_id = await _request_named(call, arguments)
     return await call.services.store.run(lambda tx: approvals.approval_row(_to_approve(tx, approval_id)))
 
@@ -86,6 +90,13 @@ async def deny(call: CommandContext, arguments: Deny) -> Decision:
     """Deny a request, and pass the reason on to whoever asked."""
     approval_id, reason = await _request_named(call, arguments), (arguments.reason or "").strip()
     return await call.services.store.run(decisions.decide, approval_id, ApprovalState.DENIED, reason or None)
+
+
+async def _refresh_branches(services: Services) -> None:
+    """Look at Git, so that no request is shown with an outdated word on its branch."""
+    asked = select(Project).join(Assignment).join(Approval).where(Approval.state == ApprovalState.PENDING).distinct()
+    for project in await services.store.run(lambda tx: tx.scalars(asked).all()):
+        await refresh_work(services, project)
 
 
 async def _request_named(call: CommandContext, arguments: OnApproval) -> str:

@@ -52,7 +52,7 @@ async def watch(call: CommandContext, arguments: Watch) -> Board:
 
     def look(tx: Tx) -> Board:
         sessions = unended_sessions(tx, *[] if whole else [Session.id.in_(changed)])
-        works = live_assignments(tx, *[] if whole else [Assignment.id.in_(changed)])
+        works = live_assignments(tx, *[] if whole else [Assignment.id.in_(changed) | Assignment.lead_id.in_(changed)])
         requests = [*reversed(newest_requests(tx, IS_OPEN)), *newest_requests(tx, ~IS_OPEN, limit=_PAST_MERGES)]
         return {
             "cursor": cursor,
@@ -60,7 +60,7 @@ async def watch(call: CommandContext, arguments: Watch) -> Board:
             "changed": sorted(changed),
             "sessions": {session.id: session_row(tx, session) for session in sessions},
             "assignments": {
-                work.id: {**assignment_row(work), "task": truncate(work.task, _TASK_LENGTH)} for work in works
+                work.id: {**assignment_row(tx, work), "task": truncate(work.task, _TASK_LENGTH)} for work in works
             },
             "concerns": needing_attention(tx).items,
             "goals": [

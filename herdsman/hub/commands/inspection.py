@@ -5,13 +5,11 @@ from contextlib import suppress
 from pydantic import Field
 
 from herdsman.adapters.cluster.channels import MachineAwayError
-from herdsman.core.goal_state import unlanded_before
 from herdsman.core.integration.queries import IS_OPEN, merge_row, newest_requests
 from herdsman.core.services import Services
-from herdsman.core.sessions.search import Search
+from herdsman.core.sessions.search import Search, persons_lines
+from herdsman.core.work.changes import span_of
 from herdsman.core.work.cluster.sync_back import fetch_from_machine
-from herdsman.core.work.queries import worktree_of
-from herdsman.core.work.targets import read_target
 from herdsman.hub.arguments import InFolder, SearchText, Word
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import NamedWork, session_named, work_named
@@ -19,7 +17,8 @@ from herdsman.hub.declare import command
 from herdsman.model.api.commands import BranchDiff, LastCheck, SearchResults
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.fixed_limits import MIB
-from herdsman.model.states import UNPLACED, IntegrationOutcome, WorktreeState
+from herdsman.model.messages import Kind
+from herdsman.model.states import UNPLACED, WorktreeState
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
 
@@ -38,12 +37,15 @@ class Diff(NamedWork):
 
 @command(action="status")
 async def grep(call: CommandContext, arguments: Grep) -> SearchResults:
-    """Search what sessions have said and run."""
+    """Search what sessions have said and run, and what the person wrote, whose row is named `operator`."""
     only = await session_named(call, arguments.session) if arguments.session else None
     search = Search(arguments.text, arguments.limit, only)
     while not search.is_done:
         await call.services.store.run(search.step, lambda _: True)
-    return {"matches": list(search.matches.values()), "more": search.left_some_out}
+    matches, written = list(search.matches.values()), await call.services.store.run(persons_lines, arguments.text, only)
+    if shown := written[max(len(written) - search.room, 0) :]:
+        matches.append({"session": Kind.OPERATOR, "name": Kind.OPERATOR, "lines": shown})
+    return {"matches": matches, "more": search.left_some_out or len(shown) < len(written)}
 
 
 @command(action="status")
@@ -58,12 +60,7 @@ async def diff(call: CommandContext, arguments: Diff) -> BranchDiff:
     if not has_started or not (head := await repository.head_of(work.branch)):
         cause = "is no longer in Git" if has_started else "has not been started"
         raise HerdsmanError(Code.CONFLICT, f"{work.branch} {cause}, so it has no changes. See `herdsman status --all`.")
-    base = await (await read_target(services, work)).baseline_for(repository, head)
-    if in_target := await repository.contains(base, head):
-        base = await services.store.run(_base_before_merge, work)
-    elif work.goal and work.goal.start and work.is_goal_branch:
-        earlier = await services.store.run(unlanded_before, work.goal)
-        base = work.goal.start if earlier else base  # leave out the goals that it builds on
+    base = (span := await span_of(services, work, head)).base
     stat = await repository.patch(base, head, stat_only=True)
     patch = "" if arguments.stat_only else await repository.patch(base, head)
     if len(patch) > _PATCH_LENGTH:
@@ -75,7 +72,7 @@ async def diff(call: CommandContext, arguments: Diff) -> BranchDiff:
         "base": base,
         "head": head,
         "asked_head": await services.store.run(_asked_head, work),
-        "merged": in_target and bool(stat),
+        "merged": span.is_merged and bool(stat),
         "stat": stat,
         "diff": patch and f"{patch}\n",
         "uncommitted": await _uncommitted(services, work),
@@ -100,13 +97,6 @@ async def last_check(call: CommandContext, arguments: NamedWork) -> LastCheck:
 
 def _asked_head(tx: Tx, work: Assignment) -> str | None:
     return next((request.head for request in newest_requests(tx, Assignment.id == work.id, IS_OPEN)), None)
-
-
-def _base_before_merge(tx: Tx, work: Assignment) -> str:
-    """Return the commit that merged work went onto. For a merge by hand, that is where the branch started."""
-    merged = newest_requests(tx, Assignment.id == work.id, Integration.outcome == IntegrationOutcome.MERGED, limit=1)
-    start = work.goal.start if work.goal and work.is_goal_branch else None
-    return (merged[0].base if merged else None) or start or worktree_of(work).start
 
 
 async def _uncommitted(services: Services, work: Assignment) -> list[str]:

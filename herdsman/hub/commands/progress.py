@@ -92,7 +92,7 @@ def _snapshot(tx: Tx, manager_id: str, arguments: Progress, limits: Limits) -> P
             for goal in goals_of(tx, project.id, ~Goal.in_backlog, IS_UNFINISHED)
             if goal.is_held or (goal.summary and goal.reason)
         ],
-        "assignments": [assignment_row(work) for work in _work_since(tx, project, arguments.began)],
+        "assignments": [assignment_row(tx, work) for work in _work_since(tx, project, arguments.began)],
     }
 
 

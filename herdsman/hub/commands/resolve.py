@@ -74,6 +74,16 @@ async def work_named(call: CommandContext, handle: str) -> Assignment:
     raise HerdsmanError(Code.CONFLICT, f"{found.name} has no assigned branch. {advice}")
 
 
+async def goal_or_work_named(call: CommandContext, handle: str) -> Goal | Assignment:
+    """Find a goal or work. A branch of this project comes first, and a goal's own branch stands for the goal."""
+    here = await _work_in((await call.services.store.run(_candidates, handle))[1], call.folder)
+    if not here and (goal := await call.services.store.run(lambda tx: tx.get(Goal, handle))):
+        return goal
+    if (work := here or await work_named(call, handle)).reverts:
+        raise HerdsmanError(Code.CONFLICT, f"{handle} is a revert. To have its work back, use `git revert` on it.")
+    return work.goal if work.goal and work.is_goal_branch else work
+
+
 async def lead_of(services: Services, work: Assignment) -> Session:
     if work.lead_id:
         return await services.store.run(Tx.get_one, Session, work.lead_id)
@@ -143,4 +153,4 @@ def _raise_unknown_session(tx: Tx, handle: str) -> Session:
 
 def _raise_unknown_work(tx: Tx, handle: str) -> Assignment:
     known = join_names(each.branch for each in live_assignments(tx))
-    raise HerdsmanError(Code.NOT_FOUND, f"There is no branch or session `{handle}`. The branches are: {known}.")
+    raise HerdsmanError(Code.NOT_FOUND, f"There is no goal, branch or session `{handle}`. The branches are: {known}.")

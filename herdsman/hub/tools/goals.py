@@ -8,6 +8,7 @@ from herdsman.core.goals.choice import check_takes_work, running_goals
 from herdsman.core.goals.finishing import Removal
 from herdsman.core.goals.rows import goal_row
 from herdsman.core.integration import gates
+from herdsman.core.integration.queries import newest_requests, reports_before
 from herdsman.core.integration.requests import Change, new_request, read_change, supersede_earlier
 from herdsman.core.sessions import lifecycle
 from herdsman.core.work.queries import retired_error
@@ -17,11 +18,11 @@ from herdsman.hub.call import PolicyDenialError, ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import FinishedGoal, QuestionAsked, WorkState
 from herdsman.model.errors import Code, HerdsmanError, join_names
-from herdsman.model.states import AssignmentState, GoalState
+from herdsman.model.states import AssignmentState, GoalState, IntegrationOutcome
 from herdsman.model.text import quoted, truncate
 from herdsman.model.validation import StrictModel
 from herdsman.policy.requests import Removing, unasked
-from herdsman.store.tables import Assignment, Goal, Session
+from herdsman.store.tables import Assignment, Goal, Integration, Session
 from herdsman.store.transaction import Tx
 
 _SHOWN_LENGTH = 4000
@@ -143,10 +144,15 @@ def _ask_to_land(
     if supersede_earlier(tx, own, change.head):
         return
     request = new_request(tx, change, manager, call.verdict_for(unasked("integrate_branch"), own, context))
-    request.facts, own.head = {"task": goal.text, "report": goal.summary, "review": None}, change.head
+    request.facts = {
+        **(request.facts or {}),
+        "task": goal.text,
+        "report": _reports_of(tx, goal),
+        "review": goal.summary,
+    }
     if request.approval_summary:
         earlier = [each.id for each in goal_state.unlanded_before(tx, goal)]
-        after = [f"It lands after {join_names(earlier)}, whose changes are counted here too."] * bool(earlier)
+        after = [f"It builds on {join_names(earlier)}, whose changes are counted here too."] * bool(earlier)
         action, _, details = request.approval_summary.partition("\n")
         summary = quoted(truncate(goal.summary or "", _SHOWN_LENGTH))
         tidying = finishing.describe_removals(removals, change.config.current.worktrees.teardown)
@@ -165,4 +171,17 @@ def _may_go_unasked(tx: Tx, call: ToolContext, removal: Removal) -> bool:
     )
     return all(
         call.verdict_for(action, work, context).allowed for action in ("remove_worktree", unasked("remove_worktree"))
+    )
+
+
+def _reports_of(tx: Tx, goal: Goal) -> str:
+    """The reports of the Leads whose work has joined a goal's branch."""
+    joined = (
+        Assignment.goal_id == goal.id,
+        ~Assignment.is_goal_branch,
+        Integration.outcome == IntegrationOutcome.MERGED,
+    )
+    requests = reversed(newest_requests(tx, *joined))
+    return "\n\n".join(
+        f"{each.assignment.branch}: {text}" for each in requests for text in reports_before(tx, each).values()
     )

@@ -5,7 +5,7 @@ from sqlalchemy import func, select
 
 from herdsman.core.goals.choice import check_takes_work
 from herdsman.core.integration import gates
-from herdsman.core.integration.queries import newest_requests, reports_before
+from herdsman.core.integration.queries import newest_requests, reports_before, said_to_lead
 from herdsman.core.integration.requests import Change, new_request, read_change, supersede_earlier
 from herdsman.core.messaging.mailbox import IS_ADDRESSED, addresses_of
 from herdsman.core.sessions.lifecycle import check_not_dropped
@@ -55,7 +55,8 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
             _check_submodules_are_pushed(assignment, change)
         else:
             report = "\n\n".join(reports_before(tx, integration).values())
-            integration.facts = {"task": assignment.task, "report": report, "review": arguments.review}
+            facts = {"task": assignment.task, "report": report, "review": arguments.review}
+            integration.facts = {**integration.facts, **facts, "said": said_to_lead(tx, assignment)}
         unreviewed = call.verdict_for("integrate_branch_unreviewed", assignment, context)
         return gates.submit(tx, integration, needs_review=not unreviewed.allowed)
 

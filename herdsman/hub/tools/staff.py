@@ -62,7 +62,7 @@ async def list_staff(call: ToolContext, arguments: NoArguments) -> Staff:
         answer: Staff = {"staff": [session_row(tx, member) for member in _staff_of(tx, caller)]}
         if caller.role is Role.MANAGER:
             work = live_assignments(tx, Assignment.project_id == caller.project_id)
-            answer["work"] = [assignment_row(assignment) for assignment in work]
+            answer["work"] = [assignment_row(tx, assignment) for assignment in work]
             goals = goals_of(tx, call.project.id, IS_UNFINISHED)
             answer["goals"] = [goal_row(tx, goal) for goal in in_order(goals)]
         return answer
@@ -77,10 +77,10 @@ async def inspect_staff(call: ToolContext, arguments: OnStaff) -> StaffMember | 
 
     def look(tx: Tx) -> StaffMember | WorkWithoutLead:
         if isinstance(member := _authorized_target(tx, call, arguments), Assignment):
-            return {"session": None, "assignment": assignment_row(member)}
+            return {"session": None, "assignment": assignment_row(tx, member)}
         return {
             **session_row(tx, member),
-            "assignment": assignment_row(member.assignment) if member.assignment else None,
+            "assignment": assignment_row(tx, member.assignment) if member.assignment else None,
             "agents": [session_row(tx, agent) for agent in agents_of(tx, member)],
             "last_result": mailbox.last_result_of(tx, member),
             "undelivered": [message_row(message) for message in mailbox.waiting(tx, member)],

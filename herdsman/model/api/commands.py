@@ -9,7 +9,7 @@ from typing import Annotated, NotRequired, TypedDict
 from herdsman.model.api.events import Event
 from herdsman.model.api.tools import AssignmentRow, GoalRow, Match, MessageRow, Sent, SessionRow, Usage
 from herdsman.model.roles import Role
-from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, GoalState
+from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, GoalState, IntegrationOutcome
 
 
 class _Result(TypedDict, total=False):
@@ -39,7 +39,9 @@ class ApprovalRow(TypedDict):
     checking: NotRequired[bool]  # that is not known yet
     task: NotRequired[str]
     report: NotRequired[str]  # the Lead's
-    review: NotRequired[str | None]  # the Manager's
+    review: NotRequired[str | None]  # the Manager's. For a goal, its summary
+    said: NotRequired[list[str]]  # what the person has told the Lead
+    notes: NotRequired[list[str]]  # the lines of `summary` that call for care
     outcome: NotRequired[str]  # if its check has ended it
     ending: NotRequired[str]  # that, in words
 
@@ -123,6 +125,48 @@ class ShiftPlan(GoalList):
     """`terms` says in words what is in force for the shift."""
 
     terms: list[str]
+
+
+class ReportedGoal(GoalRow):
+    """A goal, with what it changes or has changed. `seconds` is the time of its sessions' turns."""
+
+    summary: str | None  # the Manager's
+    files: list[str]
+    added: int  # lines
+    removed: int
+    check: str | None  # how the latest went: `passed`, `passed on a retry`, `failed` or `not set`
+    failed_checks: int
+    conflicts: int
+    seconds: float
+    commands: list[str]  # that act on it
+
+
+class Report(_Result):
+    """What has happened in a project. `usage` is that of `goals`, and of the Manager and all others since `since`."""
+
+    project: str
+    since: str
+    shift: ShiftRow | None
+    goals: list[ReportedGoal]
+    work: list[AssignmentRow]  # that belongs to no goal
+    waiting: list[ApprovalRow]
+    concerns: list[AttentionItem]  # what else waits for the person, but for stuck goals
+    usage: Usage
+    warnings: list[str]
+
+
+class Origin(_Result):
+    """A commit, and the work behind it. The last four are null for a commit that is none of this hub's."""
+
+    commit: str
+    author: str
+    time: str
+    message: str
+    goal: GoalRow | None
+    branch: str | None
+    task: str | None
+    report: str | None
+    merge: NotRequired[str]  # the message of the commit that brought it, where another hub made that
 
 
 class ProjectProgress(_Result):
@@ -364,6 +408,28 @@ class CleaningPlan(_Result):
 class Cleaned(_Result):
     removed: list[str]
     kept: list[KeptWorktree]
+
+
+class Confirmation(_Result):
+    """What a command would do, for the person to say yes to."""
+
+    summary: str
+
+
+class Dropped(Cleaned):
+    saved: list[str]  # refs, each to all that a branch and its worktree held
+    warnings: list[str]  # what depended on it, and what stays
+
+
+class Reverted(_Result):
+    outcome: Annotated[str, IntegrationOutcome]
+    name: str
+    target: str
+    commit: str | None
+    pull_request: str | None
+    ending: str  # the outcome, in words
+    output: str  # the end of that of a check which failed
+    later: list[str]  # the goals and branches that have landed since
 
 
 # The hub itself

@@ -149,7 +149,13 @@ class PolicyDenied(_Stored):
 
 class BranchChanged(_Stored):
     type: Literal[
-        "work.delegated", "work.retired", "work.cleaned", "work.dropped", "integration.queued", "integration.checked"
+        "work.delegated",
+        "work.retired",
+        "work.cleaned",
+        "work.dropped",
+        "work.reverted",
+        "integration.queued",
+        "integration.checked",
     ]
     branch: str
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 
 from herdsman.model.messages import Inbound, Kind
 from herdsman.model.roles import Role
-from herdsman.model.states import AssignmentState, GoalState, MessageState, Status
+from herdsman.model.states import AssignmentState, GoalState, MessageState, Stage, Status
 
 
 class ContextWindow(TypedDict):
@@ -51,7 +51,7 @@ class SessionRow(TypedDict):
 
 class AssignmentRow(TypedDict):
     """A task on a branch. `session` is its Lead, `after` what it still waits for, and `pull_request` an address.
-    `reason` says why `waiting` work has not started."""
+    `reason` says why `waiting` work has not started, and `stage` where started work stands."""
 
     branch: str
     project: str
@@ -67,6 +67,7 @@ class AssignmentRow(TypedDict):
     merged: bool
     pull_request: str | None
     goal: NotRequired[str | None]
+    stage: NotRequired[Annotated[str, Stage] | None]
 
 
 class GoalRow(TypedDict):

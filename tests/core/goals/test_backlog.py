@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from herdsman.cli.deadlines import deadline
+from herdsman.cli.times import deadline
 from tests.rig.backlog import Backlog
 from tests.rig.waiting import refused
 

@@ -15,7 +15,6 @@ from herdsman.core.integration.pulls.poller import look_for_an_end
 from herdsman.core.integration.pulls.route import Route, route_for
 from herdsman.core.integration.queries import newest_requests, reports_before
 from herdsman.core.services import Services
-from herdsman.core.work.queries import worktree_of
 from herdsman.core.work.targets import Target, fetch_target, read_target
 from herdsman.model.errors import HerdsmanError, TransientError
 from herdsman.model.states import IntegrationOutcome
@@ -120,7 +119,7 @@ def _note_opened(tx: Tx, request_id: str, repository: str, pull: Pull, *, is_new
     conclude(
         tx,
         request_id,
-        MergeResult(IntegrationOutcome.OPENED, text if request.assignment.is_goal_branch else f"{text}\n{_SEQUEL}"),
+        MergeResult(IntegrationOutcome.OPENED, f"{text}\n{_SEQUEL}" if request.assignment.worktree else text),
     )
 
 
@@ -129,7 +128,7 @@ async def _push(services: Services, remote: Remote, request: Integration) -> Mer
     work, repository = request.assignment, services.workspaces.repository(request.assignment.project)
     found, earlier = (await remote.branches()).get(work.branch), await services.store.run(_pushes_of, work)
     ours = next((each for each in earlier if each.head == found), None)
-    if found and not earlier and (work.is_goal_branch or worktree_of(work).owns_branch) and found != request.head:
+    if found and not earlier and (not work.worktree or work.worktree.owns_branch) and found != request.head:
         cause = f"{remote.name} has a branch of that name, which is not this work's."
         return blocked(request, f"{cause} Delegate under another name, with this branch as `base`.")
     # A head of ours may hold commits of others, which it took in before it was pushed.
