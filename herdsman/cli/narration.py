@@ -8,6 +8,7 @@ from herdsman.cli.output import is_screen, warn, width_of
 from herdsman.model.api.commands import ProjectProgress
 from herdsman.model.api.events import Event, MessageSent
 from herdsman.model.errors import join_names
+from herdsman.model.messages import GOAL_HEADING
 from herdsman.model.text import escape_terminal, one_line
 
 _ERASE_LINE = "\r\x1b[K"
@@ -123,6 +124,8 @@ def _describe_message(event: MessageSent) -> tuple[str, str] | None:
     if "evidence" in attributes:
         first_line = f"[evidence {attributes['evidence']}] {first_line}"
     match event["kind"]:
+        case "note" if first_line.endswith(GOAL_HEADING):  # each new Lead and Agent gets one
+            return None
         case "task" | "instruction" | "message" | "prompt" | "note" | "question" | "reply":
             return attributes["from"], f"{event['kind']} to {event['to']}: {first_line}"
         case "result":

@@ -196,8 +196,8 @@ class Tools(BaseClient):
 
     @RemoteMethod
     def finish_goal(self, *, goal: str, summary: str, stuck: bool = False) -> FinishedGoal:
-        """End a goal whose work is all merged or dropped. The hub checks it and asks the person. Only a failure
-        comes back, as an `integration` message.
+        """End a goal whose work is all merged or dropped. The hub checks it and asks the person. Do not wait: if
+        that fails, an `integration` message wakes you.
 
         summary: For the person: what was done, what was not, and why
         stuck: You give up

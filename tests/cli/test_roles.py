@@ -111,6 +111,7 @@ def test_a_new_role_brings_its_servers_and_keeps_the_model(herd):
 def test_a_merge_that_fails_after_a_takeover_is_the_persons_to_mend(herd, manager):
     lead = herd.finished_lead(manager, file="README.md")
     request = manager.integrate_branch(branch="work", expected_head=lead.head)["request_id"]
+    herd.checked_approval()
     herd.repo.commit("README.md", "meanwhile\n")
     herd.cli("takeover", "work")
     herd.ask("approve", id=request)

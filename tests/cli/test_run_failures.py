@@ -85,8 +85,7 @@ def test_a_merge_that_ended_badly_fails_the_run_until_it_is_mended(herd, manager
     manager.receive("result")
     manager.integrate_branch(branch="work", expected_head=head)
     manager.finish("Asked.")
-    hear(herd, manager, "integration", outcome="check_failed")
-    lead.receive("integration")
+    lead.receive("integration", outcome="check_failed")
     assert herd.ask("status")["concerns"] == []
     head = lead.folder.commit("work.txt", "right\n")
     lead.finish()

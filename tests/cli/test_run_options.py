@@ -46,7 +46,9 @@ def test_the_flags_choose_the_program_and_the_check_and_outlast_a_crash(herd):
     (manager := herd.launch_of()).receive("operator")
     lead = herd.lead(manager)
     assert [(each.environment["WHICH"], each.options["model"]) for each in (manager, lead)] == [("other", "big")] * 2
-    assert manager.integrate_branch(branch="work", expected_head=lead.folder.commit("work.txt"))["status"] == "queued"
+    head = lead.folder.commit("work.txt")
+    herd.let_wait(lead)
+    assert manager.integrate_branch(branch="work", expected_head=head)["status"] == "queued"
     manager.finish()
     assert "`test -f work.txt` passed" in manager.receive("integration", outcome="merged")["text"]
     assert "--auto-merge" in herd.shell("status").stdout

@@ -15,7 +15,8 @@ _COMMITTED = re.compile(r"^Ran (?P<tests>\d+) tests.*?^\[\S+ \w+\] (?P<subject>[
 
 
 def play_lead(history: History) -> Reply:
-    task = next(task for task in TASKS if task.text == history.received[0]["text"])
+    given = next(message["text"] for message in history.received if message["kind"] == "task")
+    task = next(task for task in TASKS if task.text == given)
     if call := history.first_not_made(_planned_calls(history, task)):
         return Reply(tool_calls=[call])
     return Reply(_report(history))

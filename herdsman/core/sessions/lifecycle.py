@@ -60,7 +60,7 @@ def create_own_session(tx: Tx, environments: Environments, session: Session, env
     session.environment = harmless(environment)
     environments.remember(create_session(tx, session), environment)
     if session.project and session.role is Role.MANAGER:
-        session.project.options, session.project.goal_branch = {}, None
+        let_flags_lapse(tx, session.project)
     return session
 
 
@@ -69,6 +69,13 @@ def revive(tx: Tx, agent: Session) -> None:
     agent.name = _free_name(tx, agent.name)
     forget_task(agent)
     _appear(tx, agent)
+
+
+def let_flags_lapse(tx: Tx, project: Project) -> None:
+    """Forget the flags and the place of `herdsman run`, which a new Manager does not inherit."""
+    project.options, project.goal_branch = {}, None
+    for goal in tx.scalars(select(Goal).where(Goal.project_id == project.id, Goal.options != {})):
+        goal.options = {}
 
 
 def pause(tx: Tx, session: Session, cause: PauseCause, reason: str | None = None) -> None:

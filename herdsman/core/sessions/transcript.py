@@ -13,7 +13,7 @@ from herdsman.model.api.tools import ToolCall, TranscriptPage
 from herdsman.model.clock import iso
 from herdsman.model.fixed_limits import PAGE_ENTRIES, PROMPT_LENGTH
 from herdsman.model.json_text import json_length
-from herdsman.model.messages import Kind
+from herdsman.model.messages import GOAL_HEADING, Kind
 from herdsman.model.states import ApprovalKind, ApprovalState, EntryKind
 from herdsman.model.text import quoted, truncate
 from herdsman.store.tables import Approval, Goal, Message, Session, TranscriptEntry, Turn
@@ -197,7 +197,7 @@ def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
 
 def describe_goal(tx: Tx, goal: Goal) -> str:
     """Tell a Lead, an Agent or a reviewer what the person asked for, and what they have said of it since."""
-    parts = [f"Your task serves this goal of the person's. Others may do the rest of it.\n\n{goal.text}"]
+    parts = [GOAL_HEADING, goal.text]
     decided = select(Approval).where(Approval.goal_id == goal.id, Approval.reason.is_not(None)).order_by(Approval.id)
     for each in tx.scalars(decided):
         if (each.kind, each.state) == (ApprovalKind.QUESTION, ApprovalState.APPROVED):

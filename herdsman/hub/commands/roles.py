@@ -43,7 +43,7 @@ async def role(call: CommandContext, arguments: ChangeRole) -> SessionRow:
             _keep_program(services, session, earlier)
             change_role(tx, session, arguments.role, register_project(tx, location) if location else None, settings)
             if session.project and session.role is Role.MANAGER:
-                session.project.options, session.project.goal_branch = {}, None
+                lifecycle.let_flags_lapse(tx, session.project)
         return session_row(tx, session)
 
     return await services.store.run(change)

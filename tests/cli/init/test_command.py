@@ -38,8 +38,8 @@ def test_after_init_a_run_warns_of_nothing_and_the_check_is_in_force(herd):
     lead = herd.lead(manager, "bad")
     request = manager.integrate_branch(branch="bad", expected_head=lead.folder.commit("bad.txt"))
     herd.ask("approve", id=request["request_id"])
-    manager.finish()
-    manager.receive("integration", outcome="check_failed")
+    lead.finish()
+    lead.receive("integration", outcome="check_failed")
 
 
 def test_from_a_worktrees_subfolder_it_writes_in_the_primary_checkout(herd):

@@ -178,7 +178,7 @@ def test_a_crash_just_after_a_batch_has_landed_merges_each_branch_once(herd, man
     herd.crash_at(latch)
 
     messages = [manager.receive("integration", branch=lead.branch, outcome="merged") for lead in branches]
-    assert "passed on the merged tree, which held b too" in messages[2]["text"]
+    assert "passed on the merged tree, which held a, b too" in messages[2]["text"]
     assert herd.repo.git("rev-list", "--count", "--first-parent", "main") == "4"
     assert manager.pending() == []
 
