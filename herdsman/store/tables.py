@@ -376,7 +376,7 @@ class SessionUsage(Row):
 class Assignment(Row):
     """A task on a branch, with its own worktree and Lead.
 
-    A goal's own branch and a revert have rows too, with neither, so that they land through the queue as any branch does.
+    A goal's own branch and a revert have rows too, with neither, so that they land through the queue like the rest.
     """
 
     __tablename__ = "assignments"

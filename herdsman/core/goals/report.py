@@ -103,7 +103,7 @@ def _goal_entry(tx: Tx, goal: Goal, changes: _Changes) -> ReportedGoal:
         "files": changes.files,
         "added": changes.added,
         "removed": changes.removed,
-        "check": latest and check_verdict(latest),
+        "check": check_verdict(latest) if latest else None,
         "failed_checks": sum(each.outcome is IntegrationOutcome.CHECK_FAILED for each in requests),
         "conflicts": sum(each.outcome is IntegrationOutcome.CONFLICT for each in requests),
         "seconds": tx.scalar(select(in_turns).join(Session).where(Session.goal_id == goal.id)) or 0,
@@ -143,7 +143,7 @@ def _usage_of_no_goal(tx: Tx, project: Project, start: float) -> list[Usage]:
         {
             "tokens": each.tokens and each.tokens - int(tokens),
             "usd": each.usd and each.usd - usd,
-            "estimated": each.usd_estimated,
+            "estimated": bool(each.usd_estimated),
         }
         for each in tx.scalars(select(SessionUsage).join(Session).where(*of_no_goal))
         for tokens, usd in tx.execute(earlier.where(Turn.session_id == each.session_id))

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import ColumnElement, Row, select, true, union_all
+from sqlalchemy import ColumnElement, Row, Select, select, true, union_all
 
 from herdsman.core.messaging.mailbox import IS_ADDRESSED, addresses_of
 from herdsman.model.api.tools import Match
@@ -85,7 +86,9 @@ class Search:
 def persons_lines(tx: Tx, text: str, only: Session | None) -> list[str]:
     """The lines that hold a text in what the person wrote, oldest first: in goals, messages, answers and reasons."""
     pattern, to_it = f"(?i){re.escape(text)}", [IS_ADDRESSED.params(addresses_of(only))] if only else []
-    sources = [select(Message.created, Message.text).where(Message.kind == Kind.OPERATOR, *to_it)]
+    sources: list[Select[float, Any]] = [
+        select(Message.created, Message.text).where(Message.kind == Kind.OPERATOR, *to_it)
+    ]
     if not only:
         sources.append(select(Goal.created, Goal.text))
         sources.append(select(Approval.created, Approval.reason).where(Approval.state == ApprovalState.DENIED))

@@ -29,7 +29,7 @@ async def span_of(services: Services, work: Assignment, head: str) -> Span:
     if await repository.contains(baseline, head):
         landed = await landed_spans(services, work, head)
         return Span(landed[0].base if landed else _start_of(work), head)
-    is_stacked = goal and await services.store.run(goal_state.unlanded_before, goal)
+    is_stacked = await services.store.run(goal_state.unlanded_before, goal) if goal else False
     return Span(_start_of(work) if is_stacked else baseline, head, is_merged=False)
 
 

@@ -9,6 +9,7 @@ from herdsman.adapters.git.command import GitError
 from herdsman.core import approvals
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
+from herdsman.core.sessions.hierarchy import agents_of
 from herdsman.core.sessions.status import WAITS_FOR_LEAD_SLOT, suspension_reason
 from herdsman.core.work.lead_slots import lets_work_start
 from herdsman.core.work.queries import live_assignments
@@ -85,7 +86,7 @@ def _stage(tx: Tx, work: Assignment) -> Stage | None:
         return _stage_of_request(request)
     if approvals.pending_permissions(tx, work.lead):
         return Stage.WAITING_FOR_YOU
-    if work.lead.lifecycle is Lifecycle.LIVE and not mailbox.is_asleep(tx, work.lead):
+    if work.lead.lifecycle is Lifecycle.LIVE and (mailbox.has_work(tx, work.lead) or agents_of(tx, work.lead)):
         return Stage.WORKING
     if work.merged:
         return Stage.MERGED
