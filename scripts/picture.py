@@ -7,11 +7,10 @@ from pathlib import Path
 
 import anyio
 
+from herdsman.cli.demo.command import start_night
 from herdsman.cli.demo.isolation import isolated_demo
 from herdsman.cli.demo.model_server import Reply, Request
-from herdsman.cli.demo.scenario import GOAL
 from herdsman.cli.demo.script import play
-from herdsman.cli.run import give_goal
 from herdsman.cli.top.app import Top
 from herdsman.client.startup import connect
 from herdsman.settings.home import Home
@@ -23,7 +22,7 @@ _WEB_FONTS = re.compile(r"@font-face \{.*?\}", re.DOTALL)
 
 
 def take_picture() -> str:
-    """Return an SVG of the moment when the first merge waits for the person, and two reviewers are at work."""
+    """Return an SVG of the moment when the first branch has merged, a question waits, and two reviewers are at work."""
     taken, held = threading.Event(), threading.Semaphore(0)
 
     def model(request: Request) -> Reply:
@@ -34,7 +33,7 @@ def take_picture() -> str:
 
     with isolated_demo(model) as (home, project):
         try:
-            give_goal(home, project.path, GOAL, auto_merge=False)
+            start_night(home, project.path)
             if not all(held.acquire(timeout=_TIMEOUT_SECONDS) for _ in range(2)):
                 raise TimeoutError("The demo's reviewers did not start.")
             return _WEB_FONTS.sub("", anyio.run(_shoot, home))
@@ -55,7 +54,7 @@ async def _shoot(home: Home) -> str:
 
 def _is_settled(home: Home) -> bool:
     status = connect(home).status()
-    return bool(status["approvals"]) and status["sessions"][0]["status"] == "idle"
+    return any(row["merged"] for row in status["assignments"]) and status["sessions"][0]["status"] == "idle"
 
 
 if __name__ == "__main__":

@@ -96,6 +96,8 @@ def _describe(event: Event) -> tuple[str, str] | None:
             return _NEEDS_YOU, event["reason"]
         case "goal.changed" if event["state"] == "stuck":
             return event["goal"], f"is stuck. {event['reason']}"
+        case "goal.changed" if event["state"] == "ready":
+            return event["goal"], f"is ready: {event['title']}"
         case "message.queued":
             return _describe_message(event)
     return _describe_branch(event) or _describe_session(event)
@@ -146,6 +148,8 @@ def _describe_message(event: MessageSent) -> tuple[str, str] | None:
     if "evidence" in attributes:
         first_line = f"[evidence {attributes['evidence']}] {first_line}"
     match event["kind"]:
+        case "note" if attributes["from"] == "hub" and not event["session"]:  # to the Manager, of what is told anyway
+            return None
         case "note" if first_line.endswith(GOAL_HEADING):  # each new Lead and Agent gets one
             return None
         case "task" | "instruction" | "message" | "prompt" | "note" | "question" | "reply":

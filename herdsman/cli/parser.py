@@ -31,7 +31,7 @@ def build_parser(command: str | None = None) -> Parser:
 
 
 def _add_setup(parser: Parser) -> None:
-    summary = "Watch the whole job on a sample project. It needs no key and no network."
+    summary = "Watch a short night on a sample project. It needs no key and no network."
     demo = parser.command("demo", "demo.command.demo", summary, "demo", "demo --top")
     demo.add_argument("--top", action="store_true", help="watch it in `top`")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import textwrap
 from argparse import Namespace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from herdsman.cli.output import respond, width_of
 from herdsman.cli.terminal import current_folder
@@ -13,15 +13,18 @@ from herdsman.client.startup import connect
 from herdsman.model.report_text import as_markdown, as_text
 
 if TYPE_CHECKING:
-    from herdsman.model.api.commands import Origin
+    from herdsman.model.api.commands import Origin, Report
 
 _WIDEST = 160
 
 
 def report(arguments: Namespace) -> None:
     answer = connect().report(folder=str(current_folder()), since=arguments.since)
-    text = as_markdown(answer) if arguments.markdown else as_text(answer, min(width_of(sys.stdout), _WIDEST))
-    respond(arguments, answer, text)
+    respond(arguments, answer, as_markdown(answer) if arguments.markdown else describe_report(answer, sys.stdout))
+
+
+def describe_report(answer: Report, stream: TextIO) -> str:
+    return as_text(answer, min(width_of(stream), _WIDEST))
 
 
 def why(arguments: Namespace) -> None:

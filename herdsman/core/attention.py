@@ -118,10 +118,12 @@ def team_of(tx: Tx, manager: Session) -> list[Session]:
 
 def is_quiet(tx: Tx, project: Project, team: Sequence[Session], limits: Limits) -> bool:
     """Whether nothing more will happen in a project unless the person acts."""
+    # The worker of the goals is about to see to each of these.
     running = goal_state.goals_of(tx, project.id, Goal.state == GoalState.RUNNING)
-    # The worker of the goals is about to wake the Manager for these.
     is_deferred = any(not goal.is_held and mailbox.about_goal(tx, goal, Message.deferred) for goal in running)
-    return not is_deferred and _is_quiet(tx, project, team, limits)
+    has_removals = goal_state.goals_of(tx, project.id, Goal.state == GoalState.DONE, Goal.removals != [])
+    is_busy = (shift := goal_state.current_shift(tx, project.id)) and shift.is_busy
+    return not (is_deferred or has_removals or is_busy) and _is_quiet(tx, project, team, limits)
 
 
 def is_goal_quiet(tx: Tx, project: Project, goal: Goal, limits: Limits) -> bool:

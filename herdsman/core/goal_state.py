@@ -89,6 +89,7 @@ def note_busy(tx: Tx, shift: Shift, *, is_busy: bool) -> None:
     if shift.is_busy and not is_busy:
         shift.report_due = True
         tx.wake(Topic.ATTENTION, EVERYONE)
+        tx.wake(Topic.FEED, EVERYONE)  # the project may be quiet now
     shift.is_busy = is_busy
 
 

@@ -50,7 +50,7 @@ def _overview(report: Report) -> list[str]:
     spent = _spent(report["usage"])
     sentences = [
         f"In {PurePath(report['project']).name} since {local_time(report['since'])}: {tally or 'no goal'}.",
-        f"Spent: {spent}, with the Manager." if spent else "No cost was reported." if states else "",
+        f"Spent in all: {spent}." if spent else "No cost was reported." if states else "",
     ]
     if shift and shift["ended"]:
         sentences.append(f"The shift ended on {local_time(shift['ended'])}. {shift['ending']}")
@@ -128,7 +128,7 @@ def _as_lines(entry: _Entry, width: int) -> list[str]:
         return textwrap.wrap(line, width - len(_INDENT), max_lines=most, placeholder="…", break_on_hyphens=False)
 
     lines = [*wrapped(entry.summary, 1), *(line for reason in entry.reasons for line in wrapped(reason, _MOST_LINES))]
-    last = [part for part in (entry.facts, " | ".join(entry.commands)) if part]
+    last = [part for part in (entry.facts, ", or ".join(entry.commands)) if part]
     lines += ["  →  ".join(last)] if last and len("  →  ".join(last)) <= width - len(_INDENT) else last
     return [entry.heading[:width], *(_INDENT + line for line in lines)]
 

@@ -75,7 +75,9 @@ def assert_the_demo_does_the_whole_job(installation, person):
     summary = json.loads(demo.stdout)
     assert summary["completed"]
     assert summary["merged"] == BRANCHES
-    assert sum("Merge branch" in commit for commit in summary["log"]) == len(BRANCHES)
+    assert sum("Merge branch" in commit for commit in summary["log"]) == len(BRANCHES) + 1
+    assert [goal["state"] for goal in summary["report"]["goals"]] == ["ready", "stuck", "running"]
+    assert "check passed after 1 failure and 1 conflict" in demo.stderr
     assert [name.partition("-")[0] for name in summary["agents"]] == ["reviewer"] * len(BRANCHES)
     assert summary["questions"] == ["sales-tax"]
     assert summary["conflicts"] == ["gift-cards"]

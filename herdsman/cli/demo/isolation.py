@@ -23,7 +23,6 @@ harness = "builtin"
 model = "openai:scripted"
 
 [integration]
-mode = "auto"
 check = {json.dumps(CHECK)}
 """
 _GIT_SETTINGS = """\

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from herdsman.cli.demo.history import History
 from herdsman.cli.demo.model_server import Reply, ToolCall
 from herdsman.cli.demo.project import CHECK
-from herdsman.cli.demo.scenario import REVIEW, TARGET, TASKS, Commit, Task
+from herdsman.cli.demo.scenario import REVIEW, TASKS, Commit, Task
 
 _REVIEW = ToolCall("delegate_agent", {"definition": "reviewer", "task": REVIEW})
+_TO_MERGE = re.compile(r"Run `git merge ([\w-]+)`")
 _PERCENT = re.compile(r"(\d+)%")
 _COMMITTED = re.compile(r"^Ran (?P<tests>\d+) tests.*?^\[\S+ \w+\] (?P<subject>[^\n]+)", re.MULTILINE | re.DOTALL)
 
@@ -32,8 +33,8 @@ def _planned_calls(history: History, task: Task) -> Iterator[ToolCall]:
                 yield from (*_write_and_commit(task.work), _REVIEW)
             case {"kind": "message", "text": answer} if percent := _PERCENT.search(answer):
                 yield from (*_write_and_commit(task.work, percent=percent[1]), _REVIEW)
-            case {"kind": "integration"} if task.fix:
-                yield ToolCall("shell", {"command": f"git merge --no-commit {TARGET}"})
+            case {"kind": "integration", "text": text} if task.fix and (target := _TO_MERGE.search(text)):
+                yield ToolCall("shell", {"command": f"git merge --no-commit {target[1]}"})
                 yield from _write_and_commit(task.fix)
 
 

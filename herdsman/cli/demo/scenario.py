@@ -1,4 +1,6 @@
-"""The demo's scenario: a goal, its three tasks, and the commits that carry them out.
+"""The demo's scenario: a backlog of three goals, the three tasks of the first, and the commits that carry them out.
+
+The second goal needs the person's answer, and the third cannot be done.
 
 All three branches start at one commit, and sales-tax merges first. Then gift-cards conflicts, since it changes the
 same line. The receipt passes the check on its own branch, but fails it once the total includes tax. Neither failure
@@ -37,6 +39,12 @@ class Task:
 
 
 GOAL = "Add sales tax, gift cards and a receipt to the shopping cart."
+UNCLEAR_GOAL = "Offer free shipping on large orders."
+QUESTION = "From what total is an order large?"
+IMPOSSIBLE_GOAL = "Take the prices from prices.csv."
+IMPOSSIBLE_BECAUSE = "There is no prices.csv in the repository, so nothing was changed. Add it, and try again."
+BACKLOG = (GOAL, UNCLEAR_GOAL, IMPOSSIBLE_GOAL)
+SUMMARY = "The total has 8% tax, a gift card comes off it after the tax, and the receipt shows the tax."
 TARGET = "main"
 START = Commit("Add a shopping cart", "start")
 REVIEW = "Review my last commit. Does it come with a test?"

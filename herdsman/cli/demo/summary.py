@@ -18,12 +18,12 @@ class Summary:
     questions: list[str]  # the branches whose Lead asked a question
     conflicts: list[str]  # the branches whose merge had a conflict
     failed_checks: list[str]  # the branches whose merge failed the check
-    removals_declined: int  # worktree removals that the person declined or put off
+    removals_declined: int  # worktrees that stay, as the person has not approved their goal
 
     @property
     def completed(self) -> bool:
-        all_merged = set(self.merged) == {task.branch for task in TASKS}
-        return all_merged and self.suite.passed and len(self.worktrees) == self.removals_declined
+        has_landed = len(self.merged) == len(TASKS) and not self.worktrees
+        return self.suite.passed and (has_landed or bool(self.removals_declined))
 
 
 def summarize(project: SampleProject, events: Sequence[Event]) -> Summary:
@@ -34,17 +34,18 @@ def summarize(project: SampleProject, events: Sequence[Event]) -> Summary:
     def with_outcome(outcome: str) -> list[str]:
         return [each["attributes"]["branch"] for each in to_manager if each["attributes"].get("outcome") == outcome]
 
-    def removals(state: str) -> int:
-        return sum(each["type"] == f"approval.{state}" and each.get("kind") == "remove_worktree" for each in events)
+    def goal_was(state: str) -> bool:
+        return any(each["type"] == f"approval.{state}" and each.get("kind") == "goal" for each in events)
 
+    worktrees = project.worktrees()
     return Summary(
         log=project.log(),
-        merged=project.merged_branches(),
-        worktrees=project.worktrees(),
+        merged=[branch for branch in project.merged_branches() if branch in (task.branch for task in TASKS)],
+        worktrees=worktrees,
         suite=project.run_suite(),
         agents=sorted(each["from"] for each in results if "agent" in each and each["outcome"] == "done"),
         questions=[each["attributes"]["from"] for each in to_manager if each["kind"] == "message"],
         conflicts=with_outcome("conflict"),
         failed_checks=with_outcome("check_failed"),
-        removals_declined=removals("requested") - removals("approved"),
+        removals_declined=len(worktrees) if goal_was("requested") and not goal_was("approved") else 0,
     )

@@ -44,6 +44,7 @@ def start_shift(
     ):
         if goal.in_backlog or goal.is_held:  # one from `run` keeps its own deadline until that has passed
             goal.shift_id, goal.held_from, goal.idle_since = shift.id, shift.until, None
+            shift.is_busy |= goal.state is GoalState.QUEUED and not goal.after
     wake_sessions(tx, project)
     tx.record(project, {"type": "shift.started", "reason": describe_limits(shift)})
     return shift

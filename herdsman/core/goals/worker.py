@@ -67,8 +67,12 @@ def _review(tx: Tx, services: Services, project_id: str, config: ProjectConfig) 
     if any(mailbox.about_goal(tx, goal, Message.wakes) for goal in goals if goal.shift_id == shift.id):
         ensure_manager(tx, services.environments, project, shift)
     upcoming = None if budgets.project_overrun(tx, project, limits) else _next_goal(tx, goals, limits)
-    moving = (goal for goal in goals if goal.shift_id == shift.id and _is_moving(tx, project, goal, limits))
-    goal_state.note_busy(tx, shift, is_busy=bool(upcoming) or any(moving))
+    # A landing that the person has approved since is no reason for another report.
+    watched = (
+        goal for goal in goals if goal.shift_id == shift.id and (shift.is_busy or goal.state is GoalState.RUNNING)
+    )
+    is_busy = bool(upcoming) or any(_is_moving(tx, project, goal, limits) for goal in watched)
+    goal_state.note_busy(tx, shift, is_busy=is_busy)
     return upcoming, due
 
 
