@@ -38,7 +38,13 @@ def branch_of(tx: Tx, goal: Goal) -> Assignment | None:
 
 def unlanded_before(tx: Tx, goal: Goal) -> list[Goal]:
     """The goals that this one is `after`, and that the target does not hold yet."""
-    return [each for name in goal.after if (each := tx.get_one(Goal, name)).state is not GoalState.DONE]
+    unlanded = []
+    for earlier in (tx.get_one(Goal, name) for name in goal.after):
+        if earlier.state is not GoalState.DONE:
+            unlanded.append(earlier)
+        elif earlier.after and (own := branch_of(tx, earlier)) and not own.merged:
+            unlanded += unlanded_before(tx, earlier)  # it needed no change, given what those had done
+    return list(dict.fromkeys(unlanded))
 
 
 def move(tx: Tx, goal: Goal, state: GoalState, reason: str | None = None) -> None:

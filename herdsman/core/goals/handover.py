@@ -74,8 +74,8 @@ async def _start_of(services: Services, project: Project, goal: Goal, target: st
     heads = {each.id: head for each in earlier if each.branch and (head := await repository.head_of(each.branch))}
     if not heads:
         return now.head
-    # The target comes in only for a goal that has landed. A conflict with it is otherwise for those goals to mend.
-    tip = now if len(heads) < len(goal.after) else Target(heads.pop(next(iter(heads))), {})
+    # The target comes in only for a goal that is done. A conflict with it is otherwise for those goals to mend.
+    tip = now if set(goal.after).difference(heads) else Target(heads.pop(next(iter(heads))), {})
     for name, head in heads.items():
         baseline = await tip.baseline_for(repository, head)
         if await repository.contains(head, tip.head):
