@@ -11,6 +11,10 @@ from tests.proof.workload import THE_PERSONS_FILES
 from tests.rig.waiting import is_running
 
 _KILLED = "status -9|signal 9"
+_ASKED = """
+    SELECT kind, approvals.state, outcome FROM approvals LEFT JOIN integrations ON approval_id = approvals.id
+    WHERE goal_id = ? AND kind != 'remove_worktree' ORDER BY approvals.id
+"""
 
 
 def audit(workload):
@@ -22,6 +26,7 @@ def audit(workload):
         store.row_factory = sqlite3.Row
         assert [tuple(row) for row in store.execute("PRAGMA integrity_check")] == [("ok",)]
         counted = _messages(journal, store) | _results(journal, store) | _blame(journal)
+        counted |= _goals(workload, journal, store)
     return counted | _processes(workload, journal) | _git(workload, journal)
 
 
@@ -68,6 +73,40 @@ def _blame(journal):
     return {"turns that the provider failed": len(journal["refused"])}
 
 
+def _goals(workload, journal, store):
+    """Check that each goal was handed over, asked about and landed once, and after the goal that it builds on."""
+    repo, heard = workload.herd.repo, {each["id"]: each for each in journal["heard"]}.values()
+    landings = repo.git("log", "--reverse", "--first-parent", "--merges", "--format=%P", "main").split()[1::2]
+    places = {}
+    for goal in workload.goals:
+        row = store.execute("SELECT * FROM goals WHERE id = ?", [goal.id[1:]]).fetchone()
+        assert row["state"] == "done"
+        head = repo.head(row["branch"])
+        assert landings.count(head) == 1, f"{goal.id} has not landed once"
+        places[goal] = landings.index(head)
+        assert not goal.after or places[goal.after] < places[goal], f"{goal.id} has landed out of its turn"
+        for branch in goal.branches:
+            assert repo.git("rev-list", f"{head}..{branch}") == "", f"{goal.id} lacks {branch}"
+            assert repo.head(branch) not in landings, f"{branch} has landed without its goal"
+
+        said = [each for each in heard if (each["kind"], each.get("goal")) == ("operator", goal.id)]
+        assert len([each for each in said if each["text"] == goal.text]) == 1, f"not handed over once: {said}"
+        assert [each["about"] for each in said if "about" in each] == [goal.question] * goal.asks
+        asked = [tuple(each) for each in store.execute(_ASKED, [row["id"]])]
+        # The person is asked again only about a landing that has failed, which `_blame` holds to a kill.
+        rest = [each for each in asked if each[2] not in ("check_failed", "blocked")]
+        assert rest == [("question", "approved", None)] * goal.asks + [("goal", "approved", "merged")], asked
+
+    assert len([name for name in repo.branches() if name.startswith("goal-")]) == len(workload.goals)
+    (shifts,) = store.execute("SELECT count(*) FROM shifts").fetchone()
+    return {
+        "goals": len(workload.goals),
+        "goals after another": sum(bool(goal.after) for goal in workload.goals),
+        "questions": sum(goal.asks for goal in workload.goals),
+        "shifts": shifts,
+    }
+
+
 def _processes(workload, journal):
     assert not journal["overlapped"], f"launched beside its old process: {journal['overlapped']}"
     left, mark = [], f"{workload.herd.home.read_address().hub}/"
@@ -85,7 +124,8 @@ def _git(workload, journal):
     passed = (workload.folder / "passed").read_text().split()
     *moves, _ = repo.git("log", "--walk-reflogs", "--format=%T", "main").split()
     assert set(moves) <= set(passed), "the target had a tree that never passed the check"
-    assert len(repo.git("rev-list", "--merges", "--first-parent", "main").split()) == len(workload.branches)
+    landings = len(workload.branches) - sum(len(goal.branches) for goal in workload.goals) + len(workload.goals)
+    assert len(repo.git("rev-list", "--merges", "--first-parent", "main").split()) == landings
 
     history, files = repo.git("rev-list", "main").split(), repo.git("ls-tree", "--name-only", "main").split()
     assert {entry["commit"] for entry in journal["committed"]} <= set(history), "a commit is lost"

@@ -1,4 +1,4 @@
-"""`make soak`: Leads at work through kills, outages, overloads, a full disk and a frozen hub, and then an audit.
+"""`make soak`: Leads and goals through kills, outages, overloads, a full disk and a frozen hub, and then an audit.
 
 Nobody runs `herdsman resume`. The soak mounts a small disk to fill, so it needs a mount namespace of its own.
 """
@@ -18,8 +18,8 @@ from pathlib import Path
 import psutil
 
 from tests.proof.audit import audit
+from tests.proof.backlog_workload import BacklogWorkload
 from tests.proof.troubles import frozen_hub, full_disk, outage, overload
-from tests.proof.workload import Workload
 from tests.rig.herd import Herd
 
 # By their command lines.
@@ -43,13 +43,28 @@ def soak(workload, *, leads, kills, troubles, seed, alter=None):
         try:
             while not havoc.done():
                 while len(workload.open) < leads + _QUEUED:
-                    workload.delegate(*(option for option in ("flawed", "agent") if chance.random() < 0.3))
+                    _give_work(workload, chance)
                 workload.work_until(lambda: len(workload.open) < leads + _QUEUED or havoc.done())
         finally:
             over.set()
         havoc.result()
         workload.finish()
     return dict(sorted(faults.items())) | audit(workload) | workload.setbacks
+
+
+def _give_work(workload, chance):
+    """Delegate a branch or add a goal, so that about half of the open work is the backlog's."""
+
+    def options():
+        return [option for option in ("flawed", "agent") if chance.random() < 0.3]
+
+    if 2 * sum(len(workload.open.intersection(goal.branches)) for goal in workload.goals) > len(workload.open):
+        workload.delegate(*options())
+        return
+    after = workload.goals[-1] if workload.goals and chance.random() < 0.3 else None
+    workload.add(*(options() for _ in range(chance.randint(1, 2))), asks=chance.random() < 0.3, after=after)
+    if chance.random() < 0.3:
+        workload.interrupt_the_shift(seconds=2)
 
 
 def _make_faults(workload, faults, kills, troubles, chance, over):
@@ -91,7 +106,8 @@ def main():
     subprocess.run(["mount", "--types", "tmpfs", "--options", "size=256m", "tmpfs", disk], check=True)
     try:
         with Herd(disk) as herd:
-            workload = Workload(herd, seconds_a_step=0.3, settings=_SETTINGS.format(leads=arguments.leads), folder=root)
+            settings = _SETTINGS.format(leads=arguments.leads)
+            workload = BacklogWorkload(herd, seconds_a_step=0.3, settings=settings, folder=root)
             counted = soak(workload, troubles=_TROUBLES, **vars(arguments))
     except BaseException:
         shutil.copytree(disk, root / "copy", symlinks=True)  # the mount goes with this process

@@ -1,11 +1,7 @@
-"""Runs the use cases in random order beside a model of what each must do, and compares the two after every step.
-
-For a longer search: `HERDSMAN_TEST_EXAMPLES=200 pytest tests/proof/test_state_machine.py`.
-"""
+"""Runs the use cases in random order beside a model of what each must do, and compares the two after every step."""
 
 import collections
 import itertools
-import os
 import re
 import tempfile
 from contextlib import ExitStack
@@ -13,17 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
-    invariant,
-    precondition,
-    rule,
-    run_state_machine_as_test,
-)
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from tests.proof.search import search
 from tests.rig.herd import Herd
 from tests.rig.players import Managed
 from tests.rig.repo import Repo
@@ -330,16 +319,7 @@ class Promise(RuleBasedStateMachine):
 
 
 def test_the_promise_holds_after_every_step_of_any_order():
-    runs = settings(
-        max_examples=int(os.environ.get("HERDSMAN_TEST_EXAMPLES", "10")),
-        stateful_step_count=20,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        phases=[Phase.generate],  # each run takes seconds, so shrinking would take hours
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(Promise, settings=runs)
+    search(Promise, runs=10, steps=20)
     assert set(REACHED) >= {"result", "merged", "check_failed", "removed", "stopped", "crash", "redelivery", "failed"}
 
 

@@ -34,6 +34,8 @@ class Workload:
             herd.repo.write(name, text)
         herd.start_hub()
         self.manager = herd.join("manager")
+        # While goals of the backlog run, other work has to name a goal too.
+        self._run = herd.ask("run", goal="Work.", folder=str(herd.repo.path), environment=herd.environment)["goal"]
         herd.stop_hub()
         self.branches, self.open, self.merged = {}, set(), set()
         self.setbacks = collections.Counter()  # what the Manager or the person had to deal with
@@ -62,10 +64,7 @@ class Workload:
             until(lambda: not self.hub.is_alive())
 
     def delegate(self, *options):
-        branch = f"work-{len(self.branches)}"
-        self.branches[branch] = " ".join([branch, *options])
-        self.open.add(branch)
-        self._to_do += [(self._delegate, branch), (self._write_to, branch), (self._write_to, branch)]
+        self._begin(self._new_branch(*options), self._run)
 
     def work_until(self, condition):
         deadline = time.monotonic() + 3 * PATIENCE
@@ -96,6 +95,15 @@ class Workload:
 
     def journal(self):
         return [json.loads(line) for line in (self.folder / "journal").read_text().splitlines()]
+
+    def _new_branch(self, *options):
+        branch = f"work-{len(self.branches)}"
+        self.branches[branch] = " ".join([branch, *options])
+        self.open.add(branch)
+        return branch
+
+    def _begin(self, branch, goal):
+        self._to_do += [(self._delegate, branch, goal), (self._write_to, branch), (self._write_to, branch)]
 
     def _attempt(self, step, *arguments):
         """Try a step, and return whether it is done. A call that was cut off may still have had its effect."""
@@ -141,17 +149,20 @@ class Workload:
 
     def _approve(self):
         for request in self.herd.ask("approvals")["approvals"]:
-            with _ignoring(Code.CONFLICT, Code.UNSAFE):  # the Manager hears of these
-                self.herd.ask("approve", id=request["id"])
+            self._decide(request)
 
-    def _delegate(self, branch):
-        with _ignoring(Code.CONFLICT):
-            self.manager.delegate_work(task=self.branches[branch], branch=branch)
+    def _decide(self, request):
+        with ignoring(Code.CONFLICT, Code.UNSAFE):  # the Manager hears of these, or a goal before it has yet to land
+            self.herd.ask("approve", id=request["id"])
+
+    def _delegate(self, branch, goal):
+        with ignoring(Code.CONFLICT):
+            self.manager.delegate_work(task=self.branches[branch], branch=branch, goal=goal)
 
     def _write_to(self, branch):
         if branch in self.merged:
             return True
-        with _ignoring(Code.NOT_FOUND, Code.CONFLICT, Code.RETIRED):  # it has no Lead yet
+        with ignoring(Code.NOT_FOUND, Code.CONFLICT, Code.RETIRED):  # it has no Lead yet
             sent = self.manager.message_staff(branch=branch, message=(text := f"news-{time.monotonic()}"))
             self._note("accepted", session=self.manager.id, id=sent["id"], text=text)
             return True
@@ -163,14 +174,14 @@ class Workload:
     def _integrate(self, branch):
         self._clear_stale_locks()
         if branch not in self.merged and self._is_idle(branch):
-            with _ignoring(Code.CONFLICT, Code.STALE):
+            with ignoring(Code.CONFLICT, Code.STALE):
                 self.manager.integrate_branch(branch=branch, expected_head=self.herd.repo.head(branch))
                 return True
         return branch in self.merged
 
     def _remove(self, branch):
         if branch in self.open and self._is_idle(branch):
-            with _ignoring(Code.CONFLICT, Code.RETIRED):
+            with ignoring(Code.CONFLICT, Code.RETIRED):
                 self.manager.remove_worktree(branch=branch)
                 return True
         return branch not in self.open
@@ -194,7 +205,7 @@ class Workload:
 
 
 @contextmanager
-def _ignoring(*codes):
+def ignoring(*codes):
     try:
         yield
     except HerdsmanError as error:
