@@ -27,7 +27,7 @@ _VICTIMS = {"hub": None, "harness": "scripted_agent.py", "check": "/passed", "gi
 _WEIGHTS = (3, 4, 1, 2)
 _LONGEST_LULL_SECONDS = 2.5
 _QUEUED = 2  # branches beyond `limits.leads`, so that some work waits
-_TROUBLES = [(outage, 35), (overload, 10), (full_disk, 10), (frozen_hub, 25)] * 2
+_TROUBLES = [(outage, 35), (overload, 10), (full_disk, 10), (frozen_hub, 25)]
 # Both times are shorter than the hub is frozen, which must count as neither a timeout nor a silence.
 _SETTINGS = "check_timeout = 20\n[limits]\nstall_after = 20\npark_after = 2\nleads = {leads}"
 
@@ -98,6 +98,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--leads", type=int, default=8)
     parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--troubles", type=int, default=2, help="how often each fault that passes comes")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     arguments, began = parser.parse_args(), time.monotonic()
     root = Path(tempfile.mkdtemp(prefix="herdsman-soak-")).resolve()
@@ -108,7 +109,7 @@ def main():
         with Herd(disk) as herd:
             settings = _SETTINGS.format(leads=arguments.leads)
             workload = BacklogWorkload(herd, seconds_a_step=0.3, settings=settings, folder=root)
-            counted = soak(workload, troubles=_TROUBLES, **vars(arguments))
+            counted = soak(workload, **vars(arguments) | {"troubles": _TROUBLES * arguments.troubles})
     except BaseException:
         shutil.copytree(disk, root / "copy", symlinks=True)  # the mount goes with this process
         raise

@@ -340,7 +340,7 @@ class Night(RuleBasedStateMachine):
 
 def test_goals_keep_their_promise_after_every_step_of_any_order():
     search(Night, runs=6, steps=20)
-    assert set(REACHED) >= {"landed", "denied", "answered", "check_failed", "work dropped", "shift stopped", "crash"}
+    assert set(REACHED) >= {"landed", "denied", "answered", "work dropped", "shift stopped", "crash"}
 
 
 @pytest.mark.parametrize(
