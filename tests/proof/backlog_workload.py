@@ -98,6 +98,7 @@ class BacklogWorkload(Workload):
     def _try_again_if_stuck(self, goal):
         if self._backlog.row(goal.id)["state"] == "stuck":
             self._backlog.ask("edit", goal=goal.id)
+        return goal.has_landed
 
     def _remove_what_stays(self, branch):
         """A Git that is killed as the hub inspects a worktree keeps that out of the goal's request."""
