@@ -36,6 +36,7 @@ def test_the_hub_may_die_at_every_boundary_between_an_intent_its_effect_and_its_
         known = None
         while known != (known := record.read_text()):  # a recovery may pass by what only an unbroken run comes to
             workload.delegate("flawed", "agent")
+            workload.finish()  # or the goal's crashes would cut one turn so often that the hub gives it up
             workload.add([], asks=True)
             workload.interrupt_the_shift(seconds=0)
             workload.finish()
