@@ -46,8 +46,8 @@ async def _tell_of_items(services: Services, root: str | None, items: list[Atten
     if command := (await services.config.last_valid(project)).notify:
         environments = services.environments
         environment = environments.of(session) if session else environments.of_project(project) if project else {}
-        data = _variables("waiting", [item for item in items if item["is_request"]])
-        await _run(services, command, project, {**environment, **data}, _describe(items))
+        text, requests = escape_terminal(_describe(items)), [item for item in items if item["is_request"]]
+        await _run(services, command, project, {**environment, **variables_for(text, requests)}, text)
         await services.store.run(Tx.add_all, [NotifiedItem(item_id=item["id"]) for item in items])
 
 
@@ -55,8 +55,9 @@ async def _send_report(services: Services, shift: Shift) -> None:
     project = await services.store.run(Tx.get_one, Project, shift.project_id)
     if command := (await services.config.last_valid(project)).notify:
         report = await make_report(services, project, shift.created)
-        environment = {**services.environments.of_shift(shift), **_variables("report", report["waiting"])}
-        await _run(services, command, project, environment, as_text(report, _REPORT_WIDTH))
+        text = escape_terminal(as_text(report, _REPORT_WIDTH))
+        environment = {**services.environments.of_shift(shift), **variables_for(text, report["waiting"], "report")}
+        await _run(services, command, project, environment, text)
     await services.store.run(_note_reported, shift.id)
 
 
@@ -69,17 +70,22 @@ def _behind(tx: Tx, session_id: str, root: str | None) -> tuple[Session | None, 
     return tx.get(Session, session_id), tx.scalar(select(Project).where(Project.root == Path(root))) if root else None
 
 
-def _variables(event: str, requests: Sequence[AttentionItem | ApprovalRow]) -> dict[str, str]:
+def variables_for(
+    text: str, requests: Sequence[AttentionItem | ApprovalRow] = (), event: str = "waiting"
+) -> dict[str, str]:
+    """The variables of one run. Each text starts with the hub's own words, so no program takes it for an option."""
     listed = [{"id": each["id"], "kind": each["kind"]} for each in requests[:_MOST_REQUESTS]]
-    return {"HERDSMAN_EVENT": event, "HERDSMAN_REQUESTS": json.dumps(listed)}
+    return {
+        "HERDSMAN_TEXT": truncate(text, _TEXT_LENGTH),
+        "HERDSMAN_EVENT": event,
+        "HERDSMAN_REQUESTS": json.dumps(listed),
+    }
 
 
 async def _run(
     services: Services, command: str, project: Project | None, environment: Mapping[str, str], text: str
 ) -> None:
-    """Run the command. Each text starts with the hub's own words, so that no program takes it for an option."""
-    text = escape_terminal(text)
-    context = Context({**environment, "HERDSMAN_TEXT": truncate(text, _TEXT_LENGTH)}, services.address.mark("notify"))
+    context = Context(environment, services.address.mark("notify"))
     try:
         finished = await run_shell(command, services.home.path, context, _TIMEOUT_SECONDS, given=f"{text}\n")
     except HerdsmanError as error:

@@ -12,6 +12,7 @@ import anyio
 import structlog
 
 from herdsman.adapters.process.child import Context, run_shell
+from herdsman.core.notify import variables_for
 from herdsman.core.services import Services
 from herdsman.hub.home_lock import HomeLock
 from herdsman.model.environment import inheritable
@@ -104,7 +105,7 @@ class HomeWatch:
         """Run the person's `notify`. Its worker cannot, as that keeps its records in the store."""
         services, text = self._services, f"Waiting for you:\n{news}"
         if (settings := services.config.remembered(None)) and settings.notify:
-            context = Context({**inheritable(os.environ), "HERDSMAN_TEXT": text}, services.address.mark("notify-home"))
+            context = Context({**inheritable(os.environ), **variables_for(text)}, services.address.mark("notify-home"))
             folder = self._home.path if self._lock.has_its_home() else Path(os.sep)
             with suppress(OSError, HerdsmanError):
                 await run_shell(settings.notify, folder, context, _NOTIFY_SECONDS, given=f"{text}\n")

@@ -194,3 +194,10 @@ def test_a_follower_gets_one_json_object_a_line(herd):
     first = json.loads(log.stdout.readline())
     lead.update("tool_call_update", toolCallId=call, title="make test")
     assert json.loads(log.stdout.readline()) == first | {"text": "make test"}
+
+
+def test_grep_finds_the_persons_own_words(herd, manager):
+    herd.ask("add", text="Use a Teapot.", folder=str(herd.repo.path))
+    herd.ask("say", session=manager.id, text="One.\nThe teapot is blue.")
+    assert herd.ask("grep", text="TEAPOT")["matches"][0]["lines"] == ["Use a Teapot.", "The teapot is blue."]
+    assert herd.ask("grep", text="teapot", session=manager.id)["matches"][0]["lines"] == ["The teapot is blue."]

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 
 import pytest
@@ -42,6 +43,24 @@ def test_on_a_terminal_the_person_decides_in_place(herd, terminal):
     assert (ended.returncode, ended.stdout.splitlines()[0]) == (0, "It is on main.")
     assert herd.repo.has("hello.txt")
     assert "It greets.\\x1b]0;title\\x07" in terminal.screen
+
+
+@pytest.mark.slow
+def test_while_it_asks_it_offers_the_diff_and_goes_on_telling_each_event_with_its_own_time(herd, terminal):
+    herd.spawn("run", "Greet.", stdin=terminal.theirs, stderr=terminal.theirs)
+    manager = ask_to_merge(herd)
+    terminal.answer("[d]iff", "d")
+    terminal.wait_for("+++ b/hello.txt")
+    until(lambda: terminal.read() or terminal.screen.count("Approve?") == 2)
+    terminal.press("ye")
+    herd.set_clock(600)
+    herd.ask("say", session=manager.id, text="More.")
+    manager.receive("operator")
+    manager.delegate_work(task="Meanwhile.", branch="other")
+    terminal.wait_for("task to other: Meanwhile.")
+    assert re.search(r"1[01]:\d\d  manager +task to other", terminal.screen)
+    terminal.type("s")
+    until(lambda: herd.repo.has("hello.txt"))
 
 
 @pytest.mark.slow

@@ -280,8 +280,10 @@ class Herd:
         return until(lambda: self.ask("approvals")["approvals"])[0]
 
     def checked_approval(self):
-        """Wait until the oldest request's check is over, and return the request."""
-        return until(lambda: not (row := self.approval())["checking"] and row)
+        """Wait until the check of a request to merge is over, and return the request."""
+        return until(
+            lambda: next((row for row in self.ask("approvals")["approvals"] if row.get("checking") is False), None)
+        )
 
     def events(self, kind):
         return [event for event in self.ask("events")["events"] if event["type"] == kind]

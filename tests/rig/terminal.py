@@ -23,7 +23,7 @@ class Terminal:
 
     def wait_for(self, question):
         seen = len(self.screen)
-        until(lambda: self._read() or question in self.screen[seen:])
+        until(lambda: self.read() or question in self.screen[seen:])
 
     def type(self, reply):
         self.press(f"{reply}\n")
@@ -37,6 +37,6 @@ class Terminal:
             os.close(self.theirs)
             self._ours = None
 
-    def _read(self):
+    def read(self):
         while select.select([self._ours], [], [], 0)[0]:
             self.screen += os.read(self._ours, 65536).decode(errors="replace")

@@ -2,7 +2,7 @@ import pytest
 
 from tests.rig.backlog import Backlog
 from tests.rig.github import PERSON
-from tests.rig.waiting import until
+from tests.rig.waiting import refused, until
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("github", ["quick gh"], indirect=True)]
 
@@ -79,3 +79,25 @@ def test_a_goal_whose_issue_is_closed_stops_and_what_builds_on_it_is_stuck(herd,
     assert "--after none" in backlog.wait(later, "stuck")["reason"]
     herd.cli("edit", later, "--after", "none")
     manager.receive("operator", goal=later)
+
+
+def test_a_revert_is_a_pull_request_too(herd, manager, github, backlog):
+    goal = backlog.start(environment=herd.environment)
+    for branch in ("schema", "page"):
+        backlog.build(goal, branch)
+    backlog.finish(goal)
+    manager.receive("integration", goal=goal, outcome="opened")
+    github.pulls[0].merge()
+    backlog.wait(goal, "done")
+
+    opened = herd.cli("revert", goal, "--yes")
+    assert (opened["outcome"], opened["pull_request"], backlog.row(goal)["state"]) == (
+        "opened",
+        github.pulls[1].url,
+        "done",
+    )
+    with refused("conflict", "waits as"):
+        herd.cli("revert", goal, "--yes")
+    github.pulls[1].merge()
+    backlog.wait(goal, "reverted")
+    assert herd.repo.git("ls-tree", "--name-only", "origin/main") == "README.md"
