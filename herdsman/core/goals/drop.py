@@ -6,6 +6,7 @@ from contextlib import suppress
 from herdsman.adapters.workspace.unsaved_work import DROPPED_REFS
 from herdsman.core import approvals, goal_state
 from herdsman.core.goals import backlog
+from herdsman.core.goals.watch import refresh_work
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle
@@ -35,8 +36,8 @@ async def describe_drop(services: Services, subject: Goal | Assignment) -> str:
 
 async def drop(services: Services, subject: Goal | Assignment, reason: str) -> Dropped:
     """Drop a goal or a branch. A worktree with something that no commit can hold stays, and is named in `kept`."""
-    project_id = subject.project_id
-    async with services.locks.new_worktree(await services.store.run(Tx.get_one, Project, project_id)):
+    await refresh_work(services, project := await services.store.run(Tx.get_one, Project, subject.project_id))
+    async with services.locks.new_worktree(project):
         warnings, works = await services.store.run(_stop, subject, reason)
     answer: Dropped = {"saved": [], "removed": [], "kept": [], "warnings": warnings}
     for work in works:

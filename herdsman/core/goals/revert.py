@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from herdsman.core import goal_state
+from herdsman.core.goals.watch import refresh_work
 from herdsman.core.goals.why import name_of, work_behind
 from herdsman.core.integration import gates
 from herdsman.core.integration.queries import last_merged_head, newest_requests
@@ -45,8 +46,8 @@ class Revert:
 async def plan_revert(services: Services, subject: Goal | Assignment) -> Revert:
     """Work out the target's tree without a goal or a branch. Raise if later work is in the way, and name that."""
     name, title = (subject.id, subject.title) if isinstance(subject, Goal) else (subject.branch, subject.task)
-    works = await services.store.run(_landed_work, subject)
-    project, config = works[0].project, await services.config.read(works[0].project)
+    await refresh_work(services, project := await services.store.run(Tx.get_one, Project, subject.project_id))
+    works, config = await services.store.run(_landed_work, subject), await services.config.read(project)
     repository, remote = services.workspaces.repository(project), config.current.integration.target_remote
     base = (await read_branch(services, project, works[0].real_target, remote)).head
     tree = await repository.tree_of(base)

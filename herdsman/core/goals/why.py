@@ -24,12 +24,11 @@ async def work_behind(services: Services, project: Project, commit: str, line: L
         return own.assignment
     holders = await history.holding(commit)
     brought = [each.assignment for each in merges if each.head in holders and each.base not in holders]
-    landed = {work.goal_id for work in brought if work.is_goal_branch}
+    landed = {work.goal_id: work for work in brought if work.is_goal_branch}
     # A goal's Lead may also have merged the real target, and so have brought others' commits to the goal's branch.
     tasks = (work for work in brought if not work.is_goal_branch and (not work.joins_goal or work.goal_id in landed))
-    return (
-        next(tasks, None) or await _work_committed_to(services, project, commit, holders) or next(iter(brought), None)
-    )
+    task = next(tasks, None) or await _work_committed_to(services, project, commit, holders)
+    return task or next(iter(landed.values()), None)
 
 
 async def merge_behind(history: History, commit: Commit) -> Commit | None:
