@@ -12,6 +12,7 @@ from herdsman.model.text import well_formed
 from herdsman.model.trailers import BRANCH_TRAILER
 
 _SECONDS = 60
+_MOST_MERGES = 20  # to look at, of those that hold a commit. The one that brought it is among the first
 _BLAMED = re.compile(r"^([0-9a-f]{40,64}) \d+ \d+.*?^filename ([^\n]*)\n\t([^\n]*)", re.MULTILINE | re.DOTALL)
 
 
@@ -67,11 +68,17 @@ class History:
         """Return a commit, and all on any ref that have it in their history."""
         return {commit, *(await self._git("rev-list", "--ancestry-path", "--all", f"^{commit}", "--")).split()}
 
-    async def merges_since(self, commit: str) -> list[tuple[str, str]]:
-        """List Herdsman's merges that hold a commit, oldest first, each with its first parent."""
+    async def merge_behind(self, commit: Commit) -> Commit | None:
+        """Find the commit of Herdsman's that has brought one in, by its trailer. This needs no store."""
+        if commit.branch:
+            return commit
         options = ("--ancestry-path", "--merges", "--reverse", "--topo-order", "--parents")
-        listed = await self._git("rev-list", *options, f"--grep=^{BRANCH_TRAILER}: ", f"{commit}..HEAD", "--")
-        return [(merge, first) for merge, first, *_ in map(str.split, listed.splitlines())]
+        listed = await self._git("rev-list", *options, f"--grep=^{BRANCH_TRAILER}: ", f"{commit.id}..HEAD", "--")
+        for merge, target, branch, *_ in map(str.split, listed.splitlines()[:_MOST_MERGES]):
+            # A branch's own commits are on its first-parent line, and those that it has only taken in are not.
+            if commit.id in await self._git("rev-list", "--first-parent", f"{target}..{branch}", "--"):
+                return await self.commit(merge)
+        return None
 
     async def _blame(self, *arguments: str) -> list[Line]:
         return [

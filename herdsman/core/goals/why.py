@@ -1,8 +1,8 @@
-"""Finds the work behind a commit or a line: by the requests in the store, and else by what Git alone knows."""
+"""Finds the work behind a commit or a line: by the requests in the store, and else by the reflogs of its branches."""
 
 from collections.abc import Sequence
 
-from herdsman.adapters.git.history import Commit, History, Line
+from herdsman.adapters.git.history import History, Line
 from herdsman.core.integration.queries import newest_requests, reports_before
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
@@ -29,15 +29,6 @@ async def work_behind(services: Services, project: Project, commit: str, line: L
     tasks = (work for work in brought if not work.is_goal_branch and (not work.joins_goal or work.goal_id in landed))
     task = next(tasks, None) or await _work_committed_to(services, project, commit, holders)
     return task or next(iter(landed.values()), None)
-
-
-async def merge_behind(history: History, commit: Commit) -> Commit | None:
-    """Find the commit of Herdsman's that brought one in, by its trailer. This needs no store."""
-    if commit.branch:
-        return commit
-    holders = await history.holding(commit.id)
-    merges = (merge for merge, first_parent in await history.merges_since(commit.id) if first_parent not in holders)
-    return await history.commit(merge) if (merge := next(merges, None)) else None
 
 
 def story_of(tx: Tx, seen: Assignment) -> tuple[str, str, str | None]:

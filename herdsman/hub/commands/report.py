@@ -8,7 +8,7 @@ from pydantic import Field
 from herdsman.adapters.git.history import Commit, History, Line
 from herdsman.core.goals.report import make_report
 from herdsman.core.goals.rows import goal_row
-from herdsman.core.goals.why import merge_behind, story_of, work_behind
+from herdsman.core.goals.why import story_of, work_behind
 from herdsman.core.projects import register_project
 from herdsman.core.work.queries import find_project
 from herdsman.hub.arguments import InFolder, Text
@@ -67,7 +67,7 @@ async def why(call: CommandContext, arguments: Why) -> Origin:
     project = await services.store.run(find_project, location)
     if project and (work := await work_behind(services, project, commit.id, line)):
         return await services.store.run(tell, work)
-    if merge := await merge_behind(History(folder), commit):
+    if merge := await History(folder).merge_behind(commit):
         return {**origin, "branch": merge.branch, "merge": merge.message}
     return origin
 
