@@ -30,8 +30,9 @@ def test_two_machines_take_a_goal_to_a_merge_and_a_confirmed_removal(herd, clust
         assert "1 commit ahead" in manager.receive("result", branch=lead.branch, head=lead.head)["text"]
         manager.integrate_branch(branch=lead.branch, expected_head=lead.head)
         manager.finish("I wait.")
-        manager.receive("integration", branch=lead.branch, outcome="merged")
-        manager.finish("It is merged.")
+        until(lambda lead=lead: herd.work(lead.branch)["merged"])
+    manager.receive("integration", branch="two", outcome="merged")
+    manager.finish("It is merged.")
 
     assert (ended := outcome_of(run)).returncode == 0
     assert [work["merged"] for work in json.loads(ended.stdout)["assignments"]] == [True, True]
