@@ -48,7 +48,8 @@ def work(arguments: Namespace) -> None:
         sequel = (
             "Open turns, checks and merges go on. `herdsman work` carries on the rest, and `herdsman pause` stops all."
         )
-        _respond(arguments, hub.end_shift(folder=folder), f"The shift is over. {sequel}")
+        ended = hub.end_shift(folder=folder)
+        respond(arguments, ended, " ".join(ended["warnings"]) or f"The shift is over. {sequel}")
         return
     plan = with_harness(hub, lambda: hub.work(folder=folder, environment=dict(os.environ), **limits))
     listed = (

@@ -33,12 +33,9 @@ def test_a_claude_code_manager_merges_the_work_of_a_codex_and_an_opencode_lead(h
         models["claude"].autopilot = lambda request, name=name: request.say(f"I asked to merge {name}.")
         manager.request.call(claude.mcp("integrate_branch", branch=name, expected_head=lead.folder.head()))
         until(lambda name=name: herd.work(name)["merged"])
-        until(
-            lambda: all(
-                each["state"] == "delivered" for each in herd.ask("messages")["messages"] if each["to"] == "manager"
-            )
-        )
-        models["claude"].autopilot = None
+        herd.wait_status(manager, "idle")
+        if name == "codex":  # its notice waits for the other Lead, and the last one wakes the Manager
+            models["claude"].autopilot = None
 
     end = json.loads(outcome_of(run).stdout)
     assert end["answer"] == "I asked to merge opencode."

@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # commands must start at once
     from herdsman.model.api.commands import ShiftRow
     from herdsman.model.api.tools import GoalRow
 
-_REASON_LENGTH = 300
+_REASON_LENGTH = 1000
 
 
 def goal_table(goals: Sequence[GoalRow]) -> str:
@@ -50,13 +50,14 @@ def spent_on(goal: GoalRow) -> str:
 
 def describe_shift(shift: ShiftRow) -> str:
     usage = shift["usage"]
-    spent = cost(usage["usd"]) + (f" of {cost(shift['budget'])}" if shift["budget"] else "")
-    spent += f" and {count(usage['tokens'])} of {count(shift['tokens'])} tokens" if shift["tokens"] else ""
+    spent = f"Spent: {cost(usage['usd']) if usage['usd'] else 'no reported cost'}"
+    spent += f", of a budget of {cost(shift['budget'])}" if shift["budget"] else ""
+    spent += f", and {count(usage['tokens'])} of {count(shift['tokens'])} tokens" if shift["tokens"] else ""
     if shift["ended"]:
-        return f"The last shift ended on {_local(shift['ended'])}, having spent {spent}. {shift['ending']}"
+        return f"The last shift ended on {_local(shift['ended'])}. {shift['ending']} {spent}."
     until = f"until {_local(shift['until'])}" if shift["until"] else "with no deadline"
     unlimited = "" if shift["budget"] or shift["tokens"] else ", with no budget"
-    return f"A shift is under way {until}, and has spent {spent}{unlimited}."
+    return f"A shift is under way {until}. {spent}{unlimited}."
 
 
 def _local(moment: str) -> str:

@@ -74,7 +74,8 @@ class Node(NamedTuple):
         if not (work := self.work):
             return "attached" if self.session and self.session["attached"] else ""
         facts = [goal] if (goal := work.get("goal")) else []
-        facts += [f"on {work['branch']}"] * (work["branch"] != self.name) + ["merged"] * work["merged"]
+        facts += [f"on {work['branch']}"] * (work["branch"] != self.name)
+        facts += [f"merged into {work['target']}" if goal else "merged"] * work["merged"]
         facts += ["dropped"] * (work["state"] == "dropped")
         facts += [work["pull_request"]] if work["pull_request"] and not work["merged"] else []
         waits = f"after {join_names(work['after'], 3)}" if work["after"] else work.get("reason")

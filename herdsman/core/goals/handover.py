@@ -22,9 +22,9 @@ _FULL_CONTEXT = 0.25  # the share from which a Manager's conversation is not wor
 _HOW = (
     "A goal with a `branch` is from the backlog, and the person is away. Pass its `goal` to delegate_work. Its Leads' "
     "work joins that branch when you call integrate_branch, with no approval, so read the code there with `git show`. "
-    "No goal waits for another's work: one that conflicts comes back to you once the other has landed. Do not call "
-    "remove_worktree. Once all of its work is merged, or dropped with drop_work, call finish_goal: the person decides "
-    "on your `summary` alone."
+    "It starts with the work of the goals that it is `after`. If it conflicts with another, it comes back to you once "
+    "that has landed. Do not call remove_worktree. Once all of its work is merged, or dropped with drop_work, call "
+    "finish_goal: the person decides on your `summary` alone."
 )
 
 

@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 from sqlalchemy import func, select
 
 from herdsman.core import approvals, goal_state
-from herdsman.core.integration.queries import open_request
+from herdsman.core.integration.queries import newest_requests, open_request
 from herdsman.core.sessions.status import suspension_reason
 from herdsman.core.work.queries import assignments
 from herdsman.model.api.commands import ShiftRow
@@ -89,17 +89,18 @@ def _what_it_waits_for(tx: Tx, goal: Goal, own: Assignment | None) -> str | None
     ]
     if (project := tx.get_one(Project, goal.project_id)).suspended:
         return suspension_reason(project)
-    if goal.state is GoalState.READY and earlier:
-        return f"lands after {join_names(each.id for each in earlier)}"
+    in_turn = f"lands after {join_names(each.id for each in earlier)}" * bool(goal.state is GoalState.READY and earlier)
     if asked:
         wish = "answer" if asked[0].kind is ApprovalKind.QUESTION else "approval"
         about = "" if asked[0].kind is ApprovalKind.GOAL else f": {one_line(asked[0].summary, _QUOTED_LENGTH)}"
-        return f"waits for your {wish} ({asked[0].id}){about}"
+        return f"waits for your {wish} ({asked[0].id}){about}{in_turn and f', and {in_turn}'}"
+    if in_turn:
+        return in_turn
     if request and (request.checked is None or request.state is IntegrationState.QUEUED):
-        return "is landing" if request.state is IntegrationState.QUEUED else "is being checked"
+        return "landing" if request.state is IntegrationState.QUEUED else "being checked"
     if own and (goal.state is GoalState.READY or request):
         return f"waits as {own.pull_request}" if own.pull_request else f"waits for you to merge {own.branch}"
-    return _what_holds_up(tx, goal, earlier)
+    return _what_holds_up(tx, goal, earlier) or (_why_it_runs_again(tx, own) if own else None)
 
 
 def _what_holds_up(tx: Tx, goal: Goal, earlier: list[Goal]) -> str | None:
@@ -112,3 +113,8 @@ def _what_holds_up(tx: Tx, goal: Goal, earlier: list[Goal]) -> str | None:
         tx, Assignment.goal_id == goal.id, Assignment.obstacle.is_not(None), Assignment.retired.is_(None)
     )
     return f"{held_up[0].branch} cannot start. {held_up[0].obstacle}" if held_up else None
+
+
+def _why_it_runs_again(tx: Tx, own: Assignment) -> str | None:
+    last = newest_requests(tx, Assignment.id == own.id, limit=1)
+    return f"runs again: {one_line(last[0].ending, _QUOTED_LENGTH)}" if last else None

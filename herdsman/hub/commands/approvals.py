@@ -94,7 +94,7 @@ async def _request_named(call: CommandContext, arguments: OnApproval) -> str:
     if await store.run(lambda tx: tx.get(Approval, name)):
         return name
     its_own: ColumnElement[bool]
-    if await store.run(lambda tx: tx.get(Goal, name)):
+    if goal := await store.run(lambda tx: tx.get(Goal, name)):
         its_own = (Approval.goal_id == name) & Approval.kind.in_(
             [ApprovalKind.GOAL, ApprovalKind.QUESTION, ApprovalKind.PLAN]
         )
@@ -112,6 +112,10 @@ async def _request_named(call: CommandContext, arguments: OnApproval) -> str:
         kinds = join_names(f"{each.id} ({each.kind})" for each in waiting)
         raise HerdsmanError(Code.CONFLICT, f"`{name}` has several requests. Name one of: {kinds}.")
     ended = None if waiting else await store.run(_ended_request, its_own)
+    if goal and not (waiting or ended):
+        raise HerdsmanError(
+            Code.CONFLICT, f"{goal.id} is {goal.state}, and has no request. See `herdsman goals --all`."
+        )
     return waiting[0].id if waiting else ended or name
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from pydantic import Field, PositiveInt
+from sqlalchemy import select
 
 from herdsman.adapters.git.location import Location
 from herdsman.core import goal_state
@@ -21,6 +22,7 @@ from herdsman.core.work.status import refresh_heads
 from herdsman.hub.arguments import Amount, InFolder, Text, WithAttachments, Word, environment_or_default
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import require_location
+from herdsman.hub.commands.resolve import root_of
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import GoalList
 from herdsman.model.errors import Code, HerdsmanError, join_names
@@ -72,6 +74,7 @@ async def add(call: CommandContext, arguments: Add) -> GoalList:
     def queue(tx: Tx) -> GoalList:
         project, refs = register_project(tx, location), [evidence.keep(tx, *file, None) for file in files.items()]
         columns = {"priority": arguments.priority or DEFAULT_PRIORITY, "budget_usd": arguments.budget, "evidence": refs}
+        earlier = [goal_state.find_goal(tx, project.id, name).id for name in arguments.after or []]
         goals = [
             backlog.new_goal(tx, project, words, place, state=GoalState.QUEUED, in_backlog=True, held_from=0, **columns)
             for words in wordings
@@ -79,7 +82,7 @@ async def add(call: CommandContext, arguments: Add) -> GoalList:
             if not (words.issue and _goal_of_issue(tx, location, words.issue, is_named=words.issue in arguments.issues))
         ]
         for goal in goals:
-            backlog.set_after(tx, goal, arguments.after or [])
+            backlog.set_after(tx, goal, earlier)
         return goal_list(tx, project, goals, [*warnings, *(place.warnings if goals else [])])
 
     return await services.store.run(queue)
@@ -89,7 +92,9 @@ async def add(call: CommandContext, arguments: Add) -> GoalList:
 async def edit(call: CommandContext, arguments: Edit) -> GoalList:
     """Change a goal. One that is stuck is tried again."""
     services = call.services
-    goal = await services.store.run(goal_state.find_goal, None, arguments.goal)
+    here = await root_of(call.folder)  # so that a mistyped ID changes no other project's goal
+    scope = await services.store.run(lambda tx: tx.scalar(select(Project.id).where(Project.root == here)))
+    goal = await services.store.run(goal_state.find_goal, scope, arguments.goal)
     project, files = await services.store.run(Tx.get_one, Project, goal.project_id), arguments.attached_files()
     words = Wording.of(arguments.text, arguments.source) if arguments.text else None
     if len(arguments.issues) > 1:
@@ -103,6 +108,9 @@ async def edit(call: CommandContext, arguments: Edit) -> GoalList:
         goal = tx.get_one(Goal, arguments.goal)
         if goal.state.is_final:
             raise HerdsmanError(Code.CONFLICT, f"{goal.id} is {goal.state}. Use `herdsman add` for a new goal.")
+        changes = (words, files, arguments.priority, arguments.budget, arguments.after is not None)
+        if not any(changes) and goal.state is not GoalState.STUCK:
+            return goal_list(tx, project, [goal], [f"{goal.id} is not stuck, and you have given nothing to change."])
         goal.priority, goal.budget_usd = arguments.priority or goal.priority, arguments.budget or goal.budget_usd
         goal.evidence = [*goal.evidence, *(evidence.keep(tx, *file, None) for file in files.items())]
         if arguments.after is not None:

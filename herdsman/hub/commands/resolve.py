@@ -143,4 +143,4 @@ def _raise_unknown_session(tx: Tx, handle: str) -> Session:
 
 def _raise_unknown_work(tx: Tx, handle: str) -> Assignment:
     known = join_names(each.branch for each in live_assignments(tx))
-    raise HerdsmanError(Code.NOT_FOUND, f"There is no branch or session `{handle}`. The branches are: {known}.")
+    raise HerdsmanError(Code.NOT_FOUND, f"There is no goal, branch or session `{handle}`. The branches are: {known}.")

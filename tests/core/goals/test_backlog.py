@@ -37,7 +37,7 @@ def test_the_commands_say_what_is_in_force_and_what_is_missing(herd):
     assert "`herdsman work` carries it on" in herd.shell("edit", "g1", "--priority", "1").stderr
 
     started = herd.shell("work", "--until", "8h", "--budget", "40")
-    for words in ("under way until", "$0.00 of $40.00", "3 goals at once", "waits for your approval", "Drop Python"):
+    for words in ("under way until", "budget of $40.00", "3 goals at once", "waits for your approval", "Drop Python"):
         assert words in started.stdout
     assert "No check is set" in started.stderr
     assert "only one goal can land" in started.stderr
@@ -88,3 +88,11 @@ def test_the_person_adds_to_a_task_that_still_waits(herd, manager):
     task = herd.launch_of().receive("task")["text"]
     assert task.startswith("Write the page.")
     assert task.endswith("In euros.")
+
+
+def test_a_goal_is_looked_for_only_in_the_project_at_hand(herd, backlog):
+    ours, other = backlog.add(), herd.new_repo("other")
+    theirs = herd.ask("add", text="Theirs.", folder=str(other.path))["goals"][0]["goal"]
+    for command, arguments in (("edit", {"goal": theirs}), ("add", {"after": [theirs]})):
+        with refused("not_found", f"in this project. Unfinished: {ours}."):
+            backlog.ask(command, text="Changed.", **arguments)

@@ -64,7 +64,7 @@ def test_a_conflict_is_named_beforehand_and_mended_by_a_merge_that_changes_no_fi
 
     assert len(herd.cli("approve", "--all", "--yes")["approvals"]) == 2
     assert "git merge main" in manager.receive("integration", goal=other, outcome="conflict")["text"]
-    assert backlog.row(other)["state"] == "running"
+    assert backlog.row(other)["reason"].startswith("runs again: goal-2-other conflicts with main")
     manager.resume_work(branch="other", instruction="Merge main.")
     lead.receive("instruction")
     lead.folder.git("merge", "--quiet", "--strategy=ours", "--no-edit", "main")
