@@ -12,7 +12,7 @@ from herdsman.core.sessions import budgets, lifecycle
 from herdsman.core.work.goal_place import GoalPlace
 from herdsman.core.work.queries import live_assignments, worktree_of
 from herdsman.core.work.retirement import retire
-from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.messages import Delivery, Kind
 from herdsman.model.states import GoalState, IntegrationState, Lifecycle, PauseCause, WorktreeState
 from herdsman.store.tables import Assignment, Goal, Project
@@ -45,12 +45,21 @@ def set_after(tx: Tx, goal: Goal, names: Sequence[str]) -> None:
         if earlier.state is not GoalState.DONE and earlier.target != goal.target:
             message = f"{earlier.id} is for {earlier.target}, and this goal for {goal.target}. Leave out --after."
             raise HerdsmanError(Code.CONFLICT, message)
+    if left_out := [each.id for each in held_by(tx, goal) if each.id not in names]:
+        message = f"{goal.id} has started from the work of {join_names(left_out)}, and would land that too."
+        raise HerdsmanError(Code.CONFLICT, f"{message} Add it again as a new goal.")
     goal.after = list(dict.fromkeys(names))
     try:
         TopologicalSorter({each.id: each.after for each in goal_state.goals_of(tx, goal.project_id)}).prepare()
     except CycleError as error:
         message = f"That goal would never start, as it would wait for itself: {' after '.join(error.args[1][::-1])}."
         raise HerdsmanError(Code.INVALID_ARGUMENT, message) from error
+
+
+def held_by(tx: Tx, goal: Goal) -> list[Goal]:
+    """The goals before this one whose work its branch has started from, and which have not landed."""
+    own = goal_state.branch_of(tx, goal)
+    return [each for each in goal_state.unlanded_before(tx, goal) if own and each.id in own.builds_on]
 
 
 def reword(tx: Tx, goal: Goal, words: Wording) -> None:

@@ -119,6 +119,7 @@ def _send(tx: Tx, services: Services, goal_id: str, settings: Settings) -> None:
             remote=settings.integration.target_remote,
             head=goal.start,
             task=goal.title,
+            builds_on=goal.after,
             evidence=[],
         )
         tx.insert(own)

@@ -77,6 +77,7 @@ def _review_goal(tx: Tx, project: Project, goal: Goal, settings: Settings) -> li
         finishing.remove_worktrees(tx, goal)
     elif dropped and goal.state is not GoalState.STUCK and not (request and request.state is IntegrationState.QUEUED):
         cure = f"To do without that, run `herdsman edit {goal.id} --after none`."
+        cure = "Its branch holds that work, so add it again as a new goal." if backlog.held_by(tx, goal) else cure
         backlog.give_up(tx, goal, f"It builds on {join_names(dropped)}, which is dropped. {cure}")
     elif request:
         finishing.advance(tx, goal, request, settings.integration.mode)

@@ -121,6 +121,14 @@ def test_goals_build_on_each_other_and_land_in_that_order(herd, manager, backlog
     assert herd.repo.git("show", "--name-only", "--format=").split() == ["both.txt"]
 
 
+def test_a_goal_cannot_be_freed_from_one_whose_work_it_holds(backlog):
+    backlog.build(first := backlog.start("First."), "first")
+    backlog.finish(first)
+    later = backlog.start("Later.", after=[first])
+    with refused("conflict", f"started from the work of {first}"):
+        backlog.ask("edit", goal=later, after=[])
+
+
 def test_a_goal_is_stuck_if_those_that_it_builds_on_conflict(herd, manager, backlog):
     earlier = [backlog.start("One."), backlog.start("Other.")]
     later = backlog.add("Later.", after=earlier)
