@@ -77,7 +77,10 @@ class Node(NamedTuple):
             return "attached" if self.session and self.session["attached"] else ""
         facts = [goal] if (goal := work.get("goal")) else []
         facts += [f"on {work['branch']}"] * (work["branch"] != self.name)
-        facts += [stage] if (stage := work.get("stage")) and stage not in ("working", self.status) else []
+        if (stage := work.get("stage")) == "merged" and goal:  # its target may be only the goal's branch
+            facts.append(f"merged into {work['target']}")
+        elif stage and stage not in ("working", self.status):
+            facts.append(stage)
         facts += [work["pull_request"]] if work["pull_request"] and not work["merged"] else []
         waits = f"after {join_names(work['after'], 3)}" if work["after"] else work.get("reason")
         facts += [waits] if waits else []

@@ -64,7 +64,7 @@ def test_a_conflict_is_named_beforehand_and_mended_by_a_merge_that_changes_no_fi
 
     assert len(herd.cli("approve", "--all", "--yes")["approvals"]) == 2
     assert "git merge main" in manager.receive("integration", goal=other, outcome="conflict")["text"]
-    assert backlog.row(other)["state"] == "running"
+    assert backlog.row(other)["reason"].startswith("runs again: goal-2-other conflicts with main")
     manager.resume_work(branch="other", instruction="Merge main.")
     lead.receive("instruction")
     lead.folder.git("merge", "--quiet", "--strategy=ours", "--no-edit", "main")
@@ -119,6 +119,14 @@ def test_goals_build_on_each_other_and_land_in_that_order(herd, manager, backlog
     assert [row["goal"] for row in herd.cli("approve", "--all", "--yes")["approvals"]] == [left, right, both]
     backlog.wait(both, "done")
     assert herd.repo.git("show", "--name-only", "--format=").split() == ["both.txt"]
+
+
+def test_a_goal_cannot_be_freed_from_one_whose_work_it_holds(backlog):
+    backlog.build(first := backlog.start("First."), "first")
+    backlog.finish(first)
+    later = backlog.start("Later.", after=[first])
+    with refused("conflict", f"started from the work of {first}"):
+        backlog.ask("edit", goal=later, after=[])
 
 
 def test_a_goal_is_stuck_if_those_that_it_builds_on_conflict(herd, manager, backlog):
