@@ -139,6 +139,11 @@ when { context.mode == "off" };
 forbid (principal, action == Action::"integrate_branch_unasked", resource)
 when { context.changes_settings };
 
+@id("weaker-tests-need-a-person")
+@reason("It leaves the tests weaker than they were.")
+forbid (principal, action == Action::"integrate_branch_unasked", resource)
+when { context.proof_required && ["weakened", "thinned"].contains(context.proof) };
+
 @id("untrusted-projects-need-a-person")
 @reason("The project's own settings are not trusted yet, so its check may not be in force. See `herdsman trust`.")
 forbid (principal, action == Action::"integrate_branch_unasked", resource)

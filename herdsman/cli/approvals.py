@@ -98,7 +98,9 @@ def trust(arguments: Namespace) -> None:
 def describe_approval(row: ApprovalRow) -> str:
     # Indented, so that no line of an agent's command can pose as a request of its own.
     check = "checked" if row.get("checked") else "being checked" if row.get("checking") else None
-    heading = "  ".join(filter(None, [row["id"], row["kind"], row.get("goal"), check, row["project"]]))
+    heading = "  ".join(
+        filter(None, [row["id"], row["kind"], row.get("goal"), check, row.get("proof"), row["project"]])
+    )
     body = "\n".join([row["summary"], *_background(row)])
     return f"{heading}\n{textwrap.indent(body, '    ')}"
 

@@ -72,6 +72,7 @@ def _flags(arguments: Namespace) -> dict[str, Any]:
         "after": arguments.after and [name for name in arguments.after if name != "none"],
         "priority": arguments.priority,
         "budget": arguments.budget,
+        "accept": arguments.accept and [command for command in arguments.accept if command != "none"],
         **attaching(arguments.attach),
     }
 

@@ -111,6 +111,8 @@ def _describe_branch(event: Event) -> tuple[str, str] | None:
             first, *others = event.get("together", [event["branch"]])
             company = f" with {join_names(others, 3)}" if others else ""
             return (first, f"checking the merge{company}: {event['check']}") if event["branch"] == first else None
+        case "integration.proved" if event["proof"] != "untested":
+            return event["branch"], f"has passed the check, and is {event['proof']}"
         case "review.ended" if event["passed"]:
             return event["branch"], "has passed its review"
         case "integration.warned" | "pull_request.unfollowed" | "pull_request.withheld":

@@ -304,6 +304,8 @@ def _add_goal_flags(command: Parser) -> None:
     )
     about = "build on this goal, and land after it; repeat it for more, or give `none`"
     command.add_argument("--after", action="append", metavar="GOAL", help=about)
+    about = "it lands only if this shell command passes; repeat it for more, or give `none`"
+    command.add_argument("--accept", action="append", metavar="CMD", help=about)
     command.add_argument("--priority", type=int, metavar="N", help="1 is first; default: 3")
     _add_budget(command, "its Leads may spend this much")
     _add_attach(command)

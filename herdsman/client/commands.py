@@ -99,6 +99,7 @@ class Commands:
         after: list[str] | None = None,
         priority: int | None = None,
         budget: float | None = None,
+        accept: list[str] | None = None,
         label: str | None = None,
     ) -> GoalList:
         """Queue goals, from the person's words or from issues on GitHub, and start nothing. Return the new ones.
@@ -120,6 +121,7 @@ class Commands:
         after: list[str] | None = None,
         priority: int | None = None,
         budget: float | None = None,
+        accept: list[str] | None = None,
         goal: str,
     ) -> GoalList:
         """Change a goal. One that is stuck is tried again.

@@ -133,6 +133,7 @@ class Tools(BaseClient):
         branch: str | None = None,
         base: str | None = None,
         after: list[str] | None = None,
+        accept: list[str] | None = None,
         harness: str | None = None,
         model: str | None = None,
         files: list[str] | None = None,
@@ -145,6 +146,7 @@ class Tools(BaseClient):
         branch: Default: named after the task
         base: Where a new branch starts. Default: the target branch
         after: Branches to be merged before it starts
+        accept: Commands that must pass for it to merge. They cannot be changed
         harness: Leave it out, unless the person named one
         model: Leave it out, unless the person named one
         files: Paths in your folder, or evidence refs, to send along

@@ -83,7 +83,7 @@ def approval_row(approval: Approval) -> ApprovalRow:
         "goal": approval.goal_id,
     }
     if request := approval.request:
-        row |= {"checked": bool(request.checked), "checking": is_being_checked(approval)}
+        row |= {"checked": bool(request.checked), "checking": is_being_checked(approval), "proof": request.proof}
         if request.outcome:
             row |= {"outcome": request.outcome, "ending": request.ending}
     return cast("ApprovalRow", row | (request or approval).facts)
@@ -95,11 +95,12 @@ def current_summary(approval: Approval) -> str:
         return approval.summary
     if approval.kind is ApprovalKind.REMOVE_WORKTREE:
         return "\n".join([removal_heading(work), *approval.summary.split("\n")[1:]])
+    lines = [approval.summary, approval.request.proof_text if approval.request else ""]
     if approval.request and work.head and work.head != approval.head:
-        return f"{approval.summary}\n{work.branch} has moved on to {work.head[:10]}, so an approval merges nothing."
-    if approval.request and work.merged:
-        return f"{approval.summary}\n{work.target_ref} holds it already, so an approval only tells the Manager so."
-    return approval.summary
+        lines.append(f"{work.branch} has moved on to {work.head[:10]}, so an approval merges nothing.")
+    elif approval.request and work.merged:
+        lines.append(f"{work.target_ref} holds it already, so an approval only tells the Manager so.")
+    return "\n".join(filter(None, lines))
 
 
 def removal_heading(work: Assignment) -> str:

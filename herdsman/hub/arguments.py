@@ -58,6 +58,7 @@ def _in_the_future(moment: float) -> float:
 ENTRY_ID = "^l[0-9]{1,18}$"  # of a transcript
 Text = Annotated[str, AfterValidator(_not_blank)]
 Word = Annotated[Text, AfterValidator(_short_line)]
+Command = Annotated[Text, Field(max_length=4000, pattern=r"^[^\x00]*$")]
 Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Deadline = Annotated[float, AfterValidator(_in_the_future)]
 SearchText = Annotated[Text, AfterValidator(_short_search)]

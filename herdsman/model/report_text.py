@@ -87,6 +87,7 @@ def _goal_entry(goal: ReportedGoal, requests: list[ApprovalRow]) -> _Entry:
     # The reason names a request that is shown anyway, unless it is that the goal is stuck or must wait its turn.
     is_news = goal["reason"] and not (requests and goal["reason"].startswith("waits for your"))
     reasons = [*([goal["reason"] or ""] if is_news else []), *notes]
+    reasons += [goal["proof_text"]] * (goal["proof"] in ("weakened", "thinned"))
     reasons += [f"{each.heading}: {' '.join(each.reasons)}" for each in others]
     return _Entry(
         f"{goal['goal']}  {goal['state']}  {goal['title']}",
@@ -110,6 +111,7 @@ def _facts(goal: ReportedGoal) -> list[str]:
     facts = [
         files and f"{counted(len(files), 'file')} +{goal['added']} -{goal['removed']}",
         goal["check"] and f"check {goal['check']}" + f" after {' and '.join(setbacks)}" * bool(setbacks),
+        goal["proof"],
         _spent(goal["usage"]),
         goal["seconds"] and duration(goal["seconds"]),
     ]

@@ -183,6 +183,20 @@ class IntegrationOutcome(StrEnum):
         return self in (self.CONFLICT, self.CHECK_FAILED, self.REVIEW_FAILED, self.NEEDS_UPDATE)
 
 
+class Proof(StrEnum):
+    """What a check that has passed is worth, the worst first. `core/integration/proof/` finds it."""
+
+    WEAKENED = auto()  # a test that passes on the target does not pass on this code
+    THINNED = auto()  # they pass, but one now has fewer passing cases
+    PROVEN = auto()  # its new or changed tests fail without its code
+    UNPROVEN = auto()  # they pass without it too
+    UNTESTED = auto()  # it changes no test
+
+    @property
+    def is_warning(self) -> bool:
+        return self in (self.WEAKENED, self.THINNED)
+
+
 class RemovalOutcome(StrEnum):
     REMOVED = auto()
     DENIED = auto()
@@ -229,7 +243,7 @@ _MOVES: Mapping[type[StrEnum], Mapping[StrEnum, set[StrEnum]]] = {
     IntegrationState: {
         IntegrationState.REVIEWING: {IntegrationState.ASKING, IntegrationState.QUEUED, IntegrationState.DONE},
         IntegrationState.ASKING: {IntegrationState.QUEUED, IntegrationState.DONE},
-        IntegrationState.QUEUED: {IntegrationState.DONE},
+        IntegrationState.QUEUED: {IntegrationState.ASKING, IntegrationState.DONE},  # its proof may call for the person
     },
 }
 

@@ -63,6 +63,8 @@ class Merging(Context):
     changes_settings: bool = False
     review: bool = False
     pull_request: bool = False
+    proof: str = ""
+    proof_required: bool = False
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 
+from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from herdsman.model.roles import Role
@@ -99,6 +100,25 @@ class WorktreeSettings(StrictModel):
     setup_timeout: PositiveAmount = 1800
 
 
+_TESTS = """
+    test/ tests/ Tests/ __tests__/ spec/ testdata/ __snapshots__/ test_*.py *_test.py tests.py *_test.go
+    *.test.* *.spec.* *_test.js *_test.ts test.js test.mjs *_spec.rb *_test.rb *_test.exs *.Tests/
+"""
+_TEST_CONFIG = """
+    pyproject.toml setup.cfg tox.ini noxfile.py pytest.ini .pytest.ini pytest.toml .pytest.toml sitecustomize.py
+    package.json jest.config.* vitest.config.* vitest.workspace.* vite.config.* .mocharc* playwright.config.*
+    nextest.toml .rspec phpunit.xml* Makefile justfile
+"""
+
+
+def _glob(pattern: str) -> str:
+    GitIgnoreSpec.from_lines([pattern])  # its error is a ValueError that names the pattern
+    return pattern
+
+
+Glob = Annotated[str, AfterValidator(_glob)]
+
+
 class IntegrationSettings(StrictModel):
     mode: Literal["ask", "auto", "off"] = "ask"
     strategy: Literal["merge", "squash", "ff-only", "pr"] = "merge"
@@ -106,11 +126,18 @@ class IntegrationSettings(StrictModel):
     check: str | None = None
     check_timeout: PositiveAmount = 1800
     check_retries: Count = 0
+    proof: Literal["report", "require", "off"] = "report"
+    tests: list[Glob] = Field(default_factory=_TESTS.split)
+    test_config: list[Glob] = Field(default_factory=_TEST_CONFIG.split)
     review: bool = False
     reviewer: str | None = None  # HARNESS or HARNESS:MODEL
     remote: str = "origin"
     push_remote: str | None = None
     commenters: list[str] = Field(default_factory=list)
+
+    @property
+    def proves(self) -> bool:
+        return bool(self.check) and self.proof != "off"
 
     @property
     def target_remote(self) -> str | None:
@@ -126,6 +153,7 @@ class Limits(StrictModel):
     inbox: PositiveCount = 1000
     wake_chain: Count = 20
     restarts: Count = 3
+    review_rounds: PositiveCount = 3
     stall_after: Amount = 600
     park_after: Amount = 600
     assignment_usd: PositiveAmount | None = None

@@ -42,6 +42,7 @@ from herdsman.model.states import (
     MessageState,
     PauseCause,
     ProcessState,
+    Proof,
     TurnEnding,
     TurnOutcome,
     WorktreeState,
@@ -152,6 +153,7 @@ class Goal(Row):
     target: Mapped[str]
     options: Mapped[dict[str, Any]] = mapped_column(default=dict)  # a RunOptions
     plan_approved: Mapped[bool] = mapped_column(default=False)
+    accept: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # must pass for it to land
     budget_usd: Mapped[float | None]
     held_from: Mapped[float | None]  # from this time on, messages about it wake nobody
     summary: Mapped[str | None] = mapped_column(deferred=True)  # the Manager's, from finish_goal
@@ -411,6 +413,7 @@ class Assignment(Row):
     goal_id: Mapped[str | None] = mapped_column(Serial("g"))  # SQLite cannot add a foreign key
     is_goal_branch: Mapped[bool] = mapped_column(default=False, server_default="0")
     builds_on: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # its Lead gets their reports
+    accept: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # must pass for it to merge
     dropped: Mapped[str | None]  # why it was stopped for good
     reverts: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))  # the assignments that it undoes
     reverted_head: Mapped[str | None]  # its last merged head that a revert has undone
@@ -427,6 +430,10 @@ class Assignment(Row):
     def joins_goal(self) -> bool:
         """Whether its target is a goal's own branch."""
         return bool(self.goal and self.goal.in_backlog and not self.is_goal_branch)
+
+    @property
+    def commands_to_accept(self) -> list[str]:
+        return self.goal.accept if self.goal and self.is_goal_branch else self.accept
 
     @property
     def is_reverted(self) -> bool:
@@ -711,9 +718,26 @@ class Integration(Row):
     facts: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}", deferred=True)  # for its approval
     checked: Mapped[bool | None]  # whether it passed the check while it waited for approval. None until that ends
     passed: Mapped[str | None]  # the tree that passed then, and the commands that ran on it
+    description: Mapped[str] = mapped_column(default="", server_default="", deferred=True)  # should they be asked later
+    # What the policy says of it for each proof. None if it gets no proof.
+    rulings: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    proof: Mapped[Proof | None]
+    proof_text: Mapped[str] = mapped_column(default="", server_default="")
 
     assignment: Mapped[Assignment] = relationship(lazy="joined")
     approval: Mapped[Approval | None] = relationship(back_populates="request")
+
+
+class CheckRun(Row):
+    """How the check went on a tree, so that no proof runs it there again."""
+
+    __tablename__ = "check_runs"
+
+    project_id: Mapped[str] = mapped_column(ForeignKey("projects.id"), primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)  # a hash of the tree and the commands
+    failure: Mapped[str | None]
+    output: Mapped[str]
+    cases: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))  # if it wrote JUnit
 
 
 class Review(Row):

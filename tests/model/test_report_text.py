@@ -6,6 +6,7 @@ LONG = "A summary that goes on. " * 50
 def goal(number, state, **more):
     row = {"goal": f"g{number}", "state": state, "title": "A title " * 10, "reason": None, "summary": LONG}
     row |= {"files": ["src/a_b.py"], "added": 40, "removed": 3, "check": "passed", "failed_checks": 1, "conflicts": 0}
+    row |= {"proof": None, "proof_text": ""}
     row |= {"usage": {"tokens": 1000, "usd": 1.2}, "seconds": 250, "commands": [f"herdsman diff g{number}"]}
     return row | more
 

@@ -15,6 +15,7 @@ from herdsman.adapters.process.child import Child, Finished
 from herdsman.adapters.process.command_factory import CommandFactory
 from herdsman.adapters.process.identity import ProcessId
 from herdsman.adapters.workspace.interface import Inventory, RunEnvironment, Scratch
+from herdsman.adapters.workspace.junit import Case
 from herdsman.adapters.workspace.scratch import LocalScratch
 from herdsman.adapters.workspace.unsaved_work import UnsavedWork
 
@@ -107,6 +108,9 @@ class RemoteWorkspace(Scratch):
 
     async def discard(self) -> None:
         await self._call(LocalScratch.discard)
+
+    async def take_cases(self, name: str) -> list[Case] | None:
+        return await self._call(LocalScratch.take_cases, name)
 
     async def check_disk(self, complaint: str) -> None:
         await self._call(LocalScratch.check_disk, complaint)

@@ -1,14 +1,16 @@
 """A repository's refs, history and objects: everything that needs no working tree."""
 
 import re
+import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import anyio
 
 from herdsman.adapters.git.checkout import Checkout
-from herdsman.adapters.git.command import BRANCHES, GitError, Output, in_batches, run_git
+from herdsman.adapters.git.command import BRANCHES, EVERY_FILE, GitError, Output, in_batches, run_git
 from herdsman.adapters.git.remote import Remote
 from herdsman.adapters.git.worktrees import Worktrees
 from herdsman.adapters.process.output import Head
@@ -167,9 +169,9 @@ class Repository:
         """Return the diff of `head` since it left `base`. Runs no diff program that the attributes name."""
         options = ["--no-color", "--no-ext-diff", "--no-textconv", "--find-renames", "--ignore-submodules=none"]
         options += ["--stat=120"] if stat_only else ["--src-prefix=a/", "--dst-prefix=b/"]
-        shown, config = Head(_PATCH_BYTES), ["core.quotePath=false"]
+        shown, config, names = Head(_PATCH_BYTES), ["core.quotePath=false"], [f":(literal){path}" for path in paths]
         try:
-            await run_git(self.root, "diff", *options, f"{base}...{head}", "--", *paths, config=config, take=shown.take)
+            await run_git(self.root, "diff", *options, f"{base}...{head}", "--", *names, config=config, take=shown.take)
         except GitError:
             if not shown.is_too_long:
                 raise
@@ -191,6 +193,29 @@ class Repository:
             raise GitError(f"Git could not merge {head} into {base} in {self.root}: one of them is missing.")
         tree, *conflicts = _readable(merged)
         return Merge(tree, conflicts or ["(Git names no file)"] * merged.status)
+
+    async def with_files_of(self, commit: str, other: str, paths: Collection[str]) -> str:
+        """Make a synthetic commit of `commit`'s tree, with these paths as `other` has them, or lacks them."""
+        options = ("-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
+        fields, wanted = (await run_git(self.root, "diff-tree", *options, commit, other, "--")).fields, set(paths)
+        entries = [
+            (facts.split(), path)
+            for facts, path in zip(fields[::2], fields[1::2], strict=True)
+            if well_formed(path) in wanted
+        ]
+        gone = [path for facts, path in entries if facts[4] == "D"]
+        kept = [f"{facts[1]},{facts[3]},{path}" for facts, path in entries if facts[4] != "D"]
+        with tempfile.TemporaryDirectory() as folder:
+            # An index of its own, and an empty work tree, which Git asks for and does not touch.
+            git = partial(run_git, self.root, f"--work-tree={folder}", config=EVERY_FILE, index=Path(folder, "index"))
+            await git("read-tree", commit)
+            for batch in in_batches(gone):
+                await git("update-index", "--force-remove", "--", *batch)
+            for batch in in_batches(kept):
+                await git(
+                    "update-index", "--add", "--replace", *(word for each in batch for word in ("--cacheinfo", each))
+                )
+            return await self.synthetic_commit((await git("write-tree")).text, [commit], "With other tests")
 
     async def undo(self, base: str, head: str, tree: str) -> Merge:
         """Take out of a tree what merging `head` into `base` has changed.

@@ -11,6 +11,7 @@ from herdsman.adapters.git.worktrees import Entry
 from herdsman.adapters.process.child import Child, Finished
 from herdsman.adapters.process.command_factory import CommandFactory
 from herdsman.adapters.process.identity import ProcessId
+from herdsman.adapters.workspace.junit import Case
 from herdsman.adapters.workspace.sandbox_paths import SandboxRules
 from herdsman.adapters.workspace.unsaved_work import UnsavedWork
 
@@ -108,6 +109,9 @@ class Scratch(Workspace, Protocol):
     async def create(self, commit: str) -> None: ...
 
     async def discard(self) -> None: ...
+
+    async def take_cases(self, name: str) -> list[Case] | None:
+        """Read the JUnit XML that a check has written to this file of the folder, and delete it."""
 
     async def check_disk(self, complaint: str) -> None:
         """Raise `TransientError` if the disk explains why something failed here: it is full, or the home is gone."""

@@ -11,6 +11,7 @@ from herdsman.adapters.disk import check_room
 from herdsman.adapters.git.checkout import Tracked
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.worktrees import delete, find_entry
+from herdsman.adapters.workspace import junit
 from herdsman.adapters.workspace.interface import Scratch
 from herdsman.adapters.workspace.local import LocalWorkspace
 from herdsman.model.errors import Code, TransientError
@@ -29,6 +30,9 @@ class LocalScratch(LocalWorkspace, Scratch):
 
     async def discard(self) -> None:
         await self._repository.worktrees.discard(self.path)
+
+    async def take_cases(self, name: str) -> list[junit.Case] | None:
+        return await anyio.to_thread.run_sync(junit.take_cases, self.path / name)
 
     async def check_disk(self, complaint: str) -> None:
         temporary = Path(os.environ.get("TMPDIR") or "/tmp")

@@ -19,7 +19,11 @@ _BY_MANIFEST = (
         "mvnw": Recipe("Maven", "java", "./mvnw -B test", artifacts=("target/",)),
         "pom.xml": Recipe("Maven", "mvn", "mvn -B test", artifacts=("target/",)),
     },
-    {"mix.exs": Recipe("Elixir", "mix", "mix test", ("mix deps.get",), ("deps/",), ("_build/",))},
+    {
+        "mix.exs": Recipe(
+            "Elixir", "mix", "mix test", ("mix deps.get",), install_folders=("deps/",), artifacts=("_build/",)
+        )
+    },
     {".rspec": Recipe("Ruby", "bundle", "bundle exec rspec", ("bundle install", "git clean -fq Gemfile.lock"))},
     {"Package.swift": Recipe("Swift", "swift", "swift test", artifacts=(".build/",))},
 )
@@ -64,11 +68,17 @@ async def detect(tree: Tree, path: str) -> Detected:
         notes.append("Make a first commit: agents see committed files only.")
     return Detected(
         kinds=[recipe.title for recipe in recipes],
-        check=" && ".join(recipe.check for recipe in recipes) or None,
+        check=_check_of(recipes),
         setup=" && ".join(setup) or None,
         env_files=env_files,
         notes=notes,
     )
+
+
+def _check_of(recipes: list[Recipe]) -> str | None:
+    """Join the recipes' checks. Only a lone one writes JUnit, since the proof takes that file for all the tests."""
+    with_junit = recipes[0].check_with_junit if len(recipes) == 1 else None
+    return with_junit or " && ".join(recipe.check for recipe in recipes) or None
 
 
 def _recipes(tree: Tree) -> list[Recipe]:

@@ -1,6 +1,7 @@
 """Builds the recipe for a package.json that has a test script."""
 
 import json
+import re
 from typing import NamedTuple
 
 from herdsman.cli.init.recipe import Recipe
@@ -21,6 +22,8 @@ _PACKAGE_MANAGERS = {
 }
 # Yarn 2 and later run nothing without a lockfile, so the install has to write one.
 _MODERN_YARN = _PackageManager(("yarn.lock",), "yarn install --immutable", "yarn install")
+_SEVERAL_COMMANDS = re.compile(r"[;&|]")
+_JUNIT = "${HERDSMAN_JUNIT:-/dev/null}"  # a Lead runs the check too, and has no such variable
 _NPM_INIT_PLACEHOLDER = "no test specified"
 
 
@@ -45,9 +48,24 @@ def node_recipe(tree: Tree) -> Recipe | None:
         program=name,
         check=f"CI=true {name} run test",  # without CI, some test runners stay in watch mode
         setup=(manager.install_locked if tree.existing(*manager.lockfiles) else manager.install_unlocked,),
+        check_with_junit=_with_junit(name, script.strip()),
         install_folders=("node_modules/",),
         artifacts=artifacts,
     )
+
+
+def _with_junit(manager: str, script: str) -> str | None:
+    """Word the check so that Node's own runner or Vitest writes JUnit, if the script is just that one command."""
+    if _SEVERAL_COMMANDS.search(script) or "reporter" in script:
+        return None
+    if re.match(r"node .*--test\b", script):
+        reporters = (("spec", "stdout"), ("junit", f'\\"{_JUNIT}\\"'))
+        options = " ".join(f"--test-reporter={name} --test-reporter-destination={to}" for name, to in reporters)
+        return f'CI=true NODE_OPTIONS="$NODE_OPTIONS {options}" {manager} run test'
+    if script.split()[0] == "vitest":
+        options = f'--reporter=default --reporter=junit --outputFile.junit="{_JUNIT}"'
+        return f"CI=true {manager} run test{' --' * (manager == 'npm')} {options}"
+    return None
 
 
 def _is_modern_yarn(tree: Tree, version: str) -> bool:

@@ -60,6 +60,7 @@ def python_recipe(tree: Tree) -> Recipe | None:
         program=program,
         check=f"{python} {runner}",
         setup=tuple(setup),
+        check_with_junit=f'{python} {runner} --junitxml="$HERDSMAN_JUNIT"' if needs_pytest else None,
         install_folders=(".venv/", *(["*.egg-info/"] if builds and "setuptools" in backend else [])) if setup else (),
         artifacts=("__pycache__/",),
     )

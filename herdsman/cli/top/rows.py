@@ -55,11 +55,15 @@ def merge_rows(state: HubState) -> dict[str, Row]:
             [
                 cell(merge["branch"]),
                 cell(merge["state"].replace("_", " "), _STYLES.get(merge["state"], "dim")),
-                cell(merge["ending"] or f"at {merge['head'][:10]}", "dim"),
+                _proof_cell(merge.get("proof")) + cell(merge["ending"] or f"at {merge['head'][:10]}", "dim"),
             ],
         )
         for merge in state.merges
     }
+
+
+def _proof_cell(proof: str | None) -> Text:
+    return cell(proof, "bold red" if proof in ("weakened", "thinned") else "dim") + Text(". ") if proof else cell("")
 
 
 def _goal_row(goal: GoalRow) -> Row:

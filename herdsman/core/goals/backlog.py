@@ -78,6 +78,7 @@ def reword(tx: Tx, goal: Goal, words: Wording) -> None:
         Kind.OPERATOR,
         text,
         gives_work=True,
+        attributes=_accept_attribute(goal),
         evidence=goal.evidence,
         goal_id=goal.id,
     )
@@ -104,8 +105,19 @@ def send_to_manager(tx: Tx, goal: Goal, attributes: Mapping[str, str], *, is_new
     _resume_leads(tx, goal)
     seat, text = tx.get_one(Project, goal.project_id), goal.text if is_new else f"{_AGAIN}\n\n{goal.text}"
     mailbox.send(
-        tx, seat, Kind.OPERATOR, text, gives_work=True, attributes=attributes, evidence=goal.evidence, goal_id=goal.id
+        tx,
+        seat,
+        Kind.OPERATOR,
+        text,
+        gives_work=True,
+        attributes={**attributes, **_accept_attribute(goal)},
+        evidence=goal.evidence,
+        goal_id=goal.id,
     )
+
+
+def _accept_attribute(goal: Goal) -> dict[str, str]:
+    return {"accept": " && ".join(goal.accept)} if goal.accept else {}
 
 
 def _resume_leads(tx: Tx, goal: Goal) -> None:

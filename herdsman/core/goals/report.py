@@ -22,7 +22,7 @@ from herdsman.model.api.commands import Report, ReportedGoal
 from herdsman.model.api.tools import Usage
 from herdsman.model.clock import iso, now
 from herdsman.model.errors import HerdsmanError
-from herdsman.model.states import ApprovalKind, GoalState, IntegrationOutcome
+from herdsman.model.states import ApprovalKind, GoalState, IntegrationOutcome, Proof
 from herdsman.store.tables import Approval, Assignment, Goal, Integration, Project, Session, SessionUsage, Turn
 from herdsman.store.transaction import Tx
 
@@ -96,6 +96,8 @@ async def _changes_of(services: Services, works: Sequence[Assignment]) -> _Chang
 def _goal_entry(tx: Tx, goal: Goal, changes: _Changes) -> ReportedGoal:
     requests = newest_requests(tx, Assignment.goal_id == goal.id)
     latest = next((each for each in requests if check_verdict(each)), None)
+    newest = {each.assignment_id: each for each in reversed(requests) if each.proof and not each.assignment.dropped}
+    proved = min(newest.values(), key=lambda each: list(Proof).index(each.proof or Proof.UNTESTED), default=None)
     in_turns = func.sum(func.max(func.coalesce(Turn.ended, now()) - Turn.created, 0))
     return {
         **goal_row(tx, goal),
@@ -104,6 +106,8 @@ def _goal_entry(tx: Tx, goal: Goal, changes: _Changes) -> ReportedGoal:
         "added": changes.added,
         "removed": changes.removed,
         "check": check_verdict(latest) if latest else None,
+        "proof": proved.proof if proved else None,
+        "proof_text": proved.proof_text if proved else "",
         "failed_checks": sum(each.outcome is IntegrationOutcome.CHECK_FAILED for each in requests),
         "conflicts": sum(each.outcome is IntegrationOutcome.CONFLICT for each in requests),
         "seconds": tx.scalar(select(in_turns).join(Session).where(Session.goal_id == goal.id)) or 0,

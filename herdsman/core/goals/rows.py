@@ -42,6 +42,7 @@ def goal_row(tx: Tx, goal: Goal) -> GoalRow:
         "work": [each.branch for each in assignments(tx, Assignment.goal_id == goal.id)],
         "usage": _usage(tx, goal),
         "budget": goal.budget_usd,
+        "accept": goal.accept,
         "pull_request": own.pull_request if own else None,
     }
 

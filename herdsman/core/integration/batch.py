@@ -8,7 +8,7 @@ from sqlalchemy import Select, select
 
 from herdsman.adapters.disk import check_room
 from herdsman.adapters.git.fast_forward import PartlyMergedError, undo_interrupted
-from herdsman.core.integration import outcomes
+from herdsman.core.integration import gates, outcomes
 from herdsman.core.integration.check import Checker, CheckResult
 from herdsman.core.integration.commit_messages import merge_message, squash_message
 from herdsman.core.integration.outcomes import (
@@ -19,13 +19,15 @@ from herdsman.core.integration.outcomes import (
     merged,
     moved_meanwhile,
 )
+from herdsman.core.integration.proof.prover import Finding, Prover, split_tests
+from herdsman.core.integration.proof.runs import StoredRuns
 from herdsman.core.integration.queries import AWAITS_CHECK
 from herdsman.core.integration.target_branch import TargetCheckout
 from herdsman.core.services import Services
 from herdsman.core.work.cluster.sync_back import current_heads
 from herdsman.core.work.targets import Target
 from herdsman.model.errors import HerdsmanError, TransientError, join_names
-from herdsman.model.states import IntegrationOutcome, IntegrationState
+from herdsman.model.states import IntegrationOutcome, IntegrationState, Proof
 from herdsman.model.text import tail
 from herdsman.store.tables import Assignment, Integration
 from herdsman.store.transaction import Tx
@@ -103,7 +105,7 @@ class MergeBatch(ABC):
             await self._checker.recover()
             self._checker.config.check()
             self._target = await self._read_target()
-            await self._search(await self._build(await self._take_queue()))
+            await self._search(await self._build(self._that_go_together(await self._take_queue())))
         except OutdatedError:
             pass
         except TransientError:  # the requests stay queued, and the worker tries again
@@ -134,6 +136,17 @@ class MergeBatch(ABC):
         """The local branch that must not move meanwhile, with its head."""
         return {}
 
+    def _that_go_together(self, requests: Sequence[Integration]) -> Sequence[Integration]:
+        """The oldest requests that one check can serve. `accept`, and the proof of changed tests, are for one alone."""
+        needs_proof = changes_tests = has_accept = False
+        for count, request in enumerate(requests):
+            needs_proof |= _needs_proof(request)
+            changes_tests |= any(split_tests(self._checker.config.current.integration, request.listed_paths or ()))
+            has_accept |= bool(request.assignment.commands_to_accept)
+            if count and (has_accept or (needs_proof and changes_tests)):
+                return requests[:count]
+        return requests
+
     async def _search(self, suspects: list[Candidate]) -> None:
         """Land as many candidates as pass, halving the batch at each failure.
 
@@ -143,7 +156,7 @@ class MergeBatch(ABC):
         while suspects:
             batch, rest = suspects[:size], suspects[size:]
             result = await self._check(batch)
-            if not result.failure and await self._land(batch, result):
+            if not result.failure and await self._prove_and_land(batch, result):
                 suspects, target_passed = rest, True
             elif len(batch) > 1:
                 suspects, target_passed = batch, False  # what failed may have spoilt a cache
@@ -153,9 +166,46 @@ class MergeBatch(ABC):
                 return
             size = (len(suspects) + 1) // 2
 
+    async def _prove_and_land(self, batch: list[Candidate], result: CheckResult) -> bool:
+        """Find the proof of candidates that passed, and land them. False if the proof is in the way, or `_land` is."""
+        settings, tip = self._checker.config.current.integration, batch[-1].target.head
+        if settings.proves and not result.is_earlier:
+            runs = StoredRuns(self._services, self._work.project, self._checker)
+            await runs.remember(tip, result)
+            if unproved := [each.request for each in batch if _needs_proof(each.request)]:
+                finding = await Prover(self._repository, settings, runs, self._target.head, tip).prove(result)
+                if len(batch) > 1 and finding.proof is not Proof.UNTESTED:  # halving finds whose it is
+                    return False
+                await self._ensure_current(batch)
+                passed = await self._what_is_checked(batch[0])
+                held = await self._services.store.run(self._note_proof, batch, unproved, finding, result, passed)
+                self._open = {name: request for name, request in self._open.items() if name not in held}
+                if held and len(batch) > 1:
+                    raise OutdatedError
+                if held:
+                    return False
+        return await self._land(batch, result)
+
+    def _note_proof(
+        self,
+        tx: Tx,
+        batch: list[Candidate],
+        unproved: list[Integration],
+        finding: Finding,
+        result: CheckResult,
+        passed: str,
+    ) -> list[str]:
+        """Store a proof, and return the requests that it has ended, or has sent to the person."""
+        requests = [tx.get_one(Integration, each.id) for each in unproved]
+        held = [each.id for each in requests if not gates.apply_proof(tx, each, finding.proof, finding.text)]
+        if held and len(batch) == 1 and not requests[0].outcome:
+            note_pass(tx, batch, self._target.head, self._command, result)
+            requests[0].passed = passed
+        return held
+
     async def _blame(self, candidate: Candidate, together: CheckResult, *, target_passed: bool) -> None:
         """Find out whether a lone candidate fails the check through its own fault or the target's, and conclude it."""
-        if not target_passed and (alone := await self._check([])).failure:
+        if not (target_passed or together.unaccepted) and (alone := await self._check([])).failure:
             if self._checker.used_kept_files:  # an earlier candidate may have spoilt a cache
                 await self._checker.discard()
                 alone = await self._check([])
@@ -163,7 +213,7 @@ class MergeBatch(ABC):
                 await self._seek_repair(candidate.request, together, alone)
                 return
             if not (together := await self._check([candidate])).failure:
-                await self._land([candidate], together)
+                await self._prove_and_land([candidate], together)
                 return
         await self._ensure_current([candidate])
         await self._conclude(candidate.request, outcomes.failed(candidate.request, self._command, together))
@@ -178,7 +228,7 @@ class MergeBatch(ABC):
             if request.id != first.id and (batch := await self._build([request])):
                 if (result := await self._check(batch)).failure:
                     failures.append((request, result))
-                elif await self._land(batch, result):
+                elif await self._prove_and_land(batch, result):
                     return
         for request, result in failures:
             await self._conclude(request, outcomes.target_broken(request, self._command, result, alone))
@@ -234,21 +284,18 @@ class MergeBatch(ABC):
     async def _check(self, batch: list[Candidate]) -> CheckResult:
         """Run the check on the last candidate, or on the target alone if there is none."""
         await self._ensure_current(batch)
-        if (
-            len(batch) == 1
-            and (passed := batch[0].request.passed)
-            and passed == await self._what_is_checked(batch[0].target)
-        ):
+        if len(batch) == 1 and (passed := batch[0].request.passed) and passed == await self._what_is_checked(batch[0]):
             return CheckResult(None, "", 0, is_earlier=True)
         await self._services.store.run(_note_start, self._work.project_id, batch, self._command)
-        result = await self._checker.check((batch[-1].target if batch else self._target).head)
+        accept = batch[0].request.assignment.commands_to_accept if batch else ()
+        result = await self._checker.check((batch[-1].target if batch else self._target).head, accept)
         await self._ensure_current(batch)
         return result
 
-    async def _what_is_checked(self, target: Target) -> str:
+    async def _what_is_checked(self, candidate: Candidate) -> str:
         """Name all that a check's result follows from."""
-        setup = self._checker.config.current.worktrees.setup
-        return repr([await self._repository.tree_of(target.head), setup, self._command])
+        setup, accept = self._checker.config.current.worktrees.setup, candidate.request.assignment.commands_to_accept
+        return repr([await self._repository.tree_of(candidate.target.head), setup, self._command, *accept])
 
     async def _ensure_current(self, batch: list[Candidate]) -> None:
         """Raise `OutdatedError` if the target or one of these branches has moved."""
@@ -278,6 +325,11 @@ class MergeBatch(ABC):
     @property
     def _command(self) -> str | None:
         return self._checker.config.current.integration.check
+
+
+def _needs_proof(request: Integration) -> bool:
+    """Whether a request has yet to get its proof. One that the person has approved keeps the proof that they saw."""
+    return bool(request.rulings) and not (request.proof and request.approval_id)
 
 
 def queued_in(project_id: str) -> Select[Integration]:

@@ -1,7 +1,9 @@
 """Runs a project's check on one commit, in its scratch worktree."""
 
+import secrets
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.adapters.cluster.machine import Machine
@@ -9,12 +11,14 @@ from herdsman.adapters.cluster.wait_queue import Claim
 from herdsman.adapters.git.command import GitError
 from herdsman.adapters.process.child import Finished
 from herdsman.adapters.workspace.interface import RunEnvironment, Scratch
+from herdsman.adapters.workspace.junit import Case
 from herdsman.adapters.workspace.setup import prepare, tear_down
 from herdsman.core.services import Services
 from herdsman.core.work.cluster.placement import destination_of
 from herdsman.core.work.cluster.slots import slot_for
 from herdsman.core.work.cluster.sync_out import push_to_machine
 from herdsman.core.work.environment import command_environment
+from herdsman.model.environment import JUNIT
 from herdsman.model.errors import Code, HerdsmanError, TransientError
 from herdsman.model.states import UNPLACED
 from herdsman.policy.project_config import ProjectConfig
@@ -32,6 +36,16 @@ class CheckResult:
     retries: int
     flake: str = ""  # the output of the try before one that passed
     is_earlier: bool = False  # it was not run, since that very tree has passed for the same request
+    cases: list[Case] | None = None  # if it wrote JUnit
+    unaccepted: str | None = None  # the `accept` command that has failed, where the check itself has passed
+
+
+@dataclass(frozen=True)
+class _Job:
+    commit: str
+    accept: Sequence[str]
+    set_up_at: str | None
+    retries: int
 
 
 class Checker:
@@ -43,16 +57,20 @@ class Checker:
         self.config = config
         self.used_kept_files = False  # the last try began with ignored files that an earlier one had left
 
-    async def check(self, commit: str) -> CheckResult:
-        """Run the check on a commit, with its retries.
+    async def check(
+        self, commit: str, accept: Sequence[str] = (), *, set_up_at: str | None = None, retries: int | None = None
+    ) -> CheckResult:
+        """Run the check on a commit, and then the `accept` commands, with the retries that the settings allow.
 
         A lost machine gives no result, so the check starts again, but only a few times: it may itself be the cause.
         """
-        if not (command := self.config.current.integration.check):
+        settings = self.config.current.integration
+        if not (settings.check or accept):
             return CheckResult(None, "", 0)
+        job = _Job(commit, accept, set_up_at, settings.check_retries if retries is None else retries)
         for _ in range(_MOST_MACHINES_LOST):
             with suppress(MachineAwayError):
-                return await self._check_in_a_slot(command, commit)
+                return await self._check_in_a_slot(job)
         message = f"{_MOST_MACHINES_LOST} times in a row, a machine was lost while it ran the check."
         raise HerdsmanError(Code.UNAVAILABLE, message)
 
@@ -77,17 +95,17 @@ class Checker:
                 if await (scratch := self._scratch_on(machine)).exists():
                     await self._discard(scratch)
 
-    async def _check_in_a_slot(self, command: str, commit: str) -> CheckResult:
+    async def _check_in_a_slot(self, job: _Job) -> CheckResult:
         claim = Claim(self._project.id, spreads=False)
         async with slot_for(self._services, claim, self._destination, self._explain_wait) as machine:
             if machine:
-                await push_to_machine(self._services, self._project, machine, commit)
+                await push_to_machine(self._services, self._project, machine, job.commit)
             flake = ""
-            for retries in range(self.config.current.integration.check_retries + 1):
-                if not (tried := await self._try(self._scratch_on(machine), command, commit)).failure:
-                    return CheckResult(None, tried.output, retries, flake)
+            for retries in range(job.retries + 1):
+                if not (tried := await self._try(self._scratch_on(machine), job)).failure:
+                    return replace(tried, retries=retries, flake=flake)
                 flake = tried.output
-            return CheckResult(tried.failure, tried.output, retries)
+            return replace(tried, retries=retries)
 
     async def _destination(self) -> str | None:
         return await destination_of(self._services, self._project, "check", UNPLACED)
@@ -99,10 +117,10 @@ class Checker:
                 Tx.record, self._project, {"type": "cluster.awaited", "name": "the check", "reason": reason}
             )
 
-    async def _try(self, scratch: Scratch, command: str, commit: str) -> Finished:
+    async def _try(self, scratch: Scratch, job: _Job) -> CheckResult:
         """Try the check once. Raise `TransientError` if it fails through the fault of the disk."""
         try:
-            finished = await self._run(scratch, command, commit)
+            finished = await self._run(scratch, job)
         except HerdsmanError as error:
             await scratch.check_disk(error.message)
             raise
@@ -115,21 +133,44 @@ class Checker:
         await self._discard_if_spoilt(scratch)
         return finished
 
-    async def _run(self, scratch: Scratch, command: str, commit: str) -> Finished:
-        """Check out a commit, and run `setup` and then the check."""
-        settings, kept = self.config.current, await scratch.reuse_for(commit)
-        self.used_kept_files = bool(kept)
+    async def _run(self, scratch: Scratch, job: _Job) -> CheckResult:
+        """Check out a commit, and run `setup`, the check and the `accept` commands, as far as they pass."""
+        settings = self.config.current
+        if problem := await self._set_up(scratch, job.set_up_at or job.commit):
+            return problem
+        if (
+            job.set_up_at
+            and await scratch.reuse_for(job.commit) is None
+            and (problem := await self._set_up(scratch, job.commit))
+        ):
+            return problem
+        # In the worktree, which a sandbox can write to, and under a name that no branch can have planted.
+        report, environment = f".herdsman-junit-{secrets.token_hex(4)}.xml", await self._environment(scratch)
+        environment = replace(environment, added={**environment.added, JUNIT: str(scratch.path / report)})
+        seconds, command = settings.integration.check_timeout, settings.integration.check
+        checked = await scratch.run(command, environment, seconds) if command else Finished("", None)
+        result = CheckResult(checked.failure, checked.output, 0, cases=await scratch.take_cases(report))
+        for each in () if result.failure else job.accept:
+            if (accepted := await scratch.run(each, environment, seconds)).failure:
+                return CheckResult(accepted.failure, accepted.output, 0, unaccepted=each)
+        return result
+
+    async def _set_up(self, scratch: Scratch, commit: str) -> CheckResult | None:
+        """Check out a commit, and run `setup`. Return the failure, if there is one."""
+        self.used_kept_files = bool(kept := await scratch.reuse_for(commit))
         if kept is None:
             await self._discard(scratch)
             try:
                 await scratch.create(commit)
             except GitError as error:  # a hook or a filter may fail on one branch's content
-                return Finished(error.message, NO_CHECKOUT)
-        environment = await self._environment(scratch)
-        finished = await prepare(scratch, self._project.root, settings.worktrees, environment, overwrite=True)
-        if finished.failure:
-            return Finished(finished.output, f"could not run, as `setup` {finished.failure}")
-        return await scratch.run(command, environment, settings.integration.check_timeout)
+                return CheckResult(NO_CHECKOUT, error.message, 0)
+        settings, environment = self.config.current.worktrees, await self._environment(scratch)
+        finished = await prepare(scratch, self._project.root, settings, environment, overwrite=True)
+        return (
+            CheckResult(f"could not run, as `setup` {finished.failure}", finished.output, 0)
+            if finished.failure
+            else None
+        )
 
     async def _discard_if_spoilt(self, scratch: Scratch) -> None:
         """Discard the worktree if a check has switched it to a branch, which nobody else could then check out."""

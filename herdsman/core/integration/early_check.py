@@ -1,4 +1,4 @@
-"""Builds and checks a request while it waits for the person, so that they approve nothing that then fails."""
+"""Builds and checks a request while it waits for the person or a reviewer, who then pass nothing that fails."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from herdsman.core.integration.batch import Candidate, MergeBatch, note_pass
 from herdsman.core.integration.check import CheckResult
 from herdsman.core.integration.outcomes import MergeResult, conclude
 from herdsman.core.work.targets import Target, fetch_target, read_target
-from herdsman.model.states import IntegrationOutcome
+from herdsman.model.states import IntegrationOutcome, IntegrationState
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Integration
 from herdsman.store.transaction import Tx
@@ -23,7 +23,7 @@ class EarlyCheck(MergeBatch):
         return list(self._open.values())
 
     async def _land(self, batch: list[Candidate], result: CheckResult) -> bool:
-        passed = await self._what_is_checked(batch[0].target)
+        passed = await self._what_is_checked(batch[0])
 
         def store(tx: Tx) -> None:
             if not (request := tx.get_one(Integration, batch[0].request.id)).outcome:
@@ -53,3 +53,5 @@ def _note_checked(tx: Tx, request: Integration, *, has_passed: bool) -> None:
     request.checked, request.checking = has_passed, False
     tx.record(request.assignment.project, {"type": "integration.checked", "branch": request.assignment.branch})
     tx.wake(Topic.ATTENTION, EVERYONE)
+    if request.state is IntegrationState.REVIEWING:
+        tx.wake(Topic.REVIEW, request.id)

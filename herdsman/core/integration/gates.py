@@ -4,9 +4,19 @@ from sqlalchemy import select
 
 from herdsman.core import approvals
 from herdsman.core.integration.outcomes import MergeResult, close, conclude, moved_meanwhile
+from herdsman.core.messaging import mailbox
 from herdsman.core.messaging.notices import pass_on_reason
 from herdsman.core.sessions import purposes
-from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, IntegrationOutcome, IntegrationState
+from herdsman.model.messages import Delivery, Kind
+from herdsman.model.states import (
+    ApprovalKind,
+    ApprovalState,
+    AssignmentState,
+    IntegrationOutcome,
+    IntegrationState,
+    Lifecycle,
+    Proof,
+)
 from herdsman.model.text import truncate
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Approval, Integration, Review, Session
@@ -20,6 +30,7 @@ def submit(tx: Tx, request: Integration, *, needs_review: bool) -> Integration:
     if needs_review and not _passed_review(tx, request):
         request.state = IntegrationState.REVIEWING
         tx.wake(Topic.REVIEW, tx.insert(request).id)
+        tx.wake(Topic.MERGES, request.assignment.project_id)  # its reviewer is to see the proof
     else:
         ask_or_enqueue(tx, request)
     return tx.insert(request)
@@ -41,6 +52,44 @@ def hold(tx: Tx, request: Integration) -> None:
     """Have a request wait, and the queue check it meanwhile."""
     request.state = IntegrationState.ASKING
     tx.wake(Topic.MERGES, request.assignment.project_id)
+
+
+def apply_proof(tx: Tx, request: Integration, proof: Proof, text: str) -> bool:
+    """Store a request's proof, and apply the policy's ruling on that. Return False if the queue must leave it."""
+    if request.outcome or not request.rulings:
+        return not request.outcome
+    work, ruling, is_news = request.assignment, request.rulings[proof], request.proof is not proof
+    request.proof, request.proof_text = proof, f"Proof: {proof}. {text}"
+    tx.record(work.project, {"type": "integration.proved", "branch": work.branch, "proof": proof})
+    if ruling["denial"]:
+        denial = f"{work.branch} was not merged, as the policy forbids that. {ruling['denial']}"
+        conclude(tx, request.id, MergeResult(IntegrationOutcome.DENIED, denial))
+        return False
+    if proof.is_warning and is_news and (ruling["asks"] or request.approval_summary):
+        _tell_of_warning(tx, request)
+    if not ruling["asks"] or request.approval_summary:
+        return True
+    request.approval_summary = "\n".join([request.description, *ruling["reasons"]])
+    if request.state is not IntegrationState.QUEUED:  # it is asked for once its check, or its review, is over
+        return True
+    request.checked, request.checking = True, False
+    if work.is_goal_branch:
+        hold(tx, request)
+    else:
+        ask_or_enqueue(tx, request)
+    return False
+
+
+def _tell_of_warning(tx: Tx, request: Integration) -> None:
+    """Tell the Manager and the Lead, and wake neither: it is the person's to decide."""
+    work = request.assignment
+    text = f"{work.branch} has passed the check, and needs the person's approval.\n{request.proof_text}"
+    attributes = {"branch": work.branch, "proof": str(request.proof)}
+    for receiver in (work.project, work.lead):
+        if receiver and not (isinstance(receiver, Session) and receiver.lifecycle is Lifecycle.ENDED):
+            mailbox.send(
+                tx, receiver, Kind.NOTE, text, delivery=Delivery.QUIET, attributes=attributes, goal_id=work.goal_id
+            )
 
 
 def withdraw(tx: Tx, request: Integration) -> None:

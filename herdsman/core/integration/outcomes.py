@@ -88,7 +88,7 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
     if end.output or not request.report:  # otherwise keep the output of the check that passed
         request.output = tail(end.output, OUTPUT_KEPT_LENGTH)
     work = request.assignment
-    attributes = {"outcome": end.outcome, "head": request.head}
+    attributes = {"outcome": end.outcome, "head": request.head, **({"proof": request.proof} if request.proof else {})}
     if end.outcome is IntegrationOutcome.MERGED:
         work.head, work.target_head, work.merged = request.head, end.target_head, True
         note_merged(tx, work)
@@ -97,7 +97,9 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
     if has_passed := end.outcome in (IntegrationOutcome.MERGED, IntegrationOutcome.OPENED):
         attributes |= {"retries": str(request.retries)} if request.retries else {}
     refs = [evidence.keep(tx, evidence.CHECK_LOG + work.branch, end.output.encode(), None)] if end.output else []
-    notice = IntegrationNotice(end.text, attributes, end.output, [*end.evidence, *refs])
+    shows_proof = request.proof_text and (has_passed or end.outcome is IntegrationOutcome.DENIED)
+    text = f"{end.text}\n{request.proof_text}" if shows_proof else end.text
+    notice = IntegrationNotice(text, attributes, end.output, [*end.evidence, *refs])
     if work.reverts:
         _conclude_revert(tx, work, end.outcome)
     elif work.goal and work.is_goal_branch:
@@ -264,10 +266,14 @@ def check_verdict(request: Integration) -> str | None:
 
 def passed(request: Integration, command: str | None, result: CheckResult, others: list[str]) -> str:
     """Say what a request's check has proved."""
+    accepted = join_names(f"`{each}`" for each in request.assignment.commands_to_accept)
+    if not command and request.assignment.commands_to_accept:
+        return f"{no_check(trusted=request.trusted)}. {accepted} passed on the merged tree."
     if not command:
         return f"{no_check(trusted=request.trusted)}{_UNTESTED}"
     company = f", which held {join_names(others, 5)} too" if others else ""
     text = f"The check `{command}` passed on the merged tree{company}."
+    text += f" So did {accepted}." * bool(request.assignment.commands_to_accept)
     if result.retries:
         text += f" It passed only on retry {result.retries}, so it may be flaky. The try before that ended with:\n"
         text += tail(result.flake.rstrip(), _FLAKE_SHOWN_LENGTH) or "(no output)"
@@ -276,7 +282,8 @@ def passed(request: Integration, command: str | None, result: CheckResult, other
 
 def failed(request: Integration, command: str | None, result: CheckResult) -> MergeResult:
     work = request.assignment
-    text = f"With {work.branch} merged into {work.target_ref}, the check `{command}` {_failure(result)}."
+    what = f"its `accept` command `{result.unaccepted}`" if result.unaccepted else f"the check `{command}`"
+    text = f"With {work.branch} merged into {work.target_ref}, {what} {_failure(result)}."
     return MergeResult(IntegrationOutcome.CHECK_FAILED, text, result.output)
 
 

@@ -13,7 +13,10 @@ from herdsman.store.transaction import Tx
 
 IS_OPEN = Integration.state.in_([IntegrationState.REVIEWING, IntegrationState.ASKING, IntegrationState.QUEUED])
 
-AWAITS_CHECK = (Integration.state == IntegrationState.ASKING) & Integration.checked.is_(None)
+_IS_PROVED_FOR_A_REVIEWER = (Integration.state == IntegrationState.REVIEWING) & Integration.rulings.is_not(None)
+AWAITS_CHECK = ((Integration.state == IntegrationState.ASKING) | _IS_PROVED_FOR_A_REVIEWER) & Integration.checked.is_(
+    None
+)
 
 
 def newest_requests(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> Sequence[Integration]:
@@ -42,6 +45,7 @@ def merge_row(request: Integration) -> MergeRow:
         "state": request.outcome or ("checking" if request.checking and not work.project.suspended else request.state),
         "is_open": not request.outcome,
         "ending": request.ending,
+        "proof": request.proof,
     }
 
 

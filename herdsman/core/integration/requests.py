@@ -1,6 +1,8 @@
 """Makes a request to merge, for a Lead's branch or a goal's: reads what it would bring, and words it for the person."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypedDict
 
 from sqlalchemy import select
 
@@ -15,9 +17,8 @@ from herdsman.core.work.mistakes import Mistake, find_mistakes
 from herdsman.core.work.removal import PATH_SHOWN_LENGTH
 from herdsman.core.work.targets import fetch_target, read_target
 from herdsman.model.errors import Code, HerdsmanError, join_names
-from herdsman.model.states import ApprovalState, IntegrationOutcome
+from herdsman.model.states import ApprovalState, IntegrationOutcome, Proof
 from herdsman.model.text import counted, truncate
-from herdsman.policy.engine import Verdict
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Merging
 from herdsman.settings.sources import PROJECT_FOLDER
@@ -47,17 +48,29 @@ class Change:
         return [*(mistake.text for mistake in self.mistakes), *self.rivals]
 
     @property
-    def context(self) -> Merging:
-        """What the policy is told. `mode` applies to a goal's landing, and not to the work that joins its branch."""
+    def contexts(self) -> list[Merging]:
+        """What the policy is told, for each proof that this may get. Work that joins a goal's branch gets none."""
         settings = self.config.current.integration
-        return Merging(
+        context = Merging(
             mode="auto" if self.work.joins_goal else settings.mode,
             trusted=not self.config.untrusted,
             paths=tuple(self.paths),
             changes_settings=any(path.split("/")[0].casefold() == PROJECT_FOLDER for path in self.paths),
             review=settings.review,
             pull_request=bool(self.route),
+            proof_required=settings.proof == "require",
         )
+        if self.work.joins_goal or not settings.proves:
+            return [context]
+        return [context.model_copy(update={"proof": proof.value}) for proof in Proof]
+
+
+class Ruling(TypedDict):
+    """What the policy says of a merge, given one proof."""
+
+    denial: str | None
+    asks: bool  # the person must approve it
+    reasons: list[str]  # for that
 
 
 async def read_change(services: Services, work: Assignment, head: str, config: ProjectConfig) -> Change:
@@ -119,8 +132,10 @@ def supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration 
     return next((request for request in earlier if request.head == head), None)
 
 
-def new_request(tx: Tx, change: Change, manager: Session, unasked: Verdict | None) -> Integration:
-    """Make a request, which is not stored yet. It needs the person if the policy's verdict on `unasked` is a no."""
+def new_request(
+    tx: Tx, change: Change, manager: Session, rulings: Mapping[str, Ruling], preface: Sequence[str] = ()
+) -> Integration:
+    """Make a request, which is not stored yet. It needs the person from the start if no proof could spare them."""
     work = tx.get_one(Assignment, change.work.id)
     work.head, work.merged = change.head, False
     work.remote, updated = change.work.remote, _open_pull_request(tx, work)
@@ -134,10 +149,13 @@ def new_request(tx: Tx, change: Change, manager: Session, unasked: Verdict | Non
         own_check=change.config.options.check,
         updates_id=updated and updated.id,
     )
-    if unasked and not unasked.allowed:
-        reasons = [rule.reason for rule in unasked.rules]
-        request.approval_summary = "\n".join([_describe_action(change, updated), *_describe_change(change), *reasons])
-        request.facts = {"notes": [*change.warnings, *filter(None, reasons), *change.news[:1]]}
+    request.description = "\n".join([_describe_action(change, updated), *preface, *_describe_change(change)])
+    request.rulings = None if "" in rulings else dict(rulings)
+    allowed = [each for each in rulings.values() if not each["denial"]]
+    reasons = [reason for reason in allowed[0]["reasons"] if all(reason in each["reasons"] for each in allowed)]
+    request.facts = {"notes": [*change.warnings, *reasons, *change.news[:1]]}
+    if all(each["asks"] for each in allowed):
+        request.approval_summary = "\n".join([request.description, *reasons])
     else:
         for mistake in change.mistakes:  # the person is shown no request that could carry it
             tx.record(manager, {"type": "integration.warned", "branch": work.branch, "reason": mistake.text})
@@ -162,10 +180,11 @@ def _open_pull_request(tx: Tx, work: Assignment) -> PullRequest | None:
 def _describe_action(change: Change, updated: PullRequest | None) -> str:
     work, route = change.work, change.route
     what = f"{f'the goal {work.goal_id}' if work.is_goal_branch else work.branch} at {change.head[:10]}"
+    title = f" {work.goal.title}" if work.goal and work.is_goal_branch else ""
     if not route:
-        return f"Merge {what} into {work.target}."
+        return f"Merge {what} into {work.target}.{title}"
     where = updated.url if updated else f"a pull request into {work.target} of {route.base.name}"
-    return f"Push {what} to {route.remote.name}, for {where}"
+    return f"Push {what} to {route.remote.name}, for {where}{title}"
 
 
 def _describe_change(change: Change) -> list[str]:
@@ -174,6 +193,7 @@ def _describe_change(change: Change) -> list[str]:
     return [
         f"{counted(len(change.commits), 'commit')}, changing {join_names(paths)}",
         f"Check: {check}" if check else f"{no_check(trusted=not change.config.untrusted)}, so nothing is tested first.",
+        *(f"Accept: {command}" for command in change.work.commands_to_accept),
         *change.warnings,
         *change.news,
     ]

@@ -5,6 +5,7 @@ A reviewer is read-only, and has a worktree of its own at exactly the head of th
 
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from sqlalchemy import ColumnElement, select
@@ -12,7 +13,7 @@ from sqlalchemy import ColumnElement, select
 from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.core.integration.gates import ask_or_enqueue, review_of
 from herdsman.core.integration.outcomes import MergeResult, blocked, conclude, moved_meanwhile
-from herdsman.core.integration.queries import reports_before
+from herdsman.core.integration.queries import newest_requests, reports_before
 from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle, purposes
@@ -28,7 +29,7 @@ from herdsman.model.messages import Delivery, Kind
 from herdsman.model.names import name_from, review_folder
 from herdsman.model.roles import Purpose, Role
 from herdsman.model.states import UNPLACED, IntegrationOutcome, IntegrationState, Lifecycle
-from herdsman.model.text import tail, truncate
+from herdsman.model.text import counted, quoted, tail, truncate
 from herdsman.store.signals import Topic
 from herdsman.store.tables import Assignment, Integration, Message, Project, Review, Session
 from herdsman.store.transaction import Tx
@@ -37,6 +38,7 @@ _DEFINITION = "reviewer"
 _QUOTED_LENGTH = 16_000
 _IS_REVIEWING = Integration.state == IntegrationState.REVIEWING
 _REPORT_SHOWN_LENGTH = 16_000
+_FINDINGS_LENGTH = 4000
 _ADVICE = "Fix what holds, test, commit and report again. Say which findings you leave, and why."
 
 
@@ -108,13 +110,14 @@ def _task(tx: Tx, request: Integration, base: str) -> str:
         "What its author was told later": "\n\n".join(tx.scalars(instructions.order_by(Message.id))),
         "What the last review found": tx.scalar(failed.order_by(Integration.id.desc()).limit(1)) or "",
         "What its author says": "\n\n".join(reports_before(tx, request).values()),
+        "What the hub found when it ran the tests": request.proof_text,
     }
     heading = (
         f"Review {work.branch} before it merges into {work.target_ref}: `git diff {base[:12]}...{request.head[:12]}`\n"
-        "Nothing is installed in your folder, so tests may not run there. The project's check follows your review."
+        "Nothing is installed in your folder, so tests may not run there. The hub runs the project's check."
     )
-    quoted = (f"--- {title} ---\n{tail(text, _QUOTED_LENGTH)}" for title, text in sections.items() if text)
-    return "\n\n".join([heading, *quoted])
+    parts = (f"--- {title} ---\n{tail(text, _QUOTED_LENGTH)}" for title, text in sections.items() if text)
+    return "\n\n".join([heading, *parts])
 
 
 def has_pending_review_step(tx: Tx, project: Project, *of_work: ColumnElement[bool]) -> bool:
@@ -127,6 +130,8 @@ def has_pending_review_step(tx: Tx, project: Project, *of_work: ColumnElement[bo
 async def _step(services: Services, request_id: str) -> None:
     store = services.store
     request = await store.run(Tx.get_one, Integration, request_id)
+    if request.state is IntegrationState.REVIEWING and request.rulings and request.checked is None:
+        return  # the queue wakes this again once it has the proof
     if request.state is IntegrationState.REVIEWING and not await store.run(review_of, request_id):
         try:
             await _start_reviewer(services, request)
@@ -138,7 +143,8 @@ async def _step(services: Services, request_id: str) -> None:
     if review := await store.run(review_of, request_id):
         reviewer = await store.until(Topic.SESSION, review.reviewer_id, lambda tx: _once_over(tx, review.reviewer_id))
         heads = await current_heads(services, request.assignment.project, [request.assignment])
-        await store.run(_act_on, reviewer.id, heads.get(request.assignment.branch))
+        limits = (await services.config.last_valid(request.assignment.project)).limits
+        await store.run(_act_on, reviewer.id, heads.get(request.assignment.branch), limits.review_rounds)
         await wait_until_stopped(store, reviewer)
     await _discard_worktree(services, request, reviewer)
     await store.run(_note_cleared, request_id)
@@ -152,7 +158,7 @@ def _once_over(tx: Tx, reviewer_id: str) -> Session | None:
     return reviewer if reviewer.lifecycle is Lifecycle.ENDED else None
 
 
-def _act_on(tx: Tx, reviewer_id: str, head: str | None) -> None:
+def _act_on(tx: Tx, reviewer_id: str, head: str | None, most_rounds: int) -> None:
     """Send a reviewed request on, or end it, by its reviewer's verdict. `head` is its branch's head now."""
     review = tx.get_one(Review, reviewer_id)
     request, report = tx.get_one(Integration, review.request_id), review.report or "It ended with no report."
@@ -166,6 +172,12 @@ def _act_on(tx: Tx, reviewer_id: str, head: str | None) -> None:
         conclude(tx, request.id, blocked(request, f"Its reviewer gave no verdict: {shown}"))
         return
     refs = [evidence.keep(tx, f"review of {work.branch}", report.encode(), None)]
+    if not review.passed and head == request.head and (rounds := _failed_rounds(tx, work) + 1) >= most_rounds:
+        verdict = f"It has failed its review {counted(rounds, 'time')}, so you decide. The reviewer now says:"
+        lines = [request.approval_summary or request.description, verdict, quoted(truncate(report, _FINDINGS_LENGTH))]
+        request.approval_summary = "\n".join(lines)
+        ask_or_enqueue(tx, request)
+        return
     if not review.passed:
         text = f"{work.branch} at {request.head[:10]} did not pass its review.\n{shown}"
         conclude(tx, request.id, MergeResult(IntegrationOutcome.REVIEW_FAILED, text, advice=_ADVICE, evidence=refs))
@@ -177,6 +189,13 @@ def _act_on(tx: Tx, reviewer_id: str, head: str | None) -> None:
         ask_or_enqueue(tx, request)
     else:
         conclude(tx, request.id, moved_meanwhile(request))
+
+
+def _failed_rounds(tx: Tx, work: Assignment) -> int:
+    """Count the reviews that a branch has failed since it last merged, or the person last had a say."""
+    outcomes = (each.outcome for each in newest_requests(tx, Assignment.id == work.id))
+    since = takewhile(lambda outcome: outcome not in (IntegrationOutcome.MERGED, IntegrationOutcome.DENIED), outcomes)
+    return sum(outcome is IntegrationOutcome.REVIEW_FAILED for outcome in since)
 
 
 def _end(tx: Tx, request_id: str, end: MergeResult) -> None:

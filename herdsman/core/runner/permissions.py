@@ -60,20 +60,7 @@ class Permissions:
             return False
         session = await self._lease.read()
         config, workspace = await self._services.config.read(session.project), self._services.workspaces.of(session)
-        objection = await objection_to(self._services, session, request)
-        edits = request.kind in _EDITING_KINDS
-        # Harnesses read `~` as the home folder.
-        inside = [not path.startswith("~") and await workspace.holds(path) for path in request.paths]
-        context = UsingTool(
-            permissions=config.current.permissions,
-            kind=request.kind,
-            edits=edits,
-            outside=not all(inside) or (edits and not request.paths),
-            command=request.command or "",
-            risky=is_risky(request.command or ""),
-            withheld=withholds(session.toolset, request),
-            shared=bool(objection),
-        )
+        context, objection = await _context_of(self._services, config, session, request)
         if not (verdict := _decide(config, session, _ACTION, context)).allowed:
             await self._lease.run(_note_denial, verdict)
             if objection:
@@ -93,6 +80,37 @@ class Permissions:
             return None if state is ApprovalState.PENDING else state
 
         return await self._services.store.until(Topic.APPROVAL, approval.id, answer) is ApprovalState.APPROVED
+
+
+async def refusal_of_command(services: Services, config: ProjectConfig, session: Session, command: str) -> str | None:
+    """Say why a session's own shell could not run a command unasked. None if it could."""
+    context, objection = await _context_of(
+        services, config, session, PermissionRequest(command, "execute", command=command)
+    )
+    if not (verdict := _decide(config, session, _ACTION, context)).allowed:
+        return objection or verdict.reason
+    return None if _decide(config, session, unasked(_ACTION), context).allowed else "It needs the person's leave."
+
+
+async def _context_of(
+    services: Services, config: ProjectConfig, session: Session, request: PermissionRequest
+) -> tuple[UsingTool, str | None]:
+    """What the policy is told of a request, and why it must leave something alone, if it must."""
+    objection, workspace = await objection_to(services, session, request), services.workspaces.of(session)
+    edits = request.kind in _EDITING_KINDS
+    # Harnesses read `~` as the home folder.
+    inside = [not path.startswith("~") and await workspace.holds(path) for path in request.paths]
+    context = UsingTool(
+        permissions=config.current.permissions,
+        kind=request.kind,
+        edits=edits,
+        outside=not all(inside) or (edits and not request.paths),
+        command=request.command or "",
+        risky=is_risky(request.command or ""),
+        withheld=withholds(session.toolset, request),
+        shared=bool(objection),
+    )
+    return context, objection
 
 
 async def _describe(workspace: Workspace, request: PermissionRequest) -> str:

@@ -197,7 +197,7 @@ def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
 
 def describe_goal(tx: Tx, goal: Goal) -> str:
     """Tell a Lead, an Agent or a reviewer what the person asked for, and what they have said of it since."""
-    parts = [GOAL_HEADING, goal.text]
+    parts = [GOAL_HEADING, goal.text, *[describe_accept("The whole goal lands", goal.accept)] * bool(goal.accept)]
     decided = select(Approval).where(Approval.goal_id == goal.id, Approval.reason.is_not(None)).order_by(Approval.id)
     for each in tx.scalars(decided):
         if (each.kind, each.state) == (ApprovalKind.QUESTION, ApprovalState.APPROVED):
@@ -205,6 +205,12 @@ def describe_goal(tx: Tx, goal: Goal) -> str:
         elif (each.kind, each.state) == (ApprovalKind.GOAL, ApprovalState.DENIED):
             parts.append(f"The person sent an earlier result back: {each.reason}")
     return "\n\n".join(parts)
+
+
+def describe_accept(what: str, commands: Sequence[str]) -> str:
+    return "\n".join(
+        [f"{what} only if these commands pass, which the hub runs after the check:", *map(quoted, commands)]
+    )
 
 
 def _quoted_within(tx: Tx, message: Message, room: int) -> str:

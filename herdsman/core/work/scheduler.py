@@ -17,6 +17,7 @@ from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import budgets
 from herdsman.core.sessions.lifecycle import create_session
+from herdsman.core.sessions.transcript import describe_accept
 from herdsman.core.work.cluster.placement import folder_name
 from herdsman.core.work.dependencies import look_for_merges, reports_to_build_on
 from herdsman.core.work.lead_slots import (
@@ -190,6 +191,9 @@ def _activate(tx: Tx, assignment_id: str) -> Session:
     tx.record(lead, {"type": "work.started", "branch": assignment.branch, "worktree": str(worktree.path)})
     if reports := reports_to_build_on(tx, assignment):
         mailbox.send(tx, lead, Kind.NOTE, reports, delivery=Delivery.QUIET)
+    if assignment.accept:
+        commands = describe_accept("Your branch merges", assignment.accept)
+        mailbox.send(tx, lead, Kind.NOTE, commands, delivery=Delivery.QUIET)
     task, goal_id = assignment.task, assignment.goal_id
     mailbox.send(
         tx, lead, Kind.TASK, task, sender=manager, gives_work=True, evidence=assignment.evidence, goal_id=goal_id

@@ -5,6 +5,7 @@ from sqlalchemy import ColumnElement, select
 from herdsman.core import approvals, decisions
 from herdsman.core.goals import finishing
 from herdsman.core.goals.watch import refresh_work
+from herdsman.core.integration.gates import review_of
 from herdsman.core.services import Services
 from herdsman.core.work.removal import wait_for_removal
 from herdsman.hub.arguments import InFolder, NoArguments, Text, Word
@@ -55,7 +56,8 @@ async def approvable(call: CommandContext, arguments: InFolder) -> ApprovalList:
 
     def look(tx: Tx) -> ApprovalList:
         of_project = Approval.assignment.has(Assignment.project.has(Project.git_dir == location.git_dir))
-        checked = approvals.pending(tx, of_project, Approval.request.has(Integration.checked.is_(True)))
+        passed = approvals.pending(tx, of_project, Approval.request.has(Integration.checked.is_(True)))
+        checked = [each for each in passed if each.request and not _needs_a_look(tx, each.request)]
         goals = {each.goal_id: each for each in checked if each.kind is ApprovalKind.GOAL}
         ordered = [
             goals[goal.id] for goal in finishing.in_landing_order(tx, [tx.get_one(Goal, each) for each in goals])
@@ -90,6 +92,12 @@ async def deny(call: CommandContext, arguments: Deny) -> Decision:
     """Deny a request, and pass the reason on to whoever asked."""
     approval_id, reason = await _request_named(call, arguments), (arguments.reason or "").strip()
     return await call.services.store.run(decisions.decide, approval_id, ApprovalState.DENIED, reason or None)
+
+
+def _needs_a_look(tx: Tx, request: Integration) -> bool:
+    """Whether a request has weaker tests or a failed review, so that the person must approve it by name."""
+    review = review_of(tx, request.id)
+    return bool(request.proof and request.proof.is_warning) or bool(review and review.passed is False)
 
 
 async def _refresh_branches(services: Services) -> None:

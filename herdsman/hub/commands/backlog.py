@@ -18,7 +18,7 @@ from herdsman.core.projects import register_project
 from herdsman.core.services import Services
 from herdsman.core.work.goal_place import look_at_place, target_for_goal
 from herdsman.core.work.queries import find_project
-from herdsman.hub.arguments import Amount, InFolder, Text, WithAttachments, Word, environment_or_default
+from herdsman.hub.arguments import Amount, Command, InFolder, Text, WithAttachments, Word, environment_or_default
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import require_location
 from herdsman.hub.commands.resolve import root_of
@@ -42,6 +42,7 @@ class _GoalFlags(WithAttachments, InFolder):
     after: list[Word] | None = Field(None, max_length=100)
     priority: Priority | None = None
     budget: Amount | None = None
+    accept: list[Command] | None = Field(None, max_length=20)
 
 
 class Add(_GoalFlags):
@@ -56,7 +57,11 @@ class Goals(InFolder):
     all: bool = False
 
 
-@command()
+def _trust_if_it_runs_commands(arguments: _GoalFlags) -> str | None:
+    return None if arguments.accept is None else "trust"
+
+
+@command(also=_trust_if_it_runs_commands)
 async def add(call: CommandContext, arguments: Add) -> GoalList:
     """Queue goals, from the person's words or from issues on GitHub, and start nothing. Return the new ones."""
     services, location = call.services, await require_location(folder := call.require_folder())
@@ -73,6 +78,7 @@ async def add(call: CommandContext, arguments: Add) -> GoalList:
     def queue(tx: Tx) -> GoalList:
         project, refs = register_project(tx, location), [evidence.keep(tx, *file, None) for file in files.items()]
         columns = {"priority": arguments.priority or DEFAULT_PRIORITY, "budget_usd": arguments.budget, "evidence": refs}
+        columns["accept"] = arguments.accept or []
         earlier = [goal_state.find_goal(tx, project.id, name).id for name in arguments.after or []]
         goals = [
             backlog.new_goal(tx, project, words, place, state=GoalState.QUEUED, in_backlog=True, held_from=0, **columns)
@@ -87,7 +93,7 @@ async def add(call: CommandContext, arguments: Add) -> GoalList:
     return await services.store.run(queue)
 
 
-@command()
+@command(also=_trust_if_it_runs_commands)
 async def edit(call: CommandContext, arguments: Edit) -> GoalList:
     """Change a goal. One that is stuck is tried again."""
     services = call.services
@@ -107,15 +113,23 @@ async def edit(call: CommandContext, arguments: Edit) -> GoalList:
         goal = tx.get_one(Goal, arguments.goal)
         if goal.state.is_final:
             raise HerdsmanError(Code.CONFLICT, f"{goal.id} is {goal.state}. Use `herdsman add` for a new goal.")
-        changes = (words, files, arguments.priority, arguments.budget, arguments.after is not None)
+        changes = (
+            words,
+            files,
+            arguments.priority,
+            arguments.budget,
+            arguments.after is not None,
+            arguments.accept is not None,
+        )
         if not any(changes) and goal.state is not GoalState.STUCK:
             return goal_list(tx, project, [goal], [f"{goal.id} is not stuck, and you have given nothing to change."])
         goal.priority, goal.budget_usd = arguments.priority or goal.priority, arguments.budget or goal.budget_usd
         goal.evidence = [*goal.evidence, *(evidence.keep(tx, *file, None) for file in files.items())]
         if arguments.after is not None:
             backlog.set_after(tx, goal, arguments.after)
-        if words:
-            backlog.reword(tx, goal, words)
+        goal.accept = goal.accept if arguments.accept is None else arguments.accept
+        if words or arguments.accept is not None:
+            backlog.reword(tx, goal, words or Wording(goal.text, goal.title))
         if goal.state is GoalState.STUCK:
             backlog.try_again(tx, goal)
         goal_state.start_afresh(goal)

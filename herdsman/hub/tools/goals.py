@@ -14,8 +14,9 @@ from herdsman.core.sessions import lifecycle
 from herdsman.core.work.queries import retired_error
 from herdsman.core.work.status import refresh_heads, shown_state
 from herdsman.hub.arguments import OnBranch, Text, Word
-from herdsman.hub.call import PolicyDenialError, ToolContext
+from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
+from herdsman.hub.tools.rulings import judge_merge
 from herdsman.model.api.tools import FinishedGoal, QuestionAsked, WorkState
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import AssignmentState, GoalState, IntegrationOutcome
@@ -138,25 +139,17 @@ def _ask_to_land(
     tx: Tx, call: ToolContext, manager: Session, goal: Goal, change: Change, removals: list[Removal]
 ) -> None:
     """Store the request to land a goal. The policy judges it as one branch, with all that it would bring."""
-    own, context = tx.get_one(Assignment, change.work.id), change.context
-    if context.mode != "off" and not (verdict := call.verdict_for("integrate_branch", own, context)).allowed:
-        raise PolicyDenialError(f"The landing of {goal.id}", verdict)
+    own = tx.get_one(Assignment, change.work.id)
+    rulings = judge_merge(call, own, change, f"The landing of {goal.id}")
     if supersede_earlier(tx, own, change.head):
         return
-    request = new_request(tx, change, manager, call.verdict_for(unasked("integrate_branch"), own, context))
-    request.facts = {
-        **(request.facts or {}),
-        "task": goal.text,
-        "report": _reports_of(tx, goal),
-        "review": goal.summary,
-    }
+    earlier = [each.id for each in goal_state.unlanded_before(tx, goal)]
+    after = [f"It builds on {join_names(earlier)}, whose changes are counted here too."] * bool(earlier)
+    request = new_request(tx, change, manager, rulings, [quoted(truncate(goal.summary or "", _SHOWN_LENGTH)), *after])
+    request.facts |= {"task": goal.text, "report": _reports_of(tx, goal), "review": goal.summary}
     if request.approval_summary:
-        earlier = [each.id for each in goal_state.unlanded_before(tx, goal)]
-        after = [f"It builds on {join_names(earlier)}, whose changes are counted here too."] * bool(earlier)
-        action, _, details = request.approval_summary.partition("\n")
-        summary = quoted(truncate(goal.summary or "", _SHOWN_LENGTH))
         tidying = finishing.describe_removals(removals, change.config.current.worktrees.teardown)
-        request.approval_summary = "\n".join([f"{action} {goal.title}", summary, *after, details, *tidying])
+        request.approval_summary = "\n".join([request.approval_summary, *tidying])
     else:
         removals = [each for each in removals if _may_go_unasked(tx, call, each)]
     goal.removals = [dict(each) for each in removals]

@@ -14,6 +14,7 @@ from herdsman.core.work.retirement import worktree_or_retire
 from herdsman.hub.arguments import OnBranch, Text
 from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
+from herdsman.hub.tools.rulings import judge_merge
 from herdsman.model.api.tools import MergeRequest
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.messages import Kind
@@ -45,19 +46,20 @@ async def integrate_branch(call: ToolContext, arguments: IntegrateBranch) -> Mer
         )
 
     def request(tx: Tx) -> Integration:
-        assignment, context = _mergeable(tx, call, arguments.branch), change.context
-        manager = call.authorize(tx, assignment, context)
+        assignment = _mergeable(tx, call, arguments.branch)
+        contexts = (each for each in change.contexts if call.verdict_for(call.tool, assignment, each).allowed)
+        manager = call.authorize(tx, assignment, context := next(contexts, change.contexts[0]))
         if same := supersede_earlier(tx, assignment, change.head):
             return same
         _check_not_futile(tx, assignment, change.head, manager, config.current.limits)
-        unasked = None if assignment.joins_goal else call.verdict_without_approval(assignment, context)
-        if not (integration := new_request(tx, change, manager, unasked)).approval_summary:
+        integration = new_request(tx, change, manager, judge_merge(call, assignment, change, call.tool))
+        if not integration.approval_summary:
             _check_submodules_are_pushed(assignment, change)
-        else:
-            report = "\n\n".join(reports_before(tx, integration).values())
-            facts = {"task": assignment.task, "report": report, "review": arguments.review}
-            integration.facts = {**integration.facts, **facts, "said": said_to_lead(tx, assignment)}
-        unreviewed = call.verdict_for("integrate_branch_unreviewed", assignment, context)
+        report, said = "\n\n".join(reports_before(tx, integration).values()), said_to_lead(tx, assignment)
+        integration.facts |= {"task": assignment.task, "report": report, "review": arguments.review, "said": said}
+        unreviewed = call.verdict_for(
+            "integrate_branch_unreviewed", assignment, context.model_copy(update={"proof": ""})
+        )
         return gates.submit(tx, integration, needs_review=not unreviewed.allowed)
 
     integration = await call.transact(request)

@@ -9,6 +9,7 @@ from herdsman.adapters.git.repository import Repository
 from herdsman.adapters.process.sandbox import find_bubblewrap
 from herdsman.core import goal_state
 from herdsman.core.goals.choice import check_takes_work, goal_for_work
+from herdsman.core.runner.permissions import refusal_of_command
 from herdsman.core.sessions import budgets, lifecycle, run_state, status
 from herdsman.core.sessions.budgets import check_restarts
 from herdsman.core.sessions.queries import open_turn
@@ -22,7 +23,7 @@ from herdsman.core.work.retirement import retire, worktree_or_retire
 from herdsman.core.work.scheduler import branch_for, check_branch, fill_slots, resolve_base, start
 from herdsman.core.work.status import shown_state
 from herdsman.core.work.targets import fetch
-from herdsman.hub.arguments import Files, OnBranch, OnlyIfNamed, Text, Word
+from herdsman.hub.arguments import Command, Files, OnBranch, OnlyIfNamed, Text, Word
 from herdsman.hub.call import ToolContext
 from herdsman.hub.declare import tool
 from herdsman.model.api.tools import DelegatedWork, ResumedWork, WorkState
@@ -30,6 +31,7 @@ from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.messages import Kind
 from herdsman.model.roles import Role
 from herdsman.model.states import AssignmentState, GoalState, Lifecycle, TurnOutcome
+from herdsman.model.text import one_line
 from herdsman.model.validation import StrictModel
 from herdsman.settings.options import RunOptions
 from herdsman.settings.schema import Limits
@@ -45,6 +47,11 @@ class DelegateWork(StrictModel):
     base: Word | None = Field(None, description="Where a new branch starts. Default: the target branch")
     after: list[Word] = Field(
         default_factory=list, max_length=100, description="Branches to be merged before it starts"
+    )
+    accept: list[Command] = Field(
+        default_factory=list,
+        max_length=20,
+        description="Commands that must pass for it to merge. They cannot be changed",
     )
     harness: OnlyIfNamed
     model: OnlyIfNamed
@@ -74,6 +81,7 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
     elif settings.sandbox:
         await find_bubblewrap(services.environments.of(call.caller))
     files = await call.read_files(arguments.files)
+    await _check_may_run(call, arguments.accept)
 
     async with services.locks.new_worktree(project):
         held = await fill_slots(services, project, call.config)  # older work goes first
@@ -96,6 +104,7 @@ async def delegate_work(call: ToolContext, arguments: DelegateWork) -> Delegated
                 remote=remote,
                 base=base,
                 task=arguments.task,
+                accept=arguments.accept,
                 harness=harness,
                 model=model,
                 worktree=None,
@@ -207,6 +216,14 @@ async def _published_branches(call: ToolContext, target: str) -> Collection[str]
     environment = call.services.environments.of_project(call.project)
     await fetch(repository.remote(settings.remote, environment), target)
     return await repository.remote(settings.push_remote or settings.remote, environment).branches()
+
+
+async def _check_may_run(call: ToolContext, commands: list[str]) -> None:
+    """Raise for an `accept` command that the Manager could not run itself, since the hub runs it in its name."""
+    for command in commands:
+        if refusal := await refusal_of_command(call.services, call.config, call.caller, command):
+            message = f"The `accept` command `{one_line(command)}` is judged as a command of yours. {refusal}"
+            raise HerdsmanError(Code.DENIED, f"{message} Leave it out of `accept`.")
 
 
 def _branches_in_use(tx: Tx, project_id: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Annotated, NotRequired, TypedDict
 from herdsman.model.api.events import Event
 from herdsman.model.api.tools import AssignmentRow, GoalRow, Match, MessageRow, Sent, SessionRow, Usage
 from herdsman.model.roles import Role
-from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, GoalState, IntegrationOutcome
+from herdsman.model.states import ApprovalKind, ApprovalState, AssignmentState, GoalState, IntegrationOutcome, Proof
 
 
 class _Result(TypedDict, total=False):
@@ -37,6 +37,7 @@ class ApprovalRow(TypedDict):
     # Of a merge, be it a branch's or a goal's.
     checked: NotRequired[bool]  # it has passed the check
     checking: NotRequired[bool]  # that is not known yet
+    proof: NotRequired[Annotated[str, Proof] | None]  # `summary` ends with what that rests on
     task: NotRequired[str]
     report: NotRequired[str]  # the Lead's
     review: NotRequired[str | None]  # the Manager's. For a goal, its summary
@@ -74,6 +75,7 @@ class MergeRow(TypedDict):
     state: str
     is_open: bool
     ending: str
+    proof: NotRequired[Annotated[str, Proof] | None]
 
 
 class RunFlags(TypedDict, total=False):
@@ -135,6 +137,8 @@ class ReportedGoal(GoalRow):
     added: int  # lines
     removed: int
     check: str | None  # how the latest went: `passed`, `passed on a retry`, `failed` or `not set`
+    proof: Annotated[str, Proof] | None  # the worst, if it has merged branch by branch
+    proof_text: str
     failed_checks: int
     conflicts: int
     seconds: float

@@ -225,6 +225,12 @@ class IntegrationStarted(_Stored):
     together: list[str]  # the branches of its batch, itself included
 
 
+class IntegrationProved(_Stored):
+    type: Literal["integration.proved"]
+    branch: str
+    proof: str
+
+
 class ReviewEnded(_Stored):
     type: Literal["review.ended"]
     branch: str
@@ -306,6 +312,7 @@ Event = (
     | WorkSuspended
     | IntegrationWarned
     | IntegrationStarted
+    | IntegrationProved
     | ReviewEnded
     | PullRequestUnfollowed
     | PullRequestWithheld

@@ -87,6 +87,7 @@ class GoalRow(TypedDict):
     work: list[str]
     usage: Usage
     budget: float | None
+    accept: NotRequired[list[str]]
     pull_request: str | None
 
 

@@ -1,6 +1,7 @@
 """A batch of the queue for work that goes by a pull request: checked as any other, then pushed and opened."""
 
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy import select
@@ -92,7 +93,7 @@ class PullRequestBatch(MergeBatch):
         This looks first, so a second try adds nothing.
         """
         github, source, work = self._route.base, self._route.source, self._work
-        reports = await self._services.store.run(reports_before, request)
+        reports = await self._services.store.run(_reports_with_proof, request.id)
         if pull := self._updated or await github.find_pull(source, work.branch, work.target):
             if (body := with_reports(pull.body or "", reports)) != (pull.body or ""):
                 await github.rewrite_pull(pull.number, body)
@@ -103,6 +104,15 @@ class PullRequestBatch(MergeBatch):
         subject = work.goal.title if work.goal and work.is_goal_branch else commits[0].partition(" ")[2]
         title = one_line(subject, _TITLE_LENGTH) or work.branch
         return await github.open_pull(source, work.branch, work.target, title, with_reports("", reports)), True
+
+
+def _reports_with_proof(tx: Tx, request_id: str) -> dict[str, str]:
+    """The reports for a pull request's text, the last with the proof: as a block of code, since it may hold a diff."""
+    reports = reports_before(tx, request := tx.get_one(Integration, request_id))
+    if request.proof:
+        last, proof = next(reversed(reports), request.id), textwrap.indent(request.proof_text, "    ")
+        reports[last] = f"{truncate(reports.get(last, ''), _LONGEST_REPORT // 2)}\n\n---\n\n{proof}"
+    return reports
 
 
 def _note_opened(tx: Tx, request_id: str, repository: str, pull: Pull, *, is_new: bool) -> None:

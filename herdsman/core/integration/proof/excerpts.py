@@ -1,0 +1,29 @@
+"""Picks from the diff of a branch's tests the part that a person must look at."""
+
+import re
+from collections.abc import Collection
+
+from herdsman.model.text import truncate
+
+_FILE = re.compile(r"^(?=diff --git )", re.MULTILINE)
+_HUNK = re.compile(r"^(?=@@ )", re.MULTILINE)
+_TAKES_AWAY = re.compile(r"^-", re.MULTILINE)
+_MOST_LINES = 60
+_LINE_LENGTH = 200
+
+
+def excerpt_about(patch: str, tests: Collection[str]) -> str:
+    """Return the hunks that name one of these tests. Failing that, those that take something away, or else all."""
+    hunks = [
+        (heading.partition("\n")[0].rpartition(" b/")[2], hunk)
+        for heading, *its_hunks in map(_HUNK.split, _FILE.split(patch))
+        for hunk in its_hunks
+    ]
+    chosen = (
+        [(path, hunk) for path, hunk in hunks if any(test in hunk for test in tests)]
+        or [(path, hunk) for path, hunk in hunks if _TAKES_AWAY.search(hunk)]
+        or hunks
+    )
+    lines = [truncate(line, _LINE_LENGTH) for path, hunk in chosen for line in f"{path} {hunk}".splitlines()]
+    more = [f"[{len(lines) - _MOST_LINES} more lines]"] * (len(lines) > _MOST_LINES)
+    return "\n".join([*lines[:_MOST_LINES], *more])
