@@ -196,7 +196,8 @@ def test_a_definition_in_a_harnesss_own_folder_is_not_the_gate(herd, manager, le
 @pytest.mark.slow
 def test_a_reviewer_sees_the_proof_and_after_the_last_round_the_person_decides(herd, manager, lead):
     herd.merge_unasked("[limits]\nreview_rounds = 2", review=True, check="true")
-    assert "Proof: untested" in (first := reviewer_of(herd, manager, lead)).task
+    first = reviewer_of(herd, manager, lead)
+    assert "Proof: untested" in first.task
     first.finish("Wrong.\nVERDICT: FAIL")
     manager.receive("integration", outcome="review_failed")
     lead.folder.commit("work.txt", "other\n")
