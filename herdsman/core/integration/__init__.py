@@ -8,7 +8,7 @@ A request to merge one head of a branch is a row of `integrations`:
    then the person, each only if the policy says so. While it waits for the person, `early_check.py` checks it.
 2. `queue.py`, the worker of each project, takes the queued requests in batches.
 3. `batch.py` builds one chain of commits on the target, so that any first part of it can land as it is. `check.py`
-   checks the chain's tip in a scratch worktree, and a batch that fails is halved.
+   checks the chain's tip in a scratch worktree, and a batch that fails is halved. `proof/` tells what a pass is worth.
 4. What passed lands: `local_merge.py` moves the target through `target_branch.py`, or `pulls/` opens a pull request.
 5. `outcomes.py` ends each request, and tells the Manager, and the Lead if it has something to mend.
 

@@ -188,7 +188,9 @@ def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
         parts.append(f"Your saved task:\n{_quoted_within(tx, task, room - len(past))}")
         if "evidence" in task.attributes:
             parts.append(f"It came with the evidence {task.attributes['evidence']}.")
-    if session.goal_id and not any(each.is_hub_note and "goal" in each.attributes for each in coming):
+        if session.assignment and session.assignment.accept:
+            parts.append(describe_accept("Your branch merges", session.assignment.accept))
+    if session.goal_id and not any(each.is_hub_note and each.text.startswith(GOAL_HEADING) for each in coming):
         parts.append(quoted(truncate(describe_goal(tx, tx.get_one(Goal, session.goal_id)), _SHORTEST_RECAP)))
     if past:
         parts.append(f"Your earlier conversation may be lost. This is how it ended:\n{past}")

@@ -17,7 +17,8 @@ PROJECT = '[project]\nname = "shop"\n'
 EXTRA = '[project.optional-dependencies]\ntest = ["pytest"]\ndocs = []\n'
 GROUP = '[dependency-groups]\ndev = ["pytest"]\n'
 VENV, PIP = "python3 -m venv .venv", ".venv/bin/python -m pip install -q"
-IN_VENV = ". .venv/bin/activate && python -m pytest -q"
+RUN_PYTEST = 'python -m pytest -q --junitxml="$HERDSMAN_JUNIT"'
+IN_VENV = f". .venv/bin/activate && {RUN_PYTEST}"
 
 
 def package(test="jest", **more):
@@ -76,12 +77,12 @@ def test_pip_gives_each_worktree_an_environment_of_its_own(found, files, install
 @pytest.mark.parametrize(
     ("pyproject", "setup", "check"),
     [
-        (GROUP + EXTRA, "uv sync --frozen --extra test --group dev", "uv run --no-sync python -m pytest -q"),
-        ("", "uv sync --frozen", "uv run --no-sync --with pytest python -m pytest -q"),
+        (GROUP + EXTRA, "uv sync --frozen --extra test --group dev", f"uv run --no-sync {RUN_PYTEST}"),
+        ("", "uv sync --frozen", f"uv run --no-sync --with pytest {RUN_PYTEST}"),
         (
             GROUP + "[tool.uv.workspace]\nmembers = []",
             "uv sync --frozen --all-packages --group dev",
-            "uv run --no-sync python -m pytest -q",
+            f"uv run --no-sync {RUN_PYTEST}",
         ),
     ],
 )

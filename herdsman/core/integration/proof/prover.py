@@ -25,6 +25,7 @@ _OUTPUT_LENGTH = 1500
 _MISSING_NAME = re.compile(
     r"ImportError|ModuleNotFoundError|AttributeError|NameError|collection failure|Cannot find (module|package)"
     r"|does not provide an export|is not a function|undefined: |build failed|error\[E0\d+\]|cannot find symbol"
+    r"|^test failed$"  # all that Node.js reports of a file that it could not load
 )
 
 
