@@ -4,7 +4,6 @@ from herdsman.core import approvals
 from herdsman.core.goals.finishing import check_may_land, on_goal_decided
 from herdsman.core.goals.questions import on_question_decided
 from herdsman.core.integration.gates import on_integration_decided
-from herdsman.core.integration.queries import open_request
 from herdsman.core.messaging.inbound import on_message_decided
 from herdsman.core.runner.permissions import on_permission_decided
 from herdsman.core.work.plans import on_plan_decided
@@ -50,10 +49,10 @@ def decide(tx: Tx, approval_id: str, state: ApprovalState, reason: str | None) -
 
 
 def ended_by_its_check(tx: Tx, approval_id: str) -> Approval | None:
-    """Return an approval that its own check has ended, which the person cannot have known, unless a newer one waits."""
+    """Return an approval if its merge has conflicted or failed while it waited. The person cannot have known."""
     approval = tx.get(Approval, approval_id)
-    request = approval and approval.state is ApprovalState.VOID and approval.request
-    return approval if request and request.checked is False and not open_request(tx, request.assignment) else None
+    outcome = approval and approval.state is ApprovalState.VOID and approval.request and approval.request.outcome
+    return approval if outcome and outcome.is_for_the_lead else None
 
 
 def require_pending(tx: Tx, approval_id: str) -> Approval:

@@ -6,7 +6,6 @@ from herdsman.core.integration.batch import Candidate, MergeBatch, note_pass
 from herdsman.core.integration.check import CheckResult
 from herdsman.core.integration.outcomes import MergeResult, conclude
 from herdsman.core.work.targets import Target, fetch_target, read_target
-from herdsman.model.states import IntegrationOutcome
 from herdsman.store.signals import EVERYONE, Topic
 from herdsman.store.tables import Integration
 from herdsman.store.transaction import Tx
@@ -38,14 +37,14 @@ class EarlyCheck(MergeBatch):
     def _store_ending(self, tx: Tx, request_id: str, end: MergeResult) -> None:
         if (request := tx.get_one(Integration, request_id)).outcome:
             return
-        if end.outcome is not IntegrationOutcome.BLOCKED:
-            request.checked = False
+        if end.outcome.is_for_the_lead:
             conclude(tx, request_id, end)
             return
-        # It is no fault of the branch, and may be cured by the time that the person approves.
-        request.approval_summary = request.approval_summary and f"{request.approval_summary}\nNot checked: {end.cause}"
-        if request.approval and request.approval_summary:
-            request.approval.summary += f"\nNot checked: {end.cause}"
+        # Anything else is no fault of the branch, and may be otherwise by the time that the person approves.
+        remark = f"\nNot checked: {end.cause or end.text}"
+        request.approval_summary = request.approval_summary and request.approval_summary + remark
+        if request.approval:
+            request.approval.summary += remark
         _note_checked(tx, request, has_passed=False)
 
 

@@ -39,13 +39,14 @@ def test_a_failure_ends_a_request_and_a_late_approval_gives_that_outcome(herd, m
     assert not herd.repo.has("work.txt")
 
 
-def test_approving_a_request_that_its_check_found_stale_gives_that_outcome(herd, manager, latch):
+def test_a_request_that_its_check_finds_stale_ends_only_at_its_approval(herd, manager, latch):
     lead, request = ask(herd, manager, latch.line)
     latch.wait()
     lead.folder.commit("late.txt")
     latch.release()
+    assert "Not checked: work has moved on" in herd.checked_approval()["summary"]
+    herd.ask("approve", id=request)
     manager.receive("integration", outcome="stale")
-    assert herd.ask("approve", id=request)["outcome"] == "stale"
 
 
 @pytest.mark.parametrize(("command", "outcome"), [("approve", "merged"), ("deny", "denied")])
