@@ -57,7 +57,7 @@ def _approve_each(arguments: Namespace, hub: Connection, names: list[str]) -> Ex
             refusals.append(error)
     lines = [*map(_describe_outcome, rows), *(error.message for error in refusals)]
     failure = {"error": refusals[0].as_json()} if refusals else {}
-    answer = {**hub.approvals(), "approvals": rows, **failure}
+    answer = {"hub": hub.address.hub, "approvals": rows, **failure}
     respond(arguments, answer, "\n".join(lines) or "No checked merge or goal waits here. See `herdsman approvals`.")
     return Exit.FAILED if refusals else Exit.DONE
 
@@ -101,7 +101,7 @@ def describe_approval(row: ApprovalRow) -> str:
 
 
 def describe_approvals(rows: list[ApprovalRow]) -> str:
-    is_question = {row["kind"] == "question" for row in rows}
-    advice = ["Answer with `herdsman approve ID` or `herdsman deny ID`."] * (False in is_question)
-    advice += ["Answer a question with `herdsman answer ID TEXT`."] * (True in is_question)
+    kinds = {row["kind"] for row in rows}
+    advice = ["Answer with `herdsman approve ID` or `herdsman deny ID`."] if kinds - {"question"} else []
+    advice += ["Answer a question with `herdsman answer ID TEXT`."] if "question" in kinds else []
     return "\n".join([*map(describe_approval, rows), *advice])

@@ -13,6 +13,7 @@ from herdsman.core.integration import gates
 from herdsman.core.integration.queries import open_request
 from herdsman.core.services import Services
 from herdsman.core.work.queries import goal_branches
+from herdsman.core.work.status import refresh_heads
 from herdsman.core.work.targets import head_of_target, is_in_target, target_at
 from herdsman.core.workers import Worker
 from herdsman.model.errors import HerdsmanError
@@ -26,7 +27,13 @@ _MERGES_SECONDS = 5
 _ISSUES_SECONDS = 60
 
 
-async def look_for_merged_goals(services: Services, project: Project) -> None:
+async def refresh_work(services: Services, project: Project) -> list[str]:
+    """Bring a project's goals and branches up to date with Git. Return a warning for each target that is gone."""
+    await _look_for_merged_goals(services, project)
+    return await refresh_heads(services, project)
+
+
+async def _look_for_merged_goals(services: Services, project: Project) -> None:
     """Close the finished goals that their target holds. If Git fails or hangs, they stay as they are."""
     repository = services.workspaces.repository(project)
     with suppress(HerdsmanError), anyio.move_on_after(_PATIENCE_SECONDS):
@@ -41,16 +48,17 @@ async def look_for_merged_goals(services: Services, project: Project) -> None:
 
 async def look_at_issues(services: Services, project: Project, goals: Sequence[Goal]) -> None:
     """Drop the goals whose issues are closed. If GitHub does not answer, they go on."""
-    for goal in goals:
-        if goal.issue:
-            with suppress(HerdsmanError):
-                settings, environment = (
-                    await services.config.last_valid(project),
-                    services.environments.of_project(project),
-                )
-                issue = await (await Issues.of(services, project, settings, environment)).github.issue(goal.issue)
-                if issue.state != "open":
-                    await services.store.run(_drop, goal.id, f"Its issue, {issue.html_url}, was closed.")
+    if not (numbers := {goal.id: goal.issue for goal in goals if goal.issue}):
+        return
+    try:
+        settings = await services.config.last_valid(project)
+        github = (await Issues.of(services, project, settings, services.environments.of_project(project))).github
+    except HerdsmanError:
+        return
+    for goal_id, number in numbers.items():
+        with suppress(HerdsmanError):
+            if (issue := await github.issue(number)).state != "open":
+                await services.store.run(_drop, goal_id, f"Its issue, {issue.html_url}, was closed.")
 
 
 def _finished_branches(tx: Tx, project_id: str) -> list[Assignment]:
@@ -100,7 +108,7 @@ async def _step(services: Services, project_id: str) -> None:
         project, in_shift, is_awaited = await services.store.run(_watched, project_id)
         if not (is_awaited or any(goal.issue for goal in in_shift)):
             return
-        await look_for_merged_goals(services, project)
+        await _look_for_merged_goals(services, project)
         if anyio.current_time() >= issues_due:
             await look_at_issues(services, project, [goal for goal in in_shift if goal.state is not GoalState.QUEUED])
             issues_due = anyio.current_time() + _ISSUES_SECONDS

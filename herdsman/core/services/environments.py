@@ -40,7 +40,7 @@ class Environments:
 
     def of_shift(self, shift: Shift) -> Mapping[str, str]:
         """The variables of `herdsman work`, for a Manager that its shift starts."""
-        return self._by_origin.get(shift.id) or inheritable(os.environ) | shift.environment
+        return self._recall(shift.id, shift.environment)
 
     def restore_for_git(self, tx: Tx) -> None:
         """As a hub starts, give its Git what was stored of the environment of each project's latest Manager."""
@@ -53,9 +53,11 @@ class Environments:
         return given_environment(project.git_dir) or inheritable(os.environ)
 
     def of(self, session: Session) -> Mapping[str, str]:
-        """A session's variables. After a restart they are the hub's own, with the harmless ones that were stored."""
-        remembered = self._by_origin.get(session.origin_id or session.id)
-        return remembered or inheritable(os.environ) | session.environment
+        return self._recall(session.origin_id or session.id, session.environment)
+
+    def _recall(self, origin_id: str, stored: Mapping[str, str]) -> Mapping[str, str]:
+        """The variables that were given. After a restart they are the hub's own, with the harmless ones stored."""
+        return self._by_origin.get(origin_id) or {**inheritable(os.environ), **stored}
 
     def programs(self, session: Session, settings: Settings, *, elsewhere: bool | None = None) -> Programs:
         """The harnesses that a session can run, or can give to the sessions that it starts."""

@@ -12,13 +12,12 @@ from herdsman.core.goals import backlog
 from herdsman.core.goals.issues import Issues, Wording
 from herdsman.core.goals.rows import goal_row, in_order, shift_row
 from herdsman.core.goals.shifts import latest_shift
-from herdsman.core.goals.watch import look_for_merged_goals
+from herdsman.core.goals.watch import refresh_work
 from herdsman.core.messaging import evidence
 from herdsman.core.projects import register_project
 from herdsman.core.services import Services
 from herdsman.core.work.goal_place import look_at_place, target_for_goal
 from herdsman.core.work.queries import find_project
-from herdsman.core.work.status import refresh_heads
 from herdsman.hub.arguments import Amount, InFolder, Text, WithAttachments, Word, environment_or_default
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.projects import require_location
@@ -133,8 +132,7 @@ async def list_goals(call: CommandContext, arguments: Goals) -> GoalList:
     services = call.services
     if not (project := await services.store.run(find_project, await require_location(call.require_folder()))):
         return {"goals": [], "shift": None, "warnings": []}
-    await look_for_merged_goals(services, project)
-    warnings = await refresh_heads(services, project)
+    warnings = await refresh_work(services, project)
     shown = [] if arguments.all else [goal_state.IS_UNFINISHED]
     return await services.store.run(
         lambda tx: goal_list(tx, project, goal_state.goals_of(tx, project.id, *shown), warnings)

@@ -11,12 +11,12 @@ from sqlalchemy import ColumnElement, func, select
 from herdsman.core import approvals, goal_state
 from herdsman.core.attention import needing_attention
 from herdsman.core.goals.rows import goal_row, in_order, shift_row
-from herdsman.core.goals.watch import look_for_merged_goals
+from herdsman.core.goals.watch import refresh_work
 from herdsman.core.sessions.queries import all_sessions, unended_sessions
 from herdsman.core.sessions.status import message_row, session_row
 from herdsman.core.work.queries import assignments, live_assignments
 from herdsman.core.work.relocation import follow_move
-from herdsman.core.work.status import assignment_row, refresh_heads
+from herdsman.core.work.status import assignment_row
 from herdsman.hub.arguments import InFolder, NoArguments
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import root_of
@@ -70,8 +70,7 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
 
     async def refresh(project: Project) -> None:
         projects.append(project := await follow_move(services, project))
-        await look_for_merged_goals(services, project)
-        of_projects.extend(await refresh_heads(services, project))
+        of_projects.extend(await refresh_work(services, project))
 
     async with anyio.create_task_group() as tasks:
         for project in await services.store.run(_projects_in_use):

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from pydantic import Field
+from sqlalchemy import select
 
 from herdsman.adapters.git.repository import Repository
 from herdsman.adapters.process.sandbox import find_bubblewrap
@@ -16,7 +17,7 @@ from herdsman.core.work.dependencies import add_dependencies, look_for_merges
 from herdsman.core.work.goal_place import look_at_place, target_for_work
 from herdsman.core.work.lead_slots import leads_on_harness_of, next_to_start, queue_if_full
 from herdsman.core.work.plans import plan_context
-from herdsman.core.work.queries import goal_branches, live_assignments, require_under_way, retired_error
+from herdsman.core.work.queries import require_under_way, retired_error
 from herdsman.core.work.retirement import retire, worktree_or_retire
 from herdsman.core.work.scheduler import branch_for, check_branch, fill_slots, resolve_base, start
 from herdsman.core.work.status import shown_state
@@ -209,10 +210,8 @@ async def _published_branches(call: ToolContext, target: str) -> Collection[str]
 
 
 def _branches_in_use(tx: Tx, project_id: str) -> list[str]:
-    return [
-        each.branch
-        for each in (*live_assignments(tx, Assignment.project_id == project_id), *goal_branches(tx, project_id))
-    ]
+    live = (Assignment.project_id == project_id, Assignment.state != AssignmentState.RETIRED)
+    return list(tx.scalars(select(Assignment.branch).where(*live)))
 
 
 def _check_within_limits(tx: Tx, assignment: Assignment, limits: Limits) -> None:
