@@ -48,16 +48,17 @@ async def _look_for_merged_goals(services: Services, project: Project) -> None:
 
 async def look_at_issues(services: Services, project: Project, goals: Sequence[Goal]) -> None:
     """Drop the goals whose issues are closed. If GitHub does not answer, they go on."""
-    for goal in goals:
-        if goal.issue:
-            with suppress(HerdsmanError):
-                settings, environment = (
-                    await services.config.last_valid(project),
-                    services.environments.of_project(project),
-                )
-                issue = await (await Issues.of(services, project, settings, environment)).github.issue(goal.issue)
-                if issue.state != "open":
-                    await services.store.run(_drop, goal.id, f"Its issue, {issue.html_url}, was closed.")
+    if not (numbers := {goal.id: goal.issue for goal in goals if goal.issue}):
+        return
+    try:
+        settings = await services.config.last_valid(project)
+        github = (await Issues.of(services, project, settings, services.environments.of_project(project))).github
+    except HerdsmanError:
+        return
+    for goal_id, number in numbers.items():
+        with suppress(HerdsmanError):
+            if (issue := await github.issue(number)).state != "open":
+                await services.store.run(_drop, goal_id, f"Its issue, {issue.html_url}, was closed.")
 
 
 def _finished_branches(tx: Tx, project_id: str) -> list[Assignment]:
