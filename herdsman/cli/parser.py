@@ -190,7 +190,7 @@ def _add_decisions(parser: Parser) -> None:
     summary = "Give up a goal or a branch. Its uncommitted files are saved in a commit, and its worktrees go."
     drop = parser.command("drop", "undoing.drop", summary, "drop g4", 'drop fix-login --reason "Not needed" --yes')
     drop.add_argument("--reason", metavar="TEXT", help="reaches the Manager, and stays in the report")
-    summary = "Take a goal or a branch out of its target, by a new commit that passes the check."
+    summary = "Take a goal or a branch out of its target. The new commit must pass the check."
     revert = parser.command("revert", "undoing.revert", summary, "revert g7")
     for command in (drop, revert):
         command.add_argument("name", metavar="GOAL_OR_BRANCH")

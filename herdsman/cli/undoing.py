@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
@@ -11,20 +12,18 @@ from herdsman.client.startup import connect
 from herdsman.model.errors import Code, HerdsmanError, join_names
 
 if TYPE_CHECKING:  # commands must start at once
-    from herdsman.model.api.commands import Reverted
+    from herdsman.model.api.commands import Confirmation, Reverted
 
 
 def drop(arguments: Namespace) -> Exit:
     hub, name = connect(), arguments.name
-    if not arguments.yes:
-        warn(hub.review_drop(name=name, folder=here())["summary"])
-        confirm("Drop it?")
-    done = hub.drop(name=name, folder=here(), reason=arguments.reason)
+    confirmed = None if arguments.yes else _confirmed(hub.review_drop(name=name, folder=here()), "Drop it?")
+    done = hub.drop(name=name, folder=here(), reason=arguments.reason, confirmed=confirmed)
     lines = [
         f"Dropped {name}.",
         *done["warnings"],
-        *(f"Saved as {ref}" for ref in done["saved"]),
-        *["To have that back, run `git switch --create NAME REF`."] * bool(done["saved"]),
+        *["It is saved. To have it back, under a new NAME:"] * bool(done["saved"]),
+        *(f"  git switch --create NAME {shlex.quote(ref)}" for ref in done["saved"]),
         *(f"The worktree of {row['branch']} stays. {row['reason']}" for row in done["kept"]),
     ]
     if not done["kept"]:
@@ -37,11 +36,9 @@ def drop(arguments: Namespace) -> Exit:
 
 
 def revert(arguments: Namespace) -> Exit:
-    hub = connect()
-    if not arguments.yes:
-        warn(hub.review_revert(name=arguments.name, folder=here())["summary"])
-        confirm("Revert it?")
-    done = hub.revert(name=arguments.name, folder=here())
+    hub, name = connect(), arguments.name
+    confirmed = None if arguments.yes else _confirmed(hub.review_revert(name=name, folder=here()), "Revert it?")
+    done = hub.revert(name=name, folder=here(), confirmed=confirmed)
     if done["outcome"] == "merged":
         respond(arguments, done, f"Reverted {done['name']} in {done['target']}, by {(done['commit'] or '')[:10]}.")
     elif done["outcome"] == "opened":
@@ -51,6 +48,12 @@ def revert(arguments: Namespace) -> Exit:
         respond(arguments, {**done, "error": error.as_json()}, error.message)
         return Exit.FAILED
     return Exit.DONE
+
+
+def _confirmed(plan: Confirmation, question: str) -> str:
+    warn(plan["summary"])
+    confirm(question)
+    return plan["summary"]
 
 
 def _describe_failure(done: Reverted) -> str:

@@ -320,7 +320,7 @@ class Commands:
         session: str | None = None,
         limit: int = 200,
     ) -> SearchResults:
-        """Search what sessions have said and run, and what the person wrote, whose row is named `operator`."""
+        """Search what sessions have said and run, and what the person wrote, whose rows' `session` is `operator`."""
 
     @RemoteMethod
     def diff(
@@ -376,7 +376,13 @@ class Commands:
 
     @RemoteMethod
     def drop(
-        self, *, folder: str | None = None, project: str | None = None, name: str, reason: str | None = None
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        name: str,
+        confirmed: str | None = None,
+        reason: str | None = None,
     ) -> Dropped:
         """Give up a goal or a branch. Its uncommitted files are saved in commits, and its worktrees go."""
 
@@ -385,7 +391,9 @@ class Commands:
         """Say what `revert` would do, or why it cannot."""
 
     @RemoteMethod
-    def revert(self, *, folder: str | None = None, project: str | None = None, name: str) -> Reverted:
+    def revert(
+        self, *, folder: str | None = None, project: str | None = None, name: str, confirmed: str | None = None
+    ) -> Reverted:
         """Take a goal or a branch out of its target by a new commit, through the check. Return once that has ended."""
 
     @RemoteMethod

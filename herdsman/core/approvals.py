@@ -95,11 +95,13 @@ def current_summary(approval: Approval) -> str:
         return approval.summary
     if approval.kind is ApprovalKind.REMOVE_WORKTREE:
         return "\n".join([removal_heading(work), *approval.summary.split("\n")[1:]])
+    notes = approval.request.facts.get("notes", []) if approval.request else []
+    lines = [approval.summary, *(note for note in notes if note not in approval.summary)]
     if approval.request and work.head and work.head != approval.head:
-        return f"{approval.summary}\n{work.branch} has moved on to {work.head[:10]}, so an approval merges nothing."
-    if approval.request and work.merged:
-        return f"{approval.summary}\n{work.target_ref} holds it already, so an approval only tells the Manager so."
-    return approval.summary
+        lines.append(f"{work.branch} has moved on to {work.head[:10]}, so an approval merges nothing.")
+    elif approval.request and work.merged:
+        lines.append(f"{work.target_ref} holds it already, so an approval only tells the Manager so.")
+    return "\n".join(filter(None, lines))
 
 
 def removal_heading(work: Assignment) -> str:

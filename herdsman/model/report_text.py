@@ -50,7 +50,7 @@ def _overview(report: Report) -> list[str]:
     spent = _spent(report["usage"])
     sentences = [
         f"In {PurePath(report['project']).name} since {local_time(report['since'])}: {tally or 'no goal'}.",
-        f"Spent in all: {spent}." if spent else "No cost was reported." if states else "",
+        f"They cost {spent}, with the Manager." if spent else "No cost was reported." if states else "",
     ]
     if shift and shift["ended"]:
         sentences.append(f"The shift ended on {local_time(shift['ended'])}. {shift['ending']}")
@@ -66,13 +66,13 @@ def _sections(report: Report) -> dict[str, list[_Entry]]:
     needs_you += [
         _Entry(item["kind"], reasons=(item["summary"], f"Use {item['advice']}.")) for item in report["concerns"]
     ]
-    sections: dict[str, list[_Entry]] = {"Needs you": needs_you, "Under way": [], "Ended": []}
+    sections: dict[str, list[_Entry]] = {"Needs you": needs_you, "Unfinished": [], "Ended": []}
     for goal in report["goals"]:
         requests = [row for row in waiting if row.get("goal") == goal["goal"]]
-        if requests or goal["state"] in ("ready", "stuck"):
+        if requests or (goal["state"] in ("ready", "stuck") and goal["reason"] != "landing"):
             title = "Needs you"
         else:
-            title = "Under way" if goal["state"] in ("running", "queued") else "Ended"
+            title = "Unfinished" if goal["state"] in ("ready", "running", "queued") else "Ended"
         sections[title].append(_goal_entry(goal, requests))
     sections["Work outside any goal"] = [
         _Entry(f"{row['branch']}  {row.get('stage') or row['state']}  {one_line(row['task'])}")
@@ -108,6 +108,7 @@ def _facts(goal: ReportedGoal) -> list[str]:
     setbacks = [counted(earlier_failures, "failure")] * bool(earlier_failures)
     setbacks += [counted(goal["conflicts"], "conflict")] * bool(goal["conflicts"])
     facts = [
+        files and goal["state"] == "done" and f"landed in {goal['target']}",
         files and f"{counted(len(files), 'file')} +{goal['added']} -{goal['removed']}",
         goal["check"] and f"check {goal['check']}" + f" after {' and '.join(setbacks)}" * bool(setbacks),
         _spent(goal["usage"]),

@@ -199,5 +199,13 @@ def test_a_follower_gets_one_json_object_a_line(herd):
 def test_grep_finds_the_persons_own_words(herd, manager):
     herd.ask("add", text="Use a Teapot.", folder=str(herd.repo.path))
     herd.ask("say", session=manager.id, text="One.\nThe teapot is blue.")
-    assert herd.ask("grep", text="TEAPOT")["matches"][0]["lines"] == ["Use a Teapot.", "The teapot is blue."]
-    assert herd.ask("grep", text="teapot", session=manager.id)["matches"][0]["lines"] == ["The teapot is blue."]
+    herd.ask("drop", name="g1", reason="No teapot.")
+    question = manager.ask_person(question="Which teapot?")["request_id"]
+    herd.ask("answer", id=question, text="The old teapot.")
+    assert [(row["name"], row["lines"]) for row in herd.ask("grep", text="TEAPOT")["matches"]] == [
+        ("operator (g1)", ["Use a Teapot."]),
+        ("operator", ["The teapot is blue."]),
+        ("operator (g1)", ["No teapot."]),
+        ("operator", ["The old teapot."]),
+    ]
+    assert herd.ask("grep", text="teapot", session=manager.id)["matches"][0]["lines"][0] == "The teapot is blue."

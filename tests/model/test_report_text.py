@@ -5,6 +5,7 @@ LONG = "A summary that goes on. " * 50
 
 def goal(number, state, **more):
     row = {"goal": f"g{number}", "state": state, "title": "A title " * 10, "reason": None, "summary": LONG}
+    row |= {"target": "main"}
     row |= {"files": ["src/a_b.py"], "added": 40, "removed": 3, "check": "passed", "failed_checks": 1, "conflicts": 0}
     row |= {"usage": {"tokens": 1000, "usd": 1.2}, "seconds": 250, "commands": [f"herdsman diff g{number}"]}
     return row | more
@@ -28,7 +29,7 @@ def test_ten_goals_fit_a_screen():
     stuck = (goal(number, "stuck", reason=LONG) for number in (9, 10))
     lines = as_text(report(*map(goal, range(1, 9), states), *stuck), 100).splitlines()
     assert (len(lines) <= 42, max(map(len, lines))) == (True, 100)
-    assert "4 ready, 4 done, 2 stuck. Spent in all: $12.50." in lines[0]
+    assert "4 ready, 4 done, 2 stuck. They cost $12.50, with the Manager." in lines[0]
     assert "1 file +40 -3, check passed after 1 failure, $1.20, 0:04:10  →  herdsman diff g1" in lines[5]
 
 

@@ -23,6 +23,7 @@ def remarks_on(diff: BranchDiff) -> list[str]:
         and "Control characters or bytes that are not UTF-8 are shown as others, so do not apply this. "
         f"The exact patch is `git diff {diff['base'][:12]}...{diff['head'][:12]}`.",
         not diff["stat"] and f"{branch} has no committed changes.",
+        diff.get("unjoined") and f"Not yet part of it, and so not shown: {join_names(diff['unjoined'])}.",
         diff["merged"] and f"{target} has these changes already.",
         diff["uncommitted"] and f"Not committed, and so not shown: {join_names(diff['uncommitted'])}.",
     )

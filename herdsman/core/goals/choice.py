@@ -1,6 +1,7 @@
 """Finds the goal that a Manager's call is about, where it names none."""
 
 from herdsman.core import goal_state
+from herdsman.core.integration.queries import open_request
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.states import GoalState
 from herdsman.store.tables import Goal
@@ -9,9 +10,15 @@ from herdsman.store.transaction import Tx
 
 def goal_for_work(tx: Tx, project_id: str, named: str | None) -> Goal | None:
     """Return the goal that new work is for: the one that is named, or else the newest that is running, if any."""
-    if named:
-        check_takes_work(goal := goal_state.find_goal(tx, project_id, named))
-        return goal
+    goal = goal_state.find_goal(tx, project_id, named) if named else _newest_running(tx, project_id)
+    check_takes_work(goal)
+    if goal and (own := goal_state.branch_of(tx, goal)) and open_request(tx, own):
+        message = f"The goal {goal.id} is finished, and is being checked. It comes back to you if that fails."
+        raise HerdsmanError(Code.CONFLICT, message)
+    return goal
+
+
+def _newest_running(tx: Tx, project_id: str) -> Goal | None:
     running = running_goals(tx, project_id)
     if len({goal.branch or goal.target for goal in running}) > 1:
         choices = join_names(f"{goal.id} ({goal.title})" for goal in running)

@@ -1,7 +1,6 @@
 """Gives up a goal or a branch for the person: stops its work, saves all of that in refs, and removes the worktrees."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from herdsman.adapters.workspace.unsaved_work import DROPPED_REFS
 from herdsman.core import approvals, goal_state
@@ -28,9 +27,11 @@ async def describe_drop(services: Services, subject: Goal | Assignment) -> str:
     lines = [f"Drop {name}. Its branches stay."]
     for work in (each for each in works if each.worktree):
         lines.append(f"The worktree of {work.branch} goes, once its uncommitted files are saved in a commit.")
-        with suppress(HerdsmanError):  # its folder is gone, or its machine is away
+        try:
             if ignored := (await services.workspaces.worktree(work).unsaved_work()).ignored:
                 lines.append(f"Ignored files that go with it: {describe_ignored(ignored)}")
+        except HerdsmanError:  # its folder is gone, or its machine is away
+            lines.append("Any ignored files go with it. They cannot be listed just now.")
     return "\n".join([*lines, *await services.store.run(_consequences, subject)])
 
 

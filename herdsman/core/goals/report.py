@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from sqlalchemy import exists, func, select
@@ -95,7 +96,9 @@ async def _changes_of(services: Services, works: Sequence[Assignment]) -> _Chang
 
 def _goal_entry(tx: Tx, goal: Goal, changes: _Changes) -> ReportedGoal:
     requests = newest_requests(tx, Assignment.goal_id == goal.id)
-    latest = next((each for each in requests if check_verdict(each)), None)
+    # A check from before a conflict says nothing of what will land.
+    current = takewhile(lambda each: each.outcome is not IntegrationOutcome.CONFLICT, requests)
+    latest = next(filter(check_verdict, current), None)
     in_turns = func.sum(func.max(func.coalesce(Turn.ended, now()) - Turn.created, 0))
     return {
         **goal_row(tx, goal),
@@ -120,12 +123,12 @@ def _commands(tx: Tx, goal: Goal, checked: Integration | None, *, has_changes: b
     if goal.state is GoalState.STUCK:
         failed = checked and checked.outcome is IntegrationOutcome.CHECK_FAILED and checked.assignment
         output = [f"herdsman diff {goal.id if failed is own else shlex.quote(failed.branch)} --check"] if failed else []
-        return [f"herdsman edit {goal.id} TEXT", f"herdsman drop {goal.id}", *output]
+        return [f"herdsman edit {goal.id} [TEXT]", f"herdsman drop {goal.id}", *output]
     if goal.state is GoalState.DONE:
         return [*diff, f"herdsman revert {goal.id}"] * has_changes
     if goal.state.is_final or goal.state is GoalState.READY:
         return diff
-    return ["herdsman work"] * goal.is_held
+    return ["herdsman work"] * (goal.is_held and not approvals.pending(tx, Approval.goal_id == goal.id))
 
 
 def _work_of_no_goal(tx: Tx, project: Project, start: float) -> Sequence[Assignment]:

@@ -10,12 +10,12 @@ from herdsman.core.integration.queries import last_merged_head, newest_requests
 from herdsman.core.services import Services
 from herdsman.core.sessions.status import check_not_suspended
 from herdsman.core.work.changes import Span, landed_spans
-from herdsman.core.work.queries import assignments, live_reverts
+from herdsman.core.work.queries import assignments, live_reverts, spent_reverts
 from herdsman.core.work.targets import read_branch
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.names import collide, first_free, slug
 from herdsman.model.states import AssignmentState
-from herdsman.model.text import escape_terminal, one_line, quoted
+from herdsman.model.text import escape_terminal, one_line
 from herdsman.model.trailers import REVERTS_TRAILER
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.store.signals import Topic
@@ -48,6 +48,8 @@ async def plan_revert(services: Services, subject: Goal | Assignment) -> Revert:
     name, title = (subject.id, subject.title) if isinstance(subject, Goal) else (subject.branch, subject.task)
     await refresh_work(services, project := await services.store.run(Tx.get_one, Project, subject.project_id))
     works, config = await services.store.run(_landed_work, subject), await services.config.read(project)
+    if config.for_goal({}).current.integration.check:  # that of `run --check` may name a test that the revert removes
+        config = config.for_goal({})
     repository, remote = services.workspaces.repository(project), config.current.integration.target_remote
     base = (await read_branch(services, project, works[0].real_target, remote)).head
     tree = await repository.tree_of(base)
@@ -67,11 +69,25 @@ async def plan_revert(services: Services, subject: Goal | Assignment) -> Revert:
     return Revert(name, one_line(title, _TASK_LENGTH), works, config, base, tree, paths)
 
 
+def describe_revert(tx: Tx, revert: Revert) -> str:
+    """Say what a revert would do, for the person to confirm."""
+    settings = revert.config.current.integration
+    way = "pull request" if settings.target_remote else "new commit"
+    lines = [
+        f"Take {revert.name} ({revert.title}) out of {revert.target}, by a {way}.",
+        f"It changes {join_names(revert.paths)}",
+        f"Check: {settings.check}" if settings.check else "No check is set, so nothing is tested first.",
+    ]
+    if later := landed_since(tx, revert):
+        lines.append(f"These have landed since, and stay: {join_names(later)}")
+    return "\n".join(lines)
+
+
 async def carry_out(services: Services, revert: Revert) -> Integration:
     """Commit a revert on a branch of its own, queue that, and return its request once it has an outcome."""
     project = revert.works[0].project
     repository = services.workspaces.repository(project)
-    message = escape_terminal(f"Revert {revert.name}\n\n{quoted(revert.title)}\n\n{REVERTS_TRAILER}: {revert.name}")
+    message = escape_terminal(f"Revert {revert.name}: {revert.title}\n\n{REVERTS_TRAILER}: {revert.name}")
     head = await repository.commit(revert.tree, [revert.base], message)
     async with services.locks.new_worktree(project):
         await services.store.run(_check_may_start, revert)
@@ -81,13 +97,14 @@ async def carry_out(services: Services, revert: Revert) -> Integration:
         request_id = await services.store.run(_enqueue, revert, branch, head, message)
 
     def ended(tx: Tx) -> Integration | None:
-        check_not_suspended(tx, tx.get_one(Project, project.id))
-        return request if (request := tx.get_one(Integration, request_id)).outcome else None
+        request = tx.get_one(Integration, request_id)
+        if request.outcome and request.assignment not in spent_reverts(tx, project.id):
+            return request
+        if request.assignment.project.suspended:
+            raise HerdsmanError(Code.CONFLICT, "The project was paused. The revert goes on after `herdsman resume`.")
+        return None
 
-    request = await services.wait(Topic.MERGES, project.id, ended)
-    if not request.pushed:
-        await repository.delete_branch(branch, at=head)
-    return request
+    return await services.wait(Topic.MERGES, project.id, ended)
 
 
 def landed_since(tx: Tx, revert: Revert) -> list[str]:
@@ -98,12 +115,13 @@ def landed_since(tx: Tx, revert: Revert) -> list[str]:
         Assignment.target == revert.target,
         Assignment.merged.is_(True),
     )
-    own = {each.id for each in revert.works} | {each.goal_id for each in revert.works if each.joins_goal}
+    own, goals = {each.id for each in revert.works}, {each.goal_id for each in revert.works if each.joins_goal}
     later: list[str] = []
     for work in (request.assignment for request in merges):
-        if own & {work.id, work.goal_id if work.is_goal_branch else work.id}:
+        if work.id in own or (work.is_goal_branch and work.goal_id in goals):
             break
-        later += [name_of(work)] * (not work.reverts and not work.is_reverted)
+        if not (work.reverts or work.is_reverted):
+            later.append(name_of(work))
     return list(dict.fromkeys(reversed(later)))
 
 
@@ -179,7 +197,7 @@ def _enqueue(tx: Tx, revert: Revert, branch: str, head: str, message: str) -> st
         listed_commits=[head],
         listed_paths=revert.paths,
         trusted=not revert.config.untrusted,
-        own_check=revert.config.for_goal(first.goal.options if first.goal else {}).options.check,
+        own_check=revert.config.options.check,
     )
     gates.enqueue(tx, request)
     return tx.insert(request).id

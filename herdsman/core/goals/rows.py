@@ -103,15 +103,14 @@ def _what_it_waits_for(tx: Tx, goal: Goal, own: Assignment | None) -> str | None
         return "landing" if request.state is IntegrationState.QUEUED else "being checked"
     if own and (goal.state is GoalState.READY or request):
         return f"waits as {own.pull_request}" if own.pull_request else f"waits for you to merge {own.branch}"
-    return _what_holds_up(tx, goal, earlier) or (_why_it_runs_again(tx, own) if own else None)
+    reasons = (own and _why_it_runs_again(tx, own), _what_holds_up(tx, goal, earlier))
+    return "; ".join(reason.rstrip(".") for reason in reasons if reason) or None
 
 
 def _what_holds_up(tx: Tx, goal: Goal, earlier: list[Goal]) -> str | None:
-    if goal.is_held:
-        return "waits for `herdsman work`"
-    if goal.state is GoalState.QUEUED:
-        unfinished = [each.id for each in earlier if each.state is not GoalState.READY]
-        return f"waits for {join_names(unfinished)}" if unfinished else None
+    awaited = [each.id for each in earlier if goal.state is GoalState.QUEUED and each.state is not GoalState.READY]
+    if awaited := awaited + ["`herdsman work`"] * goal.is_held:
+        return f"waits for {join_names(awaited)}"
     held_up = assignments(
         tx, Assignment.goal_id == goal.id, Assignment.obstacle.is_not(None), Assignment.retired.is_(None)
     )

@@ -1,12 +1,14 @@
 """The worker of a project's merge queue. Its scratch worktree lasts for as long as the project has work."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 import anyio
 from sqlalchemy import select
 
 from herdsman.adapters.concurrency import cancelled_when
+from herdsman.adapters.git.command import GitError
 from herdsman.adapters.git.fast_forward import undo_interrupted
 from herdsman.core.integration.batch import in_queue_or_unchecked
 from herdsman.core.integration.check import Checker
@@ -14,7 +16,7 @@ from herdsman.core.integration.early_check import EarlyCheck
 from herdsman.core.integration.local_merge import LocalMerge
 from herdsman.core.integration.pulls.publish import PullRequestBatch
 from herdsman.core.services import Services
-from herdsman.core.work.queries import live_assignments
+from herdsman.core.work.queries import live_assignments, spent_reverts
 from herdsman.core.work.relocation import follow_move
 from herdsman.core.workers import Worker
 from herdsman.model.states import IntegrationState
@@ -28,6 +30,7 @@ _LONGEST_GATHERING_SECONDS = 5
 
 
 async def _step(services: Services, project_id: str) -> None:
+    await _delete_spent_reverts(services, project_id)
     await _gather(services, project_id)
     while oldest := await services.store.run(_oldest_request, project_id):
         oldest.assignment.project = project = await follow_move(services, oldest.assignment.project)
@@ -40,6 +43,7 @@ async def _step(services: Services, project_id: str) -> None:
         async with services.locks.merge(project), cancelled_when(lambda: _until_suspended(services, project_id)):
             landing = PullRequestBatch if oldest.assignment.remote else LocalMerge
             await (landing if oldest.state is IntegrationState.QUEUED else EarlyCheck)(services, oldest, checker).run()
+        await _delete_spent_reverts(services, project_id)
     if last := await services.store.run(_last_request_of_finished_work, project_id):
         await (await _checker_for(services, last)).close()
 
@@ -55,6 +59,17 @@ async def _gather(services: Services, project_id: str) -> None:
         while True:
             await services.store.signals.next(Topic.MERGES, project_id)
             lull.deadline = anyio.current_time() + _LULL_SECONDS
+
+
+async def _delete_spent_reverts(services: Services, project_id: str) -> None:
+    def note_deleted(tx: Tx, work_id: str) -> None:
+        tx.get_one(Assignment, work_id).head = None
+        tx.wake(Topic.MERGES, project_id)  # for the command that waits
+
+    for work in await services.store.run(spent_reverts, project_id):
+        with suppress(GitError):  # it is gone already, or the person has committed to it
+            await services.workspaces.repository(work.project).delete_branch(work.branch, at=str(work.head))
+        await services.store.run(note_deleted, work.id)
 
 
 async def _until_suspended(services: Services, project_id: str) -> None:

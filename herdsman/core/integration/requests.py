@@ -1,5 +1,6 @@
 """Makes a request to merge, for a Lead's branch or a goal's: reads what it would bring, and words it for the person."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -10,7 +11,7 @@ from herdsman.core.integration.outcomes import no_check
 from herdsman.core.integration.pulls.route import Route, route_for
 from herdsman.core.integration.queries import IS_OPEN, newest_requests
 from herdsman.core.services import Services
-from herdsman.core.work.conflicts import conflicts_with_goals
+from herdsman.core.work.conflicts import conflicts_with_goals, describe_conflict
 from herdsman.core.work.mistakes import Mistake, find_mistakes
 from herdsman.core.work.removal import PATH_SHOWN_LENGTH
 from herdsman.core.work.targets import fetch_target, read_target
@@ -21,7 +22,7 @@ from herdsman.policy.engine import Verdict
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Merging
 from herdsman.settings.sources import PROJECT_FOLDER
-from herdsman.store.tables import Approval, Assignment, Integration, PullRequest, Session
+from herdsman.store.tables import Approval, Assignment, Goal, Integration, PullRequest, Session
 from herdsman.store.transaction import Tx
 
 _MOST_NEW_COMMITS = 10
@@ -39,12 +40,15 @@ class Change:
     commits: list[str]
     paths: list[str]
     mistakes: list[Mistake]
-    rivals: list[str]  # a line for each goal that it conflicts with
+    rivals: dict[Goal, list[str]]  # the goals that it conflicts with, and in which files
     news: list[str]  # what has changed since the person was last asked about this branch
 
     @property
     def warnings(self) -> list[str]:
-        return [*(mistake.text for mistake in self.mistakes), *self.rivals]
+        return [
+            *(mistake.text for mistake in self.mistakes),
+            *(describe_conflict(*each) for each in self.rivals.items()),
+        ]
 
     @property
     def context(self) -> Merging:
@@ -123,6 +127,8 @@ def new_request(tx: Tx, change: Change, manager: Session, unasked: Verdict | Non
     """Make a request, which is not stored yet. It needs the person if the policy's verdict on `unasked` is a no."""
     work = tx.get_one(Assignment, change.work.id)
     work.head, work.merged = change.head, False
+    if work.goal and work.is_goal_branch:
+        _warn_rivals(tx, work.goal, change.rivals)
     work.remote, updated = change.work.remote, _open_pull_request(tx, work)
     request = Integration(
         assignment=work,
@@ -142,6 +148,16 @@ def new_request(tx: Tx, change: Change, manager: Session, unasked: Verdict | Non
         for mistake in change.mistakes:  # the person is shown no request that could carry it
             tx.record(manager, {"type": "integration.warned", "branch": work.branch, "reason": mistake.text})
     return request
+
+
+def _warn_rivals(tx: Tx, goal: Goal, rivals: Mapping[Goal, list[str]]) -> None:
+    """Add a conflict to the other goals' requests, which were worded before there was one."""
+    for rival, files in rivals.items():
+        for request in newest_requests(
+            tx, Assignment.goal_id == rival.id, Assignment.is_goal_branch.is_(True), IS_OPEN
+        ):
+            notes = dict.fromkeys([*request.facts.get("notes", []), describe_conflict(goal, files)])
+            request.facts = {**request.facts, "notes": list(notes)}
 
 
 def _remote_for(tx: Tx, assignment: Assignment, config: ProjectConfig) -> str | None:

@@ -11,7 +11,7 @@ from herdsman.core.messaging import evidence, mailbox
 from herdsman.core.services import Services
 from herdsman.core.sessions import lifecycle, purposes, questions, reports
 from herdsman.core.sessions.hierarchy import agents_of, handle_of, supervisor_of
-from herdsman.core.work.conflicts import conflicts_with_branches, conflicts_with_goals
+from herdsman.core.work.conflicts import conflicts_with_branches, conflicts_with_goals, describe_conflict
 from herdsman.core.work.mistakes import find_mistakes
 from herdsman.core.work.outside_changes import changes_outside, forget_shared_state
 from herdsman.core.work.queries import worktree_of
@@ -86,7 +86,7 @@ async def _describe(services: Services, assignment: Assignment, head: str) -> tu
     else:
         lines.append(f"Merges cleanly into {assignment.target_ref}, as that is now ({target.head[:10]}).")
     lines += await conflicts_with_branches(services, assignment, target, head)
-    lines += await conflicts_with_goals(services, assignment, head)
+    lines += (describe_conflict(*each) for each in (await conflicts_with_goals(services, assignment, head)).items())
     if mistakes := await find_mistakes(services, assignment, baseline, head):
         lines += [
             *(mistake.text for mistake in mistakes),

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, Select, select, true, union_all
 
 from herdsman.core.messaging.mailbox import IS_ADDRESSED, addresses_of
 from herdsman.model.api.tools import Match
 from herdsman.model.messages import Kind
-from herdsman.model.states import ApprovalState, EntryKind
+from herdsman.model.states import ApprovalState, EntryKind, GoalState
 from herdsman.model.text import searchable, tail, truncate
-from herdsman.store.tables import OUTPUT_INDEX, Approval, Goal, Message, Session, TranscriptEntry
+from herdsman.store.tables import OUTPUT_INDEX, Approval, Assignment, Goal, Message, Session, TranscriptEntry
 from herdsman.store.transaction import Tx
 
 _SHORTEST_INDEXED = 3
@@ -83,18 +83,25 @@ class Search:
             self.room -= 1
 
 
-def persons_lines(tx: Tx, text: str, only: Session | None) -> list[str]:
+class PersonsLine(NamedTuple):
+    about: str | None  # a goal's ID
+    line: str
+
+
+def persons_lines(tx: Tx, text: str, only: Session | None) -> list[PersonsLine]:
     """The lines that hold a text in what the person wrote, oldest first: in goals, messages, answers and reasons."""
-    pattern, to_it = f"(?i){re.escape(text)}", [IS_ADDRESSED.params(addresses_of(only))] if only else []
-    sources: list[Select[float, Any]] = [
-        select(Message.created, Message.text).where(Message.kind == Kind.OPERATOR, *to_it)
+    said = select(Message.created, Message.goal_id, Message.text).where(Message.kind == Kind.OPERATOR)
+    sources: list[Select[Any, Any, Any]] = [
+        said.where(Message.attributes["about"].as_string().is_(None)),  # an answer's message quotes the question
+        select(Goal.created, Goal.id, Goal.text),
+        select(Goal.changed, Goal.id, Goal.reason).where(Goal.state == GoalState.DROPPED),
+        select(Assignment.created, Assignment.goal_id, Assignment.dropped),
+        select(Approval.created, Approval.goal_id, Approval.reason).where(Approval.state != ApprovalState.VOID),
     ]
-    if not only:
-        sources.append(select(Goal.created, Goal.text))
-        sources.append(select(Approval.created, Approval.reason).where(Approval.state == ApprovalState.DENIED))
-    written = union_all(*sources).subquery()
-    found = tx.scalars(select(written.c.text).where(written.c.text.regexp_match(pattern)).order_by(written.c.created))
-    return list(dict.fromkeys(line for each in found for line in _lines(each, text)))
+    written = union_all(*[said.where(IS_ADDRESSED.params(addresses_of(only)))] if only else sources).subquery()
+    found = select(written.c.goal_id, written.c.text).where(written.c.text.regexp_match(f"(?i){re.escape(text)}"))
+    rows = tx.execute(found.order_by(written.c.created))
+    return list(dict.fromkeys(PersonsLine(about, line) for about, each in rows for line in _lines(each, text)))
 
 
 def _lines(entry: str, text: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from herdsman.core.services import Services
 from herdsman.core.work.queries import goal_branches, live_assignments
 from herdsman.core.work.targets import Target, head_of_target, target_at
 from herdsman.model.errors import join_names
-from herdsman.store.tables import Assignment
+from herdsman.store.tables import Assignment, Goal
 
 
 async def conflicts_with_branches(services: Services, assignment: Assignment, target: Target, head: str) -> list[str]:
@@ -26,9 +26,9 @@ async def conflicts_with_branches(services: Services, assignment: Assignment, ta
     return lines
 
 
-async def conflicts_with_goals(services: Services, assignment: Assignment, head: str) -> list[str]:
-    """Name the other unfinished goals for the same target whose branches conflict with this head."""
-    repository, lines = services.workspaces.repository(assignment.project), []
+async def conflicts_with_goals(services: Services, assignment: Assignment, head: str) -> dict[Goal, list[str]]:
+    """Find the other unfinished goals for the same target whose branches conflict with this head, with the files."""
+    repository, found = services.workspaces.repository(assignment.project), {}
     for other in await services.store.run(goal_branches, assignment.project_id):
         if other.goal_id == assignment.goal_id or other.target != assignment.real_target or not other.goal:
             continue
@@ -36,8 +36,12 @@ async def conflicts_with_goals(services: Services, assignment: Assignment, head:
         if theirs and target_head:
             target = await target_at(services, other, target_head)
             if files := await _between(repository, target, head, theirs):
-                lines.append(f"Conflicts with the goal {other.goal_id} ({other.goal.title}) in: {join_names(files)}")
-    return lines
+                found[other.goal] = files
+    return found
+
+
+def describe_conflict(goal: Goal, files: list[str]) -> str:
+    return f"Conflicts with the goal {goal.id} ({goal.title}) in: {join_names(files)}"
 
 
 async def _between(repository: Repository, target: Target, one: str, other: str) -> list[str]:

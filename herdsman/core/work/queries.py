@@ -88,3 +88,10 @@ def retired_error(assignment: Assignment) -> HerdsmanError:
         f"The assignment on {assignment.branch} is over, and it has no worktree. "
         "To go on, call delegate_work with this branch, which keeps its commits.",
     )
+
+
+def spent_reverts(tx: Tx, project_id: str) -> Sequence[Assignment]:
+    """The reverts that have ended and still have their branches. One that became a pull request keeps its own."""
+    has_ended = (Assignment.project_id == project_id, Assignment.retired.is_not(None), Assignment.head.is_not(None))
+    query = select(Assignment).where(*has_ended, Assignment.reverts.is_not(None), Assignment.pull_request.is_(None))
+    return tx.scalars(query).all()

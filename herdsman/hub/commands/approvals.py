@@ -4,6 +4,7 @@ from sqlalchemy import ColumnElement, select
 
 from herdsman.core import approvals, decisions
 from herdsman.core.goals import finishing
+from herdsman.core.goals.rows import goal_row
 from herdsman.core.goals.watch import refresh_work
 from herdsman.core.services import Services
 from herdsman.core.work.removal import wait_for_removal
@@ -124,9 +125,8 @@ async def _request_named(call: CommandContext, arguments: OnApproval) -> str:
         raise HerdsmanError(Code.CONFLICT, f"`{name}` has several requests. Name one of: {kinds}.")
     ended = None if waiting else await store.run(_ended_request, its_own)
     if goal and not (waiting or ended):
-        raise HerdsmanError(
-            Code.CONFLICT, f"{goal.id} is {goal.state}, and has no request. See `herdsman goals --all`."
-        )
+        why = f" ({reason})" if (reason := (await store.run(goal_row, goal))["reason"]) else ""
+        raise HerdsmanError(Code.CONFLICT, f"{goal.id} is {goal.state}{why}, and has no request.")
     return waiting[0].id if waiting else ended or name
 
 

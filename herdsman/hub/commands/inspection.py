@@ -1,10 +1,12 @@
 """`grep` and `diff`: what the person reads before deciding."""
 
+import itertools
 from contextlib import suppress
 
 from pydantic import Field
 
 from herdsman.adapters.cluster.channels import MachineAwayError
+from herdsman.core.goals.finishing import unfinished_work
 from herdsman.core.integration.queries import IS_OPEN, merge_row, newest_requests
 from herdsman.core.services import Services
 from herdsman.core.sessions.search import Search, persons_lines
@@ -37,14 +39,16 @@ class Diff(NamedWork):
 
 @command(action="status")
 async def grep(call: CommandContext, arguments: Grep) -> SearchResults:
-    """Search what sessions have said and run, and what the person wrote, whose row is named `operator`."""
+    """Search what sessions have said and run, and what the person wrote, whose rows' `session` is `operator`."""
     only = await session_named(call, arguments.session) if arguments.session else None
     search = Search(arguments.text, arguments.limit, only)
     while not search.is_done:
         await call.services.store.run(search.step, lambda _: True)
     matches, written = list(search.matches.values()), await call.services.store.run(persons_lines, arguments.text, only)
-    if shown := written[max(len(written) - search.room, 0) :]:
-        matches.append({"session": Kind.OPERATOR, "name": Kind.OPERATOR, "lines": shown})
+    shown = written[max(len(written) - search.room, 0) :]
+    for about, found in itertools.groupby(shown, lambda each: each.about):
+        name = f"{Kind.OPERATOR} ({about})" if about else Kind.OPERATOR
+        matches.append({"session": Kind.OPERATOR, "name": name, "lines": [each.line for each in found]})
     return {"matches": matches, "more": search.left_some_out or len(shown) < len(written)}
 
 
@@ -76,6 +80,7 @@ async def diff(call: CommandContext, arguments: Diff) -> BranchDiff:
         "stat": stat,
         "diff": patch and f"{patch}\n",
         "uncommitted": await _uncommitted(services, work),
+        "unjoined": await services.store.run(_unjoined, work),
     }
 
 
@@ -97,6 +102,10 @@ async def last_check(call: CommandContext, arguments: NamedWork) -> LastCheck:
 
 def _asked_head(tx: Tx, work: Assignment) -> str | None:
     return next((request.head for request in newest_requests(tx, Assignment.id == work.id, IS_OPEN)), None)
+
+
+def _unjoined(tx: Tx, work: Assignment) -> list[str]:
+    return [each.branch for each in unfinished_work(tx, work.goal)] if work.goal and work.is_goal_branch else []
 
 
 async def _uncommitted(services: Services, work: Assignment) -> list[str]:

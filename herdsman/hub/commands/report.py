@@ -66,7 +66,8 @@ async def why(call: CommandContext, arguments: Why) -> Origin:
 
     project = await services.store.run(find_project, location)
     if project and (work := await work_behind(services, project, commit.id, line)):
-        return await services.store.run(tell, work)
+        # A revert has no task and no report, and its subject says it all.
+        return {**origin, "branch": work.branch} if work.reverts else await services.store.run(tell, work)
     if merge := await History(folder).merge_behind(commit):
         return {**origin, "branch": merge.branch, "merge": merge.message}
     return origin

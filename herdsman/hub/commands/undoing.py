@@ -1,13 +1,13 @@
 """`drop` and `revert`: the person gives up work that has not landed, or takes back work that has."""
 
 from herdsman.core.goals import drop as dropping
-from herdsman.core.goals.revert import carry_out, landed_since, plan_revert
+from herdsman.core.goals.revert import carry_out, describe_revert, landed_since, plan_revert
 from herdsman.hub.arguments import InFolder, Word
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import goal_or_work_named
 from herdsman.hub.declare import command
 from herdsman.model.api.commands import Confirmation, Dropped, Reverted
-from herdsman.model.errors import join_names
+from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.states import IntegrationOutcome
 from herdsman.model.text import tail
 from herdsman.store.tables import Integration
@@ -20,7 +20,11 @@ class OnGoalOrBranch(InFolder):
     name: Word
 
 
-class Drop(OnGoalOrBranch):
+class Confirmed(OnGoalOrBranch):
+    confirmed: str | None = None  # the summary that the person said yes to
+
+
+class Drop(Confirmed):
     reason: str | None = None
 
 
@@ -34,28 +38,25 @@ async def review_drop(call: CommandContext, arguments: OnGoalOrBranch) -> Confir
 async def drop(call: CommandContext, arguments: Drop) -> Dropped:
     """Give up a goal or a branch. Its uncommitted files are saved in commits, and its worktrees go."""
     reason = (arguments.reason or "").strip() or "The person gave no reason."
-    return await dropping.drop(call.services, await goal_or_work_named(call, arguments.name), reason)
+    subject = await goal_or_work_named(call, arguments.name)
+    if arguments.confirmed:
+        _check_unchanged(arguments.confirmed, await dropping.describe_drop(call.services, subject))
+    return await dropping.drop(call.services, subject, reason)
 
 
 @command(action="revert")
 async def review_revert(call: CommandContext, arguments: OnGoalOrBranch) -> Confirmation:
     """Say what `revert` would do, or why it cannot."""
     plan = await plan_revert(call.services, await goal_or_work_named(call, arguments.name))
-    later, check = await call.services.store.run(landed_since, plan), plan.config.current.integration.check
-    way = "pull request" if plan.config.current.integration.target_remote else "new commit"
-    lines = [
-        f"Take {plan.name} ({plan.title}) out of {plan.target}, by a {way}.",
-        f"It changes {join_names(plan.paths)}",
-        f"Check: {check}" if check else "No check is set, so nothing is tested first.",
-        *[f"These have landed since, and stay: {join_names(later)}"] * bool(later),
-    ]
-    return {"summary": "\n".join(lines)}
+    return {"summary": await call.services.store.run(describe_revert, plan)}
 
 
 @command()
-async def revert(call: CommandContext, arguments: OnGoalOrBranch) -> Reverted:
+async def revert(call: CommandContext, arguments: Confirmed) -> Reverted:
     """Take a goal or a branch out of its target by a new commit, through the check. Return once that has ended."""
     plan = await plan_revert(call.services, await goal_or_work_named(call, arguments.name))
+    if arguments.confirmed:
+        _check_unchanged(arguments.confirmed, await call.services.store.run(describe_revert, plan))
     request_id = (await carry_out(call.services, plan)).id
 
     def tell(tx: Tx) -> Reverted:
@@ -74,3 +75,9 @@ async def revert(call: CommandContext, arguments: OnGoalOrBranch) -> Reverted:
         }
 
     return await call.services.store.run(tell)
+
+
+def _check_unchanged(confirmed: str, summary: str) -> None:
+    if confirmed != summary:
+        message = f"Nothing was done, since it would now do something else. Try again if this is right:\n{summary}"
+        raise HerdsmanError(Code.STALE, message)

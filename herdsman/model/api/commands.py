@@ -373,6 +373,7 @@ class BranchDiff(_Result):
     stat: str
     diff: str
     uncommitted: list[str]
+    unjoined: NotRequired[list[str]]  # of a goal: the branches that its own does not hold yet
 
 
 class LastCheck(MergeRow):

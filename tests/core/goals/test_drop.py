@@ -80,3 +80,12 @@ def test_a_drop_gives_a_managed_manager_no_turn(herd):
     lead.wait_gone()
     until(lambda: herd.events("work.retired"))
     assert (herd.row(manager)["status"], len(herd.events("turn.started"))) == ("idle", 2)
+
+
+def test_an_ignored_file_that_the_person_was_not_shown_is_not_deleted(herd, manager):
+    lead = herd.finished_lead(manager, file=".gitignore", text="*.db\n")
+    shown = herd.ask("review_drop", name="work")["summary"]
+    lead.folder.write("results.db")
+    with refused("stale", "results.db"):
+        herd.ask("drop", name="work", confirmed=shown)
+    assert (lead.folder.has("results.db"), herd.work()["state"]) == (True, "active")

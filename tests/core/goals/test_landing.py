@@ -19,7 +19,8 @@ def test_a_goal_is_built_unasked_and_lands_with_one_approval(herd, manager, back
 
     backlog.finish(goal)
     request = backlog.request(goal)
-    assert (request["checked"], request["report"], herd.repo.head()) == (True, f"{goal} is built.", before)
+    assert (request["checked"], request["review"], herd.repo.head()) == (True, f"{goal} is built.", before)
+    assert "Wrote page." in request["report"]
     assert "worktrees go, and their branches stay: schema, page" in request["summary"]
     assert "page.txt" in backlog.ask("diff", branch=goal)["stat"]
     backlog.ask("approve", id=goal)
@@ -61,10 +62,19 @@ def test_a_conflict_is_named_beforehand_and_mended_by_a_merge_that_changes_no_fi
     for goal in (one, other):
         backlog.finish(goal)
     assert f"Conflicts with the goal {one}" in backlog.request(other)["summary"]
+    assert f"Conflicts with the goal {other}" in backlog.request(one)["summary"]
 
     assert len(herd.cli("approve", "--all", "--yes")["approvals"]) == 2
     assert "git merge main" in manager.receive("integration", goal=other, outcome="conflict")["text"]
     assert backlog.row(other)["reason"].startswith("runs again: goal-2-other conflicts with main")
+    backlog.ask("end_shift")
+    (row,) = (row for row in backlog.ask("report")["goals"] if row["goal"] == other)
+    assert (row["check"], "conflicts with main" in row["reason"], "`herdsman work`" in row["reason"]) == (
+        None,
+        True,
+        True,
+    )
+    backlog.work()
     manager.resume_work(branch="other", instruction="Merge main.")
     lead.receive("instruction")
     lead.folder.git("merge", "--quiet", "--strategy=ours", "--no-edit", "main")
@@ -160,3 +170,14 @@ def test_with_merging_off_a_goal_is_ready_with_no_request_until_the_person_merge
     herd.repo.git("merge", "--quiet", row["branch"])
     backlog.wait(goal, "done")
     assert lead.folder.path.exists()
+
+
+def test_a_goal_takes_no_new_work_while_its_landing_is_checked(herd, manager, backlog, latch):
+    backlog.build(goal := backlog.start(), "page")
+    herd.merge_unasked(check=latch.line)
+    manager.finish_goal(goal=goal, summary="Done.")
+    latch.wait()
+    with refused("conflict", "being checked"):
+        manager.delegate_work(task="More.", goal=goal)
+    latch.release()
+    backlog.wait(goal, "done")

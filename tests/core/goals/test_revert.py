@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rig.waiting import refused
+from tests.rig.waiting import refused, until
 
 pytestmark = pytest.mark.slow
 
@@ -84,3 +84,20 @@ def test_a_branch_that_was_merged_by_hand_is_reverted_without_what_it_took_in(he
     herd.repo.git("merge", "--quiet", "--no-edit", how, "work")
     herd.cli("revert", "work", "--yes")
     assert (herd.repo.has("work.txt"), herd.repo.has("own.txt")) == (False, how == "--no-ff")
+
+
+def test_a_revert_runs_the_projects_check_and_not_that_of_its_goal(herd, manager):
+    herd.merge_unasked(check="true")
+    herd.ask("run", goal="Do it.", folder=str(herd.repo.path), check="test -e work.txt")
+    herd.land(manager, herd.finished_lead(manager))
+    assert "Check: true" in (shown := herd.ask("review_revert", name="work")["summary"])
+    assert herd.ask("revert", name="work", confirmed=shown)["outcome"] == "merged"
+
+
+def test_a_revert_outlives_its_command_and_a_crash(herd, manager, latch):
+    herd.merge_unasked()
+    herd.land(manager, herd.finished_lead(manager))
+    herd.merge_unasked(check=latch.line)
+    herd.spawn("revert", "work", "--yes")
+    herd.crash_at(latch)
+    until(lambda: not herd.repo.has("work.txt") and herd.repo.branches() == ["main", "work"])
