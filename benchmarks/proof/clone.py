@@ -36,16 +36,17 @@ class Clone:
     async def known(self, commit: str) -> CheckResult | None:
         return self._results.get(await self.repository.tree_of(commit))
 
-    async def run(self, commit: str, *, set_up_at: str | None = None) -> CheckResult:
+    async def run(self, commit: str, *, set_up_at: str | None = None, afresh: bool = False) -> CheckResult:
         self.runs += 1
+        if afresh:
+            await self.git("clean", "--quiet", "--force", "-d", "-x")
         await self._switch_to(set_up_at or commit)
-        if not (finished := await self._shell(self._setup or "true")).failure:
-            await self._switch_to(commit)
-            finished = await self._shell(self._check)
-        cases = await anyio.to_thread.run_sync(take_cases, self._report)
-        result = self._results[await self.repository.tree_of(commit)] = CheckResult(
-            finished.failure, finished.output, 0, cases=cases
-        )
+        if (finished := await self._shell(self._setup or "true")).failure:
+            return CheckResult(finished.failure, finished.output, 0, could_not_run=True)
+        await self._switch_to(commit)
+        finished, cases = await self._shell(self._check), await anyio.to_thread.run_sync(take_cases, self._report)
+        result = CheckResult(finished.failure, finished.output, 0, cases=cases)
+        self._results[await self.repository.tree_of(commit)] = result
         return result
 
     async def _switch_to(self, commit: str) -> None:

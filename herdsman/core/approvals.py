@@ -95,7 +95,10 @@ def current_summary(approval: Approval) -> str:
         return approval.summary
     if approval.kind is ApprovalKind.REMOVE_WORKTREE:
         return "\n".join([removal_heading(work), *approval.summary.split("\n")[1:]])
-    lines = [approval.summary, approval.request.proof_text if approval.request else ""]
+    lines = [approval.summary]
+    if request := approval.request:
+        lines += [note for note in request.facts.get("notes", []) if note not in approval.summary]
+        lines.append(request.proof_text)
     if approval.request and work.head and work.head != approval.head:
         lines.append(f"{work.branch} has moved on to {work.head[:10]}, so an approval merges nothing.")
     elif approval.request and work.merged:

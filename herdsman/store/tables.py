@@ -717,12 +717,14 @@ class Integration(Row):
     output: Mapped[str] = mapped_column(default="", server_default="", deferred=True)  # the end of its check's output
     facts: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}", deferred=True)  # for its approval
     checked: Mapped[bool | None]  # whether it passed the check while it waited for approval. None until that ends
-    passed: Mapped[str | None]  # the tree that passed then, and the commands that ran on it
-    description: Mapped[str] = mapped_column(default="", server_default="", deferred=True)  # should they be asked later
+    passed: Mapped[str | None]  # the key of that check: see `Checker.key`
+    # The approval's text, kept in case the proof or a review calls for one.
+    description: Mapped[str] = mapped_column(default="", server_default="", deferred=True)
     # What the policy says of it for each proof. None if it gets no proof.
     rulings: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     proof: Mapped[Proof | None]
     proof_text: Mapped[str] = mapped_column(default="", server_default="")
+    weaker_tests: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # that the proof names
 
     assignment: Mapped[Assignment] = relationship(lazy="joined")
     approval: Mapped[Approval | None] = relationship(back_populates="request")

@@ -25,3 +25,4 @@ def upgrade() -> None:
     op.add_column("integrations", sa.Column("rulings", sa.JSON(), nullable=True))
     op.add_column("integrations", sa.Column("proof", sa.String(length=32), nullable=True))
     op.add_column("integrations", sa.Column("proof_text", sa.Text(), server_default="", nullable=False))
+    op.add_column("integrations", sa.Column("weaker_tests", sa.JSON(), server_default="[]", nullable=False))

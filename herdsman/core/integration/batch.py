@@ -19,7 +19,7 @@ from herdsman.core.integration.outcomes import (
     merged,
     moved_meanwhile,
 )
-from herdsman.core.integration.proof.prover import Finding, Prover, split_tests
+from herdsman.core.integration.proof.prover import Prover, split_tests
 from herdsman.core.integration.proof.runs import StoredRuns
 from herdsman.core.integration.queries import AWAITS_CHECK
 from herdsman.core.integration.target_branch import TargetCheckout
@@ -140,7 +140,7 @@ class MergeBatch(ABC):
         """The oldest requests that one check can serve. `accept`, and the proof of changed tests, are for one alone."""
         needs_proof = changes_tests = has_accept = False
         for count, request in enumerate(requests):
-            needs_proof |= _needs_proof(request)
+            needs_proof |= bool(request.rulings and not request.proof)
             changes_tests |= any(split_tests(self._checker.config.current.integration, request.listed_paths or ()))
             has_accept |= bool(request.assignment.commands_to_accept)
             if count and (has_accept or (needs_proof and changes_tests)):
@@ -167,41 +167,56 @@ class MergeBatch(ABC):
             size = (len(suspects) + 1) // 2
 
     async def _prove_and_land(self, batch: list[Candidate], result: CheckResult) -> bool:
-        """Find the proof of candidates that passed, and land them. False if the proof is in the way, or `_land` is."""
-        settings, tip = self._checker.config.current.integration, batch[-1].target.head
-        if settings.proves and not result.is_earlier:
-            runs = StoredRuns(self._services, self._work.project, self._checker)
-            await runs.remember(tip, result)
-            if unproved := [each.request for each in batch if _needs_proof(each.request)]:
-                finding = await Prover(self._repository, settings, runs, self._target.head, tip).prove(result)
-                if len(batch) > 1 and finding.proof is not Proof.UNTESTED:  # halving finds whose it is
-                    return False
-                await self._ensure_current(batch)
-                passed = await self._what_is_checked(batch[0])
-                held = await self._services.store.run(self._note_proof, batch, unproved, finding, result, passed)
-                self._open = {name: request for name, request in self._open.items() if name not in held}
-                if held and len(batch) > 1:
-                    raise OutdatedError
-                if held:
-                    return False
-        return await self._land(batch, result)
+        return await self._prove(batch, result) and await self._land(batch, result)
 
-    def _note_proof(
-        self,
-        tx: Tx,
-        batch: list[Candidate],
-        unproved: list[Integration],
-        finding: Finding,
-        result: CheckResult,
-        passed: str,
-    ) -> list[str]:
-        """Store a proof, and return the requests that it has ended, or has sent to the person."""
-        requests = [tx.get_one(Integration, each.id) for each in unproved]
-        held = [each.id for each in requests if not gates.apply_proof(tx, each, finding.proof, finding.text)]
-        if held and len(batch) == 1 and not requests[0].outcome:
-            note_pass(tx, batch, self._target.head, self._command, result)
-            requests[0].passed = passed
-        return held
+    async def _prove(self, batch: list[Candidate], result: CheckResult) -> bool:
+        """Find the proof of candidates that passed, and return whether they may go on.
+
+        They may not if the batch must be halved to find whose proof it is, or if the proof has taken a lone request
+        out of the queue. Raise `OutdatedError` if it has taken some of several out.
+        """
+        settings, tip = self._checker.config.current.integration, batch[-1].target.head
+        if not settings.proves:
+            return True
+        runs = StoredRuns(self._services, self._work.project, self._checker)
+        if not result.is_earlier:
+            await runs.remember(tip, result)
+        bases = [self._target.head, *(each.target.head for each in batch)]
+        awaiting = [each.request for each, on in zip(batch, bases, strict=False) if await self._needs_proof(each, on)]
+        if not awaiting:
+            return True
+        if len(batch) > 1 and any(request.proof for request in awaiting):
+            return False
+        checked = await runs.known(tip) or await runs.run(tip)
+        finding = await Prover(self._repository, settings, runs, self._target.head, tip).prove(checked)
+        if len(batch) > 1 and finding.proof is not Proof.UNTESTED:
+            return False
+        await self._ensure_current(batch)
+        key = await self._key_of(batch[0])
+
+        def store(tx: Tx) -> list[str]:
+            left = [
+                each.id for each in awaiting if not gates.apply_proof(tx, tx.get_one(Integration, each.id), finding)
+            ]
+            if len(batch) == 1 and not (request := tx.get_one(Integration, awaiting[0].id)).outcome:
+                note_pass(tx, batch, self._target.head, self._command, result)
+                request.passed = key  # so that an approval does not run the check again
+            return left
+
+        for request_id in (left := await self._services.store.run(store)):
+            del self._open[request_id]
+        if left and len(batch) > 1:
+            raise OutdatedError
+        return not left
+
+    async def _needs_proof(self, candidate: Candidate, base: str) -> bool:
+        """Whether a request has no proof yet, or changes tests that its target has got or changed since its proof."""
+        request = candidate.request
+        if not (request.proof and request.base):
+            return bool(request.rulings)
+        since = await self._repository.differing_paths(request.base, base)
+        own = await self._repository.differing_paths(base, candidate.target.head)
+        return any(split_tests(self._checker.config.current.integration, set(since).intersection(own)))
 
     async def _blame(self, candidate: Candidate, together: CheckResult, *, target_passed: bool) -> None:
         """Find out whether a lone candidate fails the check through its own fault or the target's, and conclude it."""
@@ -284,7 +299,7 @@ class MergeBatch(ABC):
     async def _check(self, batch: list[Candidate]) -> CheckResult:
         """Run the check on the last candidate, or on the target alone if there is none."""
         await self._ensure_current(batch)
-        if len(batch) == 1 and (passed := batch[0].request.passed) and passed == await self._what_is_checked(batch[0]):
+        if len(batch) == 1 and (passed := batch[0].request.passed) and passed == await self._key_of(batch[0]):
             return CheckResult(None, "", 0, is_earlier=True)
         await self._services.store.run(_note_start, self._work.project_id, batch, self._command)
         accept = batch[0].request.assignment.commands_to_accept if batch else ()
@@ -292,10 +307,8 @@ class MergeBatch(ABC):
         await self._ensure_current(batch)
         return result
 
-    async def _what_is_checked(self, candidate: Candidate) -> str:
-        """Name all that a check's result follows from."""
-        setup, accept = self._checker.config.current.worktrees.setup, candidate.request.assignment.commands_to_accept
-        return repr([await self._repository.tree_of(candidate.target.head), setup, self._command, *accept])
+    async def _key_of(self, candidate: Candidate) -> str:
+        return await self._checker.key(candidate.target.head, candidate.request.assignment.commands_to_accept)
 
     async def _ensure_current(self, batch: list[Candidate]) -> None:
         """Raise `OutdatedError` if the target or one of these branches has moved."""
@@ -325,11 +338,6 @@ class MergeBatch(ABC):
     @property
     def _command(self) -> str | None:
         return self._checker.config.current.integration.check
-
-
-def _needs_proof(request: Integration) -> bool:
-    """Whether a request has yet to get its proof. One that the person has approved keeps the proof that they saw."""
-    return bool(request.rulings) and not (request.proof and request.approval_id)
 
 
 def queued_in(project_id: str) -> Select[Integration]:

@@ -1,5 +1,6 @@
 """Runs a project's check on one commit, in its scratch worktree."""
 
+import hashlib
 import secrets
 from collections.abc import Sequence
 from contextlib import suppress
@@ -36,6 +37,7 @@ class CheckResult:
     retries: int
     flake: str = ""  # the output of the try before one that passed
     is_earlier: bool = False  # it was not run, since that very tree has passed for the same request
+    could_not_run: bool = False  # its checkout or its `setup` has failed
     cases: list[Case] | None = None  # if it wrote JUnit
     unaccepted: str | None = None  # the `accept` command that has failed, where the check itself has passed
 
@@ -73,6 +75,12 @@ class Checker:
                 return await self._check_in_a_slot(job)
         message = f"{_MOST_MACHINES_LOST} times in a row, a machine was lost while it ran the check."
         raise HerdsmanError(Code.UNAVAILABLE, message)
+
+    async def key(self, commit: str, accept: Sequence[str] = ()) -> str:
+        """Hash all that a check's result follows from: the commit's tree, and the commands."""
+        settings, repository = self.config.current, self._services.workspaces.repository(self._project)
+        inputs = [await repository.tree_of(commit), settings.worktrees.setup, settings.integration.check, *accept]
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
     async def recover(self) -> None:
         """End what a check was running when its hub was killed. Another machine does that itself."""
@@ -163,14 +171,12 @@ class Checker:
             try:
                 await scratch.create(commit)
             except GitError as error:  # a hook or a filter may fail on one branch's content
-                return CheckResult(NO_CHECKOUT, error.message, 0)
+                return CheckResult(NO_CHECKOUT, error.message, 0, could_not_run=True)
         settings, environment = self.config.current.worktrees, await self._environment(scratch)
         finished = await prepare(scratch, self._project.root, settings, environment, overwrite=True)
-        return (
-            CheckResult(f"could not run, as `setup` {finished.failure}", finished.output, 0)
-            if finished.failure
-            else None
-        )
+        if not finished.failure:
+            return None
+        return CheckResult(f"could not run, as `setup` {finished.failure}", finished.output, 0, could_not_run=True)
 
     async def _discard_if_spoilt(self, scratch: Scratch) -> None:
         """Discard the worktree if a check has switched it to a branch, which nobody else could then check out."""

@@ -1,4 +1,4 @@
-"""Builds and checks a request while it waits for the person or a reviewer, who then pass nothing that fails."""
+"""Builds and checks a request while it waits for the person or a reviewer, so that they see none that fails."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ class EarlyCheck(MergeBatch):
         return list(self._open.values())
 
     async def _land(self, batch: list[Candidate], result: CheckResult) -> bool:
-        passed = await self._what_is_checked(batch[0])
+        passed = await self._key_of(batch[0])
 
         def store(tx: Tx) -> None:
             if not (request := tx.get_one(Integration, batch[0].request.id)).outcome:

@@ -4,6 +4,7 @@ from sqlalchemy import select
 
 from herdsman.core import approvals
 from herdsman.core.integration.outcomes import MergeResult, close, conclude, moved_meanwhile
+from herdsman.core.integration.proof.prover import Finding
 from herdsman.core.messaging import mailbox
 from herdsman.core.messaging.notices import pass_on_reason
 from herdsman.core.sessions import purposes
@@ -54,30 +55,31 @@ def hold(tx: Tx, request: Integration) -> None:
     tx.wake(Topic.MERGES, request.assignment.project_id)
 
 
-def apply_proof(tx: Tx, request: Integration, proof: Proof, text: str) -> bool:
-    """Store a request's proof, and apply the policy's ruling on that. Return False if the queue must leave it."""
+def apply_proof(tx: Tx, request: Integration, finding: Finding) -> bool:
+    """Store a request's proof, and apply the policy's ruling on it. Return False if that takes it out of the queue."""
     if request.outcome or not request.rulings:
         return not request.outcome
-    work, ruling, is_news = request.assignment, request.rulings[proof], request.proof is not proof
-    request.proof, request.proof_text = proof, f"Proof: {proof}. {text}"
+    work, proof, ruling = request.assignment, finding.proof, request.rulings[finding.proof]
+    is_new_warning = not set(request.weaker_tests).issuperset(finding.tests)
+    request.proof, request.proof_text, request.weaker_tests = proof, f"Proof: {proof}. {finding.text}", [*finding.tests]
     tx.record(work.project, {"type": "integration.proved", "branch": work.branch, "proof": proof})
     if ruling["denial"]:
         denial = f"{work.branch} was not merged, as the policy forbids that. {ruling['denial']}"
         conclude(tx, request.id, MergeResult(IntegrationOutcome.DENIED, denial))
         return False
-    if proof.is_warning and is_news and (ruling["asks"] or request.approval_summary):
+    is_approved = bool(request.approval and request.approval.state is ApprovalState.APPROVED)
+    if ruling["asks"] and not request.approval_summary:
+        request.approval_summary = "\n".join([request.description, *ruling["reasons"]])
+    elif is_approved and is_new_warning and ruling != request.rulings[Proof.PROVEN]:  # the warning is a reason to ask
+        request.approval = None
+        request.approval_summary = f"{request.approval_summary}\nYou approved it before this proof was known."
+    must_wait = request.state is IntegrationState.QUEUED and request.approval_summary and not request.approval
+    if must_wait:
+        request.checked, request.checking = True, False
+        (hold if work.is_goal_branch else ask_or_enqueue)(tx, request)  # a goal's worker asks for a goal
+    if is_new_warning and request.approval_summary and request.state is not IntegrationState.QUEUED:
         _tell_of_warning(tx, request)
-    if not ruling["asks"] or request.approval_summary:
-        return True
-    request.approval_summary = "\n".join([request.description, *ruling["reasons"]])
-    if request.state is not IntegrationState.QUEUED:  # it is asked for once its check, or its review, is over
-        return True
-    request.checked, request.checking = True, False
-    if work.is_goal_branch:
-        hold(tx, request)
-    else:
-        ask_or_enqueue(tx, request)
-    return False
+    return not must_wait
 
 
 def _tell_of_warning(tx: Tx, request: Integration) -> None:

@@ -12,7 +12,7 @@ from herdsman.core.integration.outcomes import no_check
 from herdsman.core.integration.pulls.route import Route, route_for
 from herdsman.core.integration.queries import IS_OPEN, newest_requests
 from herdsman.core.services import Services
-from herdsman.core.work.conflicts import conflicts_with_goals
+from herdsman.core.work.conflicts import conflicts_with_goals, describe_conflict
 from herdsman.core.work.mistakes import Mistake, find_mistakes
 from herdsman.core.work.removal import PATH_SHOWN_LENGTH
 from herdsman.core.work.targets import fetch_target, read_target
@@ -22,7 +22,7 @@ from herdsman.model.text import counted, truncate
 from herdsman.policy.project_config import ProjectConfig
 from herdsman.policy.requests import Merging
 from herdsman.settings.sources import PROJECT_FOLDER
-from herdsman.store.tables import Approval, Assignment, Integration, PullRequest, Session
+from herdsman.store.tables import Approval, Assignment, Goal, Integration, PullRequest, Session
 from herdsman.store.transaction import Tx
 
 _MOST_NEW_COMMITS = 10
@@ -40,16 +40,24 @@ class Change:
     commits: list[str]
     paths: list[str]
     mistakes: list[Mistake]
-    rivals: list[str]  # a line for each goal that it conflicts with
+    rivals: dict[Goal, list[str]]  # the goals that it conflicts with, and in which files
     news: list[str]  # what has changed since the person was last asked about this branch
 
     @property
     def warnings(self) -> list[str]:
-        return [*(mistake.text for mistake in self.mistakes), *self.rivals]
+        return [
+            *(mistake.text for mistake in self.mistakes),
+            *(describe_conflict(*each) for each in self.rivals.items()),
+        ]
+
+    @property
+    def gets_proof(self) -> bool:
+        """Work that joins a goal's branch gets none, since the goal is proved as a whole."""
+        return self.config.current.integration.proves and not self.work.joins_goal
 
     @property
     def contexts(self) -> list[Merging]:
-        """What the policy is told, for each proof that this may get. Work that joins a goal's branch gets none."""
+        """What the policy is told, for each proof that this may get."""
         settings = self.config.current.integration
         context = Merging(
             mode="auto" if self.work.joins_goal else settings.mode,
@@ -60,7 +68,7 @@ class Change:
             pull_request=bool(self.route),
             proof_required=settings.proof == "require",
         )
-        if self.work.joins_goal or not settings.proves:
+        if not self.gets_proof:
             return [context]
         return [context.model_copy(update={"proof": proof.value}) for proof in Proof]
 
@@ -135,9 +143,11 @@ def supersede_earlier(tx: Tx, assignment: Assignment, head: str) -> Integration 
 def new_request(
     tx: Tx, change: Change, manager: Session, rulings: Mapping[str, Ruling], preface: Sequence[str] = ()
 ) -> Integration:
-    """Make a request, which is not stored yet. It needs the person from the start if no proof could spare them."""
+    """Make a request, which is not stored yet. It asks at once if every possible proof needs approval."""
     work = tx.get_one(Assignment, change.work.id)
     work.head, work.merged = change.head, False
+    if work.goal and work.is_goal_branch:
+        _warn_rivals(tx, work.goal, change.rivals)
     work.remote, updated = change.work.remote, _open_pull_request(tx, work)
     request = Integration(
         assignment=work,
@@ -150,7 +160,7 @@ def new_request(
         updates_id=updated and updated.id,
     )
     request.description = "\n".join([_describe_action(change, updated), *preface, *_describe_change(change)])
-    request.rulings = None if "" in rulings else dict(rulings)
+    request.rulings = dict(rulings) if change.gets_proof else None
     allowed = [each for each in rulings.values() if not each["denial"]]
     reasons = [reason for reason in allowed[0]["reasons"] if all(reason in each["reasons"] for each in allowed)]
     request.facts = {"notes": [*change.warnings, *reasons, *change.news[:1]]}
@@ -160,6 +170,16 @@ def new_request(
         for mistake in change.mistakes:  # the person is shown no request that could carry it
             tx.record(manager, {"type": "integration.warned", "branch": work.branch, "reason": mistake.text})
     return request
+
+
+def _warn_rivals(tx: Tx, goal: Goal, rivals: Mapping[Goal, list[str]]) -> None:
+    """Add a conflict to the other goals' requests, which were worded before there was one."""
+    for rival, files in rivals.items():
+        for request in newest_requests(
+            tx, Assignment.goal_id == rival.id, Assignment.is_goal_branch.is_(True), IS_OPEN
+        ):
+            notes = dict.fromkeys([*request.facts.get("notes", []), describe_conflict(goal, files)])
+            request.facts = {**request.facts, "notes": list(notes)}
 
 
 def _remote_for(tx: Tx, assignment: Assignment, config: ProjectConfig) -> str | None:

@@ -4,6 +4,7 @@ from sqlalchemy import ColumnElement, select
 
 from herdsman.core import approvals, decisions
 from herdsman.core.goals import finishing
+from herdsman.core.goals.rows import goal_row
 from herdsman.core.goals.watch import refresh_work
 from herdsman.core.integration.gates import review_of
 from herdsman.core.services import Services
@@ -95,9 +96,9 @@ async def deny(call: CommandContext, arguments: Deny) -> Decision:
 
 
 def _needs_a_look(tx: Tx, request: Integration) -> bool:
-    """Whether a request has weaker tests or a failed review, so that the person must approve it by name."""
+    """Whether a request must be approved by name: for weaker tests, a failed review, or a check that is untrusted."""
     review = review_of(tx, request.id)
-    return bool(request.proof and request.proof.is_warning) or bool(review and review.passed is False)
+    return bool(request.weaker_tests or (review and review.passed is False) or not request.trusted)
 
 
 async def _refresh_branches(services: Services) -> None:
@@ -132,9 +133,8 @@ async def _request_named(call: CommandContext, arguments: OnApproval) -> str:
         raise HerdsmanError(Code.CONFLICT, f"`{name}` has several requests. Name one of: {kinds}.")
     ended = None if waiting else await store.run(_ended_request, its_own)
     if goal and not (waiting or ended):
-        raise HerdsmanError(
-            Code.CONFLICT, f"{goal.id} is {goal.state}, and has no request. See `herdsman goals --all`."
-        )
+        why = f" ({reason})" if (reason := (await store.run(goal_row, goal))["reason"]) else ""
+        raise HerdsmanError(Code.CONFLICT, f"{goal.id} is {goal.state}{why}, and has no request.")
     return waiting[0].id if waiting else ended or name
 
 

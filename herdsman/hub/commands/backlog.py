@@ -113,6 +113,9 @@ async def edit(call: CommandContext, arguments: Edit) -> GoalList:
         goal = tx.get_one(Goal, arguments.goal)
         if goal.state.is_final:
             raise HerdsmanError(Code.CONFLICT, f"{goal.id} is {goal.state}. Use `herdsman add` for a new goal.")
+        if arguments.accept and not goal.in_backlog:
+            message = f"{goal.id} merges branch by branch, so --accept has nothing to run on. Use `herdsman add`."
+            raise HerdsmanError(Code.UNSUPPORTED, message)
         changes = (
             words,
             files,

@@ -64,6 +64,9 @@ async def finish_goal(call: ToolContext, arguments: FinishGoal) -> FinishedGoal:
                 backlog.give_up(tx, goal, arguments.summary)
             elif change:
                 _ask_to_land(tx, call, manager, goal, change, removals)
+            elif goal.accept:
+                never_run = "Nothing was changed for it, so its `accept` commands were not run."
+                backlog.give_up(tx, goal, f"{never_run} The Manager says: {arguments.summary}")
             else:
                 goal_state.move(tx, goal, GoalState.DONE, "It needed no change." if own else None)
         answer: FinishedGoal = {"goal": goal.id, "state": goal.state, "reason": goal_row(tx, goal)["reason"]}

@@ -7,7 +7,7 @@
 | new tests | the target, with the candidate's tests and runner settings | `proven`, if they fail |
 
 `prover.py` builds those trees and ranks what they show. It needs only Git and a way to run the check, so
-`benchmarks/proof.py` runs it with no hub. `cases.py` compares two runs test by test, and `excerpts.py` finds the change
+`benchmarks/proof/` runs it with no hub. `cases.py` compares two runs test by test, and `excerpts.py` finds the change
 that a person must look at. `runs.py` runs the check for the queue, and remembers each tree's result.
 
 The policy is asked about every proof when a request is made, and `gates.py` applies the ruling for its own.

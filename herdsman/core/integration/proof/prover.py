@@ -35,8 +35,11 @@ class Runs(Protocol):
     async def known(self, commit: str) -> CheckResult | None:
         """The result of an earlier run on the same tree, if there is one."""
 
-    async def run(self, commit: str, *, set_up_at: str | None = None) -> CheckResult:
-        """Run the check once, and remember the result. With `set_up_at`, `setup` runs on that commit instead."""
+    async def run(self, commit: str, *, set_up_at: str | None = None, afresh: bool = False) -> CheckResult:
+        """Run the check once, and remember the result.
+
+        With `set_up_at`, `setup` runs on that commit instead. With `afresh`, no ignored file of an earlier run is left.
+        """
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class Prover:
     ) -> None:
         self._repository, self._settings, self._runs = repository, settings, runs
         self._target, self._candidate = target, candidate
+        self._rerun_of_target: CheckResult | None = None
 
     async def prove(self, checked: CheckResult) -> Finding:
         """Find the proof, given the candidate's own check. The worst finding ends the search."""
@@ -71,7 +75,7 @@ class Prover:
             return finding
         if not tests:
             return Finding(Proof.UNTESTED, "It changes no test.")
-        return await self._proven([*tests, *config])
+        return await self._proven(tests, config)
 
     async def _weakened(self, checked: CheckResult, tests: list[str], config: list[str]) -> Finding | None:
         """Run the target's tests on the candidate's code. Where those are the same, that is the check itself."""
@@ -96,10 +100,12 @@ class Prover:
         has_cases = run.cases is not None or (known and known.cases) or JUNIT in (self._settings.check or "")
         if not (has_cases or run.failure):
             return {}
-        target = known or await self._runs.run(self._target)
+        target = self._rerun_of_target or known or await self._runs.run(self._target)
+        if run.failure and target.failure and not self._rerun_of_target:  # a flaky target must excuse nothing
+            target = self._rerun_of_target = await self._runs.run(self._target, afresh=True)
         if target.cases:
             return cases.no_longer_passing(target.cases, run.cases or ())
-        return {"The check": run.failure} if run.failure and not target.failure else {}
+        return {"The check": run.failure} if run.failure and (target.could_not_run or not target.failure) else {}
 
     async def _thinned(self, checked: CheckResult, paths: list[str]) -> Finding | None:
         target = await self._runs.known(self._target)
@@ -110,11 +116,14 @@ class Prover:
         heading = "The target's tests pass on this code, but it no longer runs all of them."
         return await self._finding(Proof.THINNED, heading, thin, paths)
 
-    async def _proven(self, paths: list[str]) -> Finding:
+    async def _proven(self, tests: list[str], config: list[str]) -> Finding:
         """Run the candidate's tests on the target's code, with its settings, as they may need a new package."""
-        commit = await self._repository.with_files_of(self._target, self._candidate, paths)
-        first = await self._once(commit)
-        second = await self._runs.run(commit) if first.failure else first
+        commit = await self._repository.with_files_of(self._target, self._candidate, [*tests, *config])
+        set_up_at = self._candidate if config else None
+        first = await self._once(commit, set_up_at)
+        second = await self._runs.run(commit, set_up_at=set_up_at) if first.failure else first
+        if second.could_not_run:
+            return Finding(Proof.UNPROVEN, f"Without its code, the check {second.failure}.")
         if not second.failure:
             return Finding(Proof.UNPROVEN, "Its tests pass without its code too.")
         target = await self._runs.known(self._target)
@@ -127,10 +136,14 @@ class Prover:
         if not failing and target and target.failure:
             return Finding(Proof.UNPROVEN, "The target fails the check by itself, so its tests show nothing there.")
         asserting = [case for case in failing if case.outcome == "failed" and not _MISSING_NAME.search(case.message)]
-        is_weak = not asserting if failing else bool(_MISSING_NAME.search(second.output))
         named = join_names(dict.fromkeys(cases.bare_name(case.name) for case in asserting or failing), _MOST_NAMED)
-        how = "only at an import or a missing name, which is weaker proof" if is_weak else "at an assertion"
-        return Finding(Proof.PROVEN, f"Without its code, its tests fail {how}{f': {named}' if failing else ''}.")
+        if asserting:
+            how = "its tests fail at an assertion"
+        elif failing or _MISSING_NAME.search(second.output):
+            how = "its tests fail only at an import or a missing name, which is weaker proof"
+        else:
+            how = f"the check {second.failure}"
+        return Finding(Proof.PROVEN, f"Without its code, {how}{f': {named}' if failing else ''}.")
 
     async def _once(self, commit: str, set_up_at: str | None = None) -> CheckResult:
         return await self._runs.known(commit) or await self._runs.run(commit, set_up_at=set_up_at)

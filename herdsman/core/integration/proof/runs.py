@@ -1,7 +1,5 @@
 """Runs the check for a proof in the queue's scratch worktree, and stores the results of a project's latest trees."""
 
-import hashlib
-
 from sqlalchemy import delete, select
 
 from herdsman.adapters.workspace.junit import Case
@@ -21,33 +19,29 @@ class StoredRuns:
         self._services, self._project, self._checker = services, project, checker
 
     async def known(self, commit: str) -> CheckResult | None:
-        key = (self._project.id, await self._key(commit))
+        key = (self._project.id, await self._checker.key(commit))
         if not (run := await self._services.store.run(lambda tx: tx.get(CheckRun, key))):
             return None
         return CheckResult(run.failure, run.output, 0, cases=run.cases and [Case(*each) for each in run.cases])
 
-    async def run(self, commit: str, *, set_up_at: str | None = None) -> CheckResult:
+    async def run(self, commit: str, *, set_up_at: str | None = None, afresh: bool = False) -> CheckResult:
+        if afresh:
+            await self._checker.discard()
         await self.remember(commit, result := await self._checker.check(commit, set_up_at=set_up_at, retries=0))
         return result
 
     async def remember(self, commit: str, result: CheckResult) -> None:
+        if result.could_not_run:  # that says nothing of the tree
+            return
         run = CheckRun(
             project_id=self._project.id,
-            key=await self._key(commit),
+            key=await self._checker.key(commit),
             failure=result.failure,
             output=tail(result.output, _OUTPUT_LENGTH) if result.failure else "",
             cases=result.cases,
             created=now(),
         )
         await self._services.store.run(_keep, run)
-
-    async def _key(self, commit: str) -> str:
-        """Name all that a result follows from."""
-        settings, tree = (
-            self._checker.config.current,
-            await self._services.workspaces.repository(self._project).tree_of(commit),
-        )
-        return hashlib.sha256(repr([tree, settings.worktrees.setup, settings.integration.check]).encode()).hexdigest()
 
 
 def _keep(tx: Tx, run: CheckRun) -> None:

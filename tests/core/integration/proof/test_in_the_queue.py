@@ -164,3 +164,43 @@ def test_accept_gains_a_manager_no_right_and_an_agent_cannot_give_the_persons(he
     herd.join("lead", agent_pid=os.getpid())
     with refused("denied", "An agent started this process"):
         herd.cli("add", "Do it.", "--accept", "true")
+
+
+def test_a_target_that_fails_once_excuses_nothing(herd, manager, project):
+    project(junit=False, before=f'test "$(wc -l < {herd.root}/runs)" != 3 && ')  # the check, old tests, the target
+    ask(manager, change(herd, manager, {"price.py": WRONG, "test_price.py": None}))
+    assert herd.approval()["proof"] == "weakened"
+
+
+def test_an_approval_from_before_the_proof_does_not_cover_weaker_tests(herd, manager, project, latch):
+    project(before=f"{latch.line}; ")
+    herd.home.config.write_text(herd.home.config.read_text().replace('"auto"', '"ask"'))
+    early = ask(manager, change(herd, manager, {"test_other.py": None}))["request_id"]
+    latch.wait()
+    herd.ask("approve", id=early)
+    latch.release()
+    again = herd.approval()
+    assert (again["proof"], "before this proof" in again["summary"]) == ("thinned", True)
+    herd.ask("approve", id=again["id"])
+    manager.receive("integration", outcome="merged")
+
+
+def test_a_goal_cannot_take_out_the_tests_of_one_that_it_builds_on(herd, manager, project):
+    project()
+    herd.home.config.write_text(herd.home.config.read_text().replace('"auto"', '"ask"'))
+    backlog = Backlog(herd, manager)
+    backlog.build(first := backlog.start(), "first", "test_more.py", OTHER.replace("other", "more"))
+    backlog.finish(first)
+    second = backlog.start("Second.", after=[first])
+    ask(manager, change(herd, manager, {"test_more.py": None, "notes.txt": ""}, goal=second))
+    manager.receive("integration", outcome="merged")
+    backlog.finish(second)
+    assert len(herd.cli("approve", "--all", "--yes")["approvals"]) == 2
+    assert (until(lambda: backlog.request(second))["proof"], herd.repo.has("test_more.py")) == ("thinned", True)
+    backlog.ask("approve", id=second)
+    backlog.wait(second, "done")
+
+
+def test_a_goal_whose_commands_never_ran_is_not_done(herd, manager):
+    backlog = Backlog(herd, manager)
+    assert "were not run" in backlog.finish(backlog.start(accept=["false"]), "stuck")["reason"]
