@@ -14,6 +14,7 @@ forbid (
     Action::"work",
     Action::"drop",
     Action::"revert",
+    Action::"web",
     Action::"trust",
     Action::"install"
   ],

@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import closing
 from unittest import mock
 
@@ -82,6 +83,17 @@ def latch(herd):
 def terminal():
     with closing(Terminal()) as terminal:
         yield terminal
+
+
+@pytest.fixture
+def browser():
+    """For one test only: while Playwright runs, no other event loop can in this thread."""
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    from tests.rig.browser import open_browser
+
+    with open_browser() as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -32,8 +32,10 @@ def build_parser(command: str | None = None) -> Parser:
 
 def _add_setup(parser: Parser) -> None:
     summary = "Watch a short night on a sample project. It needs no key and no network."
-    demo = parser.command("demo", "demo.command.demo", summary, "demo", "demo --top")
-    demo.add_argument("--top", action="store_true", help="watch it in `top`")
+    demo = parser.command("demo", "demo.command.demo", summary, "demo", "demo --top", "demo --web")
+    where = demo.add_mutually_exclusive_group()
+    where.add_argument("--top", action="store_true", help="watch it in `top`")
+    where.add_argument("--web", action="store_true", help="watch it in a browser, and decide there, until Ctrl-C")
 
     summary = "Install a harness's tested version. It goes under the hub's home."
     install = parser.command("install", "harnesses.install", summary, "install claude")
@@ -124,6 +126,15 @@ def _add_watching(parser: Parser) -> None:
     summary = "Show the goal, the task and the report behind a line or a commit."
     why = parser.command("why", "report.why", summary, "why src/cart.py:42", "why 9c1e5d2")
     why.add_argument("subject", metavar="FILE:LINE", help="or a commit")
+
+    summary = "Open the web view, signed in. It has what needs you, the goals, reviews and the sessions."
+    examples = ("web", "web --url https://desk.example.ts.net", "web --revoke d2")
+    web = parser.command("web", "web.web", summary, *examples)
+    web.add_argument("--no-open", action="store_true", help="only print the address")
+    instead = web.add_mutually_exclusive_group()
+    instead.add_argument("--url", help="pair a phone by a QR code, through this HTTPS front of yours")
+    instead.add_argument("--devices", action="store_true", help="list the browsers that are signed in")
+    instead.add_argument("--revoke", metavar="ID", help="sign one of those out")
 
     summary = "Follow and steer the whole herd on one screen. With no terminal, it is `status`."
     parser.command("top", "top.command.top", summary, "top")

@@ -18,14 +18,20 @@ if TYPE_CHECKING:  # commands must start at once
         AttachedLead,
         Board,
         BranchDiff,
+        ChangedFiles,
+        ChargeList,
         Cleaned,
         CleaningPlan,
         Confirmation,
+        Cursor,
         Decision,
+        DeviceList,
         Dropped,
         EventPage,
         EvidenceFile,
         EvidenceList,
+        FilePatch,
+        GoalDetails,
         GoalGiven,
         GoalList,
         HubStatus,
@@ -45,6 +51,8 @@ if TYPE_CHECKING:  # commands must start at once
         Reverted,
         Said,
         SearchResults,
+        Seen,
+        SessionRows,
         ShiftPlan,
         Stats,
         StatusReport,
@@ -52,6 +60,8 @@ if TYPE_CHECKING:  # commands must start at once
         TranscriptChunk,
         Trusted,
         UntrustedFiles,
+        Waiting,
+        WebLink,
     )
     from herdsman.model.api.tools import SessionRow
 
@@ -128,6 +138,10 @@ class Commands:
 
         attachments: Files as base64, by name. `attaching` in attachments.py reads them
         """
+
+    @RemoteMethod
+    def move(self, *, goal: str, earlier: bool) -> GoalList:
+        """Have a queued goal change places with the one before it, or after it. They also swap their priorities."""
 
     @RemoteMethod
     def goals(self, *, folder: str | None = None, project: str | None = None, all: bool = False) -> GoalList:
@@ -275,6 +289,14 @@ class Commands:
         """List every project that the hub knows, with the ID that other commands take as `project`."""
 
     @RemoteMethod
+    def waiting(self) -> Waiting:
+        """List what waits for the person, as `status` does, but with no look at Git and no other rows."""
+
+    @RemoteMethod
+    def sessions(self, *, ended: int = 0) -> SessionRows:
+        """List the live sessions, and the newest of those that have ended."""
+
+    @RemoteMethod
     def messages(self, *, limit: int = 100) -> MessageList:
         """List the newest messages, oldest first."""
 
@@ -291,12 +313,26 @@ class Commands:
         """Tell what has happened in a project since a time, by default in its last shift and since, and what waits."""
 
     @RemoteMethod
+    def charges(
+        self, *, folder: str | None = None, project: str | None = None, since: float | None = None
+    ) -> ChargeList:
+        """List what each turn in a project has cost since a time."""
+
+    @RemoteMethod
+    def goal(self, *, goal: str) -> GoalDetails:
+        """Tell all of one goal: its row in the report, its tasks, its checks, and who worked on it when."""
+
+    @RemoteMethod
     def why(self, *, folder: str | None = None, project: str | None = None, subject: str) -> Origin:
         """Find the goal, the task and the report behind a commit, or behind FILE:LINE as that is in the folder."""
 
     @RemoteMethod
     def watch(self, *, cursor: str = "", timeout: float = 0) -> Board:
         """Return the rows that have changed since `cursor`, after waiting up to `timeout` seconds for a change."""
+
+    @RemoteMethod
+    def next_change(self, *, cursor: str = "", timeout: float = 0) -> Cursor:
+        """Wait up to `timeout` seconds until anything has changed since `cursor`, and return only the next cursor."""
 
     @RemoteMethod
     def transcript(
@@ -335,7 +371,31 @@ class Commands:
         """Show how a branch's last request to merge ended, preferring a request that ran the check."""
 
     @RemoteMethod
-    def list_evidence(self, *, limit: int = 100) -> EvidenceList:
+    def changed_files(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        branch: str,
+        head: str | None = None,
+        since: str | None = None,
+    ) -> ChangedFiles:
+        """List the files that a branch changes, the tests first."""
+
+    @RemoteMethod
+    def file_patch(
+        self, *, folder: str | None = None, project: str | None = None, base: str, head: str, paths: list[str]
+    ) -> FilePatch:
+        """Return the diff of one file, with all of its unchanged lines as context."""
+
+    @RemoteMethod
+    def mark_seen(self, *, folder: str | None = None, project: str | None = None, branch: str, head: str) -> Seen:
+        """Note that the person has looked at a head, so that `changed_files` can name it once the branch has moved
+        on.
+        """
+
+    @RemoteMethod
+    def list_evidence(self, *, limit: int = 100, goal: str | None = None, session: str | None = None) -> EvidenceList:
         """List the newest evidence, oldest first."""
 
     @RemoteMethod
@@ -349,6 +409,10 @@ class Commands:
     @RemoteMethod
     def review(self, *, folder: str | None = None, project: str | None = None, id: str) -> ApprovalRow:
         """Show the request that `approve` would say yes to."""
+
+    @RemoteMethod
+    def approval(self, *, folder: str | None = None, project: str | None = None, id: str) -> ApprovalRow:
+        """Show one request, whether it still waits or not."""
 
     @RemoteMethod
     def approvable(self, *, folder: str | None = None, project: str | None = None) -> ApprovalList:
@@ -405,6 +469,25 @@ class Commands:
     @RemoteMethod
     def clean(self, *, offers: list[RemovalOffer]) -> Cleaned:
         """Remove the worktrees that `review_cleaning` offered, unless they have changed since."""
+
+    @RemoteMethod
+    def web(
+        self,
+        *,
+        folder: str | None = None,
+        project: str | None = None,
+        url: str | None = None,
+        environment: dict[str, str] | None = None,
+    ) -> WebLink:
+        """Return an address that signs one browser in to the web view. `url` names a front that forwards to the hub."""
+
+    @RemoteMethod
+    def devices(self) -> DeviceList:
+        """List the browsers that are signed in."""
+
+    @RemoteMethod
+    def revoke(self, *, id: str) -> DeviceList:
+        """Sign a browser out, and list those that are left."""
 
     @RemoteMethod
     def hub_status(self) -> HubStatus:

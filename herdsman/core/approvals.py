@@ -81,9 +81,13 @@ def approval_row(approval: Approval) -> ApprovalRow:
         "branch": approval.assignment.branch if approval.assignment else None,
         "time": iso(approval.created),
         "goal": approval.goal_id,
+        "lead": approval.assignment.lead_id if approval.assignment else None,
+        "head": approval.head,
+        "reason": approval.reason,
     }
     if request := approval.request:
         row |= {"checked": bool(request.checked), "checking": is_being_checked(approval), "proof": request.proof}
+        row |= {"proof_text": request.proof_text, "check_report": request.report}
         if request.outcome:
             row |= {"outcome": request.outcome, "ending": request.ending}
     return cast("ApprovalRow", row | (request or approval).facts)

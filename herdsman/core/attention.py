@@ -173,6 +173,7 @@ def _goal_item(tx: Tx, goal: Goal) -> AttentionItem:
         "session": tx.scalar(managers.order_by(Session.id.desc()).limit(1)) or "",
         "project": str(project.root),
         "branch": goal.branch,
+        "goal": goal.id,
         "summary": f"{goal.id} ({goal.title}) is stuck. {reason}",
         "advice": f"`herdsman edit {goal.id} [TEXT]` to have it tried again",
     }

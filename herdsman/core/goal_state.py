@@ -13,13 +13,14 @@ from herdsman.store.tables import Approval, Assignment, Goal, Project, Shift
 from herdsman.store.transaction import Tx
 
 IS_UNFINISHED = Goal.state.in_([state for state in GoalState if not state.is_final])
+_OWN_BRANCH = select(Assignment).where(Assignment.goal_id == bindparam("goal"), Assignment.is_goal_branch)
 _CURRENT_SHIFT = select(Shift).where(Shift.project_id == bindparam("project"), Shift.ended.is_(None))
 
 
 def goals_of(tx: Tx, project_id: str, *conditions: ColumnExpressionArgument[bool]) -> Sequence[Goal]:
-    """A project's goals, by priority and then by age."""
-    query = select(Goal).where(Goal.project_id == project_id, *conditions)
-    return tx.scalars(query.order_by(Goal.priority, Goal.id)).all()
+    """A project's goals, by priority, and then by age or as the person has ordered them."""
+    goals = tx.scalars(select(Goal).where(Goal.project_id == project_id, *conditions))
+    return sorted(goals, key=lambda goal: goal.position)
 
 
 def find_goal(tx: Tx, project_id: str | None, goal_id: str) -> Goal:
@@ -33,7 +34,7 @@ def find_goal(tx: Tx, project_id: str | None, goal_id: str) -> Goal:
 
 def branch_of(tx: Tx, goal: Goal) -> Assignment | None:
     """The row that stands for a goal's own branch in the merge queue, once the goal has started."""
-    return tx.scalar(select(Assignment).where(Assignment.goal_id == goal.id, Assignment.is_goal_branch))
+    return tx.scalar(_OWN_BRANCH, {"goal": goal.id}) if goal.branch else None
 
 
 def unlanded_before(tx: Tx, goal: Goal) -> list[Goal]:

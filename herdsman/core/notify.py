@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy import delete, select
 
 from herdsman.adapters.process.child import Context, Finished, run_shell
-from herdsman.core import approvals
+from herdsman.core import approvals, devices
 from herdsman.core.attention import needing_attention
 from herdsman.core.goals.report import make_report
 from herdsman.core.services import Services
@@ -47,7 +47,9 @@ async def _tell_of_items(services: Services, root: str | None, items: list[Atten
         environments = services.environments
         environment = environments.of(session) if session else environments.of_project(project) if project else {}
         text, requests = escape_terminal(_describe(items)), [item for item in items if item["is_request"]]
-        await _run(services, command, project, {**environment, **variables_for(text, requests)}, text)
+        page = f"/requests/{requests[0]['id']}" if requests and len(items) == 1 else "/"
+        variables = variables_for(text, await _link_to(services, page), requests)
+        await _run(services, command, project, {**environment, **variables}, text)
         await services.store.run(Tx.add_all, [NotifiedItem(item_id=item["id"]) for item in items])
 
 
@@ -56,9 +58,14 @@ async def _send_report(services: Services, shift: Shift) -> None:
     if command := (await services.config.last_valid(project)).notify:
         report = await make_report(services, project, shift.created)
         text = escape_terminal(as_text(report, _REPORT_WIDTH))
-        environment = {**services.environments.of_shift(shift), **variables_for(text, report["waiting"], "report")}
-        await _run(services, command, project, environment, text)
+        link = await _link_to(services, f"/projects/{project.id}/report")
+        variables = variables_for(text, link, report["waiting"], "report")
+        await _run(services, command, project, {**services.environments.of_shift(shift), **variables}, text)
     await services.store.run(_note_reported, shift.id)
+
+
+async def _link_to(services: Services, page: str) -> str:
+    return await services.store.run(devices.link_to, page, services.address.origin)
 
 
 def _note_reported(tx: Tx, shift_id: str) -> None:
@@ -71,12 +78,13 @@ def _behind(tx: Tx, session_id: str, root: str | None) -> tuple[Session | None, 
 
 
 def variables_for(
-    text: str, requests: Sequence[AttentionItem | ApprovalRow] = (), event: str = "waiting"
+    text: str, link: str, requests: Sequence[AttentionItem | ApprovalRow] = (), event: str = "waiting"
 ) -> dict[str, str]:
     """The variables of one run. Each text starts with the hub's own words, so no program takes it for an option."""
     listed = [{"id": each["id"], "kind": each["kind"]} for each in requests[:_MOST_REQUESTS]]
     return {
         "HERDSMAN_TEXT": truncate(text, _TEXT_LENGTH),
+        "HERDSMAN_LINK": link,
         "HERDSMAN_EVENT": event,
         "HERDSMAN_REQUESTS": json.dumps(listed),
     }

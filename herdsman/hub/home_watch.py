@@ -105,7 +105,10 @@ class HomeWatch:
         """Run the person's `notify`. Its worker cannot, as that keeps its records in the store."""
         services, text = self._services, f"Waiting for you:\n{news}"
         if (settings := services.config.remembered(None)) and settings.notify:
-            context = Context({**inheritable(os.environ), **variables_for(text)}, services.address.mark("notify-home"))
+            context = Context(
+                {**inheritable(os.environ), **variables_for(text, services.address.origin)},
+                services.address.mark("notify-home"),
+            )
             folder = self._home.path if self._lock.has_its_home() else Path(os.sep)
             with suppress(OSError, HerdsmanError):
                 await run_shell(settings.notify, folder, context, _NOTIFY_SECONDS, given=f"{text}\n")

@@ -15,12 +15,14 @@ from herdsman.hub.commands import (
     pause,
     progress,
     report,
+    review,
     roles,
     run,
     sessions,
     shifts,
     status,
     undoing,
+    web,
 )
 from herdsman.hub.declare import Command, Tool
 from herdsman.hub.tools import (
@@ -62,9 +64,11 @@ COMMANDS = _declared_in(
     report,
     feeds,
     inspection,
+    review,
     evidence,
     approvals,
     undoing,
     clean,
+    web,
     admin,
 )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from herdsman.model.api.commands import ApprovalRow, Report, ReportedGoal
-from herdsman.model.api.tools import Usage
+from herdsman.model.api.tools import GoalRow, Usage
 from herdsman.model.clock import local_time
 from herdsman.model.errors import join_names
 from herdsman.model.figures import cost, count, duration
@@ -47,10 +47,10 @@ def as_markdown(report: Report) -> str:
 def _overview(report: Report) -> list[str]:
     states, shift = Counter(goal["state"] for goal in report["goals"]), report["shift"]
     tally = ", ".join(f"{number} {state}" for state, number in states.items())
-    spent = _spent(report["usage"])
+    total = spent(report["usage"])
     sentences = [
         f"In {PurePath(report['project']).name} since {local_time(report['since'])}: {tally or 'no goal'}.",
-        f"They cost {spent}, with the Manager." if spent else "No cost was reported." if states else "",
+        f"They cost {total}, with the Manager." if total else "No cost was reported." if states else "",
     ]
     if shift and shift["ended"]:
         sentences.append(f"The shift ended on {local_time(shift['ended'])}. {shift['ending']}")
@@ -69,16 +69,18 @@ def _sections(report: Report) -> dict[str, list[_Entry]]:
     sections: dict[str, list[_Entry]] = {"Needs you": needs_you, "Unfinished": [], "Ended": []}
     for goal in report["goals"]:
         requests = [row for row in waiting if row.get("goal") == goal["goal"]]
-        if requests or (goal["state"] in ("ready", "stuck") and goal["reason"] != "landing"):
-            title = "Needs you"
-        else:
-            title = "Unfinished" if goal["state"] in ("ready", "running", "queued") else "Ended"
-        sections[title].append(_goal_entry(goal, requests))
+        sections[section_of(goal, is_asking=bool(requests))].append(_goal_entry(goal, requests))
     sections["Work outside any goal"] = [
         _Entry(f"{row['branch']}  {row.get('stage') or row['state']}  {one_line(row['task'])}")
         for row in report["work"]
     ]
     return {title: entries for title, entries in sections.items() if entries}
+
+
+def section_of(goal: GoalRow, *, is_asking: bool) -> str:
+    if is_asking or (goal["state"] in ("ready", "stuck") and goal["reason"] != "landing"):
+        return "Needs you"
+    return "Unfinished" if goal["state"] in ("ready", "running", "queued") else "Ended"
 
 
 def _goal_entry(goal: ReportedGoal, requests: list[ApprovalRow]) -> _Entry:
@@ -93,7 +95,7 @@ def _goal_entry(goal: ReportedGoal, requests: list[ApprovalRow]) -> _Entry:
         f"{goal['goal']}  {goal['state']}  {goal['title']}",
         "" if goal["summary"] == goal["reason"] else goal["summary"] or "",
         tuple(reasons),
-        ", ".join(_facts(goal)),
+        ", ".join(facts_of(goal)),
         (*(command for each in others for command in each.commands), *goal["commands"]),
         tuple(goal["files"]),
     )
@@ -104,7 +106,7 @@ def _request_entry(row: ApprovalRow) -> _Entry:
     return _Entry(f"{row['id']} ({row['kind']})", reasons=(row["summary"],), commands=(command,))
 
 
-def _facts(goal: ReportedGoal) -> list[str]:
+def facts_of(goal: ReportedGoal) -> list[str]:
     files, earlier_failures = goal["files"], goal["failed_checks"] - (goal["check"] == "failed")
     setbacks = [counted(earlier_failures, "failure")] * bool(earlier_failures)
     setbacks += [counted(goal["conflicts"], "conflict")] * bool(goal["conflicts"])
@@ -113,13 +115,13 @@ def _facts(goal: ReportedGoal) -> list[str]:
         files and f"{counted(len(files), 'file')} +{goal['added']} -{goal['removed']}",
         goal["check"] and f"check {goal['check']}" + f" after {' and '.join(setbacks)}" * bool(setbacks),
         goal["proof"],
-        _spent(goal["usage"]),
+        spent(goal["usage"]),
         goal["seconds"] and duration(goal["seconds"]),
     ]
     return [fact for fact in facts if fact]
 
 
-def _spent(usage: Usage) -> str:
+def spent(usage: Usage) -> str:
     if usage["usd"] is None and usage["tokens"]:
         return f"{count(usage['tokens'])} tokens"
     return cost(usage["usd"], estimated=usage.get("estimated", False))

@@ -32,7 +32,7 @@ ACTIONS = {
     "read_evidence": Action(Reading),
     **dict.fromkeys(["use_harness_tool", "use_harness_tool_unasked"], Action(UsingTool)),
     **dict.fromkeys(["run", "start", "join", "say", "stop", "approve", "deny", "trust"], Action(Commanding)),
-    **dict.fromkeys(["add", "edit", "work", "answer", "drop", "revert"], Action(Commanding)),
+    **dict.fromkeys(["add", "edit", "work", "answer", "drop", "revert", "web"], Action(Commanding)),
     **dict.fromkeys(["compact", "install", "role", "takeover", "attach", "pause", "resume"], Action(Commanding)),
     **dict.fromkeys(["status", "approvals", "messages", "events", "hub_status", "hub_stop"], Action(Commanding)),
 }

@@ -23,8 +23,12 @@ class Address(NamedTuple):
     token: str  # the person's
 
     @property
+    def origin(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
     def url(self) -> str:
-        return f"http://127.0.0.1:{self.port}/mcp"
+        return f"{self.origin}/mcp"
 
     def mark(self, name: str) -> str:
         """A name for a process tree that no other hub's has."""

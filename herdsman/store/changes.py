@@ -15,7 +15,7 @@ def shown_in(row: object) -> list[str]:
             return [EVERYONE]
         case tables.Assignment(state=AssignmentState.RETIRED):  # after a takeover, a whole tree has no branch
             return [EVERYONE]
-        case tables.Session() | tables.Assignment() | tables.Goal():
+        case tables.Session() | tables.Assignment() | tables.Goal() | tables.Shift() | tables.Device():
             return [row.id]
         case tables.TranscriptEntry() | tables.Approval() | tables.SessionUsage():
             return [row.session_id]

@@ -162,6 +162,7 @@ class Goal(Row):
     # Of a goal from the backlog. One from `run` starts at once, and has no branch.
     in_backlog: Mapped[bool] = mapped_column(default=False)
     priority: Mapped[int] = mapped_column(default=DEFAULT_PRIORITY)
+    rank: Mapped[int | None]  # among goals of one priority, once the person has moved it. Else its number counts
     after: Mapped[list[str]] = mapped_column(default=list)
     shift_id: Mapped[str | None] = mapped_column(ForeignKey("shifts.id"))  # the latest that took it
     branch: Mapped[str | None]  # stored with `start` before Git makes it
@@ -169,6 +170,11 @@ class Goal(Row):
     reminded: Mapped[bool] = mapped_column(default=False)
     failures: Mapped[int] = mapped_column(default=0)  # of its landing
     removals: Mapped[list[dict[str, Any]]] = mapped_column(default=list)  # of worktrees, once it has landed
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """Sorts goals in the order in which they are handed over."""
+        return self.priority, self.rank or int(self.id[1:])
 
     @property
     def is_held(self) -> bool:
@@ -407,6 +413,7 @@ class Assignment(Row):
     head: Mapped[str | None]  # when Git was last asked
     target_head: Mapped[str | None]  # when `merged` was last worked out
     reported_head: Mapped[str | None]
+    seen_heads: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # the last two that were reviewed
     merged: Mapped[bool] = mapped_column(default=False)
     retired: Mapped[float | None]
 
@@ -663,6 +670,18 @@ class Approval(Row):
     session: Mapped[Session] = relationship()
     request: Mapped["Integration | None"] = relationship(back_populates="approval")
     assignment: Mapped[Assignment | None] = relationship()
+
+
+class Device(Row):
+    """A browser that may use the web view. Until it has signed in it has no name, and its secret is a one-time code."""
+
+    __tablename__ = "devices"
+    __table_args__ = _IDS_ARE_NEVER_REUSED
+
+    id: Mapped[str] = mapped_column(Serial("d"), primary_key=True, autoincrement=True)
+    origin: Mapped[str]
+    name: Mapped[str | None]
+    secret_hash: Mapped[str] = mapped_column(unique=True)
 
 
 class Holdup(Row):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.rig.installation import Installation
+
 CHECKOUT = Path(__file__).parents[2]
 PATIENCE = 240
 
@@ -51,3 +53,8 @@ def source(tmp_path, person):
     for arguments in (["init", "--initial-branch=main"], ["add", "."], ["commit", "--message=Copy the working tree"]):
         person.run("git", *arguments, cwd=repository)
     return repository
+
+
+@pytest.fixture
+def installation(tmp_path):
+    return Installation(tmp_path.resolve() / "venv")

@@ -28,7 +28,13 @@ def test_each_route_serves_its_own_callers_and_methods_and_all_else_is_not_found
     for path in ("/mcp", "/mcp/"):
         assert send(herd, "POST", path, manager.token, PING, MCP) == (200, None)
         assert send(herd, "POST", path, person, PING, MCP) == (404, "not_found")
-    for method, path in [("GET", "/api/status"), ("POST", "/api"), ("GET", "/"), ("POST", "/mcp/x"), ("OPTIONS", "*")]:
+    for method, path in [
+        ("GET", "/api/status"),
+        ("POST", "/api"),
+        ("GET", "/.well-known/x"),
+        ("POST", "/mcp/x"),
+        ("OPTIONS", "*"),
+    ]:
         assert send(herd, method, path, manager.token) == (404, "not_found"), path
 
 

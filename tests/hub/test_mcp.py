@@ -110,6 +110,7 @@ def test_a_token_dies_with_its_session(herd, manager):
     [
         ({"Origin": "https://example.invalid"}, 403),
         ({"Origin": "null"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
         ({"Host": "example.invalid"}, 403),
         ({"Content-Length": str(8 * 1024 * 1024 + 1)}, 413),
     ],

@@ -34,6 +34,14 @@ class Merge:
     conflicts: list[str]
 
 
+@dataclass(frozen=True)
+class ChangedFile:
+    path: str
+    old_path: str | None  # if it was renamed
+    added: int  # lines, and so none for a binary file
+    removed: int
+
+
 class Repository:
     """Git commands on a repository. Commits are full object IDs. Branches are short names, and no tag shadows one."""
 
@@ -151,24 +159,26 @@ class Repository:
         """Count the commits in a commit's history."""
         return int((await run_git(self.root, "rev-list", "--count", commit, "--")).text)
 
-    async def changed_lines(self, base: str, head: str) -> dict[str, tuple[int, int]]:
-        """Count the lines that `head` has added to and removed from each file since it left `base`."""
-        options = ("--numstat", "-z", "--no-renames", "--no-textconv", "--ignore-submodules=none")
-        rows = (
-            each.split("\t", 2)
-            for each in _readable(await run_git(self.root, "diff", *options, f"{base}...{head}", "--"))
-        )
-        return {path: (0, 0) if added == "-" else (int(added), int(removed)) for added, removed, path in rows}
+    async def changed_files(self, base: str, head: str) -> list[ChangedFile]:
+        """List the files that `head` has changed since it left `base`, each with its count of lines."""
+        options = ("--numstat", "-z", "--find-renames", "--no-textconv", "--ignore-submodules=none")
+        fields, files = iter(_readable(await run_git(self.root, "diff", *options, f"{base}...{head}", "--"))), []
+        for added, removed, name in (field.split("\t", 2) for field in fields):
+            old_path, path = (None, name) if name else (next(fields), next(fields))
+            files.append(ChangedFile(path, old_path, *((0, 0) if added == "-" else (int(added), int(removed)))))
+        return files
 
     async def changed_paths(self, base: str, head: str) -> list[str]:
         """List the paths that `head` has changed since it left `base`. A rename counts as both of its paths."""
         options = ("--name-only", "-z", "--no-renames", "--ignore-submodules=none")
         return _readable(await run_git(self.root, "diff", *options, f"{base}...{head}", "--"))
 
-    async def patch(self, base: str, head: str, *paths: str, stat_only: bool = False) -> str:
+    async def patch(self, base: str, head: str, *paths: str, stat_only: bool = False, whole_files: bool = False) -> str:
         """Return the diff of `head` since it left `base`. Runs no diff program that the attributes name."""
         options = ["--no-color", "--no-ext-diff", "--no-textconv", "--find-renames", "--ignore-submodules=none"]
         options += ["--stat=120"] if stat_only else ["--src-prefix=a/", "--dst-prefix=b/"]
+        if whole_files:
+            options.append(f"--unified={_PATCH_BYTES}")  # no patch that fits has more lines
         shown, config, names = Head(_PATCH_BYTES), ["core.quotePath=false"], [f":(literal){path}" for path in paths]
         try:
             await run_git(self.root, "diff", *options, f"{base}...{head}", "--", *names, config=config, take=shown.take)

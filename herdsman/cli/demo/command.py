@@ -2,15 +2,17 @@
 
 import os
 import shlex
+import signal
 import sys
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 from herdsman.cli.asking import ask_person
-from herdsman.cli.demo.isolation import isolated_demo
+from herdsman.cli.demo.isolation import isolated_demo, with_environment
 from herdsman.cli.demo.scenario import BACKLOG, TARGET, TASKS
 from herdsman.cli.demo.summary import Summary, summarize
 from herdsman.cli.output import Exit, respond, warn
@@ -18,6 +20,7 @@ from herdsman.cli.report import describe_report
 from herdsman.cli.run import follow, give_goal
 from herdsman.cli.terminal import has_terminal
 from herdsman.cli.top.command import has_screen, open_top
+from herdsman.cli.web import open_browser
 from herdsman.client.connection import Connection
 from herdsman.client.startup import connect
 from herdsman.model.api.commands import ApprovalRow, GoalGiven
@@ -42,6 +45,8 @@ Next, in a repository of your own and with a real model:
 def demo(arguments: Namespace) -> int:
     if arguments.top:
         return _watch_in_top()
+    if arguments.web:
+        return _watch_in_a_browser(arguments)
     attended = has_terminal()
     warn(_OPENING if attended else f"{_OPENING}\n{_AUTO_APPROVAL_NOTICE}")
     warn("\n".join(["", *(f"$ herdsman add {shlex.quote(goal)}" for goal in BACKLOG), "$ herdsman work\n"]))
@@ -77,10 +82,24 @@ def _watch_in_top() -> int:
     return status
 
 
+def _watch_in_a_browser(arguments: Namespace) -> NoReturn:
+    persons_environment = dict(os.environ)
+    warn(_OPENING)
+    with isolated_demo() as (home, project):
+        start_night(home, project.path)
+        link = connect(home).web()
+        respond(arguments, link, link["url"])
+        warn("That address signs one browser in. Ctrl-C ends the demo, and removes its folder.")
+        with with_environment(persons_environment):
+            open_browser(link["url"])
+        while True:
+            signal.pause()
+
+
 def _decide(
     hub: Callable[[], Connection], request: ApprovalRow, is_open: Callable[[], bool], *, attended: bool
 ) -> None:
-    """Decide on the goal that is ready. The question stays open, since the script has no use for an answer."""
+    """Decide on the goal that is ready. The question stays open, to show what waits."""
     if request["kind"] != "goal":
         return
     if attended:

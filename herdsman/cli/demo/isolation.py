@@ -69,8 +69,7 @@ def _set_up(cleanup: ExitStack, model: Script) -> Demo:
     (root / ".gitconfig").write_text(_GIT_SETTINGS, encoding="utf-8")
 
     model_url = cleanup.enter_context(serve_model(model))
-    cleanup.callback(_replace_environment, dict(os.environ))
-    _replace_environment(_environment(root, model_url))
+    cleanup.enter_context(with_environment(_environment(root, model_url)))
     cleanup.callback(_stop_hub, home)
     ensure_hub(home)  # first, since its error says what to do if Git is missing or too old
     project.create()
@@ -88,6 +87,16 @@ def _environment(root: Path, model_url: str) -> dict[str, str]:
         "NO_PROXY": "*",  # otherwise macOS's system proxy applies
         "OPENAI_BASE_URL": model_url,
     }
+
+
+@contextmanager
+def with_environment(environment: Mapping[str, str]) -> Iterator[None]:
+    before = dict(os.environ)
+    _replace_environment(environment)
+    try:
+        yield
+    finally:
+        _replace_environment(before)
 
 
 def _replace_environment(environment: Mapping[str, str]) -> None:

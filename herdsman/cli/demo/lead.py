@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from herdsman.cli.demo.history import History
 from herdsman.cli.demo.model_server import Reply, ToolCall
 from herdsman.cli.demo.project import CHECK
-from herdsman.cli.demo.scenario import REVIEW, TASKS, Commit, Task
+from herdsman.cli.demo.scenario import NOTE_TASK, REVIEW, TASKS, Commit, Task
 
 _REVIEW = ToolCall("delegate_agent", {"definition": "reviewer", "task": REVIEW})
 _TO_MERGE = re.compile(r"Run `git merge ([\w-]+)`")
@@ -17,10 +17,19 @@ _COMMITTED = re.compile(r"^Ran (?P<tests>\d+) tests.*?^\[\S+ \w+\] (?P<subject>[
 
 def play_lead(history: History) -> Reply:
     given = next(message["text"] for message in history.received if message["kind"] == "task")
+    if given.startswith(NOTE_TASK):
+        return _take_a_note(history, given)
     task = next(task for task in TASKS if task.text == given)
     if call := history.first_not_made(_planned_calls(history, task)):
         return Reply(tool_calls=[call])
     return Reply(_report(history))
+
+
+def _take_a_note(history: History, task: str) -> Reply:
+    path, _, words = task.removeprefix(NOTE_TASK).partition(":\n")
+    append = f"printf '%s\\n\\n' {shlex.quote(words)} >> notes/{path}"
+    call = ToolCall("shell", {"command": f"mkdir -p notes && {append} && git add . && git commit -m 'Take a note'"})
+    return Reply(f"It is written down in notes/{path}.") if history.calls else Reply(tool_calls=[call])
 
 
 def _planned_calls(history: History, task: Task) -> Iterator[ToolCall]:

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 
 from herdsman.cli.demo import scenario
-from herdsman.cli.demo.history import History
+from herdsman.cli.demo.history import History, ReceivedMessage
 from herdsman.cli.demo.model_server import Reply, ToolCall
 from herdsman.cli.demo.scenario import SALES_TAX, TASKS
 from herdsman.model.errors import join_names
 
 _TO_REVIEW = re.compile(r"^To review: (git diff \w+\.\.\.\w+)$", re.MULTILINE)
-_END_OF_SCRIPT = "The scripted model has no next step here. A real one would now act on what you said."
 
 
 def play_manager(history: History) -> Reply:
@@ -24,7 +23,7 @@ def _planned_calls(history: History) -> Iterator[ToolCall]:
 
     The sales-tax branch merges first, since the scenario's conflict and failed check depend on that.
     """
-    merged = set(history.branches_with("merged"))
+    merged, planned = set(history.branches_with("merged")), {task.branch for task in TASKS}
     for message in history.received:
         match message:
             case {"kind": "operator", "goal": goal, "text": scenario.GOAL}:
@@ -36,17 +35,37 @@ def _planned_calls(history: History) -> Iterator[ToolCall]:
                 yield ToolCall("ask_person", {"goal": goal, "question": scenario.QUESTION})
             case {"kind": "operator", "goal": goal, "text": scenario.IMPOSSIBLE_GOAL}:
                 yield ToolCall("finish_goal", {"goal": goal, "summary": scenario.IMPOSSIBLE_BECAUSE, "stuck": True})
-            case {"kind": "operator", "goal": goal} | {"outcome": "denied", "goal": goal}:
-                yield ToolCall("finish_goal", {"goal": goal, "summary": _END_OF_SCRIPT, "stuck": True})
             case {"kind": "message", "session": lead, "text": SALES_TAX.question}:
                 yield ToolCall("message_staff", {"session": lead, "message": scenario.TAX_RATE_ANSWER})
+            case _ if call := _call_for_a_note(message):
+                yield call
             case {"outcome": "done", "branch": branch, "head": head, "text": text} if diff := _TO_REVIEW.search(text):
                 yield (review := ToolCall("shell", {"command": diff[1]}))
                 has_tests = "+++ b/test_" in history.result_of(review)
                 if has_tests and (branch == SALES_TAX.branch or SALES_TAX.branch in merged):
                     yield ToolCall("integrate_branch", {"branch": branch, "expected_head": head})
-            case {"outcome": "merged", "goal": goal} if merged.issuperset(task.branch for task in TASKS):
+            case {"outcome": "merged", "goal": goal, "branch": branch} if branch in planned and planned <= merged:
                 yield ToolCall("finish_goal", {"goal": goal, "summary": scenario.SUMMARY})
+
+
+def _call_for_a_note(message: ReceivedMessage) -> ToolCall | None:
+    """The next step in writing down the person's own words, which is all that the script can do with them."""
+    is_note = message.get("branch", "").startswith(scenario.NOTE_BRANCH)
+    match message:
+        case {"goal": goal, "about": _} | {"goal": goal, "outcome": "denied"}:
+            task = f"{scenario.NOTE_TASK}{goal}.md:\n{message['text']}"
+            return ToolCall(
+                "delegate_work", {"goal": goal, "branch": scenario.NOTE_BRANCH + message["id"], "task": task}
+            )
+        case {"kind": "operator", "goal": goal}:
+            question = {"question": scenario.NOTE_QUESTION, "options": list(scenario.NOTE_OPTIONS)}
+            return ToolCall("ask_person", {"goal": goal, **question})
+        case {"outcome": "done", "branch": branch, "head": head} if is_note:
+            return ToolCall("integrate_branch", {"branch": branch, "expected_head": head})
+        case {"outcome": "merged", "goal": goal, "branch": branch} if is_note:
+            summary = f"{branch} has written your words down in notes/{goal}.md. A real model would have acted on them."
+            return ToolCall("finish_goal", {"goal": goal, "summary": summary})
+    return None
 
 
 def _report(turn: History) -> str:

@@ -1,6 +1,7 @@
 """The demo's scenario: a backlog of three goals, the three tasks of the first, and the commits that carry them out.
 
-The second goal needs the person's answer, and the third cannot be done.
+The second goal needs the person's answer, and the third cannot be done. Whatever the person says, in an answer, a
+denial or a goal of their own, is written down in a file, so that there is something to review.
 
 All three branches start at one commit, and sales-tax merges first. Then gift-cards conflicts, since it changes the
 same line. The receipt passes the check on its own branch, but fails it once the total includes tax. Neither failure
@@ -49,6 +50,10 @@ TARGET = "main"
 START = Commit("Add a shopping cart", "start")
 REVIEW = "Review my last commit. Does it come with a test?"
 TAX_RATE_ANSWER = "Charge 8%."
+NOTE_QUESTION = "The scripted model cannot write code, but it can write your goal down. What else should the note say?"
+NOTE_OPTIONS = ("That it is urgent", "That it can wait")
+NOTE_TASK = "Add this to notes/"  # and then the file's name, a colon, and the words from the next line on
+NOTE_BRANCH = "note-"
 
 SALES_TAX = Task(
     "sales-tax",

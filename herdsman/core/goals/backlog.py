@@ -5,6 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from herdsman.core import goal_state
 from herdsman.core.goals.issues import Wording
+from herdsman.core.goals.rows import in_order
 from herdsman.core.integration import gates
 from herdsman.core.integration.queries import open_request
 from herdsman.core.messaging import mailbox
@@ -140,6 +141,20 @@ def give_up(tx: Tx, goal: Goal, reason: str) -> None:
     """Make a goal stuck, and void its request."""
     cancel_landing(tx, goal, reason)
     goal_state.move(tx, goal, GoalState.STUCK, reason)
+
+
+def move(tx: Tx, goal: Goal, *, earlier: bool) -> None:
+    """Swap a queued goal with its neighbour in the queue, if it has one on that side."""
+    queue = in_order(goal_state.goals_of(tx, goal.project_id, Goal.state == GoalState.QUEUED))
+    if goal not in queue:
+        raise HerdsmanError(Code.CONFLICT, f"{goal.id} is {goal.state}. Only a queued goal can be moved.")
+    if not 0 <= (first := queue.index(goal) - earlier) < len(queue) - 1:
+        return
+    one, other = queue[first : first + 2]
+    if one.id in other.after:
+        raise HerdsmanError(Code.CONFLICT, f"{other.id} builds on {one.id}, so it cannot go first.")
+    (one.priority, one.rank), (other.priority, other.rank) = other.position, one.position
+    goal_state.announce(tx, goal)
 
 
 def drop_goal(tx: Tx, goal: Goal, reason: str) -> None:

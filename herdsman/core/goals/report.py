@@ -6,21 +6,23 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import bindparam, exists, func, select
 
+from herdsman.adapters.git.repository import ChangedFile
 from herdsman.core import approvals, goal_state
 from herdsman.core.attention import needing_attention
-from herdsman.core.goals.rows import goal_row, in_order, shift_row
+from herdsman.core.goals.rows import goal_row, goal_rows, in_order, shift_row
 from herdsman.core.goals.shifts import latest_shift
+from herdsman.core.goals.timeline import timeline_of
 from herdsman.core.goals.watch import refresh_work
 from herdsman.core.integration.outcomes import check_verdict
-from herdsman.core.integration.queries import newest_requests
+from herdsman.core.integration.queries import check_row, newest_requests
 from herdsman.core.services import Services
 from herdsman.core.work.changes import span_of
 from herdsman.core.work.queries import assignments
 from herdsman.core.work.status import assignment_row
-from herdsman.model.api.commands import Report, ReportedGoal
-from herdsman.model.api.tools import Usage
+from herdsman.model.api.commands import Charge, GoalDetails, Report, ReportedGoal
+from herdsman.model.api.tools import GoalRow, Usage
 from herdsman.model.clock import iso, now
 from herdsman.model.errors import HerdsmanError
 from herdsman.model.states import ApprovalKind, GoalState, IntegrationOutcome, Proof
@@ -28,6 +30,12 @@ from herdsman.store.tables import Approval, Assignment, Goal, Integration, Proje
 from herdsman.store.transaction import Tx
 
 _DAY_SECONDS = 86_400
+_MOST_CHECKS = 50
+_TIME_IN_TURNS = (
+    select(func.sum(func.max(func.coalesce(Turn.ended, bindparam("now")) - Turn.created, 0)))
+    .join(Session)
+    .where(Session.goal_id == bindparam("goal"))
+)
 
 
 class _Changes(NamedTuple):
@@ -47,7 +55,11 @@ async def make_report(services: Services, project: Project, since: float | None 
 
     def look(tx: Tx) -> Report:
         attention, shift = needing_attention(tx, tx.get_one(Project, project.id)), latest_shift(tx, project.id)
-        goals = [_goal_entry(tx, goal, changes.get(goal.id, _Changes([], 0, 0))) for goal in _goals(tx, project, start)]
+        rows = goal_rows(tx, shown := _goals(tx, project, start))
+        goals = [
+            _goal_entry(tx, goal, row, changes.get(goal.id, _Changes([], 0, 0)))
+            for goal, row in zip(shown, rows, strict=True)
+        ]
         return {
             "project": str(project.root),
             "since": iso(start),
@@ -63,6 +75,36 @@ async def make_report(services: Services, project: Project, since: float | None 
     return await services.store.run(look)
 
 
+async def details_of(services: Services, goal: Goal) -> GoalDetails:
+    """Tell all of one goal: what the report does, and its tasks, its checks and its timeline."""
+    changes = await _changes_of(services, await services.store.run(_branches_of, goal))
+
+    def look(tx: Tx) -> GoalDetails:
+        current = tx.get_one(Goal, goal.id)
+        checks = newest_requests(tx, Assignment.goal_id == goal.id, limit=_MOST_CHECKS)
+        return {
+            **_goal_entry(tx, current, goal_row(tx, current), changes),
+            "tasks": [
+                {**assignment_row(tx, work), "builds_on": work.builds_on}
+                for work in assignments(tx, Assignment.goal_id == goal.id)
+            ],
+            "checks": [check_row(request) for request in checks],
+            "needed_by": [each.id for each in goal_state.goals_of(tx, goal.project_id) if goal.id in each.after],
+            "timeline": timeline_of(tx, current),
+        }
+
+    return await services.store.run(look)
+
+
+def charges_since(tx: Tx, project: Project, start: float) -> list[Charge]:
+    """What each of a project's turns has cost, in the order in which they ended."""
+    turns = select(Turn.ended, Turn.usd, Turn.tokens).join(Session).where(Session.project_id == project.id)
+    return [
+        {"time": ended or start, "usd": usd or 0, "tokens": tokens or 0}
+        for ended, usd, tokens in tx.execute(turns.where(Turn.ended >= start).order_by(Turn.ended))
+    ]
+
+
 def _default_start(tx: Tx, project: Project) -> float:
     return shift.created if (shift := latest_shift(tx, project.id)) else now() - _DAY_SECONDS
 
@@ -72,7 +114,9 @@ def _goals(tx: Tx, project: Project, start: float) -> list[Goal]:
 
 
 def _branches_by_goal(tx: Tx, project: Project, start: float) -> dict[str, Sequence[Assignment]]:
-    return {goal.id: _branches_of(tx, goal) for goal in _goals(tx, project, start)}
+    return {
+        goal.id: _branches_of(tx, goal) for goal in _goals(tx, project, start) if goal.state is not GoalState.QUEUED
+    }
 
 
 def _branches_of(tx: Tx, goal: Goal) -> Sequence[Assignment]:
@@ -84,26 +128,25 @@ def _branches_of(tx: Tx, goal: Goal) -> Sequence[Assignment]:
 
 
 async def _changes_of(services: Services, works: Sequence[Assignment]) -> _Changes:
-    lines: list[tuple[str, tuple[int, int]]] = []
+    files: list[ChangedFile] = []
     for work in works:
         repository = services.workspaces.repository(work.project)
         with suppress(HerdsmanError):  # its target or its commits are gone, and the rest is still worth telling
             if head := (None if work.merged else await repository.head_of(work.branch)) or work.head:
-                lines += (await repository.changed_lines((await span_of(services, work, head)).base, head)).items()
-    added, removed = (sum(counts[side] for _, counts in lines) for side in (0, 1))
-    return _Changes(sorted({path for path, _ in lines}), added, removed)
+                files += await repository.changed_files((await span_of(services, work, head)).base, head)
+    paths = sorted({path for each in files for path in (each.old_path, each.path) if path})
+    return _Changes(paths, sum(each.added for each in files), sum(each.removed for each in files))
 
 
-def _goal_entry(tx: Tx, goal: Goal, changes: _Changes) -> ReportedGoal:
-    requests = newest_requests(tx, Assignment.goal_id == goal.id)
+def _goal_entry(tx: Tx, goal: Goal, row: GoalRow, changes: _Changes) -> ReportedGoal:
+    requests = newest_requests(tx, Assignment.goal_id == goal.id) if row["work"] else []
     # A check from before a conflict says nothing of what will land.
     current = takewhile(lambda each: each.outcome is not IntegrationOutcome.CONFLICT, requests)
     latest = next(filter(check_verdict, current), None)
     newest = {each.assignment_id: each for each in reversed(requests) if each.proof and not each.assignment.dropped}
     proved = min(newest.values(), key=lambda each: list(Proof).index(each.proof or Proof.UNTESTED), default=None)
-    in_turns = func.sum(func.max(func.coalesce(Turn.ended, now()) - Turn.created, 0))
     return {
-        **goal_row(tx, goal),
+        **row,
         "summary": goal.summary,
         "files": changes.files,
         "added": changes.added,
@@ -113,13 +156,15 @@ def _goal_entry(tx: Tx, goal: Goal, changes: _Changes) -> ReportedGoal:
         "proof_text": proved.proof_text if proved else "",
         "failed_checks": sum(each.outcome is IntegrationOutcome.CHECK_FAILED for each in requests),
         "conflicts": sum(each.outcome is IntegrationOutcome.CONFLICT for each in requests),
-        "seconds": tx.scalar(select(in_turns).join(Session).where(Session.goal_id == goal.id)) or 0,
+        "seconds": (tx.scalar(_TIME_IN_TURNS, {"goal": goal.id, "now": now()}) or 0) if row["work"] else 0,
         "commands": _commands(tx, goal, latest, has_changes=bool(changes.files)),
     }
 
 
 def _commands(tx: Tx, goal: Goal, checked: Integration | None, *, has_changes: bool) -> list[str]:
     """List the commands that act on a goal as it stands, the likeliest first. Its other requests have their own."""
+    if goal.state is GoalState.QUEUED:
+        return ["herdsman work"] if goal.is_held else []
     own = goal_state.branch_of(tx, goal)
     diff = [f"herdsman diff {goal.id}"] * (bool(own) and has_changes)
     if approvals.pending(tx, Approval.goal_id == goal.id, Approval.kind == ApprovalKind.GOAL):

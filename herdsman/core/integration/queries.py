@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, func, select
 
-from herdsman.model.api.commands import MergeRow
-from herdsman.model.clock import now
+from herdsman.model.api.commands import LastCheck, MergeRow
+from herdsman.model.clock import iso, now
 from herdsman.model.messages import MEASURED, Kind, ResultOutcome
 from herdsman.model.states import IntegrationOutcome, IntegrationState
 from herdsman.store.tables import Assignment, Goal, Integration, Message
@@ -47,6 +47,10 @@ def merge_row(request: Integration) -> MergeRow:
         "ending": request.ending,
         "proof": request.proof,
     }
+
+
+def check_row(request: Integration) -> LastCheck:
+    return {**merge_row(request), "time": iso(request.created), "report": request.report, "output": request.output}
 
 
 def reports_before(tx: Tx, request: Integration) -> dict[str, str]:

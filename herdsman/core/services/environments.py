@@ -42,6 +42,13 @@ class Environments:
         """The variables of `herdsman work`, for a Manager that its shift starts."""
         return self._recall(shift.id, shift.environment)
 
+    def remember_for_web(self, environment: Mapping[str, str]) -> None:
+        self._by_origin["web"] = inheritable(environment)
+
+    def of_web(self) -> Mapping[str, str]:
+        """The variables of the latest `herdsman web`, for the work that is started in a browser."""
+        return self._recall("web", {})
+
     def restore_for_git(self, tx: Tx) -> None:
         """As a hub starts, give its Git what was stored of the environment of each project's latest Manager."""
         for manager in tx.scalars(select(Session).where(Session.role == Role.MANAGER).order_by(Session.created)):

@@ -20,12 +20,12 @@ _HOLDER = select(Session).where(Session.token_hash == bindparam("hash"))
 
 def new_token() -> tuple[str, str]:
     """Return a token, and the hash to store of it."""
-    return (token := secrets.token_hex(24)), _hashed(token)
+    return (token := secrets.token_hex(24)), hashed(token)
 
 
 def holder_of(tx: Tx, token: str) -> Session | None:
     """The session that has this token, if any."""
-    return tx.scalar(_HOLDER, {"hash": _hashed(token)})
+    return tx.scalar(_HOLDER, {"hash": hashed(token)})
 
 
 def still_holder(tx: Tx, session: Session) -> Session:
@@ -36,7 +36,7 @@ def still_holder(tx: Tx, session: Session) -> Session:
     return current
 
 
-def _hashed(token: str) -> str:
+def hashed(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 

@@ -50,6 +50,16 @@ async def review(call: CommandContext, arguments: OnApproval) -> ApprovalRow:
     return await call.services.store.run(lambda tx: approvals.approval_row(_to_approve(tx, approval_id)))
 
 
+@command(name="approval", action="approvals")
+async def show_approval(call: CommandContext, arguments: OnApproval) -> ApprovalRow:
+    """Show one request, whether it still waits or not."""
+
+    def look(tx: Tx) -> ApprovalRow:
+        return approvals.approval_row(tx.get(Approval, arguments.id) or decisions.require_pending(tx, arguments.id))
+
+    return await call.services.store.run(look)
+
+
 @command(action="approvals")
 async def approvable(call: CommandContext, arguments: InFolder) -> ApprovalList:
     """List what `approve --all` takes: a project's checked merges and goals, in the order in which they can land."""

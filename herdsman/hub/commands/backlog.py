@@ -10,7 +10,7 @@ from herdsman.adapters.git.location import Location
 from herdsman.core import goal_state
 from herdsman.core.goals import backlog
 from herdsman.core.goals.issues import Issues, Wording
-from herdsman.core.goals.rows import goal_row, in_order, shift_row
+from herdsman.core.goals.rows import goal_rows, shift_row
 from herdsman.core.goals.shifts import latest_shift
 from herdsman.core.goals.watch import refresh_work
 from herdsman.core.messaging import evidence
@@ -27,6 +27,7 @@ from herdsman.model.api.commands import GoalList
 from herdsman.model.errors import Code, HerdsmanError, join_names
 from herdsman.model.fixed_limits import DEFAULT_PRIORITY
 from herdsman.model.states import GoalState
+from herdsman.model.validation import StrictModel
 from herdsman.settings.schema import Settings
 from herdsman.store.tables import Goal, Project
 from herdsman.store.transaction import Tx
@@ -51,6 +52,11 @@ class Add(_GoalFlags):
 
 class Edit(_GoalFlags):
     goal: Word
+
+
+class Move(StrictModel):
+    goal: Word
+    earlier: bool
 
 
 class Goals(InFolder):
@@ -143,6 +149,18 @@ async def edit(call: CommandContext, arguments: Edit) -> GoalList:
     return await services.store.run(change)
 
 
+@command(action="edit")
+async def move(call: CommandContext, arguments: Move) -> GoalList:
+    """Have a queued goal change places with the one before it, or after it. They also swap their priorities."""
+
+    def swap(tx: Tx) -> GoalList:
+        goal = goal_state.find_goal(tx, None, arguments.goal)
+        backlog.move(tx, goal, earlier=arguments.earlier)
+        return goal_list(tx, tx.get_one(Project, goal.project_id), [goal], [])
+
+    return await call.services.store.run(swap)
+
+
 @command(name="goals", action="status")
 async def list_goals(call: CommandContext, arguments: Goals) -> GoalList:
     """List a project's goals, in the order in which they would run. `all` adds those that are over."""
@@ -158,8 +176,7 @@ async def list_goals(call: CommandContext, arguments: Goals) -> GoalList:
 
 def goal_list(tx: Tx, project: Project, goals: Sequence[Goal], warnings: list[str]) -> GoalList:
     shift = latest_shift(tx, project.id)
-    rows = [goal_row(tx, goal) for goal in in_order(goals)]
-    return {"goals": rows, "shift": shift_row(tx, shift) if shift else None, "warnings": warnings}
+    return {"goals": goal_rows(tx, goals), "shift": shift_row(tx, shift) if shift else None, "warnings": warnings}
 
 
 async def _from_issues(

@@ -18,6 +18,8 @@ from herdsman.store.transaction import Tx
 
 class ListEvidence(StrictModel):
     limit: PositiveInt = 100
+    goal: Word | None = None  # only what the sessions of this goal have sent
+    session: Word | None = None  # or this one, by its ID
 
 
 class GetEvidence(StrictModel):
@@ -29,6 +31,8 @@ async def list_evidence(call: CommandContext, arguments: ListEvidence) -> Eviden
     """List the newest evidence, oldest first."""
     columns = select(Evidence.id, Evidence.name, func.length(Evidence.content), Evidence.created, Session.name)
     newest = columns.outerjoin(Session, Session.id == Evidence.author_id).order_by(Evidence.id.desc())
+    if arguments.goal or arguments.session:
+        newest = newest.where(Session.goal_id == arguments.goal if arguments.goal else Session.id == arguments.session)
     found = await call.services.store.run(lambda tx: tx.execute(newest.limit(arguments.limit)).all())
     return {
         "evidence": [

@@ -1,4 +1,4 @@
-"""The long polls of `top`, `log` and `chat`. Each answers as soon as there is news, and keeps no state."""
+"""The long polls of `top`, `log`, `chat` and the web view. Each answers once there is news, and keeps no state."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from herdsman.core.attention import needing_attention
 from herdsman.core.goal_state import IS_UNFINISHED
-from herdsman.core.goals.rows import goal_row, in_order
+from herdsman.core.goals.rows import goal_rows
 from herdsman.core.integration.queries import IS_OPEN, merge_row, newest_requests
 from herdsman.core.messaging import mailbox
 from herdsman.core.services import Services
@@ -21,7 +21,7 @@ from herdsman.hub.arguments import ENTRY_ID
 from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import NamedSession, session_named
 from herdsman.hub.declare import command
-from herdsman.model.api.commands import Board, TranscriptChunk
+from herdsman.model.api.commands import Board, Cursor, TranscriptChunk
 from herdsman.model.fixed_limits import PAGE_ENTRIES
 from herdsman.model.states import Lifecycle
 from herdsman.model.text import truncate
@@ -64,13 +64,20 @@ async def watch(call: CommandContext, arguments: Watch) -> Board:
             },
             "concerns": needing_attention(tx).items,
             "goals": [
-                {**goal_row(tx, goal), "text": truncate(goal.text, _TASK_LENGTH)}
-                for goal in in_order(tx.scalars(select(Goal).where(IS_UNFINISHED, Goal.in_backlog)))
+                {**row, "text": truncate(row["text"], _TASK_LENGTH)}
+                for row in goal_rows(tx, tx.scalars(select(Goal).where(IS_UNFINISHED, Goal.in_backlog)))
             ],
             "merges": list(map(merge_row, requests)),
         }
 
     return await call.services.store.run(look)
+
+
+@command(action="status")
+async def next_change(call: CommandContext, arguments: Watch) -> Cursor:
+    """Wait up to `timeout` seconds until anything has changed since `cursor`, and return only the next cursor."""
+    _, cursor = await _next_changes(call.services, arguments, bool)
+    return {"cursor": cursor}
 
 
 @command(action="status")

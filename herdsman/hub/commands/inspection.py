@@ -7,7 +7,7 @@ from pydantic import Field
 
 from herdsman.adapters.cluster.channels import MachineAwayError
 from herdsman.core.goals.finishing import unfinished_work
-from herdsman.core.integration.queries import IS_OPEN, merge_row, newest_requests
+from herdsman.core.integration.queries import IS_OPEN, check_row, newest_requests
 from herdsman.core.services import Services
 from herdsman.core.sessions.search import Search, persons_lines
 from herdsman.core.work.changes import span_of
@@ -57,13 +57,7 @@ async def diff(call: CommandContext, arguments: Diff) -> BranchDiff:
     """Show what merging a branch would bring. For a branch that is merged, show what it brought."""
     services = call.services
     work = await work_named(call, arguments.branch)
-    repository = services.workspaces.repository(work.project)
-    with suppress(HerdsmanError):  # what was last saved is then shown
-        await fetch_from_machine(services, work.id)
-    has_started = work.worktree or work.is_goal_branch
-    if not has_started or not (head := await repository.head_of(work.branch)):
-        cause = "is no longer in Git" if has_started else "has not been started"
-        raise HerdsmanError(Code.CONFLICT, f"{work.branch} {cause}, so it has no changes. See `herdsman status --all`.")
+    repository, head = services.workspaces.repository(work.project), await head_to_show(services, work)
     base = (span := await span_of(services, work, head)).base
     stat = await repository.patch(base, head, stat_only=True)
     patch = "" if arguments.stat_only else await repository.patch(base, head)
@@ -79,8 +73,8 @@ async def diff(call: CommandContext, arguments: Diff) -> BranchDiff:
         "merged": span.is_merged and bool(stat),
         "stat": stat,
         "diff": patch and f"{patch}\n",
-        "uncommitted": await _uncommitted(services, work),
-        "unjoined": await services.store.run(_unjoined, work),
+        "uncommitted": await uncommitted_in(services, work),
+        "unjoined": await services.store.run(unjoined_work, work),
     }
 
 
@@ -95,20 +89,32 @@ async def last_check(call: CommandContext, arguments: NamedWork) -> LastCheck:
         if not (found := newest_requests(tx, *ended, checked, limit=1) or newest_requests(tx, *ended, limit=1)):
             message = f"{work.branch} has not been checked yet. The check runs once its merge is asked for."
             raise HerdsmanError(Code.NOT_FOUND, message)
-        return {**merge_row(found[0]), "report": found[0].report, "output": found[0].output}
+        return check_row(found[0])
 
     return await call.services.store.run(look)
+
+
+async def head_to_show(services: Services, work: Assignment) -> str:
+    """Return a branch's head. Of one that was merged and then deleted, return the last."""
+    with suppress(HerdsmanError):  # what was last saved is then shown
+        await fetch_from_machine(services, work.id)
+    has_started = work.worktree or work.is_goal_branch
+    head = await services.workspaces.repository(work.project).head_of(work.branch) if has_started else None
+    if head := head or (work.head if work.merged else None):
+        return head
+    cause = "is no longer in Git" if has_started else "has not been started"
+    raise HerdsmanError(Code.CONFLICT, f"{work.branch} {cause}, so it has no changes. See `herdsman status --all`.")
 
 
 def _asked_head(tx: Tx, work: Assignment) -> str | None:
     return next((request.head for request in newest_requests(tx, Assignment.id == work.id, IS_OPEN)), None)
 
 
-def _unjoined(tx: Tx, work: Assignment) -> list[str]:
+def unjoined_work(tx: Tx, work: Assignment) -> list[str]:
     return [each.branch for each in unfinished_work(tx, work.goal)] if work.goal and work.is_goal_branch else []
 
 
-async def _uncommitted(services: Services, work: Assignment) -> list[str]:
+async def uncommitted_in(services: Services, work: Assignment) -> list[str]:
     """List a worktree's uncommitted paths, from its last snapshot if its machine is away."""
     if not (worktree := work.worktree) or worktree.state is not WorktreeState.PRESENT or worktree.machine == UNPLACED:
         return []

@@ -3,8 +3,11 @@
 from pathlib import Path
 
 from herdsman.adapters.git.location import Location, locate
+from herdsman.core.projects import register_project
+from herdsman.hub.call import CommandContext
 from herdsman.model.errors import Code, HerdsmanError
 from herdsman.model.roles import Role
+from herdsman.store.tables import Project
 
 
 async def locate_scope(folder: Path | None) -> Location | None:
@@ -24,6 +27,11 @@ async def require_location(folder: Path) -> Location:
         Code.INVALID_ARGUMENT,
         f"{folder} is not in a Git repository. Go to your project's folder, or run `git init` and make a first commit.",
     )
+
+
+async def require_project(call: CommandContext) -> Project:
+    """Return the project that a command names, which the hub knows from then on."""
+    return await call.services.store.run(register_project, await require_location(call.require_folder()))
 
 
 async def locate_for(role: Role, folder: Path) -> Location | None:

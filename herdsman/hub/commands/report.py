@@ -1,4 +1,4 @@
-"""`report` and `why`: what has happened in a project, and what is behind a line or a commit."""
+"""`report` and `why`: what has happened in a project or to a goal, and what is behind a line or a commit."""
 
 import re
 from pathlib import Path
@@ -6,17 +6,18 @@ from pathlib import Path
 from pydantic import Field
 
 from herdsman.adapters.git.history import Commit, History, Line
-from herdsman.core.goals.report import make_report
+from herdsman.core.goal_state import find_goal
+from herdsman.core.goals.report import charges_since, details_of, make_report
 from herdsman.core.goals.rows import goal_row
 from herdsman.core.goals.why import story_of, work_behind
-from herdsman.core.projects import register_project
 from herdsman.core.work.queries import find_project
-from herdsman.hub.arguments import InFolder, Text
+from herdsman.hub.arguments import InFolder, Text, Word
 from herdsman.hub.call import CommandContext
-from herdsman.hub.commands.projects import require_location
+from herdsman.hub.commands.projects import require_location, require_project
 from herdsman.hub.declare import command
-from herdsman.model.api.commands import Origin, Report
+from herdsman.model.api.commands import ChargeList, GoalDetails, Origin, Report
 from herdsman.model.clock import LATEST_MOMENT
+from herdsman.model.validation import StrictModel
 from herdsman.store.tables import Assignment, Goal
 from herdsman.store.transaction import Tx
 
@@ -27,6 +28,10 @@ class Since(InFolder):
     since: float | None = Field(None, ge=0, le=LATEST_MOMENT)
 
 
+class OnGoal(StrictModel):
+    goal: Word
+
+
 class Why(InFolder):
     subject: Text = Field(max_length=5000, pattern=r"^[^\x00]*$")
 
@@ -34,8 +39,19 @@ class Why(InFolder):
 @command(action="status")
 async def report(call: CommandContext, arguments: Since) -> Report:
     """Tell what has happened in a project since a time, by default in its last shift and since, and what waits."""
-    project = await call.services.store.run(register_project, await require_location(call.require_folder()))
-    return await make_report(call.services, project, arguments.since)
+    return await make_report(call.services, await require_project(call), arguments.since)
+
+
+@command(action="status")
+async def charges(call: CommandContext, arguments: Since) -> ChargeList:
+    """List what each turn in a project has cost since a time."""
+    return {"charges": await call.services.store.run(charges_since, await require_project(call), arguments.since or 0)}
+
+
+@command(name="goal", action="status")
+async def show_goal(call: CommandContext, arguments: OnGoal) -> GoalDetails:
+    """Tell all of one goal: its row in the report, its tasks, its checks, and who worked on it when."""
+    return await details_of(call.services, await call.services.store.run(find_goal, None, arguments.goal))
 
 
 @command(action="status")

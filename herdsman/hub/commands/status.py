@@ -1,6 +1,6 @@
-"""Commands that only report: `status`, `projects`, `messages`, `events` and `stats`."""
+"""Commands that only report: `status` and its parts, `messages`, `events` and `stats`."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, cast
 
@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, func, select
 
 from herdsman.core import approvals, goal_state
 from herdsman.core.attention import needing_attention
-from herdsman.core.goals.rows import goal_row, in_order, shift_row
+from herdsman.core.goals.rows import goal_rows, shift_row
 from herdsman.core.goals.watch import refresh_work
 from herdsman.core.sessions.queries import all_sessions, unended_sessions
 from herdsman.core.sessions.status import message_row, session_row
@@ -22,21 +22,36 @@ from herdsman.hub.call import CommandContext
 from herdsman.hub.commands.resolve import root_of
 from herdsman.hub.declare import command
 from herdsman.model.api import events as api
-from herdsman.model.api.commands import EventPage, MessageList, ProjectList, RunFlags, Spending, Stats, StatusReport
+from herdsman.model.api.commands import (
+    EventPage,
+    MessageList,
+    ProjectList,
+    RunFlags,
+    SessionRows,
+    Spending,
+    Stats,
+    StatusReport,
+    Waiting,
+)
 from herdsman.model.clock import iso, now
 from herdsman.model.roles import Role
-from herdsman.model.states import Lifecycle
+from herdsman.model.states import GoalState, Lifecycle
 from herdsman.model.validation import StrictModel
 from herdsman.store.signals import EVERYONE, Topic
-from herdsman.store.tables import Assignment, Event, Goal, Message, Project, Session, SessionUsage, Turn
+from herdsman.store.tables import HELD_GOALS, Assignment, Event, Goal, Message, Project, Session, SessionUsage, Turn
 from herdsman.store.transaction import Tx
 
 _EVENTS_A_PAGE = 1000
+_NEEDS_TURNS = Goal.state.in_([GoalState.QUEUED, GoalState.RUNNING])
 _LARGEST_NUMBER = 2**62  # within SQLite's 64 bits
 
 
 class Status(InFolder):
     all: bool = False
+
+
+class Sessions(StrictModel):
+    ended: int = Field(0, ge=0, le=1000)  # how many
 
 
 class Messages(StrictModel):
@@ -94,7 +109,7 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
             "unanswered": [session_row(tx, agent) for agent in attention.unanswered],
             "concerns": attention.items,
             "options": {str(each.root): cast("RunFlags", each.options) for each in projects if each.options},
-            "goals": [goal_row(tx, goal) for goal in in_order(goals)],
+            "goals": goal_rows(tx, goals),
             "shifts": [shift_row(tx, shift) for shift in shifts],
             "warnings": warnings,
         }
@@ -105,8 +120,51 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
 @command(name="projects", action="status")
 async def list_projects(call: CommandContext, arguments: NoArguments) -> ProjectList:
     """List every project that the hub knows, with the ID that other commands take as `project`."""
-    projects = await call.services.store.run(lambda tx: tx.scalars(select(Project).order_by(Project.id)).all())
-    return {"projects": [{"id": project.id, "root": str(project.root)} for project in projects]}
+
+    def look(tx: Tx) -> ProjectList:
+        held = Counter(tx.scalars(select(Goal.project_id).where(Goal.id.in_(HELD_GOALS), _NEEDS_TURNS)))
+        return {
+            "projects": [
+                {"id": project.id, "root": str(project.root), "paused": project.suspended, "held": held[project.id]}
+                for project in tx.scalars(select(Project).order_by(Project.id))
+            ]
+        }
+
+    return await call.services.store.run(look)
+
+
+@command(action="status")
+async def waiting(call: CommandContext, arguments: NoArguments) -> Waiting:
+    """List what waits for the person, as `status` does, but with no look at Git and no other rows."""
+    services = call.services
+    projects = await services.store.run(_projects_in_use)
+    configs = [await services.config.read(project) for project in (None, *projects)]
+    warnings = [*services.start_warnings, *services.holdups(), *(each for one in configs for each in one.warnings())]
+
+    def look(tx: Tx) -> Waiting:
+        attention = needing_attention(tx)
+        return {
+            "approvals": [approvals.approval_row(approval) for approval in attention.requests],
+            "concerns": [item for item in attention.items if not item["is_request"]],
+            "warnings": list(dict.fromkeys(warnings)),
+        }
+
+    return await services.store.run(look)
+
+
+@command(name="sessions", action="status")
+async def list_sessions(call: CommandContext, arguments: Sessions) -> SessionRows:
+    """List the live sessions, and the newest of those that have ended."""
+    ended = select(Session).where(Session.lifecycle == Lifecycle.ENDED).order_by(Session.id.desc())
+
+    def look(tx: Tx) -> SessionRows:
+        sessions = [*unended_sessions(tx), *tx.scalars(ended.limit(arguments.ended))]
+        return {
+            "sessions": [session_row(tx, session) for session in sessions],
+            "assignments": [assignment_row(tx, work) for work in live_assignments(tx)],
+        }
+
+    return await call.services.store.run(look)
 
 
 @command()

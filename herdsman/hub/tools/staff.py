@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from herdsman.core.goal_state import IS_UNFINISHED, goals_of
-from herdsman.core.goals.rows import goal_row, in_order
+from herdsman.core.goals.rows import goal_rows
 from herdsman.core.messaging import mailbox
 from herdsman.core.sessions import transcript
 from herdsman.core.sessions.hierarchy import agents_of, supervisor_of
@@ -64,7 +64,7 @@ async def list_staff(call: ToolContext, arguments: NoArguments) -> Staff:
             work = live_assignments(tx, Assignment.project_id == caller.project_id)
             answer["work"] = [assignment_row(tx, assignment) for assignment in work]
             goals = goals_of(tx, call.project.id, IS_UNFINISHED)
-            answer["goals"] = [goal_row(tx, goal) for goal in in_order(goals)]
+            answer["goals"] = goal_rows(tx, goals)
         return answer
 
     return await call.transact(look)

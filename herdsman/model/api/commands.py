@@ -33,11 +33,16 @@ class ApprovalRow(TypedDict):
     branch: str | None
     time: str
     goal: NotRequired[str | None]
+    lead: NotRequired[str | None]  # of its branch
+    head: NotRequired[str | None]  # the commit that it is about
+    reason: NotRequired[str | None]  # why it was denied or is void, or the answer
     options: NotRequired[list[str]]  # of a question
     # Of a merge, be it a branch's or a goal's.
     checked: NotRequired[bool]  # it has passed the check
     checking: NotRequired[bool]  # that is not known yet
-    proof: NotRequired[Annotated[str, Proof] | None]  # `summary` ends with what that rests on
+    check_report: NotRequired[str]  # what has passed, in words
+    proof: NotRequired[Annotated[str, Proof] | None]
+    proof_text: NotRequired[str]  # what that rests on, which `summary` has too
     task: NotRequired[str]
     report: NotRequired[str]  # the Lead's
     review: NotRequired[str | None]  # the Manager's. For a goal, its summary
@@ -62,6 +67,7 @@ class AttentionItem(TypedDict):
     branch: str | None
     summary: str
     advice: str  # the command that deals with it
+    goal: NotRequired[str]  # that is stuck
 
 
 class MergeRow(TypedDict):
@@ -76,6 +82,12 @@ class MergeRow(TypedDict):
     is_open: bool
     ending: str
     proof: NotRequired[Annotated[str, Proof] | None]
+
+
+class LastCheck(MergeRow):
+    report: str
+    output: str
+    time: NotRequired[str]  # of the request
 
 
 class RunFlags(TypedDict, total=False):
@@ -157,6 +169,43 @@ class Report(_Result):
     concerns: list[AttentionItem]  # what else waits for the person, but for stuck goals
     usage: Usage
     warnings: list[str]
+
+
+class TaskRow(AssignmentRow):
+    builds_on: list[str]  # the branches that it is `after`, merged or not
+
+
+class Period(TypedDict):
+    state: str  # `worked`, `waited` or `blocked`
+    start: float
+    end: float
+
+
+class Lane(TypedDict):
+    """One session's part in a goal, or the times at which the goal waited for the person."""
+
+    name: str
+    session: str | None
+    periods: list[Period]
+
+
+class GoalDetails(ReportedGoal):
+    tasks: list[TaskRow]
+    checks: list[LastCheck]  # newest first
+    needed_by: list[str]  # the goals that are `after` it
+    timeline: list[Lane]
+
+
+class Charge(TypedDict):
+    """What one turn has cost."""
+
+    time: float
+    usd: float
+    tokens: int
+
+
+class ChargeList(_Result):
+    charges: list[Charge]
 
 
 class Origin(_Result):
@@ -252,11 +301,28 @@ class StatusReport(_Result):
     warnings: list[str]
 
 
+class Waiting(_Result):
+    approvals: list[ApprovalRow]
+    concerns: list[AttentionItem]  # all but the requests
+    warnings: list[str]
+
+
+class SessionRows(_Result):
+    sessions: list[SessionRow]
+    assignments: list[AssignmentRow]
+
+
+class Cursor(_Result):
+    cursor: str
+
+
 class ProjectRow(TypedDict):
     """A repository that the hub knows. Other rows name it by its `root`, and a command takes its `id` as `project`."""
 
     id: str
     root: str
+    paused: NotRequired[bool]
+    held: NotRequired[int]  # how many of its goals wait for a shift
 
 
 class ProjectList(_Result):
@@ -380,9 +446,38 @@ class BranchDiff(_Result):
     unjoined: NotRequired[list[str]]  # of a goal: the branches that its own does not hold yet
 
 
-class LastCheck(MergeRow):
-    report: str
-    output: str
+class ChangedFileRow(TypedDict):
+    path: str
+    old_path: str | None  # if it was renamed
+    added: int
+    removed: int
+    is_test: bool  # or a setting of the test runner
+
+
+class ChangedFiles(_Result):
+    """What a branch changes between `base` and `head`. `latest` is its head now, and `seen` an earlier look's."""
+
+    branch: str
+    goal: str | None
+    title: str  # its task, or its goal's title
+    target: str
+    base: str
+    head: str
+    latest: str
+    seen: str | None
+    merged: bool
+    files: list[ChangedFileRow]
+    uncommitted: list[str]
+    unjoined: list[str]
+    session: str | None  # that can still change it
+
+
+class FilePatch(_Result):
+    patch: str
+
+
+class Seen(_Result):
+    heads: list[str]
 
 
 class ApprovalList(_Result):
@@ -461,6 +556,23 @@ class InstallationPlan(_Result):
 class Installed(_Result):
     harness: str
     folder: str
+
+
+class WebLink(_Result):
+    url: str  # it works once, and for `minutes`
+    minutes: int
+    forward_to: str  # the hub's own address, for a front
+
+
+class DeviceRow(TypedDict):
+    id: str
+    name: str
+    origin: str
+    time: str
+
+
+class DeviceList(_Result):
+    devices: list[DeviceRow]
 
 
 class HubStatus(_Result):

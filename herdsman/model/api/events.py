@@ -283,6 +283,13 @@ class HarnessInstalled(_Stored):
     folder: str
 
 
+class DeviceChanged(_Stored):
+    type: Literal["device.signed_in", "device.revoked"]
+    id: str
+    name: str
+    origin: str
+
+
 Event = (
     ApprovalRequested
     | ApprovalClosed
@@ -321,4 +328,5 @@ Event = (
     | StepFailed
     | ProjectTrusted
     | HarnessInstalled
+    | DeviceChanged
 )

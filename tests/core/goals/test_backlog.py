@@ -96,3 +96,13 @@ def test_a_goal_is_looked_for_only_in_the_project_at_hand(herd, backlog):
     for command, arguments in (("edit", {"goal": theirs}), ("add", {"after": [theirs]})):
         with refused("not_found", f"in this project. Unfinished: {ours}."):
             backlog.ask(command, text="Changed.", **arguments)
+
+
+def test_a_queued_goal_is_moved_but_not_ahead_of_one_that_it_builds_on(herd, backlog):
+    first, urgent = backlog.add(), backlog.add(priority=1)
+    last = backlog.add(after=[first])
+    with refused("conflict", f"{last} builds on {first}"):
+        herd.ask("move", goal=last, earlier=True)
+    for _ in range(2):  # the second finds it at the front
+        herd.ask("move", goal=first, earlier=True)
+    assert [row["goal"] for row in backlog.ask("goals")["goals"]] == [first, urgent, last]

@@ -18,6 +18,8 @@ from herdsman.model.states import Proof
 from herdsman.model.text import plain_output, quoted, tail
 from herdsman.settings.schema import IntegrationSettings
 
+OUTPUT_HEADING = "That run ended with:"
+CHANGE_HEADING = "What it changes in the tests:"
 _MOST_NAMED = 10
 _MOST_FILES_SHOWN = 200
 _OUTPUT_LENGTH = 1500
@@ -153,10 +155,10 @@ class Prover:
     ) -> Finding:
         lines = [heading, *(f"  {name} {fate}" for name, fate in list(fates.items())[:_MOST_NAMED])]
         lines += [f"  and {len(fates) - _MOST_NAMED} more"] * (len(fates) > _MOST_NAMED)
-        lines += [f"That run ended with:\n{quoted(output)}"] * bool(output)
+        lines += [f"{OUTPUT_HEADING}\n{quoted(output)}"] * bool(output)
         with suppress(HerdsmanError):  # the diff is too large to read
             if paths:
                 patch = await self._repository.patch(self._target, self._candidate, *paths[:_MOST_FILES_SHOWN])
                 shown = excerpt_about(patch, fates)
-                lines += [f"What it changes in the tests:\n{quoted(shown)}"] * bool(shown)
+                lines += [f"{CHANGE_HEADING}\n{quoted(shown)}"] * bool(shown)
         return Finding(proof, "\n".join(lines), tuple(fates))
