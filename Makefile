@@ -58,8 +58,10 @@ reference: .venv/installed
 	$(BIN)/python scripts/reference.py
 	$(BIN)/python scripts/command_reference.py
 
+# Needs chromium.
 picture: .venv/installed
 	$(BIN)/python scripts/picture.py docs/top.svg
+	$(BIN)/python scripts/web_picture.py docs/web.png
 
 # Renews constraints.txt with the newest versions that pyproject.toml allows. Use the oldest supported Python.
 constraints:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import commands, delegation, idle, latency, merging, scale, throughput, tokens
+from benchmarks import commands, delegation, idle, latency, merging, scale, throughput, tokens, web
 from benchmarks.stage import Stage
 
 BENCHMARKS = {
@@ -21,6 +21,7 @@ BENCHMARKS = {
     "scale": scale.measure,
     "tokens": tokens.measure,
     "merging": merging.measure,
+    "web": web.measure,
 }
 
 

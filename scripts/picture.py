@@ -1,4 +1,4 @@
-"""Takes the README's picture of `top`, in the middle of the demo. `make picture` runs it."""
+"""Takes the manual's picture of `top`, in the middle of the demo. `make picture` runs it."""
 
 import re
 import sys

@@ -57,6 +57,10 @@ def revoke(tx: Tx, device_id: str) -> None:
     tx.record(None, {"type": "device.revoked", "id": device.id, "name": str(device.name), "origin": device.origin})
 
 
+def revoke_all(tx: Tx) -> None:
+    tx.execute(delete(Device))
+
+
 def link_to(tx: Tx, path: str, own_origin: str) -> str:
     """Make an address in the web view: behind the newest HTTPS front that has a device, or else on loopback."""
     fronts = [device.origin for device in signed_in(tx) if device.origin.startswith("https://")]

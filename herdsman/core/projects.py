@@ -59,6 +59,7 @@ def register_project(tx: Tx, location: Location) -> Project:
     project = find_project(tx, location) or Project(
         git_dir=location.git_dir, root=location.root, suspended=is_suspended(tx, None)
     )
-    if location.root != location.git_dir:  # they are equal where Git could not find the primary checkout
+    # It equals the Git folder where Git could not find the primary checkout. Storing the same root would wake watchers.
+    if location.root not in (location.git_dir, project.root):
         project.root = location.root
     return tx.insert(project)

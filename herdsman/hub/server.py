@@ -14,6 +14,7 @@ from anyio.abc import TaskStatus
 
 from herdsman.adapters.concurrency import background
 from herdsman.adapters.git.command import check_version
+from herdsman.core import devices
 from herdsman.core.services import Services
 from herdsman.core.workers import WorkerRunner
 from herdsman.hub.commands.admin import status_of_hub
@@ -76,6 +77,7 @@ async def serve(lock: HomeLock, announce: Callable[[JsonObject], None], foregrou
             services = Services(home, previous._replace(port=listener.getsockname()[1]), store, foreground)
             services.start_warnings = warnings
             if services.address != previous:
+                await store.run(devices.revoke_all)  # browsers send their secrets to whoever has the old port
                 home.write_address(services.address)
             await store.run(services.environments.restore_for_git)
             await recover(services)

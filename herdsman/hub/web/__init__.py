@@ -12,5 +12,5 @@ and fetches it again whenever anything has changed. There is no build step.
 | `templates/` | the HTML. A button names its command in `data-command`, and a form's fields are its arguments |
 
 To add a page, write its function and its template, and list it in `PAGES`. To add an action, list its command in
-`ACTIONS` in app.py, and use the `action` macro of `templates/parts.html`.
+`ACTIONS` in app.py, and use the `action` macro of `templates/parts.html`. `static/vendor/` has Idiomorph, unchanged.
 """

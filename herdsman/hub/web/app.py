@@ -96,7 +96,7 @@ class WebApp(Router):
             raise HttpError(HTTPStatus.FORBIDDEN, Code.DENIED, message)
 
     async def _authenticate(self, request: Request) -> None:
-        """Set `request.state.device`. Its secret is good for no other origin, nor once the hub has a new port."""
+        """Set `request.state.device`. Its secret is good at no other origin."""
         device = await self._services.store.run(devices.holder_of, _secret_in(request))
         hosts = (device and urlsplit(device.origin).netloc, urlsplit(self._services.address.origin).netloc)
         if not device or request.headers["host"] not in hosts:

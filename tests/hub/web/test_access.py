@@ -2,6 +2,7 @@ import http.client
 import json
 import os
 import re
+import socket
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -122,3 +123,14 @@ def test_showing_a_page_changes_nothing_so_that_an_idle_tab_stays_idle(herd, man
         return herd.ask("next_change")["cursor"]
 
     until(lambda: cursor_after_a_tour() == cursor_after_a_tour())
+
+
+def test_browsers_stay_signed_in_across_a_restart_unless_the_port_was_taken(herd):
+    secret, port = sign_in(herd), herd.home.read_address().port
+    herd.crash()
+    assert send(herd, "GET", "/web/pages/devices", secret).status == 200
+    herd.stop_hub()
+    with socket.create_server(("127.0.0.1", port)):
+        herd.launch_hub()
+        until(lambda: herd.home.read_address().port != port)
+    assert send(herd, "GET", "/web/pages/devices", secret).status == 401

@@ -9,12 +9,12 @@ pytestmark = pytest.mark.slow
 HOSTILE = (
     '<img src=x onerror="document.title=1"> ![x](http://example.invalid/x.png) [y](javascript:alert(1)) ' + "w" * 90
 )
-TESTS = '[integration]\nproof = "require"\ncheck = "sh test_all.sh"'
+TESTS = '[integration]\nproof = "require"\ncheck = "sh tests/all.sh"'
 
 
 def test_every_page_keeps_agents_words_as_text_and_passes_axe_wide_and_narrow(herd, manager, backlog, browser, page):
     herd.configure(f"[limits]\ngoals = 9\n{TESTS}")
-    herd.repo.commit("test_all.sh", "test ! -e a.py\n")
+    herd.repo.commit("tests/all.sh", "test ! -e a.py\n")
     ready, asking, stuck = (backlog.start(text) for text in (HOSTILE, "Asking.", "Stuck."))
     lead = herd.lead(manager, task=HOSTILE, goal=ready)
     lead.use_tool(HOSTILE)
@@ -25,7 +25,7 @@ def test_every_page_keeps_agents_words_as_text_and_passes_axe_wide_and_narrow(he
     for name, text in {
         "a.py": f"def f():\n    return '{HOSTILE}'  # 1\n",
         '<b>"é".txt': "x",
-        "test_all.sh": "",
+        "tests/all.sh": "",
     }.items():
         lead.folder.commit(name, text)
     lead.say(f"# {HOSTILE}\n")
@@ -51,7 +51,7 @@ def test_every_page_keeps_agents_words_as_text_and_passes_axe_wide_and_narrow(he
         assert browser.faults() == [], address
 
     browser.visit(review)
-    assert page.locator(".file summary code").all_inner_texts() == ["test_all.sh", '<b>"é".txt', "a.py"]
+    assert page.locator(".file summary code").all_inner_texts() == ["tests/all.sh", '<b>"é".txt', "a.py"]
     browser.visit(f"/evidence/{image}")
     assert page.get_by_alt_text("screen.png").evaluate("image => image.naturalWidth") == 8
     browser.visit(f"/goals/{ready}")
