@@ -189,14 +189,17 @@ def test_a_goal_cannot_take_out_the_tests_of_one_that_it_builds_on(herd, manager
     project()
     herd.home.config.write_text(herd.home.config.read_text().replace('"auto"', '"ask"'))
     backlog = Backlog(herd, manager)
-    backlog.build(first := backlog.start(), "first", "test_more.py", OTHER.replace("other", "more"))
+    backlog.build(first := backlog.start(), "first", "test_price.py", TEST + OTHER.replace("other", "more"))
     backlog.finish(first)
     second = backlog.start("Second.", after=[first])
-    ask(manager, change(herd, manager, {"test_more.py": None, "notes.txt": ""}, goal=second))
+    ask(manager, change(herd, manager, {"test_price.py": f"{TEST}# Tidied.\n"}, goal=second))
     manager.receive("integration", outcome="merged")
     backlog.finish(second)
     assert len(herd.cli("approve", "--all", "--yes")["approvals"]) == 2
-    assert (until(lambda: backlog.request(second))["proof"], herd.repo.has("test_more.py")) == ("thinned", True)
+    assert (until(lambda: backlog.request(second))["proof"], "test_more" in herd.repo.read("test_price.py")) == (
+        "thinned",
+        True,
+    )
     backlog.ask("approve", id=second)
     backlog.wait(second, "done")
 
