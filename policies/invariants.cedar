@@ -140,7 +140,7 @@ forbid (principal, action == Action::"integrate_branch_unasked", resource)
 when { context.changes_settings };
 
 @id("weaker-tests-need-a-person")
-@reason("It leaves the tests weaker than they were.")
+@reason("It changes what existing tests expect, or runs fewer of them. Approve it if you meant that.")
 forbid (principal, action == Action::"integrate_branch_unasked", resource)
 when { context.proof_required && ["weakened", "thinned"].contains(context.proof) };
 

@@ -11,6 +11,7 @@ from herdsman.cli.output import Exit, respond, warn
 from herdsman.cli.terminal import confirm, current_folder, here
 from herdsman.client.connection import Connection, RefusalError
 from herdsman.client.startup import connect
+from herdsman.model.errors import join_names
 from herdsman.model.text import excerpt, quoted
 
 if TYPE_CHECKING:  # commands must start at once
@@ -37,8 +38,7 @@ def approve(arguments: Namespace) -> Exit:
         raise UsageError("Give IDs or --all, and not both." if arguments.all else "Give an ID, or --all.")
     hub, names = connect(), arguments.ids
     if arguments.all or not arguments.yes:
-        named = (hub.review(id=name, folder=here()) for name in names)
-        shown = hub.approvable(folder=str(current_folder()))["approvals"] if arguments.all else list(named)
+        shown = _approvable(hub) if arguments.all else [hub.review(id=name, folder=here()) for name in names]
         if shown and not arguments.yes:
             warn("\n".join(map(describe_approval, shown)))
             confirm("Approve?" if len(shown) == 1 else f"Approve all {len(shown)}?")
@@ -47,6 +47,13 @@ def approve(arguments: Namespace) -> Exit:
         _respond(arguments, row := hub.approve(id=names[0], folder=here()), _describe_outcome(row))
         return Exit.DONE
     return _approve_each(arguments, hub, names)
+
+
+def _approvable(hub: Connection) -> list[ApprovalRow]:
+    listed = hub.approvable(folder=str(current_folder()))
+    if left_out := listed.get("left_out"):
+        warn(f"Left out, for you to look at and approve by name: {join_names(left_out)}.")
+    return listed["approvals"]
 
 
 def _approve_each(arguments: Namespace, hub: Connection, names: list[str]) -> Exit:
@@ -60,7 +67,7 @@ def _approve_each(arguments: Namespace, hub: Connection, names: list[str]) -> Ex
     lines = [*map(_describe_outcome, rows), *(error.message for error in refusals)]
     failure = {"error": refusals[0].as_json()} if refusals else {}
     answer = {"hub": hub.address.hub, "approvals": rows, **failure}
-    respond(arguments, answer, "\n".join(lines) or "No checked merge or goal waits here. See `herdsman approvals`.")
+    respond(arguments, answer, "\n".join(lines) or "Nothing here can be approved with --all. See `herdsman approvals`.")
     return Exit.FAILED if refusals else Exit.DONE
 
 

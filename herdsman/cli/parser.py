@@ -177,7 +177,7 @@ def _add_decisions(parser: Parser) -> None:
     about = "a request's, or a goal, a branch or a session that has just one"
     approve.add_argument("ids", nargs="*", metavar="ID", help=about)
     approve.add_argument(
-        "--all", action="store_true", help="this project's merges and goals that have passed the check"
+        "--all", action="store_true", help="this project's checked merges and goals, but none with weaker tests"
     )
     _add_yes(approve)
     answer = parser.command("answer", "approvals.answer", "Answer a question.", 'answer a4 "Use a comma"')

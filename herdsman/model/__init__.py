@@ -10,7 +10,7 @@
 | `definitions.py`, `harness_tools.py` | what an Agent is made from, and which of its harness's tools it has |
 | `fixed_limits.py`, `names.py` | sizes that no setting changes; legal names |
 | `environment.py` | which variables may travel or be stored |
-| `report_text.py`, `figures.py`, `trailers.py` | the words of a report, of numbers, and of commits' trailers |
+| `report_text.py`, `proof_text.py`, `figures.py`, `trailers.py` | the words of reports, proofs, numbers and trailers |
 | `text.py`, `json_text.py`, `validation.py`, `clock.py` | small functions for text, input and time |
 
 Enum values are stored and sent, so add to them, and never rename one.

@@ -11,6 +11,7 @@ from herdsman.model.api.tools import Usage
 from herdsman.model.clock import local_time
 from herdsman.model.errors import join_names
 from herdsman.model.figures import cost, count, duration
+from herdsman.model.proof_text import ONLY_AT_AN_IMPORT, split_proof
 from herdsman.model.text import counted, one_line
 
 _INDENT = "    "
@@ -87,14 +88,18 @@ def _goal_entry(goal: ReportedGoal, requests: list[ApprovalRow]) -> _Entry:
     # The reason names a request that is shown anyway, unless it is that the goal is stuck or must wait its turn.
     is_news = goal["reason"] and not (requests and goal["reason"].startswith("waits for your"))
     reasons = [*([goal["reason"] or ""] if is_news else []), *notes]
-    reasons += [goal["proof_text"]] * (goal["proof"] in ("weakened", "thinned"))
+    commands = [*(command for each in others for command in each.commands), *goal["commands"]]
+    if goal["proof"] in ("weakened", "thinned") and requests:
+        sentence, *tests = split_proof(goal["proof_text"]).finding.split("\n  ")
+        reasons.append(f"{sentence} {'; '.join(tests)}")
+        commands.insert(0, "herdsman approvals")
     reasons += [f"{each.heading}: {' '.join(each.reasons)}" for each in others]
     return _Entry(
         f"{goal['goal']}  {goal['state']}  {goal['title']}",
         "" if goal["summary"] == goal["reason"] else goal["summary"] or "",
         tuple(reasons),
         ", ".join(_facts(goal)),
-        (*(command for each in others for command in each.commands), *goal["commands"]),
+        tuple(commands),
         tuple(goal["files"]),
     )
 
@@ -112,7 +117,8 @@ def _facts(goal: ReportedGoal) -> list[str]:
         files and goal["state"] == "done" and f"landed in {goal['target']}",
         files and f"{counted(len(files), 'file')} +{goal['added']} -{goal['removed']}",
         goal["check"] and f"check {goal['check']}" + f" after {' and '.join(setbacks)}" * bool(setbacks),
-        goal["proof"],
+        goal["accepted"] and "accept passed",
+        "proven only by an import" if ONLY_AT_AN_IMPORT in goal["proof_text"].partition("\n")[0] else goal["proof"],
         _spent(goal["usage"]),
         goal["seconds"] and duration(goal["seconds"]),
     ]

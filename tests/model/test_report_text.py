@@ -1,3 +1,4 @@
+from herdsman.model.proof_text import ONLY_AT_AN_IMPORT
 from herdsman.model.report_text import as_markdown, as_text
 
 LONG = "A summary that goes on. " * 50
@@ -5,7 +6,7 @@ LONG = "A summary that goes on. " * 50
 
 def goal(number, state, **more):
     row = {"goal": f"g{number}", "state": state, "title": "A title " * 10, "reason": None, "summary": LONG}
-    row |= {"target": "main"}
+    row |= {"target": "main", "proof": None, "proof_text": "", "accepted": False}
     row |= {"files": ["src/a_b.py"], "added": 40, "removed": 3, "check": "passed", "failed_checks": 1, "conflicts": 0}
     row |= {"proof": None, "proof_text": ""}
     row |= {"usage": {"tokens": 1000, "usd": 1.2}, "seconds": 250, "commands": [f"herdsman diff g{number}"]}
@@ -39,3 +40,14 @@ def test_an_agents_words_stay_text_in_markdown():
     shown = as_markdown(report(goal(1, "done", summary=summary, files=["a`b.py"])))
     assert "> \\# Hi\n> !\\[x\\](http://evil) \\<img src=x\\> \\_so\\_ snake_case" in shown
     assert "Files: `` a`b.py ``" in shown
+
+
+def test_a_proof_is_told_in_a_line_with_its_caveat():
+    text = "Proof: weakened. They fail.\n  one fails\n  two is missing\nWhat it changes in the tests:\n> -assert"
+    night = report(
+        goal(1, "ready", proof="weakened", proof_text=text),
+        goal(2, "done", proof="proven", proof_text=f"They fail {ONLY_AT_AN_IMPORT}.", accepted=True),
+    )
+    shown = as_text(night | {"waiting": [{"goal": "g1", "kind": "goal"}]}, 200)
+    assert "    Proof: weakened. They fail. one fails; two is missing\n" in shown
+    assert ("herdsman approvals" in shown, "accept passed, proven only by an import" in shown) == (True, True)

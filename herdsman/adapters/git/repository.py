@@ -215,7 +215,9 @@ class Repository:
                 await git(
                     "update-index", "--add", "--replace", *(word for each in batch for word in ("--cacheinfo", each))
                 )
-            return await self.synthetic_commit((await git("write-tree")).text, [commit], "With other tests")
+            return await self.synthetic_commit(
+                (await git("write-tree")).text, [commit], "Only for a run of Herdsman's proof"
+            )
 
     async def undo(self, base: str, head: str, tree: str) -> Merge:
         """Take out of a tree what merging `head` into `base` has changed.

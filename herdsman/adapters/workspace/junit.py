@@ -50,4 +50,5 @@ def _cases(cases: list[TestCase]) -> Iterator[Case]:
 
 
 def _message_of(result: FinalResult) -> str:
-    return one_line(plain_output(result.message or result.text or ""), _NAME_LENGTH)
+    first_line = plain_output(result.message or result.text or "").strip().partition("\n")[0]
+    return one_line(first_line, _NAME_LENGTH)

@@ -28,7 +28,7 @@ def draft(harnesses: Harnesses, detected: Detected) -> str:
 [integration]
 # A branch merges only if the merged tree passes this.
 {_setting_line("check", detected.check, "make test")}
-# A change that leaves the tests weaker than they were always needs your approval.
+# A change to what existing tests expect always needs your approval.
 {_setting_line("proof", "require", None)}
 # Merge whatever passes, without asking you.
 {_setting_line("mode", None, "auto")}

@@ -111,6 +111,9 @@ def _goal_entry(tx: Tx, goal: Goal, changes: _Changes) -> ReportedGoal:
         "check": check_verdict(latest) if latest else None,
         "proof": proved.proof if proved else None,
         "proof_text": proved.proof_text if proved else "",
+        "accepted": bool(
+            goal.accept and latest and latest.assignment.is_goal_branch and check_verdict(latest) != "failed"
+        ),
         "failed_checks": sum(each.outcome is IntegrationOutcome.CHECK_FAILED for each in requests),
         "conflicts": sum(each.outcome is IntegrationOutcome.CONFLICT for each in requests),
         "seconds": tx.scalar(select(in_turns).join(Session).where(Session.goal_id == goal.id)) or 0,

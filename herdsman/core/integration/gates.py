@@ -85,7 +85,7 @@ def apply_proof(tx: Tx, request: Integration, finding: Finding) -> bool:
 def _tell_of_warning(tx: Tx, request: Integration) -> None:
     """Tell the Manager and the Lead, and wake neither: it is the person's to decide."""
     work = request.assignment
-    text = f"{work.branch} has passed the check, and needs the person's approval.\n{request.proof_text}"
+    text = f"{work.branch} has passed the check, and waits for the person. You need do nothing.\n{request.proof_text}"
     attributes = {"branch": work.branch, "proof": str(request.proof)}
     for receiver in (work.project, work.lead):
         if receiver and not (isinstance(receiver, Session) and receiver.lifecycle is Lifecycle.ENDED):

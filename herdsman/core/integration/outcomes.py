@@ -12,6 +12,7 @@ from herdsman.core.work.queries import assignments
 from herdsman.core.work.retirement import retire
 from herdsman.model.errors import HerdsmanError, join_names
 from herdsman.model.messages import Delivery, Kind
+from herdsman.model.proof_text import split_proof
 from herdsman.model.states import ApprovalState, GoalState, IntegrationOutcome, IntegrationState, Lifecycle
 from herdsman.model.text import tail
 from herdsman.store.signals import EVERYONE, Topic
@@ -98,7 +99,7 @@ def conclude(tx: Tx, request_id: str, end: MergeResult) -> None:
         attributes |= {"retries": str(request.retries)} if request.retries else {}
     refs = [evidence.keep(tx, evidence.CHECK_LOG + work.branch, end.output.encode(), None)] if end.output else []
     shows_proof = request.proof_text and (has_passed or end.outcome is IntegrationOutcome.DENIED)
-    text = f"{end.text}\n{request.proof_text}" if shows_proof else end.text
+    text = f"{end.text}\n{split_proof(request.proof_text).finding}" if shows_proof else end.text
     notice = IntegrationNotice(text, attributes, end.output, [*end.evidence, *refs])
     if work.reverts:
         _conclude_revert(tx, work, end.outcome)
@@ -149,7 +150,7 @@ def _conclude_landing(tx: Tx, goal: Goal, request: Integration, notice: Integrat
             _run_again(tx, goal, work, notice, _advice_for_a_goal(work, outcome))
             return
         goal_state.move(tx, goal, GoalState.STUCK, f"Its landing has failed {goal.failures} times. {notice.text}")
-    tell_manager(tx, work, notice, "", can_wait=True)
+    tell_manager(tx, work, notice, request.report if outcome is IntegrationOutcome.MERGED else "", can_wait=True)
 
 
 def _conclude_revert(tx: Tx, revert: Assignment, outcome: IntegrationOutcome) -> None:

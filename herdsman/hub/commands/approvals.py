@@ -64,7 +64,8 @@ async def approvable(call: CommandContext, arguments: InFolder) -> ApprovalList:
             goals[goal.id] for goal in finishing.in_landing_order(tx, [tx.get_one(Goal, each) for each in goals])
         ]
         branches = [each for each in checked if each.kind is ApprovalKind.INTEGRATE]
-        return {"approvals": list(map(approvals.approval_row, [*branches, *ordered]))}
+        left = [each.id for each in passed if each not in (*branches, *ordered)]
+        return {"approvals": list(map(approvals.approval_row, [*branches, *ordered])), "left_out": left}
 
     return await call.services.store.run(look)
 

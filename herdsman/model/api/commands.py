@@ -139,6 +139,7 @@ class ReportedGoal(GoalRow):
     check: str | None  # how the latest went: `passed`, `passed on a retry`, `failed` or `not set`
     proof: Annotated[str, Proof] | None  # the worst, if it has merged branch by branch
     proof_text: str
+    accepted: bool  # its own `accept` commands have passed
     failed_checks: int
     conflicts: int
     seconds: float
@@ -387,6 +388,7 @@ class LastCheck(MergeRow):
 
 class ApprovalList(_Result):
     approvals: list[ApprovalRow]
+    left_out: NotRequired[list[str]]  # by `approve --all`, though they have passed the check
 
 
 class RemovalOffer(TypedDict):

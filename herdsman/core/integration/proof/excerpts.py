@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from herdsman.model.errors import join_names
 from herdsman.model.text import truncate
 
 _FILE = re.compile(r"^(?=diff --git )", re.MULTILINE)
@@ -25,5 +26,8 @@ def excerpt_about(patch: str, tests: Collection[str]) -> str:
         or hunks
     )
     lines = [truncate(line, _LINE_LENGTH) for path, hunk in chosen for line in f"{path} {hunk}".splitlines()]
-    more = [f"[{len(lines) - _MOST_LINES} more lines]"] * (len(lines) > _MOST_LINES)
-    return "\n".join([*lines[:_MOST_LINES], *more])
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"[{len(lines) - _MOST_LINES} more lines]"]
+    if others := dict.fromkeys(path for path, hunk in hunks if (path, hunk) not in chosen):
+        lines.append(f"[More has changed in {join_names(others)}]")
+    return "\n".join(lines)

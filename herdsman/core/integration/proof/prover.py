@@ -14,6 +14,7 @@ from herdsman.core.integration.proof import cases
 from herdsman.core.integration.proof.excerpts import excerpt_about
 from herdsman.model.environment import JUNIT
 from herdsman.model.errors import HerdsmanError, join_names
+from herdsman.model.proof_text import CHANGE_HEADING, ONLY_AT_AN_IMPORT, OUTPUT_HEADING
 from herdsman.model.states import Proof
 from herdsman.model.text import plain_output, quoted, tail
 from herdsman.settings.schema import IntegrationSettings
@@ -91,7 +92,7 @@ class Prover:
         # Tests that are only missing may never have been loaded, and then the output says why.
         says_why = second.cases and cases.GONE not in lost.values()
         output = "" if says_why else tail(plain_output(second.output).strip(), _OUTPUT_LENGTH)
-        heading = "The target's own tests do not pass on this code."
+        heading = "The tests as they were before do not pass on this code."
         return await self._finding(Proof.WEAKENED, heading, lost, paths, output)
 
     async def _lost_in(self, run: CheckResult) -> Mapping[str, str]:
@@ -140,7 +141,7 @@ class Prover:
         if asserting:
             how = "its tests fail at an assertion"
         elif failing or _MISSING_NAME.search(second.output):
-            how = "its tests fail only at an import or a missing name, which is weaker proof"
+            how = f"its tests fail, but {ONLY_AT_AN_IMPORT}"
         else:
             how = f"the check {second.failure}"
         return Finding(Proof.PROVEN, f"Without its code, {how}{f': {named}' if failing else ''}.")
@@ -153,10 +154,10 @@ class Prover:
     ) -> Finding:
         lines = [heading, *(f"  {name} {fate}" for name, fate in list(fates.items())[:_MOST_NAMED])]
         lines += [f"  and {len(fates) - _MOST_NAMED} more"] * (len(fates) > _MOST_NAMED)
-        lines += [f"That run ended with:\n{quoted(output)}"] * bool(output)
+        lines += [f"{OUTPUT_HEADING}\n{quoted(output)}"] * bool(output)
         with suppress(HerdsmanError):  # the diff is too large to read
             if paths:
                 patch = await self._repository.patch(self._target, self._candidate, *paths[:_MOST_FILES_SHOWN])
                 shown = excerpt_about(patch, fates)
-                lines += [f"What it changes in the tests:\n{quoted(shown)}"] * bool(shown)
+                lines += [f"{CHANGE_HEADING}\n{quoted(shown)}"] * bool(shown)
         return Finding(proof, "\n".join(lines), tuple(fates))

@@ -85,7 +85,7 @@ def test_weaker_tests_wait_for_the_person_who_is_shown_which(herd, manager, proj
     request = herd.approval()
     assert (request["proof"], request["checked"], words in request["summary"]) == (proof, True, True)
     assert manager.receive("note", proof=proof)["branch"] == "work"
-    assert herd.cli("approve", "--all", "--yes")["approvals"] == []
+    assert f"by name: {request['id']}" in herd.shell("approve", "--all", "--yes").stderr
 
     before = runs(herd)
     herd.ask("approve", id=request["id"])
