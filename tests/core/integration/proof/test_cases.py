@@ -41,7 +41,7 @@ def test_the_excerpt_has_the_hunk_of_the_test_that_is_named():
     patch = (
         "diff --git a/t.py b/t.py\n--- a/t.py\n+++ b/t.py\n@@ -1 +1 @@ def test_a\n-a\n+b\n@@ -9 +9 @@ def test_b\n-c\n"
     )
-    assert excerpt_about(patch, ["test_b"]) == "t.py @@ -9 +9 @@ def test_b\n-c"
+    assert excerpt_about(patch, ["test_b"]) == "t.py @@ -9 +9 @@ def test_b\n-c\n[More has changed in t.py]"
 
 
 def test_a_report_that_was_cut_short_counts_as_none_and_is_deleted(tmp_path):
