@@ -11,12 +11,12 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from starlette.requests import Request
 
-from herdsman.core.integration.proof.prover import CHANGE_HEADING, OUTPUT_HEADING
 from herdsman.hub.dispatch import Dispatcher
 from herdsman.model import figures, text
 from herdsman.model.answers import JsonObject
 from herdsman.model.api.commands import ProjectRow, Waiting
 from herdsman.model.errors import Code, HerdsmanError
+from herdsman.model.proof_text import split_proof
 from herdsman.model.report_text import spent
 from herdsman.policy.requests import Person
 
@@ -116,7 +116,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"address": address, "CHANGE_HEADING": CHANGE_HEADING, "OUTPUT_HEADING": OUTPUT_HEADING}
+_TEMPLATES.globals["address"] = address
 _TEMPLATES.filters |= {
     "markdown": _markdown,
     "with_code": _with_code,
@@ -128,4 +128,5 @@ _TEMPLATES.filters |= {
     "duration": figures.duration,
     "fullness": figures.fullness,
     "spent": spent,
+    "split_proof": split_proof,
 }
