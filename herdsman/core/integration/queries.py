@@ -57,13 +57,10 @@ def reports_before(tx: Tx, request: Integration) -> dict[str, str]:
         closes = f"\n\nCloses #{work.goal.issue}" if work.goal.issue else ""
         return {request.id: f"{tx.get_one(Goal, work.goal_id).summary}{closes}"}
     merged = (Integration.assignment_id == work.id, Integration.outcome == IntegrationOutcome.MERGED)
-    since = tx.scalar(select(func.max(Integration.created)).where(*merged)) or 0
+    asked = request.created or now()
+    since = tx.scalar(select(func.max(Integration.created)).where(*merged, Integration.created < asked)) or 0
     of_its_lead = (Message.sender_id == work.lead_id, Message.kind == Kind.RESULT)
-    query = (
-        select(Message)
-        .where(*of_its_lead, Message.created.between(since, request.created or now()))
-        .order_by(Message.id)
-    )
+    query = select(Message).where(*of_its_lead, Message.created.between(since, asked)).order_by(Message.id)
     done = (result for result in tx.scalars(query) if result.attributes["outcome"] == ResultOutcome.DONE)
     return {result.id: result.text.rsplit(MEASURED, 1)[0].strip() for result in done}
 
