@@ -22,7 +22,7 @@ class Screen(Terminal):
 
     @property
     def text(self):
-        self._read()
+        self.read()
         return _LAYOUT.sub("", self.screen)
 
     def shows(self, text):
@@ -30,7 +30,7 @@ class Screen(Terminal):
 
     def press_until(self, key, condition):
         """The programs take a key that comes too soon for part of a paste, and want some keys twice."""
-        return until(lambda: self.press(key) or self._read() or condition())
+        return until(lambda: self.press(key) or self.read() or condition())
 
 
 @contextmanager

@@ -50,10 +50,10 @@ class SampleProject:
         return [branch for commit, branch in map(str.split, lines) if branch != TARGET and commit != first]
 
     def worktrees(self) -> list[str]:
-        """List the paths of the worktrees, without the primary checkout."""
+        """List the paths of the Leads' worktrees. The queue's own has no branch, and goes by itself."""
         with self._repo() as repo:
-            lines = repo.git.worktree("list", "--porcelain").splitlines()
-        return [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")][1:]
+            _, *others = repo.git.worktree("list", "--porcelain").split("\n\n")
+        return [entry.splitlines()[0].removeprefix("worktree ") for entry in others if "\nbranch " in entry]
 
     def run_suite(self) -> SuiteRun:
         suite = subprocess.run(shlex.split(CHECK), cwd=self.path, capture_output=True, text=True)
