@@ -81,6 +81,7 @@ def approval_row(approval: Approval) -> ApprovalRow:
         "branch": approval.assignment.branch if approval.assignment else None,
         "time": iso(approval.created),
         "goal": approval.goal_id,
+        "title": approval.goal.title if approval.goal else None,
         "lead": approval.assignment.lead_id if approval.assignment else None,
         "head": approval.head,
         "reason": approval.reason,

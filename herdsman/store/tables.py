@@ -668,6 +668,7 @@ class Approval(Row):
     facts: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")  # further keys of its row
 
     session: Mapped[Session] = relationship()
+    goal: Mapped[Goal | None] = relationship(primaryjoin="foreign(Approval.goal_id) == Goal.id", viewonly=True)
     request: Mapped["Integration | None"] = relationship(back_populates="approval")
     assignment: Mapped[Assignment | None] = relationship()
 

@@ -27,8 +27,7 @@ def take_a_goal_through(browser, page):
     browser.press("New goal")
     page.get_by_label("What do you want done?").fill("Wrap gifts, it's €2.")
     browser.confirm("Add the goal")
-    browser.press("Start a shift…")
-    browser.confirm("Start the shift")
+    browser.press("Add 1 goal to this shift")
     browser.follow("Wrap gifts")
     browser.press("That it is urgent")
 

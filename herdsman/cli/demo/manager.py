@@ -73,4 +73,6 @@ def _report(turn: History) -> str:
         return f"I reviewed and queued {join_names(queued)}."
     if failed := turn.branches_with("conflict", "check_failed"):  # an empty reply would count as a failed turn
         return f"I wait for a fix of {join_names(failed)}."
+    if any(message["kind"] == "operator" and "goal" not in message for message in turn.received):
+        return "I am only a script, and cannot talk. A real model would answer that."
     return ""

@@ -125,7 +125,13 @@ async def list_projects(call: CommandContext, arguments: NoArguments) -> Project
         held = Counter(tx.scalars(select(Goal.project_id).where(Goal.id.in_(HELD_GOALS), _NEEDS_TURNS)))
         return {
             "projects": [
-                {"id": project.id, "root": str(project.root), "paused": project.suspended, "held": held[project.id]}
+                {
+                    "id": project.id,
+                    "root": str(project.root),
+                    "paused": project.suspended,
+                    "in_shift": bool(goal_state.current_shift(tx, project.id)),
+                    "held": held[project.id],
+                }
                 for project in tx.scalars(select(Project).order_by(Project.id))
             ]
         }

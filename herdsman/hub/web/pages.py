@@ -103,7 +103,8 @@ async def diff_of_file(view: View) -> str:
 
     def render() -> str:
         diff = read_diff(patch, path, whole=bool(view.get("whole")))
-        return view.render("diff.html", diff=diff, split=view.get("split"), side_by_side=side_by_side)
+        has_two_sides = any(line.old for hunk in diff.hunks for line in hunk)
+        return view.render("diff.html", diff=diff, split=view.get("split") and has_two_sides, side_by_side=side_by_side)
 
     return await anyio.to_thread.run_sync(render)
 
@@ -191,8 +192,7 @@ async def shift_dialog(view: View) -> str:
 
 
 async def approve_dialog(view: View) -> str:
-    row: ApprovalRow = await view.ask("review", id=view.get("request"))
-    return _confirmation(view, f"Approve {row['id']}?", row["summary"], "approve", id=row["id"])
+    return view.render("approve_form.html", request=await view.ask("review", id=view.get("request")))
 
 
 async def stop_dialog(view: View) -> str:

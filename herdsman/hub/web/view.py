@@ -28,6 +28,13 @@ _CLEANER = nh3.Cleaner(
     url_relative="deny",
     set_tag_attribute_values={"a": {"target": "_blank"}},
 )
+_REWORDINGS = {
+    ". `herdsman work`": ". A shift",
+    "`herdsman work`": "a shift",
+    "`herdsman resume`": "you resume it",
+    "The person said": "You said",
+    "The person gave": "You gave",
+}
 _HEADING = re.compile(r"<h\d>(.*?)</h\d>", re.DOTALL)
 
 
@@ -92,12 +99,20 @@ def _markdown(source: str | None) -> Markup:
 
 def _with_code(message: str) -> Markup:
     """Show one of the hub's own messages, in which only backticks are markup."""
-    return Markup(re.sub("`([^`\n]+)`", r"<code>\1</code>", escape(text.escape_terminal(message))))
+    return Markup(re.sub("`([^`\n]+)`", r"<code>\1</code>", str(escape(text.escape_terminal(message)))))
 
 
 def _in_a_browser(message: str) -> Markup:
-    """Like `_with_code`, for a message that may name the one command that has a button of another name here."""
-    return _with_code(message.replace("`herdsman work`", "a shift").replace(". a shift", ". A shift"))
+    """Like `_with_code`, for a message that was worded for the terminal, or for the Manager."""
+    for theirs, ours in _REWORDINGS.items():
+        message = message.replace(theirs, ours)
+    return _with_code(message)
+
+
+def _marked(line: str, wanted: str) -> Markup:
+    """Highlight what was searched for."""
+    pieces = re.split(f"({re.escape(wanted)})", text.escape_terminal(line), flags=re.IGNORECASE)
+    return Markup().join(Markup("<mark>%s</mark>") % each if index % 2 else each for index, each in enumerate(pieces))
 
 
 def _shown(value: object) -> object:
@@ -121,6 +136,7 @@ _TEMPLATES.filters |= {
     "markdown": _markdown,
     "with_code": _with_code,
     "in_a_browser": _in_a_browser,
+    "marked": _marked,
     "basename": lambda path: PurePath(path).name,
     "plain_output": text.plain_output,
     "one_line": text.one_line,

@@ -33,6 +33,7 @@ class ApprovalRow(TypedDict):
     branch: str | None
     time: str
     goal: NotRequired[str | None]
+    title: NotRequired[str | None]  # of its goal
     lead: NotRequired[str | None]  # of its branch
     head: NotRequired[str | None]  # the commit that it is about
     reason: NotRequired[str | None]  # why it was denied or is void, or the answer
@@ -323,6 +324,7 @@ class ProjectRow(TypedDict):
     id: str
     root: str
     paused: NotRequired[bool]
+    in_shift: NotRequired[bool]
     held: NotRequired[int]  # how many of its goals wait for a shift
 
 

@@ -51,6 +51,7 @@ def test_every_page_keeps_agents_words_as_text_and_passes_axe_wide_and_narrow(he
         assert browser.faults() == [], address
 
     browser.visit(review)
+    expect(page.locator("p.proof code")).to_have_text("sh tests/all.sh")
     assert page.locator(".file summary code").all_inner_texts() == ["tests/all.sh", '<b>"é".txt', "a.py"]
     browser.visit(f"/evidence/{image}")
     assert page.get_by_alt_text("screen.png").evaluate("image => image.naturalWidth") == 8
@@ -98,6 +99,7 @@ def test_a_review_is_of_the_head_on_the_screen_and_its_comments_go_as_one_messag
     browser.press("Request changes")
     said = "Nearly.\n\nREADME.md:1 (removed)\n> first\nKeep this.\n\nREADME.md:2\n> two\nWhy two?"
     assert said in manager.receive("integration", outcome="denied")["text"]
+    expect(page.locator("#notices")).to_contain_text("Sent back")
 
     manager.integrate_branch(branch="work", expected_head=(head := lead.folder.commit("README.md", "first\none\n")))
     expect(page.get_by_text("The branch has moved on")).to_be_visible()

@@ -14,7 +14,7 @@ const DATE = new Intl.DateTimeFormat([], { dateStyle: "medium" });
 const SIX_DAYS = 6 * 86_400_000;
 const SHORTEST_PAUSE = 300; // between updates, in milliseconds
 const RETRY_PAUSE = 2000;
-const NOTICE_TIME = 6000;
+const NOTICE_TIME = 8000;
 
 const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 const copyOf = (template) => document.getElementById(template).content.cloneNode(true);
@@ -48,7 +48,6 @@ async function load() {
   if (!isUpdate && shownAddress) (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
   shownAddress = here();
   prepare(app);
-  listComments();
   if ("follows" in main.dataset && (wasAtTheEnd || !isUpdate)) scrollTo(0, document.body.scrollHeight);
   else if (!isUpdate) scrollTo(0, history.state?.scrollY ?? 0);
 }
@@ -84,6 +83,7 @@ async function loadPart(part, more = "") {
 
 function prepare(root) {
   restoreDrafts(root);
+  listComments();
   for (const part of root.querySelectorAll("[data-part]:not([data-loaded])")) {
     nearTheScreen.unobserve(part); // so that one whose load has failed is tried again
     nearTheScreen.observe(part);
@@ -154,6 +154,7 @@ async function attempt(step) {
 
 function valueOf(field) {
   const text = field.value.trim();
+  if (field.required && !text) throw new Error("Write something first.");
   if (field.dataset.split) return text.split(new RegExp(field.dataset.split)).filter(Boolean);
   if (!text) return undefined;
   if (field.type !== "time") return field.type === "number" ? Number(text) : text;

@@ -58,6 +58,8 @@ export function listComments() {
     return item;
   });
   list?.replaceChildren(...items);
+  for (const count of document.querySelectorAll("[data-comment-count]")) count.textContent = items.length ? `\u00a0(${items.length})` : "";
+  for (const warning of document.querySelectorAll("[data-unsent]")) warning.hidden = !items.length;
 }
 
 export function withComments(remark = "") {
@@ -84,7 +86,8 @@ document.addEventListener("input", ({ target }) => {
 
 document.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (event.key === "Escape" && event.target.matches("tr.comment textarea")) event.target.button.focus();
+  const isDone = event.key === "Escape" || (event.key === "Enter" && (event.ctrlKey || event.metaKey));
+  if (isDone && event.target.matches("tr.comment textarea")) event.target.button.focus();
   if (!step || !event.target.matches(".diff .number button")) return;
   const buttons = [...event.target.closest(".diff").querySelectorAll(".number button")];
   buttons[buttons.indexOf(event.target) + step]?.focus();
