@@ -20,7 +20,8 @@ def bare_name(name: str) -> str:
 def with_fewer_passes(before: Sequence[Case], after: Sequence[Case]) -> dict[str, str]:
     """Return each test that has fewer passing cases than it had, with what has become of it."""
     had, has = _passes(before), _passes(after)
-    others = {bare_name(case.name): case for case in after if case.outcome != "passed"}
+    unchanged = {case[:3] for case in before}
+    others = {bare_name(case.name): case for case in after if case.outcome != "passed" and case[:3] not in unchanged}
 
     def fate(name: str) -> str:
         if case := others.get(name):

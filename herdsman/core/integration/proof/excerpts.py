@@ -14,17 +14,15 @@ _LINE_LENGTH = 200
 
 
 def excerpt_about(patch: str, tests: Collection[str]) -> str:
-    """Return the hunks that name one of these tests. Failing that, those that take something away, or else all."""
+    """Return the hunks that take something away, or all if none does. Those that name one of these tests come first."""
     hunks = [
         (heading.partition("\n")[0].rpartition(" b/")[2], hunk)
         for heading, *its_hunks in map(_HUNK.split, _FILE.split(patch))
         for hunk in its_hunks
     ]
-    chosen = (
-        [(path, hunk) for path, hunk in hunks if any(test in hunk for test in tests)]
-        or [(path, hunk) for path, hunk in hunks if _TAKES_AWAY.search(hunk)]
-        or hunks
-    )
+    chosen = [(path, hunk) for path, hunk in hunks if _TAKES_AWAY.search(hunk)] or hunks
+    names = re.compile("|".join(rf"\b{re.escape(test)}\b" for test in tests))
+    chosen = sorted(chosen, key=lambda each: not names.search(each[1]))
     lines = [truncate(line, _LINE_LENGTH) for path, hunk in chosen for line in f"{path} {hunk}".splitlines()]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"[{len(lines) - _MOST_LINES} more lines]"]

@@ -37,11 +37,15 @@ def test_every_conftest_is_a_test_file_whatever_the_globs_are():
     assert split_tests(IntegrationSettings(tests=["checks/"]), paths) == (paths[:2], ["pyproject.toml"])
 
 
-def test_the_excerpt_has_the_hunk_of_the_test_that_is_named():
-    patch = (
-        "diff --git a/t.py b/t.py\n--- a/t.py\n+++ b/t.py\n@@ -1 +1 @@ def test_a\n-a\n+b\n@@ -9 +9 @@ def test_b\n-c\n"
-    )
-    assert excerpt_about(patch, ["test_b"]) == "t.py @@ -9 +9 @@ def test_b\n-c\n[More has changed in t.py]"
+def test_the_excerpt_has_what_was_taken_away_and_the_test_that_is_named_first():
+    hunks = ["@@ -1 +1 @@ def test_b_too\n-a\n+b", "@@ -5 +5 @@ def test_b\n+new", "@@ -9 +9 @@ def test_b\n-c"]
+    patch = "\n".join(["diff --git a/t.py b/t.py\n--- a/t.py\n+++ b/t.py", *hunks])
+    assert excerpt_about(patch, ["test_b"]) == f"t.py {hunks[2]}\nt.py {hunks[0]}\n[More has changed in t.py]"
+
+
+def test_a_namesake_that_was_skipped_all_along_is_not_given_as_the_cause():
+    skipped, one, other = Case("a", "test", "skipped"), Case("b", "test[1]", "passed"), Case("b", "test[2]", "passed")
+    assert with_fewer_passes([skipped, one, other], [skipped, one]) == {"test": "has 1 of its 2 cases left"}
 
 
 def test_a_report_that_was_cut_short_counts_as_none_and_is_deleted(tmp_path):
