@@ -22,7 +22,7 @@ def take_picture(path: str) -> None:
             page.goto(connect(home).web()["url"])
             page.get_by_role("link", name="Review").click()
             page.locator("tr", has_text="assertEqual").first.get_by_role("button").click()
-            page.keyboard.type("What if the card is worth more than the cart?")
+            page.keyboard.type("Test a card with a negative value too.")
             page.screenshot(path=path, caret="hide")
 
 

@@ -13,6 +13,8 @@ from pygments.lexers import TextLexer, find_lexer_class_for_filename
 from herdsman.model.text import escape_terminal
 
 _CONTEXT_LINES = 3
+_LINES_A_PART = 1000  # a browser takes over a second to lay out 5,000
+_LOOKAHEAD_LINES = 200  # some lexers know a comment only by its end
 # A lexer's regular expressions hold up the whole hub while they run.
 _MOST_HIGHLIGHTED = 500_000  # characters
 _LONGEST_HIGHLIGHTED_LINE = 1000
@@ -36,26 +38,30 @@ class FileDiff:
     hunks: list[list[Line]]
     remarks: list[str]  # what Git says beside the lines
     is_folded: bool
+    has_two_sides: bool
+    next_start: int | None  # if there are more lines than one part has
 
 
-def read_diff(patch: str, path: str, *, whole: bool) -> FileDiff:
+def read_diff(patch: str, path: str, *, whole: bool = False, start: int = 0) -> FileDiff:
     """Read a patch that has all of a file as context, which a lexer needs. Fold what is far from a change."""
     rows = [escape_terminal(row.removesuffix("\r")) for row in patch.split("\n")]
     lines = list(_lines(rows))
-    for side in ([each for each in lines if each.old], [each for each in lines if each.new]):
+    changed = (index for index, line in enumerate(lines) if line.kind != "same")
+    near = {index + offset for index in changed for offset in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)}
+    shown = [index for index in range(len(lines)) if whole or index in near]
+    part = set(shown[start : (end := start + _LINES_A_PART)])
+    needed = lines[: max(part, default=0) + _LOOKAHEAD_LINES]
+    for side in ([each for each in needed if each.old], [each for each in needed if each.new]):
         _highlight(side, path)
-    near = {
-        index + offset
-        for index, line in enumerate(lines)
-        if line.kind != "same"
-        for offset in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)
-    }
-    runs = groupby(enumerate(lines), lambda pair: whole or pair[0] in near)
-    hunks = [[line for _, line in run] for is_shown, run in runs if is_shown]
-    remarks = [
-        row.removeprefix("\\ ") for row in rows if row.startswith(_NOTEWORTHY) and not row.endswith("mode 100644")
-    ]
-    return FileDiff(hunks, list(dict.fromkeys(remarks)), sum(map(len, hunks)) < len(lines))
+    runs = groupby(enumerate(lines), lambda pair: pair[0] in part)
+    remarks = (row.removeprefix("\\ ") for row in rows if row.startswith(_NOTEWORTHY) and row != "new file mode 100644")
+    return FileDiff(
+        hunks=[[line for _, line in run] for is_shown, run in runs if is_shown],
+        remarks=list(dict.fromkeys(remarks)),
+        is_folded=len(shown) < len(lines),
+        has_two_sides=any(line.old for line in lines),
+        next_start=end if end < len(shown) else None,
+    )
 
 
 def side_by_side(hunk: list[Line]) -> Iterator[tuple[Line | None, Line | None]]:

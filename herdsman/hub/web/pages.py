@@ -100,11 +100,14 @@ async def diff_of_file(view: View) -> str:
     path, commits = view.get("path") or "", {name: view.get(name) for name in ("base", "head")}
     paths = [each for each in (path, view.get("old_path")) if each]
     patch = (await view.ask("file_patch", project=view.get("project"), paths=paths, **commits))["patch"]
+    start = int(given) if (given := view.get("start") or "").isdecimal() else 0
 
     def render() -> str:
-        diff = read_diff(patch, path, whole=bool(view.get("whole")))
-        has_two_sides = any(line.old for hunk in diff.hunks for line in hunk)
-        return view.render("diff.html", diff=diff, split=view.get("split") and has_two_sides, side_by_side=side_by_side)
+        diff = read_diff(patch, path, whole=bool(view.get("whole")), start=start)
+        split = view.get("split") and diff.has_two_sides
+        return view.render(
+            "diff.html", diff=diff, start=start, query=view.query, split=split, side_by_side=side_by_side
+        )
 
     return await anyio.to_thread.run_sync(render)
 

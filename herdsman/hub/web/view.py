@@ -43,11 +43,12 @@ class View:
         self._dispatcher, self._request = dispatcher, request
         self.device_id: str = request.state.device.id
         self.path = request.url.path.removeprefix("/web/pages")
+        self.query = dict(request.query_params)
         self._projects: list[ProjectRow] = []
 
     def get(self, name: str) -> str | None:
         """A part of the address, from its path or its query."""
-        return self._request.path_params.get(name) or self._request.query_params.get(name) or None
+        return self._request.path_params.get(name) or self.query.get(name) or None
 
     async def ask(self, command: str, /, **arguments: object) -> Any:
         """Return a command's result. The caller annotates it with its type from model/api/commands.py."""

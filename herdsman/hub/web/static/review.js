@@ -89,7 +89,7 @@ document.addEventListener("keydown", (event) => {
   const isDone = event.key === "Escape" || (event.key === "Enter" && (event.ctrlKey || event.metaKey));
   if (isDone && event.target.matches("tr.comment textarea")) event.target.button.focus();
   if (!step || !event.target.matches(".diff .number button")) return;
-  const buttons = [...event.target.closest(".diff").querySelectorAll(".number button")];
+  const buttons = [...event.target.closest("[data-path]").querySelectorAll(".number button")];
   buttons[buttons.indexOf(event.target) + step]?.focus();
   event.preventDefault();
 });
