@@ -15,7 +15,6 @@ def draft(harnesses: Harnesses, detected: Detected) -> str:
     example_harness = next(iter([*harnesses.ready, *harnesses.lacking_adapter, *CATALOG]))
     return f"""\
 # Herdsman's settings for this project. They override your own. After an edit, run `herdsman trust`.
-
 # The program that runs agents: {", ".join(CATALOG)} or builtin.
 {_setting_line("harness", harnesses.chosen, example_harness)}
 
@@ -26,9 +25,8 @@ def draft(harnesses: Harnesses, detected: Detected) -> str:
 {_setting_line("setup", detected.setup, "make setup")}
 
 [integration]
-# A branch merges only if the merged tree passes this.
+# A branch merges only if the merged tree passes this. You are asked if it changes what a test expects.
 {_setting_line("check", detected.check, "make test")}
-# A change to what existing tests expect always needs your approval.
 {_setting_line("proof", "require", None)}
 # Merge whatever passes, without asking you.
 {_setting_line("mode", None, "auto")}

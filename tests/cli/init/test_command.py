@@ -63,7 +63,7 @@ def test_on_a_terminal_it_asks_nothing_and_says_what_it_did_not_find(herd, termi
     assert outcome_of(command).returncode == 0
     assert "herdsman install NAME" in terminal.screen
     assert "branches merge untested" in terminal.screen
-    assert settings_in(herd.repo.read(CONFIG)) == parse_settings()
+    assert settings_in(herd.repo.read(CONFIG)) == settings_in('integration.proof = "require"')
 
 
 def test_a_file_that_exists_is_neither_overwritten_nor_trusted(herd):
