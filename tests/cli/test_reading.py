@@ -208,4 +208,5 @@ def test_grep_finds_the_persons_own_words(herd, manager):
         ("operator (g1)", ["No teapot."]),
         ("operator", ["The old teapot."]),
     ]
-    assert herd.ask("grep", text="teapot", session=manager.id)["matches"][0]["lines"][0] == "The teapot is blue."
+    (heard,) = herd.ask("grep", text="teapot", session=manager.id)["matches"]
+    assert heard["lines"] == ["The teapot is blue.", "The old teapot.", "> Which teapot?"]

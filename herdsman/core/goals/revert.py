@@ -48,8 +48,9 @@ async def plan_revert(services: Services, subject: Goal | Assignment) -> Revert:
     name, title = (subject.id, subject.title) if isinstance(subject, Goal) else (subject.branch, subject.task)
     await refresh_work(services, project := await services.store.run(Tx.get_one, Project, subject.project_id))
     works, config = await services.store.run(_landed_work, subject), await services.config.read(project)
-    if config.for_goal({}).current.integration.check:  # that of `run --check` may name a test that the revert removes
-        config = config.for_goal({})
+    # The project's own check comes first, since that of `run --check` may name a test that the revert removes.
+    if (without_flags := config.for_goal({})).current.integration.check:
+        config = without_flags
     repository, remote = services.workspaces.repository(project), config.current.integration.target_remote
     base = (await read_branch(services, project, works[0].real_target, remote)).head
     tree = await repository.tree_of(base)

@@ -21,10 +21,15 @@ def test_squash_makes_one_commit_that_lists_the_subjects(herd, lead, merge):
     before = herd.repo.head()
     lead.folder.commit("more.txt")
     merge(lead)
-    assert herd.repo.git("log", "-1", "--format=%P%n%b").splitlines()[:3] == [
+    assert herd.repo.git("log", "-1", "--format=%P%n%b").splitlines() == [
         before,
         "- Write work.txt",
         "- Write more.txt",
+        "",
+        "Task:",
+        "> Do the work.",
+        "",
+        "Herdsman-Branch: work",
     ]
     assert herd.work()["merged"]
 
