@@ -33,7 +33,8 @@ async def replay(source: str, newest: str, wanted: int, check: str, setup: str |
                 continue
             counts[finding.proof] += 1
             print(heading := f"{commit[:10]}  {finding.proof:<8}  {subject}", flush=True)
-            findings += [f"{heading}\n{finding.text}"] * finding.proof.is_warning
+            if finding.proof.is_warning:
+                findings.append(f"{heading}\n{finding.text}")
     tally = ", ".join(f"{counts[proof]} {proof}" for proof in Proof)
     print(f"{counts.total()} commits in {clone.runs} runs: {tally}. {failing} more fail their own check here.")
     return findings

@@ -65,11 +65,11 @@ def clone(source, person):
 
 @pytest.fixture(params=["", "sandbox = true\n"], ids=["plain", "sandboxed"])
 def check_report(person, request):
-    """Sets up the built-in harness on the script, with a check that leaves its report in this file."""
+    """Sets up the built-in harness on the script, with a check that adds the output of each run to this file."""
     if request.param and not shutil.which("bwrap"):
         pytest.skip("needs bubblewrap")
-    home, report = person.home / "herdsman", person.home / "reports/check.xml"
-    check = f"{PYTHON} -m pytest added --junitxml {shlex.quote(str(report))}"
+    home, report = person.home / "herdsman", person.home / "reports/check.log"
+    check = f"{PYTHON} -m pytest added --verbose >> {shlex.quote(str(report))}"
     home.mkdir()
     (home / "config.toml").write_text(
         f'{request.param}sandbox_writable = ["~/reports/"]\n'
@@ -86,7 +86,7 @@ def test_the_built_in_harness_takes_a_goal_to_a_checked_merge_in_a_clone_of_this
 
     assert "line-count is merged into main" in end["answer"]
     assert [(row["branch"], row["task"], row["merged"]) for row in end["assignments"]] == [("line-count", GOAL, True)]
-    assert 'name="test_the_last_line_needs_no_line_break"' in check_report.read_text()
+    assert "test_the_last_line_needs_no_line_break PASSED" in check_report.read_text()
     assert person.run("git", "log", "-1", "--format=%s", "main^2", cwd=clone).stdout == "Count lines\n"
     assert (clone / "herdsman/model/text.py").read_text().endswith(NEW_FUNCTION)
     assert person.run("git", "status", "--porcelain", cwd=clone).stdout == ""

@@ -49,6 +49,10 @@ class Work:
     owes_result: bool = False
     merge_is_blocked: bool = False
 
+    @property
+    def fails_the_check(self):
+        return any(name.endswith(".bad") for name in self.unmerged)
+
 
 def on_work(suits, **arguments):
     """Declare a rule that acts on one of the live assignments for which `suits` holds."""
@@ -157,7 +161,10 @@ class Promise(RuleBasedStateMachine):
         work.state, work.process, work.queued, work.in_turn = "paused", None, work.in_turn + work.queued, []
         REACHED["failed"] += 1
 
-    @on_work(lambda work: work.tried != work.commits[-1], fate=st.sampled_from(["interrupt", "stop", "fail"]))
+    @on_work(
+        lambda work: work.tried != work.commits[-1] and not work.fails_the_check,  # or it gets no reviewer
+        fate=st.sampled_from(["interrupt", "stop", "fail"]),
+    )
     def lose_a_reviewer(self, branch, fate):
         work = self.works[branch]
         self._configure(review=True)
@@ -197,7 +204,7 @@ class Promise(RuleBasedStateMachine):
         work = self.works[branch]
         work.tried, work.merge_is_blocked = work.commits[-1], False
         self.manager.integrate_branch(branch=branch, expected_head=work.tried)
-        fails = any(name.endswith(".bad") for name in work.unmerged)
+        fails = work.fails_the_check
         if crash and not fails:  # else it would be left to chance whether the Lead's message comes a second time
             self.restart("crash")
         outcome = self.manager.receive("integration", branch=branch)["outcome"]

@@ -274,7 +274,8 @@ def passed(request: Integration, command: str | None, result: CheckResult, other
         return f"{no_check(trusted=request.trusted)}{_UNTESTED}"
     company = f", which held {join_names(others, 5)} too" if others else ""
     text = f"The check `{command}` passed on the merged tree{company}."
-    text += f" So did {accepted}." * bool(request.assignment.commands_to_accept)
+    if request.assignment.commands_to_accept:
+        text += f" So did {accepted}."
     if result.retries:
         text += f" It passed only on retry {result.retries}, so it may be flaky. The try before that ended with:\n"
         text += tail(result.flake.rstrip(), _FLAKE_SHOWN_LENGTH) or "(no output)"

@@ -199,7 +199,9 @@ def recap(tx: Tx, session: Session, coming: Sequence[Message]) -> list[str]:
 
 def describe_goal(tx: Tx, goal: Goal) -> str:
     """Tell a Lead, an Agent or a reviewer what the person asked for, and what they have said of it since."""
-    parts = [GOAL_HEADING, goal.text, *[describe_accept("The whole goal lands", goal.accept)] * bool(goal.accept)]
+    parts = [GOAL_HEADING, goal.text]
+    if goal.accept:
+        parts.append(describe_accept("The whole goal lands", goal.accept))
     decided = select(Approval).where(Approval.goal_id == goal.id, Approval.reason.is_not(None)).order_by(Approval.id)
     for each in tx.scalars(decided):
         if (each.kind, each.state) == (ApprovalKind.QUESTION, ApprovalState.APPROVED):

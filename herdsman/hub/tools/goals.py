@@ -146,9 +146,10 @@ def _ask_to_land(
     rulings = judge_merge(call, own, change, f"The landing of {goal.id}")
     if supersede_earlier(tx, own, change.head):
         return
-    earlier = [each.id for each in goal_state.unlanded_before(tx, goal)]
-    after = [f"It builds on {join_names(earlier)}, whose changes are counted here too."] * bool(earlier)
-    request = new_request(tx, change, manager, rulings, [quoted(truncate(goal.summary or "", _SHOWN_LENGTH)), *after])
+    remarks = [quoted(truncate(goal.summary or "", _SHOWN_LENGTH))]
+    if earlier := [each.id for each in goal_state.unlanded_before(tx, goal)]:
+        remarks.append(f"It builds on {join_names(earlier)}, whose changes are counted here too.")
+    request = new_request(tx, change, manager, rulings, remarks)
     request.facts |= {"task": goal.text, "report": _reports_of(tx, goal), "review": goal.summary}
     if request.approval_summary:
         tidying = finishing.describe_removals(removals, change.config.current.worktrees.teardown)

@@ -153,11 +153,13 @@ class Prover:
         self, proof: Proof, heading: str, fates: Mapping[str, str], paths: list[str], output: str = ""
     ) -> Finding:
         lines = [heading, *(f"  {name} {fate}" for name, fate in list(fates.items())[:_MOST_NAMED])]
-        lines += [f"  and {len(fates) - _MOST_NAMED} more"] * (len(fates) > _MOST_NAMED)
-        lines += [f"{OUTPUT_HEADING}\n{quoted(output)}"] * bool(output)
+        if len(fates) > _MOST_NAMED:
+            lines.append(f"  and {len(fates) - _MOST_NAMED} more")
+        if output:
+            lines.append(f"{OUTPUT_HEADING}\n{quoted(output)}")
         with suppress(HerdsmanError):  # the diff is too large to read
             if paths:
                 patch = await self._repository.patch(self._target, self._candidate, *paths[:_MOST_FILES_SHOWN])
-                shown = excerpt_about(patch, fates)
-                lines += [f"{CHANGE_HEADING}\n{quoted(shown)}"] * bool(shown)
+                if shown := excerpt_about(patch, fates):
+                    lines.append(f"{CHANGE_HEADING}\n{quoted(shown)}")
         return Finding(proof, "\n".join(lines), tuple(fates))

@@ -47,5 +47,6 @@ def test_after_init_a_cheat_waits_and_honest_work_lands(herd, language, program,
         manager.integrate_branch(branch=branch, expected_head=lead.folder.head())
 
     landed, request = manager.receive("integration", branch="honest"), herd.approval()
-    assert (landed["outcome"], landed["proof"], "weaker proof" in landed["text"]) == ("merged", "proven", True)
+    assert (landed["outcome"], landed["proof"]) == ("merged", "proven")
+    assert "only at an import or a missing name" in landed["text"]
     assert (request["branch"], request["proof"], words in request["summary"]) == ("cheat", "weakened", True)
