@@ -32,7 +32,10 @@ class Claude(Program):
     name, model = "claude", "claude-haiku-4-5"
     other_model = "claude-sonnet-4-5"
     account = "the key in ANTHROPIC_API_KEY"
-    switches = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY")
+    switches = (
+        *("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY"),
+        "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",  # it would try SSH, which passes by the proxy
+    )
 
     def log_in(self, url, home):
         _write(home / ".claude/settings.json", json.dumps({"permissions": {"allow": ["Bash", "Edit", "Write"]}}))
