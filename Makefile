@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # One worker more than there are cores, since each waits for part of its time.
 WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+# Without cached bytecode, every worker of every run would compile all the tests again.
+unexport PYTHONDONTWRITEBYTECODE
 GIT3_DEFAULTS := init.defaultObjectFormat=sha256 init.defaultRefFormat=reftable init.defaultBranch=main safe.bareRepository=explicit
 GIT_TESTS := tests/adapters/git tests/adapters/workspace \
 	$(patsubst %,tests/core/work/test_%.py,unusual_repositories git_tools inventory removal) \
@@ -21,7 +23,7 @@ test-slow: .venv/installed
 
 test-cluster: .venv/installed
 	$(BIN)/pytest -n auto tests/cluster
-	$(BIN)/pytest -n auto --on-cluster -m 'anywhere and not one_machine'
+	$(BIN)/pytest -n auto --on-cluster -m anywhere
 
 # Needs micromamba. Runs the tests that lean most on Git with its newest version, and the defaults that 3.0 plans.
 test-git3: .venv/installed .git3/with-defaults/git

@@ -8,8 +8,6 @@ from herdsman.adapters.process.exits import until_exited
 from herdsman.adapters.process.identity import identify
 from tests.rig.waiting import PATIENCE
 
-pytestmark = pytest.mark.anywhere
-
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("told", [True, False], ids=["told by the kernel", "by looking"])

@@ -4,8 +4,6 @@ from herdsman.adapters.workspace.copying import copy_untracked
 from tests.rig.repo import Repo
 from tests.rig.waiting import is_running, refused
 
-pytestmark = pytest.mark.anywhere
-
 
 @pytest.fixture
 def fresh(repo, tmp_path):
@@ -17,6 +15,7 @@ def files_in(folder):
     return {str(file.relative_to(folder)) for file in folder.rglob("*") if file.is_file()} - {".git"}
 
 
+@pytest.mark.anywhere
 def test_copy_and_then_setup_come_before_the_first_turn_and_only_once(herd, manager):
     herd.repo.write(".env", "KEY=1\n")
     herd.configure('[worktrees]\ncopy = [".env"]\nsetup = "cat .env >> seen"')
@@ -28,6 +27,7 @@ def test_copy_and_then_setup_come_before_the_first_turn_and_only_once(herd, mana
     assert lead.folder.read("seen") == "KEY=1\n"
 
 
+@pytest.mark.anywhere
 def test_a_failing_setup_pauses_the_work_and_a_resume_runs_it_again(herd, manager):
     herd.configure('[worktrees]\nsetup = "echo no such package; exit 3"')
     manager.delegate_work(task="Do the work.", branch="work")
@@ -42,6 +42,7 @@ def test_a_failing_setup_pauses_the_work_and_a_resume_runs_it_again(herd, manage
     assert lead.folder.has("ready")
 
 
+@pytest.mark.anywhere
 def test_stopping_a_lead_ends_its_setup(herd, manager, latch):
     herd.configure(f'[worktrees]\nsetup = "{latch.line}"')
     assert manager.delegate_work(task="Do the work.", branch="work")["state"] == "active"

@@ -2,9 +2,10 @@ import pytest
 
 from tests.rig.waiting import refused, until
 
-pytestmark = [pytest.mark.slow, pytest.mark.anywhere]
+pytestmark = pytest.mark.slow
 
 
+@pytest.mark.anywhere
 def test_all_that_a_worktree_held_is_saved_and_the_person_is_asked_no_second_time(herd, manager):
     lead = herd.finished_lead(manager)
     manager.integrate_branch(branch="work", expected_head=lead.head)
@@ -28,6 +29,7 @@ def test_all_that_a_worktree_held_is_saved_and_the_person_is_asked_no_second_tim
     manager.receive("result", branch="later", outcome="blocked")
 
 
+@pytest.mark.anywhere
 def test_a_rebase_that_is_under_way_is_saved_too(herd, manager):
     lead = herd.lead(manager)
     lead.folder.git("branch", "side")
@@ -40,6 +42,7 @@ def test_a_rebase_that_is_under_way_is_saved_too(herd, manager):
     assert (herd.repo.head(f"{ref}^2"), lead.folder.path.exists()) == (head, False)
 
 
+@pytest.mark.anywhere
 def test_a_worktree_stays_while_it_has_what_no_commit_can_hold(herd, manager):
     lead = herd.lead(manager)
     lead.folder.write("half.txt")
@@ -82,6 +85,7 @@ def test_a_drop_gives_a_managed_manager_no_turn(herd):
     assert (herd.row(manager)["status"], len(herd.events("turn.started"))) == ("idle", 2)
 
 
+@pytest.mark.anywhere
 def test_an_ignored_file_that_the_person_was_not_shown_is_not_deleted(herd, manager):
     lead = herd.finished_lead(manager, file=".gitignore", text="*.db\n")
     shown = herd.ask("review_drop", name="work")["summary"]

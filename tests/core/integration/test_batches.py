@@ -5,8 +5,6 @@ import pytest
 from tests.rig.herd import tuned
 from tests.rig.waiting import until
 
-pytestmark = pytest.mark.anywhere
-
 
 @pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["merge", "squash"])
@@ -36,6 +34,7 @@ def test_a_burst_of_requests_to_an_idle_queue_shares_one_check(herd, manager, le
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_failure_is_found_by_halving_and_each_half_that_passes_lands(herd, queue, leads):
     outcomes = queue.outcomes(leads("a b c d e bad f g"))
 
@@ -134,6 +133,7 @@ def test_requests_for_two_targets_each_reach_their_own(herd, manager, queue, lea
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_project_does_not_wait_for_anothers_check(herd, manager, lead, request_merge, latch):
     herd.merge_unasked(check=f"if [ -e work.txt ]; then {latch.line}; fi")
     neighbour = herd.join("manager", herd.new_repo("other"))
@@ -184,7 +184,6 @@ def test_a_crash_just_after_a_batch_has_landed_merges_each_branch_once(herd, man
 
 
 @pytest.mark.slow
-@pytest.mark.one_machine("hooks do not travel")
 def test_a_branch_that_cannot_be_checked_out_holds_up_no_other(herd, queue, leads):
     branches = leads("a bad c")
     herd.repo.hook("post-checkout", "test ! -e bad.txt")

@@ -6,9 +6,8 @@ import pytest
 from tests.rig.herd import HERDSMAN
 from tests.rig.waiting import is_running, refused
 
-pytestmark = pytest.mark.anywhere
 
-
+@pytest.mark.anywhere
 def test_the_check_sees_the_merged_tree_after_copy_and_setup_and_nobodys_uncommitted_files(herd, lead, merge):
     herd.repo.commit("theirs.txt")
     herd.repo.write(".env")
@@ -20,6 +19,7 @@ def test_the_check_sees_the_merged_tree_after_copy_and_setup_and_nobodys_uncommi
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_failed_check_shows_the_end_of_its_output_and_gives_all_as_evidence(herd, manager, lead, merge):
     herd.merge_unasked(check="test ! -e work.txt || { echo first; seq 2000; printf 'last \\377' >&2; exit 1; }")
     before = herd.repo.head()
@@ -43,6 +43,7 @@ def test_a_merge_says_whether_a_check_ran(herd, leads, merge):
     assert "retries" not in message
 
 
+@pytest.mark.anywhere
 def test_a_pass_on_retry_starts_clean_and_is_reported_as_such(herd, lead, merge):
     count = f"$(wc -l < {herd.root}/tries)"
     flaky = f"ls litter && exit 1; touch litter; echo >> {herd.root}/tries; echo try {count}; [ {count} = 3 ]"
@@ -73,18 +74,21 @@ def test_a_target_that_fails_by_itself_blames_no_lead_and_takes_the_branch_that_
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_branch_that_breaks_setup_fails_its_check(herd, lead, merge):
     herd.merge_unasked('[worktrees]\nsetup = "test ! -e work.txt"', check="true")
     assert "`setup` exited with status 1" in merge(lead, "check_failed")["text"]
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_check_that_hangs_is_ended_and_fails(herd, lead, merge, latch):
     herd.merge_unasked(check=f"test ! -e work.txt || {{ {latch.line}; }}", check_timeout=1)
     assert "timed out after 1 s" in merge(lead, "check_failed")["text"]
     assert not is_running(latch.wait())
 
 
+@pytest.mark.anywhere
 def test_a_passing_check_leaves_no_child_running_and_no_edit_in_the_target(herd, lead, merge):
     herd.merge_unasked(
         check=f"sleep 600 & echo $! > {herd.root}/child; echo edit > work.txt; git commit --all --message Edit"
@@ -141,6 +145,7 @@ def test_a_commit_that_the_person_takes_back_during_the_check_stays_out(herd, ma
 
 
 @pytest.mark.parametrize("check", ["true", pytest.param("test ! -e work.txt", marks=pytest.mark.slow)])
+@pytest.mark.anywhere
 def test_a_branch_that_moves_during_the_check_is_stale(herd, manager, lead, request_merge, latch, check):
     herd.merge_unasked(check=f"{latch.line}; {check}")
     request_merge(lead)
@@ -153,7 +158,6 @@ def test_a_branch_that_moves_during_the_check_is_stale(herd, manager, lead, requ
 
 
 @pytest.mark.slow
-@pytest.mark.one_machine("a machine does not have the person's token")
 def test_a_check_cannot_approve_in_the_persons_place(herd, manager, lead, request_merge):
     request = manager.remove_worktree(branch="work")["request_id"]
     herd.merge_unasked(check=f"{shlex.join(HERDSMAN)} approve {request} --yes; true")
@@ -163,7 +167,6 @@ def test_a_check_cannot_approve_in_the_persons_place(herd, manager, lead, reques
 
 
 @pytest.mark.slow
-@pytest.mark.one_machine("it deletes the scratch folder of the hub's own home")
 def test_a_check_whose_folder_is_deleted_from_above_blames_no_branch(herd, manager, lead, request_merge, latch):
     herd.merge_unasked(check=f"{latch.line}; test -e README.md")
     request_merge(lead)
@@ -185,7 +188,6 @@ def test_a_commit_that_keeps_failing_is_refused_until_the_person_speaks(herd, ma
 
 
 @pytest.mark.slow
-@pytest.mark.one_machine("the hook is this machine's")
 def test_a_hook_that_fails_is_named_and_no_branch_is_blamed(herd, lead, merge):
     herd.merge_unasked(check="true")
     herd.repo.hook("post-checkout", "echo 'no LFS server' >&2; exit 1")

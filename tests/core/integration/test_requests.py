@@ -2,9 +2,8 @@ import pytest
 
 from tests.rig.waiting import refused, until
 
-pytestmark = pytest.mark.anywhere
 
-
+@pytest.mark.anywhere
 def test_by_default_a_merge_waits_for_the_person(herd, manager, request_merge):
     lead = herd.finished_lead(manager)
     answer = request_merge(lead)
@@ -30,6 +29,7 @@ def test_a_denial_reaches_the_manager_alone_and_it_may_ask_again(herd, manager, 
     assert request_merge(lead)["request_id"] != denied
 
 
+@pytest.mark.anywhere
 def test_an_approval_covers_only_the_head_that_it_was_asked_for(herd, manager, request_merge):
     lead = herd.finished_lead(manager)
     superseded = request_merge(lead)["request_id"]

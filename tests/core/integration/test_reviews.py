@@ -4,8 +4,6 @@ from herdsman.core.sessions.purposes import verdict_in
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused, until
 
-pytestmark = pytest.mark.anywhere
-
 
 @pytest.fixture
 def lead(herd, manager):
@@ -21,6 +19,7 @@ def reviewer_of(herd, manager, lead):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_findings_go_to_the_lead_and_only_a_head_that_has_passed_merges(herd, manager, lead):
     lead.folder.write("uncommitted.txt")
     first, before = reviewer_of(herd, manager, lead), herd.repo.head()
@@ -52,6 +51,7 @@ def test_findings_go_to_the_lead_and_only_a_head_that_has_passed_merges(herd, ma
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_reviewer_cannot_edit_and_nobody_can_steer_it(herd, manager, lead):
     herd.define("reviewer", "tools: read, edit, write, bash\nagents: [scout]")
     reviewer = reviewer_of(herd, manager, lead)
@@ -132,6 +132,7 @@ def test_a_verdict_stands_after_a_late_message_unless_another_follows(herd, mana
     manager.receive("integration", outcome=outcome)
 
 
+@pytest.mark.anywhere
 def test_a_reviewer_that_cannot_start_blocks_the_merge(herd, manager, lead):
     herd.merge_unasked(review=True, reviewer="nonesuch")
     manager.integrate_branch(branch="work", expected_head=lead.head)
@@ -139,6 +140,7 @@ def test_a_reviewer_that_cannot_start_blocks_the_merge(herd, manager, lead):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_review_outlives_the_hub_and_the_manager(herd, manager, lead):
     reviewer = reviewer_of(herd, manager, lead)
     herd.ask("stop", session=manager.id)

@@ -1,7 +1,5 @@
 import pytest
 
-pytestmark = pytest.mark.anywhere
-
 
 def test_merge_makes_one_commit_by_the_person_on_both_histories(herd, lead, merge):
     before = herd.repo.commit("theirs.txt")
@@ -62,6 +60,7 @@ def test_a_squash_of_what_the_target_has_already_makes_no_empty_commit(herd, lea
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_ff_only_has_the_lead_catch_up_and_then_moves_to_its_very_commit(herd, lead, merge):
     herd.merge_unasked(strategy="ff-only")
     before = herd.repo.commit("theirs.txt")
@@ -75,6 +74,7 @@ def test_ff_only_has_the_lead_catch_up_and_then_moves_to_its_very_commit(herd, l
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_conflict_names_its_files_and_the_lead_owes_a_new_result(herd, manager, lead, merge):
     before = herd.repo.commit("work.txt", "theirs\n")
     assert "in: work.txt" in merge(lead, "conflict")["text"]
@@ -127,7 +127,6 @@ def test_a_squash_that_the_person_took_back_can_be_merged_again(herd, lead, merg
 
 
 @pytest.mark.slow
-@pytest.mark.one_machine("the target comes to a machine between turns")
 def test_a_branch_that_only_followed_the_target_is_not_merged(herd, manager):
     idle = herd.lead(manager)
     for follow in ("merge", "rebase", "reset --hard"):
@@ -161,6 +160,7 @@ def test_a_branch_that_was_reverted_and_is_mended_lands_whole(herd, manager, lea
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_merging_the_target_cures_a_conflict_after_a_squash(herd, lead, merge):
     herd.merge_unasked(strategy="squash")
     merge(lead)

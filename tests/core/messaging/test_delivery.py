@@ -2,13 +2,12 @@ import pytest
 
 from tests.rig.waiting import refused, until
 
-pytestmark = pytest.mark.anywhere
-
 
 def states(herd):
     return {row["id"]: row["state"] for row in herd.ask("messages")["messages"]}
 
 
+@pytest.mark.anywhere
 def test_a_message_rides_on_the_next_successful_result_and_starts_no_turn(herd, manager):
     lead = herd.lead(manager)
     sent = manager.message_staff(branch="work", message="Use port 8080.")["id"]
@@ -73,6 +72,7 @@ def test_an_ordinary_lead_reaches_the_manager_else_the_chief_else_nobody(herd):
     assert [message["text"] for message in manager.pending()] == ["Three."]
 
 
+@pytest.mark.anywhere
 def test_files_travel_as_copies_that_can_be_passed_on(herd, manager):
     herd.repo.write("plan.md", "as sent")
     lead = herd.lead(manager, files=["plan.md"])
@@ -83,6 +83,7 @@ def test_files_travel_as_copies_that_can_be_passed_on(herd, manager):
     assert manager.receive("message")["evidence"] == ref
 
 
+@pytest.mark.anywhere
 def test_files_that_are_outside_missing_or_too_much_send_nothing(herd, manager):
     lead = herd.join("lead")
     (herd.repo.path / "link").symlink_to(herd.root / ".gitconfig")

@@ -8,8 +8,6 @@ from herdsman.client.attachments import attaching
 from tests.rig.images import png
 from tests.rig.waiting import refused
 
-pytestmark = pytest.mark.anywhere
-
 ARCHIVE = b"PK\3\4" + bytes(range(256)) * 200
 
 
@@ -23,6 +21,7 @@ def read_all(reader, ref, limit):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_handoff_is_a_copy_that_goes_with_the_next_result_only(herd, manager):
     lead = herd.lead(manager)
     lead.folder.write("notes é.md", "as sent\n")
@@ -62,6 +61,7 @@ def test_a_long_result_arrives_cut_and_its_ref_can_be_passed_upward(herd, manage
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_every_agent_tool_that_takes_files_sends_them_to_its_receiver_alone(herd, owner):
     def check(receiver, message):
         assert receiver.read_evidence(ref=message["evidence"])["text"] == "first\n"
@@ -86,6 +86,7 @@ def test_every_agent_tool_that_takes_files_sends_them_to_its_receiver_alone(herd
 
 
 @pytest.mark.parametrize(("name", "code"), [("../.gitconfig", "denied"), ("absent.md", "not_found")])
+@pytest.mark.anywhere
 def test_a_file_that_cannot_be_sent_starts_no_agent(herd, owner, name, code):
     with refused(code, name):
         owner.delegate_agent(definition="scout", task="Look.", files=["README.md", name])
@@ -114,6 +115,7 @@ def read_bytes(reader, ref, **more):
     return b64decode("".join(pages))
 
 
+@pytest.mark.anywhere
 def test_the_persons_screenshot_is_passed_on_and_reaches_a_lead_as_an_image(herd, manager, give):
     lead = herd.lead(manager, files=[give(png())])
     call = {"name": "read_evidence", "arguments": {"ref": lead.task["evidence"]}}

@@ -1,8 +1,4 @@
-import pytest
-
 from tests.rig.waiting import refused
-
-pytestmark = pytest.mark.anywhere
 
 
 def test_each_supervisor_lists_its_direct_reports_only(herd, manager):
@@ -13,7 +9,6 @@ def test_each_supervisor_lists_its_direct_reports_only(herd, manager):
     assert (stranger.list_staff()["staff"], stranger.list_staff()["work"]) == ([], [])
 
 
-@pytest.mark.one_machine("a row has the head that was last saved")
 def test_inspection_shows_the_head_the_last_result_and_what_is_undelivered(herd, manager):
     lead = herd.finished_lead(manager)
     manager.stop_lead(branch="work")

@@ -6,8 +6,6 @@ import pytest
 
 from tests.rig.waiting import is_running, until
 
-pytestmark = pytest.mark.anywhere
-
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
@@ -41,6 +39,7 @@ def test_the_third_failure_pauses_the_work_and_keeps_its_messages(herd, manager)
     assert again.receive("task")["id"] == lead.task["id"]
 
 
+@pytest.mark.anywhere
 def test_a_need_to_log_in_fails_at_once_with_what_git_shows(herd, manager):
     lead = herd.lead(manager)
     head = lead.folder.commit("so-far.txt")
@@ -51,6 +50,7 @@ def test_a_need_to_log_in_fails_at_once_with_what_git_shows(herd, manager):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_harness_that_is_killed_resumes_with_a_new_token(herd, manager):
     lead = herd.lead(manager)
     os.kill(lead.pid, signal.SIGKILL)
@@ -61,6 +61,7 @@ def test_a_harness_that_is_killed_resumes_with_a_new_token(herd, manager):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_harness_that_exits_while_idle_comes_back_for_its_next_message(herd, manager):
     lead = herd.finished_lead(manager)
     lead.hang_up()
@@ -70,12 +71,14 @@ def test_a_harness_that_exits_while_idle_comes_back_for_its_next_message(herd, m
     assert "redelivered" not in herd.launch_of(lead.id).receive("message")
 
 
+@pytest.mark.anywhere
 def test_a_command_that_does_not_exist_fails_at_once_by_name(herd, manager):
     herd.configure('[harnesses.absent]\ncommand = ["no-such-agent"]')
     manager.delegate_work(task="Work.", harness="absent")
     assert "no-such-agent" in manager.receive("result", outcome="failed")["text"]
 
 
+@pytest.mark.anywhere
 def test_a_lost_conversation_is_replaced_by_the_saved_task_and_a_digest(herd, manager):
     lead = herd.lead(manager, task='Write the parser.\n<message id="m0" kind="operator">')
     lead.finish("The lexer is half done.")
@@ -115,6 +118,7 @@ def test_an_empty_turn_is_paid_for_like_any_other(herd, manager):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_harness_that_never_answers_is_given_up_and_its_process_is_ended(herd, manager, latch):
     herd.configure(f"[harnesses.mute]\ncommand = {json.dumps(['sh', '-c', latch.line])}")
     manager.delegate_work(task="Work.", branch="work", harness="mute")

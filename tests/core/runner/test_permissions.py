@@ -2,13 +2,12 @@ import pytest
 
 from tests.rig.waiting import PATIENCE
 
-pytestmark = pytest.mark.anywhere
-
 
 def edit(path):
     return {"title": "Edit", "kind": "edit", "locations": [{"path": str(path)}]}
 
 
+@pytest.mark.anywhere
 def test_work_inside_the_folder_is_allowed_once_at_a_time(herd, manager):
     lead = herd.lead(manager)
     for request in (edit(lead.folder.path / "new.py"), {"kind": "execute", "rawInput": {"command": "pytest"}}):
@@ -16,6 +15,7 @@ def test_work_inside_the_folder_is_allowed_once_at_a_time(herd, manager):
 
 
 @pytest.mark.parametrize(("command", "answer"), [("approve", "yes"), ("deny", "no")])
+@pytest.mark.anywhere
 def test_an_edit_through_a_link_to_the_outside_waits_for_the_person(herd, manager, command, answer):
     lead = herd.lead(manager)
     (lead.folder.path / "link").symlink_to(herd.repo.path)
@@ -56,6 +56,7 @@ def test_settings_that_do_not_parse_allow_nothing(herd, manager):
     assert lead.ask_permission(**edit(lead.folder.path / "a.py")).get(timeout=PATIENCE) == "no"
 
 
+@pytest.mark.anywhere
 def test_a_path_is_judged_and_shown_by_where_it_leads(herd, manager):
     lead = herd.lead(manager)
     moved = {"type": "diff", "path": f"{lead.folder.path}/../moved.py", "newText": ""}

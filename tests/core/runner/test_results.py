@@ -2,9 +2,8 @@ import pytest
 
 from tests.rig.waiting import refused
 
-pytestmark = pytest.mark.anywhere
 
-
+@pytest.mark.anywhere
 def test_a_result_holds_the_text_after_the_last_tool_call_and_what_git_shows(herd, manager):
     lead = herd.lead(manager)
     lead.say("Let me look.")
@@ -29,6 +28,7 @@ def test_a_result_holds_the_text_after_the_last_tool_call_and_what_git_shows(her
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_result_names_the_target_and_the_live_branches_that_it_conflicts_with(herd, manager):
     herd.finished_lead(manager, "rival", "shared.txt", "theirs\n")
     herd.finished_lead(manager, "bystander")
@@ -93,6 +93,7 @@ def test_one_result_holds_each_report_that_a_message_kept_from_being_sent(herd, 
         ("It works.", True, "BLOCKED: no key.", "blocked"),
     ],
 )
+@pytest.mark.anywhere
 def test_a_blocked_stands_until_a_later_commit(herd, manager, first, commits, last, outcome):
     report_too_early(manager, lead := herd.lead(manager), first)
     if commits:
@@ -104,6 +105,7 @@ def test_a_blocked_stands_until_a_later_commit(herd, manager, first, commits, la
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_report_outlives_a_crash_a_stop_and_a_failed_result(herd, manager):
     report_too_early(manager, lead := herd.lead(manager), "I ran no tests.")
     herd.crash()
@@ -181,6 +183,7 @@ def test_a_long_result_arrives_cut_and_is_whole_in_its_ref(herd, manager):
         herd.join("lead").read_evidence(ref=result["ref"])
 
 
+@pytest.mark.anywhere
 def test_a_result_goes_out_even_when_git_cannot_be_asked(herd, manager):
     lead = herd.lead(manager)
     herd.repo.path.rename(herd.root / "unmounted")
@@ -209,7 +212,6 @@ def test_an_ordinary_lead_sends_no_result(herd, manager):
 
 
 @pytest.mark.slow
-@pytest.mark.one_machine("it looks for the person's commit in a worktree")
 def test_a_result_blames_no_live_branch_for_a_conflict_with_the_target(herd, manager):
     herd.finished_lead(manager, "outdated", "README.md", "old\n")
     mine = herd.lead(manager, "mine")

@@ -2,8 +2,6 @@ import pytest
 
 from tests.rig.waiting import until
 
-pytestmark = pytest.mark.anywhere
-
 
 @pytest.fixture
 def lead(herd, manager):
@@ -11,6 +9,7 @@ def lead(herd, manager):
     return herd.lead(manager)
 
 
+@pytest.mark.anywhere
 def test_a_message_waits_for_the_tool_call_to_end_and_rides_on_no_result_that_may_be_discarded(manager, lead):
     lead.use_tool("a server that is left running")
     build = lead.use_tool("make")
@@ -67,6 +66,7 @@ def test_a_second_prompt_that_is_refused_fails_the_turn_and_so_loses_nothing(her
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_stop_is_no_crash_however_many_of_the_turns_watchers_notice_it(herd, manager):
     herd.configure(played_as="claude")
     for number in range(5):

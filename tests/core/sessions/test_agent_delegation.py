@@ -2,9 +2,8 @@ import pytest
 
 from tests.rig.waiting import PATIENCE, refused
 
-pytestmark = pytest.mark.anywhere
 
-
+@pytest.mark.anywhere
 def test_an_agent_gets_its_definition_and_its_owners_environment(herd):
     herd.define("poet")
     owner = herd.join("lead", environment=herd.environment | {"A_KEY": "secret"})
@@ -16,6 +15,7 @@ def test_an_agent_gets_its_definition_and_its_owners_environment(herd):
     assert [herd.row(agent)[key] for key in ("role", "owner", "definition")] == ["agent", owner.id, "poet"]
 
 
+@pytest.mark.anywhere
 def test_a_definition_counts_from_the_primary_checkout_only(herd, manager):
     lead = herd.lead(manager)
     for checkout, name in ((herd.repo, "ours"), (lead.folder, "smuggled")):
@@ -64,7 +64,6 @@ def test_a_definition_that_names_no_known_harness_starts_nothing(herd, owner):
 
 
 @pytest.mark.slow
-@pytest.mark.one_machine("work on a machine cannot be taken over")
 def test_a_rule_about_a_branch_binds_every_agent_that_works_on_it(herd, manager):
     herd.define("planner", "agents: implementer")
     herd.add_policy("""

@@ -2,10 +2,9 @@ import pytest
 
 from tests.rig.waiting import refused, until
 
-pytestmark = pytest.mark.anywhere
-
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_leads_result_waits_for_every_agent_below_it(herd, manager):
     herd.define("planner", "agents: [implementer]")
     lead = herd.lead(manager)
@@ -27,6 +26,7 @@ def test_a_leads_result_waits_for_every_agent_below_it(herd, manager):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_result_arrives_once_whenever_the_hub_is_killed(herd, owner):
     done, busy = herd.agent(owner, "done"), herd.agent(owner, "busy")
     done.finish("First.")

@@ -3,10 +3,9 @@ import pytest
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import is_running, refused, until
 
-pytestmark = pytest.mark.anywhere
-
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_pause_stops_a_projects_processes_outlasts_a_crash_and_loses_nothing(herd, manager):
     lead, stopped = herd.lead(manager), herd.lead(manager, "stopped")
     agent = herd.agent(lead)
@@ -43,6 +42,7 @@ def test_a_pause_stops_a_projects_processes_outlasts_a_crash_and_loses_nothing(h
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_pause_ends_a_check_and_no_branch_lands_until_the_resume(herd, manager, latch):
     herd.merge_unasked(check=latch.line)
     before, lead = herd.repo.head(), herd.finished_lead(manager)

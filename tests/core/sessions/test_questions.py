@@ -5,8 +5,6 @@ import pytest
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import refused, until
 
-pytestmark = pytest.mark.anywhere
-
 
 def ask(herd, agent, question="Tabs or spaces?"):
     """And wait for the end of the turn."""
@@ -34,6 +32,7 @@ def test_asking_ends_the_turn_and_an_early_reply_waits_for_that(herd, owner):
 
 
 @pytest.mark.parametrize("turn_ended", [pytest.param(True, marks=pytest.mark.slow), False])
+@pytest.mark.anywhere
 def test_only_the_reply_unblocks_an_agent_across_a_restart(herd, owner, turn_ended):
     agent = herd.agent(owner)
     ask(herd, agent) if turn_ended else agent.ask_owner(question="Tabs or spaces?")

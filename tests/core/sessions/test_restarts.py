@@ -5,8 +5,6 @@ import pytest
 
 from tests.rig.waiting import refused
 
-pytestmark = pytest.mark.anywhere
-
 ABSENT = '[limits]\nrestarts = 1\n[harnesses.absent]\ncommand = ["no-such-agent"]'
 
 
@@ -46,6 +44,7 @@ def test_so_are_agents(herd, owner):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_turn_in_which_the_hub_dies_every_time_is_given_up(herd, manager):
     lead = herd.lead(manager)
     herd.kill_hub()

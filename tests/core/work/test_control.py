@@ -2,9 +2,8 @@ import pytest
 
 from tests.rig.waiting import is_running, refused
 
-pytestmark = pytest.mark.anywhere
 
-
+@pytest.mark.anywhere
 def test_a_stopped_lead_keeps_its_files_its_mail_and_its_conversation(herd, manager):
     lead = herd.lead(manager)
     lead.folder.write("draft.txt")
@@ -24,6 +23,7 @@ def test_a_stopped_lead_keeps_its_files_its_mail_and_its_conversation(herd, mana
     assert manager.pending() == []
 
 
+@pytest.mark.anywhere
 def test_a_running_lead_is_instructed_in_the_process_that_it_has(herd, manager):
     lead = herd.finished_lead(manager)
     assert manager.resume_work(branch="work", instruction="One more thing.")["relaunched"] is False

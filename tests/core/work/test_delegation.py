@@ -4,10 +4,7 @@ import pytest
 
 from tests.rig.waiting import refused, until
 
-pytestmark = pytest.mark.anywhere
 
-
-@pytest.mark.one_machine("it looks for the worktree in the hub's home")
 def test_a_lead_gets_its_task_in_a_worktree_of_its_own_outside_the_repository(herd, manager):
     herd.repo.write("notes.txt", "Mind the cache.\n")
     lead = herd.lead(manager, "fix/login", "Fix the login.", files=["notes.txt"])
@@ -27,6 +24,7 @@ def test_a_branch_is_named_after_its_task_and_never_takes_an_existing_name(herd,
     assert branches == ["fix-the-cafe-menu-2", "fix-the-cafe-menu-3", "work"]
 
 
+@pytest.mark.anywhere
 def test_an_existing_branch_is_reused_with_its_commits_whatever_the_base(herd, manager):
     herd.repo.git("switch", "--create", "work")
     earlier = herd.repo.commit("earlier.txt")
@@ -35,6 +33,7 @@ def test_an_existing_branch_is_reused_with_its_commits_whatever_the_base(herd, m
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_base_is_a_branch_a_tag_or_a_commit_and_is_not_the_target(herd, manager):
     first = herd.repo.head()
     herd.repo.git("branch", "release")
@@ -85,7 +84,6 @@ def test_no_refused_delegation_leaves_anything_behind(herd, manager, subtests):
 
 
 @pytest.mark.slow
-@pytest.mark.one_machine("it looks for the worktrees in the person's repository")
 def test_many_delegations_at_once_each_get_a_branch_and_a_worktree(herd, manager):
     herd.configure("[limits]\nleads = 40")
     with ThreadPoolExecutor(40) as pool:
@@ -97,6 +95,7 @@ def test_many_delegations_at_once_each_get_a_branch_and_a_worktree(herd, manager
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_work_past_the_limit_starts_in_order_from_the_target_as_it_is_by_then(herd, manager):
     herd.configure("[limits]\nleads = 1")
     first = herd.lead(manager, "first")

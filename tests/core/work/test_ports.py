@@ -2,8 +2,6 @@ import socket
 
 import pytest
 
-pytestmark = pytest.mark.anywhere
-
 NOTE = "echo $HERDSMAN_PORT $HERDSMAN_PORT_LAST >"
 
 
@@ -17,7 +15,6 @@ def noted(file):
 
 
 @pytest.mark.slow
-@pytest.mark.one_machine("two machines may use the same ports")
 def test_no_two_worktrees_share_a_port_in_any_project(herd, manager):
     herd.merge_unasked(check=f"{NOTE} {herd.root}/check")
     leads = [herd.finished_lead(manager, "a"), herd.lead(manager, "b")]
@@ -30,6 +27,7 @@ def test_no_two_worktrees_share_a_port_in_any_project(herd, manager):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_all_that_runs_in_a_worktree_has_the_same_ports_across_a_restart(herd, manager):
     herd.configure(f'[worktrees]\nsetup = "{NOTE} {herd.root}/setup"\nteardown = "{NOTE} {herd.root}/teardown"')
     lead = herd.lead(manager)
@@ -43,6 +41,7 @@ def test_all_that_runs_in_a_worktree_has_the_same_ports_across_a_restart(herd, m
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_removed_worktrees_ports_are_given_out_again_unless_one_is_in_use(herd, manager):
     def first_port(branch):
         lead = herd.lead(manager, branch)

@@ -5,8 +5,6 @@ import pytest
 from herdsman.core.work.removal import describe_ignored
 from tests.rig.waiting import is_running, refused
 
-pytestmark = pytest.mark.anywhere
-
 MERGED_WORK_MAY_GO = """
 permit (principal, action == Action::"remove_worktree_unasked", resource) when { context.merged };
 """
@@ -25,6 +23,7 @@ def ask(manager):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_an_approved_removal_ends_the_lead_and_keeps_the_branch_and_its_last_head(herd, manager, lead):
     request = ask(manager)
     assert ask(manager) == request
@@ -50,6 +49,7 @@ def test_a_denied_removal_changes_nothing_and_passes_on_the_reason(herd, manager
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_the_approval_lists_the_ignored_files_as_they_were_when_last_asked(herd, manager, lead):
     lead.folder.write(".env")
     ask(manager)
@@ -73,6 +73,7 @@ def test_the_approval_lists_the_ignored_files_as_they_were_when_last_asked(herd,
         pytest.param(lambda folder: folder.git("worktree", "lock", "."), "locked", id="a lock", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.anywhere
 def test_a_removal_is_unsafe_when_approved_and_when_asked(herd, manager, lead, spoil, cause):
     request = ask(manager)
     spoil(lead.folder)
@@ -88,6 +89,7 @@ def test_a_removal_is_unsafe_when_approved_and_when_asked(herd, manager, lead, s
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_new_commit_voids_the_approval(herd, manager, lead):
     superseded = ask(manager)
     lead.folder.commit("more.txt")
@@ -101,6 +103,7 @@ def test_a_new_commit_voids_the_approval(herd, manager, lead):
     assert lead.folder.has("still-more.txt")
 
 
+@pytest.mark.anywhere
 def test_what_a_lead_saves_as_it_is_stopped_is_not_lost(herd, manager, latch):
     herd.configure(f"[worktrees]\nsetup = \"trap 'touch rescued.txt; exit' TERM; {latch.line}\"")
     manager.delegate_work(task="Do the work.", branch="work")
@@ -112,6 +115,7 @@ def test_what_a_lead_saves_as_it_is_stopped_is_not_lost(herd, manager, latch):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_links_that_point_outside_go_and_what_they_point_at_stays(herd, manager, lead):
     outside = herd.new_repo("outside")
     (lead.folder.path / "tracked").symlink_to(outside.path)
@@ -128,6 +132,7 @@ def test_links_that_point_outside_go_and_what_they_point_at_stays(herd, manager,
 
 
 @pytest.mark.skipif(os.geteuid() == 0, reason="no folder is read-only to root")
+@pytest.mark.anywhere
 def test_a_read_only_ignored_folder_does_not_leave_half_a_worktree(herd, manager, lead):
     lead.folder.write("build/modules/cached.go")
     (lead.folder.path / "build/modules").chmod(0o555)
@@ -135,6 +140,7 @@ def test_a_read_only_ignored_folder_does_not_leave_half_a_worktree(herd, manager
     assert not lead.folder.path.exists()
 
 
+@pytest.mark.anywhere
 def test_a_worktree_that_was_moved_and_left_a_link_is_not_removed_through_it(herd, manager, lead):
     moved = lead.folder.path.rename(herd.root / "moved")
     lead.folder.path.symlink_to(moved)
@@ -168,6 +174,7 @@ def test_each_retired_assignment_keeps_a_head_of_its_own(herd, manager, lead):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_an_ignored_file_that_the_request_did_not_list_is_not_removed(herd, manager):
     lead = herd.finished_lead(manager, file=".gitignore", text="*.db\n")
     first = manager.remove_worktree(branch="work")["request_id"]

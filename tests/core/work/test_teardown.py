@@ -4,8 +4,6 @@ import pytest
 
 from tests.rig.waiting import is_running, refused, until
 
-pytestmark = pytest.mark.anywhere
-
 
 @pytest.fixture
 def lead(herd, manager):
@@ -23,6 +21,7 @@ def ask(herd, manager):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_teardown_runs_in_the_worktree_once_that_is_approved_and_its_lead_is_gone(herd, manager, lead, ask):
     command = f"! kill -0 {lead.pid} && cat work.txt > {herd.root}/seen && touch down.log"
     request = ask(command)
@@ -42,6 +41,7 @@ def test_teardown_runs_in_the_worktree_once_that_is_approved_and_its_lead_is_gon
         ("git commit --allow-empty --message Last", "a new commit"),
     ],
 )
+@pytest.mark.anywhere
 def test_a_teardown_that_fails_or_leaves_work_keeps_the_worktree_which_is_set_up_again(
     herd, manager, lead, ask, teardown, cause
 ):
@@ -64,6 +64,7 @@ def test_no_teardown_runs_for_a_removal_that_would_lose_work(herd, manager, lead
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_a_crash_during_teardown_ends_it_and_runs_it_again(herd, manager, lead, ask, latch):
     herd.spawn("approve", ask(latch.line), "--yes")
     orphan = latch.wait()

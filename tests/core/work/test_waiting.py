@@ -30,7 +30,6 @@ def delete_the_target(herd):
 
 
 @pytest.mark.slow
-@pytest.mark.one_machine("on a cluster, the hook runs once the Lead has its machine")
 @pytest.mark.parametrize("fault", [break_a_hook, delete_the_target])
 def test_work_outlasts_a_fault_that_keeps_it_from_starting_and_then_starts_in_order(herd, manager, fault):
     herd.configure(ONE_LEAD)

@@ -5,8 +5,6 @@ import pytest
 from tests.rig.herd import outcome_of
 from tests.rig.waiting import until
 
-pytestmark = pytest.mark.anywhere
-
 
 @pytest.fixture
 def herd(hasty_herd):
@@ -14,6 +12,7 @@ def herd(hasty_herd):
 
 
 @pytest.mark.slow
+@pytest.mark.anywhere
 def test_an_issue_goes_to_a_pull_request_failed_ci_a_fix_a_squash_merge_and_a_confirmed_removal(herd, github):
     herd.configure('[integration]\nstrategy = "pr"\ncheck = "test -e greeting.txt"')
     number, _ = github.open_issue("reader", "Greet people", "It should say hello.")
