@@ -71,6 +71,7 @@ def check_report(person, request):
     home, report = person.home / "herdsman", person.home / "reports/check.log"
     check = f"{PYTHON} -m pytest added --verbose >> {shlex.quote(str(report))}"
     home.mkdir()
+    report.parent.mkdir()
     (home / "config.toml").write_text(
         f'{request.param}sandbox_writable = ["~/reports/"]\n'
         f'harness = "builtin"\nmodel = "openai:scripted"\n[integration]\nmode = "auto"\ncheck = {json.dumps(check)}\n'

@@ -1,6 +1,6 @@
 """Does what Herdsman asks of `gh api --include`, in a seventh of the time that the real `gh` takes to start.
 
-`make test-slow` runs the same tests with the real one, which keeps the two alike.
+Only the quick tests use it.
 """
 
 import _socket  # importing `socket` takes as long as Python's own start

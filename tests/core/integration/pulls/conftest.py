@@ -10,12 +10,14 @@ from tests.rig.herd import tuned
 HASTY = functools.partial(tuned, "herdsman.core.integration.pulls.poller", _PAUSE_SECONDS=0.1, _SECONDS_FOR_EACH=0)
 
 
-@pytest.fixture(params=["quick gh", pytest.param("real gh", marks=pytest.mark.slow)])
+@pytest.fixture
 def github(request, cold_herd):
-    if request.param == "real gh" and not shutil.which("gh"):
+    """A slow test has the real `gh`, and a quick test its stand-in."""
+    is_slow = request.node.get_closest_marker("slow")
+    if is_slow and not shutil.which("gh"):
         pytest.skip("needs GitHub's command, gh")
     with closing(GitHub(cold_herd)) as github:
-        if request.param == "quick gh":
+        if not is_slow:
             github.install_quick_gh()
         cold_herd.merge_unasked(strategy="pr")
         yield github

@@ -4,7 +4,7 @@ from tests.rig.backlog import Backlog
 from tests.rig.github import PERSON
 from tests.rig.waiting import refused, until
 
-pytestmark = [pytest.mark.slow, pytest.mark.parametrize("github", ["quick gh"], indirect=True)]
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
