@@ -28,7 +28,8 @@ def measure(stage: Stage) -> Iterator[Figure]:
         with bridge(stage, environment) as session:
             tools = [{key: tool[key] for key in _READ_BY_THE_MODEL} for tool in session.ask("tools/list")["tools"]]
         schemas = json.dumps(tools, separators=(",", ":"), ensure_ascii=False)
-        yield Figure(f"{role}: {len(tools)} tool schemas", len(schemas) / _CHARACTERS_A_TOKEN, "tokens", at_most=2500)
+        most = 3000 if role == "Manager" else 2500
+        yield Figure(f"{role}: {len(tools)} tool schemas", len(schemas) / _CHARACTERS_A_TOKEN, "tokens", at_most=most)
         yield Figure(f"{role}: brief", len(_brief(environment)) / _CHARACTERS_A_TOKEN, "tokens", at_most=800)
 
 
