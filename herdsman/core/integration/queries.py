@@ -13,10 +13,9 @@ from herdsman.store.transaction import Tx
 
 IS_OPEN = Integration.state.in_([IntegrationState.REVIEWING, IntegrationState.ASKING, IntegrationState.QUEUED])
 
-_IS_PROVED_FOR_A_REVIEWER = (Integration.state == IntegrationState.REVIEWING) & Integration.rulings.is_not(None)
-AWAITS_CHECK = ((Integration.state == IntegrationState.ASKING) | _IS_PROVED_FOR_A_REVIEWER) & Integration.checked.is_(
-    None
-)
+_IS_ASKING = Integration.state == IntegrationState.ASKING
+_REVIEWER_NEEDS_PROOF = (Integration.state == IntegrationState.REVIEWING) & Integration.rulings.is_not(None)
+AWAITS_CHECK = (_IS_ASKING | _REVIEWER_NEEDS_PROOF) & Integration.checked.is_(None)
 
 
 def newest_requests(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> Sequence[Integration]:
