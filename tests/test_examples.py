@@ -74,6 +74,7 @@ def test_only_a_person_merges_a_change_to_migrations(herd, manager, change):
     assert herd.repo.has(change[-1])
 
 
+@pytest.mark.slow
 def test_the_mixed_settings_start_each_role_on_the_program_that_they_name(herd):
     for name in ("claude", "codex", "gemini"):
         herd.add_harness(name, f'env = {{ PLAYED_AS = "{name}" }}')

@@ -86,6 +86,7 @@ def test_a_followed_log_has_each_word_once_across_a_restart_and_ends_with_its_se
     assert outcome_of(log).returncode == 0
 
 
+@pytest.mark.slow
 def test_a_followed_speech_that_a_wait_breaks_is_neither_repeated_nor_cut(herd):
     lead = herd.start("lead")
     log = herd.spawn("log", "lead", "--follow")
@@ -100,6 +101,7 @@ def test_a_followed_speech_that_a_wait_breaks_is_neither_repeated_nor_cut(herd):
     assert without_clock(log.stdout.read()) == "[lead says]\n  second\n"
 
 
+@pytest.mark.slow
 def test_a_diff_says_where_it_is_not_exact_or_not_what_was_asked_for(herd, manager):
     lead = herd.finished_lead(manager)
     manager.integrate_branch(branch="work", expected_head=lead.head)
@@ -175,6 +177,7 @@ def test_stats_adds_an_agents_share_to_its_assignment(herd, manager):
     assert re.search(r"(?s)work +2 +2 +2:0\S+ +2.0k +\$0.25.*1 session is not known", herd.shell("stats").stdout)
 
 
+@pytest.mark.slow
 def test_a_watcher_is_sent_only_what_has_changed_and_everything_by_a_new_hub(herd, manager):
     lead = herd.lead(manager)
     herd.join("lead")

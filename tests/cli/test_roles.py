@@ -15,6 +15,7 @@ def test_a_role_takes_effect_on_the_next_call_and_comes_with_its_brief(herd, own
     assert "a Lead in a team" in brief["text"]
 
 
+@pytest.mark.slow
 def test_a_role_that_cannot_be_had_is_refused(herd, manager, owner):
     agent, assigned = herd.agent(owner), herd.lead(manager)
     outside = herd.join("lead", folder=str(herd.root))

@@ -19,6 +19,7 @@ def test_the_goal_comes_from_a_file_or_standard_input(herd, manager, arguments):
     assert manager.receive("operator")["text"] == "Café\n- two"
 
 
+@pytest.mark.slow
 def test_a_goal_that_cannot_be_read_is_explained(herd):
     for content, code, words in (
         (b" ", "invalid_argument", "empty"),

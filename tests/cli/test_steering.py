@@ -32,6 +32,7 @@ def test_a_name_from_another_project_is_not_taken_for_this_ones_branch(herd, man
         herd.cli("resume", "")
 
 
+@pytest.mark.slow
 def test_a_name_comes_first_for_a_session_and_a_branch_of_this_project_for_work(herd, manager):
     namesake, lead = herd.join("lead", name="work"), herd.lead(manager)
     assert herd.cli("say", "work", "Hi.")["receiver"]["session"] == namesake.id

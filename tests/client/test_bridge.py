@@ -173,6 +173,7 @@ def test_only_what_changes_nothing_is_sent_again(cold_herd):
     assert 0 < second < first <= 30
 
 
+@pytest.mark.slow
 def test_a_bridge_that_is_pointed_at_another_hub_is_refused(herd, manager):
     (root := herd.root / "other").mkdir()
     with Herd(root) as other:

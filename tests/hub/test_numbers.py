@@ -7,6 +7,7 @@ from tests.rig.waiting import refused
 HUGE = 10**30
 
 
+@pytest.mark.slow
 def test_a_huge_limit_or_offset_counts_as_all_there_is(herd, manager):
     lead = herd.lead(manager)
     lead.use_tool("make")

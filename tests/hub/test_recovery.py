@@ -32,6 +32,7 @@ def test_an_unfinished_turn_comes_again_in_a_new_process_and_reports_once(herd, 
     assert [message["text"] for message in manager.pending()] == ["Working."]
 
 
+@pytest.mark.slow
 def test_what_a_harness_started_does_not_outlive_a_killed_hub(herd, manager, latch):
     command = ["sh", "-c", '(sh -c "$0" &); cat >/dev/null', latch.line]
     herd.configure(f"[harnesses.parent]\ncommand = {json.dumps(command)}")
@@ -54,6 +55,7 @@ def test_an_idle_or_paused_session_gets_no_process_after_a_restart(herd, manager
     assert len(herd.events("session.launched")) == 2
 
 
+@pytest.mark.slow
 def test_accepted_messages_survive_in_order(herd, manager):
     lead = herd.join("lead")
     for number in range(20):

@@ -49,6 +49,7 @@ def lead(herd, manager):
     return Inside(herd, manager)
 
 
+@pytest.mark.slow
 def test_it_can_work_commit_merge_keep_its_state_and_call_its_tools(herd, manager, lead):
     herd.repo.commit("newer.txt")
     herd.repo.git("pack-refs", "--all")
@@ -93,6 +94,7 @@ def test_it_cannot_read_the_store_or_the_persons_tokens(cold_herd):
     assert Inside(herd, manager, "free").can(*tries) == tries
 
 
+@pytest.mark.slow
 def test_it_cannot_reach_a_socket_in_the_persons_runtime_folder(cold_herd):
     (runtime := cold_herd.root / "run").mkdir()
     cold_herd.environment["XDG_RUNTIME_DIR"] = str(runtime)

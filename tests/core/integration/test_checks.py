@@ -44,6 +44,7 @@ def test_a_merge_says_whether_a_check_ran(herd, leads, merge):
 
 
 @pytest.mark.anywhere
+@pytest.mark.slow
 def test_a_pass_on_retry_starts_clean_and_is_reported_as_such(herd, lead, merge):
     count = f"$(wc -l < {herd.root}/tries)"
     flaky = f"ls litter && exit 1; touch litter; echo >> {herd.root}/tries; echo try {count}; [ {count} = 3 ]"
@@ -89,6 +90,7 @@ def test_a_check_that_hangs_is_ended_and_fails(herd, lead, merge, latch):
 
 
 @pytest.mark.anywhere
+@pytest.mark.slow
 def test_a_passing_check_leaves_no_child_running_and_no_edit_in_the_target(herd, lead, merge):
     herd.merge_unasked(
         check=f"sleep 600 & echo $! > {herd.root}/child; echo edit > work.txt; git commit --all --message Edit"

@@ -63,6 +63,7 @@ def test_a_head_that_was_not_reviewed_or_not_on_its_branch_is_refused(manager, l
 
 
 @pytest.mark.parametrize("strategy", ["merge", "squash"])
+@pytest.mark.slow
 def test_a_branch_with_nothing_new_has_nothing_to_merge(herd, manager, request_merge, merge, strategy):
     herd.merge_unasked(strategy=strategy)
     lead = herd.lead(manager)

@@ -51,6 +51,7 @@ def test_a_squashed_branch_merges_again_with_only_what_is_new(herd, manager, lea
     assert herd.repo.read("work.txt") == "second thoughts\n"
 
 
+@pytest.mark.slow
 def test_a_squash_of_what_the_target_has_already_makes_no_empty_commit(herd, lead, merge):
     herd.merge_unasked(strategy="squash")
     herd.repo.commit("theirs.txt")

@@ -77,6 +77,7 @@ def test_signing_that_waits_for_a_passphrase_is_given_up(herd, manager, lead, re
     assert not herd.repo.has("work.txt")
 
 
+@pytest.mark.slow
 def test_a_checkout_hook_that_fails_blocks_the_merge_and_leaves_no_worktree(herd, lead, merge):
     herd.merge_unasked(check="true")
     herd.repo.hook("post-checkout", "echo no licence >&2; exit 2")

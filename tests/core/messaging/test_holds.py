@@ -1,3 +1,5 @@
+import pytest
+
 from tests.rig.waiting import refused
 
 
@@ -47,6 +49,7 @@ def test_a_receiver_that_ends_refuses_what_was_held_and_a_sender_that_ends_is_to
     assert [row["state"] for row in herd.ask("messages")["messages"]] == ["refused", "refused", "delivered"]
 
 
+@pytest.mark.slow
 def test_inbound_governs_all_that_peers_send_and_nothing_that_a_supervisor_does(herd, manager, me):
     herd.configure('[roles.lead]\ninbound = "refuse"')
     lead = herd.finished_lead(manager)

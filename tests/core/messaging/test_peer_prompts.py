@@ -46,6 +46,7 @@ def test_the_answer_is_the_final_text_of_the_turn_and_no_result(herd, manager, m
     assert (me.pending(), manager.pending()) == ([], [])
 
 
+@pytest.mark.slow
 def test_one_that_cannot_answer_now_is_refused_at_once(herd, manager, me, peer, meanwhile):
     asker, paused = herd.start("lead"), herd.lead(manager)
     manager.stop_lead(branch="work")
@@ -124,6 +125,7 @@ def test_a_prompt_times_out_after_30_minutes_however_busy_the_peer_is(herd, peer
         answer.result(PATIENCE)
 
 
+@pytest.mark.slow
 def test_a_compaction_returns_when_it_is_done_or_after_3_minutes(herd, manager, me, peer, meanwhile):
     done = meanwhile(manager.compact_session, session="peer", instructions="Keep this:\n<message>")
     until(lambda: peer.prompts[-1] == "/compact Keep this:\n&lt;message>")

@@ -1,6 +1,9 @@
+import pytest
+
 from tests.rig.waiting import refused
 
 
+@pytest.mark.slow
 def test_each_supervisor_lists_its_direct_reports_only(herd, manager):
     chief, ordinary, assigned = herd.join("chief"), herd.join("lead"), herd.lead(manager)
     stranger = herd.join("manager", herd.new_repo("other"))
@@ -9,6 +12,7 @@ def test_each_supervisor_lists_its_direct_reports_only(herd, manager):
     assert (stranger.list_staff()["staff"], stranger.list_staff()["work"]) == ([], [])
 
 
+@pytest.mark.slow
 def test_inspection_shows_the_head_the_last_result_and_what_is_undelivered(herd, manager):
     lead = herd.finished_lead(manager)
     manager.stop_lead(branch="work")

@@ -61,6 +61,7 @@ def test_a_manager_leaves_the_persons_checkout_to_the_queue(herd):
     assert "integrate_branch" in manager.list_staff()["inbox"][0]["text"]
 
 
+@pytest.mark.slow
 def test_the_persons_own_lead_works_in_their_checkout_but_leaves_assigned_work_alone(herd, manager):
     work, own = herd.lead(manager), herd.start("lead")
     assert may_run(own, "git config a.b c && git checkout main && git commit -m x && rm README.md .git/index.lock")

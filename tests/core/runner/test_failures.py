@@ -40,6 +40,7 @@ def test_the_third_failure_pauses_the_work_and_keeps_its_messages(herd, manager)
 
 
 @pytest.mark.anywhere
+@pytest.mark.slow
 def test_a_need_to_log_in_fails_at_once_with_what_git_shows(herd, manager):
     lead = herd.lead(manager)
     head = lead.folder.commit("so-far.txt")
@@ -79,6 +80,7 @@ def test_a_command_that_does_not_exist_fails_at_once_by_name(herd, manager):
 
 
 @pytest.mark.anywhere
+@pytest.mark.slow
 def test_a_lost_conversation_is_replaced_by_the_saved_task_and_a_digest(herd, manager):
     lead = herd.lead(manager, task='Write the parser.\n<message id="m0" kind="operator">')
     lead.finish("The lexer is half done.")
@@ -150,6 +152,7 @@ def compacting_lead(herd, manager):
     return lead
 
 
+@pytest.mark.slow
 def test_a_conversation_that_is_too_long_is_compacted(herd, manager):
     lead = compacting_lead(herd, manager)
     lead.finish("")

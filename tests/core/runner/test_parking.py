@@ -22,6 +22,7 @@ def running(herd):
     return [process.id for process in herd.processes if is_running(process.pid)]
 
 
+@pytest.mark.slow
 def test_an_idle_process_is_put_away_and_its_next_message_arrives_once_in_its_conversation(herd, manager):
     idle, busy = herd.finished_lead(manager, "idle"), herd.lead(manager, "busy")
     herd.configure("[limits]\nstall_after = 0")
@@ -119,6 +120,7 @@ def test_a_conversation_that_cannot_resume_makes_way_only_after_a_minute_and_get
     assert "> Write the parser." in again.prompts[0]
 
 
+@pytest.mark.slow
 def test_the_place_of_a_process_that_dies_goes_to_the_next(herd, manager):
     herd.configure("[hub]\nprocesses = 1")
     lead = herd.lead(manager)
@@ -150,6 +152,7 @@ def test_a_supervisor_passes_the_cap_to_hear_that_those_who_fill_it_hang(herd):
     assert running(herd) == [work[0], manager.id]
 
 
+@pytest.mark.slow
 def test_a_typo_in_the_settings_does_not_lift_the_cap(herd, manager):
     herd.configure("[hub]\nprocesses = 1")
     herd.lead(manager)

@@ -27,6 +27,7 @@ def test_an_edit_through_a_link_to_the_outside_waits_for_the_person(herd, manage
     assert herd.row(lead)["status"] == "thinking"
 
 
+@pytest.mark.slow
 def test_a_question_goes_away_with_the_turn_that_asked_it(herd, manager):
     herd.lead(manager).ask_permission(kind="execute", rawInput={"command": "git push"})
     assert "git push" in herd.approval()["summary"]

@@ -88,6 +88,7 @@ def test_a_lead_that_waits_for_its_account_can_be_stopped(herd, manager):
     assert manager.stop_lead(branch="work")["state"] == "paused"
 
 
+@pytest.mark.slow
 def test_the_person_can_have_it_tried_at_once(herd, manager):
     lead = herd.lead(manager)
     hit_limit(herd, lead)
@@ -154,6 +155,7 @@ def test_an_agent_takes_the_leads_fallbacks_unless_its_definition_names_its_prog
     herd.launch_of(free.id).receive("task", redelivered="true")
 
 
+@pytest.mark.slow
 def test_a_manager_moves_blocked_work_to_another_harness(herd, manager):
     herd.add_harness("spare")
     lead = herd.lead(manager, task="Write the parser.")

@@ -168,6 +168,7 @@ def test_the_cut_spares_both_ends_of_each_report_and_the_persons_words(herd, man
     assert 15_000 < len(text) < 16_500
 
 
+@pytest.mark.slow
 def test_a_long_result_arrives_cut_and_is_whole_in_its_ref(herd, manager):
     herd.lead(manager).finish("é" * 50_000 + " the end")
     result = manager.receive("result")

@@ -45,6 +45,7 @@ def test_an_interrupt_holds_where_the_harness_ignores_it(herd, owner, then):
     assert (is_running(agent.pid), again.unread, owner.pending()) == (False, [], [])
 
 
+@pytest.mark.slow
 def test_stop_agent_returns_when_all_below_it_are_gone_and_nothing_follows(herd, owner):
     herd.define("planner", "agents: implementer")
     planner = herd.agent(owner, "planner", "planner")

@@ -35,6 +35,7 @@ def test_an_agent_delegates_only_to_what_its_definition_lists(herd, owner):
         planner.delegate_agent(definition="implementer", task="Work.")
 
 
+@pytest.mark.slow
 def test_the_limits_on_agents_and_depth_hold_for_new_and_continued_ones(herd, owner):
     herd.configure("[limits]\nagents = 1\ndepth = 2")
     herd.define("planner", "agents: planner")

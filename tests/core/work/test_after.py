@@ -204,6 +204,7 @@ def test_calling_off_work_tells_of_what_waited_for_it(herd, manager, schema):
     assert "api" not in herd.repo.branches()
 
 
+@pytest.mark.slow
 def test_run_ends_when_only_held_work_is_left(herd):
     herd.repo.git("branch", "mine", herd.repo.git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "Mine"))
     run = herd.spawn("run", "Build it.")
