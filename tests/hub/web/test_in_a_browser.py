@@ -153,9 +153,16 @@ def test_a_session_is_watched_spoken_to_interrupted_and_stopped(herd, browser, p
     browser.press("Interrupt")
     herd.wait_status(lead, "idle")
     page.get_by_label("Say something").fill("Go on.")
+    held = []
+    page.route("**/actions/say", lambda route: held.append(route))
     browser.press("Send")
-    assert lead.receive("operator")["text"] == "Go on."
+    page.get_by_label("Say something").fill("Typed while it is sent.")
     browser.press("Stop…")
+    page.get_by_role("dialog").wait_for()
+    held.pop().continue_()
+    page.locator("article.operator", has_text="Go on.").wait_for()
+    assert lead.receive("operator")["text"] == "Go on."
+    expect(page.locator(".composer textarea")).to_have_value("Typed while it is sent.")
     browser.confirm("Stop")
     lead.wait_gone()
 

@@ -3,7 +3,7 @@
 //   <a href>                 goes to a page                  <button data-command>  runs a command
 //   <button data-dialog>     opens a dialog                  <div data-part>        loads once it is near the screen
 
-import { FIELDS, fieldsWithDrafts, forgetDrafts, restoreDrafts } from "./drafts.js";
+import { FIELDS, fieldsWithDrafts, noteSending, restoreDrafts } from "./drafts.js";
 import { SignedOut, ask, signIn } from "./hub.js";
 import { Idiomorph } from "./idiomorph-0.8.0.js";
 import { forgetComments, listComments, showComments, withComments } from "./review.js";
@@ -174,11 +174,12 @@ async function act(button) {
   if (review) body[review.name] = withComments(body[review.name]);
   if (review && !body[review.name]) throw new Error("Say what should change, here or on a line.");
 
+  const forgetSent = form && noteSending(form);
   button.ariaDisabled = "true";
   const outcome = await ask(`/actions/${button.dataset.command}`, { body }).finally(() => (button.ariaDisabled = null));
-  if (form) forgetDrafts(form);
+  forgetSent?.();
   if (review) forgetComments();
-  dialog.close();
+  if (dialog.contains(button)) dialog.close();
   const html = Object.assign(document.createElement("template"), { innerHTML: outcome }).content;
   if (html.textContent.trim()) notify(html);
   await load();

@@ -11,9 +11,15 @@ export function restoreDrafts(root) {
   }
 }
 
-export function forgetDrafts(form) {
-  for (const field of form.querySelectorAll(FIELDS)) localStorage.removeItem(keyOf(field));
-  form.reset();
+// Returns a function that clears the form once it has been sent, but for the fields that were typed in meanwhile.
+export function noteSending(form) {
+  const sent = [...form.querySelectorAll(FIELDS)].map((field) => [field, field.value]);
+  return () => {
+    for (const [field] of sent.filter(([field, value]) => field.value === value)) {
+      localStorage.removeItem(keyOf(field));
+      field.value = field.defaultValue;
+    }
+  };
 }
 
 export const fieldsWithDrafts = (root) => [...root.querySelectorAll(FIELDS)].filter((field) => localStorage[keyOf(field)]);
