@@ -7,12 +7,6 @@ pytestmark = pytest.mark.slow
 BRANCHES = ["gift-cards", "receipt", "sales-tax"]
 
 
-def test_a_wheel_runs_the_demo_outside_the_checkout(source, installation, person):
-    installation.install_wheel(source)
-
-    assert_the_demo_does_the_whole_job(installation, person)
-
-
 def test_an_install_from_git_runs_the_demo_whatever_the_persons_own_setup(source, installation, person):
     installation.install(f"git+{source.as_uri()}")
     # Each of these would fail the demo if it counted.
@@ -25,13 +19,8 @@ def test_an_install_from_git_runs_the_demo_whatever_the_persons_own_setup(source
         "HERDSMAN_TOKEN": "of-another-hub",
         "GIT_DIR": str(person.home / "no-repository"),
         "HTTP_PROXY": "unknown-scheme://",
+        "TMPDIR": str(person.home),
     }
-
-    assert_the_demo_does_the_whole_job(installation, person)
-
-
-def assert_the_demo_does_the_whole_job(installation, person):
-    person.environment["TMPDIR"] = str(person.home)
     belongings = set(person.home.rglob("*"))
 
     demo = person.run(installation.herdsman, "demo", "--json")

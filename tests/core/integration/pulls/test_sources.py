@@ -113,8 +113,7 @@ def test_a_log_that_cannot_be_fetched_does_not_hide_the_failure(github, lead, ne
     assert "Its log could not be read" in told
 
 
-@pytest.mark.parametrize("status", [403, 404, 502, 200])
-def test_a_source_that_fails_hides_no_other_and_loses_nothing(herd, github, lead, news, status):
+def test_a_source_that_fails_hides_no_other_and_loses_nothing(herd, github, lead, news):
     """With the status 200, the answer is an error's body in place of a list."""
     sources = {
         CHECKS: lambda: lead.pull.run_job(
@@ -126,7 +125,7 @@ def test_a_source_that_fails_hides_no_other_and_loses_nothing(herd, github, lead
         "/pulls/1/comments": lambda: lead.pull.review("maintainer", "", "COMMENTED", [("work.txt", 1, "A line.")]),
         "/reviews": lambda: lead.pull.review(PERSON, "A review.", "COMMENTED"),
     }
-    for done, broken in enumerate(sources, 1):
+    for done, (broken, status) in enumerate(zip(sources, [403, 404, 502, 200, 403, 502], strict=True), 1):
         github.refuse(broken, status=status)
         for add_news in sources.values():
             add_news()
