@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 
 from sqlalchemy import select
 
-from herdsman.adapters.git.environment import given_environment, use_environment
+from herdsman.adapters.git.environment import environment_in, given_environment, use_environment
 from herdsman.adapters.harness.selection import Programs
 from herdsman.model.environment import harmless, inheritable
 from herdsman.model.roles import Role
@@ -21,6 +22,7 @@ class Environments:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._by_origin: dict[str, Mapping[str, str]] = {}
+        self._for_web: dict[Path, Mapping[str, str]] = {}
 
     def remember(self, session: Session, environment: Mapping[str, str]) -> None:
         self._by_origin[session.id] = inheritable(environment)
@@ -42,12 +44,12 @@ class Environments:
         """The variables of `herdsman work`, for a Manager that its shift starts."""
         return self._recall(shift.id, shift.environment)
 
-    def remember_for_web(self, environment: Mapping[str, str]) -> None:
-        self._by_origin["web"] = inheritable(environment)
+    def remember_for_web(self, root: Path, environment: Mapping[str, str]) -> None:
+        self._for_web[root] = inheritable(environment)
 
-    def of_web(self) -> Mapping[str, str]:
-        """The variables of the latest `herdsman web`, for the work that is started in a browser."""
-        return self._recall("web", {})
+    def of_web(self, root: Path) -> Mapping[str, str]:
+        """The variables for work that a browser starts: those of `herdsman web` in that project, or else its latest."""
+        return self._for_web.get(root) or inheritable(environment_in(root))
 
     def restore_for_git(self, tx: Tx) -> None:
         """As a hub starts, give its Git what was stored of the environment of each project's latest Manager."""

@@ -39,8 +39,8 @@ async def web(call: CommandContext, arguments: Web) -> WebLink:
     """Return an address that signs one browser in to the web view. `url` names a front that forwards to the hub."""
     services, origin = call.services, arguments.url or call.services.address.origin
     location = await locate(call.folder) if call.folder else None
-    if arguments.environment:
-        services.environments.remember_for_web(arguments.environment)
+    if location and arguments.environment:
+        services.environments.remember_for_web(location.root, arguments.environment)
 
     def invite(tx: Tx) -> WebLink:
         if location:

@@ -32,7 +32,7 @@ ACTIONS = {
     *("add", "edit", "move", "work", "end_shift", "pause", "resume"),
     *("say", "interrupt", "stop", "resume_one", "revoke"),
 }
-_TAKE_AN_ENVIRONMENT = {"add", "edit", "work"}
+_TAKE_AN_ENVIRONMENT = {"add", "work"}
 _STATIC = Path(__file__).with_name("static")
 _FILES = {file.name: file for file in _STATIC.rglob("*.*")}
 _LONGEST_POLL_SECONDS = 3600
@@ -125,7 +125,7 @@ class WebApp(Router):
         await read_body(request)
         view, arguments = View(self._dispatcher, request), arguments_in(request)
         if command in _TAKE_AN_ENVIRONMENT:
-            arguments["environment"] = dict(self._services.environments.of_web())
+            arguments["environment"] = dict(self._services.environments.of_web(Path(str(arguments.get("folder")))))
         try:
             result = await view.run(command, arguments)
         except HerdsmanError as error:

@@ -6,6 +6,7 @@ import socket
 from contextlib import closing
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from herdsman.hub.routes import COMMANDS
@@ -134,3 +135,13 @@ def test_browsers_stay_signed_in_across_a_restart_unless_the_port_was_taken(herd
         herd.launch_hub()
         until(lambda: herd.home.read_address().port != port)
     assert send(herd, "GET", "/web/pages/devices", secret).status == 401
+
+
+def test_work_from_a_browser_has_the_variables_of_web_in_its_own_project_only(herd):
+    for name, repo in (("own", herd.repo), ("other", herd.new_repo("other"))):
+        herd.ask("web", folder=str(repo.path), environment=herd.environment | {"PROJECT": name})
+    secret, origin, here = sign_in(herd), herd.home.read_address().origin, {"folder": str(herd.repo.path)}
+    for command, arguments in (("add", here | {"text": "Begin."}), ("work", here)):
+        assert send(herd, "POST", f"/web/actions/{command}", secret, arguments, Origin=origin).status == 200
+    (manager,) = until(lambda: [row for row in herd.ask("status")["sessions"] if row["pid"]])
+    assert psutil.Process(manager["pid"]).environ()["PROJECT"] == "own"
