@@ -6,6 +6,7 @@ PERMIT = 'permit (principal, action == Action::"remove_worktree_unasked", resour
 FORBID = 'forbid (principal, action == Action::"stop_lead", resource);'
 
 
+@pytest.mark.slow
 def test_project_settings_count_only_in_the_version_that_was_trusted(herd, manager):
     herd.repo.write(".herdsman/config.toml", '[worktrees]\nsetup = "touch first"\n')
     assert "herdsman trust" in herd.shell("status").stdout
@@ -21,6 +22,7 @@ def test_project_settings_count_only_in_the_version_that_was_trusted(herd, manag
     assert not herd.lead(manager, "edited").folder.has("second")
 
 
+@pytest.mark.slow
 def test_a_projects_forbid_counts_at_once_and_its_permit_after_trust(herd, manager):
     herd.finished_lead(manager)
     herd.repo.write(".herdsman/policies/team.cedar", PERMIT + FORBID)

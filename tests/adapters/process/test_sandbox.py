@@ -212,6 +212,7 @@ def test_where_it_cannot_be_had_nothing_starts(herd, fault):
     assert not herd.repo.has("ran")
 
 
+@pytest.mark.slow
 def test_a_login_that_is_made_after_its_start_is_hidden_too(herd, manager):
     configure(herd)
     lead = Inside(herd, manager)

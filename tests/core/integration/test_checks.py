@@ -8,6 +8,7 @@ from tests.rig.waiting import is_running, refused
 
 
 @pytest.mark.anywhere
+@pytest.mark.slow
 def test_the_check_sees_the_merged_tree_after_copy_and_setup_and_nobodys_uncommitted_files(herd, lead, merge):
     herd.repo.commit("theirs.txt")
     herd.repo.write(".env")
@@ -120,6 +121,7 @@ def test_a_queued_branch_is_checked_with_those_that_landed_before_it(herd, manag
         pytest.param("ls theirs.txt", "merged", id="it failed only on the old one", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_target_that_moves_during_the_check_is_checked_anew(
     herd, manager, lead, request_merge, latch, check, outcome
 ):
@@ -148,6 +150,7 @@ def test_a_commit_that_the_person_takes_back_during_the_check_stays_out(herd, ma
 
 @pytest.mark.parametrize("check", ["true", pytest.param("test ! -e work.txt", marks=pytest.mark.slow)])
 @pytest.mark.anywhere
+@pytest.mark.slow
 def test_a_branch_that_moves_during_the_check_is_stale(herd, manager, lead, request_merge, latch, check):
     herd.merge_unasked(check=f"{latch.line}; {check}")
     request_merge(lead)

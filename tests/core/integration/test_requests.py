@@ -30,6 +30,7 @@ def test_a_denial_reaches_the_manager_alone_and_it_may_ask_again(herd, manager, 
 
 
 @pytest.mark.anywhere
+@pytest.mark.slow
 def test_an_approval_covers_only_the_head_that_it_was_asked_for(herd, manager, request_merge):
     lead = herd.finished_lead(manager)
     superseded = request_merge(lead)["request_id"]
@@ -125,6 +126,7 @@ def test_a_mistake_in_the_settings_since_the_request_holds_it_up_until_that_is_m
 @pytest.mark.parametrize(
     "strategy", ["merge", *(pytest.param(each, marks=pytest.mark.slow) for each in ("squash", "ff-only"))]
 )
+@pytest.mark.slow
 def test_an_approval_does_not_bring_back_a_commit_that_the_person_reset_away(herd, manager, request_merge, strategy):
     herd.configure(f'[integration]\nstrategy = "{strategy}"')
     herd.repo.commit("secret.env")

@@ -124,6 +124,7 @@ def test_a_review_with_no_verdict_blocks_the_merge(herd, manager, lead, fate):
     ("answer", "outcome"),
     [("Understood.", "merged"), pytest.param("It leaks.\nVERDICT: FAIL", "review_failed", marks=pytest.mark.slow)],
 )
+@pytest.mark.slow
 def test_a_verdict_stands_after_a_late_message_unless_another_follows(herd, manager, lead, answer, outcome):
     reviewer = reviewer_of(herd, manager, lead)
     herd.ask("say", session=reviewer.id, text="Mind the memory.")

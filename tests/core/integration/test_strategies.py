@@ -1,6 +1,7 @@
 import pytest
 
 
+@pytest.mark.slow
 def test_merge_makes_one_commit_by_the_person_on_both_histories(herd, lead, merge):
     before = herd.repo.commit("theirs.txt")
     merge(lead)
@@ -136,6 +137,7 @@ def test_a_branch_that_only_followed_the_target_is_not_merged(herd, manager):
         assert (herd.work()["head"], herd.work()["merged"]) == (herd.repo.head(), False)
 
 
+@pytest.mark.slow
 def test_a_squash_by_hand_counts_as_merged_even_once_its_lines_have_changed(herd, lead):
     herd.repo.git("merge", "--squash", "work")
     herd.repo.git("commit", "--message", "Squash")

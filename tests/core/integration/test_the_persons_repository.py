@@ -57,6 +57,7 @@ def test_a_target_that_is_renamed_during_the_check_is_followed(herd, manager, le
     ],
     ids=["no identity", "signing fails"],
 )
+@pytest.mark.slow
 def test_a_commit_that_cannot_be_made_as_the_person_blocks_the_merge(herd, lead, merge, settings, cause):
     (herd.root / ".gitconfig").write_text(settings)
     assert cause in merge(lead, "blocked")["text"]
@@ -126,6 +127,7 @@ def test_a_target_that_is_another_name_of_their_branch_moves_with_their_files(he
     assert (herd.repo.has("work.txt"), herd.repo.git("status", "--porcelain")) == (True, "")
 
 
+@pytest.mark.slow
 def test_a_worktree_of_the_target_that_has_lost_its_link_blocks_the_merge(herd, manager, merge):
     herd.repo.commit(".gitignore", "trees/\n")
     herd.repo.git("worktree", "add", "-b", "release", "trees/release")

@@ -19,6 +19,7 @@ def pass_round(herd, ring, most=6):
 
 
 @pytest.mark.parametrize("size", [2, pytest.param(3, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_a_ring_stops_at_the_limit_and_goes_on_with_the_persons_yes(herd, size):
     ring = [herd.start("lead"), *(herd.start_idle("lead") for _ in range(size - 1))]
     woken, speaker = pass_round(herd, ring)

@@ -17,6 +17,7 @@ def test_a_lead_gets_its_task_in_a_worktree_of_its_own_outside_the_repository(he
     assert herd.work("fix/login").items() >= expected.items()
 
 
+@pytest.mark.slow
 def test_a_branch_is_named_after_its_task_and_never_takes_an_existing_name(herd, manager):
     herd.repo.git("branch", "fix-the-cafe-menu/old")
     tasks = ["Fix the café menu!", "Fix the café menu!", "修复"]

@@ -45,6 +45,7 @@ def test_work_goes_into_the_branch_of_the_goal_until_the_person_leaves_it(herd, 
     assert manager.receive("operator")["target"] == "next"
 
 
+@pytest.mark.slow
 def test_the_manager_and_the_person_learn_what_the_work_starts_without(herd, mine):
     herd.configure('[integration]\ntarget = "main"\n[worktrees]\ncopy = ["local.env"]')
     for name in ("packages/café/PLAN.md", "packages/café/a.png", "local.env", ".herdsman/agents/mine.txt"):

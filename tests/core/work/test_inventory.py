@@ -26,6 +26,7 @@ def remove_and_take_the_branch(repo, path):
         pytest.param(remove_and_take_the_branch, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_verified_absence_retires_the_work_and_frees_its_branch(herd, manager, take_away):
     lead = herd.finished_lead(manager)
     manager.stop_lead(branch="work")

@@ -74,6 +74,7 @@ def test_the_approval_lists_the_ignored_files_as_they_were_when_last_asked(herd,
     ],
 )
 @pytest.mark.anywhere
+@pytest.mark.slow
 def test_a_removal_is_unsafe_when_approved_and_when_asked(herd, manager, lead, spoil, cause):
     request = ask(manager)
     spoil(lead.folder)

@@ -42,6 +42,7 @@ def test_teardown_runs_in_the_worktree_once_that_is_approved_and_its_lead_is_gon
     ],
 )
 @pytest.mark.anywhere
+@pytest.mark.slow
 def test_a_teardown_that_fails_or_leaves_work_keeps_the_worktree_which_is_set_up_again(
     herd, manager, lead, ask, teardown, cause
 ):

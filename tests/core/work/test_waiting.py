@@ -65,6 +65,7 @@ def test_work_that_could_start_at_once_fails_at_once_while_other_work_is_held(he
     assert [row["branch"] for row in herd.ask("status", all=True)["assignments"]] == ["first", "held"]
 
 
+@pytest.mark.slow
 def test_work_whose_own_branch_is_in_the_way_holds_up_no_other(herd, manager):
     herd.configure(ONE_LEAD)
     first = herd.lead(manager, "first")
