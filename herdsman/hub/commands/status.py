@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple, cast
 
 import anyio
@@ -12,6 +13,7 @@ from herdsman.core import approvals, goal_state
 from herdsman.core.attention import needing_attention
 from herdsman.core.goals.rows import goal_rows, shift_row
 from herdsman.core.goals.watch import refresh_work
+from herdsman.core.services import Services
 from herdsman.core.sessions.queries import all_sessions, unended_sessions
 from herdsman.core.sessions.status import message_row, session_row
 from herdsman.core.work.queries import assignments, live_assignments
@@ -91,10 +93,7 @@ async def status(call: CommandContext, arguments: Status) -> StatusReport:
         for project in await services.store.run(_projects_in_use):
             tasks.start_soon(refresh, project)
         here = await root_of(call.folder)  # its project gets warnings too, sessions or not
-    roots = dict.fromkeys([None, *sorted(project.root for project in projects), here])
-    configs = [await services.config.read(root) for root in roots]
-    of_projects += (warning for config in configs for warning in config.warnings())
-    warnings = [*services.start_warnings, *services.holdups(), *dict.fromkeys(of_projects)]
+    warnings = await _warnings(services, [*sorted(project.root for project in projects), here], of_projects)
 
     def look(tx: Tx) -> StatusReport:
         sessions = all_sessions(tx) if arguments.all else unended_sessions(tx)
@@ -144,15 +143,14 @@ async def waiting(call: CommandContext, arguments: NoArguments) -> Waiting:
     """List what waits for the person, as `status` does, but with no look at Git and no other rows."""
     services = call.services
     projects = await services.store.run(_projects_in_use)
-    configs = [await services.config.read(project) for project in (None, *projects)]
-    warnings = [*services.start_warnings, *services.holdups(), *(each for one in configs for each in one.warnings())]
+    warnings = await _warnings(services, [project.root for project in projects])
 
     def look(tx: Tx) -> Waiting:
         attention = needing_attention(tx)
         return {
             "approvals": [approvals.approval_row(approval) for approval in attention.requests],
             "concerns": [item for item in attention.items if not item["is_request"]],
-            "warnings": list(dict.fromkeys(warnings)),
+            "warnings": warnings,
         }
 
     return await services.store.run(look)
@@ -206,6 +204,13 @@ def event_row(event: Event) -> api.Event:
     """Return an event as it was stored. It is not validated, because another version may have written it."""
     heading = {"seq": event.seq, "time": iso(event.created), "type": event.type, "session": event.session_id}
     return cast("api.Event", heading | event.details)
+
+
+async def _warnings(services: Services, roots: Iterable[Path | None], of_git: Iterable[str] = ()) -> list[str]:
+    """The hub's own warnings, then those that Git has given, then those about these projects' settings."""
+    configs = [await services.config.read(root) for root in dict.fromkeys([None, *roots])]
+    of_files = (warning for config in configs for warning in config.warnings())
+    return [*services.start_warnings, *services.holdups(), *dict.fromkeys([*of_git, *of_files])]
 
 
 def _projects_in_use(tx: Tx) -> Sequence[Project]:
